@@ -1,0 +1,64 @@
+//! What a tool answers: data for programs, text for models, and pictures.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{Result, limits::MAX_ANSWER_TEXT_BYTES, text};
+
+pub const ENVELOPE_VERSION: &str = "1";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Picture {
+    pub mime: String,
+    /// Travels after the JSON, in the frame's blob.
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    pub data: Value,
+    pub text: String,
+    pub picture: Option<Picture>,
+}
+
+impl Answer {
+    pub fn new(data: impl Serialize, text: impl Into<String>) -> Self {
+        Self { data: serde_json::to_value(data).unwrap_or_default(), text: text.into(), picture: None }
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Serialize) {
+        if let Value::Object(data) = &mut self.data {
+            data.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
+        }
+    }
+
+    pub fn add_line(&mut self, line: impl AsRef<str>) {
+        if !self.text.is_empty() {
+            self.text.push('\n');
+        }
+        self.text.push_str(line.as_ref());
+    }
+}
+
+/// The form that programs read.
+pub fn envelope(command: &str, outcome: &Result<Answer>) -> Value {
+    match outcome {
+        Ok(answer) => json!({"version": ENVELOPE_VERSION, "ok": true, "command": command, "data": answer.data}),
+        Err(error) => json!({"version": ENVELOPE_VERSION, "ok": false, "command": command, "error": error}),
+    }
+}
+
+/// The form that models and people read: safe for a terminal, and short enough for any client.
+pub fn compact_text(outcome: &Result<Answer>) -> String {
+    let whole = match outcome {
+        Ok(answer) => text::printable(&answer.text),
+        Err(error) => text::printable(&error.to_string()),
+    };
+    if whole.len() <= MAX_ANSWER_TEXT_BYTES {
+        return whole;
+    }
+    let shown = text::prefix(&whole, MAX_ANSWER_TEXT_BYTES);
+    let rest = whole.len() - shown.len();
+    format!("{shown}\n… cut: {rest} more bytes. Ask for less, or get all of it with --output json.")
+}

@@ -1,0 +1,80 @@
+//! Elements of an app, as callers see them.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::{Rect, error::json_name, role::Role, text::quote_short, window::WindowInfo};
+
+/// `@k3f:e8`: a tag for one run of one session, and a number that stays with its element.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ref {
+    pub tag: String,
+    pub number: u32,
+}
+
+impl fmt::Display for Ref {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "@{}:e{}", self.tag, self.number)
+    }
+}
+
+impl Serialize for Ref {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Focused,
+    Disabled,
+    Checked,
+    Mixed,
+    Pressed,
+    Selected,
+    Expanded,
+    Collapsed,
+    Readonly,
+    Required,
+    Invalid,
+    Modal,
+    Password,
+    /// Scrolled out of view, or in a closed menu.
+    Offscreen,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Element {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    pub role: Role,
+    pub name: String,
+    pub value: Option<String>,
+    pub states: Vec<State>,
+    pub actions: Vec<String>,
+    /// Absent when the toolkit will not say, as for the items of a closed menu.
+    pub bounds: Option<Rect>,
+    pub window: WindowInfo,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub children: Option<Vec<Element>>,
+}
+
+/// `checkbox "Subscribe" [checked]`
+pub fn describe(role: Role, name: &str, value: Option<&str>, states: &[State]) -> String {
+    let mut line = role.to_string();
+    if !name.is_empty() {
+        line = format!("{line} {}", quote_short(name, 160));
+    }
+    if let Some(value) = value.filter(|value| !value.is_empty()) {
+        line = format!("{line} = {}", quote_short(value, 160));
+    }
+    states.iter().fold(line, |line, state| format!("{line} [{}]", json_name(state)))
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.reference, describe(self.role, &self.name, self.value.as_deref(), &self.states))
+    }
+}

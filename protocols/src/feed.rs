@@ -1,0 +1,143 @@
+//! What a viewer is shown, and what the person does in it.
+//!
+//! The viewer pulls: it gets one [`Update`] for each [`FromViewer::Next`], so a slow one skips
+//! frames and holds nobody up.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Level, Point, Rect, keys::Key, tools::input::Button};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Working,
+    Paused,
+    PersonInControl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum QuestionKind {
+    /// The gate asks before an action that commits.
+    Consent,
+    /// The agent asks for a yes or a no.
+    Confirm,
+    /// The agent asks the person to do something, and to say when it is done.
+    Handoff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    AllowOnce,
+    AllowForSession,
+    Refuse,
+    AlwaysRefuse,
+    Yes,
+    No,
+    Done,
+}
+
+impl Choice {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::AllowOnce => "Allow once",
+            Self::AllowForSession => "Allow for this session",
+            Self::Refuse => "Refuse",
+            Self::AlwaysRefuse => "Always refuse",
+            Self::Yes => "Yes",
+            Self::No => "No",
+            Self::Done => "Done",
+        }
+    }
+}
+
+impl QuestionKind {
+    pub fn choices(self) -> &'static [Choice] {
+        match self {
+            Self::Consent => &[Choice::AllowOnce, Choice::AllowForSession, Choice::Refuse, Choice::AlwaysRefuse],
+            Self::Confirm => &[Choice::Yes, Choice::No],
+            Self::Handoff => &[Choice::Done, Choice::Refuse],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub id: u64,
+    pub kind: QuestionKind,
+    pub text: String,
+    /// The agent's own words, which are shown as such.
+    pub intent: Option<String>,
+}
+
+/// Where the agent last acted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Highlight {
+    /// Counts up, so that two clicks on one spot ripple twice.
+    pub serial: u64,
+    pub click: Option<Point>,
+    pub target: Option<Rect>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub session: String,
+    pub width: u32,
+    pub height: u32,
+    pub mode: Mode,
+    pub ceiling: Level,
+    pub intent: String,
+    pub pointer: Point,
+    pub highlight: Highlight,
+    pub question: Option<Question>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Update {
+    pub status: Status,
+    /// The part of the screen whose pixels follow in the blob, as rows of B, G, R, unused.
+    pub patch: Option<Rect>,
+    /// The session's clipboard, once after each [`FromViewer::CopyOut`].
+    pub clipboard: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PersonInput {
+    Move(Point),
+    Button {
+        button: Button,
+        down: bool,
+    },
+    /// In 120ths of a notch; positive is right and down.
+    Wheel {
+        x: i32,
+        y: i32,
+    },
+    Key {
+        key: Key,
+        down: bool,
+    },
+    /// What a key means in the person's own layout.
+    Text(String),
+    /// The viewer lost the host's focus, so no key-up will come.
+    ReleaseAll,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FromViewer {
+    Next,
+    SetMode(Mode),
+    SetCeiling(Level),
+    Stop,
+    Answer {
+        question: u64,
+        choice: Choice,
+    },
+    Input(PersonInput),
+    /// Put this text, from the host's clipboard, on the session's.
+    PasteIn(String),
+    CopyOut,
+}

@@ -1,0 +1,27 @@
+//! Bounds on what a caller or an app can ask for. `docs/limits.md` states them.
+
+pub const MIN_SCREEN: (u32, u32) = (320, 240);
+pub const MAX_SCREEN: (u32, u32) = (7680, 4320);
+pub const MIN_SCALE: f64 = 1.0;
+pub const MAX_SCALE: f64 = 4.0;
+pub const MAX_NAME_BYTES: usize = 48;
+pub const MAX_TIMEOUT_MS: u64 = 50_000;
+pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+pub const MAX_TYPED_CHARS: usize = 100_000;
+pub const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
+pub const MAX_BATCH_STEPS: usize = 200;
+pub const MAX_SELECTOR_STEPS: usize = 32;
+pub const MAX_SELECTOR_BYTES: usize = 4096;
+pub const MAX_KEY_PRESSES: usize = 10_000;
+pub const MAX_SCROLL_NOTCHES: u32 = 1000;
+pub const MAX_WINDOWS: usize = 500;
+pub const MAX_SESSIONS: usize = 200;
+pub const MAX_APP_OUTPUT_BYTES: usize = 16 << 10;
+pub const MAX_HOLD_SECONDS: u64 = 30;
+
+/// Some clients cut results at 10 KB.
+pub const MAX_ANSWER_TEXT_BYTES: usize = 9_500;
+/// Some clients fail on larger pictures.
+pub const MAX_CLIENT_IMAGE_SIDE: u32 = 2000;
+/// One megabyte once it is in base64.
+pub const MAX_CLIENT_IMAGE_BYTES: usize = 740_000;

@@ -1,0 +1,273 @@
+//! The target grammar: a ref, or a selector such as `dialog "Print" > button "OK"`.
+
+use std::fmt;
+
+use crate::{
+    Error, Result,
+    element::Ref,
+    limits::{MAX_SELECTOR_BYTES, MAX_SELECTOR_STEPS},
+    role::Role,
+    text::{did_you_mean, quote, quote_short},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Ref(Ref),
+    Selector(Selector),
+}
+
+/// Each step looks among the descendants of what the step before it matched.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selector(pub Vec<Step>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    pub role: Option<Role>,
+    pub name: Option<String>,
+    /// Which of the matches, from 1.
+    pub index: Option<usize>,
+}
+
+const EXAMPLES: &str = r#"Selectors look like button "Save", textbox, listitem[2] or dialog "Print" > button "OK"."#;
+
+impl Target {
+    pub fn parse(text: &str) -> Result<Self> {
+        if text.len() > MAX_SELECTOR_BYTES {
+            return Err(Error::invalid(format!("a target may be {MAX_SELECTOR_BYTES} bytes at most"), "Use a ref."));
+        }
+        if text.trim_start().starts_with('@') {
+            return parse_ref(text.trim()).map(Self::Ref);
+        }
+        Parser { text, at: 0 }.selector().map(Self::Selector)
+    }
+}
+
+fn parse_ref(text: &str) -> Result<Ref> {
+    text[1..]
+        .split_once(":e")
+        .filter(|(tag, _)| !tag.is_empty() && tag.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        .and_then(|(tag, number)| Some(Ref { tag: tag.into(), number: number.parse().ok()? }))
+        .ok_or_else(|| {
+            Error::invalid(
+                format!("{} is not a whole ref", quote_short(text, 60)),
+                "Copy the ref with its tag, as in @k3f:e8. Quote a name that starts with @.",
+            )
+        })
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn skip_spaces(&mut self) {
+        self.at = self.text.len() - self.rest().trim_start().len();
+    }
+
+    fn eat(&mut self, c: char) -> bool {
+        self.skip_spaces();
+        let found = self.rest().starts_with(c);
+        self.at += if found { c.len_utf8() } else { 0 };
+        found
+    }
+
+    fn fault(&self, at: usize, what: &str) -> Error {
+        let position = self.text[..at].chars().count() + 1;
+        let message = format!("{what} at position {position} of the selector {}", quote_short(self.text, 120));
+        Error::invalid(message, EXAMPLES).with("position", position)
+    }
+
+    fn selector(mut self) -> Result<Selector> {
+        let mut steps = vec![self.step()?];
+        while self.eat('>') {
+            if steps.len() == MAX_SELECTOR_STEPS {
+                return Err(self.fault(self.at, &format!("more than {MAX_SELECTOR_STEPS} steps")));
+            }
+            steps.push(self.step()?);
+        }
+        if self.rest().is_empty() { Ok(Selector(steps)) } else { Err(self.fault(self.at, "expected > or the end")) }
+    }
+
+    fn step(&mut self) -> Result<Step> {
+        self.skip_spaces();
+        let start = self.at;
+        self.at += self.rest().find(['"', '[', '>']).unwrap_or(self.rest().len());
+        let bare = self.text[start..self.at].trim_end();
+        let mut step = Step { role: Role::parse(bare), ..Step::default() };
+        if self.eat('"') {
+            if step.role.is_none() && !bare.is_empty() {
+                let mut error = self.fault(start, &format!("{} is not a role", quote_short(bare, 40)));
+                error.suggestion.insert_str(0, &did_you_mean(bare, Role::ALL.iter().map(|role| role.name())));
+                return Err(error);
+            }
+            step.name = Some(self.quoted()?);
+        } else if bare.is_empty() {
+            return Err(self.fault(start, "expected a role or a name"));
+        } else if step.role.is_none() {
+            step.name = Some(bare.into());
+        }
+        if self.eat('[') {
+            step.index = Some(self.index()?);
+        }
+        Ok(step)
+    }
+
+    fn quoted(&mut self) -> Result<String> {
+        let opening = self.at - 1;
+        let mut name = String::new();
+        loop {
+            let c = self.next().ok_or_else(|| self.fault(opening, "a quote that is never closed"))?;
+            match c {
+                '"' => return Ok(name),
+                '\\' => name.push(self.escape()?),
+                c => name.push(c),
+            }
+        }
+    }
+
+    fn next(&mut self) -> Option<char> {
+        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
+    }
+
+    fn escape(&mut self) -> Result<char> {
+        let backslash = self.at - 1;
+        let escaped = match self.next() {
+            Some(c @ ('"' | '\\')) => Some(c),
+            Some('n') => Some('\n'),
+            Some('t') => Some('\t'),
+            Some('u') => self.rest().strip_prefix('{').and_then(|rest| rest.split_once('}')).and_then(|(hex, _)| {
+                self.at += hex.len() + 2;
+                char::from_u32(u32::from_str_radix(hex, 16).ok()?)
+            }),
+            _ => None,
+        };
+        escaped.ok_or_else(|| self.fault(backslash, r#"an unknown escape (write \" or \\)"#))
+    }
+
+    fn index(&mut self) -> Result<usize> {
+        let (digits, _) =
+            self.rest().split_once(']').ok_or_else(|| self.fault(self.at - 1, "a [ that is never closed"))?;
+        let index = digits.trim().parse().ok().filter(|index| *index > 0);
+        let index = index.ok_or_else(|| self.fault(self.at, "expected a number from 1"))?;
+        self.at += digits.len() + 1;
+        Ok(index)
+    }
+}
+
+/// A name with case, mnemonics, extra spaces and a trailing `…` or `:` taken out.
+pub fn loose_name(name: &str) -> String {
+    let mut name = name.trim();
+    loop {
+        let shorter = name.trim_end_matches(['…', ':', '：']).trim_end_matches("...").trim_end();
+        // Chinese and Japanese put the mnemonic after the word: 保存(S).
+        let shorter = shorter
+            .strip_suffix(')')
+            .and_then(|open| open.rsplit_once('('))
+            .filter(|(word, key)| !word.is_ascii() && key.trim_start_matches(['_', '&']).len() == 1)
+            .map_or(shorter, |(word, _)| word);
+        if shorter == name || shorter.is_empty() {
+            break;
+        }
+        name = shorter;
+    }
+    let unmarked = name.replace(['_', '&'], "");
+    let name = if unmarked.trim().is_empty() { name } else { &unmarked };
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words: Vec<String> =
+            self.role.map(|role| role.to_string()).into_iter().chain(self.name.as_deref().map(quote)).collect();
+        f.write_str(&words.join(" "))?;
+        self.index.map_or(Ok(()), |index| write!(f, "[{index}]"))
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(Step::to_string).collect::<Vec<_>>().join(" > "))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ref(reference) => reference.fmt(f),
+            Self::Selector(selector) => selector.fmt(f),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn canonical(text: &str) -> String {
+        Target::parse(text).unwrap().to_string()
+    }
+
+    #[test]
+    fn a_lower_case_role_is_a_role_and_any_other_word_is_a_name() {
+        assert_eq!(canonical("textbox"), "textbox");
+        assert_eq!(canonical("Button"), r#""Button""#);
+        assert_eq!(canonical(" Save As… "), r#""Save As…""#);
+        assert_eq!(canonical(r#"dialog"Print">button "O\"K" [2]"#), r#"dialog "Print" > button "O\"K"[2]"#);
+    }
+
+    #[test]
+    fn a_fault_gives_its_position() {
+        for (text, position) in
+            [(r#"button "Save"#, 8), ("listitem[0]", 10), ("a > ", 5), (r#"buton "é""#, 1), (r#""é" x"#, 5), ("", 1)]
+        {
+            let error = Target::parse(text).unwrap_err();
+            assert_eq!(error.details["position"], position, "{text}");
+            assert!(error.suggestion.contains(r#"button "Save""#));
+        }
+        assert!(Target::parse("@e8").unwrap_err().suggestion.contains("tag"));
+    }
+
+    #[test]
+    fn loose_names_ignore_decoration() {
+        for name in ["Save _As…", "save as...", "Save &As:", " SAVE  AS "] {
+            assert_eq!(loose_name(name), "save as");
+        }
+        assert_eq!(loose_name("保存(_S)…"), "保存");
+        assert_eq!((loose_name("…"), loose_name("&"), loose_name("f(x)")), ("…".into(), "&".into(), "f(x)".into()));
+    }
+
+    fn any_step() -> impl Strategy<Value = Step> {
+        (
+            prop::option::of(prop::sample::select(Role::ALL)),
+            prop::option::of("(?s).{0,10}"),
+            prop::option::of(1..99usize),
+        )
+            .prop_filter("a step names something", |(role, name, _)| role.is_some() || name.is_some())
+            .prop_map(|(role, name, index)| Step { role, name, index })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn a_printed_selector_reads_back(steps in prop::collection::vec(any_step(), 1..5)) {
+            let selector = Selector(steps);
+            prop_assert_eq!(Target::parse(&selector.to_string()), Ok(Target::Selector(selector)));
+        }
+
+        #[test]
+        fn any_text_reads_stably_or_is_refused(text in r#"(button|[ "\\\[\]>@:e1u{}é])*"#) {
+            match Target::parse(&text) {
+                Ok(target) => prop_assert_eq!(Target::parse(&target.to_string()), Ok(target)),
+                Err(error) => prop_assert_eq!(error.code, crate::Code::InvalidArgs),
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Reading and acting by element.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Arguments, check_range, check_target,
+    input::{Place, check_typeable},
+};
+use crate::{
+    Error, Level, Result,
+    role::Role,
+    selector::Target,
+    text::{did_you_mean, quote_short},
+};
+
+/// Read the focused window as a tree of elements with refs. Cheaper and more exact than a screenshot.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Snapshot {
+    pub window: Option<String>,
+    /// All windows of this app
+    pub app: Option<String>,
+    /// Only this ref or selector and what is in it
+    pub root: Option<String>,
+    /// Only controls
+    pub interactive: bool,
+    /// Only the outline, with counts
+    pub skeleton: bool,
+    /// Only what changed since the last snapshot
+    pub diff: bool,
+    pub max_nodes: Option<i64>,
+    pub max_depth: Option<i64>,
+    /// Continue a cut snapshot
+    pub cursor: Option<String>,
+}
+
+impl Arguments for Snapshot {
+    fn check(&self) -> Result<()> {
+        check_range("max_nodes", self.max_nodes, 1, 100_000)?;
+        check_range("max_depth", self.max_depth, 0, 1000)?;
+        check_target(&self.root)
+    }
+}
+
+/// Search for elements, including those scrolled out of view.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Find {
+    pub role: Option<String>,
+    /// Part of the name
+    pub name: Option<String>,
+    /// Part of the name or value
+    pub text: Option<String>,
+    pub window: Option<String>,
+}
+
+impl Find {
+    pub fn role(&self) -> Result<Option<Role>> {
+        let Some(name) = &self.role else { return Ok(None) };
+        Role::parse(&name.to_lowercase()).map(Some).ok_or_else(|| {
+            let names: Vec<&str> = Role::ALL.iter().map(|role| role.name()).collect();
+            let hint = did_you_mean(name, names.iter().copied());
+            Error::invalid(
+                format!("{} is not a role", quote_short(name, 40)),
+                format!("{hint}Roles: {}.", names.join(", ")),
+            )
+        })
+    }
+}
+
+impl Arguments for Find {
+    fn check(&self) -> Result<()> {
+        if self.role()?.is_none() && self.name.is_none() && self.text.is_none() {
+            return Err(Error::invalid("nothing to find", "Give role, name or text; agent_snapshot shows everything."));
+        }
+        Ok(())
+    }
+}
+
+/// Read the whole text of an element, or of a window if no place is given.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Read {
+    #[serde(flatten)]
+    pub place: Place,
+    /// Skip this many characters
+    pub offset: Option<usize>,
+}
+
+impl Arguments for Read {
+    fn check(&self) -> Result<()> {
+        self.place.check_optional()
+    }
+}
+
+/// Set a text field, number, checkbox or choice, and read it back.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct SetValue {
+    pub target: String,
+    /// Text (empty clears), a number, true or false, or an option's name
+    pub value: String,
+    pub window: Option<String>,
+    /// Keep the value out of answers and traces
+    #[serde(default)]
+    pub secret: bool,
+}
+
+impl Arguments for SetValue {
+    fn check(&self) -> Result<()> {
+        Target::parse(&self.target)?;
+        check_typeable("value", &self.value)
+    }
+}
+
+/// Do an accessibility action on an element.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Perform {
+    pub target: String,
+    /// focus, scroll_to, expand, collapse, toggle, or one that the element declares
+    pub action: String,
+    pub window: Option<String>,
+}
+
+impl Perform {
+    pub fn action(&self) -> String {
+        self.action.trim().to_lowercase()
+    }
+}
+
+impl Arguments for Perform {
+    fn check(&self) -> Result<()> {
+        Target::parse(&self.target).map(drop)
+    }
+
+    fn level(&self) -> Option<Level> {
+        let easily_undone = ["focus", "scroll_to", "expand", "collapse"].contains(&self.action().as_str());
+        Some(if easily_undone { Level::L1 } else { Level::L2 })
+    }
+}
+
+/// Choose a menu command, or list the commands if no path is given.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Menu {
+    /// Such as "File > Export > As PDF"
+    pub path: Option<String>,
+    pub window: Option<String>,
+}
+
+impl Menu {
+    pub fn steps(&self) -> Vec<&str> {
+        self.path.iter().flat_map(|path| path.split('>')).map(str::trim).collect()
+    }
+}
+
+impl Arguments for Menu {
+    fn check(&self) -> Result<()> {
+        check_range("the number of steps in path", Some(self.steps().len()), 0, crate::limits::MAX_SELECTOR_STEPS)?;
+        if self.steps().contains(&"") {
+            return Err(Error::invalid(
+                "path has an empty step",
+                "Write it as in \"File > Save As\", or leave it out to list the commands.",
+            ));
+        }
+        Ok(())
+    }
+}

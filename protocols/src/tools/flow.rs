@@ -1,0 +1,202 @@
+//! Waiting, batching, asking, and what apps leave outside their windows.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Arguments, Call, Invocation, Tool, check_range, check_target};
+use crate::{
+    Error, Level, Result,
+    limits::{MAX_BATCH_STEPS, MAX_CLIPBOARD_BYTES},
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Awaited {
+    #[default]
+    Visible,
+    Gone,
+    Hidden,
+    Enabled,
+    Disabled,
+    Checked,
+    Unchecked,
+    Focused,
+    Selected,
+    Expanded,
+    Collapsed,
+}
+
+/// Wait until an element, a window or some text is in a state, or until the screen is still.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Wait {
+    pub target: Option<String>,
+    pub window: Option<String>,
+    /// Text anywhere, or in target
+    pub text: Option<String>,
+    /// Default visible
+    pub state: Option<Awaited>,
+    /// Wait until nothing is redrawn
+    #[serde(default)]
+    pub idle: bool,
+}
+
+impl Arguments for Wait {
+    fn check(&self) -> Result<()> {
+        check_target(&self.target)?;
+        let named = self.target.is_some() || self.window.is_some() || self.text.is_some();
+        if named == self.idle {
+            return Err(Error::invalid(
+                "wait needs one thing to wait for",
+                "Give target, window or text; or idle alone.",
+            ));
+        }
+        let state = self.state.unwrap_or_default();
+        let presence = matches!(state, Awaited::Visible | Awaited::Gone | Awaited::Hidden);
+        let window_focus = state == Awaited::Focused && self.text.is_none();
+        if self.target.is_none() && !presence && !window_focus {
+            return Err(Error::invalid("only an element can be in that state", "Give a target."));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ClipboardAction {
+    Get,
+    Set,
+    Clear,
+}
+
+/// Read or write the session's own clipboard.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Clipboard {
+    pub action: Option<ClipboardAction>,
+    pub text: Option<String>,
+    /// Default plain text
+    pub mime: Option<String>,
+    /// The middle-click selection
+    #[serde(default)]
+    pub primary: bool,
+}
+
+impl Clipboard {
+    pub fn action(&self) -> ClipboardAction {
+        self.action.unwrap_or(if self.text.is_some() { ClipboardAction::Set } else { ClipboardAction::Get })
+    }
+}
+
+impl Arguments for Clipboard {
+    fn check(&self) -> Result<()> {
+        check_range("the size of text in bytes", self.text.as_ref().map(String::len), 0, MAX_CLIPBOARD_BYTES)?;
+        if self.mime.as_ref().is_some_and(|mime| mime.is_empty() || mime.len() > 255 || mime.contains(char::is_control))
+        {
+            return Err(Error::invalid("mime is not a media type", "Give one such as text/html."));
+        }
+        if (self.action() == ClipboardAction::Set) != self.text.is_some() {
+            return Err(Error::invalid("text goes with the action set, and set needs it", "Give both or neither."));
+        }
+        Ok(())
+    }
+
+    fn level(&self) -> Option<Level> {
+        (self.action() != ClipboardAction::Get).then_some(Level::L2)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum NotificationAction {
+    #[default]
+    List,
+    Dismiss,
+    DismissAll,
+    Invoke,
+}
+
+/// List, dismiss or press the notifications that apps have sent.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Notifications {
+    pub action: Option<NotificationAction>,
+    pub id: Option<u32>,
+    /// The button to invoke
+    pub button: Option<String>,
+}
+
+impl Arguments for Notifications {
+    fn check(&self) -> Result<()> {
+        if matches!(self.action, Some(NotificationAction::Dismiss | NotificationAction::Invoke)) && self.id.is_none() {
+            return Err(Error::invalid("that action needs id", "List the notifications to see their ids."));
+        }
+        Ok(())
+    }
+
+    fn level(&self) -> Option<Level> {
+        (self.action.unwrap_or_default() != NotificationAction::List).then_some(Level::L2)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub tool: String,
+    #[serde(default)]
+    #[schemars(with = "Map<String, Value>")]
+    pub args: Value,
+}
+
+/// Run several tools in order, in one call. Stops at the first failure.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Batch {
+    pub steps: Vec<Step>,
+}
+
+impl Step {
+    pub fn invocation(&self) -> Result<Invocation> {
+        // Before parsing, so that batches within batches cannot recurse.
+        if Tool::named(&self.tool)?.name == "agent_batch" {
+            return Err(Error::invalid("a batch cannot hold a batch", "List its steps in the outer one."));
+        }
+        let decoded = self.args.as_str().and_then(|text| serde_json::from_str(text).ok());
+        let invocation = Invocation::parse(&self.tool, decoded.as_ref().unwrap_or(&self.args))?;
+        if matches!(invocation.call, Call::Start(_) | Call::Stop(_)) {
+            return Err(Error::invalid("a batch runs within one session", "Start and stop it by calls of their own."));
+        }
+        Ok(invocation)
+    }
+}
+
+impl Arguments for Batch {
+    fn check(&self) -> Result<()> {
+        check_range("the number of steps", Some(self.steps.len()), 1, MAX_BATCH_STEPS)?;
+        for (index, step) in self.steps.iter().enumerate() {
+            step.invocation().map_err(|mut error| {
+                error.message = format!("step {}: {}", index + 1, error.message);
+                error.with("step", index + 1)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AskKind {
+    #[default]
+    Confirm,
+    Handoff,
+}
+
+/// Ask the person for a yes or no (confirm), or to do something in the session (handoff). If it times out, call again.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct AskUser {
+    pub message: String,
+    pub kind: Option<AskKind>,
+}
+
+impl Arguments for AskUser {
+    fn check(&self) -> Result<()> {
+        check_range("the length of message", Some(self.message.trim().chars().count()), 1, 500)
+    }
+}

@@ -1,0 +1,176 @@
+//! The tools, each declared once. MCP, the CLI and the reference page are all made from this.
+
+mod arguments;
+mod catalog;
+pub mod reference;
+mod schema;
+
+pub mod app;
+pub mod element;
+pub mod flow;
+pub mod input;
+pub mod screen;
+pub mod session;
+
+use std::time::Duration;
+
+pub use catalog::{Call, TOOLS};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::{
+    Error, Level, Result,
+    limits::MAX_TIMEOUT_MS,
+    text::{did_you_mean, quote_short},
+};
+
+/// Which of the shared arguments a tool takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// `session` alone.
+    Plain,
+    /// Also `timeout_ms`.
+    Reads,
+    /// Also `intent`, `reversible` and `observe`.
+    Acts,
+}
+
+pub struct Tool {
+    pub name: &'static str,
+    pub command: &'static str,
+    pub kind: Kind,
+    /// The levels of its mildest and of its strongest use.
+    pub levels: (Level, Level),
+    /// The arguments that the CLI takes without a flag, in order.
+    pub positional: &'static [&'static str],
+    /// The keys of its data, beside those that every action has.
+    pub returns: &'static str,
+    raw_schema: fn() -> Value,
+    read: fn(Value) -> serde_json::Result<Call>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Observe {
+    #[default]
+    Changes,
+    None,
+    Screenshot,
+}
+
+/// The arguments that tools share. Their descriptions are in the server's instructions, once.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct Shared {
+    pub session: Option<String>,
+    pub timeout_ms: Option<u64>,
+    /// Why; shown to the person
+    pub intent: Option<String>,
+    /// false if it cannot be undone
+    pub reversible: Option<bool>,
+    pub observe: Option<Observe>,
+}
+
+impl Kind {
+    pub fn shared_arguments(self) -> &'static [&'static str] {
+        match self {
+            Self::Plain => &["session"],
+            Self::Reads => &["session", "timeout_ms"],
+            Self::Acts => &["session", "timeout_ms", "intent", "reversible", "observe"],
+        }
+    }
+}
+
+/// A call whose arguments have been checked.
+pub struct Invocation {
+    pub tool: &'static Tool,
+    pub shared: Shared,
+    pub call: Call,
+}
+
+impl Invocation {
+    pub fn parse(tool: &str, args: &Value) -> Result<Self> {
+        let tool = Tool::named(tool)?;
+        let args = Value::Object(arguments::normalise(tool, args)?);
+        let unreadable = |error| Error::invalid(format!("{}: {error}", tool.name), arguments::summary(tool));
+        let shared = Shared::deserialize(&args).map_err(unreadable)?;
+        if shared.timeout_ms.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
+            return Err(Error::invalid(
+                format!("timeout_ms may be {MAX_TIMEOUT_MS} at most"),
+                "Clients give up on a call after a minute. To wait longer, call again.",
+            ));
+        }
+        let call = (tool.read)(args).map_err(unreadable)?;
+        call.check()?;
+        Ok(Self { tool, shared, call })
+    }
+
+    pub fn timeout(&self) -> Duration {
+        let default = if matches!(self.call, Call::OpenApp(_)) { 20_000 } else { 5_000 };
+        Duration::from_millis(self.shared.timeout_ms.unwrap_or(default))
+    }
+
+    /// The level that it needs before its target is known.
+    pub fn level(&self) -> Level {
+        self.call.level().unwrap_or(self.tool.levels.0)
+    }
+}
+
+impl Tool {
+    /// Takes the CLI's name for a tool as well.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        TOOLS.iter().find(|tool| tool.name == name || tool.command == name).ok_or_else(|| {
+            let hint = did_you_mean(name, TOOLS.iter().map(|tool| tool.name));
+            Error::invalid(
+                format!("there is no tool {}", quote_short(name, 60)),
+                format!("{hint}`aquarium --help` lists them."),
+            )
+        })
+    }
+
+    pub fn description(&self) -> &'static str {
+        &schema::of(self).description
+    }
+
+    /// A flat JSON Schema, in the form that every MCP client accepts.
+    pub fn schema(&self) -> &'static Map<String, Value> {
+        &schema::of(self).input
+    }
+
+    pub fn properties(&self) -> impl Iterator<Item = (&'static str, &'static Value)> + use<> {
+        self.schema()["properties"].as_object().into_iter().flatten().map(|(name, schema)| (name.as_str(), schema))
+    }
+
+    pub fn requires(&self, argument: &str) -> bool {
+        self.schema()
+            .get("required")
+            .and_then(Value::as_array)
+            .is_some_and(|names| names.iter().any(|name| name == argument))
+    }
+}
+
+/// What a tool's arguments know about themselves.
+pub trait Arguments {
+    /// Refuses what the schema cannot: ranges, grammars, and arguments that need one another.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// For a tool whose level depends on its arguments.
+    fn level(&self) -> Option<Level> {
+        None
+    }
+}
+
+fn check_range<T: PartialOrd + std::fmt::Display>(name: &str, value: Option<T>, low: T, high: T) -> Result<()> {
+    match value {
+        Some(value) if !(value >= low && value <= high) => {
+            Err(Error::invalid(format!("{name} is {value}, which is out of range"), format!("Give {low} to {high}.")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_target(target: &Option<String>) -> Result<()> {
+    target.as_deref().map(crate::selector::Target::parse).transpose().map(drop)
+}

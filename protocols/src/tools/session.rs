@@ -1,0 +1,59 @@
+//! Starting, stopping and asking after a session.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Arguments, check_range};
+use crate::{
+    Error, Result,
+    limits::{MAX_NAME_BYTES, MAX_SCALE, MAX_SCREEN, MIN_SCALE, MIN_SCREEN},
+    text::quote_short,
+};
+
+/// Start a private desktop, or return the one that is running. The person watches it in a window if there is a display.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct Start {
+    /// Default 1280
+    pub width: Option<i64>,
+    /// Default 800
+    pub height: Option<i64>,
+    /// HiDPI factor; default 1
+    pub scale: Option<f64>,
+    /// Open no window
+    pub headless: Option<bool>,
+    /// Which lasting HOME the apps get; default the session's name
+    pub profile: Option<String>,
+}
+
+impl Arguments for Start {
+    fn check(&self) -> Result<()> {
+        check_range("width", self.width, MIN_SCREEN.0.into(), MAX_SCREEN.0.into())?;
+        check_range("height", self.height, MIN_SCREEN.1.into(), MAX_SCREEN.1.into())?;
+        check_range("scale", self.scale, MIN_SCALE, MAX_SCALE)?;
+        self.profile.as_deref().map_or(Ok(()), |profile| check_name("profile", profile))
+    }
+}
+
+/// For names that become part of a path.
+pub fn check_name(what: &str, name: &str) -> Result<()> {
+    let allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
+    if name.len() <= MAX_NAME_BYTES && name.starts_with(char::is_alphanumeric) && name.chars().all(allowed) {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format!("{} cannot be a {what} name", quote_short(name, 60)),
+        format!("Use letters, digits, '-', '_' and '.', with a letter or digit first: {MAX_NAME_BYTES} bytes at most."),
+    ))
+}
+
+/// Close a session's windows and end all of its processes.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Stop {}
+
+impl Arguments for Stop {}
+
+/// Whether a session runs, its size, its permission ceiling, and the other sessions.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Status {}
+
+impl Arguments for Status {}

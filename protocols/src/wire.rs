@@ -1,0 +1,112 @@
+//! What fronts and viewers say to a session daemon over its unix socket.
+//!
+//! A frame is two little-endian `u32` lengths, then that much JSON, then that much binary data.
+//! A connection carries one request; closing it cancels the request.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{
+    Code, Error, Level, Result,
+    answer::Answer,
+    feed::{Choice, Question},
+};
+
+/// Raised when a message changes meaning. A front and a daemon must agree on it.
+pub const VERSION: u32 = 1;
+pub const HEADER_BYTES: usize = 8;
+
+/// Limits that the person put on a front or a session.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Guards {
+    pub require_viewer: bool,
+    pub sandbox: bool,
+    pub offline: bool,
+    /// Empty allows every app.
+    pub allow_app: Vec<String>,
+}
+
+/// Who is calling, and under which limits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Caller {
+    /// Names the front, so that a pause follows it to other sessions.
+    pub front: String,
+    pub ceiling: Option<Level>,
+    pub guards: Guards,
+    /// It can put a question to the person, by MCP elicitation.
+    pub can_ask: bool,
+    /// Pictures go to a model, so they must be small enough for its client.
+    pub fit_pictures: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// Answered by any number of [`Reply::Ask`], then one [`Reply::Done`].
+    Call { tool: String, args: Value, caller: Caller },
+    /// Held open while a front lives. When it closes, the front's held keys are released, and the
+    /// session stops if `stop_after` is set.
+    Lease { front: String, stop_after: bool },
+    /// Turns the connection into a viewer's feed.
+    Watch,
+    /// The person's own command, from a terminal.
+    Restrain { ceiling: Option<Level>, paused: Option<bool> },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Opening {
+    pub version: u32,
+    /// Read only once the versions are known to agree.
+    pub request: Value,
+}
+
+impl Opening {
+    pub fn new(request: &Request) -> Self {
+        Self { version: VERSION, request: serde_json::to_value(request).unwrap_or_default() }
+    }
+
+    pub fn into_request(self) -> Result<Request> {
+        if self.version != VERSION {
+            return Err(Error::new(
+                Code::ActionNotSupported,
+                format!("the session speaks wire version {VERSION}, and this program {}", self.version),
+                "Use the aquarium that started the session, or stop the session with it and start it again.",
+            ));
+        }
+        serde_json::from_value(self.request).map_err(Error::internal)
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// The front answers with a [`Response`].
+    Ask(Question),
+    Done(Result<Answer>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Response {
+    /// Absent when the person could not be reached.
+    pub choice: Option<Choice>,
+}
+
+/// The header and the JSON of a frame. The blob is written after it.
+pub fn frame_head(message: &impl Serialize, blob_len: usize) -> std::io::Result<Vec<u8>> {
+    let mut head = vec![0; HEADER_BYTES];
+    serde_json::to_writer(&mut head, message)?;
+    let length = |len: usize| u32::try_from(len).map(u32::to_le_bytes).map_err(std::io::Error::other);
+    let json_len = length(head.len() - HEADER_BYTES)?;
+    head[..4].copy_from_slice(&json_len);
+    head[4..HEADER_BYTES].copy_from_slice(&length(blob_len)?);
+    Ok(head)
+}
+
+/// The lengths of a frame's JSON and of its blob.
+pub fn frame_lengths([a, b, c, d, e, f, g, h]: [u8; HEADER_BYTES]) -> (usize, usize) {
+    (u32::from_le_bytes([a, b, c, d]) as usize, u32::from_le_bytes([e, f, g, h]) as usize)
+}
+
+pub fn decode<T: DeserializeOwned>(json: &[u8]) -> std::io::Result<T> {
+    Ok(serde_json::from_slice(json)?)
+}
