@@ -1,1 +1,23 @@
+//! Aquarium's compositor: an offscreen Wayland desktop that runs on a thread of its own.
+//!
+//! [`Compositor`] is the handle to that thread, and [`Desktop`] is what a command sees there.
+//! Positions in this API are screen pixels, unless a name or a comment says "logical".
 
+mod clipboard;
+mod desktop;
+mod handlers;
+mod input;
+mod layout;
+mod receipt;
+mod render;
+mod thread;
+mod window;
+mod xwayland;
+
+pub use clipboard::{Selection, SelectionContent};
+pub use desktop::{Admit, Config, Desktop};
+pub use receipt::Receipt;
+pub use render::{Activity, DamageMark, Pixels};
+pub use thread::Compositor;
+pub use window::{Frame, Frames, Hit};
+pub use xwayland::{X11Config, exec_xwayland};

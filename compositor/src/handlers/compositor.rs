@@ -1,0 +1,60 @@
+//! Surfaces, subsurfaces and their shared-memory buffers.
+
+use std::sync::LazyLock;
+
+use smithay::{
+    backend::renderer::utils::on_commit_buffer_handler,
+    delegate_compositor, delegate_shm, delegate_viewporter,
+    reexports::wayland_server::{
+        Client,
+        protocol::{wl_buffer::WlBuffer, wl_surface::WlSurface},
+    },
+    wayland::{
+        buffer::BufferHandler,
+        compositor::{CompositorClientState, CompositorHandler, CompositorState},
+        shm::{ShmHandler, ShmState},
+    },
+    xwayland::XWaylandClientData,
+};
+
+use super::ClientState;
+use crate::Desktop;
+
+impl CompositorHandler for Desktop {
+    fn compositor_state(&mut self) -> &mut CompositorState {
+        &mut self.globals.compositor
+    }
+
+    fn client_compositor_state<'a>(&self, client: &'a Client) -> &'a CompositorClientState {
+        static OF_NO_CLIENT: LazyLock<CompositorClientState> = LazyLock::new(CompositorClientState::default);
+        let of_xwayland = || client.get_data::<XWaylandClientData>().map(|data| &data.compositor_state);
+        client.get_data::<ClientState>().map(|data| &data.compositor).or_else(of_xwayland).unwrap_or(&OF_NO_CLIENT)
+    }
+
+    fn commit(&mut self, surface: &WlSurface) {
+        on_commit_buffer_handler::<Self>(surface);
+        self.popups.tracked.commit(surface);
+        self.send_first_configure(surface);
+        self.tell_surface_its_output(surface);
+        self.schedule_frame(surface);
+        self.stale = true;
+    }
+
+    fn destroyed(&mut self, _surface: &WlSurface) {
+        self.stale = true;
+    }
+}
+
+impl BufferHandler for Desktop {
+    fn buffer_destroyed(&mut self, _buffer: &WlBuffer) {}
+}
+
+impl ShmHandler for Desktop {
+    fn shm_state(&self) -> &ShmState {
+        &self.globals.shm
+    }
+}
+
+delegate_compositor!(Desktop);
+delegate_shm!(Desktop);
+delegate_viewporter!(Desktop);

@@ -1,0 +1,65 @@
+//! Typing any text, in portions that no app chokes on.
+
+use aquarium_protocols::keys::Key;
+
+use crate::Desktop;
+
+/// With Shift, a portion is about 4 KB of events: what an app reads from its socket in one go.
+const KEYS_PER_PORTION: usize = 32;
+/// A Wayland message holds 4096 bytes.
+const BYTES_PER_COMMIT: usize = 3000;
+/// How far ahead to look for characters that can share a keymap.
+const LOOKAHEAD_CHARS: usize = 2000;
+
+impl Desktop {
+    /// Types the start of `text`, and returns how many bytes that was. The caller waits for a
+    /// receipt before it sends the rest.
+    ///
+    /// A portion goes one way only, as keys or through the input method, because an app may handle
+    /// the two out of order. It ends at Enter or Tab, which can move the focus.
+    pub fn type_portion(&mut self, text: &str) -> usize {
+        let Some(first) = text.chars().next() else { return 0 };
+        if !self.is_on_keyboard(first) && self.text_inputs.is_active() {
+            return self.commit_portion(text);
+        }
+        let upcoming = || text.chars().take(LOOKAHEAD_CHARS).map(Key::from_char);
+        let keymap = &self.keyboard.keymap;
+        let is_plain =
+            self.text_inputs.is_active() || upcoming().take(KEYS_PER_PORTION).all(|key| keymap.is_in_us(key));
+        if is_plain && keymap.is_lent() {
+            self.lend_keys(std::iter::empty());
+        } else if !is_plain && keymap.stroke(Key::from_char(first)).is_none() {
+            self.lend_keys(upcoming());
+        }
+        self.without_modifiers(|desktop| desktop.tap_portion(text)).max(first.len_utf8())
+    }
+
+    fn is_on_keyboard(&self, c: char) -> bool {
+        self.keyboard.keymap.is_in_us(Key::from_char(c))
+    }
+
+    fn commit_portion(&mut self, text: &str) -> usize {
+        let end = text.char_indices().find(|(at, c)| *at >= BYTES_PER_COMMIT || self.is_on_keyboard(*c));
+        let end = end.map_or(text.len(), |(at, _)| at);
+        self.text_inputs.insert(&text[..end]);
+        end
+    }
+
+    fn tap_portion(&mut self, text: &str) -> usize {
+        let mut typed = 0;
+        for c in text.chars().take(KEYS_PER_PORTION) {
+            let Some(stroke) = self.keyboard.keymap.stroke(Key::from_char(c)) else { break };
+            self.tap(stroke);
+            typed += c.len_utf8();
+            if c.is_control() {
+                break;
+            }
+        }
+        typed
+    }
+
+    /// Whether the focused field has said that it takes a password.
+    pub fn is_typing_secret(&self) -> bool {
+        self.text_inputs.is_secret()
+    }
+}

@@ -1,0 +1,116 @@
+//! What was redrawn, and when.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+use aquarium_protocols::Rect;
+use smithay::{backend::renderer::damage::OutputDamageTracker, utils::Transform};
+
+use super::Audience;
+use crate::{Desktop, window::from_smithay};
+
+const REMEMBERED_FRAMES: usize = 512;
+/// An area is restless, like a spinner or a video, if it was redrawn in each of this many spans
+/// of time just past. The few frames that follow a click do not fill them all.
+const RESTLESS_SPANS: u32 = 4;
+const RESTLESS_SPAN: Duration = Duration::from_millis(110);
+const RESTLESS_MARGIN: i32 = 8;
+
+pub(crate) struct DamageLog {
+    tracker: OutputDamageTracker,
+    frames: VecDeque<Redraw>,
+    count: u64,
+}
+
+struct Redraw {
+    at: Instant,
+    areas: Vec<Rect>,
+}
+
+/// A moment to measure from.
+#[derive(Clone, Debug, Default)]
+pub struct DamageMark {
+    count: u64,
+    restless: Vec<Rect>,
+}
+
+/// What was drawn since a mark.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Activity {
+    pub redrawn: Option<Rect>,
+    /// The latest drawing outside the areas that were restless already.
+    pub last_change: Option<Instant>,
+    /// Whether there were such areas.
+    pub was_restless: bool,
+}
+
+impl DamageLog {
+    pub fn new(screen: Rect, scale: f64) -> Self {
+        let tracker = OutputDamageTracker::new(screen.size(), scale, Transform::Normal);
+        Self { tracker, frames: VecDeque::new(), count: 0 }
+    }
+
+    fn restless_areas(&self, now: Instant) -> Vec<Rect> {
+        let areas_in = |span: u32| {
+            let ages = RESTLESS_SPAN * span..RESTLESS_SPAN * (span + 1);
+            let frames = self.frames.iter().filter(move |frame| ages.contains(&now.duration_since(frame.at)));
+            frames.flat_map(|frame| &frame.areas)
+        };
+        let mut restless: Vec<Rect> = Vec::new();
+        for area in areas_in(0).map(|area| area.grown_by(RESTLESS_MARGIN)) {
+            let is_like = |other: &Rect| area.encloses(*other) && other.grown_by(2 * RESTLESS_MARGIN).encloses(area);
+            if !restless.contains(&area) && (1..RESTLESS_SPANS).all(|span| areas_in(span).any(is_like)) {
+                restless.push(area);
+            }
+        }
+        restless
+    }
+}
+
+impl Desktop {
+    pub(crate) fn record_damage(&mut self) {
+        let elements = self.screen_elements(Audience::Person);
+        let log = &mut self.damage;
+        let Ok((Some(areas), _)) = log.tracker.damage_output(1, &elements) else { return };
+        let areas = areas.iter().copied().map(from_smithay).collect();
+        if log.frames.len() == REMEMBERED_FRAMES {
+            log.frames.pop_front();
+        }
+        log.frames.push_back(Redraw { at: Instant::now(), areas });
+        log.count += 1;
+    }
+
+    /// Counts up with every change on screen.
+    pub fn frame_count(&self) -> u64 {
+        self.damage.count
+    }
+
+    pub fn damage_mark(&self) -> DamageMark {
+        DamageMark { count: self.damage.count, restless: self.damage.restless_areas(Instant::now()) }
+    }
+
+    /// The bounds of all that was drawn since [`Self::frame_count`] was `count`.
+    pub fn redrawn_since(&self, count: u64) -> Option<Rect> {
+        self.activity_since(&DamageMark { count, restless: Vec::new() }).redrawn
+    }
+
+    pub fn activity_since(&self, mark: &DamageMark) -> Activity {
+        let log = &self.damage;
+        let newer = (log.count - mark.count) as usize;
+        let mut activity = Activity { was_restless: !mark.restless.is_empty(), ..Activity::default() };
+        if newer > log.frames.len() {
+            activity.redrawn = Some(self.screen);
+        }
+        for frame in log.frames.iter().skip(log.frames.len().saturating_sub(newer)) {
+            for &area in &frame.areas {
+                activity.redrawn = Some(activity.redrawn.map_or(area, |so_far| so_far.union(area)));
+                if !mark.restless.iter().any(|restless| restless.encloses(area)) {
+                    activity.last_change = Some(frame.at);
+                }
+            }
+        }
+        activity
+    }
+}

@@ -1,0 +1,120 @@
+//! The compositor's thread, and the handle that sends it commands.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, mpsc},
+};
+
+use aquarium_protocols::{Error, Result};
+use futures_channel::oneshot;
+use smithay::reexports::{
+    calloop::{EventLoop, Interest, Mode, PostAction, channel, generic::Generic},
+    wayland_server::{Display, ListeningSocket},
+};
+
+use crate::{Config, Desktop, handlers::ClientState};
+
+/// Room for the events of an app that is busy for a while. The default, 4 KiB, disconnects it.
+const CLIENT_BACKLOG_BYTES: usize = 4 << 20;
+const MAX_PANICS_IN_A_ROW: u32 = 20;
+
+type Command = Box<dyn FnOnce(&mut Desktop) + Send>;
+
+#[derive(Clone)]
+pub struct Compositor {
+    commands: channel::Sender<Command>,
+    x11_display: Option<u32>,
+}
+
+impl Compositor {
+    /// Returns once apps can connect. `on_change` is called, on the compositor's thread, whenever
+    /// the screen, the windows or the pointer have changed.
+    pub fn start(config: Config, on_change: impl Fn() + Send + 'static) -> Result<Self> {
+        let (commands, inbox) = channel::channel();
+        let (report, started) = mpsc::channel();
+        std::thread::Builder::new()
+            .name("compositor".into())
+            .spawn(move || match set_up(config, inbox) {
+                Ok((event_loop, desktop)) => {
+                    let _ = report.send(Ok(desktop.x11_display()));
+                    run(event_loop, desktop, on_change);
+                }
+                Err(error) => drop(report.send(Err(error))),
+            })
+            .map_err(|cause| Error::io("start the compositor's thread", cause))?;
+        let x11_display = started.recv().map_err(|_| Error::internal("the compositor failed to start"))??;
+        Ok(Self { commands, x11_display })
+    }
+
+    /// The number for `DISPLAY`, if X11 apps can run.
+    pub fn x11_display(&self) -> Option<u32> {
+        self.x11_display
+    }
+
+    /// Runs `command` on the compositor's thread. No app's request comes between its steps.
+    pub async fn with<R: Send + 'static>(&self, command: impl FnOnce(&mut Desktop) -> R + Send + 'static) -> Result<R> {
+        let (reply, answer) = oneshot::channel();
+        self.send(move |desktop| drop(reply.send(command(desktop))));
+        answer.await.map_err(|_| Error::internal("the compositor did not answer"))
+    }
+
+    /// Like [`Self::with`], for callers that cannot wait.
+    pub fn send(&self, command: impl FnOnce(&mut Desktop) + Send + 'static) {
+        let _ = self.commands.send(Box::new(command));
+    }
+}
+
+fn set_up(config: Config, inbox: channel::Channel<Command>) -> Result<(EventLoop<'static, Desktop>, Desktop)> {
+    let event_loop = EventLoop::<Desktop>::try_new().map_err(Error::internal)?;
+    let display = Display::<Desktop>::new().map_err(Error::internal)?;
+    display.handle().backend_handle().set_default_max_buffer_size(CLIENT_BACKLOG_BYTES);
+    let socket = ListeningSocket::bind_absolute(config.socket.clone())
+        .map_err(|cause| Error::io(format_args!("listen on {}", config.socket.display()), cause))?;
+    let handle = event_loop.handle();
+    let desktop = Desktop::new(config, display.handle(), handle.clone())?;
+
+    handle
+        .insert_source(Generic::new(socket, Interest::READ, Mode::Level), |_, socket, desktop| {
+            while let Ok(Some(stream)) = socket.accept() {
+                if let Err(error) = desktop.display.insert_client(stream, Arc::new(ClientState::default())) {
+                    tracing::warn!("could not take in an app: {error}");
+                }
+            }
+            Ok(PostAction::Continue)
+        })
+        .map_err(Error::internal)?;
+    handle
+        .insert_source(Generic::new(display, Interest::READ, Mode::Level), |_, display, desktop| {
+            // SAFETY: `get_mut` asks only that the display is not dropped or replaced, and it is not.
+            unsafe { display.get_mut() }.dispatch_clients(desktop)?;
+            Ok(PostAction::Continue)
+        })
+        .map_err(Error::internal)?;
+    handle
+        .insert_source(inbox, |event, (), desktop| {
+            if let channel::Event::Msg(command) = event {
+                desktop.refresh();
+                command(desktop);
+            }
+        })
+        .map_err(Error::internal)?;
+    Ok((event_loop, desktop))
+}
+
+fn run(mut event_loop: EventLoop<'static, Desktop>, mut desktop: Desktop, on_change: impl Fn()) {
+    let mut panics = 0;
+    while panics < MAX_PANICS_IN_A_ROW {
+        // A library's panic on one app's request must not take the other apps' desktop away.
+        let turn = catch_unwind(AssertUnwindSafe(|| {
+            if let Err(error) = event_loop.dispatch(None, &mut desktop) {
+                tracing::warn!("event loop: {error}");
+            }
+            desktop.refresh();
+            let _ = desktop.display.flush_clients();
+            if std::mem::take(&mut desktop.has_news) {
+                on_change();
+            }
+        }));
+        panics = if turn.is_ok() { 0 } else { panics + 1 };
+    }
+}

@@ -1,0 +1,98 @@
+//! A second connection to the X server, for what smithay's window manager does not do: pings,
+//! apps' requests for the focus, and counting clients.
+
+use std::{
+    error::Error,
+    sync::{Arc, Mutex},
+};
+
+use futures_channel::oneshot;
+use smithay::reexports::calloop::{LoopHandle, channel};
+use x11rb::{
+    connection::Connection,
+    protocol::{
+        Event,
+        res::ConnectionExt as _,
+        xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask},
+    },
+    rust_connection::RustConnection,
+};
+
+use crate::{Desktop, Receipt};
+
+/// The server itself, the window manager, and this connection.
+const OWN_CLIENTS: usize = 3;
+
+x11rb::atom_manager! {
+    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, }
+}
+
+#[derive(Default)]
+struct Waiters {
+    last_number: u32,
+    by_number: Vec<(u32, oneshot::Sender<()>)>,
+}
+
+pub(super) struct Companion {
+    connection: Arc<RustConnection>,
+    atoms: Atoms,
+    waiters: Arc<Mutex<Waiters>>,
+}
+
+impl Companion {
+    pub fn connect(display: u32, event_loop: &LoopHandle<'static, Desktop>) -> Result<Self, Box<dyn Error>> {
+        let (connection, screen) = RustConnection::connect(Some(&format!("unix/:{display}")))?;
+        let root = connection.setup().roots.get(screen).ok_or("the X server has no screen")?.root;
+        let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
+        connection.change_window_attributes(root, &listen)?;
+        let atoms = Atoms::new(&connection)?.reply()?;
+        let companion = Self { connection: Arc::new(connection), atoms, waiters: Arc::default() };
+
+        let (activations, requests) = channel::channel();
+        event_loop.insert_source(requests, |event, (), desktop| {
+            if let channel::Event::Msg(window) = event
+                && let Some(id) = desktop.stack.id_of_x11_window(window)
+            {
+                desktop.focus(id);
+            }
+        })?;
+        let (connection, waiters) = (companion.connection.clone(), companion.waiters.clone());
+        std::thread::Builder::new().name("x11".into()).spawn(move || {
+            while let Ok(event) = connection.wait_for_event() {
+                let Event::ClientMessage(message) = event else { continue };
+                let [protocol, number, ..] = message.data.as_data32();
+                if message.type_ == atoms._NET_ACTIVE_WINDOW {
+                    let _ = activations.send(message.window);
+                } else if let (true, Ok(mut waiters)) = (protocol == atoms._NET_WM_PING, waiters.lock()) {
+                    for (_, waiter) in waiters.by_number.extract_if(.., |(sent, _)| *sent == number) {
+                        let _ = waiter.send(());
+                    }
+                }
+            }
+        })?;
+        Ok(companion)
+    }
+
+    pub fn ping(&self, window: u32) -> Option<Receipt> {
+        let Atoms { WM_PROTOCOLS: protocols, _NET_WM_PING: ping, .. } = self.atoms;
+        let spoken =
+            self.connection.get_property(false, window, protocols, AtomEnum::ATOM, 0, 64).ok()?.reply().ok()?;
+        spoken.value32()?.find(|protocol| *protocol == ping)?;
+        let (waiter, receipt) = oneshot::channel();
+        let mut waiters = self.waiters.lock().ok()?;
+        let number = waiters.last_number.wrapping_add(1);
+        waiters.last_number = number;
+        waiters.by_number.retain(|(_, waiter)| !waiter.is_canceled());
+        waiters.by_number.push((number, waiter));
+        drop(waiters);
+        let message = ClientMessageEvent::new(32, window, protocols, [ping, number, window, 0, 0]);
+        self.connection.send_event(false, window, EventMask::NO_EVENT, message).ok()?;
+        self.connection.flush().ok()?;
+        Some(receipt)
+    }
+
+    pub fn has_other_clients(&self) -> bool {
+        let reply = self.connection.res_query_clients().ok().and_then(|cookie| cookie.reply().ok());
+        reply.is_some_and(|reply| reply.clients.len() > OWN_CLIENTS)
+    }
+}

@@ -1,0 +1,89 @@
+//! The X11 display's socket, which the desktop holds whether or not a server runs.
+
+use std::{
+    fs::{self, DirBuilder, File, Permissions},
+    io::{self, Write},
+    os::{
+        linux::net::SocketAddrExt,
+        unix::{
+            fs::{DirBuilderExt, PermissionsExt},
+            net::{SocketAddr, UnixListener},
+        },
+    },
+    path::Path,
+};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+const SOCKET_DIR: &str = "/tmp/.X11-unix";
+/// Clear of the numbers that desktops and `xvfb-run` take.
+const NUMBERS: std::ops::Range<u32> = 200..1000;
+const SCRATCH_OFFSET: u32 = 30_000;
+
+pub(super) struct DisplaySocket {
+    pub number: u32,
+    pub listener: UnixListener,
+}
+
+fn socket_path(number: u32) -> String {
+    format!("{SOCKET_DIR}/X{number}")
+}
+
+fn lock_path(number: u32) -> String {
+    format!("/tmp/.X{number}-lock")
+}
+
+pub(super) fn remove_files(number: u32) {
+    let _ = fs::remove_file(socket_path(number));
+    let _ = fs::remove_file(lock_path(number));
+}
+
+fn is_abandoned(number: u32) -> bool {
+    let owner = fs::read_to_string(lock_path(number)).ok().and_then(|text| text.trim().parse::<u32>().ok());
+    owner.is_some_and(|pid| !Path::new(&format!("/proc/{pid}")).exists())
+}
+
+impl DisplaySocket {
+    pub fn claim() -> io::Result<Self> {
+        if DirBuilder::new().mode(0o1777).create(SOCKET_DIR).is_ok() {
+            fs::set_permissions(SOCKET_DIR, Permissions::from_mode(0o1777))?;
+        }
+        // Two sessions that start at once must not both clear the same abandoned lock.
+        let turn = File::open(SOCKET_DIR)?;
+        turn.lock()?;
+        NUMBERS.into_iter().find_map(|number| Self::bind(number).ok()).ok_or(io::ErrorKind::AddrInUse.into())
+    }
+
+    fn bind(number: u32) -> io::Result<Self> {
+        // Apps try the abstract name first. It is never served, as anyone could connect to it,
+        // but it must not lead to another server either.
+        drop(UnixListener::bind_addr(&SocketAddr::from_abstract_name(socket_path(number))?)?);
+        if is_abandoned(number) {
+            remove_files(number);
+        }
+        let mut lock = File::create_new(lock_path(number))?;
+        let bound = writeln!(lock, "{:>10}", std::process::id()).and_then(|()| UnixListener::bind(socket_path(number)));
+        let listener = bound.inspect_err(|_| drop(fs::remove_file(lock_path(number))))?;
+        let socket = Self { number, listener };
+        fs::set_permissions(socket_path(number), Permissions::from_mode(0o700))?;
+        Ok(socket)
+    }
+
+    /// A number for the socket that smithay insists on making.
+    pub fn scratch_number(&self) -> u32 {
+        self.number + SCRATCH_OFFSET
+    }
+
+    /// Hangs up on a waiting app, which would otherwise wait for ever.
+    pub fn turn_away(&self) {
+        if poll(&mut [PollFd::new(&self.listener, PollFlags::IN)], Some(&Timespec::default())) == Ok(1) {
+            let _ = self.listener.accept();
+        }
+    }
+}
+
+impl Drop for DisplaySocket {
+    fn drop(&mut self) {
+        remove_files(self.number);
+    }
+}
