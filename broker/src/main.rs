@@ -1,1 +1,48 @@
-fn main() {}
+//! The `aquarium` program: the CLI, the MCP server, and the processes that make up a session.
+
+mod a11y;
+mod action;
+mod cli;
+mod dispatch;
+mod front;
+mod host;
+mod link;
+mod mcp;
+mod paths;
+mod picture;
+mod policy;
+mod session;
+mod settings;
+mod tools;
+
+use std::{env, path::Path, process::ExitCode};
+
+/// The roles in which the program runs itself. They are not for callers.
+const KEEPER: &str = "--as-keeper";
+const DAEMON: &str = "--as-daemon";
+const VIEWER: &str = "--as-viewer";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = env::args_os().collect();
+    if arguments.first().is_some_and(|program| Path::new(program).ends_with("Xwayland")) {
+        eprintln!("could not run Xwayland: {}", aquarium_compositor::exec_xwayland());
+        return ExitCode::FAILURE;
+    }
+    let word = |index: usize| arguments.get(index).and_then(|word| word.to_str());
+    match (word(1), word(2)) {
+        (Some(KEEPER), Some(spec)) => session::keeper::run(spec),
+        (Some(DAEMON), Some(spec)) => session::daemon::run(spec),
+        (Some(VIEWER), Some(socket)) => host::viewer::run(Path::new(socket)),
+        _ => cli::run(arguments),
+    }
+}
+
+/// Everything asynchronous in a process runs on its main thread.
+fn block_on<T>(work: impl Future<Output = T>) -> aquarium_protocols::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|cause| aquarium_protocols::Error::io("start the event loop", cause))?;
+    let outcome = tokio::task::LocalSet::new().block_on(&runtime, work);
+    // A read of standard input cannot be cancelled, and must not keep the process alive.
+    runtime.shutdown_background();
+    Ok(outcome)
+}

@@ -20,4 +20,4 @@ pub use receipt::Receipt;
 pub use render::{Activity, DamageMark, Pixels};
 pub use thread::Compositor;
 pub use window::{Frame, Frames, Hit};
-pub use xwayland::{X11Config, exec_xwayland};
+pub use xwayland::{X11Config, clear_abandoned_x11_display, exec_xwayland};

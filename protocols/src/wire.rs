@@ -47,10 +47,10 @@ pub enum Request {
     /// Held open while a front lives. When it closes, the front's held keys are released, and the
     /// session stops if `stop_after` is set.
     Lease { front: String, stop_after: bool },
-    /// Turns the connection into a viewer's feed.
+    /// Answered by [`Reply::Done`]; if that is no refusal, the connection is then a viewer's feed.
     Watch,
-    /// The person's own command, from a terminal.
-    Restrain { ceiling: Option<Level>, paused: Option<bool> },
+    /// The person's own command. It can loosen a limit only if it was typed at a terminal.
+    Restrain { ceiling: Option<Level>, paused: Option<bool>, at_terminal: bool },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

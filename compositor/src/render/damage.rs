@@ -96,6 +96,12 @@ impl Desktop {
         self.activity_since(&DamageMark { count, restless: Vec::new() }).redrawn
     }
 
+    /// When any of `area` was last drawn.
+    pub fn last_redrawn(&self, area: Rect) -> Option<Instant> {
+        let touches = |frame: &&Redraw| frame.areas.iter().any(|redrawn| redrawn.intersection(area).is_some());
+        self.damage.frames.iter().rfind(touches).map(|frame| frame.at)
+    }
+
     pub fn activity_since(&self, mark: &DamageMark) -> Activity {
         let log = &self.damage;
         let newer = (log.count - mark.count) as usize;

@@ -23,6 +23,7 @@ use smithay::{
     xwayland::{X11Surface, X11Wm, XWayland, XWaylandEvent, xwm::XwmId},
 };
 use socket::DisplaySocket;
+pub use socket::clear_abandoned_x11_display;
 
 use crate::{Desktop, Receipt, Selection};
 

@@ -38,9 +38,24 @@ pub(super) fn remove_files(number: u32) {
     let _ = fs::remove_file(lock_path(number));
 }
 
+fn owner_of(number: u32) -> Option<u32> {
+    fs::read_to_string(lock_path(number)).ok()?.trim().parse().ok()
+}
+
 fn is_abandoned(number: u32) -> bool {
-    let owner = fs::read_to_string(lock_path(number)).ok().and_then(|text| text.trim().parse::<u32>().ok());
-    owner.is_some_and(|pid| !Path::new(&format!("/proc/{pid}")).exists())
+    owner_of(number).is_some_and(|pid| !Path::new(&format!("/proc/{pid}")).exists())
+}
+
+/// Removes the display of a desktop whose process was killed.
+pub fn clear_abandoned_x11_display(pid: u32) {
+    let Ok(_turn) = take_turn() else { return };
+    NUMBERS.into_iter().filter(|number| owner_of(*number) == Some(pid)).for_each(remove_files);
+}
+
+/// Keeps two sessions from both clearing one abandoned lock, the second after the first has taken it.
+fn take_turn() -> io::Result<File> {
+    let turn = File::open(SOCKET_DIR)?;
+    turn.lock().map(|()| turn)
 }
 
 impl DisplaySocket {
@@ -48,9 +63,7 @@ impl DisplaySocket {
         if DirBuilder::new().mode(0o1777).create(SOCKET_DIR).is_ok() {
             fs::set_permissions(SOCKET_DIR, Permissions::from_mode(0o1777))?;
         }
-        // Two sessions that start at once must not both clear the same abandoned lock.
-        let turn = File::open(SOCKET_DIR)?;
-        turn.lock()?;
+        let _turn = take_turn()?;
         NUMBERS.into_iter().find_map(|number| Self::bind(number).ok()).ok_or(io::ErrorKind::AddrInUse.into())
     }
 

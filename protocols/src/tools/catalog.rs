@@ -58,7 +58,7 @@ catalog! {
     Hold(input::Hold): "agent_hold", "hold", Acts, L2..=L4, ["state"], "`state`";
     SetValue(element::SetValue): "agent_set_value", "set", Acts, L2..=L2, ["target", "value"], "`element`";
     Perform(element::Perform): "agent_perform", "perform", Acts, L1..=L2, ["target", "action"], "`element`";
-    Menu(element::Menu): "agent_menu", "menu", Acts, L2..=L2, ["path"], "`element`; with no path, `commands`";
+    Menu(element::Menu): "agent_menu", "menu", Acts, L0..=L2, ["path"], "`element`; with no path, `commands`";
     Clipboard(flow::Clipboard): "agent_clipboard", "clipboard", Acts, L0..=L2, ["action", "text"], "`text`, `mime`, `mimes`";
     Notifications(flow::Notifications): "agent_notifications", "notifications", Acts, L0..=L2, ["action", "id", "button"],
         "`notifications`: `id`, `app`, `summary`, `body`, `buttons`";

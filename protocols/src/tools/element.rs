@@ -152,6 +152,10 @@ impl Menu {
 }
 
 impl Arguments for Menu {
+    fn level(&self) -> Option<Level> {
+        self.path.is_some().then_some(Level::L2)
+    }
+
     fn check(&self) -> Result<()> {
         check_range("the number of steps in path", Some(self.steps().len()), 0, crate::limits::MAX_SELECTOR_STEPS)?;
         if self.steps().contains(&"") {

@@ -1,0 +1,145 @@
+//! A tree as a snapshot shows it: chosen elements, as indented text and as nested data.
+
+use std::{collections::HashMap, rc::Rc};
+
+use aquarium_protocols::{
+    element::{Element, State, describe},
+    limits::MAX_ANSWER_TEXT_BYTES,
+    role::Role,
+    tools::element::Snapshot,
+    window::WindowId,
+};
+
+use super::{Found, Node, Refs, Tree, object::Key};
+
+/// Leaves room for the lines that follow the tree.
+const TEXT_BUDGET: usize = MAX_ANSWER_TEXT_BYTES - 500;
+const REF_BYTES: usize = 13;
+const MAX_INDENT: usize = 24;
+const MAX_CURSORS: usize = 32;
+
+/// What `diff` and `cursor` go on from.
+#[derive(Default)]
+pub struct History {
+    pub last: HashMap<WindowId, Rc<Tree>>,
+    cursors: Vec<(String, Snapshot, Key)>,
+    issued: u32,
+}
+
+impl History {
+    pub fn issue_cursor(&mut self, request: Snapshot, next: &Found) -> String {
+        if self.cursors.len() == MAX_CURSORS {
+            self.cursors.remove(0);
+        }
+        self.issued += 1;
+        self.cursors.push((format!("c{}", self.issued), request, next.object.key.clone()));
+        format!("c{}", self.issued)
+    }
+
+    pub fn resume(&self, cursor: &str) -> Option<(Snapshot, Key)> {
+        self.cursors.iter().find(|(name, ..)| name == cursor).map(|(_, request, next)| (request.clone(), next.clone()))
+    }
+}
+
+pub struct Line {
+    pub node: Found,
+    depth: usize,
+    /// How many of its descendants the request leaves out.
+    folded: usize,
+}
+
+pub struct Page {
+    pub text: String,
+    pub roots: Vec<Element>,
+    pub next: Option<Found>,
+}
+
+/// A spreadsheet has hundreds in view. They can be selected, but are not listed.
+pub fn is_blank_cell(node: &Node) -> bool {
+    let is_address = |name: &str| name.trim_start_matches(|c: char| c.is_ascii_uppercase()).parse::<u32>().is_ok();
+    let is_blank = node.name.is_empty() || (node.value.as_deref() == Some("") && is_address(&node.name));
+    node.role == Role::Cell && is_blank && !node.is(State::Focused) && !node.is(State::Selected) && !node.is_on()
+}
+
+pub fn lines(root: &Found, request: &Snapshot) -> Vec<Line> {
+    let mut lines = Vec::new();
+    add(root.clone(), 0, request, &mut lines);
+    lines
+}
+
+fn add(node: Found, depth: usize, request: &Snapshot, lines: &mut Vec<Line>) {
+    let tree = node.tree.clone();
+    let inside = tree.descendants(node.index).len();
+    let is_kept =
+        depth == 0 || (!(is_blank_cell(&node) && inside == 0) && (!request.interactive || node.role.is_control()));
+    let is_outline_enough = request.skeleton
+        && depth > 0
+        && inside > 0
+        && (depth >= 2 || tree.children(node.index).count() > 8 || inside < 30);
+    let is_folded = is_kept && (request.max_depth.is_some_and(|most| depth as i64 >= most) || is_outline_enough);
+    let children: Vec<usize> = if is_folded { Vec::new() } else { tree.children(node.index).collect() };
+    if is_kept {
+        lines.push(Line { node, depth, folded: if is_folded { inside } else { 0 } });
+    }
+    for child in children {
+        add(tree.at(child), depth + usize::from(is_kept), request, lines);
+    }
+}
+
+/// Cells side by side read as one row.
+fn continues_row(before: &Line, line: &Line) -> bool {
+    let is_cell = |line: &Line| matches!(line.node.role, Role::Cell | Role::ColumnHeader | Role::RowHeader);
+    let is_level = before
+        .node
+        .bounds
+        .zip(line.node.bounds)
+        .is_some_and(|(a, b)| a.x < b.x && (a.y..a.bottom()).contains(&b.centre().y));
+    is_cell(before) && is_cell(line) && before.depth == line.depth && is_level
+}
+
+/// As many of `lines[start..]` as fit. The data also has the ancestors of the first, to hang them on.
+pub fn page(lines: &[Line], start: usize, max_nodes: usize, refs: &Refs) -> Page {
+    let mut open: Vec<Element> = Vec::new();
+    let mut depth = lines.get(start).map_or(0, |line| line.depth);
+    for line in lines[..start].iter().rev() {
+        if line.depth < depth {
+            open.insert(0, refs.show(&line.node));
+            depth = line.depth;
+        }
+    }
+    let mut page = Page { text: String::new(), roots: Vec::new(), next: None };
+    for (index, line) in lines.iter().enumerate().skip(start) {
+        let node = &line.node;
+        let length =
+            describe(node.role, &node.name, node.value.as_deref(), &node.states).len() + REF_BYTES + 2 * MAX_INDENT;
+        if index > start && (index - start == max_nodes || page.text.len() + length > TEXT_BUDGET) {
+            page.next = Some(node.clone());
+            break;
+        }
+        let element = refs.show(node);
+        match index > start {
+            true if continues_row(&lines[index - 1], line) => page.text.push_str(" | "),
+            is_later => {
+                page.text += &format!("{}{}", if is_later { "\n" } else { "" }, "  ".repeat(line.depth.min(MAX_INDENT)))
+            }
+        }
+        page.text += &element.to_string();
+        if line.folded > 0 {
+            page.text += &format!(" ({} inside)", line.folded);
+        }
+        close_down_to(line.depth, &mut open, &mut page.roots);
+        open.push(element);
+    }
+    close_down_to(0, &mut open, &mut page.roots);
+    page
+}
+
+fn close_down_to(depth: usize, open: &mut Vec<Element>, roots: &mut Vec<Element>) {
+    while let Some(mut done) = open.pop() {
+        if open.len() < depth {
+            return open.push(done);
+        }
+        done.children.get_or_insert_default();
+        open.last_mut().map_or(&mut *roots, |parent| parent.children.get_or_insert_default()).push(done);
+    }
+}

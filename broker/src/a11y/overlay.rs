@@ -1,0 +1,67 @@
+//! What covers an element within its own window, where the compositor cannot see.
+
+use aquarium_protocols::{Point, Result, element::describe, role::Role};
+
+use super::{Found, Object, ask, vocabulary};
+use crate::dispatch::Context;
+
+const MAX_DEPTH: usize = 100;
+
+/// Describes what a page draws over `node` at `point`, by the browser's own hit test.
+pub async fn overlay_at(context: &Context<'_>, node: &Found, point: Point) -> Result<Option<String>> {
+    let document = node.ancestors().filter(|it| it.role == Role::Document).last();
+    let Some(document) = document.filter(|_| node.tree.toolkit().is_browser() && node.popup.is_none()) else {
+        return Ok(None);
+    };
+    ask(context, node.window(), async {
+        // From the element's own extents, which saves undoing its anchor.
+        let (bounds, extents) = (node.bounds?, node.object.extents(atspi::CoordType::Screen).await?);
+        let stretch = |at: i32, from: i32, to: i32| (i64::from(at) * i64::from(to) / i64::from(from.max(1))) as i32;
+        let within = Point::new(
+            stretch(point.x - bounds.x, bounds.width, extents.width),
+            stretch(point.y - bounds.y, bounds.height, extents.height),
+        );
+        let point = extents.origin().plus(within);
+        // Chromium answers with a guess, and has the real answer when it is asked again.
+        let mut top = deepest_at(&document.object, point).await;
+        if !are_related(&top, &node.object).await {
+            document.object.text_length().await;
+            top = deepest_at(&document.object, point).await;
+        }
+        if are_related(&top, &node.object).await || node.object.label().await.is_some_and(|it| it.key == top.key) {
+            return None;
+        }
+        let role = vocabulary::plain_role(top.role().await?);
+        let name = top.name().await;
+        let is_its_label = role.is_static_text() && !name.is_empty() && node.name.contains(name.trim());
+        (!is_its_label).then(|| describe(role, &name, None, &[]))
+    })
+    .await
+}
+
+async fn deepest_at(start: &Object, point: Point) -> Object {
+    let mut top = start.clone();
+    for _ in 0..MAX_DEPTH {
+        match top.child_at(point, atspi::CoordType::Screen).await {
+            Some(inner) if inner.key != top.key => top = inner,
+            _ => break,
+        }
+    }
+    top
+}
+
+async fn are_related(a: &Object, b: &Object) -> bool {
+    is_within(a, b).await || is_within(b, a).await
+}
+
+async fn is_within(inner: &Object, outer: &Object) -> bool {
+    let mut above = inner.clone();
+    for _ in 0..MAX_DEPTH {
+        if above.key == outer.key {
+            return true;
+        }
+        let Some(parent) = above.parent().await else { break };
+        above = parent;
+    }
+    false
+}

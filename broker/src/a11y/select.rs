@@ -1,0 +1,88 @@
+//! Which elements a selector matches.
+
+use std::{ops::Range, rc::Rc};
+
+use aquarium_protocols::{
+    role::Role,
+    selector::{Selector, Step, loose_name},
+    text::similarity,
+};
+
+use super::{Found, Node, Tree};
+
+const NEAREST: usize = 5;
+const LEAST_SIMILARITY: f64 = 0.4;
+
+#[derive(Default)]
+pub struct Matches {
+    pub found: Vec<Found>,
+    /// No name needed its case or punctuation overlooked.
+    pub is_exact: bool,
+}
+
+/// Whether `node` goes by `role`. Toolkits disagree where callers should not have to care.
+pub fn has_role(node: &Node, role: Role) -> bool {
+    node.role == role
+        || match role {
+            Role::Window => node.role == Role::Dialog,
+            Role::Dialog => node.role == Role::Alert,
+            Role::MenuItem => node.role.is_menu_item() || node.role == Role::Option,
+            Role::Menu => node.role == Role::MenuItem && node.opens_menu,
+            Role::ListItem => node.role == Role::Option,
+            Role::Option => node.role == Role::ListItem,
+            Role::List => node.role == Role::Listbox,
+            Role::Listbox => node.role == Role::List,
+            Role::Label | Role::Text => node.role.is_static_text(),
+            _ => false,
+        }
+}
+
+pub fn select(tree: &Rc<Tree>, selector: &Selector) -> Matches {
+    let mut scopes: Vec<Range<usize>> = std::iter::once(0..tree.nodes.len()).collect();
+    let mut matches = Matches { found: Vec::new(), is_exact: true };
+    for step in &selector.0 {
+        let within = tree.all().filter(|node| scopes.iter().any(|scope| scope.contains(&node.index)));
+        let Matches { found, is_exact } = match_step(within, step);
+        scopes = found.iter().map(|node| tree.descendants(node.index)).collect();
+        matches = Matches { found, is_exact: matches.is_exact && is_exact };
+    }
+    matches
+}
+
+pub fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
+    let mut found: Vec<Found> = within.filter(|node| step.role.is_none_or(|role| has_role(node, role))).collect();
+    let mut is_exact = true;
+    if let Some(name) = &step.name {
+        let loose = loose_name(name);
+        found.retain(|node| node.name == *name || loose_name(&node.name) == loose);
+        // A control wins over its label, even where only the label has the colon.
+        if step.role.is_none() && found.iter().any(|node| node.role.is_control()) {
+            found.retain(|node| node.role.is_control());
+        }
+        is_exact = found.iter().any(|node| node.name == *name);
+        found.retain(|node| !is_exact || node.name == *name);
+        // One thing that is described twice, as a row and the button that fills it, counts once.
+        let wrappers: Vec<usize> =
+            found.windows(2).filter(|pair| pair[0].contains(&pair[1])).map(|pair| pair[0].index).collect();
+        found.retain(|node| wrappers.binary_search(&node.index).is_err() || node.opens_menu);
+        let holders: Vec<Found> = found.iter().filter(|node| node.opens_menu).cloned().collect();
+        found.retain(|node| node.role != Role::Menu || !holders.iter().any(|holder| holder.contains(node)));
+    }
+    if let Some(index) = step.index {
+        found = found.into_iter().nth(index - 1).into_iter().collect();
+    }
+    Matches { found, is_exact }
+}
+
+/// What the caller may have meant.
+pub fn nearest(among: impl Iterator<Item = Found>, step: &Step) -> Vec<Found> {
+    let wanted = step.name.as_deref().map(loose_name);
+    let score = |node: &Found| {
+        let by_name = wanted.as_ref().map_or(0.0, |wanted| similarity(wanted, &loose_name(&node.name)));
+        let by_role = step.role.is_some_and(|role| has_role(node, role));
+        (by_name >= LEAST_SIMILARITY || by_role).then(|| by_name + if by_role { 0.3 } else { 0.0 })
+    };
+    let mut scored: Vec<(f64, Found)> = among.filter_map(|node| Some((score(&node)?, node))).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().take(NEAREST).map(|(_, node)| node).collect()
+}

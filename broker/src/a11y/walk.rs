@@ -1,0 +1,320 @@
+//! Reads a window's tree: many objects at once, and none that is out of reach.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashSet,
+};
+
+use aquarium_protocols::{Rect, element::State, role::Role, window::WindowInfo};
+use atspi::{Role as Raw, State as Flag};
+use futures_util::{
+    FutureExt,
+    future::{LocalBoxFuture, join_all},
+};
+use tokio::{sync::Semaphore, time::Instant};
+
+use super::{
+    Node, Object, Presence, Reach, Toolkit, Tree,
+    app::Tops,
+    content::{self, Branch},
+    object::{Facts, Flags, Key},
+    place::{Anchor, Stage},
+    sheet,
+    tree::Scroller,
+    vocabulary::{self, Setting},
+};
+
+const MAX_OBJECTS: usize = 20_000;
+const MAX_DEPTH: u32 = 150;
+const OBJECTS_AT_ONCE: usize = 64;
+/// Above this, one `GetChildren` can hang an app: a spreadsheet claims two billion.
+const MAX_LISTED_CHILDREN: usize = 10_000;
+/// A list this long is sampled to find the part that is in view.
+const LONG_LIST: usize = 40;
+
+pub(super) struct Walk {
+    pub stage: Stage,
+    reach: Reach,
+    has_secret_focus: bool,
+    stop_at: Instant,
+    slots: Semaphore,
+    seen: RefCell<HashSet<Key>>,
+    complete: Cell<bool>,
+    out_of_view: Cell<usize>,
+}
+
+/// What an object inherits from its ancestors.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    pub anchor: Anchor,
+    pub clip: Rect,
+    /// The parent's bounds.
+    holder: Rect,
+    setting: Setting,
+    presence: Presence,
+    can_scroll: bool,
+    /// A top-level object that is no window, and so must be a popup to count.
+    is_loose: bool,
+    depth: u32,
+}
+
+pub(super) async fn read(window: &WindowInfo, tops: Tops, stage: Stage, reach: Reach, stop_at: Instant) -> Tree {
+    let scope = Scope {
+        anchor: stage.base,
+        clip: stage.screen,
+        holder: window.bounds,
+        setting: Setting { parent: Raw::Application, in_combo: false, in_web: false },
+        presence: Presence::InView,
+        can_scroll: false,
+        is_loose: false,
+        depth: 0,
+    };
+    let (seen, out_of_view) = Default::default();
+    let (slots, has_secret_focus) = (Semaphore::new(OBJECTS_AT_ONCE), tops.has_secret_focus);
+    let walk = Walk { stage, reach, has_secret_focus, stop_at, slots, seen, complete: Cell::new(true), out_of_view };
+    let mut root = walk.visit(tops.frame, scope).await;
+    if let Some(root) = root.as_mut().filter(|_| reach != Reach::Frame) {
+        for loose in tops.loose {
+            if walk.stage.has_unexplained_popup() {
+                root.children.extend(walk.visit(loose, Scope { is_loose: true, depth: 1, ..scope }).await);
+            }
+        }
+    }
+    let nodes = root.map(|root| content::flatten(root, window)).unwrap_or_default();
+    Tree { window: window.clone(), reach, nodes, complete: walk.complete.get(), out_of_view: walk.out_of_view.get() }
+}
+
+impl Walk {
+    fn visit(&self, object: Object, scope: Scope) -> LocalBoxFuture<'_, Option<Branch>> {
+        async move {
+            let slot = self.slots.acquire().await;
+            let is_spent =
+                self.seen.borrow().len() >= MAX_OBJECTS || scope.depth > MAX_DEPTH || Instant::now() > self.stop_at;
+            if is_spent {
+                self.complete.set(false);
+            }
+            if is_spent || !self.seen.borrow_mut().insert(object.key.clone()) {
+                return None;
+            }
+            let (mut node, facts, inner) = self.locate(object, scope).await?;
+            let (object, flags) = (node.object.clone(), node.flags);
+            let (children, ()) = tokio::join!(
+                self.children_of(&object, &facts, flags, inner),
+                content::read_own(&mut node, &facts, scope.setting, self.has_secret_focus)
+            );
+            drop(slot);
+            node.opens_menu |= facts.role == Raw::Menu && node.role == Role::MenuItem;
+            let children = join_all(children.into_iter().map(|child| self.visit(child, inner))).await;
+            let mut branch = Branch { node, children: children.into_iter().flatten().collect(), scrollers: Vec::new() };
+            content::read_after_children(&mut branch, scope.setting).await;
+            branch.scrollers = Self::scrollers_in(&branch, inner);
+            Some(branch)
+        }
+        .boxed_local()
+    }
+
+    fn is_showing(&self, flags: Flags) -> bool {
+        flags.has(if self.stage.toolkit == Toolkit::Gtk4 { Flag::Visible } else { Flag::Showing })
+    }
+
+    /// Places an object, and works out the scope of its children. `None` if it is out of reach.
+    async fn locate(&self, object: Object, scope: Scope) -> Option<(Node, std::rc::Rc<Facts>, Scope)> {
+        let (flags, extents) = tokio::join!(object.flags(), object.extents(scope.anchor.coordinates));
+        let flags = flags?;
+        let is_showing = scope.depth == 0 || (self.is_showing(flags) && scope.presence == Presence::InView);
+        let may_scroll_in = scope.can_scroll && flags.has(Flag::Visible);
+        if !is_showing && self.reach != Reach::Everything {
+            self.out_of_view.update(|count| count + usize::from(may_scroll_in && !scope.setting.in_combo));
+            return None;
+        }
+        let facts = object.facts().await?;
+        let (raw, role) = (facts.role, vocabulary::role(facts.role, flags, scope.setting));
+        let (anchor, extents) =
+            self.anchor_for(&object, raw, extents.filter(|_| is_showing || may_scroll_in), scope).await;
+        let is_popup = anchor.popup != scope.anchor.popup;
+        if scope.is_loose && !is_popup {
+            return None;
+        }
+        let clip = if is_popup { self.stage.room(anchor) } else { scope.clip };
+        let bounds = extents.map(|extents| self.stage.on_screen(anchor, extents)).filter(|bounds| !bounds.is_empty());
+        let visible = bounds.and_then(|bounds| bounds.intersection(clip)).filter(|_| is_showing);
+        let is_menu = matches!(role, Role::Menu | Role::Listbox) && (role == Role::Menu || scope.setting.in_combo);
+        let is_in_menu = is_menu || role.is_menu_item() || (role == Role::Option && scope.setting.in_combo);
+        // A container may have no size, or lie elsewhere, while its children show.
+        let only_holds =
+            !role.is_control() && !role.is_static_text() && (bounds.is_none() || is_menu || scope.setting.in_web);
+        let presence = match scope.presence {
+            Presence::InView if is_showing && (visible.is_some() || only_holds) => Presence::InView,
+            Presence::InView if is_in_menu && anchor.popup.is_none() => Presence::InClosedMenu,
+            Presence::InView if may_scroll_in || is_in_menu || (is_showing && bounds.is_some()) => {
+                Presence::ScrolledAway
+            }
+            Presence::InView => return None,
+            _ if !flags.has(Flag::Visible) && !is_in_menu && scope.presence == Presence::ScrolledAway => return None,
+            inherited => inherited,
+        };
+        if presence != Presence::InView && self.reach != Reach::Everything {
+            self.out_of_view.update(|count| count + usize::from(presence == Presence::ScrolledAway));
+            return None;
+        }
+        if visible.is_some() {
+            self.stage.note_used(anchor);
+        }
+        let mut states = vocabulary::states(raw, role, flags, self.stage.toolkit);
+        states.extend((presence != Presence::InView).then_some(State::Offscreen));
+        let node = Node {
+            object,
+            role,
+            name: String::new(),
+            value: None,
+            states,
+            actions: facts.actions.clone(),
+            bounds: bounds.filter(|_| presence != Presence::InClosedMenu),
+            visible,
+            popup: self.stage.popup_bounds(anchor),
+            presence,
+            has_text: facts.has_text,
+            opens_menu: flags.has(Flag::HasPopup) && role != Role::Textbox,
+            scrollers: Vec::new(),
+            parent: None,
+            stays_in: raw == Raw::ToggleButton,
+            flags,
+            end: 0,
+        };
+        let inner = self.inner_scope(&node, raw, Scope { anchor, clip, ..scope });
+        Some((node, facts, inner))
+    }
+
+    async fn anchor_for(
+        &self,
+        object: &Object,
+        raw: Raw,
+        extents: Option<Rect>,
+        scope: Scope,
+    ) -> (Anchor, Option<Rect>) {
+        let (stage, Some(known)) = (&self.stage, extents) else { return (scope.anchor, None) };
+        let is_combo_list = scope.setting.in_combo && matches!(raw, Raw::List | Raw::ListBox);
+        let is_gtk4_popover = stage.toolkit == Toolkit::Gtk4 && raw == Raw::Filler && scope.depth > 1;
+        let may_be_popup = scope.depth > 0 && (scope.is_loose || !stage.has_gtk3_menus());
+        let popup = may_be_popup
+            .then(|| stage.filled_popup(scope.anchor, raw, known, scope.is_loose || is_combo_list || is_gtk4_popover));
+        match popup.flatten() {
+            Some(anchor) if anchor.coordinates != scope.anchor.coordinates => {
+                (anchor, object.extents(anchor.coordinates).await)
+            }
+            Some(anchor) => (anchor, extents),
+            None if raw == Raw::DocumentWeb && !scope.setting.in_web => {
+                (stage.in_web_document(scope.anchor, known, scope.holder), extents)
+            }
+            None => (stage.in_office_content(scope.anchor, known, scope.holder), extents),
+        }
+    }
+
+    fn inner_scope(&self, node: &Node, raw: Raw, scope: Scope) -> Scope {
+        let in_web = scope.setting.in_web || raw == Raw::DocumentWeb;
+        let mut inner = Scope {
+            holder: node.bounds.unwrap_or(scope.holder),
+            setting: Setting { parent: raw, in_combo: scope.setting.in_combo || raw == Raw::ComboBox, in_web },
+            presence: node.presence,
+            can_scroll: scope.can_scroll
+                || in_web
+                || matches!(node.role, Role::Table | Role::Tree | Role::List | Role::Listbox),
+            is_loose: false,
+            depth: scope.depth + 1,
+            ..scope
+        };
+        inner.can_scroll |= matches!(raw, Raw::ScrollPane | Raw::Viewport);
+        let clips = match self.stage.toolkit {
+            _ if scope.depth == 0 => self.stage.toolkit != Toolkit::Gtk3,
+            Toolkit::Qt => {
+                matches!(node.role, Role::Generic | Role::Group | Role::Table | Role::Tree | Role::List | Role::Listbox)
+            }
+            _ => {
+                matches!(raw, Raw::ScrollPane | Raw::Viewport | Raw::DocumentWeb)
+                    || (node.role == Role::Table && !in_web)
+            }
+        };
+        if clips {
+            inner.clip = node.visible.unwrap_or(scope.clip);
+        }
+        if self.stage.has_gtk3_menus() && raw == Raw::Menu && scope.setting.parent != Raw::Window {
+            match self.stage.in_gtk3_popup(scope.anchor.popup.map_or(0, |index| index + 1)) {
+                Some(anchor) if node.role != Role::MenuItem || node.flags.has(Flag::Selected) => {
+                    (inner.anchor, inner.clip) = (anchor, self.stage.room(anchor));
+                }
+                _ => inner.presence = Presence::InClosedMenu,
+            }
+        }
+        inner
+    }
+
+    async fn children_of(&self, object: &Object, facts: &Facts, flags: Flags, scope: Scope) -> Vec<Object> {
+        let is_closed = scope.presence == Presence::InClosedMenu && self.reach != Reach::Everything;
+        if self.reach == Reach::Frame || is_closed || !content::may_have_children(facts.role, self.stage.toolkit) {
+            return Vec::new();
+        }
+        if self.stage.toolkit == Toolkit::Chromium && scope.depth == 1 {
+            // Chromium takes these two calls as the sign that someone wants its tree.
+            tokio::join!(object.attribute(""), object.label());
+        }
+        if facts.has_table || flags.has(Flag::ManagesDescendants) {
+            let count = object.child_count().await;
+            if count > MAX_LISTED_CHILDREN || (facts.has_table && count > 10 * LONG_LIST && self.reach == Reach::InView)
+            {
+                let cells = match facts.has_table {
+                    true => sheet::cells_in_view(self, object, scope).await,
+                    false => join_all((0..10 * LONG_LIST).map(|index| object.child(index)))
+                        .await
+                        .into_iter()
+                        .flatten()
+                        .collect(),
+                };
+                self.out_of_view.update(|so_far| so_far + count.saturating_sub(cells.len()));
+                self.complete.update(|so_far| so_far && facts.has_table && self.reach == Reach::InView);
+                return cells;
+            }
+        }
+        let children = object.children().await.unwrap_or_default();
+        if children.len() > LONG_LIST && self.reach == Reach::InView && scope.can_scroll {
+            return self.part_in_view(children, scope).await;
+        }
+        children
+    }
+
+    pub async fn bounds_of(&self, object: &Object, scope: Scope) -> Option<Rect> {
+        Some(self.stage.on_screen(scope.anchor, object.extents(scope.anchor.coordinates).await?))
+    }
+
+    /// Tries every so many, and keeps the stretches around those that show, and both ends.
+    async fn part_in_view(&self, children: Vec<Object>, scope: Scope) -> Vec<Object> {
+        let shows = async |child: &Object| {
+            self.bounds_of(child, scope).await.is_some_and(|it| it.intersection(scope.clip).is_some())
+        };
+        let mut stride = children.len().isqrt();
+        let hits = loop {
+            let hits = join_all(children.iter().step_by(stride).map(shows)).await;
+            if hits.contains(&true) || stride == 1 {
+                break hits;
+            }
+            stride = stride.div_ceil(4);
+        };
+        let last_stretch = (children.len() - 1) / stride;
+        let is_near_hit =
+            |index: usize| index / stride == last_stretch || hits.iter().skip(index / stride).take(2).any(|hit| *hit);
+        let count = children.len();
+        let kept: Vec<Object> =
+            children.into_iter().enumerate().filter(|(index, _)| is_near_hit(*index)).map(|it| it.1).collect();
+        self.out_of_view.update(|so_far| so_far + count - kept.len());
+        kept
+    }
+
+    /// The scroll bars that belong to this object. Qt wraps each in a container.
+    fn scrollers_in(branch: &Branch, scope: Scope) -> Vec<Scroller> {
+        let wrapped =
+            branch.children.iter().filter(|child| child.children.len() == 1).flat_map(|child| &child.children);
+        let bars = branch.children.iter().chain(wrapped).map(|it| &it.node).filter(|node| node.role == Role::ScrollBar);
+        let is_vertical = |bar: &Node| bar.bounds.map_or(bar.flags.has(Flag::Vertical), |it| it.height > it.width);
+        let viewport = branch.node.visible.unwrap_or(scope.clip);
+        bars.map(|bar| Scroller { bar: bar.object.clone(), is_vertical: is_vertical(bar), viewport }).collect()
+    }
+}

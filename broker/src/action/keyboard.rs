@@ -1,0 +1,258 @@
+//! Typing and pressing keys, with the gate consulted before each Enter or Space that would press something.
+
+use aquarium_compositor::Desktop;
+use aquarium_protocols::{
+    Code, Error, Result,
+    keys::{Chord, Key},
+    role::Role,
+    window::WindowInfo,
+};
+
+use super::{
+    Input, Watch,
+    aim::{self, Spot, is_pressable, not_actionable},
+    pointer::{self, Gesture},
+    reveal, settle,
+    target::{Wanted, again},
+    windows,
+};
+use crate::{
+    a11y::{self, Found, Reach, Toolkit},
+    dispatch::Context,
+    policy::gate::{self, Deed},
+};
+
+const MAX_TABS: usize = 100;
+const FOCUS_PATIENCE: std::time::Duration = std::time::Duration::from_millis(600);
+
+/// A run of keyboard input, which follows the focus from window to window.
+pub struct Typist<'a> {
+    context: &'a Context<'a>,
+    /// For the audit log, so never the text.
+    description: String,
+    /// A field that takes Enter and Space as text, while it keeps the focus.
+    text_area: Option<Found>,
+    input: Option<(WindowInfo, Input<'a>)>,
+}
+
+impl<'a> Typist<'a> {
+    pub fn new(context: &'a Context<'a>, description: impl Into<String>) -> Self {
+        Self { context, description: description.into(), text_area: None, input: None }
+    }
+
+    /// What Enter or Space would press.
+    async fn pressed_by(&mut self, window: &WindowInfo, has_enter: bool) -> Result<Option<Found>> {
+        if let Some(area) = &self.text_area
+            && window.id == area.window().id
+            && a11y::ask(self.context, window, area.object.is_focused()).await?
+        {
+            return Ok(None);
+        }
+        let Some(tree) = a11y::ready_tree(self.context, window, Reach::InView).await? else { return Ok(None) };
+        let focused = tree.focused();
+        self.text_area =
+            focused.clone().filter(|it| it.role == Role::Terminal || (it.is_editable() && it.is_multi_line()));
+        let by_default = || tree.all().find(|node| node.is_default()).filter(|_| has_enter && self.text_area.is_none());
+        Ok(focused.filter(is_pressable).or_else(by_default))
+    }
+
+    /// Passes the gate for the next keys, and returns the way to the focused window.
+    async fn way_in(&mut self, keys: impl Iterator<Item = Key> + Clone) -> Result<&(WindowInfo, Input<'a>)> {
+        let context = self.context;
+        let has_enter = keys.clone().any(|key| key.activates() && key != Key::SPACE);
+        let activates = keys.into_iter().any(Key::activates);
+        let (window, permit) = loop {
+            let window = windows::named_or_focused(context, None).await?;
+            let pressed = if activates { self.pressed_by(&window, has_enter).await? } else { None };
+            let description =
+                pressed.as_ref().map_or_else(|| self.description.clone(), |it| format!("press {}", it.label()));
+            let deed = Deed {
+                description,
+                presses: pressed.iter().map(|it| it.name.as_str()).collect(),
+                window: Some(&window),
+            };
+            let permit = gate::permit(context, deed).await?;
+            if !permit.took_asking {
+                break (window, permit);
+            }
+        };
+        context.spend_consent();
+        let input = match self.input.take() {
+            Some((last, input)) if last.id == window.id => input,
+            _ => Input::begin(context, permit, Some(&window)).await?,
+        };
+        Ok(self.input.insert((window, input)))
+    }
+
+    /// Sends one piece, unless the focus has moved since the gate was asked, and waits for its receipt.
+    async fn send<R: Send + 'static>(
+        &mut self,
+        keys: impl Iterator<Item = Key> + Clone,
+        command: impl Fn(&mut Desktop) -> R + Clone + Send + 'static,
+    ) -> Result<R> {
+        let context = self.context;
+        loop {
+            let (window, input) = self.way_in(keys.clone()).await?;
+            let (id, command) = (window.id, command.clone());
+            let if_still_focused =
+                move |it: &mut Desktop| it.focused_window().is_some_and(|it| it.id == id).then(|| command(it));
+            if let Some(sent) = input.try_send(if_still_focused).await? {
+                input.receipt().await?;
+                context.renew_deadline();
+                return Ok(sent);
+            }
+        }
+    }
+
+    /// Lets a key that may move the focus take effect before more are sent.
+    async fn let_focus_move(&self) -> Result<()> {
+        let window = self.input.as_ref().map(|(window, _)| window);
+        let has_tree = match window.filter(|_| self.text_area.is_none()) {
+            Some(window) => a11y::tree(self.context, window.id, Reach::Frame).await?.is_some(),
+            None => false,
+        };
+        if has_tree { settle(self.context, window).await } else { Ok(()) }
+    }
+
+    pub async fn type_text(&mut self, text: &str) -> Result<()> {
+        let text = text.replace("\r\n", "\n");
+        let mut typed = 0;
+        // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
+        for line in text.split_inclusive(['\n', '\r', '\t']) {
+            let body = line.trim_end_matches(['\n', '\r', '\t']);
+            let mut rest = body;
+            while !rest.is_empty() {
+                // While a text field has the focus, one look at it does for the whole line.
+                let has_space = rest.contains(' ') && rest.len() == body.len();
+                let portion = aquarium_protocols::text::prefix(rest, 8000).to_owned();
+                let window_before =
+                    self.input.as_ref().map(|(window, _)| window.pid).filter(|_| rest.len() < body.len());
+                if window_before.is_some()
+                    && window_before != Some(windows::named_or_focused(self.context, None).await?.pid)
+                {
+                    let message =
+                        format!("another app took the focus after {} characters", text[..typed].chars().count());
+                    return Err(Error::new(Code::ActionFailed, message, "Look at what was typed, then type the rest."));
+                }
+                let count =
+                    self.send(has_space.then_some(Key::SPACE).into_iter(), move |it| it.type_portion(&portion)).await?;
+                (rest, typed) = (&rest[count..], typed + count);
+            }
+            if let Some(control) = line[body.len()..].chars().next() {
+                self.send([Key::from_char(control)].into_iter(), move |it| it.type_portion(&control.to_string()))
+                    .await?;
+                typed += 1;
+                if typed < text.len() {
+                    self.let_focus_move().await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn press(&mut self, chords: &[Chord]) -> Result<()> {
+        for (index, chord) in chords.iter().enumerate() {
+            let sent = chord.clone();
+            self.send([chord.key].into_iter(), move |desktop| desktop.press_chord(&sent)).await?;
+            let next = chords.get(index + 1);
+            let may_open_something = chord.key.activates() || chord.key == Key::ESCAPE || !chord.modifiers.is_empty();
+            if next.is_some_and(|next| next.key.activates() || (may_open_something && next != chord)) {
+                self.let_focus_move().await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn press_named(&mut self, keys: &str) -> Result<()> {
+        self.press(&aquarium_protocols::keys::parse_keys(keys)?).await
+    }
+
+    pub async fn hold(&mut self, key: Key) -> Result<()> {
+        self.send([key].into_iter(), move |desktop| desktop.press_key(key, true)).await.map(drop)
+    }
+
+    pub async fn finish(&self) -> Result<()> {
+        settle(self.context, self.input.as_ref().map(|(window, _)| window)).await
+    }
+}
+
+/// Gives a window the keyboard.
+pub async fn focus_window(context: &Context<'_>, window: &WindowInfo) -> Result<()> {
+    if let Some(dialog) = aim::modal_window_over(context, window).await? {
+        let message = format!("{} is blocked by the modal dialog {}", window.label(), dialog.label());
+        return Err(Error::new(Code::NotActionable, message, "Answer or close that dialog first."));
+    }
+    if window.focused { Ok(()) } else { aim::raise(context, window).await }
+}
+
+/// From now on the field, or else the focused one, is read as a password is: not at all.
+pub async fn keep_secret(context: &Context<'_>, field: Option<&Found>) -> Result<()> {
+    let focused = async {
+        let window = windows::named_or_focused(context, None).await?;
+        Ok::<_, Error>(a11y::ready_tree(context, &window, Reach::InView).await?.and_then(|tree| tree.focused()))
+    };
+    if let Some(field) = if field.is_some() { field.cloned() } else { focused.await? } {
+        field.object.keep_secret();
+        context.session.a11y.forget_trees();
+    }
+    Ok(())
+}
+
+async fn has_focus(context: &Context<'_>, node: &Found) -> Result<bool> {
+    let inner: Vec<Found> = node.descendants().filter(|it| it.role.is_control()).take(8).collect();
+    let asking = std::iter::once(node).chain(&inner).map(|it| it.object.is_focused());
+    Ok(a11y::ask(context, node.window(), futures_util::future::join_all(asking)).await?.contains(&true))
+}
+
+async fn gains_focus(context: &Context<'_>, node: &Found) -> Result<bool> {
+    let (mut watch, patience) = (Watch::new(context), tokio::time::Instant::now() + FOCUS_PATIENCE);
+    while !has_focus(context, node).await? {
+        if !node.tree.toolkit().is_browser() || !watch.next_before(patience).await {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Gives an element the keyboard, without pressing it. Says whether it had to be moved there.
+pub async fn focus(context: &Context<'_>, wanted: &Wanted<'_>) -> Result<(Found, bool)> {
+    let node = aim::unobstructed(context, wanted).await?;
+    let window = node.window().clone();
+    focus_window(context, &window).await?;
+    let node = reveal(context, again(context, &node).await?.unwrap_or(node)).await?;
+    context.session.feed.highlight(None, node.visible);
+    if node.parent.is_none() || has_focus(context, &node).await? {
+        return Ok((node, false));
+    }
+    let deed = Deed { description: format!("focus {}", node.label()), presses: Vec::new(), window: Some(&window) };
+    let input = Input::begin(context, gate::permit(context, deed).await?, Some(&window)).await?;
+    let takes_text = node.is_editable()
+        || matches!(node.role, Role::Cell | Role::Terminal | Role::Document | Role::Canvas | Role::SpinButton);
+    let toolkit = node.tree.toolkit();
+    // A browser's page believes that it has the focus while the keys still go to the address bar.
+    let by_request = toolkit != Toolkit::Gtk4 && !(takes_text && (toolkit.is_browser() || node.role == Role::Cell));
+    if by_request {
+        input.prepare(async || input.request(node.object.grab_focus()).await.map(drop)).await?;
+        if gains_focus(context, &node).await? {
+            return Ok((node, true));
+        }
+    }
+    if takes_text {
+        let spot = Spot::Element(Wanted::Again(node.clone()));
+        input.prepare(async || pointer::click(context, &spot, &Gesture::click(), 1).await.map(drop)).await?;
+        // Cells and documents do not all report the focus that a click gives them.
+        if !matches!(node.role, Role::Textbox | Role::SpinButton) || gains_focus(context, &node).await? {
+            return Ok((node, true));
+        }
+    } else if toolkit == Toolkit::Gtk4 {
+        let mut typist = Typist::new(context, format!("focus {}", node.label()));
+        for _ in 0..MAX_TABS {
+            // With Ctrl, Tab leaves a text view instead of typing into it.
+            input.prepare(async || typist.press_named("ctrl+Tab").await).await?;
+            if has_focus(context, &node).await? {
+                return Ok((node, true));
+            }
+        }
+    }
+    Err(not_actionable(&node, "does not take the focus", "Click it instead, or name the field inside it."))
+}

@@ -1,0 +1,268 @@
+//! What the CLI and the MCP server share: choosing a session, starting it, and carrying a call to it.
+
+mod launch;
+
+use std::{env, fs::File, sync::Mutex};
+
+use aquarium_protocols::{
+    Code, Delivery, Error, Result,
+    answer::Answer,
+    feed::{Choice, Question},
+    limits::{MAX_REQUEST_BYTES, MAX_SESSIONS},
+    text::quote,
+    tools::{
+        Call, Invocation, Kind,
+        session::{Start, check_name},
+    },
+    wire::{Caller, Opening, Reply, Request, Response},
+};
+use serde_json::{Value, json};
+use tokio::net::UnixStream;
+
+use crate::{
+    link,
+    paths::{self, Runtime},
+    settings::Settings,
+};
+
+const DEFAULT_SESSION: &str = "default";
+/// All runs of the CLI count as one front.
+pub const CLI_FRONT: &str = "cli";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Cli,
+    /// The sessions that it starts end with it, unless `keep`.
+    Server {
+        keep: bool,
+    },
+}
+
+pub struct Front {
+    pub runtime: Runtime,
+    id: String,
+    role: Role,
+    settings: Settings,
+    /// From `--session` or the environment.
+    named: Option<String>,
+    /// A server's own default session, with the lock that reserves its name.
+    claimed: Mutex<Option<(String, File)>>,
+    leases: tokio::sync::Mutex<Vec<Lease>>,
+}
+
+struct Lease {
+    session: String,
+    stops_it: bool,
+    connection: UnixStream,
+}
+
+/// One call in progress. Dropping it cancels the call.
+pub struct Exchange {
+    connection: UnixStream,
+    /// The session that this call stops.
+    stopping: Option<String>,
+    acts: bool,
+}
+
+pub enum Progress {
+    Asking(Question, Exchange),
+    Done(Result<Answer>),
+}
+
+impl Exchange {
+    /// Resolves when the session has gone on without an answer to its question.
+    pub async fn lapsed(&self) {
+        // Readiness is left over from reading the question, so it has to be checked with a peek.
+        let peek = || Ok(rustix::net::recv(&self.connection, &mut [0], rustix::net::RecvFlags::PEEK)?);
+        let _ = self.connection.async_io(tokio::io::Interest::READABLE, peek).await;
+    }
+}
+
+impl Front {
+    pub fn new(role: Role, settings: Settings, session: Option<String>) -> Result<Self> {
+        let id = if role == Role::Cli { CLI_FRONT.into() } else { format!("mcp-{}", crate::session::random_tag(8)) };
+        let named = session.or_else(|| env::var(paths::SESSION_VARIABLE).ok()).filter(|name| !name.is_empty());
+        let (claimed, leases) = Default::default();
+        Ok(Self { runtime: Runtime::open()?, id, role, settings, named, claimed, leases })
+    }
+
+    /// `will_start` reserves a name for a server that has none yet.
+    pub fn choose_session(&self, given: Option<&str>, will_start: bool) -> Result<Option<String>> {
+        if let Some(name) = given.filter(|name| !name.is_empty()).or(self.named.as_deref()) {
+            return check_name("session", name).map(|()| Some(name.into()));
+        }
+        if self.role != Role::Cli {
+            return self.own_default(will_start);
+        }
+        match &self.runtime.running_sessions()[..] {
+            [] => Ok(Some(DEFAULT_SESSION.into())),
+            [only] => Ok(Some(only.clone())),
+            _ => Ok(None),
+        }
+    }
+
+    fn own_default(&self, will_start: bool) -> Result<Option<String>> {
+        let mut claimed = self.claimed.lock().map_err(Error::internal)?;
+        let mut names =
+            (1..=MAX_SESSIONS + 1).map(|n| if n == 1 { DEFAULT_SESSION.into() } else { format!("default-{n}") });
+        while let Some(name) = names.next().filter(|_| will_start && claimed.is_none()) {
+            let lock = paths::open_lock(&self.runtime.side_file(&name, "claim"))?;
+            if lock.try_lock().is_ok() && !self.runtime.is_running(&name) {
+                *claimed = Some((name, lock));
+            }
+        }
+        Ok(claimed.as_ref().map(|(name, _)| name.clone()))
+    }
+
+    pub fn not_running(&self, session: Option<&str>) -> Error {
+        let running = self.runtime.running_sessions();
+        let (start, name_one) = match self.role {
+            Role::Cli => ("`aquarium start`", "--session"),
+            Role::Server { .. } => ("agent_session_start or agent_open_app", "session"),
+        };
+        let message = match session {
+            Some(name) => format!("the session {} is not running", quote(name)),
+            None if self.role == Role::Cli => "several sessions are running, and none was named".into(),
+            None => "no session has been started".into(),
+        };
+        let suggestion = match &running[..] {
+            [] => format!("Start one with {start}."),
+            _ => format!("Start one with {start}, or give {name_one} as one of: {}.", running.join(", ")),
+        };
+        Error::new(Code::SessionNotFound, message, suggestion).with("sessions", running)
+    }
+
+    pub fn overlong() -> Error {
+        Error::invalid(format!("a request may be {MAX_REQUEST_BYTES} bytes at most"), "Send it in parts.")
+    }
+
+    pub async fn call(&self, tool: &str, args: Value, can_ask: bool) -> Progress {
+        match self.begin(tool, args, can_ask).await {
+            Ok(progress) => progress,
+            Err(error) => Progress::Done(Err(error)),
+        }
+    }
+
+    async fn begin(&self, tool: &str, args: Value, can_ask: bool) -> Result<Progress> {
+        let Invocation { tool, shared, call } = Invocation::parse(tool, &args)?;
+        let mut start = match &call {
+            Call::Start(start) => Some(start.clone()),
+            Call::OpenApp(_) => Some(Start::default()),
+            _ => None,
+        };
+        let session = self.choose_session(shared.session.as_deref(), start.is_some())?;
+        // A mistyped name must not open the app on a second desktop.
+        let is_default =
+            |name: &str| name == DEFAULT_SESSION || self.choose_session(None, false) == Ok(Some(name.into()));
+        if matches!(call, Call::OpenApp(_)) && !shared.session.as_deref().is_none_or(is_default) {
+            start = None;
+        }
+        if let (Some(name), Some(start)) = (&session, &start)
+            && launch::start_unless_running(self, name, start).await?
+        {
+            self.hold_lease(name, true).await;
+        }
+        let caller = Caller {
+            front: self.id.clone(),
+            ceiling: self.settings.cap,
+            guards: self.settings.guards.clone(),
+            can_ask,
+            fit_pictures: self.role != Role::Cli,
+        };
+        let request = Request::Call { tool: tool.name.into(), args, caller };
+        let connection = match &session {
+            Some(name) => self.connect(name, &request).await?,
+            None => None,
+        };
+        let (Some(connection), Some(name)) = (connection, &session) else {
+            return match call {
+                Call::Status(_) => Ok(Progress::Done(Ok(self.status_of_nothing(session.as_deref())))),
+                _ => Err(self.not_running(session.as_deref())),
+            };
+        };
+        let stopping = matches!(call, Call::Stop(_)).then(|| name.clone());
+        if stopping.is_none() {
+            self.hold_lease(name, false).await;
+        }
+        Ok(self.follow(Exchange { connection, stopping, acts: tool.kind == Kind::Acts }).await)
+    }
+
+    fn status_of_nothing(&self, session: Option<&str>) -> Answer {
+        let absent = self.not_running(session);
+        let data = json!({"running": false, "session": session, "sessions": absent.details["sessions"]});
+        Answer::new(data, format!("{}. {}", absent.message, absent.suggestion))
+    }
+
+    /// `None` if the session is not running.
+    async fn connect(&self, session: &str, request: &Request) -> Result<Option<UnixStream>> {
+        let head = aquarium_protocols::wire::frame_head(&Opening::new(request), 0).map_err(Error::internal)?;
+        if head.len() > MAX_REQUEST_BYTES {
+            return Err(Self::overlong());
+        }
+        let Ok(mut connection) = UnixStream::connect(self.runtime.control_socket(session)).await else {
+            return Ok(None);
+        };
+        Ok(tokio::io::AsyncWriteExt::write_all(&mut connection, &head).await.ok().map(|()| connection))
+    }
+
+    /// For the person's own commands.
+    pub async fn request(&self, session: &str, request: &Request) -> Result<Answer> {
+        let connection = self.connect(session, request).await?.ok_or_else(|| self.not_running(Some(session)))?;
+        match self.follow(Exchange { connection, stopping: None, acts: false }).await {
+            Progress::Done(outcome) => outcome,
+            Progress::Asking(..) => Err(Error::internal("the session asked a question out of turn")),
+        }
+    }
+
+    pub async fn respond(&self, mut exchange: Exchange, choice: Option<Choice>) -> Progress {
+        // If the question has lapsed, the outcome is already on its way.
+        let _ = link::send(&mut exchange.connection, &Response { choice }, &[]).await;
+        self.follow(exchange).await
+    }
+
+    async fn follow(&self, mut exchange: Exchange) -> Progress {
+        match link::receive(&mut exchange.connection, usize::MAX).await {
+            Ok((Reply::Ask(question), _)) => Progress::Asking(question, exchange),
+            Ok((Reply::Done(mut outcome), blob)) => {
+                if let Some(picture) = outcome.as_mut().ok().and_then(|answer| answer.picture.as_mut()) {
+                    picture.bytes = blob;
+                }
+                if let (Some(session), Ok(_)) = (&exchange.stopping, &outcome) {
+                    launch::wait_until_gone(&self.runtime, session).await;
+                    self.leases.lock().await.retain(|lease| lease.session != *session);
+                }
+                Progress::Done(outcome)
+            }
+            Err(_) => {
+                let error = Error::new(Code::SessionNotFound, "the session ended during the call", "Start it again.");
+                Progress::Done(Err(if exchange.acts { error.after(Delivery::DeliveryUncertain) } else { error }))
+            }
+        }
+    }
+
+    async fn hold_lease(&self, session: &str, started_it: bool) {
+        let Role::Server { keep } = self.role else { return };
+        let mut leases = self.leases.lock().await;
+        leases.retain(|lease| lease.connection.try_read(&mut [0]).is_err());
+        if !started_it && leases.iter().any(|lease| lease.session == session) {
+            return;
+        }
+        let stops_it = started_it && !keep;
+        if let Ok(Some(connection)) =
+            self.connect(session, &Request::Lease { front: self.id.clone(), stop_after: stops_it }).await
+        {
+            leases.push(Lease { session: session.into(), stops_it, connection });
+        }
+    }
+
+    /// Returns once the sessions that end with this front have ended.
+    pub async fn finish(&self) {
+        let leases = std::mem::take(&mut *self.leases.lock().await);
+        let is_live = |lease: &Lease| lease.connection.try_read(&mut [0]).is_err();
+        let ending: Vec<String> =
+            leases.into_iter().filter(|it| it.stops_it && is_live(it)).map(|it| it.session).collect();
+        for session in ending {
+            launch::wait_until_gone(&self.runtime, &session).await;
+        }
+    }
+}

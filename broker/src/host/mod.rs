@@ -1,0 +1,4 @@
+//! The person's own desktop.
+
+pub mod display;
+pub mod viewer;

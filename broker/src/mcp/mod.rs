@@ -1,0 +1,143 @@
+//! The MCP server.
+
+mod elicit;
+mod input;
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use aquarium_protocols::{
+    Error, Level, Result,
+    answer::{Answer, compact_text, envelope},
+    tools::{Kind, TOOLS, Tool},
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    model::{
+        self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+        PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
+    },
+    service::RequestContext,
+};
+use serde_json::Value;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::{
+    cli::Format,
+    front::{Front, Progress},
+};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
+
+struct Server {
+    front: Arc<Front>,
+    format: Format,
+    parked: elicit::Parked,
+}
+
+pub async fn serve(front: Front, format: Format) -> Result<()> {
+    let front = Arc::new(front);
+    let server = Server { front: front.clone(), format, parked: elicit::Parked::default() };
+    let listen = |kind| signal(kind).map_err(|cause| Error::io("listen for signals", cause));
+    let (mut terminated, mut interrupted) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let (requests, reading) = input::bounded_stdin();
+    let serving = async {
+        let running = server.serve((requests, tokio::io::stdout())).await.map_err(|fault| {
+            Error::invalid(format!("the MCP handshake failed: {fault}"), "Start `aquarium mcp` from an MCP client.")
+        })?;
+        running.waiting().await.map(drop).map_err(Error::internal)
+    };
+    tokio::task::spawn_local(reading);
+    let outcome = tokio::select! {
+        outcome = serving => outcome,
+        _ = terminated.recv() => Ok(()),
+        _ = interrupted.recv() => Ok(()),
+    };
+    front.finish().await;
+    outcome
+}
+
+fn declare(tool: &Tool) -> model::Tool {
+    let only_looks = tool.kind != Kind::Acts && tool.levels.1 == Level::L0 && tool.command != "start";
+    let declared = model::Tool::new(tool.name, tool.description(), Arc::new(tool.schema().clone()));
+    if only_looks { declared.with_annotations(ToolAnnotations::new().read_only(true)) } else { declared }
+}
+
+/// Tells a client that asked for it that a long call is still alive.
+async fn report_progress(context: &RequestContext<RoleServer>) -> Infallible {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let began = tokio::time::Instant::now();
+    let mut ticks = tokio::time::interval_at(began + PROGRESS_INTERVAL, PROGRESS_INTERVAL);
+    loop {
+        let seconds = (ticks.tick().await - began).as_secs_f64();
+        let _ = context.peer.notify_progress(ProgressNotificationParam::new(token.clone(), seconds)).await;
+    }
+}
+
+impl Server {
+    fn present(&self, tool: &str, outcome: Result<Answer>) -> CallToolResult {
+        let text = match self.format {
+            Format::Text => compact_text(&outcome),
+            Format::Json => envelope(Tool::named(tool).map_or(tool, |tool| tool.name), &outcome).to_string(),
+        };
+        let mut content = vec![ContentBlock::text(text)];
+        let Ok(answer) = outcome else { return CallToolResult::error(content) };
+        content.extend(answer.picture.map(|picture| ContentBlock::image(STANDARD.encode(picture.bytes), picture.mime)));
+        CallToolResult::success(content)
+    }
+
+    async fn carry(&self, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> CallToolResponse {
+        let mut progress = match self.parked.resume(&request) {
+            Some(Ok((exchange, choice))) => self.front.respond(exchange, choice).await,
+            Some(Err(error)) => Progress::Done(Err(error)),
+            None if request.name == input::OVERLONG => Progress::Done(Err(Front::overlong())),
+            None => {
+                let args = request.arguments.map_or(Value::Null, Value::Object);
+                self.front.call(&request.name, args, elicit::is_offered(context)).await
+            }
+        };
+        loop {
+            progress = match progress {
+                Progress::Done(outcome) => return CallToolResponse::Complete(self.present(&request.name, outcome)),
+                Progress::Asking(question, exchange) if elicit::takes_a_round_trip(context) => {
+                    return CallToolResponse::InputRequired(self.parked.park(question, exchange));
+                }
+                Progress::Asking(question, exchange) => {
+                    let choice = tokio::select! {
+                        choice = elicit::ask(context, &question) => choice,
+                        () = exchange.lapsed() => None,
+                    };
+                    self.front.respond(exchange, choice).await
+                }
+            };
+        }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("aquarium", env!("CARGO_PKG_VERSION")))
+            .with_instructions(include_str!("instructions.txt"))
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(declare).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        tokio::select! {
+            response = self.carry(request, &context) => Ok(response),
+            never = report_progress(&context) => match never {},
+            () = context.ct.cancelled() => Err(ErrorData::internal_error("cancelled", None)),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The apps that were opened in the session: starting them, their output, and whose a process is.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    os::{fd::OwnedFd, unix::process::CommandExt},
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use aquarium_protocols::{Error, Result, limits::MAX_APP_OUTPUT_BYTES};
+use rustix::process::WaitStatus;
+use tokio::net::unix::pipe;
+
+use super::{environment::Environment, processes, quirks};
+
+/// Stays with an app's processes after they have left its process tree.
+const MARKER: &str = "AQUARIUM_APP";
+const MAX_REMEMBERED_ENDED: usize = 50;
+
+#[derive(Default)]
+pub struct Apps {
+    list: RefCell<Vec<Rc<App>>>,
+    launches: Cell<u64>,
+}
+
+pub struct App {
+    pub pid: u32,
+    pub command: Vec<String>,
+    pub program: PathBuf,
+    marker: String,
+    exit: Cell<Option<WaitStatus>>,
+    output: RefCell<VecDeque<u8>>,
+    pipe: pipe::Receiver,
+}
+
+impl App {
+    pub fn exit_status(&self) -> Option<i32> {
+        self.exit.get()?.exit_status()
+    }
+
+    pub fn signal(&self) -> Option<i32> {
+        self.exit.get()?.terminating_signal()
+    }
+
+    /// How the process that was started ended. Others of the app may live on.
+    pub fn ending(&self) -> Option<String> {
+        let by_signal = || self.signal().map(|signal| format!("was ended by signal {signal}"));
+        self.exit_status().map(|status| format!("exited with status {status}")).or_else(by_signal)
+    }
+
+    pub fn name(&self) -> &str {
+        self.program.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// The end of what it has printed.
+    pub fn output(&self) -> String {
+        self.take_in(|buffer| Ok(rustix::io::read(&self.pipe, buffer)?));
+        String::from_utf8_lossy(self.output.borrow_mut().make_contiguous()).into_owned()
+    }
+
+    /// Reads as much as a pipe holds, and says whether it is still open.
+    fn take_in(&self, read: impl FnOnce(&mut [u8]) -> std::io::Result<usize>) -> bool {
+        let mut buffer = vec![0; 64 << 10];
+        let Ok(count) = read(&mut buffer) else { return true };
+        let mut output = self.output.borrow_mut();
+        output.extend(&buffer[count.saturating_sub(MAX_APP_OUTPUT_BYTES)..count]);
+        let excess = output.len().saturating_sub(MAX_APP_OUTPUT_BYTES);
+        output.drain(..excess);
+        count > 0
+    }
+
+    pub fn owns(&self, pid: u32) -> bool {
+        (self.exit.get().is_none() && processes::lineage(pid).any(|ancestor| ancestor == self.pid))
+            || processes::stat(pid).is_some_and(|stat| stat.session == self.pid)
+            || processes::variable_of(pid, MARKER).is_some_and(|marker| marker == self.marker)
+    }
+
+    pub fn processes(&self) -> Vec<u32> {
+        processes::descendants(std::process::id())
+            .into_iter()
+            .filter(|pid| processes::is_alive(*pid) && self.owns(*pid))
+            .collect()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.exit.get().is_none() || !self.processes().is_empty()
+    }
+}
+
+impl Apps {
+    /// `command` starts with the name under which `program` was asked for.
+    pub fn launch(
+        &self,
+        environment: &Environment,
+        program: PathBuf,
+        command: Vec<String>,
+        variables: &[String],
+        directory: &Path,
+    ) -> Result<Rc<App>> {
+        let failed = |cause| Error::io(format_args!("run {}", program.display()), cause);
+        self.launches.set(self.launches.get() + 1);
+        let marker = format!("{}-{}", std::process::id(), self.launches.get());
+        let extra: Vec<_> =
+            variables.iter().filter_map(|pair| pair.split_once('=')).chain([(MARKER, &*marker)]).collect();
+        let (reader, writer) = std::io::pipe().map_err(failed)?;
+        let mut process = environment.command(&program, directory, &extra, true);
+        process.args(quirks::flags_for(&program)).args(command.iter().skip(1));
+        process.stdout(writer.try_clone().map_err(failed)?).stderr(writer);
+        // SAFETY: `setsid` is one system call, which is safe to make between fork and exec.
+        unsafe { process.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader)).map_err(failed)?;
+        let pid = process.spawn().map_err(failed)?.id();
+        let app =
+            Rc::new(App { pid, command, program, marker, exit: Cell::new(None), output: RefCell::default(), pipe });
+
+        let reading = app.clone();
+        tokio::task::spawn_local(async move {
+            while reading.pipe.readable().await.is_ok() && reading.take_in(|buffer| reading.pipe.try_read(buffer)) {
+                tokio::task::yield_now().await;
+            }
+        });
+        let mut list = self.list.borrow_mut();
+        if list.iter().filter(|app| app.exit.get().is_some()).count() > MAX_REMEMBERED_ENDED
+            && let Some(oldest) = list.iter().position(|app| !app.is_running())
+        {
+            list.remove(oldest);
+        }
+        list.push(app.clone());
+        Ok(app)
+    }
+
+    pub(super) fn note_exit(&self, pid: u32, status: WaitStatus) {
+        if let Some(app) = self.list.borrow().iter().find(|app| app.pid == pid && app.exit.get().is_none()) {
+            app.exit.set(Some(status));
+        }
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> Vec<Rc<App>> {
+        self.list.borrow().clone()
+    }
+
+    pub fn owner_of(&self, pid: u32) -> Option<Rc<App>> {
+        self.list.borrow().iter().rev().find(|app| app.owns(pid)).cloned()
+    }
+}

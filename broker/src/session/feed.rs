@@ -1,0 +1,173 @@
+//! Viewers: what they are sent, and what the person does in them.
+
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
+
+use aquarium_compositor::{Desktop, Selection};
+use aquarium_protocols::{
+    Point, Rect,
+    feed::{FromViewer, Highlight, Mode, PersonInput, Status, Update},
+    limits::MAX_REQUEST_BYTES,
+};
+use tokio::{
+    net::{
+        UnixStream,
+        unix::{ReadHalf, WriteHalf},
+    },
+    sync::Notify,
+    time::{Instant, MissedTickBehavior, interval},
+};
+
+use super::Session;
+use crate::{link, policy, tools::clipboard};
+
+const FRAME: Duration = Duration::from_millis(16);
+const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Feed {
+    viewers: Cell<usize>,
+    /// The viewer that the daemon started, which is the person's though it runs inside.
+    own_viewer: Cell<Option<u32>>,
+    intent: RefCell<String>,
+    highlight: Cell<Highlight>,
+}
+
+impl Feed {
+    pub fn is_watched(&self) -> bool {
+        self.viewers.get() > 0
+    }
+
+    pub(super) fn trust(&self, pid: u32) {
+        self.own_viewer.set(Some(pid));
+    }
+
+    pub(super) fn trusts(&self, pid: u32) -> bool {
+        self.own_viewer.get() == Some(pid)
+    }
+
+    pub fn show_intent(&self, session: &Session, intent: String) {
+        self.intent.replace(intent);
+        session.news.announce();
+    }
+
+    pub fn highlight(&self, click: Option<Point>, target: Option<Rect>) {
+        self.highlight.set(Highlight { serial: self.highlight.get().serial + 1, click, target });
+    }
+}
+
+struct Viewer<'a> {
+    session: &'a Session,
+    wants_next: Notify,
+    copied: RefCell<Option<String>>,
+}
+
+pub async fn serve(session: &Session, mut connection: UnixStream) {
+    let (from_viewer, to_viewer) = connection.split();
+    let viewer = Viewer { session, wants_next: Notify::new(), copied: RefCell::default() };
+    session.feed.viewers.update(|count| count + 1);
+    tokio::select! {
+        _ = viewer.listen(from_viewer) => {}
+        _ = viewer.show(to_viewer) => {}
+    }
+    session.feed.viewers.update(|count| count - 1);
+    if !session.feed.is_watched() && session.policy.mode() == Mode::PersonInControl {
+        // They may have left something half done.
+        policy::set_mode(session, Mode::Paused);
+    }
+    session.news.announce();
+}
+
+impl Viewer<'_> {
+    async fn show(&self, mut to_viewer: WriteHalf<'_>) -> Option<()> {
+        let session = self.session;
+        let mut news = session.news.subscribe();
+        let mut frames = interval(FRAME);
+        frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (mut shown_status, mut shown_frame) = (None, None);
+        loop {
+            self.wants_next.notified().await;
+            let (update, pixels) = loop {
+                frames.tick().await;
+                news.mark_unchanged();
+                let screen = session.spec.screen();
+                let look = move |desktop: &mut Desktop| {
+                    let area = shown_frame.map_or(Some(screen), |frame| desktop.redrawn_since(frame));
+                    (
+                        area.and_then(|area| desktop.capture_for_person(area).ok()),
+                        desktop.frame_count(),
+                        desktop.pointer_position(),
+                    )
+                };
+                let (pixels, frame, pointer) = session.desktop(look).await.ok()?;
+                let (status, clipboard) = (self.status(pointer), self.copied.take());
+                shown_frame = Some(frame);
+                if pixels.is_some() || clipboard.is_some() || shown_status.as_ref() != Some(&status) {
+                    shown_status = Some(status.clone());
+                    break (Update { status, patch: pixels.as_ref().map(|pixels| pixels.area), clipboard }, pixels);
+                }
+                news.changed().await.ok()?;
+            };
+            link::send(&mut to_viewer, &update, &pixels.map(|pixels| pixels.bytes).unwrap_or_default()).await.ok()?;
+        }
+    }
+
+    fn status(&self, pointer: Point) -> Status {
+        let Session { spec, policy, feed, .. } = self.session;
+        Status {
+            session: spec.name.clone(),
+            width: spec.width,
+            height: spec.height,
+            mode: policy.mode(),
+            ceiling: policy.shown_ceiling(),
+            intent: feed.intent.borrow().clone(),
+            pointer,
+            highlight: feed.highlight.get(),
+            question: policy.questions.current(),
+        }
+    }
+
+    async fn listen(&self, mut from_viewer: ReadHalf<'_>) -> Option<()> {
+        let session = self.session;
+        loop {
+            match link::receive(&mut from_viewer, MAX_REQUEST_BYTES).await.ok()?.0 {
+                FromViewer::Next => self.wants_next.notify_one(),
+                FromViewer::SetMode(mode) => policy::set_mode(session, mode),
+                FromViewer::SetCeiling(level) => policy::set_ceiling(session, level),
+                FromViewer::Stop => policy::stop(session),
+                FromViewer::Answer { question, choice } => policy::answer(session, question, choice),
+                FromViewer::Input(input) if session.policy.mode() == Mode::PersonInControl => {
+                    session.compositor.send(move |desktop| apply(desktop, input));
+                }
+                FromViewer::Input(_) => {}
+                FromViewer::PasteIn(text) => {
+                    session.compositor.send(move |desktop| clipboard::offer(desktop, Selection::Clipboard, None, text));
+                }
+                FromViewer::CopyOut => {
+                    let read =
+                        clipboard::read(session, Selection::Clipboard, None, Instant::now() + CLIPBOARD_PATIENCE).await;
+                    self.copied.replace(Some(read.ok().and_then(|content| content.text).unwrap_or_default()));
+                    session.news.announce();
+                }
+            }
+        }
+    }
+}
+
+fn apply(desktop: &mut Desktop, input: PersonInput) {
+    match input {
+        PersonInput::Move(point) => desktop.move_pointer(point),
+        PersonInput::Button { button, down } => desktop.press_button(button, down),
+        PersonInput::Wheel { x, y } => desktop.turn_wheel(x, y),
+        PersonInput::Key { key, down } => _ = desktop.press_key(key, down),
+        PersonInput::Text(text) => {
+            let mut rest = text.as_str();
+            while !rest.is_empty() {
+                rest = &rest[desktop.type_portion(rest)..];
+            }
+        }
+        PersonInput::ReleaseAll => desktop.release_all(),
+    }
+}

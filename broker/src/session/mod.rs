@@ -1,0 +1,122 @@
+//! A running session: its compositor, buses, apps and viewers.
+
+pub mod apps;
+mod buses;
+pub mod daemon;
+pub mod desktop_entries;
+mod environment;
+pub mod feed;
+pub mod holds;
+pub mod keeper;
+pub mod notifications;
+pub mod processes;
+mod profile;
+mod quirks;
+mod sandbox;
+mod server;
+
+use std::{
+    cell::{Cell, RefCell},
+    path::PathBuf,
+    rc::Rc,
+};
+
+use aquarium_compositor::{Compositor, Desktop};
+use aquarium_protocols::{Rect, Result, window::WindowInfo};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{Mutex, Notify, watch};
+
+use crate::{
+    a11y::Accessibility, action::LastClick, paths::Runtime, picture::Album, policy::Policy, settings::Settings,
+};
+
+/// What a session is started with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Spec {
+    pub name: String,
+    pub width: u32,
+    pub height: u32,
+    pub scale: f64,
+    pub profile: String,
+    /// Where it was started from.
+    pub directory: Option<PathBuf>,
+    /// The front that started it.
+    pub starter: String,
+    pub runtime: Runtime,
+    pub settings: Settings,
+}
+
+impl Spec {
+    pub fn dir(&self) -> PathBuf {
+        self.runtime.session_dir(&self.name)
+    }
+
+    /// The apps' `XDG_RUNTIME_DIR`. The control socket is outside it.
+    fn apps_dir(&self) -> PathBuf {
+        self.dir().join("run")
+    }
+
+    pub fn screen(&self) -> Rect {
+        Rect::new(0, 0, self.width as i32, self.height as i32)
+    }
+}
+
+/// Wakes whoever waits for something to change: the screen, a tree, an app, or the person's mind.
+#[derive(Clone, Default)]
+pub struct News(watch::Sender<()>);
+
+impl News {
+    pub fn announce(&self) {
+        self.0.send_replace(());
+    }
+
+    pub fn subscribe(&self) -> watch::Receiver<()> {
+        self.0.subscribe()
+    }
+}
+
+pub struct Session {
+    pub spec: Spec,
+    pub compositor: Compositor,
+    pub news: News,
+    pub environment: environment::Environment,
+    pub apps: apps::Apps,
+    pub a11y: Accessibility,
+    pub notifications: notifications::Inbox,
+    pub policy: Policy,
+    pub feed: feed::Feed,
+    pub holds: holds::Holds,
+    pub album: RefCell<Album>,
+    pub last_click: Cell<Option<LastClick>>,
+    /// Held while an action runs. Reads and waits go on beside it.
+    pub turn: Mutex<()>,
+    /// Why no viewer opened at the start, if one was wanted.
+    pub viewer_fault: RefCell<Option<String>>,
+    pub stop_requested: Notify,
+}
+
+pub type Shared = Rc<Session>;
+
+impl Session {
+    pub async fn desktop<R: Send + 'static>(
+        &self,
+        command: impl FnOnce(&mut Desktop) -> R + Send + 'static,
+    ) -> Result<R> {
+        self.compositor.with(command).await
+    }
+
+    pub async fn windows(&self) -> Result<Vec<WindowInfo>> {
+        self.desktop(|desktop| desktop.windows()).await
+    }
+}
+
+/// Lower-case letters and digits, starting with a letter.
+pub fn random_tag(length: usize) -> String {
+    const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+    const LETTERS: usize = 23;
+    let mut bytes = vec![0; length];
+    let _ = rustix::rand::getrandom(&mut bytes[..], rustix::rand::GetRandomFlags::empty());
+    let pick =
+        |(index, byte): (usize, &u8)| ALPHABET[usize::from(*byte) % if index == 0 { LETTERS } else { ALPHABET.len() }];
+    bytes.iter().enumerate().map(pick).map(char::from).collect()
+}

@@ -1,0 +1,132 @@
+//! What `/proc` says of the session's processes, and how they are ended.
+
+use std::{fs, os::fd::OwnedFd, path::PathBuf, process::ChildStdout, time::Duration};
+
+use rustix::process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_open, wait};
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    net::unix::pipe,
+    time::timeout,
+};
+
+pub struct Stat {
+    pub state: char,
+    pub parent: u32,
+    pub session: u32,
+}
+
+fn stat_at(path: impl AsRef<std::path::Path>) -> Option<Stat> {
+    let bytes = fs::read(path).ok()?;
+    // The name in brackets may hold anything, brackets too.
+    let after_name = bytes.iter().rposition(|byte| *byte == b')')? + 1;
+    let mut fields = str::from_utf8(&bytes[after_name..]).ok()?.split_whitespace();
+    Some(Stat {
+        state: fields.next()?.chars().next()?,
+        parent: fields.next()?.parse().ok()?,
+        session: fields.nth(1)?.parse().ok()?,
+    })
+}
+
+pub fn stat(pid: u32) -> Option<Stat> {
+    stat_at(format!("/proc/{pid}/stat"))
+}
+
+pub fn program_of(pid: u32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/exe")).ok()
+}
+
+pub fn mappings(pid: u32) -> String {
+    String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/maps")).unwrap_or_default()).into_owned()
+}
+
+pub fn variable_of(pid: u32, name: &str) -> Option<String> {
+    let all = fs::read(format!("/proc/{pid}/environ")).ok()?;
+    let value = all.split(|byte| *byte == 0).find_map(|pair| pair.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
+    String::from_utf8(value.into()).ok()
+}
+
+/// `pid`, its parent, and so on.
+pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |pid| stat(*pid).map(|stat| stat.parent).filter(|parent| *parent != 0))
+}
+
+fn numbered_entries(dir: &str) -> impl Iterator<Item = u32> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+fn threads(pid: u32) -> impl Iterator<Item = PathBuf> {
+    numbered_entries(&format!("/proc/{pid}/task")).map(move |thread| format!("/proc/{pid}/task/{thread}").into())
+}
+
+/// Parents come before their children.
+pub fn descendants(root: u32) -> Vec<u32> {
+    // Not every kernel lists children.
+    let everyone: Option<Vec<(u32, u32)>> = (!fs::exists("/proc/thread-self/children").unwrap_or(false))
+        .then(|| numbered_entries("/proc").filter_map(|pid| Some((pid, stat(pid)?.parent))).collect());
+    let mut found = vec![root];
+    let mut next = 0;
+    while let Some(&pid) = found.get(next) {
+        match &everyone {
+            Some(everyone) => {
+                found.extend(everyone.iter().filter(|(_, parent)| *parent == pid).map(|(child, _)| child))
+            }
+            None => {
+                for listed in threads(pid).filter_map(|thread| fs::read_to_string(thread.join("children")).ok()) {
+                    found.extend(listed.split_whitespace().filter_map(|child| child.parse::<u32>().ok()));
+                }
+            }
+        }
+        next += 1;
+    }
+    found.split_off(1)
+}
+
+/// A process and its helpers, such as a browser's renderers; not the commands that a terminal runs.
+pub fn with_helpers(pid: u32) -> Vec<u32> {
+    let program = program_of(pid);
+    std::iter::once(pid).chain(descendants(pid).into_iter().filter(|helper| program_of(*helper) == program)).collect()
+}
+
+/// Whether any of its threads is running or waiting for the disk.
+pub fn is_busy(pid: u32) -> bool {
+    threads(pid).any(|thread| stat_at(thread.join("stat")).is_some_and(|stat| matches!(stat.state, 'R' | 'D')))
+}
+
+pub fn is_stopped(pid: u32) -> bool {
+    stat(pid).is_some_and(|stat| matches!(stat.state, 'T' | 't'))
+}
+
+pub fn is_alive(pid: u32) -> bool {
+    stat(pid).is_some_and(|stat| !matches!(stat.state, 'Z' | 'X'))
+}
+
+pub fn signal(pid: u32, signal: Signal) {
+    if let Some(pid) = Pid::from_raw(pid as i32) {
+        let _ = kill_process(pid, signal);
+    }
+}
+
+pub async fn ended(pid: u32) {
+    let handle = Pid::from_raw(pid as i32).and_then(|pid| pidfd_open(pid, PidfdFlags::empty()).ok());
+    // Like a pipe, a process handle becomes readable; it does so when the process ends.
+    if let Some(Ok(handle)) = handle.map(pipe::Receiver::from_owned_fd_unchecked) {
+        let _ = handle.readable().await;
+    }
+}
+
+/// Kills every descendant. The caller is a subreaper, so those that fork meanwhile come back to it.
+pub fn kill_descendants() {
+    loop {
+        descendants(std::process::id()).into_iter().for_each(|pid| signal(pid, Signal::KILL));
+        if matches!(wait(WaitOptions::empty()), Err(rustix::io::Errno::CHILD)) {
+            return;
+        }
+        while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
+    }
+}
+
+/// The first line that a child prints. `None` if it ends or stays silent instead.
+pub async fn first_line(output: Option<ChildStdout>, patience: Duration) -> Option<String> {
+    let mut lines = BufReader::new(pipe::Receiver::from_owned_fd(OwnedFd::from(output?)).ok()?).lines();
+    timeout(patience, lines.next_line()).await.ok()?.ok()?
+}

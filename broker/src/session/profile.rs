@@ -1,0 +1,72 @@
+//! A profile: the lasting `HOME` of a session's apps.
+
+use std::{
+    fs::{self, File},
+    path::PathBuf,
+};
+
+use aquarium_protocols::{Code, Error, Result};
+
+use crate::paths;
+
+const VERSION: u64 = 1;
+
+const GTK_SETTINGS: &str = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n";
+
+/// Written where absent, so that the person's changes stay. An action waits until drawing has
+/// settled, so animations would slow every one.
+const DEFAULTS: &[(&str, &str)] = &[
+    (".config/gtk-3.0/settings.ini", GTK_SETTINGS),
+    (".config/gtk-4.0/settings.ini", GTK_SETTINGS),
+    (
+        ".config/glib-2.0/settings/keyfile",
+        "[org/gnome/desktop/interface]\nenable-animations=false\ncursor-blink=false\ntoolkit-accessibility=true\n",
+    ),
+    (".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n"),
+];
+
+/// Locked for as long as this lives.
+pub struct Profile {
+    dir: PathBuf,
+    _lock: File,
+}
+
+impl Profile {
+    pub fn open(name: &str) -> Result<Self> {
+        let dir = paths::profiles_dir().join(name);
+        paths::make_private_dir(&dir.join("home"))?;
+        let lock = paths::open_lock(&dir.join("lock"))?;
+        if lock.try_lock().is_err() {
+            let hint = "Stop the session that uses it, or give another profile.";
+            return Err(Error::new(Code::ActionFailed, format!("the profile {name} is in use"), hint));
+        }
+        let profile = Self { dir, _lock: lock };
+        profile.check_version()?;
+        for (path, text) in DEFAULTS {
+            let path = profile.home().join(path);
+            if let (Some(parent), Err(_)) = (path.parent(), fs::symlink_metadata(&path)) {
+                paths::make_private_dir(parent)?;
+                paths::write_whole(&path, text.as_bytes())?;
+            }
+        }
+        Ok(profile)
+    }
+
+    fn check_version(&self) -> Result<()> {
+        let path = self.dir.join("profile.json");
+        let stored = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+        match stored.and_then(|facts| facts["version"].as_u64()) {
+            None => paths::write_whole(&path, format!("{{\"version\": {VERSION}}}\n").as_bytes()),
+            Some(VERSION) => Ok(()),
+            Some(version) => Err(Error::new(
+                Code::ActionNotSupported,
+                format!("{} is version {version}, and this aquarium reads version {VERSION}", path.display()),
+                "Upgrade aquarium, or give another profile.",
+            )),
+        }
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.dir.join("home")
+    }
+}

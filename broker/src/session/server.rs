@@ -1,0 +1,112 @@
+//! The control socket.
+
+use std::{path::Path, time::Duration};
+
+use aquarium_protocols::{
+    Error, Refusal, Result,
+    answer::Answer,
+    feed::{Choice, Question},
+    limits::MAX_REQUEST_BYTES,
+    wire::{Caller, Opening, Reply, Request, Response},
+};
+use serde_json::Value;
+use tokio::{
+    io::AsyncReadExt,
+    net::{UnixListener, UnixStream},
+    sync::{mpsc, oneshot},
+    task::spawn_local,
+};
+
+use super::{Session, Shared, feed, processes};
+use crate::{dispatch::dispatch, link, paths};
+
+pub fn listen(path: &Path) -> Result<UnixListener> {
+    UnixListener::bind(path).map_err(|cause| Error::io(format_args!("listen on {}", path.display()), cause))
+}
+
+pub async fn serve(session: Shared, listener: UnixListener) {
+    let mut retries = tokio::time::interval(Duration::from_millis(100));
+    loop {
+        match listener.accept().await {
+            Ok((connection, _)) => drop(spawn_local(serve_one(session.clone(), connection))),
+            // Out of file descriptors, most likely; nothing tells when one comes free.
+            Err(_) => drop(retries.tick().await),
+        }
+    }
+}
+
+async fn serve_one(session: Shared, mut connection: UnixStream) {
+    let Some(peer) = connection.peer_cred().ok().filter(|peer| peer.uid() == paths::uid()) else { return };
+    let Ok((opening, _)) = link::receive::<Opening>(&mut connection, MAX_REQUEST_BYTES).await else { return };
+    let from_outside = || is_outside(&session, peer.pid().unwrap_or_default() as u32);
+    let outcome = match opening.into_request() {
+        Ok(Request::Call { tool, args, caller }) => {
+            let Some(outcome) = carry_call(&session, &mut connection, &tool, args, caller).await else { return };
+            outcome
+        }
+        Ok(Request::Lease { front, stop_after }) => {
+            let _ = connection.read(&mut [0]).await;
+            session.holds.release_those_of(&session, &front);
+            return stop_after.then(|| session.stop_requested.notify_one()).unwrap_or_default();
+        }
+        Ok(Request::Watch) => match from_outside() {
+            Ok(()) => {
+                let _ = link::send(&mut connection, &Reply::Done(Ok(Answer::new((), ""))), &[]).await;
+                return feed::serve(&session, connection).await;
+            }
+            Err(error) => Err(error),
+        },
+        Ok(Request::Restrain { ceiling, paused, at_terminal }) => {
+            from_outside().and_then(|()| crate::policy::restrain(&session, ceiling, paused, at_terminal))
+        }
+        Err(error) => Err(error),
+    };
+    let mut outcome: Result<Answer> = outcome;
+    let picture = outcome.as_mut().ok().and_then(|answer| answer.picture.as_mut());
+    let blob = picture.map(|picture| std::mem::take(&mut picture.bytes)).unwrap_or_default();
+    let _ = link::send(&mut connection, &Reply::Done(outcome), &blob).await;
+}
+
+/// The agent can type into a terminal in a session, so nothing in one speaks for the person.
+fn is_outside(session: &Session, pid: u32) -> Result<()> {
+    let is_daemon = |pid: u32| {
+        let words = std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+        words.split(|byte| *byte == 0).nth(1) == Some(crate::DAEMON.as_bytes())
+    };
+    if session.feed.trusts(pid) || !processes::lineage(pid).any(is_daemon) {
+        return Ok(());
+    }
+    Err(Error::refused(
+        Refusal::AboveCeiling,
+        "only the person may do this, and it was run from inside a session",
+        "Run it at a terminal on your own desktop.",
+    ))
+}
+
+/// `None` if the front hung up, which cancels the call.
+async fn carry_call(
+    session: &Shared,
+    connection: &mut UnixStream,
+    tool: &str,
+    args: Value,
+    caller: Caller,
+) -> Option<Result<Answer>> {
+    let (mut from_front, mut to_front) = connection.split();
+    let (asker, mut questions) = mpsc::channel::<(Question, oneshot::Sender<Option<Choice>>)>(1);
+    let relaying = async {
+        loop {
+            let (question, answer) = tokio::select! {
+                Some(asked) = questions.recv() => asked,
+                _ = from_front.read_u8() => return None::<()>,
+            };
+            link::send(&mut to_front, &Reply::Ask(question), &[]).await.ok()?;
+            let (response, _) = link::receive::<Response>(&mut from_front, MAX_REQUEST_BYTES).await.ok()?;
+            let _ = answer.send(response.choice);
+        }
+    };
+    tokio::select! {
+        biased;
+        outcome = dispatch(session, tool, &args, &caller, &asker) => Some(outcome),
+        _ = relaying => None,
+    }
+}

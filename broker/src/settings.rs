@@ -1,0 +1,133 @@
+//! What the person sets: flags, and the config file behind them. No tool's argument reaches these.
+
+use std::{fs, io::ErrorKind, path::PathBuf};
+
+use aquarium_protocols::{Error, Level, Result, wire::Guards};
+use serde::{Deserialize, Serialize};
+
+use crate::paths;
+
+const CONFIG_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Limits (for the person; also keys of the config file)")]
+pub struct Flags {
+    /// The most that the agent may do, L0 to L4 [default: L3]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    ceiling: Option<Level>,
+    /// Refuse actions while no viewer is open
+    #[arg(long, global = true)]
+    require_viewer: bool,
+    /// Hide your files and sockets from the apps (needs bubblewrap)
+    #[arg(long, global = true)]
+    sandbox: bool,
+    /// Let sandboxed apps read and write this path
+    #[arg(long, global = true, value_name = "PATH")]
+    share: Vec<PathBuf>,
+    /// Give the apps no network (needs bubblewrap)
+    #[arg(long, global = true)]
+    offline: bool,
+    /// Allow only this program; repeat for more
+    #[arg(long, global = true, value_name = "PROGRAM")]
+    allow_app: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct ConfigFile {
+    version: Option<u32>,
+    ceiling: Option<Level>,
+    #[serde(alias = "require_viewer")]
+    require_viewer: bool,
+    sandbox: bool,
+    share: Vec<PathBuf>,
+    offline: bool,
+    #[serde(alias = "allow_app")]
+    allow_app: Vec<String>,
+    headless: bool,
+    #[serde(alias = "commit_words")]
+    commit_words: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    /// Where a new session's ceiling starts.
+    pub ceiling: Level,
+    /// From `--ceiling` alone: this front never exceeds it.
+    pub cap: Option<Level>,
+    pub guards: Guards,
+    pub share: Vec<PathBuf>,
+    pub headless: bool,
+    pub commit_words: Vec<String>,
+}
+
+impl Settings {
+    pub fn load(flags: Flags) -> Result<Self> {
+        let path = paths::config_file();
+        let file = match fs::read(&path) {
+            Ok(bytes) => parse(&bytes).map_err(|fault| {
+                let hint = "Mend that line; docs/control.md lists the keys.";
+                Error::invalid(format!("{}: {fault}", path.display()), hint)
+            })?,
+            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                ConfigFile::default()
+            }
+            Err(cause) => return Err(Error::io(format_args!("read {}", path.display()), cause)),
+        };
+        let in_home = |path: PathBuf| paths::home().join(path.strip_prefix("~").unwrap_or(&path));
+        let share = if flags.share.is_empty() { file.share.into_iter().map(in_home).collect() } else { flags.share };
+        Ok(Self {
+            ceiling: flags.ceiling.or(file.ceiling).unwrap_or(Level::L3),
+            cap: flags.ceiling,
+            guards: Guards {
+                require_viewer: flags.require_viewer || file.require_viewer,
+                sandbox: flags.sandbox || file.sandbox,
+                offline: flags.offline || file.offline,
+                allow_app: if flags.allow_app.is_empty() { file.allow_app } else { flags.allow_app },
+            },
+            share,
+            headless: file.headless,
+            commit_words: file.commit_words,
+        })
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<ConfigFile, String> {
+    let line_at = |offset: usize| bytes.iter().take(offset).filter(|byte| **byte == b'\n').count() + 1;
+    let text = str::from_utf8(bytes).map_err(|fault| format!("line {}: not UTF-8", line_at(fault.valid_up_to())))?;
+    let file: ConfigFile = toml::from_str(text).map_err(|fault| {
+        let line = line_at(fault.span().map_or(0, |span| span.start));
+        format!("line {line}: {}", fault.message())
+    })?;
+    match file.version {
+        Some(version) if version != CONFIG_VERSION => {
+            Err(format!("it is version {version}, and this aquarium reads version {CONFIG_VERSION}"))
+        }
+        _ => Ok(file),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let file = parse("\u{feff}ceiling = \"l2\"\r\nallow-app = [\"foot\"]\r\n".as_bytes()).unwrap();
+        assert_eq!((file.ceiling, file.allow_app), (Some(Level::L2), vec!["foot".to_owned()]));
+    }
+
+    #[test]
+    fn a_fault_is_named_with_its_line() {
+        for (text, line, word) in [
+            (&b"sandbox = true\nceilling = \"L1\"\n"[..], "line 2", "ceilling"),
+            (b"\n\nceiling = \"L9\"\n", "line 3", "L9"),
+            (b"sandbox = \"yes\"", "line 1", "boolean"),
+            (b"# fine\n# caf\xe9\n", "line 2", "UTF-8"),
+            (b"version = 2", "version 2", "version 1"),
+        ] {
+            let fault = parse(text).unwrap_err();
+            assert!(fault.contains(line) && fault.contains(word), "{fault}");
+        }
+    }
+}

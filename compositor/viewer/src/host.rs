@@ -1,0 +1,89 @@
+//! The window on the host's desktop, and the host's clipboard.
+
+use std::{error::Error, num::NonZeroU32, rc::Rc};
+
+use aquarium_protocols::feed::Status;
+use copypasta::{ClipboardContext, ClipboardProvider, wayland_clipboard};
+use softbuffer::{Context, Surface};
+use winit::{
+    dpi::{LogicalSize, PhysicalSize},
+    event_loop::ActiveEventLoop,
+    platform::wayland::WindowAttributesExtWayland,
+    raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle},
+    window::Window,
+};
+use x11rb::{
+    protocol::xproto::{AtomEnum, ConnectionExt, PropMode},
+    wrapper::ConnectionExt as _,
+};
+
+use crate::controls::BAR_HEIGHT;
+
+/// What window rules match on.
+const APP_ID: &str = "aquarium";
+const MOST_OF_A_MONITOR: f64 = 0.85;
+
+pub struct Host {
+    /// First, so that it is dropped before the window, whose display it borrows.
+    clipboard: Option<Box<dyn ClipboardProvider>>,
+    surface: Surface<Rc<Window>, Rc<Window>>,
+    pub window: Rc<Window>,
+}
+
+impl Host {
+    pub fn open(event_loop: &ActiveEventLoop, status: &Status) -> Result<Self, Box<dyn Error>> {
+        let monitor = event_loop.available_monitors().next();
+        let (width, height) = (f64::from(status.width), f64::from(status.height));
+        let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
+        let room = monitor.map(|monitor| monitor.size().cast::<f64>()).filter(|size| size.width > 0.0);
+        let zoom =
+            room.map_or(1.0, |room| (MOST_OF_A_MONITOR * (room.width / width).min(room.height / height)).min(scale));
+        let size = PhysicalSize::new(width * zoom, height * zoom + f64::from(BAR_HEIGHT) * scale);
+        let attributes = Window::default_attributes()
+            .with_title(format!("Aquarium: {}", status.session))
+            .with_name(APP_ID, APP_ID)
+            .with_inner_size(size.to_logical::<f64>(scale))
+            .with_min_inner_size(LogicalSize::new(640, 240))
+            .with_active(false)
+            .with_visible(false);
+        let window = Rc::new(event_loop.create_window(attributes)?);
+        let clipboard = match (window.display_handle()?.as_raw(), window.window_handle()?.as_raw()) {
+            (RawDisplayHandle::Wayland(handle), _) => {
+                // SAFETY: the display is the window's, and `Host` drops the clipboard before the window.
+                let (_, clipboard) =
+                    unsafe { wayland_clipboard::create_clipboards_from_external(handle.display.as_ptr()) };
+                Some(Box::new(clipboard) as Box<dyn ClipboardProvider>)
+            }
+            (_, RawWindowHandle::Xlib(handle)) => decline_focus(handle.window as u32).map(|()| None)?,
+            _ => None,
+        };
+        window.set_visible(true);
+        Ok(Self { clipboard, surface: Surface::new(&Context::new(window.clone())?, window.clone())?, window })
+    }
+
+    /// `pixels` are B, G, R, unused.
+    pub fn present(&mut self, width: u32, height: u32, pixels: &[u8]) -> Result<(), Box<dyn Error>> {
+        let (Some(width), Some(height)) = (NonZeroU32::new(width), NonZeroU32::new(height)) else { return Ok(()) };
+        self.surface.resize(width, height)?;
+        let mut buffer = self.surface.buffer_mut()?;
+        for (to, from) in buffer.iter_mut().zip(pixels.as_chunks::<4>().0) {
+            *to = u32::from_le_bytes(*from) & 0x00ff_ffff;
+        }
+        self.window.pre_present_notify();
+        Ok(buffer.present()?)
+    }
+
+    pub fn clipboard(&mut self) -> Option<&mut Box<dyn ClipboardProvider>> {
+        if self.clipboard.is_none() {
+            self.clipboard = ClipboardContext::new().ok().map(|clipboard| Box::new(clipboard) as _);
+        }
+        self.clipboard.as_mut()
+    }
+}
+
+/// EWMH: a user time of zero asks the window manager not to focus a window when it is mapped.
+fn decline_focus(window: u32) -> Result<(), Box<dyn Error>> {
+    let (connection, _) = x11rb::connect(None)?;
+    let user_time = connection.intern_atom(false, b"_NET_WM_USER_TIME")?.reply()?.atom;
+    Ok(connection.change_property32(PropMode::REPLACE, window, user_time, AtomEnum::CARDINAL, &[0])?.check()?)
+}

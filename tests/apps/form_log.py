@@ -1,0 +1,13 @@
+"""What the test forms share. A form writes all that happens to it to the file named by FORM_LOG."""
+
+import json
+import os
+
+COLOURS = ["Red", "Green", "Blue", "Yellow"]
+ROWS = int(os.environ.get("FORM_ROWS", "60"))
+TITLE = os.environ.get("FORM_TITLE", "Form")
+
+
+def log(event, value=None):
+    with open(os.environ["FORM_LOG"], "a", encoding="utf-8") as file:
+        file.write(json.dumps([event, value]) + "\n")
