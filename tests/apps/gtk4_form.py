@@ -60,11 +60,8 @@ notes.get_buffer().connect("changed", lambda text: log("notes", text.props.text)
 notes_pane = Gtk.ScrolledWindow(height_request=70, child=notes)
 volume = Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)
 volume.connect("value-changed", lambda scale: log("volume", round(scale.get_value())))
-colour = Gtk.ComboBoxText()
-for each in COLOURS:
-    colour.append_text(each)
-colour.set_active(0)
-colour.connect("changed", lambda combo: log("colour", combo.get_active_text()))
+colour = Gtk.DropDown.new_from_strings(COLOURS)
+colour.connect("notify::selected", lambda drop_down, _: log("colour", COLOURS[drop_down.get_selected()]))
 subscribe = Gtk.CheckButton(label="Subscribe")
 subscribe.connect("toggled", lambda check: log("subscribe", check.get_active()))
 

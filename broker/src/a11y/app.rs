@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::{HashMap, HashSet},
+    collections::{HashMap, HashSet, VecDeque},
     rc::Rc,
     time::Duration,
 };
@@ -12,6 +12,7 @@ use aquarium_protocols::{Error, Rect, Result, window::WindowInfo};
 use atspi::{CoordType, Role as Raw, State as Flag};
 use futures_util::future::join_all;
 use tokio::sync::OnceCell;
+use zbus::zvariant::{Structure, Value};
 
 use super::{
     link::{Link, Method},
@@ -21,6 +22,7 @@ use crate::session::{News, Session, processes};
 
 const REGISTRY: &str = "org.a11y.atspi.Registry";
 pub(super) const ROOT: &str = "/org/a11y/atspi/accessible/root";
+const REMEMBERED_SHOWINGS: usize = 32;
 const REGISTRY_PATIENCE: Duration = Duration::from_secs(10);
 /// Apps send only the events that someone has asked for.
 const EVENTS: &[&str] = &[
@@ -53,6 +55,8 @@ impl Toolkit {
 pub(super) struct Directory {
     bus: Rc<Link>,
     events: Rc<Cell<u64>>,
+    /// The objects that were shown last, oldest first. Qt lists a context menu nowhere else.
+    shown: Rc<RefCell<VecDeque<Reference>>>,
     apps: RefCell<HashMap<String, Rc<App>>>,
 }
 
@@ -93,17 +97,37 @@ struct Top {
     extents: Rect,
 }
 
+fn newly_shown(signal: &zbus::Message) -> Option<Reference> {
+    let (header, body) = (signal.header(), signal.body());
+    header.member().filter(|member| member.as_str() == "StateChanged")?;
+    match body.deserialize::<Structure<'_>>().ok()?.fields() {
+        [Value::Str(state), Value::I32(1), ..] if state == "showing" => {
+            Some((header.sender()?.to_string(), header.path()?.clone().into()))
+        }
+        _ => None,
+    }
+}
+
 impl Directory {
     pub async fn connect(address: &str, news: News) -> Result<Self> {
         let failed = |cause| Error::io("join the accessibility bus", cause);
         let connection = zbus::connection::Builder::address(address).map_err(failed)?.build().await.map_err(failed)?;
         let events = Rc::new(Cell::new(0));
-        let counter = events.clone();
-        let bus = Link::new(connection, move |_| {
+        let shown = Rc::new(RefCell::new(VecDeque::new()));
+        let (counter, recent) = (events.clone(), shown.clone());
+        let bus = Link::new(connection, move |signal| {
+            if let Some(object) = newly_shown(signal) {
+                let mut recent = recent.borrow_mut();
+                recent.retain(|earlier| *earlier != object);
+                if recent.len() == REMEMBERED_SHOWINGS {
+                    recent.pop_front();
+                }
+                recent.push_back(object);
+            }
             counter.update(|count| count + 1);
             news.announce();
         });
-        let directory = Self { bus: Rc::new(bus), events, apps: RefCell::default() };
+        let directory = Self { bus: Rc::new(bus), events, shown, apps: RefCell::default() };
         match tokio::time::timeout(REGISTRY_PATIENCE, directory.listen()).await {
             Ok(Some(())) => Ok(directory),
             _ => Err(Error::io("start at-spi2-registryd", "it did not answer")),
@@ -200,7 +224,12 @@ impl Directory {
         let is_loose = |top: &Top| {
             !matches!(top.role, Raw::Dialog | Raw::FileChooser) && (top.name.is_empty() || !is_anothers(top))
         };
-        let loose = tops.into_iter().filter(is_loose).map(|top| top.object).collect();
+        let mut loose: Vec<Object> = tops.into_iter().filter(is_loose).map(|top| top.object).collect();
+        if frame.toolkit() == Toolkit::Qt {
+            let shown = self.shown.borrow();
+            let own = shown.iter().filter(|(peer, _)| **peer == *frame.app.name);
+            loose.extend(own.map(|(_, path)| Object::new(&frame.app, frame.app.name.clone(), path)));
+        }
         let has_secret_focus = window.focused && session.desktop(|desktop| desktop.is_typing_secret()).await.ok()?;
         Some(Tops { toolkit: frame.toolkit(), frame, extents, loose, has_secret_focus })
     }

@@ -7,7 +7,7 @@ use super::{
     Node, Presence, Toolkit,
     object::Facts,
     tree::Scroller,
-    vocabulary::{Setting, clean_name, number_text},
+    vocabulary::{Setting, clean_name, number_text, without_shortcut},
 };
 
 /// More than this of a text is had by reading the element.
@@ -22,9 +22,9 @@ pub(super) struct Branch {
 }
 
 pub(super) fn may_have_children(raw: Raw, toolkit: Toolkit) -> bool {
-    let is_always_leaf =
-        matches!(raw, Raw::Separator | Raw::ScrollBar | Raw::Slider | Raw::PasswordText | Raw::ProgressBar);
+    let is_always_leaf = matches!(raw, Raw::Separator | Raw::Slider | Raw::PasswordText | Raw::ProgressBar);
     let is_native_leaf = matches!(raw, Raw::Label | Raw::Icon | Raw::Image | Raw::CheckBox | Raw::RadioButton);
+    let is_native_leaf = is_native_leaf || (raw == Raw::ScrollBar && toolkit != Toolkit::Gtk4);
     let is_gtk3_leaf = matches!(raw, Raw::Button | Raw::Text | Raw::MenuItem);
     !(is_always_leaf || (is_native_leaf && !toolkit.is_browser()) || (is_gtk3_leaf && toolkit == Toolkit::Gtk3))
 }
@@ -41,7 +41,14 @@ pub(super) async fn read_own(node: &mut Node, facts: &Facts, setting: Setting, h
         Some(label.name().await).filter(|name| !name.is_empty())
     };
     let (own_name, label) = tokio::join!(object.name(), label);
-    let own_name = clean_name(&own_name, toolkit);
+    let mut own_name = clean_name(&own_name, toolkit);
+    if toolkit == Toolkit::Chromium && role.is_menu_item() && !setting.in_web {
+        own_name = without_shortcut(&own_name).into();
+    }
+    if toolkit == Toolkit::Firefox && role == Role::Label && setting.in_web {
+        // Its name would repeat the value of the field inside it, which may be a secret.
+        own_name.clear();
+    }
     // These toolkits name a combo box after its choice.
     let is_named_by_value = role == Role::Combobox && matches!(toolkit, Toolkit::Qt | Toolkit::Gtk3);
     node.name = match label.map(|label| clean_name(&label, toolkit)) {
@@ -140,7 +147,23 @@ pub(super) async fn read_after_children(branch: &mut Branch, setting: Setting) {
         let entry = branch.children.iter().find(|child| child.node.role == Role::Textbox);
         branch.node.value = entry.map_or_else(|| Some(inner_text(branch)), |entry| entry.node.value.clone());
     }
+    if matches!(toolkit, Toolkit::Gtk3 | Toolkit::LibreOffice) && role == Role::Group {
+        put_in_reading_order(&mut branch.children);
+    }
     let node = &mut branch.node;
+    if role == Role::Cell && toolkit == Toolkit::Gtk3 {
+        // A cell has a child for each thing that is drawn in it: an icon, and its text.
+        let is_plain = |child: &Branch| child.node.actions.iter().all(|action| action != "toggle");
+        let parts: Vec<String> = branch
+            .children
+            .extract_if(.., |child| is_plain(child))
+            .map(|child| child.node.name)
+            .filter(|name| !name.is_empty())
+            .collect();
+        if node.name.is_empty() {
+            node.name = parts.join(" ");
+        }
+    }
     if role == Role::Cell {
         let value = node.value.take().map(|value| clean_name(&value, toolkit)).filter(|value| *value != node.name);
         if node.name.is_empty() { node.name = value.unwrap_or_default() } else { node.value = value }
@@ -148,6 +171,16 @@ pub(super) async fn read_after_children(branch: &mut Branch, setting: Setting) {
     node.opens_menu |= role.is_menu_item() && branch.children.iter().any(|child| child.node.role == Role::Menu);
     if node.is(State::Password) || (role == Role::Textbox && toolkit.is_browser()) {
         branch.children.clear();
+    }
+}
+
+/// A GTK 3 grid lists its children last first.
+fn put_in_reading_order(children: &mut [Branch]) {
+    let mut placed = children.iter().filter_map(|child| child.node.bounds);
+    if let (Some(first), Some(last)) = (placed.next(), placed.next_back())
+        && (first.y >= last.bottom() || (first.bottom() > last.y && first.x >= last.right()))
+    {
+        children.reverse();
     }
 }
 

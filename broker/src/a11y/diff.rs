@@ -2,10 +2,7 @@
 
 use std::{collections::HashMap, rc::Rc};
 
-use aquarium_protocols::{
-    element::{Element, State},
-    role::Role,
-};
+use aquarium_protocols::element::{Element, State};
 use serde::Serialize;
 
 use super::{Found, Refs, Tree, outline::is_blank_cell};
@@ -30,16 +27,8 @@ impl Diff {
     pub fn add(&mut self, before: Option<&Rc<Tree>>, after: &Rc<Tree>) {
         let mut earlier: HashMap<_, Found> =
             before.iter().flat_map(|tree| tree.all()).map(|it| (it.object.key.clone(), it)).collect();
-        // LibreOffice makes a new object for a cell each time it is asked.
-        let mut cells: HashMap<String, _> = earlier
-            .values()
-            .filter(|it| it.role == Role::Cell)
-            .map(|it| (format!("{} {:?}", it.name, it.bounds), it.object.key.clone()))
-            .collect();
         for node in after.all() {
-            let same_cell =
-                || cells.remove(&format!("{} {:?}", node.name, node.bounds)).filter(|_| node.role == Role::Cell);
-            match earlier.remove(&node.object.key).or_else(|| earlier.remove(&{ same_cell }()?)) {
+            match earlier.remove(&node.object.key) {
                 None if is_blank_cell(&node) => {}
                 None => self.appeared.push(node),
                 Some(old) if differs(&old, &node) => self.changed.push(node),

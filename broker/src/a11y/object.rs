@@ -39,6 +39,8 @@ pub struct Key {
 pub struct Object {
     pub(super) app: Rc<App>,
     pub key: Key,
+    /// Where calls go. It differs from `key` only for a spreadsheet's cell.
+    path: Rc<str>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,7 +64,8 @@ pub(super) struct Facts {
 
 impl Object {
     pub(super) fn new(app: &Rc<App>, peer: Rc<str>, path: &str) -> Self {
-        Self { app: app.clone(), key: Key { peer, path: path.into() } }
+        let path: Rc<str> = path.into();
+        Self { app: app.clone(), key: Key { peer, path: path.clone() }, path }
     }
 
     fn follow(&self, (peer, path): Reference) -> Option<Self> {
@@ -82,7 +85,7 @@ impl Object {
     ) -> Option<R> {
         let direct = self.app.details.get().and_then(|details| details.direct.as_ref());
         let direct = direct.filter(|link| link.is_open() && self.key.peer == self.app.name);
-        let method = Method { peer: direct.is_none().then_some(&self.key.peer), path: &self.key.path, interface, name };
+        let method = Method { peer: direct.is_none().then_some(&self.key.peer), path: &self.path, interface, name };
         direct.unwrap_or(&self.app.bus).call(method, body).await
     }
 
@@ -181,7 +184,12 @@ impl Object {
     }
 
     pub(super) async fn cell(&self, row: i32, column: i32) -> Option<Self> {
-        self.follow(self.call(TABLE, "GetAccessibleAt", &(row, column)).await?)
+        let mut cell = self.follow(self.call(TABLE, "GetAccessibleAt", &(row, column)).await?)?;
+        if self.toolkit() == Toolkit::LibreOffice {
+            // It makes a new object each time that it is asked.
+            cell.key.path = format!("{} {row} {column}", self.key.path).into();
+        }
+        Some(cell)
     }
 
     pub(super) async fn parent(&self) -> Option<Self> {
@@ -260,11 +268,8 @@ impl Object {
         let address = self.app.details.get().map(|details| details.direct_address.as_str());
         let claimed = match Link::direct(address.unwrap_or_default()).await {
             Some(link) => {
-                link.call(
-                    Method { peer: None, path: &self.key.path, interface: ACTION, name: "DoAction" },
-                    &(index as i32),
-                )
-                .await
+                link.call(Method { peer: None, path: &self.path, interface: ACTION, name: "DoAction" }, &(index as i32))
+                    .await
             }
             None => self.call(ACTION, "DoAction", &(index as i32)).await,
         };

@@ -81,7 +81,12 @@ fn add(node: Found, depth: usize, request: &Snapshot, lines: &mut Vec<Line>) {
     if is_kept {
         lines.push(Line { node, depth, folded: if is_folded { inside } else { 0 } });
     }
-    for child in children {
+    // A field already has the name of the label before it.
+    let names_next = |child: &usize| {
+        let (label, next) = (&tree.nodes[*child], tree.nodes.get(child + 1));
+        label.role.is_static_text() && next.is_some_and(|next| next.role.is_control() && next.name == label.name)
+    };
+    for child in children.into_iter().filter(|child| !names_next(child)) {
         add(tree.at(child), depth + usize::from(is_kept), request, lines);
     }
 }

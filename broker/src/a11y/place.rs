@@ -13,6 +13,8 @@ use super::{Toolkit, app::Tops};
 
 /// A popup's own frame and margins make it up to this much larger than the menu or list in it.
 const POPUP_SLACK: u32 = 28;
+/// A GTK 4 popover reports the size of its surface, apart from a submenu's offset.
+const GTK4_POPUP_SLACK: u32 = 6;
 
 /// Turns the toolkit's positions, in one part of a tree, into screen pixels.
 #[derive(Clone, Copy)]
@@ -135,14 +137,25 @@ impl Stage {
     pub fn filled_popup(&self, anchor: Anchor, raw: Raw, extents: Rect, may_be_any: bool) -> Option<Anchor> {
         let is_popup_like = may_be_any || matches!(raw, Raw::Menu | Raw::PopupMenu | Raw::ToolTip | Raw::Window);
         let placed = Self::logical(anchor, extents);
-        let gap = |popup: &Frame| size_gap(placed, popup.geometry).min(size_gap(placed, popup.surface));
+        let gap = |popup: &Frame| match self.toolkit {
+            Toolkit::Gtk4 => size_gap(placed, popup.surface),
+            _ => size_gap(placed, popup.geometry).min(size_gap(placed, popup.surface)),
+        };
+        let slack = if self.toolkit == Toolkit::Gtk4 { GTK4_POPUP_SLACK } else { POPUP_SLACK };
         let later = self.frames.popups.iter().enumerate().skip(anchor.popup.map_or(0, |index| index + 1));
-        let unused = later.filter(|(index, popup)| {
-            is_popup_like && gap(popup) <= POPUP_SLACK && !self.used_popups.borrow().contains(index)
+        let mut unused = later.filter(|(index, popup)| {
+            is_popup_like && gap(popup) <= slack && !self.used_popups.borrow().contains(index)
         });
-        let (index, popup) = unused.min_by_key(|(_, popup)| gap(popup))?;
+        let (index, popup) = unused.next()?;
         if self.has_gtk3_menus() {
             return self.in_gtk3_popup(index);
+        }
+        if self.toolkit == Toolkit::Gtk4 {
+            return Some(Anchor {
+                origin: popup.surface.origin().minus(extents.origin()),
+                popup: Some(index),
+                ..anchor
+            });
         }
         // The toolkit may not know that the compositor slid its popup onto the screen.
         let home = if size_gap(placed, popup.surface) < size_gap(placed, popup.geometry) {
@@ -150,9 +163,20 @@ impl Stage {
         } else {
             popup.geometry
         };
-        let is_right = self.is_exact || home.grown_by(1).encloses(placed);
+        let is_right = self.is_exact
+            || home.grown_by(1).encloses(if placed.height > home.height {
+                Rect { height: 1, ..placed }
+            } else {
+                placed
+            });
         let shift = if is_right { Point::default() } else { home.centre().minus(placed.centre()) };
         Some(Anchor { origin: anchor.origin.plus(shift), popup: Some(index), ..anchor })
+    }
+
+    /// For an option of a page's combo box: its position is right, but its list has no size to go by.
+    pub fn popup_around(&self, anchor: Anchor, extents: Rect) -> Anchor {
+        let centre = Self::logical(anchor, extents).centre();
+        Anchor { popup: self.frames.popups.iter().rposition(|popup| popup.geometry.contains(centre)), ..anchor }
     }
 
     /// Chromium gives web content in device pixels, and the rest of its window in logical ones.

@@ -118,6 +118,9 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// More out of view than is worth counting, such as the rest of a spreadsheet.
+    pub const COUNTLESS: usize = 1_000_000;
+
     pub fn toolkit(&self) -> Toolkit {
         self.nodes.first().map_or(Toolkit::Other, |node| node.object.toolkit())
     }
@@ -165,6 +168,14 @@ impl Tree {
         stack
     }
 
+    /// A menu of the toolkit's own, in a popup or drawn over the window.
+    pub fn has_open_menu(self: &Rc<Self>) -> bool {
+        let is_item = |node: &Found| node.visible.is_some() && (node.role.is_menu_item() || node.role == Role::Option);
+        let hangs_loose = |node: &Found| node.ancestors().any(|it| it.role == Role::Combobox && it.bounds.is_none());
+        self.all()
+            .any(|node| is_item(&node) && ((node.popup.is_some() && node.role != Role::Option) || hangs_loose(&node)))
+    }
+
     /// What a key goes to. An open menu leaves the focus flag on the widget behind it.
     pub fn focused(self: &Rc<Self>) -> Option<Found> {
         let is_current = |node: &Found| node.popup.is_some() && (node.is(State::Selected) || node.is(State::Focused));
@@ -198,6 +209,11 @@ impl Found {
 
     pub fn descendants(&self) -> impl Iterator<Item = Self> {
         self.tree.descendants(self.index).map(|index| self.tree.at(index))
+    }
+
+    /// Whether its menu, its list or its children show.
+    pub fn is_open(&self) -> bool {
+        self.is(State::Expanded) || self.descendants().any(|inner| inner.popup.is_some() && inner.popup != self.popup)
     }
 
     pub fn contains(&self, other: &Self) -> bool {

@@ -22,6 +22,8 @@ pub(super) fn role(raw: Raw, flags: Flags, setting: Setting) -> Role {
         Raw::Menu if in_menu => Role::MenuItem,
         Raw::ListItem if setting.parent == Raw::ListBox && setting.in_web => Role::Option,
         Raw::Text if setting.in_web && !flags.has(Flag::Editable) => Role::Text,
+        // A GTK 3 popover.
+        Raw::Panel if flags.has(Flag::Modal) => Role::Dialog,
         Raw::Alert | Raw::Notification | Raw::InfoBar => Role::Alert,
         Raw::Article => Role::Article,
         Raw::Button | Raw::ToggleButton | Raw::PushButtonMenu => Role::Button,
@@ -103,10 +105,27 @@ pub(super) fn states(raw: Raw, role: Role, flags: Flags, toolkit: Toolkit) -> Ve
 pub(super) fn clean_name(name: &str, toolkit: Toolkit) -> String {
     let name = name.replace(['\u{feff}', '\u{fffc}'], "");
     let name = name.trim();
+    if toolkit == Toolkit::Gtk4 && is_class_name(name) {
+        return String::new();
+    }
     let second_half =
         |(at, _): (usize, &str)| Some(&name[at + 1..]).filter(|rest| name[..at].replace('_', "") == **rest);
     let is_doubled = toolkit == Toolkit::Gtk4 && name.len() < 400;
     name.match_indices(' ').filter(|_| is_doubled).find_map(second_half).unwrap_or(name).into()
+}
+
+/// GTK 4 names a widget that has no name after its class.
+fn is_class_name(name: &str) -> bool {
+    let rest = ["Gtk", "Adw"].into_iter().find_map(|prefix| name.strip_prefix(prefix));
+    rest.is_some_and(|rest| rest.starts_with(char::is_uppercase) && rest.chars().all(char::is_alphanumeric))
+}
+
+/// `New tab`, from Chromium's `New tab Ctrl+T`.
+pub(super) fn without_shortcut(name: &str) -> &str {
+    let is_function_key = |word: &str| word.strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_shortcut =
+        |word: &str| is_function_key(word) || ["Ctrl+", "Alt+", "Shift+"].iter().any(|it| word.starts_with(it));
+    name.rsplit_once(' ').filter(|(_, last)| is_shortcut(last)).map_or(name, |(rest, _)| rest)
 }
 
 /// `50`, not `50.0`; and `0.3`, not `0.30000001192092896`.

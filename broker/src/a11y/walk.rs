@@ -113,18 +113,23 @@ impl Walk {
         .boxed_local()
     }
 
-    fn is_showing(&self, flags: Flags) -> bool {
-        flags.has(if self.stage.toolkit == Toolkit::Gtk4 { Flag::Visible } else { Flag::Showing })
+    fn is_showing(&self, flags: Flags, scope: Scope) -> bool {
+        // GTK 4 sets SHOWING on the window alone, and a GTK 3 viewport loses it once it has scrolled.
+        let is_unreliable = self.stage.toolkit == Toolkit::Gtk4
+            || (self.stage.toolkit == Toolkit::Gtk3 && scope.setting.parent == Raw::ScrollPane);
+        flags.has(if is_unreliable { Flag::Visible } else { Flag::Showing })
     }
 
     /// Places an object, and works out the scope of its children. `None` if it is out of reach.
     async fn locate(&self, object: Object, scope: Scope) -> Option<(Node, std::rc::Rc<Facts>, Scope)> {
         let (flags, extents) = tokio::join!(object.flags(), object.extents(scope.anchor.coordinates));
         let flags = flags?;
-        let is_showing = scope.depth == 0 || (self.is_showing(flags) && scope.presence == Presence::InView);
+        let is_showing = scope.depth == 0 || (self.is_showing(flags, scope) && scope.presence == Presence::InView);
         let may_scroll_in = scope.can_scroll && flags.has(Flag::Visible);
         if !is_showing && self.reach != Reach::Everything {
-            self.out_of_view.update(|count| count + usize::from(may_scroll_in && !scope.setting.in_combo));
+            self.out_of_view.update(|count| {
+                count + usize::from(may_scroll_in && !scope.setting.in_combo && scope.setting.parent != Raw::ScrollPane)
+            });
             return None;
         }
         let facts = object.facts().await?;
@@ -140,12 +145,25 @@ impl Walk {
         let visible = bounds.and_then(|bounds| bounds.intersection(clip)).filter(|_| is_showing);
         let is_menu = matches!(role, Role::Menu | Role::Listbox) && (role == Role::Menu || scope.setting.in_combo);
         let is_in_menu = is_menu || role.is_menu_item() || (role == Role::Option && scope.setting.in_combo);
-        // A container may have no size, or lie elsewhere, while its children show.
-        let only_holds =
-            !role.is_control() && !role.is_static_text() && (bounds.is_none() || is_menu || scope.setting.in_web);
+        // A container may have no size, or lie elsewhere, while its children show. Firefox draws a
+        // combo box's list under a second combo box, which is nowhere.
+        let is_container =
+            (!role.is_control() && !role.is_static_text()) || (role == Role::Combobox && bounds.is_none());
+        let only_holds = is_container && (bounds.is_none() || is_menu || scope.setting.in_web);
+        let toolkit = self.stage.toolkit;
         let presence = match scope.presence {
+            // LibreOffice describes its menu bar twice: as GTK draws it, and as one that it does not draw.
+            _ if toolkit == Toolkit::LibreOffice && role == Role::MenuBar && bounds.is_none() => return None,
+            // Qt says that a closed list shows.
+            Presence::InView if toolkit == Toolkit::Qt && is_menu && anchor.popup.is_none() => Presence::InClosedMenu,
             Presence::InView if is_showing && (visible.is_some() || only_holds) => Presence::InView,
-            Presence::InView if is_in_menu && anchor.popup.is_none() => Presence::InClosedMenu,
+            Presence::InView
+                if is_in_menu
+                    && anchor.popup.is_none()
+                    && !(scope.setting.in_web && bounds.is_some() && !scope.setting.in_combo) =>
+            {
+                Presence::InClosedMenu
+            }
             Presence::InView if may_scroll_in || is_in_menu || (is_showing && bounds.is_some()) => {
                 Presence::ScrolledAway
             }
@@ -203,6 +221,13 @@ impl Walk {
                 (anchor, object.extents(anchor.coordinates).await)
             }
             Some(anchor) => (anchor, extents),
+            None if raw == Raw::MenuItem
+                && scope.setting.in_combo
+                && scope.setting.in_web
+                && scope.anchor.popup.is_none() =>
+            {
+                (stage.popup_around(scope.anchor, known), extents)
+            }
             None if raw == Raw::DocumentWeb && !scope.setting.in_web => {
                 (stage.in_web_document(scope.anchor, known, scope.holder), extents)
             }
@@ -269,7 +294,7 @@ impl Walk {
                         .flatten()
                         .collect(),
                 };
-                self.out_of_view.update(|so_far| so_far + count.saturating_sub(cells.len()));
+                self.out_of_view.update(|so_far| so_far + count.saturating_sub(cells.len()).min(Tree::COUNTLESS));
                 self.complete.update(|so_far| so_far && facts.has_table && self.reach == Reach::InView);
                 return cells;
             }
@@ -308,13 +333,17 @@ impl Walk {
         kept
     }
 
-    /// The scroll bars that belong to this object. Qt wraps each in a container.
+    /// The scroll bars that belong to this object. Qt wraps each in a container, and in GTK 4 each wraps its value.
     fn scrollers_in(branch: &Branch, scope: Scope) -> Vec<Scroller> {
         let wrapped =
             branch.children.iter().filter(|child| child.children.len() == 1).flat_map(|child| &child.children);
-        let bars = branch.children.iter().chain(wrapped).map(|it| &it.node).filter(|node| node.role == Role::ScrollBar);
+        let bars = branch.children.iter().chain(wrapped).filter(|it| it.node.role == Role::ScrollBar);
         let is_vertical = |bar: &Node| bar.bounds.map_or(bar.flags.has(Flag::Vertical), |it| it.height > it.width);
         let viewport = branch.node.visible.unwrap_or(scope.clip);
-        bars.map(|bar| Scroller { bar: bar.object.clone(), is_vertical: is_vertical(bar), viewport }).collect()
+        bars.map(|bar| {
+            let movable = bar.children.first().unwrap_or(bar).node.object.clone();
+            Scroller { bar: movable, is_vertical: is_vertical(&bar.node), viewport }
+        })
+        .collect()
     }
 }

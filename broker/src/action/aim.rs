@@ -175,9 +175,29 @@ async fn obstacle(context: &Context<'_>, node: &Found, must_be_enabled: bool) ->
         };
         return Ok(Some(not_actionable(node, "is in a menu that is closed", hint)));
     }
+    if must_be_enabled && is_behind_a_menu(context, node).await? {
+        return Ok(Some(not_actionable(
+            node,
+            "is blocked by an open menu or popup",
+            "Choose from it, or close it with Escape.",
+        )));
+    }
     let is_disabled =
         node.is(State::Disabled) || node.ancestors().any(|it| it.is(State::Disabled) && it.role == Role::Button);
     Ok((must_be_enabled && is_disabled).then(|| not_actionable(node, "is disabled", "Do what enables it first.")))
+}
+
+/// A click beside an open menu only closes it, and keys go to the menu.
+async fn is_behind_a_menu(context: &Context<'_>, node: &Found) -> Result<bool> {
+    let is_in_menus = node.popup.is_some() || node.role.is_menu_item() || node.role == Role::Option;
+    if is_in_menus
+        || (node.role == Role::Combobox && node.is_open())
+        || (node.is(State::Focused) && node.is_editable() && !node.tree.has_open_menu())
+    {
+        return Ok(false);
+    }
+    let grabbing = context.session.desktop(|desktop| desktop.window(desktop.grabbing_window()?)).await?;
+    Ok(grabbing.is_some_and(|window| window.pid == node.window().pid) || node.tree.has_open_menu())
 }
 
 async fn modal_over(context: &Context<'_>, node: &Found) -> Result<Option<String>> {

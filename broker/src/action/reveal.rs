@@ -69,9 +69,7 @@ fn distance(bounds: Rect, viewport: Rect, is_vertical: bool) -> Option<f64> {
 /// For a toolkit that gives no bounds out of view: whether it comes after all that shows in `viewport`.
 async fn lies_beyond(context: &Context<'_>, node: &Found, viewport: Rect) -> Result<Option<bool>> {
     let Some(now) = a11y::tree(context, node.window().id, Reach::InView).await? else { return Ok(None) };
-    let is_content = |it: &Found| {
-        it.role != Role::ColumnHeader && it.scrollers.len() >= node.scrollers.len() && it.popup == node.popup
-    };
+    let is_content = |it: &Found| it.role != Role::ColumnHeader && it.popup == node.popup;
     let is_leaf_inside =
         |it: &Found| it.descendants().next().is_none() && it.visible.is_some_and(|area| viewport.encloses(area));
     let places: Vec<usize> = now

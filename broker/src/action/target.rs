@@ -5,7 +5,6 @@ use std::rc::Rc;
 use aquarium_protocols::{
     Code, Error, Result,
     element::{Element, Ref},
-    role::Role,
     selector::{Selector, Step, Target},
     text::quote_short,
     window::{WindowInfo, WindowState},
@@ -64,12 +63,7 @@ impl<'a> Wanted<'a> {
 
 /// A fresh reading of an element. `None` if it is no longer there.
 pub async fn again(context: &Context<'_>, known: &Found) -> Result<Option<Found>> {
-    let same_cell = |tree: &Rc<Tree>| {
-        tree.all().find(|it| {
-            known.role == Role::Cell && it.role == Role::Cell && it.name == known.name && it.bounds == known.bounds
-        })
-    };
-    first_in(context, known.window().id, |tree| tree.find(&known.object).or_else(|| same_cell(tree))).await
+    first_in(context, known.window().id, |tree| tree.find(&known.object)).await
 }
 
 async fn first_in(
@@ -88,14 +82,7 @@ async fn first_in(
 async fn by_ref(context: &Context<'_>, reference: &Ref) -> Result<Found> {
     let shown = context.session.a11y.refs.look_up(reference)?;
     let was = aquarium_protocols::element::describe(shown.role, &shown.name, None, &[]);
-    let is_sheet_cell = |it: &Found| {
-        it.tree.toolkit() == a11y::Toolkit::LibreOffice && (it.role, shown.role) == (Role::Cell, Role::Cell)
-    };
-    let pick = |tree: &Rc<Tree>| {
-        tree.all()
-            .find(|it| it.object.key == shown.key)
-            .or_else(|| tree.all().find(|it| is_sheet_cell(it) && it.name == shown.name))
-    };
+    let pick = |tree: &Rc<Tree>| tree.all().find(|it| it.object.key == shown.key);
     match first_in(context, shown.window, pick).await? {
         Some(found) if (found.role, &found.name) == (shown.role, &shown.name) => Ok(found),
         Some(found) => Err(Refs::stale(reference, &format!("was {was}, and is now {}", found.label()))),
@@ -190,6 +177,13 @@ impl Search {
             ),
             _ if self.searched.iter().any(|tree| !tree.complete) => {
                 (" in the part that could be read".into(), "Scroll to it, then try again.")
+            }
+            _ if self
+                .searched
+                .iter()
+                .any(|tree| tree.toolkit().is_browser() && tree.nodes.iter().skip(1).any(|it| it.is_modal())) =>
+            {
+                (", and a modal dialog hides the rest of the page".into(), "Answer or close that dialog first.")
             }
             _ if near.is_empty() => (String::new(), "Take a snapshot to see what is there."),
             _ => ("; the nearest are".into(), "Use one of these, or take a snapshot."),

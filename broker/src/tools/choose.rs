@@ -19,13 +19,12 @@ use crate::{
         aim::Spot,
         keyboard::Typist,
         pointer::{self, Gesture},
-        target::{Wanted, again},
+        target::Wanted,
     },
     dispatch::Context,
 };
 
 const LIST_PATIENCE: Duration = Duration::from_millis(1500);
-const MAX_BLIND_STEPS: usize = 300;
 
 fn is_option(node: &Found) -> bool {
     node.role.is_menu_item()
@@ -51,9 +50,16 @@ fn no_such_option(holder: &Found, name: &str, options: impl Iterator<Item = Stri
 async fn options_of(context: &Context<'_>, holder: &Found) -> Result<Vec<Found>> {
     let Some(tree) = a11y::tree(context, holder.window().id, Reach::Everything).await? else { return Ok(Vec::new()) };
     let own: Vec<Found> = tree.find(&holder.object).iter().flat_map(Found::descendants).filter(is_option).collect();
-    let in_popup: Vec<Found> =
-        tree.all().filter(|node| node.popup.is_some() && node.popup != holder.popup && is_option(node)).collect();
-    Ok(if in_popup.is_empty() || own.iter().any(|node| node.popup.is_some()) { own } else { in_popup })
+    let is_in_open_list = |node: &Found| {
+        (node.popup.is_some() && node.popup != holder.popup)
+            || node.ancestors().any(|it| it.role == Role::Combobox && it.bounds.is_none())
+    };
+    let opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
+    Ok(if own.iter().any(|node| node.visible.is_some()) || opened.iter().all(|node| node.visible.is_none()) {
+        own
+    } else {
+        opened
+    })
 }
 
 async fn click(context: &Context<'_>, node: &Found) -> Result<()> {
@@ -101,38 +107,15 @@ async fn open_and_pick(context: &Context<'_>, combo: &Found, name: &str) -> Resu
                 .ok_or_else(|| no_such_option(combo, name, options.iter().map(|it| it.name.clone())))?;
             return click(context, &option).await;
         }
-        let is_open = again(context, combo).await?.is_some_and(|now| !now.window().popups.is_empty());
-        if (is_open && options.is_empty() && combo.tree.toolkit() == a11y::Toolkit::Gtk4)
-            || !watch.next_before(patience).await
-        {
-            close_list(context, combo).await?;
-            return step_through(context, combo, name).await;
+        if !watch.next_before(patience).await {
+            let message = format!("the app does not describe the options of {}", combo.label());
+            return Err(Error::new(
+                Code::ActionNotSupported,
+                message,
+                "Click it, take a screenshot, and click the option by x and y.",
+            ));
         }
     }
-}
-
-/// For a list that the toolkit does not describe: the arrow keys, with the value read after each.
-async fn step_through(context: &Context<'_>, combo: &Found, name: &str) -> Result<()> {
-    let mut typist = Typist::new(context, format!("set {}", combo.label()));
-    let mut seen: Vec<String> = Vec::new();
-    for key in std::iter::once("Home").chain(["Down"; MAX_BLIND_STEPS]) {
-        typist.press_named(key).await?;
-        typist.finish().await?;
-        let value = again(context, combo).await?.and_then(|now| now.value.clone()).unwrap_or_default();
-        if loose_name(&value) == loose_name(name) {
-            return Ok(());
-        }
-        if seen.last() == Some(&value) {
-            break;
-        }
-        seen.push(value);
-    }
-    // Back to the choice that it had.
-    if let Some(place) = seen.iter().position(|value| Some(value) == combo.value.as_ref()) {
-        typist.press_named(&format!("Home {}", "Down ".repeat(place))).await?;
-        typist.finish().await?;
-    }
-    Err(no_such_option(combo, name, seen.into_iter()))
 }
 
 async fn close_list(context: &Context<'_>, combo: &Found) -> Result<()> {
@@ -143,7 +126,9 @@ async fn close_list(context: &Context<'_>, combo: &Found) -> Result<()> {
         .await?
         .map(|window| window.popups)
         .unwrap_or_default();
-    if popups.iter().all(|popup| Some(popup.bounds) == combo.popup) {
+    let is_drawn_open =
+        a11y::tree(context, id, Reach::InView).await?.is_some_and(|tree| combo.popup.is_none() && tree.has_open_menu());
+    if !is_drawn_open && popups.iter().all(|popup| Some(popup.bounds) == combo.popup) {
         return Ok(());
     }
     let mut typist = Typist::new(context, "close the list");

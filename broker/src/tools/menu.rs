@@ -57,6 +57,12 @@ async fn list(context: &Context<'_>, window: &WindowInfo) -> Result<Answer> {
     Ok(Answer::new(json!({"commands": items.iter().map(path_of).collect::<Vec<_>>()}), text))
 }
 
+/// Whether `node` is `opener`, or in the same menu or one further out.
+fn is_beside(node: &Found, opener: &Found) -> bool {
+    let opener = node.tree.find(&opener.object).filter(|opener| opener.role.is_menu_item());
+    opener.is_some_and(|opener| opener.ancestors().any(|above| Some(above.index) == node.parent))
+}
+
 /// The item called `name` in the menu that `opener` has opened; or, with none, where a path can start.
 async fn find_step(
     context: &Context<'_>,
@@ -68,7 +74,10 @@ async fn find_step(
     for reach in [Reach::InView, Reach::Everything] {
         let tree = a11y::ready_tree(context, window, reach).await?.ok_or_else(|| a11y::no_tree(context, window))?;
         let is_offered = |node: &Found| match opener {
-            Some(opener) => node.popup.is_some() && node.object.key != opener.object.key && node.role.is_control(),
+            Some(opener) => {
+                (node.role.is_menu_item() || (node.popup.is_some() && node.role.is_control()))
+                    && !is_beside(node, opener)
+            }
             None => {
                 node.role.is_menu_item()
                     || (node.role == Role::Button && (node.opens_menu || node.is_toggle() || node.popup.is_some()))
@@ -84,12 +93,7 @@ async fn find_step(
         } else {
             found.into_iter().min_by_key(depth)
         };
-        let is_in_the_same_menu = |node: &Found| {
-            opener.is_some_and(|it| {
-                it.popup == node.popup && tree.find(&it.object).is_some() && !it.role.eq(&Role::Button)
-            })
-        };
-        if let Some(best) = best.filter(|node| !is_in_the_same_menu(node)) {
+        if let Some(best) = best {
             return Ok(Attempt::Done(best));
         }
     }
@@ -116,7 +120,7 @@ async fn follow(context: &Context<'_>, window: &WindowInfo, steps: &[&str]) -> R
         let is_leaf = item.role.is_menu_item()
             && !item.opens_menu
             && item.tree.toolkit() != a11y::Toolkit::Gtk4
-            && item.popup.is_some();
+            && item.ancestors().next().is_some_and(|it| it.role != Role::MenuBar);
         if !is_last && is_leaf && !has_submenu(context, &item).await? {
             return Err(Error::new(
                 Code::ElementNotFound,

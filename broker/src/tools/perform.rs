@@ -131,16 +131,12 @@ async fn toggle(context: &Context<'_>, node: Found) -> Result<Found> {
     read_back(context, node, async |now| Ok(now.is_on() == on)).await?.map_err(|now| did_not_take(context, &now))
 }
 
-fn is_open(node: &Found) -> bool {
-    node.is(State::Expanded) || node.descendants().any(|inner| inner.popup.is_some() && inner.popup != node.popup)
-}
-
 async fn expand(context: &Context<'_>, node: Found, open: bool) -> Result<Found> {
     let has_list = node.opens_menu || node.role == Role::Combobox;
     if !(has_list || node.is(State::Expanded) || node.is(State::Collapsed)) {
         return Err(not_offered(&node, if open { "expand" } else { "collapse" }));
     }
-    if is_open(&node) != open {
+    if node.is_open() != open {
         if has_list && !open {
             let mut typist = keyboard::Typist::new(context, format!("collapse {}", node.label()));
             typist.press_named("Escape").await?;
@@ -150,7 +146,7 @@ async fn expand(context: &Context<'_>, node: Found, open: bool) -> Result<Found>
         }
     }
     let is_as_asked = async |now: &Found| {
-        Ok((is_open(now) || (has_list && now.popup.is_none() && !now.window().popups.is_empty())) == open)
+        Ok((now.is_open() || (has_list && now.popup.is_none() && !now.window().popups.is_empty())) == open)
     };
     read_back(context, node, is_as_asked).await?.map_err(|now| did_not_take(context, &now))
 }

@@ -97,7 +97,9 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Answer> {
         "cursor": cursor, "out_of_view": out_of_view,
     });
     let mut answer = Answer::new(data, page.text);
-    if out_of_view > 0 {
+    if out_of_view >= a11y::Tree::COUNTLESS {
+        answer.add_line("(the rest of the sheet is out of view: scroll to it, or go there by the name box)");
+    } else if out_of_view > 0 {
         answer.add_line(format!("({out_of_view} more scrolled out of view: selectors and agent_find reach them)"));
     }
     if !is_read_whole {

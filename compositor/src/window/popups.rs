@@ -33,7 +33,8 @@ impl Desktop {
         self.stack.id_of(&find_popup_root_surface(&PopupKind::Xdg(popup.clone())).ok()?)
     }
 
-    pub(crate) fn grabbing_window(&self) -> Option<WindowId> {
+    /// The window whose open menu takes the next click and all keys.
+    pub fn grabbing_window(&self) -> Option<WindowId> {
         self.window_of_popup(self.popups.grabs.iter().find(|popup| popup.alive())?)
     }
 

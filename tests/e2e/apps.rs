@@ -1,0 +1,85 @@
+//! Whole tasks in real apps, by selectors alone.
+
+use serde_json::json;
+
+use crate::support::{Agent, World};
+
+#[test]
+fn a_sum_in_gnome_calculator() {
+    let world = World::new();
+    // It would fetch exchange rates.
+    let mut agent = Agent::start(&world, &["--offline"]);
+    agent.open(&["org.gnome.Calculator"]);
+    for button in ["7", "+", "2", "="] {
+        agent.click(&format!(r#"button "{button}""#));
+    }
+    agent.ok("wait", json!({"target": "textbox", "text": "9"}));
+    agent.key("ctrl+a ctrl+c");
+    assert_eq!(agent.ok("clipboard", json!({}))["text"], "9");
+}
+
+#[test]
+fn a_sum_in_kcalc() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["kcalc"]);
+    for button in ["7", "7", "+", "2", "="] {
+        agent.click(&format!(r#"button "{button}""#));
+    }
+    agent.ok("menu", json!({"path": "Edit > Copy"}));
+    assert_eq!(agent.ok("clipboard", json!({}))["text"], "79");
+}
+
+fn edit_and_save_as(editor: &str, name_field: &str) {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&[editor, &world.write("home/draft.txt", "First line\n")]);
+    agent.key("ctrl+End");
+    agent.type_text("Zweite Zeile: größer\n");
+    agent.ok("menu", json!({"path": "File > Save As"}));
+    agent.set(name_field, &world.path("home/final.txt"));
+    agent.key("Enter");
+    agent.ok("wait", json!({"window": "final.txt"}));
+    assert_eq!(world.read("home/final.txt"), "First line\nZweite Zeile: größer\n");
+    assert_eq!(world.read("home/draft.txt"), "First line\n");
+}
+
+#[test]
+fn save_as_in_mousepad() {
+    edit_and_save_as("mousepad", r#"dialog > textbox "Name""#);
+}
+
+#[test]
+fn save_as_in_featherpad() {
+    edit_and_save_as("featherpad", r#"dialog > textbox "File name""#);
+}
+
+#[test]
+fn a_column_and_its_sum_in_calc() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &["--offline"]);
+    agent.open(&["libreoffice", "--calc"]);
+    agent.set(r#"cell "B2""#, "42");
+    agent.click(r#"cell "B3""#);
+    agent.type_text("8\n=SUM(B2:B3)\n测试 😀\n");
+    assert_eq!(agent.ok("read", json!({"target": r#"cell "B4""#}))["text"], "50");
+    agent.ok("menu", json!({"path": "File > Save As"}));
+    agent.set(r#"dialog "Save" > textbox "Name""#, &world.path("home/sum.fods"));
+    agent.click(r#"dialog "Save" > button "Save""#);
+    agent.ok("wait", json!({"window": "sum.fods"}));
+    let saved = world.read("home/sum.fods");
+    assert!(saved.contains(r#"table:formula="of:=SUM([.B2:.B3])" office:value-type="float" office:value="50""#));
+    assert!(saved.contains("测试 😀"));
+}
+
+#[test]
+fn a_single_instance_app_opens_in_each_session_and_twice_in_one() {
+    let world = World::new();
+    let (mut first, mut second) = (Agent::start(&world, &[]), Agent::start(&world, &[]));
+    let (here, there) = (first.open(&["mousepad"]), second.open(&["mousepad"]));
+    assert_ne!(here["pid"], there["pid"]);
+    assert_eq!((first.windows().len(), second.windows().len()), (1, 1));
+    let again = first.open(&["mousepad", "--opening-mode=window", &world.write("other.txt", "")]);
+    assert_eq!(again["pid"], here["pid"]);
+    assert_eq!((first.windows().len(), second.windows().len()), (2, 1));
+}

@@ -1,0 +1,112 @@
+//! Everyday actions by element, on one form in every toolkit.
+
+use serde_json::json;
+
+use crate::support::{
+    Agent, World,
+    agent::centre,
+    form::{Form, Kit, X11},
+};
+
+fn work_through(kit: Kit, scale: f64, env: &[&str]) {
+    let world = World::new();
+    let mut agent = Agent::connect(&world, &[]);
+    agent.ok(
+        "session_start",
+        json!({"headless": true, "scale": scale, "width": 1280.0 * scale, "height": 800.0 * scale}),
+    );
+    let mut form = Form::open(&world, &mut agent, kit, env);
+    assert_eq!(form.window["x11"], !env.is_empty());
+    let is_page = matches!(kit, Kit::Chromium | Kit::Firefox);
+    assert!(agent.ok("snapshot", json!({}))["tree"].to_string().contains("Subscribe"), "the first snapshot is full");
+
+    agent.click(r#"button "Greet""#);
+    form.got("click", "Greet");
+    agent.set("Name", "Zoë 测试 😀");
+    form.got("name", "Zoë 测试 😀");
+    agent.set(r#"textbox "Name""#, "");
+    form.got("name", "");
+    agent.set(r#"textbox "Password""#, "hunter2");
+    form.got("password", "hunter2");
+    for (tool, arguments) in [("snapshot", json!({})), ("read", json!({})), ("find", json!({"role": "textbox"}))] {
+        assert!(!agent.ok(tool, arguments).to_string().contains("hunter2"), "{tool} gave the password away");
+    }
+    agent.set(r#"textbox "Notes""#, "one\ntwo\nthree");
+    agent.click(r#"textbox "Notes""#);
+    form.got("notes", "one\ntwo\nthree");
+    agent.set(r#"checkbox "Subscribe""#, "true");
+    agent.set(r#"checkbox "Subscribe""#, "true");
+    form.got("subscribe", true);
+    agent.set(r#"slider "Volume""#, "12");
+    form.got("volume", 12);
+    agent.set(r#"combobox "Colour""#, "Blue");
+    form.got("colour", "Blue");
+    assert_eq!(agent.windows()[0]["popups"], json!([]), "the list is left open");
+
+    assert_eq!(agent.call("click", json!({"target": r#"menuitem "As PDF""#, "timeout_ms": 300}))["ok"], false);
+    agent.ok("menu", json!({"path": "File > Export > As PDF"}));
+    form.got("menu", "As PDF");
+    agent.ok("click", json!({"target": r#"button "Options""#, "button": "right"}));
+    if !is_page {
+        agent.fails("click", json!({"target": r#"button "Greet""#}), "NOT_ACTIONABLE");
+    }
+    let third = agent.element(r#"menuitem "Third""#);
+    agent.click(third["ref"].as_str().unwrap());
+    form.got("menu", "Third");
+    assert_eq!(form.all("menu").len(), 2);
+
+    agent.click(r#"button "Ask""#);
+    let yes = agent.element(r#"dialog "Confirm" > button "Yes""#);
+    let blocked = agent.fails(
+        "click",
+        json!({"target": r#"button "Greet""#}),
+        if is_page { "ELEMENT_NOT_FOUND" } else { "NOT_ACTIONABLE" },
+    );
+    assert!(blocked["message"].as_str().unwrap().contains("modal"), "{blocked}");
+    agent.ok("type", json!({"target": "Amount", "text": "42.50"}));
+    form.got("amount", "42.50");
+    agent.ok("click", centre(&yes["bounds"]));
+    form.got("dialog", "Yes");
+
+    let refusal = agent.fails("click", json!({"target": r#"button "Locked""#}), "NOT_ACTIONABLE");
+    assert_eq!(refusal["disposition"], json!({"delivery": "not_delivered", "retry": "safe"}));
+    for row in ["Row 55", "Row 2"] {
+        agent.click(&format!(r#"button "{row}""#));
+        form.got("click", row);
+    }
+    assert_eq!(form.all("click"), ["Greet", "Row 55", "Row 2"]);
+
+    if is_page {
+        agent.click(r#"button "Cover""#);
+        agent.element(r#""Veil""#);
+        let covered =
+            agent.fails("click", json!({"target": r#"button "Greet""#, "timeout_ms": 2000}), "NOT_ACTIONABLE");
+        assert!(covered["message"].as_str().unwrap().contains("Veil"), "{covered}");
+    }
+}
+
+macro_rules! forms {
+    ($($name:ident: $kit:ident, $scale:expr, $env:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            work_through(Kit::$kit, $scale, $env);
+        }
+    )*};
+}
+
+forms! {
+    gtk3: Gtk3, 1.0, &[];
+    gtk4: Gtk4, 1.0, &[];
+    qt: Qt, 1.0, &[];
+    chromium: Chromium, 1.0, &[];
+    firefox: Firefox, 1.0, &[];
+    gtk3_on_x11: Gtk3, 1.0, X11;
+    gtk4_on_x11: Gtk4, 1.0, X11;
+    qt_on_x11: Qt, 1.5, X11;
+    gtk3_at_one_and_a_half: Gtk3, 1.5, &[];
+    gtk4_at_two: Gtk4, 2.0, &[];
+    qt_at_two: Qt, 2.0, &[];
+    chromium_at_two: Chromium, 2.0, &[];
+    chromium_at_one_and_a_half: Chromium, 1.5, &[];
+    firefox_at_two: Firefox, 2.0, &[];
+}

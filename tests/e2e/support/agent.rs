@@ -1,0 +1,203 @@
+//! An MCP client that speaks the protocol itself, over the server's standard input and output.
+
+use std::{
+    io::Write,
+    process::{Child, Stdio},
+    sync::mpsc::Receiver,
+};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+
+use super::{PATIENCE, PROGRAM, World, lines_of, picture::Picture};
+
+pub struct Agent {
+    pub server: Child,
+    lines: Receiver<String>,
+    last_id: u64,
+}
+
+impl Agent {
+    /// A server that has not been spoken to yet.
+    pub fn unintroduced(world: &World, flags: &[&str]) -> Self {
+        let mut command = world.command(PROGRAM);
+        let mut server = command
+            .args(["mcp", "--output", "json"])
+            .args(flags)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self { lines: lines_of(server.stdout.take().unwrap()), server, last_id: 0 }
+    }
+
+    pub fn with_capabilities(world: &World, flags: &[&str], version: &str, capabilities: Value) -> Self {
+        let mut agent = Self::unintroduced(world, flags);
+        let hello = json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}});
+        assert_eq!(agent.request("initialize", hello)["protocolVersion"], version);
+        agent.send(json!({"method": "notifications/initialized"}));
+        agent
+    }
+
+    pub fn connect(world: &World, flags: &[&str]) -> Self {
+        Self::with_capabilities(world, flags, "2025-06-18", json!({}))
+    }
+
+    /// With a headless session started.
+    pub fn start(world: &World, flags: &[&str]) -> Self {
+        let mut agent = Self::connect(world, flags);
+        agent.ok("session_start", json!({"headless": true}));
+        agent
+    }
+
+    pub fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        self.server.stdin.as_ref().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+    }
+
+    pub fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.lines.recv_timeout(PATIENCE).expect("the server went silent"))
+            .expect("only JSON-RPC is printed")
+    }
+
+    pub fn post(&mut self, method: &str, params: Value) -> u64 {
+        self.last_id += 1;
+        self.send(json!({"id": self.last_id, "method": method, "params": params}));
+        self.last_id
+    }
+
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.post(method, params);
+        self.result()
+    }
+
+    pub fn result(&mut self) -> Value {
+        let response = self.receive();
+        assert!(response["result"].is_object(), "{response}");
+        response["result"].clone()
+    }
+
+    /// Starts a call, which [`Self::envelope`] finishes. Tools go without their `agent_`.
+    pub fn begin(&mut self, tool: &str, arguments: Value) -> u64 {
+        self.post("tools/call", json!({"name": format!("agent_{tool}"), "arguments": arguments}))
+    }
+
+    pub fn envelope(&mut self) -> Value {
+        envelope_in(&self.result())
+    }
+
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        self.begin(tool, arguments);
+        self.envelope()
+    }
+
+    #[track_caller]
+    pub fn ok(&mut self, tool: &str, mut arguments: Value) -> Value {
+        if !tool.starts_with("session") && arguments.get("timeout_ms").is_none() {
+            // The machine may be busy with another test's browser.
+            arguments["timeout_ms"] = 30_000.into();
+        }
+        let envelope = self.call(tool, arguments.clone());
+        assert_eq!(
+            envelope["ok"],
+            true,
+            "{tool} {:.300}: {:.1500}",
+            arguments.to_string(),
+            envelope["error"].to_string()
+        );
+        envelope["data"].clone()
+    }
+
+    #[track_caller]
+    pub fn fails(&mut self, tool: &str, mut arguments: Value, code: &str) -> Value {
+        if !tool.starts_with("session") && tool != "open_app" && arguments.get("timeout_ms").is_none() {
+            arguments["timeout_ms"] = 500.into();
+        }
+        let envelope = self.call(tool, arguments.clone());
+        assert_eq!(
+            envelope["error"]["code"],
+            code,
+            "{tool} {:.300}: {:.1500}",
+            arguments.to_string(),
+            envelope.to_string()
+        );
+        envelope["error"].clone()
+    }
+
+    #[track_caller]
+    pub fn is_refused(&mut self, tool: &str, arguments: Value, reason: &str) {
+        let error = self.fails(tool, arguments, "POLICY_DENIED");
+        assert_eq!(error["details"]["reason"], reason, "{tool}: {error}");
+        assert_eq!(error["disposition"]["retry"], "unsafe");
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, target: &str) -> Value {
+        self.ok("click", json!({"target": target}))
+    }
+
+    #[track_caller]
+    pub fn set(&mut self, target: &str, value: &str) {
+        assert_eq!(self.ok("set_value", json!({"target": target, "value": value}))["delivery"], "delivered_verified");
+    }
+
+    #[track_caller]
+    pub fn key(&mut self, keys: &str) -> Value {
+        self.ok("key", json!({"keys": keys}))
+    }
+
+    #[track_caller]
+    pub fn type_text(&mut self, text: &str) -> Value {
+        self.ok("type", json!({"text": text}))
+    }
+
+    /// Returns its window.
+    #[track_caller]
+    pub fn open(&mut self, command: &[&str]) -> Value {
+        self.ok("open_app", json!({"command": command, "timeout_ms": 50_000}))["window"].clone()
+    }
+
+    #[track_caller]
+    pub fn element(&mut self, target: &str) -> Value {
+        self.ok("wait", json!({"target": target}))["element"].clone()
+    }
+
+    pub fn windows(&mut self) -> Vec<Value> {
+        self.ok("list_windows", json!({}))["windows"].as_array().unwrap().clone()
+    }
+
+    pub fn status(&mut self) -> Value {
+        self.ok("session_status", json!({}))
+    }
+
+    pub fn screenshot(&mut self, arguments: Value) -> (Picture, Value) {
+        self.begin("screenshot", arguments);
+        let result = self.result();
+        let data = result["content"][1]["data"].as_str().unwrap_or_else(|| panic!("{result}"));
+        (Picture::decode(&STANDARD.decode(data).unwrap()), envelope_in(&result)["data"].clone())
+    }
+}
+
+pub fn envelope_in(result: &Value) -> Value {
+    let envelope: Value =
+        serde_json::from_str(result["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{result}"))).unwrap();
+    assert_eq!(result["isError"].as_bool().unwrap_or(false), envelope["ok"] == false);
+    envelope
+}
+
+/// The middle of a `bounds`, as arguments.
+pub fn centre(bounds: &Value) -> Value {
+    let [x, y, width, height] = corners(bounds);
+    json!({"x": x + width / 2, "y": y + height / 2})
+}
+
+pub fn corners(bounds: &Value) -> [i64; 4] {
+    ["x", "y", "width", "height"].map(|key| bounds[key].as_i64().unwrap_or_else(|| panic!("{bounds}")))
+}
+
+impl Drop for Agent {
+    fn drop(&mut self) {
+        drop(self.server.stdin.take());
+        let _ = self.server.wait();
+    }
+}
