@@ -98,12 +98,12 @@ impl Desktop {
 
     /// Brings placement, focus and damage in line with what the apps have committed.
     pub(crate) fn refresh(&mut self) {
+        self.pair_x11_surfaces();
         if !std::mem::take(&mut self.stale) {
             return;
         }
         self.output.cleanup();
         self.popups.forget_closed();
-        self.pair_x11_surfaces();
         self.follow_windows();
         self.update_keyboard_focus();
         self.update_pointer_focus();

@@ -1,6 +1,7 @@
 //! The compositor's thread, and the handle that sends it commands.
 
 use std::{
+    os::fd::AsFd,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, mpsc},
 };
@@ -35,9 +36,9 @@ impl Compositor {
         std::thread::Builder::new()
             .name("compositor".into())
             .spawn(move || match set_up(config, inbox) {
-                Ok((event_loop, desktop)) => {
+                Ok((event_loop, display, desktop)) => {
                     let _ = report.send(Ok(desktop.x11_display()));
-                    run(event_loop, desktop, on_change);
+                    run(event_loop, display, desktop, on_change);
                 }
                 Err(error) => drop(report.send(Err(error))),
             })
@@ -64,7 +65,10 @@ impl Compositor {
     }
 }
 
-fn set_up(config: Config, inbox: channel::Channel<Command>) -> Result<(EventLoop<'static, Desktop>, Desktop)> {
+fn set_up(
+    config: Config,
+    inbox: channel::Channel<Command>,
+) -> Result<(EventLoop<'static, Desktop>, Display<Desktop>, Desktop)> {
     let event_loop = EventLoop::<Desktop>::try_new().map_err(Error::internal)?;
     let display = Display::<Desktop>::new().map_err(Error::internal)?;
     display.handle().backend_handle().set_default_max_buffer_size(CLIENT_BACKLOG_BYTES);
@@ -83,12 +87,10 @@ fn set_up(config: Config, inbox: channel::Channel<Command>) -> Result<(EventLoop
             Ok(PostAction::Continue)
         })
         .map_err(Error::internal)?;
+    // It only wakes the loop, which serves the apps on every turn.
+    let requests = display.as_fd().try_clone_to_owned().map_err(Error::internal)?;
     handle
-        .insert_source(Generic::new(display, Interest::READ, Mode::Level), |_, display, desktop| {
-            // SAFETY: `get_mut` asks only that the display is not dropped or replaced, and it is not.
-            unsafe { display.get_mut() }.dispatch_clients(desktop)?;
-            Ok(PostAction::Continue)
-        })
+        .insert_source(Generic::new(requests, Interest::READ, Mode::Level), |_, _, _| Ok(PostAction::Continue))
         .map_err(Error::internal)?;
     handle
         .insert_source(inbox, |event, (), desktop| {
@@ -98,16 +100,25 @@ fn set_up(config: Config, inbox: channel::Channel<Command>) -> Result<(EventLoop
             }
         })
         .map_err(Error::internal)?;
-    Ok((event_loop, desktop))
+    Ok((event_loop, display, desktop))
 }
 
-fn run(mut event_loop: EventLoop<'static, Desktop>, mut desktop: Desktop, on_change: impl Fn()) {
+fn run(
+    mut event_loop: EventLoop<'static, Desktop>,
+    mut display: Display<Desktop>,
+    mut desktop: Desktop,
+    on_change: impl Fn(),
+) {
     let mut panics = 0;
     while panics < MAX_PANICS_IN_A_ROW {
         // A library's panic on one app's request must not take the other apps' desktop away.
         let turn = catch_unwind(AssertUnwindSafe(|| {
             if let Err(error) = event_loop.dispatch(None, &mut desktop) {
                 tracing::warn!("event loop: {error}");
+            }
+            let _ = display.dispatch_clients(&mut desktop);
+            if let Some(client) = desktop.x11.disconnected.take() {
+                let _ = display.backend().dispatch_single_client(&mut desktop, client);
             }
             desktop.refresh();
             let _ = desktop.display.flush_clients();

@@ -62,7 +62,7 @@ target.connect("drag-data-received", lambda *args: log("dropped", args[4].get_te
 store = Gtk.ListStore(str, str)
 for number in range(1, 201):
     store.append([f"Item {number}", f"{number * 2} kg"])
-table = Gtk.TreeView(model=store)
+table = Gtk.TreeView(model=store, enable_search=False)
 for column, title in enumerate(["Item", "Weight"]):
     table.append_column(Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=column))
 table.get_selection().connect("changed", lambda it: log("row", store[it.get_selected()[1]][0]))

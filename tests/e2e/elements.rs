@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
+    agent::names,
     form::{Form, Kit},
     in_repo,
 };
@@ -12,11 +13,6 @@ fn opened(world: &World, kit: Kit, env: &[&str]) -> (Agent, Form) {
     let mut agent = Agent::start(world, &[]);
     let form = Form::open(world, &mut agent, kit, env);
     (agent, form)
-}
-
-fn names(element: &Value) -> Vec<String> {
-    let below = element["children"].as_array().into_iter().flatten().flat_map(names);
-    element["name"].as_str().map(String::from).into_iter().chain(below).collect()
 }
 
 #[test]

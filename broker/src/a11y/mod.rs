@@ -49,8 +49,8 @@ pub struct Accessibility {
     pub refs: Refs,
     pub snapshots: RefCell<outline::History>,
     recent: RefCell<Vec<Recent>>,
-    /// When each window's tree was first missed, or `None` once it has been seen.
-    missed_since: RefCell<HashMap<WindowId, Option<Instant>>>,
+    /// Since when each window's tree has been absent or loading. A new title is a new page to wait for.
+    missed_since: RefCell<HashMap<(WindowId, String), Instant>>,
 }
 
 struct Recent {
@@ -131,9 +131,9 @@ pub async fn ready_tree(context: &Context<'_>, window: &WindowInfo, reach: Reach
         let is_ready = tree.as_ref().is_some_and(|tree| !tree.is_loading());
         let missed_since = {
             let mut all = a11y.missed_since.borrow_mut();
-            let since = all.entry(window.id).or_insert(Some(Instant::now()));
-            *since = since.filter(|_| !is_ready);
-            *since
+            let title = tree.as_ref().map_or(&window.title, |tree| &tree.window.title).clone();
+            all.retain(|(id, _), _| *id != window.id || !is_ready);
+            (!is_ready).then(|| *all.entry((window.id, title)).or_insert_with(Instant::now))
         };
         let may_come =
             || tree.is_some() || (a11y.fault().is_none() && !window.excluded && window.pid.is_some_and(has_a_bridge));
@@ -153,10 +153,12 @@ fn has_a_bridge(pid: u32) -> bool {
     ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"].iter().any(|name| libraries.contains(name))
 }
 
-/// Whether the app says that this window blocks its others.
+/// Whether this window blocks the app's others. Qt 5 does not say, so its dialogs are
+/// taken to: a click that a blocked window drops would look like a success.
 pub async fn is_modal(context: &Context<'_>, window: &WindowInfo) -> Result<bool> {
     let tree = tree(context, window.id, Reach::Frame).await?;
-    Ok(tree.is_some_and(|tree| tree.nodes.first().is_some_and(Node::is_modal)))
+    let is_unknowable = |frame: &Node| frame.object.toolkit() == Toolkit::Qt && window.parent.is_some();
+    Ok(tree.is_some_and(|tree| tree.nodes.first().is_some_and(|frame| frame.is_modal() || is_unknowable(frame))))
 }
 
 pub async fn has_tree(context: &Context<'_>, pids: &[u32]) -> bool {

@@ -15,6 +15,7 @@ use super::{Found, Node, Refs, Tree, object::Key};
 /// Leaves room for the lines that follow the tree.
 const TEXT_BUDGET: usize = MAX_ANSWER_TEXT_BYTES - 500;
 const REF_BYTES: usize = 13;
+/// What lies deeper is listed at this depth: JSON readers give up at about 128 levels, two to an element.
 const MAX_INDENT: usize = 24;
 const MAX_CURSORS: usize = 32;
 
@@ -70,8 +71,12 @@ pub fn lines(root: &Found, request: &Snapshot) -> Vec<Line> {
 fn add(node: Found, depth: usize, request: &Snapshot, lines: &mut Vec<Line>) {
     let tree = node.tree.clone();
     let inside = tree.descendants(node.index).len();
-    let is_kept =
-        depth == 0 || (!(is_blank_cell(&node) && inside == 0) && (!request.interactive || node.role.is_control()));
+    // A field already has the name of the label before it.
+    let names_next = node.role.is_static_text()
+        && tree.nodes.get(node.index + 1).is_some_and(|next| next.role.is_control() && next.name == node.name);
+    let is_unwanted =
+        names_next || (is_blank_cell(&node) && inside == 0) || (request.interactive && !node.role.is_control());
+    let is_kept = depth == 0 || !is_unwanted;
     let is_outline_enough = request.skeleton
         && depth > 0
         && inside > 0
@@ -79,27 +84,28 @@ fn add(node: Found, depth: usize, request: &Snapshot, lines: &mut Vec<Line>) {
     let is_folded = is_kept && (request.max_depth.is_some_and(|most| depth as i64 >= most) || is_outline_enough);
     let children: Vec<usize> = if is_folded { Vec::new() } else { tree.children(node.index).collect() };
     if is_kept {
-        lines.push(Line { node, depth, folded: if is_folded { inside } else { 0 } });
+        lines.push(Line { node, depth: depth.min(MAX_INDENT), folded: if is_folded { inside } else { 0 } });
     }
-    // A field already has the name of the label before it.
-    let names_next = |child: &usize| {
-        let (label, next) = (&tree.nodes[*child], tree.nodes.get(child + 1));
-        label.role.is_static_text() && next.is_some_and(|next| next.role.is_control() && next.name == label.name)
-    };
-    for child in children.into_iter().filter(|child| !names_next(child)) {
+    for child in children {
         add(tree.at(child), depth + usize::from(is_kept), request, lines);
     }
 }
 
-/// Cells side by side read as one row.
-fn continues_row(before: &Line, line: &Line) -> bool {
-    let is_cell = |line: &Line| matches!(line.node.role, Role::Cell | Role::ColumnHeader | Role::RowHeader);
-    let is_level = before
-        .node
-        .bounds
-        .zip(line.node.bounds)
-        .is_some_and(|(a, b)| a.x < b.x && (a.y..a.bottom()).contains(&b.centre().y));
-    is_cell(before) && is_cell(line) && before.depth == line.depth && is_level
+/// Whether two cells, one after the other, are in one row.
+pub fn share_a_row(before: &Found, cell: &Found) -> bool {
+    let is_cell = |node: &Found| matches!(node.role, Role::Cell | Role::ColumnHeader | Role::RowHeader);
+    if !is_cell(before) || !is_cell(cell) || before.parent != cell.parent {
+        return false;
+    }
+    if let Some((a, b)) = before.bounds.zip(cell.bounds) {
+        return a.x < b.x && (a.y..a.bottom()).contains(&b.centre().y);
+    }
+    // Out of view they may have no bounds, but they follow the table's headers in order.
+    let Some(table) = cell.parent else { return false };
+    let columns =
+        cell.tree.children(table).take_while(|child| cell.tree.nodes[*child].role == Role::ColumnHeader).count();
+    let first = cell.tree.children(table).nth(columns).unwrap_or(cell.index);
+    !cell.index.saturating_sub(first).is_multiple_of(columns.max(1))
 }
 
 /// As many of `lines[start..]` as fit. The data also has the ancestors of the first, to hang them on.
@@ -123,10 +129,8 @@ pub fn page(lines: &[Line], start: usize, max_nodes: usize, refs: &Refs) -> Page
         }
         let element = refs.show(node);
         match index > start {
-            true if continues_row(&lines[index - 1], line) => page.text.push_str(" | "),
-            is_later => {
-                page.text += &format!("{}{}", if is_later { "\n" } else { "" }, "  ".repeat(line.depth.min(MAX_INDENT)))
-            }
+            true if share_a_row(&lines[index - 1].node, node) => page.text.push_str(" | "),
+            is_later => page.text += &format!("{}{}", if is_later { "\n" } else { "" }, "  ".repeat(line.depth)),
         }
         page.text += &element.to_string();
         if line.folded > 0 {

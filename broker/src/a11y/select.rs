@@ -80,7 +80,7 @@ pub fn nearest(among: impl Iterator<Item = Found>, step: &Step) -> Vec<Found> {
     let score = |node: &Found| {
         let by_name = wanted.as_ref().map_or(0.0, |wanted| similarity(wanted, &loose_name(&node.name)));
         let by_role = step.role.is_some_and(|role| has_role(node, role));
-        (by_name >= LEAST_SIMILARITY || by_role).then(|| by_name + if by_role { 0.3 } else { 0.0 })
+        (by_name >= LEAST_SIMILARITY || by_role).then_some(by_name + if by_role { 0.3 } else { 0.0 })
     };
     let mut scored: Vec<(f64, Found)> = among.filter_map(|node| Some((score(&node)?, node))).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));

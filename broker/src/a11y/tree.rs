@@ -127,10 +127,11 @@ impl Tree {
 
     /// The app has shown its window, and not yet described what is in it.
     pub(super) fn is_loading(&self) -> bool {
-        let is_loaded =
-            |node: &Node| node.role == Role::Document && node.visible.is_some() && !node.flags.has(Flag::Busy);
+        let is_loaded = |(index, node): (usize, &Node)| {
+            node.role == Role::Document && node.visible.is_some() && !node.flags.has(Flag::Busy) && node.end > index + 1
+        };
         let awaits_page = self.toolkit().is_browser() && self.window.parent.is_none();
-        self.reach != Reach::Frame && awaits_page && !self.nodes.iter().any(is_loaded)
+        self.reach != Reach::Frame && awaits_page && !self.nodes.iter().enumerate().any(is_loaded)
     }
 
     pub fn descendants(&self, index: usize) -> Range<usize> {

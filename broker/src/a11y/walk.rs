@@ -147,9 +147,10 @@ impl Walk {
         let is_in_menu = is_menu || role.is_menu_item() || (role == Role::Option && scope.setting.in_combo);
         // A container may have no size, or lie elsewhere, while its children show. Firefox draws a
         // combo box's list under a second combo box, which is nowhere.
-        let is_container =
-            (!role.is_control() && !role.is_static_text()) || (role == Role::Combobox && bounds.is_none());
-        let only_holds = is_container && (bounds.is_none() || is_menu || scope.setting.in_web);
+        let is_container = (!role.is_control() && (!role.is_static_text() || scope.setting.in_web))
+            || (role == Role::Combobox && bounds.is_none());
+        let only_holds =
+            is_container && (bounds.is_none() || is_menu || (scope.setting.in_web && !role.is_static_text()));
         let toolkit = self.stage.toolkit;
         let presence = match scope.presence {
             // LibreOffice describes its menu bar twice: as GTK draws it, and as one that it does not draw.
@@ -299,38 +300,54 @@ impl Walk {
                 return cells;
             }
         }
-        let children = object.children().await.unwrap_or_default();
-        if children.len() > LONG_LIST && self.reach == Reach::InView && scope.can_scroll {
-            return self.part_in_view(children, scope).await;
+        // Listing a long GTK 3 box takes time that grows with the square of its length.
+        // A page can fix any child in view, so its children are all looked at.
+        let may_be_long = self.reach == Reach::InView
+            && scope.can_scroll
+            && !scope.setting.in_web
+            && scope.holder.height > 2 * scope.clip.height;
+        let count = if may_be_long { object.child_count().await } else { 0 };
+        if count > LONG_LIST {
+            return self.part_in_view(object, count, scope).await;
         }
-        children
+        object.children().await.unwrap_or_default()
     }
 
     pub async fn bounds_of(&self, object: &Object, scope: Scope) -> Option<Rect> {
         Some(self.stage.on_screen(scope.anchor, object.extents(scope.anchor.coordinates).await?))
     }
 
-    /// Tries every so many, and keeps the stretches around those that show, and both ends.
-    async fn part_in_view(&self, children: Vec<Object>, scope: Scope) -> Vec<Object> {
-        let shows = async |child: &Object| {
-            self.bounds_of(child, scope).await.is_some_and(|it| it.intersection(scope.clip).is_some())
-        };
-        let mut stride = children.len().isqrt();
-        let hits = loop {
-            let hits = join_all(children.iter().step_by(stride).map(shows)).await;
-            if hits.contains(&true) || stride == 1 {
-                break hits;
+    /// Tries every so many, and keeps the stretches around those that show, and the last.
+    async fn part_in_view(&self, list: &Object, count: usize, scope: Scope) -> Vec<Object> {
+        let shows =
+            async |index: usize| self.bounds_of(&list.child(index).await?, scope).await?.intersection(scope.clip);
+        // About two to a screenful, if they are all of one height.
+        let mut stride = (count * scope.clip.height as usize / scope.holder.height.max(1) as usize / 2).clamp(1, count);
+        let nearest =
+            count * scope.clip.y.saturating_sub(scope.holder.y).max(0) as usize / scope.holder.height.max(1) as usize;
+        let mut range = nearest.saturating_sub(2 * stride)..count.min(nearest + 5 * stride);
+        let wanted: Vec<usize> = loop {
+            let probes: Vec<usize> = range.clone().step_by(stride).collect();
+            let hits: Vec<usize> = probes
+                .iter()
+                .zip(join_all(probes.iter().copied().map(shows)).await)
+                .filter_map(|(index, hit)| hit.map(|_| *index))
+                .collect();
+            let is_cut_short = |hit: &usize| {
+                (Some(hit) == probes.first() && range.start > 0) || (Some(hit) == probes.last() && range.end < count)
+            };
+            if range.len() < count && (hits.is_empty() || hits.iter().any(is_cut_short)) {
+                range = 0..count;
+            } else if hits.is_empty() && stride > 1 {
+                stride = stride.div_ceil(4);
+            } else {
+                break (0..count)
+                    .filter(|index| *index + 1 == count || hits.iter().any(|hit| hit.abs_diff(*index) < stride))
+                    .collect();
             }
-            stride = stride.div_ceil(4);
         };
-        let last_stretch = (children.len() - 1) / stride;
-        let is_near_hit =
-            |index: usize| index / stride == last_stretch || hits.iter().skip(index / stride).take(2).any(|hit| *hit);
-        let count = children.len();
-        let kept: Vec<Object> =
-            children.into_iter().enumerate().filter(|(index, _)| is_near_hit(*index)).map(|it| it.1).collect();
-        self.out_of_view.update(|so_far| so_far + count - kept.len());
-        kept
+        self.out_of_view.update(|so_far| so_far + count - wanted.len());
+        join_all(wanted.into_iter().map(|index| list.child(index))).await.into_iter().flatten().collect()
     }
 
     /// The scroll bars that belong to this object. Qt wraps each in a container, and in GTK 4 each wraps its value.

@@ -164,7 +164,7 @@ async fn obstacle(context: &Context<'_>, node: &Found, must_be_enabled: bool) ->
         return Ok(Some(not_actionable(
             node,
             &format!("is blocked by {blocker}"),
-            "Answer or close that dialog first.",
+            "Answer or close that dialog first. If it is not modal after all, act by x and y.",
         )));
     }
     if node.presence == Presence::InClosedMenu {

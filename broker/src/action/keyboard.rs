@@ -178,7 +178,9 @@ impl<'a> Typist<'a> {
 
 /// Gives a window the keyboard.
 pub async fn focus_window(context: &Context<'_>, window: &WindowInfo) -> Result<()> {
-    if let Some(dialog) = aim::modal_window_over(context, window).await? {
+    let blocker = aim::modal_window_over(context, window).await?;
+    // A dialog that has let the focus go elsewhere since it opened may only be assumed to be modal.
+    if let Some(dialog) = blocker.filter(|_| !window.focused) {
         let message = format!("{} is blocked by the modal dialog {}", window.label(), dialog.label());
         return Err(Error::new(Code::NotActionable, message, "Answer or close that dialog first."));
     }

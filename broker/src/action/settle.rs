@@ -37,7 +37,7 @@ pub async fn settle(context: &Context<'_>, window: Option<&WindowInfo>) -> Resul
             // A window that has just got the focus may still be filling in.
             let _ = timeout_at(give_up, round_trip(context, newcomer)).await;
             answered = Some(newcomer.id);
-        } else if !activity.was_restless && concerned.flat_map(processes::with_helpers).any(processes::is_busy) {
+        } else if !activity.is_restless && concerned.flat_map(processes::with_helpers).any(processes::is_busy) {
             quiet_at = Instant::now() + BUSY_CHECK;
         } else {
             break;

@@ -15,7 +15,7 @@ use super::{Spec, environment::Environment, notifications::Inbox, processes::fir
 use crate::paths;
 
 pub const SESSION: &str = "bus";
-const A11Y: &str = "a11y";
+pub const A11Y: &str = "a11y";
 const PATIENCE: Duration = Duration::from_secs(20);
 
 const REGISTRY_DIRS: &[&str] =

@@ -127,7 +127,7 @@ fn x11_config(spec: &Spec) -> Option<X11Config> {
     paths::make_private_dir(&shim_dir).ok()?;
     // Through /proc, which still leads to this very program after an upgrade has replaced its file.
     std::os::unix::fs::symlink(format!("/proc/{}/exe", std::process::id()), shim_dir.join("Xwayland")).ok()?;
-    Some(X11Config { xwayland, shim_dir })
+    Some(X11Config { xwayland, shim_dir, a11y_bus_address: buses::address(spec, buses::A11Y) })
 }
 
 async fn take_down(session: &Session) {

@@ -23,8 +23,22 @@ pub fn run(spec_json: &str) -> ExitCode {
     }
 }
 
+/// Whoever started the session may be waiting for a pipe of theirs to close.
+fn close_inherited_files() {
+    let open: Vec<_> =
+        fs::read_dir("/proc/self/fd").into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    // The listing's own descriptor is gone again by now.
+    for path in open.iter().filter(|path| path.is_symlink()) {
+        if let Some(descriptor @ 3..) = path.file_name().and_then(|name| name.to_str()?.parse().ok()) {
+            // SAFETY: it is open, and nothing in this process, which has opened nothing yet, owns it.
+            unsafe { rustix::io::close(descriptor) };
+        }
+    }
+}
+
 fn keep(spec_json: &str) -> Result<()> {
     let spec: Spec = serde_json::from_str(spec_json).map_err(Error::internal)?;
+    close_inherited_files();
     let _ = setsid();
     let _ = std::env::set_current_dir("/");
     set_child_subreaper(Some(getpid())).map_err(Error::internal)?;

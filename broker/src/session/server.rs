@@ -47,7 +47,10 @@ async fn serve_one(session: Shared, mut connection: UnixStream) {
         Ok(Request::Lease { front, stop_after }) => {
             let _ = connection.read(&mut [0]).await;
             session.holds.release_those_of(&session, &front);
-            return stop_after.then(|| session.stop_requested.notify_one()).unwrap_or_default();
+            if stop_after {
+                session.stop_requested.notify_one();
+            }
+            return;
         }
         Ok(Request::Watch) => match from_outside() {
             Ok(()) => {

@@ -13,7 +13,11 @@ use aquarium_protocols::{
 use serde_json::json;
 
 use crate::{
-    a11y::{self, Found, Presence, Reach, outline::is_blank_cell, select},
+    a11y::{
+        self, Found, Presence, Reach,
+        outline::{is_blank_cell, share_a_row},
+        select,
+    },
     action::{
         aim::{self, Spot},
         windows,
@@ -88,7 +92,7 @@ pub(super) async fn whole_text(context: &Context<'_>, root: &Found) -> Result<St
         return own_text(context, root).await;
     }
     let mut text = String::new();
-    let mut last_cell = None;
+    let mut last: Option<Found> = None;
     let is_read = |node: &Found| node.presence != Presence::InClosedMenu && !is_blank_cell(node);
     for node in std::iter::once(root.clone()).filter(|it| it.parent.is_some()).chain(root.descendants().filter(is_read))
     {
@@ -98,11 +102,10 @@ pub(super) async fn whole_text(context: &Context<'_>, root: &Found) -> Result<St
             _ if own.is_empty() => node.name.clone(),
             _ => format!("{}: {own}", node.name),
         };
-        let cell = node.bounds.filter(|_| matches!(node.role, Role::Cell | Role::ColumnHeader)).map(|bounds| bounds.y);
         if !line.is_empty() {
-            text.extend((!text.is_empty()).then_some(if cell.is_some() && cell == last_cell { '\t' } else { '\n' }));
+            text.extend(last.as_ref().map(|last| if share_a_row(last, &node) { '\t' } else { '\n' }));
             text.push_str(&line);
-            last_cell = cell;
+            last = Some(node);
         }
     }
     Ok(text)

@@ -6,6 +6,9 @@ use crate::Desktop;
 
 /// With Shift, a portion is about 4 KB of events: what an app reads from its socket in one go.
 const KEYS_PER_PORTION: usize = 32;
+/// A field lays its text out again after every key, so a longer line is given to it whole. Short
+/// ones stay keys, for the sake of fields that watch each key.
+const MOST_TYPED_KEY_BY_KEY: usize = 100;
 /// A Wayland message holds 4096 bytes.
 const BYTES_PER_COMMIT: usize = 3000;
 /// How far ahead to look for characters that can share a keymap.
@@ -19,8 +22,9 @@ impl Desktop {
     /// the two out of order. It ends at Enter or Tab, which can move the focus.
     pub fn type_portion(&mut self, text: &str) -> usize {
         let Some(first) = text.chars().next() else { return 0 };
-        if !self.is_on_keyboard(first) && self.text_inputs.is_active() {
-            return self.commit_portion(text);
+        let is_prose = text.chars().take_while(|c| !c.is_control()).nth(MOST_TYPED_KEY_BY_KEY).is_some();
+        if (is_prose || !self.is_on_keyboard(first)) && self.text_inputs.is_active() {
+            return self.commit_portion(text, is_prose);
         }
         let upcoming = || text.chars().take(LOOKAHEAD_CHARS).map(Key::from_char);
         let keymap = &self.keyboard.keymap;
@@ -38,8 +42,9 @@ impl Desktop {
         self.keyboard.keymap.is_in_us(Key::from_char(c))
     }
 
-    fn commit_portion(&mut self, text: &str) -> usize {
-        let end = text.char_indices().find(|(at, c)| *at >= BYTES_PER_COMMIT || self.is_on_keyboard(*c));
+    fn commit_portion(&mut self, text: &str, is_prose: bool) -> usize {
+        let needs_a_key = |c: char| c.is_control() || (!is_prose && self.is_on_keyboard(c));
+        let end = text.char_indices().find(|(at, c)| *at >= BYTES_PER_COMMIT || needs_a_key(*c));
         let end = end.map_or(text.len(), |(at, _)| at);
         self.text_inputs.insert(&text[..end]);
         end

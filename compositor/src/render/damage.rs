@@ -40,10 +40,10 @@ pub struct DamageMark {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Activity {
     pub redrawn: Option<Rect>,
-    /// The latest drawing outside the areas that were restless already.
+    /// The latest drawing outside the areas that were restless at the mark, or are now.
     pub last_change: Option<Instant>,
-    /// Whether there were such areas.
-    pub was_restless: bool,
+    /// Whether there are such areas.
+    pub is_restless: bool,
 }
 
 impl DamageLog {
@@ -59,10 +59,13 @@ impl DamageLog {
             frames.flat_map(|frame| &frame.areas)
         };
         let mut restless: Vec<Rect> = Vec::new();
-        for area in areas_in(0).map(|area| area.grown_by(RESTLESS_MARGIN)) {
-            let is_like = |other: &Rect| area.encloses(*other) && other.grown_by(2 * RESTLESS_MARGIN).encloses(area);
-            if !restless.contains(&area) && (1..RESTLESS_SPANS).all(|span| areas_in(span).any(is_like)) {
-                restless.push(area);
+        for area in (0..RESTLESS_SPANS).flat_map(areas_in) {
+            // Nearby damage comes merged, so a larger area in another span counts too.
+            let covers = |other: &Rect| other.grown_by(RESTLESS_MARGIN).encloses(*area);
+            if !restless.iter().any(|known| known.encloses(*area))
+                && (0..RESTLESS_SPANS).all(|span| areas_in(span).any(covers))
+            {
+                restless.push(area.grown_by(RESTLESS_MARGIN));
             }
         }
         restless
@@ -93,7 +96,7 @@ impl Desktop {
 
     /// The bounds of all that was drawn since [`Self::frame_count`] was `count`.
     pub fn redrawn_since(&self, count: u64) -> Option<Rect> {
-        self.activity_since(&DamageMark { count, restless: Vec::new() }).redrawn
+        self.activity(count, &[]).redrawn
     }
 
     /// When any of `area` was last drawn.
@@ -103,16 +106,20 @@ impl Desktop {
     }
 
     pub fn activity_since(&self, mark: &DamageMark) -> Activity {
+        self.activity(mark.count, &[mark.restless.clone(), self.damage.restless_areas(Instant::now())].concat())
+    }
+
+    fn activity(&self, count: u64, restless: &[Rect]) -> Activity {
         let log = &self.damage;
-        let newer = (log.count - mark.count) as usize;
-        let mut activity = Activity { was_restless: !mark.restless.is_empty(), ..Activity::default() };
+        let newer = (log.count - count) as usize;
+        let mut activity = Activity { is_restless: !restless.is_empty(), ..Activity::default() };
         if newer > log.frames.len() {
             activity.redrawn = Some(self.screen);
         }
         for frame in log.frames.iter().skip(log.frames.len().saturating_sub(newer)) {
             for &area in &frame.areas {
                 activity.redrawn = Some(activity.redrawn.map_or(area, |so_far| so_far.union(area)));
-                if !mark.restless.iter().any(|restless| restless.encloses(area)) {
+                if !restless.iter().any(|restless| restless.encloses(area)) {
                     activity.last_change = Some(frame.at);
                 }
             }

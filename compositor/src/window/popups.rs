@@ -3,7 +3,10 @@
 use aquarium_protocols::{Point, window::WindowId};
 use smithay::{
     desktop::{PopupKind, PopupManager, find_popup_root_surface, get_popup_toplevel_coords},
-    reexports::wayland_server::{Resource, protocol::wl_surface::WlSurface},
+    reexports::{
+        wayland_protocols::xdg::shell::server::xdg_positioner::ConstraintAdjustment,
+        wayland_server::{Resource, protocol::wl_surface::WlSurface},
+    },
     wayland::shell::xdg::PopupSurface,
 };
 
@@ -74,7 +77,13 @@ impl Desktop {
         let parent = get_popup_toplevel_coords(&PopupKind::Xdg(popup.clone()));
         let parent = window.bounds.origin().plus(Point::new(parent.x, parent.y));
         let room = self.logical_screen().moved_by(Point::default().minus(parent));
-        popup
-            .with_pending_state(|state| state.geometry = state.positioner.get_unconstrained_geometry(to_smithay(room)));
+        popup.with_pending_state(|state| {
+            let mut rules = state.positioner;
+            // Qt 5 allows no adjustment, believing that it has kept the popup on screen itself.
+            if rules.constraint_adjustment.is_empty() {
+                rules.constraint_adjustment = ConstraintAdjustment::SlideX | ConstraintAdjustment::SlideY;
+            }
+            state.geometry = rules.get_unconstrained_geometry(to_smithay(room));
+        });
     }
 }

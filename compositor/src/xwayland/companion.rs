@@ -13,9 +13,10 @@ use x11rb::{
     protocol::{
         Event,
         res::ConnectionExt as _,
-        xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask},
+        xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask, PropMode},
     },
     rust_connection::RustConnection,
+    wrapper::ConnectionExt as _,
 };
 
 use crate::{Desktop, Receipt};
@@ -24,7 +25,7 @@ use crate::{Desktop, Receipt};
 const OWN_CLIENTS: usize = 3;
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, }
+    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, AT_SPI_BUS, }
 }
 
 #[derive(Default)]
@@ -40,12 +41,21 @@ pub(super) struct Companion {
 }
 
 impl Companion {
-    pub fn connect(display: u32, event_loop: &LoopHandle<'static, Desktop>) -> Result<Self, Box<dyn Error>> {
+    pub fn connect(
+        display: u32,
+        a11y_bus_address: &str,
+        event_loop: &LoopHandle<'static, Desktop>,
+    ) -> Result<Self, Box<dyn Error>> {
         let (connection, screen) = RustConnection::connect(Some(&format!("unix/:{display}")))?;
         let root = connection.setup().roots.get(screen).ok_or("the X server has no screen")?.root;
-        let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
+        // Toolkits differ in which of the two they answer a ping to.
+        let listen =
+            ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY);
         connection.change_window_attributes(root, &listen)?;
         let atoms = Atoms::new(&connection)?.reply()?;
+        connection
+            .change_property8(PropMode::REPLACE, root, atoms.AT_SPI_BUS, AtomEnum::STRING, a11y_bus_address.as_bytes())?
+            .check()?;
         let companion = Self { connection: Arc::new(connection), atoms, waiters: Arc::default() };
 
         let (activations, requests) = channel::channel();

@@ -17,7 +17,7 @@ use smithay::{
             generic::Generic,
             timer::{TimeoutAction, Timer},
         },
-        wayland_server::{Client, protocol::wl_surface::WlSurface},
+        wayland_server::{Client, backend::ClientId, protocol::wl_surface::WlSurface},
     },
     wayland::shell::xdg::ShellClient,
     xwayland::{X11Surface, X11Wm, XWayland, XWaylandEvent, xwm::XwmId},
@@ -33,6 +33,8 @@ pub struct X11Config {
     pub xwayland: PathBuf,
     /// Holds a link named `Xwayland` to a program that calls [`exec_xwayland`] when run by that name.
     pub shim_dir: PathBuf,
+    /// Put on the root window, where Qt 5 looks for it.
+    pub a11y_bus_address: String,
 }
 
 /// A menu or tooltip: a window that places itself.
@@ -48,6 +50,8 @@ pub(crate) struct X11 {
     server: Option<Server>,
     /// A manager outlives its server until smithay has delivered its last event.
     managers: Vec<X11Wm>,
+    /// The server that was just cut off. Its socket stays open until the display is told to look at it.
+    pub disconnected: Option<ClientId>,
     /// Bottom first.
     pub overlays: Vec<Overlay>,
 }
@@ -67,7 +71,7 @@ impl X11 {
             let socket = DisplaySocket::claim().inspect_err(|error| tracing::warn!("no X11 display: {error}"));
             Some((config, socket.ok()?))
         });
-        Self { display, server: None, managers: Vec::new(), overlays: Vec::new() }
+        Self { display, server: None, managers: Vec::new(), disconnected: None, overlays: Vec::new() }
     }
 
     fn companion(&self) -> Option<&Companion> {
@@ -141,14 +145,15 @@ impl Desktop {
     }
 
     fn manage_x11(&mut self, connection: std::os::unix::net::UnixStream) -> Result<(), Box<dyn std::error::Error>> {
-        let (Some(server), Some((_, socket))) = (&mut self.x11.server, &self.x11.display) else { return Ok(()) };
+        let (Some(server), Some((config, socket))) = (&mut self.x11.server, &self.x11.display) else { return Ok(()) };
         let (manager, number) =
             (X11Wm::start_wm(self.event_loop.clone(), connection, server.client.clone())?, socket.number);
+        let a11y_bus_address = config.a11y_bus_address.clone();
         server.manager = Some(manager.id());
         self.x11.managers.push(manager);
         self.offer_to_x11(Selection::Clipboard);
         self.offer_to_x11(Selection::Primary);
-        let companion = Companion::connect(number, &self.event_loop)?;
+        let companion = Companion::connect(number, &a11y_bus_address, &self.event_loop)?;
         if let Some(server) = &mut self.x11.server {
             server.companion = Some(companion);
         }
@@ -176,6 +181,7 @@ impl Desktop {
     fn stop_xwayland(&mut self) {
         let Some(server) = self.x11.server.take() else { return };
         self.event_loop.remove(server.source);
+        self.x11.disconnected = Some(server.client.id());
         self.x11.overlays.clear();
         let windows: Vec<_> = self.stack.windows.iter().filter(|it| it.x11().is_some()).map(|it| it.id).collect();
         windows.into_iter().for_each(|id| self.remove_window(id));
@@ -200,7 +206,8 @@ impl Desktop {
         server.shell_client = has_bound.then(|| Rc::new(shell_client));
     }
 
-    /// Finds the surface that shows each X11 window. Xwayland before 23.1 names it by its object id.
+    /// Finds the surface that shows each X11 window. Xwayland before 23.1 names it by its object id,
+    /// which is reused, and smithay does not say when that message comes; so this runs on every turn.
     pub(crate) fn pair_x11_surfaces(&mut self) {
         let Some(server) = &self.x11.server else { return };
         #[expect(deprecated, reason = "the only pairing that old Xwayland offers")]
@@ -209,11 +216,10 @@ impl Desktop {
                 .wl_surface()
                 .or_else(|| server.client.object_from_protocol_id(&self.display, window.wl_surface_id()?).ok())
         };
-        for window in self.stack.windows.iter_mut().filter(|window| window.surface.is_none()) {
-            window.surface = window.x11().and_then(surface_of);
-        }
-        for overlay in self.x11.overlays.iter_mut().filter(|overlay| overlay.surface.is_none()) {
-            overlay.surface = surface_of(&overlay.window);
+        let windows = self.stack.windows.iter_mut().filter_map(|it| Some((surface_of(it.x11()?), &mut it.surface)));
+        let overlays = self.x11.overlays.iter_mut().map(|it| (surface_of(&it.window), &mut it.surface));
+        for (now, known) in windows.chain(overlays) {
+            self.stale |= std::mem::replace(known, now) != *known;
         }
     }
 }

@@ -44,5 +44,5 @@ pub fn exec_xwayland() -> io::Error {
             command.arg(argument);
         }
     }
-    command.env("PATH", "/usr/bin:/bin").stdout(Stdio::null()).exec()
+    command.env("PATH", "/usr/bin:/bin").stdin(Stdio::null()).stdout(Stdio::null()).exec()
 }

@@ -49,7 +49,7 @@ fn is_abandoned(number: u32) -> bool {
 /// Removes the display of a desktop whose process was killed.
 pub fn clear_abandoned_x11_display(pid: u32) {
     let Ok(_turn) = take_turn() else { return };
-    NUMBERS.into_iter().filter(|number| owner_of(*number) == Some(pid)).for_each(remove_files);
+    NUMBERS.filter(|number| owner_of(*number) == Some(pid)).for_each(remove_files);
 }
 
 /// Keeps two sessions from both clearing one abandoned lock, the second after the first has taken it.

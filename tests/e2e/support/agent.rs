@@ -185,6 +185,12 @@ pub fn envelope_in(result: &Value) -> Value {
     envelope
 }
 
+/// The names in a tree.
+pub fn names(element: &Value) -> Vec<String> {
+    let below = element["children"].as_array().into_iter().flatten().flat_map(names);
+    element["name"].as_str().map(String::from).into_iter().chain(below).collect()
+}
+
 /// The middle of a `bounds`, as arguments.
 pub fn centre(bounds: &Value) -> Value {
     let [x, y, width, height] = corners(bounds);
