@@ -1,0 +1,44 @@
+"""A small MCP client over stdio, the same for every contender."""
+
+import base64
+import json
+import subprocess
+from typing import Any
+
+Json = dict[str, Any]
+
+
+class Client:
+    def __init__(self, command: list[str], env: dict[str, str]) -> None:
+        self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.last_id = 0
+        client = {"name": "bench", "version": "1"}
+        self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        self.send({"method": "notifications/initialized"})
+
+    def send(self, message: Json) -> None:
+        assert self.process.stdin
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def request(self, method: str, params: Json) -> Json:
+        assert self.process.stdout
+        self.last_id += 1
+        self.send({"id": self.last_id, "method": method, "params": params})
+        while (response := json.loads(self.process.stdout.readline())).get("id") != self.last_id:
+            pass
+        result: Json = response["result"]
+        return result
+
+    def call(self, tool: str, /, **arguments: object) -> bytes:
+        """The picture in the answer, or else its text."""
+        result = self.request("tools/call", {"name": tool, "arguments": arguments})
+        if result.get("isError"):
+            raise RuntimeError(f"{tool} {arguments}: {result['content']}")
+        pictures = [base64.b64decode(part["data"]) for part in result["content"] if part["type"] == "image"]
+        return pictures[0] if pictures else "\n".join(part["text"] for part in result["content"]).encode()
+
+    def close(self) -> None:
+        assert self.process.stdin
+        self.process.stdin.close()
+        self.process.wait()

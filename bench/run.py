@@ -1,0 +1,171 @@
+"""Does the same work on Aquarium and on minion-desktop, and prints a table. Usage: run.py [MINION]"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import reference
+import usage
+from contenders import FORM, REPO, Aquarium, Contender, Minion
+
+ROUNDS = 20
+SLOW_ROUNDS = 7
+IDLE_SECONDS = 5
+SESSIONS = 50
+TEXT = ("The quick brown fox jumps over the lazy dog, 0123456789 times. " * 9)[:500]
+
+Samples = dict[str, list[float]]
+
+
+class Bench:
+    def __init__(self, home: Path) -> None:
+        self.log = home / "form.log"
+        self.mark = home.name
+        (home / "run").mkdir(mode=0o700)
+        self.env = {"HOME": str(home), "XDG_RUNTIME_DIR": str(home / "run"), "PATH": "/usr/bin:/bin"}
+        self.env |= {"LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", usage.MARKER: self.mark}
+        self.form_variables = [f"FORM_LOG={self.log}", "PYTHONDONTWRITEBYTECODE=1"]
+        self.samples: Samples = defaultdict(list)
+
+    def time(self, work: str, action: Callable[..., object], *arguments: object) -> None:
+        self.log.write_text("")
+        began = time.perf_counter()
+        result = action(*arguments)
+        self.samples[f"{work}, ms"].append((time.perf_counter() - began) * 1000)
+        if isinstance(result, bytes) and work in ("Screenshot as PNG", "Snapshot"):
+            self.samples[f"{work}, KB"].append(len(result) / 1000)
+
+    def expect(self, **events: object) -> None:
+        """The app's own log, read as soon as the call has returned."""
+        latest = dict(json.loads(line) for line in self.log.read_text().splitlines())
+        assert events.items() <= latest.items(), f"the app has {latest}, and should have {events}"
+
+    def compete(self, contender: Contender) -> Samples:
+        for _ in range(SLOW_ROUNDS):
+            self.time("Start a session", contender.start)
+            contender.stop()
+        contender.start()
+        pids = usage.processes(self.mark)
+        self.samples["Idle processor, % of a core"].append(usage.percent_of_a_core(pids, IDLE_SECONDS))
+        self.samples["Idle memory (PSS), MB"].append(usage.megabytes(usage.processes(self.mark)))
+        self.samples["Tool list, KB"].append(len(json.dumps(contender.client.request("tools/list", {}))) / 1000)
+
+        contender.open_form(self.form_variables)
+        for turn in range(ROUNDS):
+            row = f"Row {turn % 5 + 1}"
+            self.time("Click by name", contender.click, row)
+            self.expect(click=row)
+            contender.touch("Greet")
+            self.time("Snapshot", contender.snapshot)
+            self.time("Screenshot as PNG", contender.screenshot)
+        for turn in range(SLOW_ROUNDS):
+            self.time("Five steps", contender.five_steps, f"Ada {turn}")
+            self.expect(name=f"Ada {turn}", subscribe=turn % 2 == 0, dialog="Yes", menu="As PDF")
+            contender.clear_notes()
+            self.time("Type 500 characters", contender.type, TEXT)
+            self.expect(notes=TEXT)
+        contender.stop()
+
+        contender.start()
+        contender.open_form([*self.form_variables, "FORM_ROWS=2000"])
+        for turn in range(SLOW_ROUNDS):
+            contender.touch(f"Row {turn + 1}")
+            self.time("Snapshot with 2,000 buttons", contender.snapshot)
+        contender.stop()
+        contender.client.close()
+        return self.samples
+
+    def cli(self, *arguments: str, **variables: str) -> dict[str, dict[str, str]]:
+        command = [str(REPO / "target/release/aquarium"), "--output", "json", *arguments]
+        data: dict[str, dict[str, str]] = json.loads(subprocess.check_output(command, env=self.env | variables))["data"]
+        return data
+
+    def beside_a_spinner(self) -> None:
+        aquarium = Aquarium(self.env)
+        probe = ["/usr/bin/python3", str(REPO / "tests/apps/probe.py")]
+        aquarium.client.call("agent_open_app", command=probe, env=[*self.form_variables, "PROBE_SPINS=1"])
+        for turn in range(ROUNDS):
+            click = {"target": f'button "OK"[{turn % 2 + 1}]'}
+            self.time("Click beside a spinner", lambda click=click: aquarium.client.call("agent_click", **click))
+            self.expect(click=["left", "right"][turn % 2])
+        aquarium.client.close()
+
+    def many_sessions(self) -> None:
+        aquarium = Aquarium(self.env)
+        for number in range(SESSIONS):
+            session = {"session": f"s{number}"}
+            self.time(
+                f"Start, up to {SESSIONS} at once", lambda it=session: aquarium.client.call("agent_session_start", **it)
+            )
+            aquarium.client.call("agent_open_app", command=FORM, env=self.form_variables, **session)
+            if number in (0, SESSIONS - 1):
+                each = usage.megabytes(usage.processes(self.mark)) / (number + 1)
+                self.samples[f"Memory of a session with its app, of {number + 1}, MB"].append(each)
+        for number in range(SESSIONS):
+            click = {"session": f"s{number}", "target": "Greet"}
+            self.time(f"Click, {SESSIONS} at once", lambda click=click: aquarium.client.call("agent_click", **click))
+            self.expect(click="Greet")
+        aquarium.client.close()
+
+    def references(self) -> None:
+        with reference.sway_showing(FORM, self.env | {"FORM_LOG": str(self.log)}) as on_sway:
+            for _ in range(ROUNDS):
+                self.time("Screenshot by sway and grim", lambda: subprocess.check_output(["grim", "-"], env=on_sway))
+            host = {name: on_sway[name] for name in ("XDG_RUNTIME_DIR", "WAYLAND_DISPLAY")}
+            host["AQUARIUM_RUNTIME_DIR"] = f"{self.env['XDG_RUNTIME_DIR']}/a"
+            status = self.cli("start", **host)
+            assert status["viewer"]
+            self.cli("open", *(f"--env={it}" for it in self.form_variables), "--", *FORM, **host)
+            self.cli("wait", "--idle", **host)
+            pids = [pid for pid in usage.processes(self.mark) if usage.read(pid, "comm") != "sway\n"]
+            self.samples["Idle processor, watched and with an app, % of a core"].append(
+                usage.percent_of_a_core(pids, IDLE_SECONDS)
+            )
+            walker = ["/usr/bin/python3", reference.__file__, str(SLOW_ROUNDS)]
+            self.samples["Walk by pyatspi, ms"] = list(
+                map(float, subprocess.check_output(walker, env=self.env | status["env"]).split())
+            )
+            self.cli("stop", **host)
+
+
+def figure(samples: list[float]) -> str:
+    median, p95 = statistics.median(samples), sorted(samples)[round(0.95 * (len(samples) - 1))]
+    shown = [f"{it:,.0f}" if it >= 100 else f"{it:.1f}" if it >= 1 else f"{it:.2f}" for it in (median, p95)]
+    return shown[0] if len(samples) == 1 or shown[0] == shown[1] else f"{shown[0]} ({shown[1]})"
+
+
+def print_table(ours: Samples, theirs: Samples) -> None:
+    print("| Median (p95) | Aquarium | minion-desktop | Ratio |\n|---|--:|--:|--:|")
+    for work, samples in ours.items():
+        other = theirs.get(work)
+        is_comparable = other and statistics.median(samples) > 0.01
+        ratio = f"{statistics.median(other) / statistics.median(samples):.1f}×" if other and is_comparable else ""
+        print(f"| {work} | {figure(samples)} | {figure(other) if other else ''} | {ratio} |")
+
+
+def main(minion: str | None = None) -> None:
+    with tempfile.TemporaryDirectory(dir="/tmp") as first, tempfile.TemporaryDirectory(dir="/tmp") as second:
+        ours, theirs = Bench(Path(first)), Bench(Path(second))
+        ours.compete(Aquarium(ours.env))
+        if minion:
+            theirs.compete(Minion(theirs.env, minion))
+        print_table(ours.samples, theirs.samples)
+        ours.samples.clear()
+        ours.beside_a_spinner()
+        if minion:
+            ours.many_sessions()
+            ours.references()
+        print("\n| Median (p95) | |\n|---|--:|")
+        print("\n".join(f"| {work} | {figure(samples)} |" for work, samples in ours.samples.items()))
+    print(f"\n{os.cpu_count()} cores")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
