@@ -62,6 +62,18 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// For a headless session that no agent drives.
+    pub fn unrestricted() -> Self {
+        Self {
+            ceiling: Level::L4,
+            cap: None,
+            guards: Guards::default(),
+            share: Vec::new(),
+            headless: true,
+            commit_words: Vec::new(),
+        }
+    }
+
     pub fn load(flags: Flags) -> Result<Self> {
         let path = paths::config_file();
         let file = match fs::read(&path) {

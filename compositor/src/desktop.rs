@@ -56,6 +56,8 @@ pub struct Desktop {
     /// Something happened that [`Self::refresh`] has to follow up.
     pub(crate) stale: bool,
     pub(crate) has_news: bool,
+    /// Someone still holds a handle to it.
+    pub(crate) is_wanted: bool,
 }
 
 impl Desktop {
@@ -80,6 +82,7 @@ impl Desktop {
             clock: FrameClock::default(),
             stale: true,
             has_news: false,
+            is_wanted: true,
             display,
             event_loop,
             globals,

@@ -3,6 +3,7 @@
 //! [`Compositor`] is the handle to that thread, and [`Desktop`] is what a command sees there.
 //! Positions in this API are screen pixels, unless a name or a comment says "logical".
 
+mod clients;
 mod clipboard;
 mod desktop;
 mod handlers;
@@ -14,8 +15,10 @@ mod thread;
 mod window;
 mod xwayland;
 
+pub use clients::Connected;
 pub use clipboard::{Selection, SelectionContent};
 pub use desktop::{Admit, Config, Desktop};
+pub use input::Touch;
 pub use receipt::Receipt;
 pub use render::{Activity, DamageMark, Pixels};
 pub use thread::Compositor;

@@ -3,7 +3,7 @@
 use std::{
     os::fd::AsFd,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, mpsc},
+    sync::mpsc,
 };
 
 use aquarium_protocols::{Error, Result};
@@ -13,7 +13,7 @@ use smithay::reexports::{
     wayland_server::{Display, ListeningSocket},
 };
 
-use crate::{Config, Desktop, handlers::ClientState};
+use crate::{Config, Desktop};
 
 /// Room for the events of an app that is busy for a while. The default, 4 KiB, disconnects it.
 const CLIENT_BACKLOG_BYTES: usize = 4 << 20;
@@ -80,7 +80,7 @@ fn set_up(
     handle
         .insert_source(Generic::new(socket, Interest::READ, Mode::Level), |_, socket, desktop| {
             while let Ok(Some(stream)) = socket.accept() {
-                if let Err(error) = desktop.display.insert_client(stream, Arc::new(ClientState::default())) {
+                if let Err(error) = desktop.connect(stream) {
                     tracing::warn!("could not take in an app: {error}");
                 }
             }
@@ -93,11 +93,12 @@ fn set_up(
         .insert_source(Generic::new(requests, Interest::READ, Mode::Level), |_, _, _| Ok(PostAction::Continue))
         .map_err(Error::internal)?;
     handle
-        .insert_source(inbox, |event, (), desktop| {
-            if let channel::Event::Msg(command) = event {
+        .insert_source(inbox, |event, (), desktop| match event {
+            channel::Event::Msg(command) => {
                 desktop.refresh();
                 command(desktop);
             }
+            channel::Event::Closed => desktop.is_wanted = false,
         })
         .map_err(Error::internal)?;
     Ok((event_loop, display, desktop))
@@ -110,7 +111,7 @@ fn run(
     on_change: impl Fn(),
 ) {
     let mut panics = 0;
-    while panics < MAX_PANICS_IN_A_ROW {
+    while desktop.is_wanted && panics < MAX_PANICS_IN_A_ROW {
         // A library's panic on one app's request must not take the other apps' desktop away.
         let turn = catch_unwind(AssertUnwindSafe(|| {
             if let Err(error) = event_loop.dispatch(None, &mut desktop) {

@@ -110,3 +110,52 @@ pub fn frame_lengths([a, b, c, d, e, f, g, h]: [u8; HEADER_BYTES]) -> (usize, us
 pub fn decode<T: DeserializeOwned>(json: &[u8]) -> std::io::Result<T> {
     Ok(serde_json::from_slice(json)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+    use serde_json::json;
+
+    use super::*;
+    use crate::{
+        feed::FromViewer,
+        keys::parse_keys,
+        tools::{Invocation, TOOLS},
+    };
+
+    fn any_json() -> impl Strategy<Value = Value> {
+        let leaf = prop_oneof![
+            any::<i64>().prop_map(Value::from),
+            any::<f64>().prop_map(Value::from),
+            any::<String>().prop_map(Value::from)
+        ];
+        leaf.prop_recursive(2, 8, 4, |inner| prop::collection::vec(inner, 0..5).prop_map(Value::from))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_frame_reads_back_and_no_damage_to_it_panics(text: String, at: usize, byte: u8) {
+            let sent = FromViewer::PasteIn(text);
+            let mut frame = frame_head(&sent, 7).unwrap();
+            prop_assert_eq!(frame_lengths(*frame.first_chunk().unwrap()), (frame.len() - HEADER_BYTES, 7));
+            prop_assert_eq!(decode::<FromViewer>(&frame[HEADER_BYTES..]).unwrap(), sent);
+            let at = at % frame.len();
+            frame[at] = byte;
+            prop_assert!(decode::<Opening>(&frame[HEADER_BYTES..]).is_err());
+        }
+
+        #[test]
+        fn any_keys_parse_or_are_refused(keys in r"(ctrl|shift|\+| |-|F1|U\+|0x|.){0,8}") {
+            prop_assert!(parse_keys(&keys).err().is_none_or(|error| error.code == Code::InvalidArgs));
+        }
+
+        #[test]
+        fn any_argument_of_any_tool_parses_or_is_refused(value in any_json()) {
+            for (tool, (name, _)) in TOOLS.iter().flat_map(|tool| tool.properties().map(move |property| (tool, property))) {
+                prop_assert!(Invocation::parse(tool.name, &json!({name: value})).err().is_none_or(|it| it.code == Code::InvalidArgs));
+            }
+        }
+    }
+}

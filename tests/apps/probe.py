@@ -55,6 +55,8 @@ source, target = Gtk.Button(label="Source"), Gtk.Button(label="Target")
 source.drag_source_set(Gdk.ModifierType.BUTTON1_MASK, [], Gdk.DragAction.COPY)
 source.drag_source_add_text_targets()
 source.connect("drag-data-get", lambda _, __, data, *___: data.set_text("cargo", -1))
+if os.environ.get("PROBE_DIES_DRAGGING"):
+    source.connect("drag-begin", lambda *_: os.kill(os.getpid(), 9))
 target.drag_dest_set(Gtk.DestDefaults.ALL, [], Gdk.DragAction.COPY)
 target.drag_dest_add_text_targets()
 target.connect("drag-data-received", lambda *args: log("dropped", args[4].get_text()))

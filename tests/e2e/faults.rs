@@ -126,8 +126,8 @@ fn starts_that_race_get_one_session() {
 }
 
 #[test]
-fn a_missing_or_overlong_runtime_directory_is_done_without() {
-    for name in ["missing/deeper".to_owned(), "long".repeat(40)] {
+fn a_missing_unwritable_or_overlong_runtime_directory_is_done_without() {
+    for name in ["missing/deeper".to_owned(), "long".repeat(40), format!("/proc/{}", std::process::id())] {
         let world = World::new();
         let runtime = world.path(&name);
         let _ = fs::create_dir(&runtime);
@@ -171,4 +171,45 @@ fn an_apps_text_cannot_forge_a_line_or_reach_the_terminal() {
             "{printed}"
         );
     }
+}
+
+#[test]
+fn a_rogue_client_harms_only_itself() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::open(&world, &mut agent, Kit::Gtk3, &[]);
+    let rogue = crate::support::in_repo("tests/apps/rogue.py");
+    for (row, fault) in
+        ["breaks-protocol", "truncates-its-buffer", "floods", "keeps-its-clipboard"].into_iter().enumerate()
+    {
+        let pid = agent.ok("open_app", json!({"command": ["/usr/bin/python3", rogue, fault], "wait": false}))["pid"]
+            .as_u64()
+            .unwrap();
+        match fault {
+            "breaks-protocol" => assert!(has_ended(pid), "it is disconnected"),
+            "keeps-its-clipboard" => {
+                agent.ok("wait", json!({"window": "Owner"}));
+                agent.fails("clipboard", json!({}), "APP_UNRESPONSIVE");
+            }
+            _ => drop(agent.call("wait", json!({"window": "Rogue", "timeout_ms": 3000}))),
+        }
+        assert_eq!(agent.screenshot(json!({})).0.width, 1280, "{fault}");
+        let name = format!("Row {}", row + 1);
+        agent.ok("click", json!({"target": name, "window": "Form"}));
+        form.got("click", name);
+        agent.call("close_app", json!({"app": pid.to_string(), "force": true}));
+    }
+}
+
+#[test]
+fn an_app_killed_in_the_middle_of_a_drag_leaves_no_button_down() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut survivor = Form::open(&world, &mut agent, Kit::Probe, &[]);
+    Form::open(&world, &mut agent, Kit::Probe, &["PROBE_DIES_DRAGGING=1"]);
+    let error =
+        agent.fails("drag", json!({"target": "Source", "to_target": "Target", "timeout_ms": 20_000}), "ACTION_FAILED");
+    assert_eq!(error["disposition"]["retry"], "unsafe");
+    agent.ok("drag", json!({"target": "Source", "to_target": "Target"}));
+    survivor.got("dropped", "cargo");
 }

@@ -100,3 +100,15 @@ fn the_newest_revision_needs_no_handshake_and_asks_by_a_round_trip() {
     call["inputResponses"] = json!({"answer": {"action": "accept", "content": {"answer": "no"}}});
     assert_eq!(envelope_in(&agent.request("tools/call", call))["data"]["answer"], "no");
 }
+
+#[test]
+fn the_typescript_sdk_fills_in_a_form() {
+    let world = World::new();
+    let node =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap()).map(|dir| dir.join("node")).find(|it| it.exists());
+    let mut client = world.command(node.expect("./dev test installs node"));
+    client.args(["tests/clients/typescript_sdk.mjs", "target/node"].map(in_repo)).arg(PROGRAM);
+    let ended = client.arg(in_repo("tests/apps/gtk3_form.py")).arg(world.path("log")).output().unwrap();
+    assert!(ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr));
+    assert!(world.read("log").ends_with("[\"name\", \"Ada\"]\n[\"click\", \"Greet\"]\n"));
+}

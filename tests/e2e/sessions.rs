@@ -155,3 +155,21 @@ fn opening_and_closing_apps() {
     let asked = agent.ok("close_app", json!({"app": "mousepad"}));
     assert_eq!((&asked["closed"], agent.windows().len()), (&json!(false), 3), "it asks whether to save");
 }
+
+#[test]
+fn the_doctor_tries_each_dependency_and_says_what_to_install() {
+    let failed = |checks: &serde_json::Value| {
+        let failed =
+            checks.as_array().unwrap().iter().filter(|check| check["ok"] == false && check["name"] != "viewer");
+        failed.map(|check| check["fix"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    // A display that is not there, so that no window opens on a real one.
+    let doctor = |world: World| world.with("DISPLAY", ":9999").cli(&["doctor"]);
+    let (exit, healthy) = doctor(World::new());
+    assert_eq!((exit, failed(&healthy["data"]["checks"])), (0, Vec::new()));
+    let (exit, sparse) = doctor(with_only(&["dbus-daemon"]));
+    assert_eq!(exit, 0);
+    assert_eq!(failed(&sparse["data"]["checks"]), ["Install the package xwayland.", "Install the package bubblewrap."]);
+    let (exit, broken) = doctor(with_only(&[]));
+    assert!(exit == 1 && failed(&broken["error"]["details"]["checks"])[0].contains("dbus"));
+}

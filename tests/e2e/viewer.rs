@@ -118,6 +118,12 @@ fn watching_on_x11_leaves_the_persons_focus_pointer_and_clipboard_alone() {
     desktop.until("it close", |it| it.find("aquarium").is_none().then_some(()));
     agent.key("y");
     probe.got("key", "y");
+    let killed = world.ok(&["view"])["pid"].as_u64().unwrap();
+    desktop.window("aquarium");
+    crate::support::signal(killed, rustix::process::Signal::KILL);
+    desktop.until("it die", |it| it.find("aquarium").is_none().then_some(()));
+    agent.key("w");
+    probe.got("key", "w");
     world.ok(&["view"]);
     let again = desktop.window("aquarium");
     desktop.until("the app again", |it| (it.pixel(again, x + 5, y + 5 + BAR_HEIGHT)? == RED).then_some(()));

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod audit;
+mod doctor;
 mod output;
 mod person;
 mod tool_commands;
@@ -56,6 +57,8 @@ enum Other {
     View,
     Ceiling(person::Ceiling),
     Audit(audit::Audit),
+    /// Try each dependency, and say what to install or change
+    Doctor,
     /// Print the tool reference
     #[command(hide = true)]
     Reference,
@@ -135,6 +138,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
         Other::View => person::view(&cli_front(globals)?).await,
         Other::Ceiling(ceiling) => ceiling.run(&cli_front(globals)?).await,
         Other::Audit(audit) => audit.run(globals.session.as_deref(), globals.output.unwrap_or(Format::Text)),
+        Other::Doctor => doctor::run(globals.flags).await,
         Other::Reference => {
             print_line(reference::markdown().trim_end());
             Ok(Answer::new((), ""))

@@ -5,6 +5,7 @@ use std::{path::PathBuf, rc::Rc, time::Duration};
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     answer::Answer,
+    limits::MAX_WINDOWS,
     text::{did_you_mean, quote, quote_short},
     tools::app::{Close, List, Open},
     window::WindowInfo,
@@ -70,6 +71,13 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Answer> {
     }
     Input::begin(context, gate::permit(context, deed).await?, None).await?;
     let before = session.windows().await?;
+    if before.len() >= MAX_WINDOWS {
+        return Err(Error::new(
+            Code::ActionFailed,
+            format!("the session has {MAX_WINDOWS} windows, which is the most"),
+            "Close some.",
+        ));
+    }
     let app = session.apps.launch(environment, program, command, &args.env, &directory)?;
     context.delivery.set(Delivery::DeliveredUnverified);
     if args.wait == Some(false) {

@@ -4,12 +4,14 @@ mod keyboard;
 mod keymap;
 mod pointer;
 mod text_input;
+mod touch;
 mod typing;
 
 pub(crate) use keyboard::Keyboard;
 pub(crate) use pointer::Pointer;
 use smithay::utils::{Clock, Monotonic};
 pub(crate) use text_input::TextInputs;
+pub use touch::Touch;
 
 use crate::Desktop;
 

@@ -110,7 +110,7 @@ impl Desktop {
         }
         if down {
             if self.pointer.pressed.is_empty() {
-                self.focus_what_is_clicked();
+                self.focus_what_is_at(self.pointer_position());
             }
             self.pointer.pressed.push(button);
         } else {
@@ -125,8 +125,8 @@ impl Desktop {
         handle.frame(self);
     }
 
-    fn focus_what_is_clicked(&mut self) {
-        let under = self.under(self.pointer_position());
+    pub(super) fn focus_what_is_at(&mut self, point: Point) {
+        let under = self.under(point);
         self.dismiss_popups_unless_over(under.as_ref().map(|under| &under.surface));
         if let Some(id) = under.filter(|under| under.hit.popup.is_none()).and_then(|under| under.hit.window) {
             self.focus(id);

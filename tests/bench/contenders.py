@@ -6,7 +6,7 @@ from typing import Protocol
 
 from client import Client
 
-REPO = Path(__file__).resolve().parent.parent
+REPO = Path(__file__).resolve().parents[2]
 FORM = ["/usr/bin/python3", str(REPO / "tests/apps/gtk3_form.py")]
 
 
@@ -41,7 +41,7 @@ class Aquarium:
         return self.client.call("agent_open_app", command=FORM, env=variables)
 
     def click(self, name: str) -> object:
-        return self.client.call("agent_click", target=f'button "{name}"')
+        return self.client.call("agent_click", target=name)
 
     def touch(self, name: str) -> object:
         return self.client.call("agent_click", target=f'button "{name}"', observe="none")
@@ -87,14 +87,14 @@ class Minion:
         return self.act("wait_for", text="Greet", timeout=60)
 
     def click(self, name: str) -> object:
-        return self.act("click", target=f"button:{name}")
+        return self.act("click", target=name)
 
     def touch(self, name: str) -> object:
         return self.client.call("act", actions=[{"action": "click", "target": f"button:{name}"}], observe="summary")
 
     def five_steps(self, name: str) -> object:
         self.act("fill", target="field:Name", text=name)
-        self.act("click", target="Subscribe")
+        self.click("Subscribe")
         self.click("Ask")
         self.click("Yes")
         return self.act("menu", item="File > Export > As PDF")

@@ -24,12 +24,14 @@ def sway_showing(command: list[str], env: dict[str, str]) -> Iterator[dict[str, 
             "for_window [all] floating enable, exec echo shown\nexec echo up\n"
         )
         env = {**env, "XDG_RUNTIME_DIR": runtime, "WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman"}
-        # sway refuses to run as root.
+        # sway refuses to run as root, or with its group.
         user = NOBODY if os.getuid() == 0 else None
         os.chown(runtime, user or -1, -1)
         output = subprocess.PIPE
-        sway = subprocess.Popen(["sway", "-c", config], env=env, user=user, stdout=output, stderr=subprocess.DEVNULL)
-        assert sway.stdout and sway.stdout.readline() == b"up\n"
+        sway = subprocess.Popen(
+            ["sway", "-c", config], env=env, user=user, group=user, stdout=output, stderr=subprocess.DEVNULL
+        )
+        assert sway.stdout and b"up\n" in sway.stdout
         env |= {"WAYLAND_DISPLAY": "wayland-1", "NO_AT_BRIDGE": "1"}
         app = subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL)
         try:

@@ -59,10 +59,9 @@ class Bench:
 
         contender.open_form(self.form_variables)
         for turn in range(ROUNDS):
-            row = f"Row {turn % 5 + 1}"
-            self.time("Click by name", contender.click, row)
-            self.expect(click=row)
-            contender.touch("Greet")
+            self.time("Click by name", contender.click, "Subscribe")
+            self.expect(subscribe=turn % 2 == 0)
+            contender.touch(f"Row {turn % 5 + 1}")
             self.time("Snapshot", contender.snapshot)
             self.time("Screenshot as PNG", contender.screenshot)
         for turn in range(SLOW_ROUNDS):
@@ -71,6 +70,9 @@ class Bench:
             contender.clear_notes()
             self.time("Type 500 characters", contender.type, TEXT)
             self.expect(notes=TEXT)
+            contender.clear_notes()
+            self.time("Type 100 characters", contender.type, TEXT[:100])
+            self.expect(notes=TEXT[:100])
         contender.stop()
 
         contender.start()

@@ -1,0 +1,126 @@
+//! Checks each dependency by using it, in sessions that are thrown away afterwards.
+
+use std::{
+    io::{Read, Write},
+    os::unix::net::UnixStream,
+    time::Duration,
+};
+
+use aquarium_protocols::{Code, Error, Result, answer::Answer};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{
+    front::{Front, Progress, Role},
+    host, paths,
+    policy::audit,
+    settings::{Flags, Settings},
+};
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    /// What cannot be done without it. Absent for what no session can do without.
+    needed_for: Option<&'static str>,
+    ok: bool,
+    fault: Option<String>,
+    fix: Option<String>,
+}
+
+fn check<T>(name: &'static str, needed_for: Option<&'static str>, outcome: Result<T>) -> Check {
+    let (fault, fix) = outcome.err().map(|error| (error.message, error.suggestion)).unzip();
+    Check { name, needed_for, ok: fault.is_none(), fault, fix }
+}
+
+/// A session that ends with it.
+struct Trial {
+    front: Front,
+    name: String,
+}
+
+impl Trial {
+    fn new(sandbox: bool) -> Result<Self> {
+        let mut settings = Settings::unrestricted();
+        settings.guards.sandbox = sandbox;
+        let name = format!("doctor-{}", crate::session::random_tag(6));
+        Ok(Self { front: Front::new(Role::Server { keep: false }, settings, Some(name.clone()))?, name })
+    }
+
+    async fn call(&self, tool: &str) -> Result<Value> {
+        match self.front.call(tool, if tool == "find" { json!({"role": "button"}) } else { json!({}) }, false).await {
+            Progress::Done(outcome) => outcome.map(|answer| answer.data),
+            Progress::Asking(..) => Err(Error::internal("the session asked a question")),
+        }
+    }
+
+    async fn end(self) {
+        self.front.finish().await;
+        let _ = std::fs::remove_dir_all(paths::profiles_dir().join(&self.name));
+        for kind in ["lock", "log", "start"] {
+            let _ = std::fs::remove_file(self.front.runtime.side_file(&self.name, kind));
+        }
+    }
+}
+
+/// Connecting starts the X server, whose first byte back says whether it takes the connection.
+fn greet_x11(status: &Value) -> Result<()> {
+    let display = status["env"]["DISPLAY"].as_str().ok_or_else(|| Error::missing("Xwayland", "xwayland"))?;
+    let greet = || {
+        let mut server = UnixStream::connect(format!("/tmp/.X11-unix/X{}", display.trim_start_matches(':')))?;
+        server.set_read_timeout(Some(Duration::from_secs(15)))?;
+        server.write_all(b"l\0\x0b\0\0\0\0\0\0\0\0\0")?;
+        let mut verdict = [0];
+        server.read_exact(&mut verdict)?;
+        if verdict == [1] { Ok(()) } else { Err(std::io::Error::other("it refused the connection")) }
+    };
+    greet().map_err(|cause| {
+        Error::new(
+            Code::MissingDependency,
+            format!("Xwayland does not start: {cause}"),
+            "Install xwayland and xkb-data again.",
+        )
+    })
+}
+
+async fn try_session(checks: &mut Vec<Check>) -> Result<()> {
+    let trial = Trial::new(false)?;
+    let started = trial.call("start").await;
+    if let Ok(status) = &started {
+        checks.push(check("screenshots", None, trial.call("screenshot").await));
+        checks.push(check("accessibility", Some("element trees"), trial.call("find").await));
+        checks.push(check("Xwayland", Some("X11 apps"), greet_x11(status)));
+        let viewer = async { host::viewer::open(&trial.front.runtime.control_socket(&trial.name))?.shown().await };
+        checks.push(check("viewer", Some("watching"), viewer.await));
+    }
+    trial.end().await;
+    started.map(drop)
+}
+
+async fn try_sandbox() -> Result<()> {
+    let trial = Trial::new(true)?;
+    let started = trial.call("start").await;
+    trial.end().await;
+    started.map(drop)
+}
+
+pub async fn run(flags: Flags) -> Result<Answer> {
+    let mut checks = vec![check("config", None, Settings::load(flags)), check("audit log", None, audit::open())];
+    let session = try_session(&mut checks).await;
+    let can_start = session.is_ok();
+    checks.insert(2, check("compositor and D-Bus", None, session));
+    if can_start {
+        checks.push(check("bubblewrap", Some("--sandbox and --offline"), try_sandbox().await));
+    }
+    let line = |check: &Check| match (check.fault.as_ref().zip(check.fix.as_ref()), check.needed_for) {
+        (None, _) => format!("ok    {}", check.name),
+        (Some((fault, fix)), Some(purpose)) => format!("warn  {}, needed for {purpose}: {fault}. {fix}", check.name),
+        (Some((fault, fix)), None) => format!("FAIL  {}: {fault}. {fix}", check.name),
+    };
+    let text = checks.iter().map(line).collect::<Vec<_>>().join("\n");
+    if checks.iter().any(|check| !check.ok && check.needed_for.is_none()) {
+        let hint = "Mend what is marked FAIL, and run this again.";
+        return Err(Error::new(Code::MissingDependency, format!("sessions cannot run here\n{text}"), hint)
+            .with("checks", checks));
+    }
+    Ok(Answer::new(json!({"checks": checks}), text))
+}

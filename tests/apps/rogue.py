@@ -1,0 +1,103 @@
+"""A Wayland client that opens a window and then misbehaves, as its one argument says."""
+
+import os
+import socket
+import struct
+import sys
+
+SIDE = 200
+connection = socket.socket(socket.AF_UNIX)
+connection.connect(os.path.join(os.environ["XDG_RUNTIME_DIR"], os.environ["WAYLAND_DISPLAY"]))
+incoming = connection.makefile("rb")
+last_id = 1
+
+
+def new_id():
+    global last_id
+    last_id += 1
+    return last_id
+
+
+def encode(argument):
+    if isinstance(argument, int):
+        return struct.pack("I", argument)
+    text = argument.encode() + b"\0"
+    return struct.pack("I", len(text)) + text + b"\0" * (-len(text) % 4)
+
+
+def send(target, opcode, *arguments, descriptors=()):
+    body = b"".join(map(encode, arguments))
+    socket.send_fds(connection, [struct.pack("IHH", target, opcode, 8 + len(body)) + body], descriptors)
+
+
+def create(target, opcode, *arguments, descriptors=()):
+    send(target, opcode, new_id(), *arguments, descriptors=descriptors)
+    return last_id
+
+
+def events():
+    while head := incoming.read(8):
+        source, opcode, size = struct.unpack("IHH", head)
+        yield source, opcode, incoming.read(size - 8)
+
+
+def round_trip():
+    callback = create(1, 0)
+    for event in events():
+        if event[0] == callback:
+            return
+        yield event
+
+
+registry = create(1, 1)
+offered = {
+    body[8:].split(b"\0")[0].decode(): struct.unpack("I", body[:4])[0] for _, _, body in round_trip() if len(body) > 8
+}
+
+
+def bind(interface):
+    send(registry, 0, offered[interface], interface, 1, new_id())
+    return last_id
+
+
+def draw():
+    send(surface, 1, buffer, 0, 0)
+    send(surface, 2, 0, 0, SIDE, SIDE)
+    send(surface, 6)
+
+
+surface = create(bind("wl_compositor"), 0)
+shell = bind("xdg_wm_base")
+window = create(shell, 2, surface)
+send(create(window, 1), 2, "Rogue")
+send(surface, 6)
+send(window, 4, *next(struct.unpack("I", body) for source, _, body in events() if source == window))
+memory = os.memfd_create("pixels")
+os.write(memory, b"\xff" * SIDE * SIDE * 4)
+pool = create(bind("wl_shm"), 0, SIDE * SIDE * 4, descriptors=[memory])
+buffer = create(pool, 0, 0, SIDE, SIDE, SIDE * 4, 1)
+draw()
+list(round_trip())
+
+match sys.argv[1]:
+    case "breaks-protocol":
+        create(shell, 2, surface)
+        create(window, 1)
+        send(surface, 99)
+    case "truncates-its-buffer":
+        os.ftruncate(memory, 0)
+        draw()
+    case "floods":
+        while True:
+            draw()
+    case "keeps-its-clipboard":
+        manager = bind("wl_data_device_manager")
+        source = create(manager, 0)
+        send(source, 0, "text/plain")
+        send(create(manager, 1, bind("wl_seat")), 1, source, 0)
+        list(round_trip())
+        send(window + 1, 2, "Owner")
+        while socket.recv_fds(connection, 4096, 8)[0]:
+            pass
+for _ in events():
+    pass
