@@ -6,7 +6,10 @@ use aquarium_protocols::{Error, Rect, Result};
 use smithay::{
     input::Seat,
     output::{Mode, Output, PhysicalProperties, Scale, Subpixel},
-    reexports::{calloop::LoopHandle, wayland_server::DisplayHandle},
+    reexports::{
+        calloop::LoopHandle,
+        wayland_server::{DisplayHandle, protocol::wl_surface::WlSurface},
+    },
     utils::Transform,
 };
 
@@ -45,6 +48,8 @@ pub struct Desktop {
     pub(crate) stack: Stack,
     pub(crate) popups: Popups,
     pub(crate) pointer: Pointer,
+    /// The surface under each finger that is down.
+    pub(crate) touched: Vec<(u32, WlSurface)>,
     pub(crate) keyboard: Keyboard,
     pub(crate) text_inputs: TextInputs,
     pub(crate) clipboards: Clipboards,
@@ -74,6 +79,7 @@ impl Desktop {
             x11: X11::new(config.x11),
             scale: config.scale,
             admit: config.admit,
+            touched: Vec::new(),
             stack: Stack::default(),
             popups: Popups::default(),
             text_inputs: TextInputs::default(),

@@ -133,29 +133,30 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+           #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
-        #[test]
-        fn a_frame_reads_back_and_no_damage_to_it_panics(text: String, at: usize, byte: u8) {
-            let sent = FromViewer::PasteIn(text);
-            let mut frame = frame_head(&sent, 7).unwrap();
-            prop_assert_eq!(frame_lengths(*frame.first_chunk().unwrap()), (frame.len() - HEADER_BYTES, 7));
-            prop_assert_eq!(decode::<FromViewer>(&frame[HEADER_BYTES..]).unwrap(), sent);
-            let at = at % frame.len();
-            frame[at] = byte;
-            prop_assert!(decode::<Opening>(&frame[HEADER_BYTES..]).is_err());
-        }
+           #[test]
+           fn a_frame_reads_back_and_no_damage_to_it_panics(text: String, at: usize, byte: u8) {
+               let sent = FromViewer::PasteIn(text);
+               let mut frame = frame_head(&sent, 7).unwrap();
+               prop_assert_eq!(frame_lengths(*frame.first_chunk().unwrap()), (frame.len() - HEADER_BYTES, 7));
+               prop_assert_eq!(decode::<FromViewer>(&frame[HEADER_BYTES..]).unwrap(), sent);
+               let at = at % frame.len();
+               frame[at] = byte;
+               prop_assert!(decode::<Opening>(&frame[HEADER_BYTES..]).is_err());
+           }
 
-        #[test]
-        fn any_keys_parse_or_are_refused(keys in r"(ctrl|shift|\+| |-|F1|U\+|0x|.){0,8}") {
-            prop_assert!(parse_keys(&keys).err().is_none_or(|error| error.code == Code::InvalidArgs));
-        }
+           #[test]
+           fn any_keys_parse_or_are_refused(keys in r"(ctrl|shift|\+| |-|F1|U\+|0x|.){0,8}") {
+               prop_assert!(parse_keys(&keys).err().is_none_or(|error| error.code == Code::InvalidArgs));
+           }
 
-        #[test]
-        fn any_argument_of_any_tool_parses_or_is_refused(value in any_json()) {
-            for (tool, (name, _)) in TOOLS.iter().flat_map(|tool| tool.properties().map(move |property| (tool, property))) {
-                prop_assert!(Invocation::parse(tool.name, &json!({name: value})).err().is_none_or(|it| it.code == Code::InvalidArgs));
-            }
-        }
-    }
+           #[test]
+           fn any_argument_of_any_tool_parses_or_is_refused(value in any_json()) {
+               for (tool, (name, _)) in TOOLS.iter().flat_map(|tool| tool.properties().map(move |property| (tool, property))) {
+                   let refusal = Invocation::parse(tool.name, &json!({name: value})).err();
+    prop_assert!(refusal.is_none_or(|error| error.code == Code::InvalidArgs));
+               }
+           }
+       }
 }

@@ -16,6 +16,11 @@ fn a_sum_in_gnome_calculator() {
     agent.ok("wait", json!({"target": "textbox", "text": "9"}));
     agent.key("ctrl+a ctrl+c");
     assert_eq!(agent.ok("clipboard", json!({}))["text"], "9");
+    agent.ok("menu", json!({"path": "Primary menu > Preferences"}));
+    agent.set(r#"combobox "Angle units""#, "Radians");
+    agent.ok("window", json!({"window": "Preferences", "action": "close"}));
+    agent.ok("type", json!({"text": "cos π", "submit": true}));
+    agent.ok("wait", json!({"target": "textbox", "text": "−1"}));
 }
 
 #[test]
@@ -28,12 +33,16 @@ fn a_sum_in_kcalc() {
     }
     agent.ok("menu", json!({"path": "Edit > Copy"}));
     assert_eq!(agent.ok("clipboard", json!({}))["text"], "79");
+    agent.type_text("110+1=");
+    agent.key("ctrl+c");
+    assert_eq!(agent.ok("clipboard", json!({}))["text"], "111", "quick presses of one key all count");
 }
 
 fn edit_and_save_as(editor: &str, name_field: &str) {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);
     agent.open(&[editor, &world.write("home/draft.txt", "First line\n")]);
+    agent.ok("wait", json!({"target": "textbox", "text": "First line"}));
     agent.key("ctrl+End");
     agent.type_text("Zweite Zeile: größer\n");
     agent.ok("menu", json!({"path": "File > Save As"}));

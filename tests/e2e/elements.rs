@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, World,
     agent::names,
-    form::{Form, Kit},
+    form::{Form, Kit, QUIET_CHROMIUM},
     in_repo,
 };
 
@@ -200,4 +200,24 @@ fn an_app_with_no_tree_points_to_screenshots_and_an_endless_tree_is_cut() {
     agent.ok("open_app", json!({"command": command, "env": ["NO_AT_BRIDGE=1"]}));
     let snapshot = agent.ok("snapshot", json!({}));
     assert_eq!((&snapshot["complete"], &names(&snapshot["tree"])[1]), (&json!(false), &"Level 2".to_owned()));
+}
+
+#[test]
+fn clicks_land_in_a_page_of_frames_scroll_boxes_and_fixed_headers() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&[QUIET_CHROMIUM, &[in_repo("tests/apps/awkward.html").to_str().unwrap()]].concat());
+    for name in ["Card", "Deep", "Row 80", "End", "Middle", "Deep"] {
+        agent.click(&format!(r#"button "{name}""#));
+        agent.ok("wait", json!({"window": format!("got {name};"), "timeout_ms": 10_000}));
+    }
+    agent.set("Long", "Option 90");
+    agent.ok("wait", json!({"window": "got Option 90;"}));
+    assert_eq!(agent.ok("read", json!({"target": "Editor"}))["text"], "one\ntwo");
+    agent.set("Editor", "three\nfour");
+    assert!(
+        agent.fails("set_value", json!({"target": "Fixed", "value": "y"}), "NOT_ACTIONABLE")["message"]
+            .to_string()
+            .contains("read-only")
+    );
 }

@@ -72,7 +72,7 @@ fn after_any_arranging_the_focus_is_on_a_shown_window_and_every_window_can_be_re
             "step {step}: {arguments}"
         );
         for [x, y, width, height] in windows.iter().map(|window| corners(&window["bounds"])) {
-            assert!(x >= 0 && y >= 0 && x + width <= 1280 && y + height <= 800, "step {step}: {arguments}");
+            assert!(x >= 0 && y >= 0 && x + width <= 1280 && y + height <= 800, "step {step}: {arguments} {windows:?}");
         }
     }
     for probe in &mut probes {

@@ -12,6 +12,8 @@ use super::{
 
 /// More than this of a text is had by reading the element.
 pub(super) const MAX_VALUE_CHARS: usize = 2000;
+/// Stands in a text for a child that has text of its own.
+const EMBEDDED: char = '\u{fffc}';
 const PASSWORD_WORDS: &[&str] =
     &["password", "passphrase", "passwort", "mot de passe", "contraseña", "пароль", "密码", "密碼"];
 
@@ -116,11 +118,24 @@ fn texts_in(branch: &Branch, into: &mut Vec<String>) {
     for child in &branch.children {
         if child.node.role.is_static_text() && !child.node.name.is_empty() {
             into.push(child.node.name.clone());
-        } else if !child.node.role.is_control() || branch.node.role == Role::Combobox && child.node.role == Role::Button
+        } else if !child.node.role.is_control()
+            || (branch.node.role == Role::Combobox && child.node.role == Role::Button)
+            || (child.node.role == Role::Option && child.node.popup.is_none() && child.node.visible.is_some())
         {
             texts_in(child, into);
         }
     }
+}
+
+/// The text of an editor in a page, whose own text has a placeholder for each paragraph.
+fn rich_text(editor: &Branch) -> String {
+    let paragraph = |block: &Branch| {
+        let mut texts = vec![block.node.name.clone()];
+        texts_in(block, &mut texts);
+        texts.retain(|text| !text.is_empty());
+        texts.join(" ")
+    };
+    editor.children.iter().map(paragraph).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) async fn read_after_children(branch: &mut Branch, setting: Setting) {
@@ -143,9 +158,15 @@ pub(super) async fn read_after_children(branch: &mut Branch, setting: Setting) {
     if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
         branch.node.name = inner_text(branch);
     }
+    if role == Role::Textbox && branch.node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {
+        (branch.node.value, branch.node.has_text) = (Some(rich_text(branch)), false);
+    }
     if role == Role::Combobox && branch.node.value.is_none() {
         let entry = branch.children.iter().find(|child| child.node.role == Role::Textbox);
-        branch.node.value = entry.map_or_else(|| Some(inner_text(branch)), |entry| entry.node.value.clone());
+        branch.node.value = entry.map_or_else(
+            || Some(inner_text(branch).trim_start_matches(&branch.node.name).trim().to_owned()),
+            |entry| entry.node.value.clone(),
+        );
     }
     if matches!(toolkit, Toolkit::Gtk3 | Toolkit::LibreOffice) && role == Role::Group {
         put_in_reading_order(&mut branch.children);

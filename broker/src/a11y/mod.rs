@@ -22,7 +22,7 @@ use aquarium_protocols::{
     Code, Error, Result,
     window::{WindowId, WindowInfo},
 };
-pub use object::Object;
+pub use object::{Edge, Object};
 pub use overlay::overlay_at;
 pub use refs::Refs;
 use tokio::time::{Instant, timeout_at};

@@ -52,6 +52,13 @@ impl Flags {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Edge {
+    Nearest,
+    Top,
+    Bottom,
+}
+
 /// What does not change about an object.
 pub(super) struct Facts {
     pub role: Raw,
@@ -288,7 +295,12 @@ impl Object {
         self.call(COMPONENT, "GrabFocus", &()).await.unwrap_or(false)
     }
 
-    pub async fn scroll_into_view(&self) -> bool {
-        self.call(COMPONENT, "ScrollTo", &(ScrollType::Anywhere as u32)).await.unwrap_or(false)
+    pub async fn scroll_to(&self, edge: Edge) -> bool {
+        let kind = match edge {
+            Edge::Nearest => ScrollType::Anywhere,
+            Edge::Top => ScrollType::TopEdge,
+            Edge::Bottom => ScrollType::BottomEdge,
+        };
+        self.call(COMPONENT, "ScrollTo", &(kind as u32)).await.unwrap_or(false)
     }
 }

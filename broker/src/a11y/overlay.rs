@@ -2,8 +2,8 @@
 
 use aquarium_protocols::{Point, Result, element::describe, role::Role};
 
-use super::{Found, Object, ask, vocabulary};
-use crate::dispatch::Context;
+use super::{Found, Object, Toolkit, ask, vocabulary};
+use crate::{dispatch::Context, session::processes};
 
 const MAX_DEPTH: usize = 100;
 
@@ -22,10 +22,10 @@ pub async fn overlay_at(context: &Context<'_>, node: &Found, point: Point) -> Re
             stretch(point.y - bounds.y, bounds.height, extents.height),
         );
         let point = extents.origin().plus(within);
-        // Chromium answers with a guess, and has the real answer when it is asked again.
         let mut top = deepest_at(&document.object, point).await;
-        if !are_related(&top, &node.object).await {
-            document.object.text_length().await;
+        if node.tree.toolkit() == Toolkit::Chromium {
+            // That was a guess. It has the real answer once its renderer has done the test.
+            processes::until_asleep(node.window().pid?).await;
             top = deepest_at(&document.object, point).await;
         }
         if are_related(&top, &node.object).await || node.object.label().await.is_some_and(|it| it.key == top.key) {

@@ -176,7 +176,14 @@ impl Stage {
     /// For an option of a page's combo box: its position is right, but its list has no size to go by.
     pub fn popup_around(&self, anchor: Anchor, extents: Rect) -> Anchor {
         let centre = Self::logical(anchor, extents).centre();
-        Anchor { popup: self.frames.popups.iter().rposition(|popup| popup.geometry.contains(centre)), ..anchor }
+        Anchor {
+            popup: self
+                .frames
+                .popups
+                .iter()
+                .rposition(|popup| (popup.geometry.x..popup.geometry.right()).contains(&centre.x)),
+            ..anchor
+        }
     }
 
     /// Chromium gives web content in device pixels, and the rest of its window in logical ones.

@@ -56,8 +56,11 @@ pub fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         let loose = loose_name(name);
         found.retain(|node| node.name == *name || loose_name(&node.name) == loose);
         // A control wins over its label, even where only the label has the colon.
-        if step.role.is_none() && found.iter().any(|node| node.role.is_control()) {
-            found.retain(|node| node.role.is_control());
+        let is_control = |node: &Found| node.role.is_control() || node.role == Role::Listbox;
+        if step.role.is_none() && found.iter().any(is_control) {
+            found.retain(is_control);
+        } else if step.role.is_none() && found.iter().any(|node| node.role == Role::Group) {
+            found.retain(|node| !node.role.is_static_text());
         }
         is_exact = found.iter().any(|node| node.name == *name);
         found.retain(|node| !is_exact || node.name == *name);

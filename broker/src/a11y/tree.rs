@@ -110,6 +110,7 @@ impl Node {
 pub struct Tree {
     pub window: WindowInfo,
     pub reach: Reach,
+    pub read_at: tokio::time::Instant,
     /// In document order, the window first.
     pub nodes: Vec<Node>,
     pub complete: bool,
@@ -210,6 +211,10 @@ impl Found {
 
     pub fn descendants(&self) -> impl Iterator<Item = Self> {
         self.tree.descendants(self.index).map(|index| self.tree.at(index))
+    }
+
+    pub fn is_in_page(&self) -> bool {
+        self.tree.toolkit().is_browser() && self.popup.is_none() && self.ancestors().any(|it| it.role == Role::Document)
     }
 
     /// Whether its menu, its list or its children show.

@@ -36,7 +36,7 @@ pub(super) fn role(raw: Raw, flags: Flags, setting: Setting) -> Role {
         Raw::DocumentFrame | Raw::DocumentWeb | Raw::DocumentText | Raw::DocumentEmail => Role::Document,
         Raw::DocumentSpreadsheet | Raw::DocumentPresentation => Role::Document,
         Raw::Form => Role::Form,
-        Raw::Grouping | Raw::Panel | Raw::Calendar => Role::Group,
+        Raw::Grouping | Raw::Panel | Raw::Calendar | Raw::DateEditor => Role::Group,
         Raw::Heading => Role::Heading,
         Raw::Image | Raw::Icon | Raw::Animation | Raw::ImageMap | Raw::CHART | Raw::Video => Role::Image,
         Raw::Label | Raw::Caption | Raw::AcceleratorLabel => Role::Label,
@@ -65,7 +65,7 @@ pub(super) fn role(raw: Raw, flags: Flags, setting: Setting) -> Role {
         Raw::PageTabList => Role::TabList,
         Raw::Terminal => Role::Terminal,
         Raw::Static => Role::Text,
-        Raw::Entry | Raw::Text | Raw::PasswordText | Raw::Editbar | Raw::DateEditor => Role::Textbox,
+        Raw::Entry | Raw::Text | Raw::PasswordText | Raw::Editbar => Role::Textbox,
         Raw::ToolBar => Role::Toolbar,
         Raw::ToolTip => Role::Tooltip,
         Raw::Tree => Role::Tree,
@@ -80,8 +80,10 @@ pub(super) fn plain_role(raw: Raw) -> Role {
 }
 
 pub(super) fn states(raw: Raw, role: Role, flags: Flags, toolkit: Toolkit) -> Vec<State> {
-    // GTK 4 may leave out ENABLED, and LibreOffice leaves out SENSITIVE.
-    let is_enabled = flags.has(Flag::Sensitive) || flags.has(Flag::Enabled);
+    // GTK 4 may leave out ENABLED, and Chromium leaves out both for a read-only field.
+    let is_enabled = flags.has(Flag::Sensitive)
+        || flags.has(Flag::Enabled)
+        || (flags.has(Flag::ReadOnly) && flags.has(Flag::Focusable));
     let is_on = flags.has(Flag::Checked) || (flags.has(Flag::Pressed) && raw == Raw::ToggleButton);
     let is_readonly = flags.has(Flag::ReadOnly) || (!flags.has(Flag::Editable) && toolkit != Toolkit::Gtk4);
     let all = [

@@ -53,6 +53,7 @@ pub(super) struct Scope {
     setting: Setting,
     presence: Presence,
     can_scroll: bool,
+    in_open_combo: bool,
     /// A top-level object that is no window, and so must be a popup to count.
     is_loose: bool,
     depth: u32,
@@ -66,9 +67,11 @@ pub(super) async fn read(window: &WindowInfo, tops: Tops, stage: Stage, reach: R
         setting: Setting { parent: Raw::Application, in_combo: false, in_web: false },
         presence: Presence::InView,
         can_scroll: false,
+        in_open_combo: false,
         is_loose: false,
         depth: 0,
     };
+    let read_at = Instant::now();
     let (seen, out_of_view) = Default::default();
     let (slots, has_secret_focus) = (Semaphore::new(OBJECTS_AT_ONCE), tops.has_secret_focus);
     let walk = Walk { stage, reach, has_secret_focus, stop_at, slots, seen, complete: Cell::new(true), out_of_view };
@@ -81,7 +84,14 @@ pub(super) async fn read(window: &WindowInfo, tops: Tops, stage: Stage, reach: R
         }
     }
     let nodes = root.map(|root| content::flatten(root, window)).unwrap_or_default();
-    Tree { window: window.clone(), reach, nodes, complete: walk.complete.get(), out_of_view: walk.out_of_view.get() }
+    Tree {
+        window: window.clone(),
+        reach,
+        read_at,
+        nodes,
+        complete: walk.complete.get(),
+        out_of_view: walk.out_of_view.get(),
+    }
 }
 
 impl Walk {
@@ -117,7 +127,9 @@ impl Walk {
         // GTK 4 sets SHOWING on the window alone, and a GTK 3 viewport loses it once it has scrolled.
         let is_unreliable = self.stage.toolkit == Toolkit::Gtk4
             || (self.stage.toolkit == Toolkit::Gtk3 && scope.setting.parent == Raw::ScrollPane);
-        flags.has(if is_unreliable { Flag::Visible } else { Flag::Showing })
+        // A notebook may hide its tabs, and still shows the page of the one that is selected.
+        let is_current_page = scope.setting.parent == Raw::PageTabList && flags.has(Flag::Selected);
+        is_current_page || flags.has(if is_unreliable { Flag::Visible } else { Flag::Showing })
     }
 
     /// Places an object, and works out the scope of its children. `None` if it is out of reach.
@@ -148,7 +160,7 @@ impl Walk {
         // A container may have no size, or lie elsewhere, while its children show. Firefox draws a
         // combo box's list under a second combo box, which is nowhere.
         let is_container = (!role.is_control() && (!role.is_static_text() || scope.setting.in_web))
-            || (role == Role::Combobox && bounds.is_none());
+            || (matches!(role, Role::Combobox | Role::Tab) && bounds.is_none());
         let only_holds =
             is_container && (bounds.is_none() || is_menu || (scope.setting.in_web && !role.is_static_text()));
         let toolkit = self.stage.toolkit;
@@ -161,6 +173,7 @@ impl Walk {
             Presence::InView
                 if is_in_menu
                     && anchor.popup.is_none()
+                    && !scope.in_open_combo
                     && !(scope.setting.in_web && bounds.is_some() && !scope.setting.in_combo) =>
             {
                 Presence::InClosedMenu
@@ -223,7 +236,7 @@ impl Walk {
             }
             Some(anchor) => (anchor, extents),
             None if raw == Raw::MenuItem
-                && scope.setting.in_combo
+                && scope.in_open_combo
                 && scope.setting.in_web
                 && scope.anchor.popup.is_none() =>
             {
@@ -245,6 +258,7 @@ impl Walk {
             can_scroll: scope.can_scroll
                 || in_web
                 || matches!(node.role, Role::Table | Role::Tree | Role::List | Role::Listbox),
+            in_open_combo: scope.in_open_combo || (raw == Raw::ComboBox && node.is(State::Expanded)),
             is_loose: false,
             depth: scope.depth + 1,
             ..scope

@@ -11,7 +11,7 @@ use aquarium_protocols::{
 
 use super::{Attempt, Input, reveal, settle::QUIET, target::Wanted, until};
 use crate::{
-    a11y::{self, Found, Presence, Reach},
+    a11y::{self, Edge, Found, Presence, Reach},
     dispatch::Context,
     policy::gate::{self, Deed},
 };
@@ -96,8 +96,9 @@ pub async fn aim(context: &Context<'_>, spot: &Spot<'_>, must_be_enabled: bool) 
         Spot::Pixel { x, y, image } => at_point(context, point_of(context, *x, *y, *image, true).await?).await,
         Spot::Point(point) => at_point(context, *point).await,
         Spot::Element(wanted) => {
-            let mut last_seen = None;
-            until(context, async || at_element(context, wanted, must_be_enabled, &mut last_seen).await).await
+            let (mut last_seen, mut edges) = (None, [Edge::Bottom, Edge::Top].into_iter());
+            until(context, async || at_element(context, wanted, must_be_enabled, &mut last_seen, &mut edges).await)
+                .await
         }
     }
 }
@@ -235,8 +236,10 @@ async fn at_element(
     wanted: &Wanted<'_>,
     must_be_enabled: bool,
     last_seen: &mut Option<Rect>,
+    edges: &mut impl Iterator<Item = Edge>,
 ) -> Result<Attempt<Aim>> {
     let mut node = match wanted.look(context).await? {
+        Attempt::Done(node) if node.is_in_page() => super::reveal::at_rest(context, node).await?,
         Attempt::Done(node) => node,
         Attempt::NotYet(error) => return Ok(Attempt::NotYet(error)),
     };
@@ -252,7 +255,13 @@ async fn at_element(
     node = reveal(context, node).await?;
     let aim = match uncovered(context, &node).await? {
         Ok(aim) => aim,
-        Err(error) => return Ok(Attempt::NotYet(error)),
+        Err(error) => {
+            // It may only have been scrolled under a page's fixed header or footer.
+            if let Some(edge) = edges.next().filter(|_| node.is_in_page()) {
+                super::reveal::scroll_page(context, &node, edge).await?;
+            }
+            return Ok(Attempt::NotYet(error));
+        }
     };
     // Something that is being redrawn may be on the move. If so, it is not where it was last time.
     let area = node.visible.unwrap_or_default();
@@ -294,7 +303,12 @@ async fn uncovered(context: &Context<'_>, node: &Found) -> Result<Result<Aim>> {
         };
         return Ok(Err(not_actionable(node, &why, "Close or move what is in the way; Escape closes a popup.")));
     };
-    for point in reachable {
+    // A click on a control within it would go to that control.
+    let is_taken = |point: &Point| {
+        node.descendants().any(|inner| is_pressable(&inner) && inner.visible.is_some_and(|it| it.contains(*point)))
+    };
+    let (taken, free): (Vec<Point>, Vec<Point>) = reachable.partition(is_taken);
+    for point in if free.is_empty() { taken } else { free } {
         if a11y::overlay_at(context, node, point).await?.is_none() {
             return Ok(Ok(Aim {
                 point,

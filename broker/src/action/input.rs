@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use aquarium_compositor::Desktop;
 use aquarium_protocols::{Code, Delivery, Error, Result, window::WindowInfo};
-use tokio::time::{Instant, interval, timeout, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{Baseline, settle};
 use crate::{
@@ -16,9 +16,6 @@ use crate::{
 
 /// A healthy app gets this long to answer, however little of the call's time is left.
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
-const IDLE_CHECK: Duration = Duration::from_millis(1);
-/// An X11 app that draws without pause is never seen idle.
-const LONGEST_X11_BUSY: Duration = Duration::from_millis(500);
 const DEATH_NOTICE: Duration = Duration::from_millis(100);
 
 pub fn unresponsive(window: &WindowInfo) -> Error {
@@ -139,7 +136,10 @@ pub(super) async fn round_trip(context: &Context<'_>, window: &WindowInfo) -> Re
         }
         let mut news = session.news.subscribe();
         let Some(mut receipt) = session.desktop(move |desktop| desktop.ping_x11(id)).await? else {
-            seen_idle(window).await;
+            // The X server has woken it, so when it is next asleep it has read its events.
+            if let Some(pid) = window.pid {
+                processes::until_asleep(pid).await;
+            }
             return Ok(true);
         };
         // A ping to an X11 window that is then destroyed is neither answered nor refused.
@@ -154,16 +154,4 @@ pub(super) async fn round_trip(context: &Context<'_>, window: &WindowInfo) -> Re
     timeout_at(context.deadline().max(Instant::now() + LEAST_PATIENCE), answered)
         .await
         .map_err(|_| unresponsive(window))?
-}
-
-/// For an X11 app that takes no pings: the X server has woken it, so when it is next seen asleep
-/// it has read its events. The kernel sends no event for that.
-async fn seen_idle(window: &WindowInfo) {
-    let Some(pid) = window.pid else { return };
-    let (began, mut checks, mut idle_checks) = (Instant::now(), interval(IDLE_CHECK), 0);
-    checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-    while processes::is_stopped(pid) || (idle_checks < 3 && began.elapsed() < LONGEST_X11_BUSY) {
-        checks.tick().await;
-        idle_checks = if processes::is_busy(pid) { 0 } else { idle_checks + 1 };
-    }
 }

@@ -22,6 +22,7 @@ use crate::{
     policy::gate::{self, Deed},
 };
 
+const QT_BUTTON_PRESS: std::time::Duration = std::time::Duration::from_millis(120);
 const MAX_TABS: usize = 100;
 const FOCUS_PATIENCE: std::time::Duration = std::time::Duration::from_millis(600);
 
@@ -114,8 +115,33 @@ impl<'a> Typist<'a> {
         if has_tree { settle(self.context, window).await } else { Ok(()) }
     }
 
+    /// Whether keys would be a Qt window's shortcuts for its buttons, as in a calculator.
+    async fn presses_qt_buttons(&self) -> Result<bool> {
+        let window = windows::named_or_focused(self.context, None).await?;
+        if a11y::tree(self.context, window.id, Reach::Frame).await?.is_none_or(|tree| tree.toolkit() != Toolkit::Qt) {
+            return Ok(false);
+        }
+        let tree = a11y::tree(self.context, window.id, Reach::InView).await?;
+        Ok(tree.is_some_and(|tree| {
+            tree.focused().is_none_or(|it| it.role == Role::Button)
+                && tree.all().any(|it| it.role == Role::Button && it.name.chars().count() == 1)
+        }))
+    }
+
+    /// Qt shows such a button pressed for a moment and only then acts, once for all presses meanwhile.
+    async fn let_qt_button_act(&self) {
+        Watch::new(self.context).pass_time_until(tokio::time::Instant::now() + QT_BUTTON_PRESS).await;
+    }
+
     pub async fn type_text(&mut self, text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n");
+        if self.presses_qt_buttons().await? {
+            return self
+                .press(
+                    &text.chars().map(|c| Chord { modifiers: Vec::new(), key: Key::from_char(c) }).collect::<Vec<_>>(),
+                )
+                .await;
+        }
         let mut typed = 0;
         // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
         for line in text.split_inclusive(['\n', '\r', '\t']) {
@@ -151,9 +177,13 @@ impl<'a> Typist<'a> {
     }
 
     pub async fn press(&mut self, chords: &[Chord]) -> Result<()> {
+        let is_paced = self.presses_qt_buttons().await?;
         for (index, chord) in chords.iter().enumerate() {
             let sent = chord.clone();
             self.send([chord.key].into_iter(), move |desktop| desktop.press_chord(&sent)).await?;
+            if is_paced {
+                self.let_qt_button_act().await;
+            }
             let next = chords.get(index + 1);
             let may_open_something = chord.key.activates() || chord.key == Key::ESCAPE || !chord.modifiers.is_empty();
             if next.is_some_and(|next| next.key.activates() || (may_open_something && next != chord)) {

@@ -53,7 +53,7 @@ pub async fn arrive<'a>(
         let mut aim = aim(context, spot, gesture.button.is_some()).await?;
         if let Some(apart_at) = gesture.button.and_then(|button| keep_apart(context, &mut aim, button)) {
             context.extend_deadline(apart_at - Instant::now());
-            while watch.next_before(apart_at).await {}
+            watch.pass_time_until(apart_at).await;
             continue;
         }
         let is_in_menu = aim.element.as_ref().is_some_and(|node| node.role.is_menu_item());

@@ -7,11 +7,13 @@ use tokio::time::Instant;
 
 use super::{Input, target::again};
 use crate::{
-    a11y::{self, Found, Presence, Reach, Scroller},
+    a11y::{self, Edge, Found, Presence, Reach, Scroller},
     dispatch::Context,
     policy::gate::{self, Deed},
 };
 
+/// Chromium holds changes of position back for up to half a second.
+const PAGE_LAG: std::time::Duration = std::time::Duration::from_millis(700);
 const MAX_STEPS: usize = 24;
 const MAX_WHEEL_TURNS: usize = 200;
 
@@ -32,8 +34,8 @@ pub async fn reveal(context: &Context<'_>, mut node: Found) -> Result<Found> {
     let deed = Deed { description: format!("scroll to {}", node.label()), presses: Vec::new(), window: Some(&window) };
     let input = Input::begin(context, gate::permit(context, deed).await?, Some(&window)).await?;
     if node.tree.toolkit().is_browser() {
-        input.prepare(async || input.request(node.object.scroll_into_view()).await.map(drop)).await?;
-        node = arrival(context, node).await?;
+        scroll_page(context, &node, Edge::Nearest).await?;
+        node = at_rest(context, node).await?;
     }
     for scroller in node.scrollers.clone().iter().rev() {
         if !is_in_view(&node) {
@@ -46,16 +48,26 @@ pub async fn reveal(context: &Context<'_>, mut node: Found) -> Result<Found> {
     Ok(node)
 }
 
-/// A browser's tree follows its pixels with some delay.
-async fn arrival(context: &Context<'_>, mut node: Found) -> Result<Found> {
-    let mut watch = super::Watch::new(context);
-    let patience = context.deadline().min(Instant::now() + std::time::Duration::from_secs(1));
-    loop {
-        node = again(context, &node).await?.unwrap_or(node);
-        if is_in_view(&node) || !watch.next_before(patience).await {
-            return Ok(node);
-        }
-    }
+pub(super) async fn scroll_page(context: &Context<'_>, node: &Found, edge: Edge) -> Result<()> {
+    let deed =
+        Deed { description: format!("scroll to {}", node.label()), presses: Vec::new(), window: Some(node.window()) };
+    let input = Input::begin(context, gate::permit(context, deed).await?, Some(node.window())).await?;
+    context.session.last_scroll.set(Some(Instant::now()));
+    input.prepare(async || input.request(node.object.scroll_to(edge)).await.map(drop)).await
+}
+
+/// A browser's tree follows a scroll late, and one scroll box at a time; until then its bounds,
+/// and the hit test that rests on them, are those of another element.
+pub(super) async fn at_rest(context: &Context<'_>, node: Found) -> Result<Found> {
+    let Some(caught_up) =
+        context.session.last_scroll.get().map(|at| at + PAGE_LAG).filter(|at| *at > node.tree.read_at)
+    else {
+        return Ok(node);
+    };
+    context.extend_deadline(caught_up.saturating_duration_since(Instant::now()));
+    super::Watch::new(context).pass_time_until(caught_up).await;
+    context.session.a11y.forget_trees();
+    Ok(again(context, &node).await?.unwrap_or(node))
 }
 
 /// How far it is from the middle of `viewport`, or `None` if it is inside along that axis.

@@ -43,6 +43,11 @@ pub async fn settle(context: &Context<'_>, window: Option<&WindowInfo>) -> Resul
             break;
         }
     }
+    // Keys and links scroll pages too. Little else redraws so much of a window.
+    let redrawn = session.desktop(move |desktop| desktop.activity_since(&mark).redrawn).await?;
+    if window.zip(redrawn).is_some_and(|(window, redrawn)| redrawn.area() * 2 > window.bounds.area()) {
+        session.last_scroll.set(Some(Instant::now()));
+    }
     session.a11y.forget_trees();
     Ok(())
 }

@@ -34,6 +34,11 @@ impl<'a> Watch<'a> {
         self.next_before(self.context.deadline()).await
     }
 
+    /// For what is defined by time alone, such as the gap that keeps two clicks apart.
+    pub async fn pass_time_until(&mut self, moment: Instant) {
+        while self.next_before(moment).await {}
+    }
+
     pub async fn next_before(&mut self, deadline: Instant) -> bool {
         if Instant::now() >= deadline {
             return false;

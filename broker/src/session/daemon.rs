@@ -111,6 +111,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Shared> {
         holds: Default::default(),
         album: Default::default(),
         last_click: Default::default(),
+        last_scroll: Default::default(),
         turn: Default::default(),
         viewer_fault: Default::default(),
         stop_requested: Default::default(),

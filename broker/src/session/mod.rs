@@ -88,6 +88,8 @@ pub struct Session {
     pub holds: holds::Holds,
     pub album: RefCell<Album>,
     pub last_click: Cell<Option<LastClick>>,
+    /// When input last went out that may have scrolled a page.
+    pub last_scroll: Cell<Option<tokio::time::Instant>>,
     /// Held while an action runs. Reads and waits go on beside it.
     pub turn: Mutex<()>,
     /// Why no viewer opened at the start, if one was wanted.

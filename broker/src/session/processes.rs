@@ -6,7 +6,7 @@ use rustix::process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     net::unix::pipe,
-    time::timeout,
+    time::{Instant, MissedTickBehavior, interval, timeout},
 };
 
 pub struct Stat {
@@ -90,6 +90,19 @@ pub fn with_helpers(pid: u32) -> Vec<u32> {
 /// Whether any of its threads is running or waiting for the disk.
 pub fn is_busy(pid: u32) -> bool {
     threads(pid).any(|thread| stat_at(thread.join("stat")).is_some_and(|stat| matches!(stat.state, 'R' | 'D')))
+}
+
+/// Returns once a process and its helpers have been seen asleep a few times running, or have been
+/// busy for long. The kernel sends no event for that.
+pub async fn until_asleep(pid: u32) {
+    const LONGEST: Duration = Duration::from_millis(500);
+    let (began, pids, mut checks, mut asleep) =
+        (Instant::now(), with_helpers(pid), interval(Duration::from_millis(1)), 0);
+    checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    while is_stopped(pid) || (asleep < 3 && began.elapsed() < LONGEST) {
+        checks.tick().await;
+        asleep = if pids.iter().copied().any(is_busy) { 0 } else { asleep + 1 };
+    }
 }
 
 pub fn is_stopped(pid: u32) -> bool {

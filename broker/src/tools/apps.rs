@@ -315,7 +315,7 @@ pub async fn close(context: &Context<'_>, args: &Close) -> Result<Answer> {
     let text = if closed {
         format!("closed pid {pid}")
     } else {
-        format!("pid {pid} is still open: answer what it asks, or use force")
+        format!("pid {pid} is still open: see whether it asks something, or use force")
     };
     Ok(Answer::new(json!({"pid": pid, "closed": closed}), text))
 }

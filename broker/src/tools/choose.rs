@@ -55,11 +55,9 @@ async fn options_of(context: &Context<'_>, holder: &Found) -> Result<Vec<Found>>
             || node.ancestors().any(|it| it.role == Role::Combobox && it.bounds.is_none())
     };
     let opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
-    Ok(if own.iter().any(|node| node.visible.is_some()) || opened.iter().all(|node| node.visible.is_none()) {
-        own
-    } else {
-        opened
-    })
+    let is_complete = own.iter().any(|node| node.visible.is_some() && node.popup != holder.popup)
+        && own.iter().all(|node| node.visible.is_none() || node.popup != holder.popup);
+    Ok(if is_complete || opened.iter().all(|node| node.visible.is_none()) { own } else { opened })
 }
 
 async fn click(context: &Context<'_>, node: &Found) -> Result<()> {
@@ -81,6 +79,8 @@ pub async fn option(context: &Context<'_>, holder: Found, name: &str) -> Result<
     if let Some(entry) = entry {
         return set_text(context, entry, name).await;
     }
+    // An option that shows before the list is open is only the current choice.
+    let options: Vec<Found> = options.into_iter().filter(|option| option.presence == Presence::InClosedMenu).collect();
     if known.is_none() && !options.is_empty() {
         return Err(no_such_option(&holder, name, options.iter().map(|it| it.name.clone())));
     }
@@ -102,10 +102,20 @@ async fn open_and_pick(context: &Context<'_>, combo: &Found, name: &str) -> Resu
     let (mut watch, patience) = (Watch::new(context), Instant::now() + LIST_PATIENCE);
     loop {
         let options = options_of(context, combo).await?;
-        if options.iter().any(|option| option.presence == Presence::InView) {
+        if options.iter().any(|option| {
+            option.presence == Presence::InView && (option.popup != combo.popup || option.tree.toolkit().is_browser())
+        }) {
             let option = named(&options, name)
                 .ok_or_else(|| no_such_option(combo, name, options.iter().map(|it| it.name.clone())))?;
-            return click(context, &option).await;
+            if option.visible.is_some() || !option.tree.toolkit().is_browser() {
+                return click(context, &option).await;
+            }
+            // A browser does not scroll its own list on request.
+            let place =
+                options.iter().filter(|it| !it.is(State::Disabled)).take_while(|it| it.index != option.index).count();
+            let mut typist = Typist::new(context, format!("set {}", combo.label()));
+            typist.press_named(&format!("Home {}Enter", "Down ".repeat(place))).await?;
+            return typist.finish().await;
         }
         if !watch.next_before(patience).await {
             let message = format!("the app does not describe the options of {}", combo.label());

@@ -11,7 +11,7 @@ use crate::{
     a11y::{self, Found, Presence, Reach, select},
     action::{
         Attempt,
-        aim::{Spot, not_actionable},
+        aim::Spot,
         keyboard::{self, Typist},
         pointer::{self, Gesture},
         target::{self, Wanted},
@@ -69,6 +69,7 @@ async fn find_step(
     window: &WindowInfo,
     opener: Option<&Found>,
     name: &str,
+    may_be_button: bool,
 ) -> Result<Attempt<Found>> {
     let mut offered = Vec::new();
     for reach in [Reach::InView, Reach::Everything] {
@@ -78,10 +79,7 @@ async fn find_step(
                 (node.role.is_menu_item() || (node.popup.is_some() && node.role.is_control()))
                     && !is_beside(node, opener)
             }
-            None => {
-                node.role.is_menu_item()
-                    || (node.role == Role::Button && (node.opens_menu || node.is_toggle() || node.popup.is_some()))
-            }
+            None => node.role.is_menu_item() || (node.role == Role::Button && (may_be_button || node.popup.is_some())),
         };
         offered = tree.all().filter(|node| node.presence != Presence::InClosedMenu && is_offered(node)).collect();
         let found =
@@ -91,7 +89,7 @@ async fn find_step(
         let best = if opener.is_some() {
             found.into_iter().rev().max_by_key(depth)
         } else {
-            found.into_iter().min_by_key(depth)
+            found.into_iter().min_by_key(|node| (node.role == Role::Button, depth(node)))
         };
         if let Some(best) = best {
             return Ok(Attempt::Done(best));
@@ -112,11 +110,8 @@ async fn find_step(
 async fn follow(context: &Context<'_>, window: &WindowInfo, steps: &[&str]) -> Result<Found> {
     let mut opener: Option<Found> = None;
     for (index, name) in steps.iter().enumerate() {
-        let item = until(context, async || find_step(context, window, opener.as_ref(), name).await).await?;
         let is_last = index + 1 == steps.len();
-        if item.is(State::Disabled) {
-            return Err(not_actionable(&item, "is disabled", "Do what enables it first."));
-        }
+        let item = until(context, async || find_step(context, window, opener.as_ref(), name, !is_last).await).await?;
         let is_leaf = item.role.is_menu_item()
             && !item.opens_menu
             && item.tree.toolkit() != a11y::Toolkit::Gtk4

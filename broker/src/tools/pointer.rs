@@ -84,6 +84,7 @@ pub async fn scroll(context: &Context<'_>, args: &Scroll) -> Result<Answer> {
             .send(move |desktop| (done..amount.min(done + NOTCHES_AT_ONCE)).for_each(|_| desktop.turn_wheel(x, y)))
             .await?;
     }
+    context.session.last_scroll.set(Some(tokio::time::Instant::now()));
     input.finish().await.map(|()| answer(context, &format!("scrolled {} {amount} over", json_name(direction)), &aim))
 }
 

@@ -125,7 +125,7 @@ async fn for_text(context: &Context<'_>, args: &Wait, text: &str, state: Awaited
         }
     }
     Ok(match windows.first().filter(|_| !has_looked) {
-        Some(window) => timed_out(context, format!("{} has no accessibility tree to find {quoted} in", window.label())),
+        Some(window) => Attempt::NotYet(a11y::no_tree(context, window)),
         None if is_absence(state) => {
             Attempt::Done(Answer::new(json!({"element": null}), format!("{quoted} is nowhere")))
         }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use smithay::{
-    backend::renderer::utils::on_commit_buffer_handler,
+    backend::renderer::utils::{on_commit_buffer_handler, with_renderer_surface_state},
     delegate_compositor, delegate_shm, delegate_viewporter,
     reexports::wayland_server::{
         Client,
@@ -12,7 +12,7 @@ use smithay::{
     wayland::{
         buffer::BufferHandler,
         compositor::{CompositorClientState, CompositorHandler, CompositorState},
-        shm::{ShmHandler, ShmState},
+        shm::{ShmHandler, ShmState, with_buffer_contents},
     },
     xwayland::XWaylandClientData,
 };
@@ -33,6 +33,7 @@ impl CompositorHandler for Desktop {
 
     fn commit(&mut self, surface: &WlSurface) {
         on_commit_buffer_handler::<Self>(surface);
+        check_buffer(surface);
         self.popups.tracked.commit(surface);
         self.send_first_configure(surface);
         self.tell_surface_its_output(surface);
@@ -40,9 +41,24 @@ impl CompositorHandler for Desktop {
         self.stale = true;
     }
 
-    fn destroyed(&mut self, _surface: &WlSurface) {
+    fn destroyed(&mut self, surface: &WlSurface) {
+        self.lift_fingers_from(surface);
         self.stale = true;
     }
+}
+
+/// Reads a buffer's last byte. If its file is too short, smithay catches the fault and disconnects
+/// the app now, rather than in the middle of someone's screenshot.
+fn check_buffer(surface: &WlSurface) {
+    let Some(Some(buffer)) = with_renderer_surface_state(surface, |state| state.buffer().cloned()) else { return };
+    let _ = with_buffer_contents(&buffer, |pool, length, data| {
+        let end = i64::from(data.offset) + i64::from(data.stride) * i64::from(data.height);
+        if let Some(last) = usize::try_from(end - 1).ok().filter(|last| *last < length) {
+            // SAFETY: `last` is within the `length` bytes mapped at `pool`. The app may be writing
+            // there, so the read is volatile and its value unused.
+            unsafe { pool.add(last).read_volatile() };
+        }
+    });
 }
 
 impl BufferHandler for Desktop {

@@ -4,6 +4,7 @@ use aquarium_protocols::Point;
 use smithay::{
     backend::input::TouchSlot,
     input::touch::{DownEvent, MotionEvent, UpEvent},
+    reexports::wayland_server::protocol::wl_surface::WlSurface,
     utils::SERIAL_COUNTER,
 };
 
@@ -22,6 +23,12 @@ impl Desktop {
         self.seat.add_touch();
     }
 
+    pub(crate) fn lift_fingers_from(&mut self, surface: &WlSurface) {
+        while let Some((finger, _)) = self.touched.iter().find(|(_, touched)| touched == surface) {
+            self.touch(*finger, Touch::Up);
+        }
+    }
+
     pub fn touch(&mut self, finger: u32, touch: Touch) {
         let Some(handle) = self.seat.get_touch() else { return };
         let (slot, serial, time) = (TouchSlot::from(Some(finger)), SERIAL_COUNTER.next_serial(), timestamp());
@@ -29,13 +36,17 @@ impl Desktop {
             Touch::Down(point) => {
                 self.focus_what_is_at(point);
                 let (focus, location) = (self.under(point).map(|it| (it.surface, it.origin)), self.to_logical(point));
+                self.touched.extend(focus.iter().map(|(surface, _)| (finger, surface.clone())));
                 handle.down(self, focus, &DownEvent { slot, location, serial, time });
             }
             Touch::Move(point) => {
                 let (focus, location) = (self.under(point).map(|it| (it.surface, it.origin)), self.to_logical(point));
                 handle.motion(self, focus, &MotionEvent { slot, location, time });
             }
-            Touch::Up => handle.up(self, &UpEvent { slot, serial, time }),
+            Touch::Up => {
+                self.touched.retain(|(down, _)| *down != finger);
+                handle.up(self, &UpEvent { slot, serial, time });
+            }
         }
         handle.frame(self);
     }

@@ -88,6 +88,7 @@ impl Desktop {
     pub(crate) fn move_logical(&mut self, id: WindowId, corner: Point) {
         let screen = self.logical_screen();
         let Some(window) = self.stack.get_mut(id) else { return };
+        window.destination = window.destination.map(|_| corner);
         window.move_to(layout::kept_within(Rect { x: corner.x, y: corner.y, ..window.bounds }, screen).origin());
         self.stale = true;
     }
@@ -134,8 +135,10 @@ impl Desktop {
             }
             Some(screen)
         };
-        if let Some(wanted) = wanted {
-            window.move_to(wanted.origin());
+        window.destination =
+            wanted.filter(|wanted| wanted.size() != window.bounds.size() && window.mapped).map(Rect::origin);
+        if state != WindowState::Normal {
+            window.move_to(screen.origin());
         }
         window.configure(wanted.map(Rect::size));
     }
@@ -157,6 +160,9 @@ impl Desktop {
     pub(crate) fn follow_windows(&mut self) {
         let states: Vec<_> = self.stack.windows.iter().map(|w| (w.id, w.mapped, w.bounds, w.geometry())).collect();
         for (id, mapped, bounds, geometry) in states {
+            if let (Some(window), Some(geometry)) = (self.stack.get_mut(id), geometry) {
+                window.follow_inset(geometry.origin());
+            }
             match geometry {
                 Some(geometry) if !mapped => self.map(id, geometry.size()),
                 Some(geometry) if geometry.size() != bounds.size() => self.follow_size(id, geometry.size()),
@@ -181,6 +187,10 @@ impl Desktop {
         let Some(window) = self.stack.get(id) else { return };
         let place = match window.x11() {
             Some(surface) => Rect { width: size.0, height: size.1, ..from_smithay(surface.geometry()) },
+            // Shown again after it was hidden.
+            None if !window.bounds.is_empty() => {
+                layout::kept_within(layout::resized(window.bounds, Edges::default(), size), screen)
+            }
             None if window.state == WindowState::Normal => self.first_place(window, size),
             None => Rect::new(0, 0, size.0, size.1),
         };
@@ -194,10 +204,15 @@ impl Desktop {
     }
 
     fn follow_size(&mut self, id: WindowId, size: (i32, i32)) {
+        let fitted = layout::fitted(size, self.logical_screen());
         let Some(window) = self.stack.get_mut(id) else { return };
         window.bounds = layout::resized(window.bounds, window.dragged_edges, size);
-        window.adopt_own_size();
-        let corner = window.bounds.origin();
+        if fitted == size {
+            window.adopt_own_size()
+        } else {
+            window.configure(Some(fitted))
+        }
+        let corner = window.destination.take().unwrap_or(window.bounds.origin());
         self.move_logical(id, corner);
     }
 

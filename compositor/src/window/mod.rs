@@ -43,6 +43,8 @@ pub(crate) struct Window {
     pub pid: Option<u32>,
     /// Logical, and without the shadow.
     pub bounds: Rect,
+    /// Where `bounds` starts within the surface.
+    pub inset: Point,
     /// It has drawn, and has been given a place.
     pub mapped: bool,
     pub minimized: bool,
@@ -50,6 +52,8 @@ pub(crate) struct Window {
     pub state: WindowState,
     /// Where it was before it filled the screen.
     pub floating: Option<Rect>,
+    /// Where it goes once it has shrunk enough to fit there.
+    pub destination: Option<Point>,
     pub dragged_edges: Edges,
     pub excluded: bool,
 }
@@ -91,6 +95,14 @@ impl Window {
     /// The window proper within its surface, if it has drawn.
     pub fn geometry(&self) -> Option<Rect> {
         self.surface.as_ref().filter(|surface| has_buffer(surface)).map(geometry_of)
+    }
+
+    /// Without a declared geometry, a subsurface can grow the window; its main surface stays put.
+    pub fn follow_inset(&mut self, inset: Point) {
+        let shift = inset.minus(std::mem::replace(&mut self.inset, inset));
+        if self.mapped && self.surface.as_ref().is_some_and(|surface| declared_geometry(surface).is_none()) {
+            self.bounds = self.bounds.moved_by(shift);
+        }
     }
 
     /// Asks the app to take `size`, or a size of its own choice, and tells it its state.
@@ -169,8 +181,11 @@ pub(crate) fn has_buffer(surface: &WlSurface) -> bool {
 /// The declared geometry, clamped to what is drawn, as xdg-shell prescribes.
 fn geometry_of(surface: &WlSurface) -> Rect {
     let drawn = from_smithay(bbox_from_surface_tree(surface, (0, 0)));
-    let declared = with_states(surface, |states| states.cached_state.get::<SurfaceCachedState>().current().geometry);
-    declared.and_then(|declared| from_smithay(declared).intersection(drawn)).unwrap_or(drawn)
+    declared_geometry(surface).and_then(|declared| declared.intersection(drawn)).unwrap_or(drawn)
+}
+
+fn declared_geometry(surface: &WlSurface) -> Option<Rect> {
+    with_states(surface, |states| states.cached_state.get::<SurfaceCachedState>().current().geometry).map(from_smithay)
 }
 
 pub(crate) fn from_smithay<Kind>(rect: Rectangle<i32, Kind>) -> Rect {

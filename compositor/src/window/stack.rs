@@ -1,7 +1,7 @@
 //! The windows in stacking order, and who is whose dialog.
 
 use aquarium_protocols::{
-    Rect,
+    Point, Rect,
     window::{WindowId, WindowState},
 };
 use smithay::{reexports::wayland_server::protocol::wl_surface::WlSurface, xwayland::X11Surface};
@@ -26,10 +26,12 @@ impl Stack {
             surface,
             pid,
             bounds,
+            inset: Point::default(),
             mapped: false,
             minimized: false,
             state: WindowState::Normal,
             floating: None,
+            destination: None,
             dragged_edges: Edges::default(),
             excluded: false,
         });

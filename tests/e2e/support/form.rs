@@ -24,6 +24,15 @@ pub enum Kit {
 
 pub const X11: &[&str] = &["GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb"];
 
+pub const QUIET_CHROMIUM: &[&str] = &[
+    "chromium",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
+];
+
 const QUIET_FIREFOX: &str = r#"user_pref("datareporting.policy.dataSubmissionEnabled", false);
 user_pref("browser.preonboarding.enabled", false);
 user_pref("browser.aboutwelcome.enabled", false);
@@ -51,17 +60,7 @@ impl Form {
             Kit::Gtk4 => script("gtk4_form.py"),
             Kit::Qt => script("qt_form.py"),
             Kit::Probe => script("probe.py"),
-            Kit::Chromium => [
-                "chromium",
-                "--disable-quic",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
-                &url,
-            ]
-            .map(Into::into)
-            .into(),
+            Kit::Chromium => QUIET_CHROMIUM.iter().copied().chain([&*url]).map(Into::into).collect(),
             Kit::Firefox => {
                 world.write("firefox/user.js", QUIET_FIREFOX);
                 ["firefox-esr", "--offline", "--profile", &world.path("firefox"), &url].map(Into::into).into()
