@@ -21,7 +21,7 @@ def sway_showing(command: list[str], env: dict[str, str]) -> Iterator[dict[str, 
         config = Path(runtime, "config")
         config.write_text(
             "output * resolution 1280x800\nxwayland disable\nswaybg_command -\n"
-            "for_window [all] floating enable, exec echo shown\nexec echo up\n"
+            'for_window [title="Form"] "floating enable, exec echo shown"\nexec echo up\n'
         )
         env = {**env, "XDG_RUNTIME_DIR": runtime, "WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman"}
         # sway refuses to run as root, or with its group.

@@ -21,6 +21,7 @@ const MAX_LISTED_ELEMENTS: usize = 40;
 
 pub struct Baseline {
     pub(super) mark: DamageMark,
+    pub(super) windows_made: u32,
     windows: Vec<WindowInfo>,
     trees: Vec<Rc<Tree>>,
     last_notification: Option<u32>,
@@ -36,9 +37,10 @@ impl Baseline {
         if let Some(window) = window.filter(|_| context.shared.observe != Some(Observe::None)) {
             trees.extend(a11y::tree(context, window.id, Reach::InView).await?);
         }
-        let (mark, windows) = session.desktop(|desktop| (desktop.damage_mark(), desktop.windows())).await?;
+        let (mark, windows_made, windows) =
+            session.desktop(|it| (it.damage_mark(), it.windows_made(), it.windows())).await?;
         let last_notification = session.notifications.list().last().map(|notification| notification.id);
-        context.baseline.replace(Some(Self { mark, windows, trees, last_notification }));
+        context.baseline.replace(Some(Self { mark, windows_made, windows, trees, last_notification }));
         Ok(())
     }
 }

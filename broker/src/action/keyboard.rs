@@ -1,5 +1,7 @@
 //! Typing and pressing keys, with the gate consulted before each Enter or Space that would press something.
 
+use std::time::Duration;
+
 use aquarium_compositor::Desktop;
 use aquarium_protocols::{
     Code, Error, Result,
@@ -7,24 +9,16 @@ use aquarium_protocols::{
     role::Role,
     window::WindowInfo,
 };
+use tokio::time::Instant;
 
-use super::{
-    Input, Watch,
-    aim::{self, Spot, is_pressable, not_actionable},
-    pointer::{self, Gesture},
-    reveal, settle,
-    target::{Wanted, again},
-    windows,
-};
+use super::{Input, Watch, aim::is_pressable, settle, windows};
 use crate::{
     a11y::{self, Found, Reach, Toolkit},
     dispatch::Context,
     policy::gate::{self, Deed},
 };
 
-const QT_BUTTON_PRESS: std::time::Duration = std::time::Duration::from_millis(120);
-const MAX_TABS: usize = 100;
-const FOCUS_PATIENCE: std::time::Duration = std::time::Duration::from_millis(600);
+const QT_BUTTON_PRESS: Duration = Duration::from_millis(120);
 
 /// A run of keyboard input, which follows the focus from window to window.
 pub struct Typist<'a> {
@@ -130,23 +124,26 @@ impl<'a> Typist<'a> {
 
     /// Qt shows such a button pressed for a moment and only then acts, once for all presses meanwhile.
     async fn let_qt_button_act(&self) {
-        Watch::new(self.context).pass_time_until(tokio::time::Instant::now() + QT_BUTTON_PRESS).await;
+        Watch::new(self.context).pass_time_until(Instant::now() + QT_BUTTON_PRESS).await;
     }
 
     pub async fn type_text(&mut self, text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n");
         if self.presses_qt_buttons().await? {
-            return self
-                .press(
-                    &text.chars().map(|c| Chord { modifiers: Vec::new(), key: Key::from_char(c) }).collect::<Vec<_>>(),
-                )
-                .await;
+            return self.press(&as_chords(&text)).await;
         }
         let mut typed = 0;
         // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
         for line in text.split_inclusive(['\n', '\r', '\t']) {
             let body = line.trim_end_matches(['\n', '\r', '\t']);
             let mut rest = body;
+            if body.contains(' ')
+                && self.pressed_by(&windows::named_or_focused(self.context, None).await?, false).await?.is_some()
+            {
+                // A space presses what has the focus, and the next may press what that opens.
+                self.press(&as_chords(body)).await?;
+                (rest, typed) = ("", typed + body.len());
+            }
             while !rest.is_empty() {
                 // While a text field has the focus, one look at it does for the whole line.
                 let has_space = rest.contains(' ') && rest.len() == body.len();
@@ -206,85 +203,6 @@ impl<'a> Typist<'a> {
     }
 }
 
-/// Gives a window the keyboard.
-pub async fn focus_window(context: &Context<'_>, window: &WindowInfo) -> Result<()> {
-    let blocker = aim::modal_window_over(context, window).await?;
-    // A dialog that has let the focus go elsewhere since it opened may only be assumed to be modal.
-    if let Some(dialog) = blocker.filter(|_| !window.focused) {
-        let message = format!("{} is blocked by the modal dialog {}", window.label(), dialog.label());
-        return Err(Error::new(Code::NotActionable, message, "Answer or close that dialog first."));
-    }
-    if window.focused { Ok(()) } else { aim::raise(context, window).await }
-}
-
-/// From now on the field, or else the focused one, is read as a password is: not at all.
-pub async fn keep_secret(context: &Context<'_>, field: Option<&Found>) -> Result<()> {
-    let focused = async {
-        let window = windows::named_or_focused(context, None).await?;
-        Ok::<_, Error>(a11y::ready_tree(context, &window, Reach::InView).await?.and_then(|tree| tree.focused()))
-    };
-    if let Some(field) = if field.is_some() { field.cloned() } else { focused.await? } {
-        field.object.keep_secret();
-        context.session.a11y.forget_trees();
-    }
-    Ok(())
-}
-
-async fn has_focus(context: &Context<'_>, node: &Found) -> Result<bool> {
-    let inner: Vec<Found> = node.descendants().filter(|it| it.role.is_control()).take(8).collect();
-    let asking = std::iter::once(node).chain(&inner).map(|it| it.object.is_focused());
-    Ok(a11y::ask(context, node.window(), futures_util::future::join_all(asking)).await?.contains(&true))
-}
-
-async fn gains_focus(context: &Context<'_>, node: &Found) -> Result<bool> {
-    let (mut watch, patience) = (Watch::new(context), tokio::time::Instant::now() + FOCUS_PATIENCE);
-    while !has_focus(context, node).await? {
-        if !node.tree.toolkit().is_browser() || !watch.next_before(patience).await {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// Gives an element the keyboard, without pressing it. Says whether it had to be moved there.
-pub async fn focus(context: &Context<'_>, wanted: &Wanted<'_>) -> Result<(Found, bool)> {
-    let node = aim::unobstructed(context, wanted).await?;
-    let window = node.window().clone();
-    focus_window(context, &window).await?;
-    let node = reveal(context, again(context, &node).await?.unwrap_or(node)).await?;
-    context.session.feed.highlight(None, node.visible);
-    if node.parent.is_none() || has_focus(context, &node).await? {
-        return Ok((node, false));
-    }
-    let deed = Deed { description: format!("focus {}", node.label()), presses: Vec::new(), window: Some(&window) };
-    let input = Input::begin(context, gate::permit(context, deed).await?, Some(&window)).await?;
-    let takes_text = node.is_editable()
-        || matches!(node.role, Role::Cell | Role::Terminal | Role::Document | Role::Canvas | Role::SpinButton);
-    let toolkit = node.tree.toolkit();
-    // A browser's page believes that it has the focus while the keys still go to the address bar.
-    let by_request = toolkit != Toolkit::Gtk4 && !(takes_text && (toolkit.is_browser() || node.role == Role::Cell));
-    if by_request {
-        input.prepare(async || input.request(node.object.grab_focus()).await.map(drop)).await?;
-        if gains_focus(context, &node).await? {
-            return Ok((node, true));
-        }
-    }
-    if takes_text {
-        let spot = Spot::Element(Wanted::Again(node.clone()));
-        input.prepare(async || pointer::click(context, &spot, &Gesture::click(), 1).await.map(drop)).await?;
-        // Cells and documents do not all report the focus that a click gives them.
-        if !matches!(node.role, Role::Textbox | Role::SpinButton) || gains_focus(context, &node).await? {
-            return Ok((node, true));
-        }
-    } else if toolkit == Toolkit::Gtk4 {
-        let mut typist = Typist::new(context, format!("focus {}", node.label()));
-        for _ in 0..MAX_TABS {
-            // With Ctrl, Tab leaves a text view instead of typing into it.
-            input.prepare(async || typist.press_named("ctrl+Tab").await).await?;
-            if has_focus(context, &node).await? {
-                return Ok((node, true));
-            }
-        }
-    }
-    Err(not_actionable(&node, "does not take the focus", "Click it instead, or name the field inside it."))
+fn as_chords(text: &str) -> Vec<Chord> {
+    text.chars().map(|c| Chord { modifiers: Vec::new(), key: Key::from_char(c) }).collect()
 }

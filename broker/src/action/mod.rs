@@ -2,6 +2,7 @@
 
 pub mod aim;
 mod changes;
+pub mod focus;
 mod input;
 pub mod keyboard;
 pub mod pointer;

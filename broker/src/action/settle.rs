@@ -14,12 +14,14 @@ const BUSY_CHECK: Duration = Duration::from_millis(4);
 /// An app that goes on drawing or computing is not waited for beyond this.
 const LONGEST: Duration = Duration::from_millis(1000);
 
-/// Returns when nothing has been drawn for a frame, apart from what was already restless, and
-/// the app's processes are asleep.
+/// Returns when nothing has been drawn for a frame, apart from what was already restless; no new
+/// window has yet to draw; and the app's processes are asleep.
 pub async fn settle(context: &Context<'_>, window: Option<&WindowInfo>) -> Result<()> {
     let session = context.session;
     let mut news = session.news.subscribe();
-    let Some(mark) = context.baseline.borrow().as_ref().map(|it| it.mark.clone()) else { return Ok(()) };
+    let Some((mark, made)) = context.baseline.borrow().as_ref().map(|it| (it.mark.clone(), it.windows_made)) else {
+        return Ok(());
+    };
     let began = Instant::now();
     let (give_up, mut quiet_at) = (began + LONGEST, began + QUIET);
     let mut answered = window.map(|window| window.id);
@@ -28,7 +30,9 @@ pub async fn settle(context: &Context<'_>, window: Option<&WindowInfo>) -> Resul
             session.compositor.send(|desktop| desktop.hurry());
         }
         let mark = mark.clone();
-        let (activity, focused) = session.desktop(move |it| (it.activity_since(&mark), it.focused_window())).await?;
+        let (activity, focused, is_opening) = session
+            .desktop(move |it| (it.activity_since(&mark), it.focused_window(), it.has_window_on_its_way(made)))
+            .await?;
         let drawn_until = activity.last_change.map_or(began, Instant::from_std) + QUIET;
         let concerned = [window, focused.as_ref()].into_iter().flatten().filter_map(|window| window.pid);
         if drawn_until > Instant::now() {
@@ -37,7 +41,9 @@ pub async fn settle(context: &Context<'_>, window: Option<&WindowInfo>) -> Resul
             // A window that has just got the focus may still be filling in.
             let _ = timeout_at(give_up, round_trip(context, newcomer)).await;
             answered = Some(newcomer.id);
-        } else if !activity.is_restless && concerned.flat_map(processes::with_helpers).any(processes::is_busy) {
+        } else if is_opening
+            || (!activity.is_restless && concerned.flat_map(processes::with_helpers).any(processes::is_busy))
+        {
             quiet_at = Instant::now() + BUSY_CHECK;
         } else {
             break;

@@ -15,7 +15,8 @@ use crate::{
     action::{
         Input,
         aim::{self, Spot, not_actionable},
-        keyboard::{self, Typist},
+        focus,
+        keyboard::Typist,
         pointer::{self, Gesture},
         target::{Wanted, again},
         windows,
@@ -34,7 +35,7 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Answer> {
         if node.is(State::Readonly) {
             return Err(not_actionable(&node, "is read-only", "Type into a field that can be edited."));
         }
-        let (node, was_moved) = keyboard::focus(context, &Wanted::Again(node)).await?;
+        let (node, was_moved) = focus::focus(context, &Wanted::Again(node)).await?;
         if was_moved && node.role == Role::Textbox {
             // Gaining the focus selects a field's text, or puts the caret wherever the click fell.
             Typist::new(context, "move the caret")
@@ -45,10 +46,10 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Answer> {
     } else {
         let window = windows::named_or_focused(context, args.window.as_deref()).await?;
         gate::check_window(&window)?;
-        keyboard::focus_window(context, &window).await?;
+        focus::focus_window(context, &window).await?;
     }
     if args.secret {
-        keyboard::keep_secret(context, field.as_ref()).await?;
+        focus::keep_secret(context, field.as_ref()).await?;
     }
     let into = field.as_ref().map(|node| format!(" into {}", node.label())).unwrap_or_default();
     let mut typist = Typist::new(context, format!("type{into}"));

@@ -12,7 +12,8 @@ use crate::{
     action::{
         Attempt,
         aim::Spot,
-        keyboard::{self, Typist},
+        focus,
+        keyboard::Typist,
         pointer::{self, Gesture},
         target::{self, Wanted},
         until, windows,
@@ -170,7 +171,7 @@ pub async fn choose(context: &Context<'_>, args: &Menu) -> Result<Answer> {
     if steps.is_empty() {
         return list(context, &window).await;
     }
-    keyboard::focus_window(context, &window).await?;
+    focus::focus_window(context, &window).await?;
     match follow(context, &window, &steps).await {
         Ok(item) => Ok(element_answer(context, "chose", &item)),
         Err(error) => {

@@ -9,6 +9,7 @@ mod find;
 mod keyboard;
 mod menu;
 pub mod notifications;
+mod open;
 mod perform;
 mod pointer;
 pub mod screenshot;
@@ -29,7 +30,7 @@ pub fn run<'a>(context: &'a Context<'a>, call: &'a Call) -> LocalBoxFuture<'a, R
         Call::Start(args) => async { session::start(context, args) }.boxed_local(),
         Call::Stop(_) => async { Ok(session::stop(context)) }.boxed_local(),
         Call::Status(_) => async { Ok(session::status(context)) }.boxed_local(),
-        Call::OpenApp(args) => apps::open(context, args).boxed_local(),
+        Call::OpenApp(args) => open::open(context, args).boxed_local(),
         Call::ListApps(args) => apps::list(context, args).boxed_local(),
         Call::CloseApp(args) => apps::close(context, args).boxed_local(),
         Call::ListWindows(_) => windows::list(context).boxed_local(),

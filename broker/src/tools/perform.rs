@@ -16,7 +16,7 @@ use crate::{
     action::{
         Input,
         aim::{self, Spot, not_actionable},
-        keyboard,
+        focus, keyboard,
         pointer::{self, Gesture},
         reveal,
         target::{Wanted, again},
@@ -35,7 +35,7 @@ pub async fn perform(context: &Context<'_>, args: &Perform) -> Result<Answer> {
     let (wanted, action) = (Wanted::new(&args.target, args.window.as_deref())?, args.action());
     let after = match action.as_str() {
         "focus" => {
-            let (node, _) = keyboard::focus(context, &wanted).await?;
+            let (node, _) = focus::focus(context, &wanted).await?;
             context.delivery.set(Delivery::DeliveredVerified);
             again(context, &node).await?.unwrap_or(node)
         }

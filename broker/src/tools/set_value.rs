@@ -14,7 +14,8 @@ use crate::{
     action::{
         Input, Watch,
         aim::{self, Spot, not_actionable},
-        keyboard::{self, Typist},
+        focus,
+        keyboard::Typist,
         pointer::{self, Gesture},
         target::{Wanted, again},
     },
@@ -30,7 +31,7 @@ pub async fn set(context: &Context<'_>, args: &SetValue) -> Result<Answer> {
     let node = aim::unobstructed(context, &Wanted::new(&args.target, args.window.as_deref())?).await?;
     let value = args.value.as_str();
     if args.secret && node.is_editable() {
-        keyboard::keep_secret(context, Some(&node)).await?;
+        focus::keep_secret(context, Some(&node)).await?;
     }
     let after = match node.role {
         Role::Slider | Role::SpinButton => set_number(context, node, value).await?,
@@ -118,7 +119,7 @@ async fn begin<'a>(context: &'a Context<'a>, node: &Found) -> Result<Input<'a>> 
 }
 
 async fn retype(context: &Context<'_>, node: Found, text: &str) -> Result<Found> {
-    let (node, _) = keyboard::focus(context, &Wanted::Again(node)).await?;
+    let (node, _) = focus::focus(context, &Wanted::Again(node)).await?;
     let mut typist = Typist::new(context, format!("set {}", node.label()));
     typist.press_named(if text.is_empty() { "ctrl+a BackSpace" } else { "ctrl+a" }).await?;
     typist.type_text(text).await?;
@@ -163,7 +164,7 @@ async fn set_cell(context: &Context<'_>, node: Found, text: &str) -> Result<Foun
             "Set one cell at a time, or use agent_type.",
         ));
     }
-    let (node, _) = keyboard::focus(context, &Wanted::Again(node)).await?;
+    let (node, _) = focus::focus(context, &Wanted::Again(node)).await?;
     let mut typist = Typist::new(context, format!("set {}", node.label()));
     typist.type_text(text).await?;
     // Delete also drops what autocompletion has added.
@@ -193,7 +194,7 @@ async fn set_number(context: &Context<'_>, node: Found, value: &str) -> Result<F
         (toolkit, Role::SpinButton) if toolkit.is_browser() => drop(retype(context, node.clone(), value.trim()).await?),
         // Firefox moves the slider on request, and does not tell the page.
         (Toolkit::Firefox, _) => {
-            keyboard::focus(context, &Wanted::Again(node.clone())).await?;
+            focus::focus(context, &Wanted::Again(node.clone())).await?;
             let mut typist = Typist::new(context, format!("set {}", node.label()));
             let start = current().await?.unwrap_or(number);
             let arrow = if number > start { "Right " } else { "Left " };

@@ -21,6 +21,16 @@ impl Desktop {
         self.stack.get(id).filter(|window| window.mapped).map(|window| self.describe(window))
     }
 
+    /// Counts the windows that apps have ever made.
+    pub fn windows_made(&self) -> u32 {
+        self.stack.last_id
+    }
+
+    /// Whether one that was made after the first `count` has yet to draw.
+    pub fn has_window_on_its_way(&self, count: u32) -> bool {
+        self.stack.windows.iter().any(|window| window.id.0 > count && !window.mapped)
+    }
+
     pub fn focused_window(&self) -> Option<WindowInfo> {
         self.window(self.stack.focused?)
     }

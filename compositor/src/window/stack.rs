@@ -14,7 +14,7 @@ pub(crate) struct Stack {
     /// Bottom first.
     pub windows: Vec<Window>,
     pub focused: Option<WindowId>,
-    last_id: u32,
+    pub last_id: u32,
 }
 
 impl Stack {
