@@ -58,6 +58,7 @@ pub struct Desktop {
     pub(crate) damage: DamageLog,
     pub(crate) clock: FrameClock,
     pub(crate) x11: X11,
+    pub(crate) commits_this_turn: std::collections::HashMap<smithay::reexports::wayland_server::backend::ClientId, u32>,
     /// Something happened that [`Self::refresh`] has to follow up.
     pub(crate) stale: bool,
     pub(crate) has_news: bool,
@@ -80,6 +81,7 @@ impl Desktop {
             scale: config.scale,
             admit: config.admit,
             touched: Vec::new(),
+            commits_this_turn: Default::default(),
             stack: Stack::default(),
             popups: Popups::default(),
             text_inputs: TextInputs::default(),

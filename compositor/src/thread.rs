@@ -117,6 +117,7 @@ fn run(
             if let Err(error) = event_loop.dispatch(None, &mut desktop) {
                 tracing::warn!("event loop: {error}");
             }
+            desktop.commits_this_turn.clear();
             let _ = display.dispatch_clients(&mut desktop);
             if let Some(client) = desktop.x11.disconnected.take() {
                 let _ = display.backend().dispatch_single_client(&mut desktop, client);

@@ -38,6 +38,7 @@ impl CompositorHandler for Desktop {
         self.send_first_configure(surface);
         self.tell_surface_its_output(surface);
         self.schedule_frame(surface);
+        self.count_commit(surface);
         self.stale = true;
     }
 
