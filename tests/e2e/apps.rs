@@ -19,7 +19,7 @@ fn a_sum_in_gnome_calculator() {
     agent.ok("menu", json!({"path": "Primary menu > Preferences"}));
     agent.set(r#"combobox "Angle units""#, "Radians");
     agent.ok("window", json!({"window": "Preferences", "action": "close"}));
-    agent.set("textbox", "cos π");
+    agent.set("textbox[1]", "cos π");
     agent.click(r#"button "=""#);
     agent.ok("wait", json!({"target": "textbox", "text": "−1"}));
 }

@@ -23,7 +23,7 @@ use aquarium_protocols::{
     window::{WindowId, WindowInfo},
 };
 pub use object::{Edge, Object};
-pub use overlay::overlay_at;
+pub use overlay::{UNKNOWN_OVERLAY, overlay_at};
 pub use refs::Refs;
 use tokio::time::{Instant, timeout_at};
 pub use tree::{Found, Node, Presence, Reach, Scroller, Tree};

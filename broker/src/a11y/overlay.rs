@@ -7,13 +7,21 @@ use crate::{dispatch::Context, session::processes};
 
 const MAX_DEPTH: usize = 100;
 
-/// Describes what a page draws over `node` at `point`, by the browser's own hit test.
-pub async fn overlay_at(context: &Context<'_>, node: &Found, point: Point) -> Result<Option<String>> {
+pub const UNKNOWN_OVERLAY: &str = "something in the page";
+
+/// Describes what a page draws over `node` at `point`, by the browser's own hit test. Where that finds only the
+/// page, what `was_covered` still is.
+pub async fn overlay_at(
+    context: &Context<'_>,
+    node: &Found,
+    point: Point,
+    was_covered: bool,
+) -> Result<Option<String>> {
     let document = node.ancestors().filter(|it| it.role == Role::Document).last();
     let Some(document) = document.filter(|_| node.tree.toolkit().is_browser() && node.popup.is_none()) else {
         return Ok(None);
     };
-    ask(context, node.window(), async {
+    let verdict = ask(context, node.window(), async {
         // From the element's own extents, which saves undoing its anchor.
         let (bounds, extents) = (node.bounds?, node.object.extents(atspi::CoordType::Screen).await?);
         let stretch = |at: i32, from: i32, to: i32| (i64::from(at) * i64::from(to) / i64::from(from.max(1))) as i32;
@@ -28,15 +36,20 @@ pub async fn overlay_at(context: &Context<'_>, node: &Found, point: Point) -> Re
             processes::until_asleep(node.window().pid?).await;
             top = deepest_at(&document.object, point).await;
         }
-        if are_related(&top, &node.object).await || node.object.label().await.is_some_and(|it| it.key == top.key) {
-            return None;
+        if is_within(&top, &node.object).await || node.object.label().await.is_some_and(|it| it.key == top.key) {
+            return Some(None);
+        }
+        if is_within(&node.object, &top).await {
+            return (!node.role.is_control()).then_some(None);
         }
         let role = vocabulary::plain_role(top.role().await?);
         let name = top.name().await;
         let is_its_label = role.is_static_text() && !name.is_empty() && node.name.contains(name.trim());
-        (!is_its_label).then(|| describe(role, &name, None, &[]))
-    })
-    .await
+        Some((!is_its_label).then(|| describe(role, &name, None, &[])))
+    });
+    // Firefox leaves what is covered out of its test, and after a scroll may miss what covers it too.
+    let is_always_found = node.tree.toolkit() == Toolkit::Firefox && matches!(node.role, Role::Button | Role::Link);
+    Ok(verdict.await?.unwrap_or_else(|| (was_covered || is_always_found).then(|| UNKNOWN_OVERLAY.into())))
 }
 
 async fn deepest_at(start: &Object, point: Point) -> Object {
@@ -48,10 +61,6 @@ async fn deepest_at(start: &Object, point: Point) -> Object {
         }
     }
     top
-}
-
-async fn are_related(a: &Object, b: &Object) -> bool {
-    is_within(a, b).await || is_within(b, a).await
 }
 
 async fn is_within(inner: &Object, outer: &Object) -> bool {

@@ -96,9 +96,8 @@ pub async fn aim(context: &Context<'_>, spot: &Spot<'_>, must_be_enabled: bool) 
         Spot::Pixel { x, y, image } => at_point(context, point_of(context, *x, *y, *image, true).await?).await,
         Spot::Point(point) => at_point(context, *point).await,
         Spot::Element(wanted) => {
-            let (mut last_seen, mut edges) = (None, [Edge::Bottom, Edge::Top].into_iter());
-            until(context, async || at_element(context, wanted, must_be_enabled, &mut last_seen, &mut edges).await)
-                .await
+            let mut tries = Tries::default();
+            until(context, async || at_element(context, wanted, must_be_enabled, &mut tries).await).await
         }
     }
 }
@@ -231,12 +230,20 @@ pub async fn modal_window_over(context: &Context<'_>, window: &WindowInfo) -> Re
     Ok(None)
 }
 
+/// What the earlier tries at one element found.
+#[derive(Default)]
+struct Tries {
+    last_seen: Option<Rect>,
+    times_covered: usize,
+    /// The last refusal that could name what is in the way.
+    named_cover: Option<Error>,
+}
+
 async fn at_element(
     context: &Context<'_>,
     wanted: &Wanted<'_>,
     must_be_enabled: bool,
-    last_seen: &mut Option<Rect>,
-    edges: &mut impl Iterator<Item = Edge>,
+    tries: &mut Tries,
 ) -> Result<Attempt<Aim>> {
     let mut node = match wanted.look(context).await? {
         Attempt::Done(node) if node.is_in_page() => super::reveal::at_rest(context, node).await?,
@@ -247,20 +254,24 @@ async fn at_element(
         return Ok(Attempt::NotYet(error));
     }
     if node.window().state == WindowState::Minimized
-        || (!node.window().focused && uncovered(context, &node).await?.is_err())
+        || (!node.window().focused && uncovered(context, &node, false).await?.is_err())
     {
         raise(context, node.window()).await?;
         node = Wanted::Again(node).find(context).await?;
     }
     node = reveal(context, node).await?;
-    let aim = match uncovered(context, &node).await? {
+    let aim = match uncovered(context, &node, tries.times_covered > 0).await? {
         Ok(aim) => aim,
         Err(error) => {
             // It may only have been scrolled under a page's fixed header or footer.
-            if let Some(edge) = edges.next().filter(|_| node.is_in_page()) {
-                super::reveal::scroll_page(context, &node, edge).await?;
+            if let Some(edge) = [Edge::Bottom, Edge::Top].get(tries.times_covered).filter(|_| node.is_in_page()) {
+                super::reveal::scroll_page(context, &node, *edge).await?;
             }
-            return Ok(Attempt::NotYet(error));
+            tries.times_covered += 1;
+            if !error.message.ends_with(a11y::UNKNOWN_OVERLAY) {
+                tries.named_cover = Some(error.clone());
+            }
+            return Ok(Attempt::NotYet(tries.named_cover.clone().unwrap_or(error)));
         }
     };
     // Something that is being redrawn may be on the move. If so, it is not where it was last time.
@@ -269,7 +280,7 @@ async fn at_element(
         .session
         .desktop(move |desktop| desktop.last_redrawn(area).is_some_and(|at| at.elapsed() < QUIET))
         .await?;
-    if is_fresh && std::mem::replace(last_seen, node.bounds) != node.bounds {
+    if is_fresh && std::mem::replace(&mut tries.last_seen, node.bounds) != node.bounds {
         context.session.news.announce();
         return Ok(Attempt::NotYet(not_actionable(&node, "keeps moving", "Wait until it is still.")));
     }
@@ -277,7 +288,7 @@ async fn at_element(
 }
 
 /// The middle of the element, or failing that another part of it that takes the pointer.
-async fn uncovered(context: &Context<'_>, node: &Found) -> Result<Result<Aim>> {
+async fn uncovered(context: &Context<'_>, node: &Found, was_covered: bool) -> Result<Result<Aim>> {
     let Some(mut area) = node.visible else {
         return Ok(Err(not_actionable(
             node,
@@ -309,7 +320,7 @@ async fn uncovered(context: &Context<'_>, node: &Found) -> Result<Result<Aim>> {
     };
     let (taken, free): (Vec<Point>, Vec<Point>) = reachable.partition(is_taken);
     for point in if free.is_empty() { taken } else { free } {
-        if a11y::overlay_at(context, node, point).await?.is_none() {
+        if a11y::overlay_at(context, node, point, was_covered).await?.is_none() {
             return Ok(Ok(Aim {
                 point,
                 window: Some(node.window().clone()),
@@ -319,6 +330,7 @@ async fn uncovered(context: &Context<'_>, node: &Found) -> Result<Result<Aim>> {
             }));
         }
     }
-    let overlay = a11y::overlay_at(context, node, first).await?.unwrap_or_else(|| "something in the page".into());
+    let overlay =
+        a11y::overlay_at(context, node, first, true).await?.unwrap_or_else(|| "something that has just gone".into());
     Ok(Err(not_actionable(node, &format!("is covered by {overlay}"), "Close what is in the way.")))
 }
