@@ -1,4 +1,4 @@
-//! The one path of every call: validate, gate, run, audit.
+//! The one path of every call: validate, gate, run, trace, audit.
 
 use std::{
     cell::{Cell, RefCell},
@@ -23,7 +23,7 @@ use crate::{
     action::{self, Baseline, on_drop},
     policy::{audit::Entry, gate, questions::Asker},
     session::Shared,
-    tools,
+    tools, trace,
 };
 
 const MAX_NOTE_BYTES: usize = 500;
@@ -40,6 +40,7 @@ pub struct Context<'a> {
     pub delivery: Cell<Delivery>,
     /// How things stood before the first input.
     pub baseline: RefCell<Option<Baseline>>,
+    pub traced: trace::Notes,
     deadline: Cell<Instant>,
     entry: RefCell<Entry>,
     /// What the person has just allowed once.
@@ -95,6 +96,7 @@ impl Context<'_> {
 }
 
 pub async fn dispatch(session: &Shared, tool: &str, args: &Value, caller: &Caller, asker: &Asker) -> Result<Answer> {
+    caller.trace.iter().try_for_each(|dir| trace::begin_for(session, dir))?;
     run(session, Invocation::parse(tool, args)?, caller, asker, false).await
 }
 
@@ -111,7 +113,7 @@ pub async fn run(
         _ => invocation.level(),
     };
     let timeout = invocation.timeout();
-    let Invocation { tool, shared, call } = invocation;
+    let Invocation { tool, shared, call, args } = invocation;
     let intent = shared.intent.as_deref().map(|intent| prefix(intent, MAX_NOTE_BYTES).to_owned());
     let entry = Entry {
         by: caller.front.clone(),
@@ -130,6 +132,7 @@ pub async fn run(
         timeout,
         delivery: Cell::new(Delivery::NotDelivered),
         baseline: RefCell::default(),
+        traced: trace::Notes::default(),
         deadline: Cell::new(Instant::now() + timeout),
         entry: RefCell::new(entry),
         consented: RefCell::default(),
@@ -139,12 +142,15 @@ pub async fn run(
         session.policy.audit.write(Entry { delivery, ..context.entry.take() });
     });
 
-    let outcome = AssertUnwindSafe(gate_and_run(&context, &call, has_turn)).catch_unwind().await;
-    let outcome = outcome.unwrap_or_else(|_| Err(Error::internal("the call hit a bug in aquarium")));
-    let outcome = outcome.map_err(|error| match error.disposition.delivery {
-        Delivery::NotDelivered => error.after(context.delivery.get()),
-        _ => error,
-    });
+    let work = async {
+        let outcome = AssertUnwindSafe(gate_and_run(&context, &call, has_turn)).catch_unwind().await;
+        let outcome = outcome.unwrap_or_else(|_| Err(Error::internal("the call hit a bug in aquarium")));
+        outcome.map_err(|error| match error.disposition.delivery {
+            Delivery::NotDelivered => error.after(context.delivery.get()),
+            _ => error,
+        })
+    };
+    let outcome = trace::record(&context, &call, args, work).await;
     let mut entry = context.entry.borrow_mut();
     entry.outcome = outcome.as_ref().map_or_else(|error| json_name(error.code), |_| "ok".into());
     entry.reason = outcome.as_ref().err().and_then(|error| error.details.get("reason")?.as_str().map(Into::into));

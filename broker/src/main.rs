@@ -11,9 +11,11 @@ mod mcp;
 mod paths;
 mod picture;
 mod policy;
+mod script;
 mod session;
 mod settings;
 mod tools;
+mod trace;
 
 use std::{env, path::Path, process::ExitCode};
 

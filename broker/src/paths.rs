@@ -113,6 +113,13 @@ impl Runtime {
         self.0.join(format!(".{session}.{kind}"))
     }
 
+    /// Only for a name that is never used again: others may be waiting on the locks.
+    pub fn remove_side_files(&self, session: &str) {
+        for kind in ["lock", "log", "start"] {
+            let _ = fs::remove_file(self.side_file(session, kind));
+        }
+    }
+
     pub fn is_running(&self, session: &str) -> bool {
         UnixStream::connect(self.control_socket(session)).is_ok()
     }

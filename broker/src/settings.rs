@@ -1,6 +1,10 @@
 //! What the person sets: flags, and the config file behind them. No tool's argument reaches these.
 
-use std::{fs, io::ErrorKind, path::PathBuf};
+use std::{
+    fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
 
 use aquarium_protocols::{Error, Level, Result, wire::Guards};
 use serde::{Deserialize, Serialize};
@@ -12,7 +16,7 @@ const CONFIG_VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Limits (for the person; also keys of the config file)")]
 pub struct Flags {
-    /// The most that the agent may do, L0 to L4 [default: L3]
+    /// The most that the agent may do, L0 to L4 [default: L3; for run and replay, L4]
     #[arg(long, global = true, value_name = "LEVEL")]
     ceiling: Option<Level>,
     /// Refuse actions while no viewer is open
@@ -59,6 +63,21 @@ pub struct Settings {
     pub share: Vec<PathBuf>,
     pub headless: bool,
     pub commit_words: Vec<String>,
+    pub trace: Option<PathBuf>,
+}
+
+impl Flags {
+    /// As they would be typed, for a command that runs in another directory.
+    pub fn as_words(&self) -> Vec<String> {
+        let switches =
+            [("--require-viewer", self.require_viewer), ("--sandbox", self.sandbox), ("--offline", self.offline)];
+        let shared =
+            self.share.iter().flat_map(std::path::absolute).map(|path| ("--share", path.display().to_string()));
+        let valued = self.ceiling.map(|level| ("--ceiling", level.to_string())).into_iter().chain(shared);
+        let valued = valued.chain(self.allow_app.iter().map(|app| ("--allow-app", app.clone())));
+        let switches = switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into());
+        valued.flat_map(|(flag, value)| [flag.into(), value]).chain(switches).collect()
+    }
 }
 
 impl Settings {
@@ -71,10 +90,28 @@ impl Settings {
             share: Vec::new(),
             headless: true,
             commit_words: Vec::new(),
+            trace: None,
         }
     }
 
+    /// Checks the folder now, before a session is started for nothing.
+    pub fn tracing_to(self, dir: Option<&Path>) -> Result<Self> {
+        let prepare = |dir: &Path| {
+            fs::create_dir_all(dir)?;
+            rustix::fs::access(dir, rustix::fs::Access::WRITE_OK)?;
+            Some(std::path::absolute(dir)?)
+                .filter(|dir| dir.to_str().is_some())
+                .ok_or(std::io::Error::other("its name is not UTF-8"))
+        };
+        let trace = dir.map(|dir| prepare(dir).map_err(|it| Error::io(format_args!("trace to {}", dir.display()), it)));
+        Ok(Self { trace: trace.transpose()?, ..self })
+    }
+
     pub fn load(flags: Flags) -> Result<Self> {
+        Self::load_or(flags, Level::L3)
+    }
+
+    pub fn load_or(flags: Flags, default_ceiling: Level) -> Result<Self> {
         let path = paths::config_file();
         let file = match fs::read(&path) {
             Ok(bytes) => parse(&bytes).map_err(|fault| {
@@ -89,7 +126,7 @@ impl Settings {
         let in_home = |path: PathBuf| paths::home().join(path.strip_prefix("~").unwrap_or(&path));
         let share = if flags.share.is_empty() { file.share.into_iter().map(in_home).collect() } else { flags.share };
         Ok(Self {
-            ceiling: flags.ceiling.or(file.ceiling).unwrap_or(Level::L3),
+            ceiling: flags.ceiling.or(file.ceiling).unwrap_or(default_ceiling),
             cap: flags.ceiling,
             guards: Guards {
                 require_viewer: flags.require_viewer || file.require_viewer,
@@ -100,6 +137,7 @@ impl Settings {
             share,
             headless: file.headless,
             commit_words: file.commit_words,
+            trace: None,
         })
     }
 }

@@ -58,6 +58,13 @@ pub struct Chord {
     pub key: Key,
 }
 
+impl Chord {
+    /// Whether it types a character, and so may be part of a password.
+    pub fn is_text(&self) -> bool {
+        self.key.to_char().is_some() && self.modifiers.iter().all(|key| *key == Key::SHIFT)
+    }
+}
+
 const EVERYDAY_NAMES: &[(&[&str], Keysym)] = &[
     (&["ctrl", "control", "ctl", "controlleft"], Keysym::Control_L),
     (&["shift", "shiftleft"], Keysym::Shift_L),

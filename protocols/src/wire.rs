@@ -37,6 +37,8 @@ pub struct Caller {
     pub can_ask: bool,
     /// Pictures go to a model, so they must be small enough for its client.
     pub fit_pictures: bool,
+    /// Where the session is to keep a trace, from this call on.
+    pub trace: Option<std::path::PathBuf>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

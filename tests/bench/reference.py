@@ -21,7 +21,7 @@ def sway_showing(command: list[str], env: dict[str, str]) -> Iterator[dict[str, 
         config = Path(runtime, "config")
         config.write_text(
             "output * resolution 1280x800\nxwayland disable\nswaybg_command -\n"
-            'for_window [title="Form"] "floating enable, exec echo shown"\nexec echo up\n'
+            'for_window [title="Form"] floating enable\nexec echo "up $SWAYSOCK"\n'
         )
         env = {**env, "XDG_RUNTIME_DIR": runtime, "WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman"}
         # sway refuses to run as root, or with its group.
@@ -31,14 +31,17 @@ def sway_showing(command: list[str], env: dict[str, str]) -> Iterator[dict[str, 
         sway = subprocess.Popen(
             ["sway", "-c", config], env=env, user=user, group=user, stdout=output, stderr=subprocess.DEVNULL
         )
-        assert sway.stdout and b"up\n" in sway.stdout
+        assert sway.stdout
         env |= {"WAYLAND_DISPLAY": "wayland-1", "NO_AT_BRIDGE": "1"}
+        env["SWAYSOCK"] = sway.stdout.readline().decode().split()[1]
+        events = subprocess.Popen(["swaymsg", "-rmt", "subscribe", '["window", "tick"]'], env=env, stdout=output)
+        assert events.stdout and b"first" in events.stdout.readline()
         app = subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL)
         try:
-            sway.stdout.readline()
+            events.stdout.readline()
             yield env
         finally:
-            for process in (app, sway):
+            for process in (app, events, sway):
                 process.terminate()
                 process.wait()
 

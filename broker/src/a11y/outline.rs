@@ -44,7 +44,7 @@ impl History {
 
 pub struct Line {
     pub node: Found,
-    depth: usize,
+    pub depth: usize,
     /// How many of its descendants the request leaves out.
     folded: usize,
 }

@@ -41,6 +41,7 @@ pub async fn keep_secret(context: &Context<'_>, field: Option<&Found>) -> Result
     };
     if let Some(field) = if field.is_some() { field.cloned() } else { focused.await? } {
         field.object.keep_secret();
+        context.traced.keep_secret(context, field.window());
         context.session.a11y.forget_trees();
     }
     Ok(())

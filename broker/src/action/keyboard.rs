@@ -16,6 +16,7 @@ use crate::{
     a11y::{self, Found, Reach, Toolkit},
     dispatch::Context,
     policy::gate::{self, Deed},
+    trace,
 };
 
 const QT_BUTTON_PRESS: Duration = Duration::from_millis(120);
@@ -137,6 +138,9 @@ impl<'a> Typist<'a> {
         for line in text.split_inclusive(['\n', '\r', '\t']) {
             let body = line.trim_end_matches(['\n', '\r', '\t']);
             let mut rest = body;
+            if !body.is_empty() {
+                trace::note_keys(self.context).await?;
+            }
             if body.contains(' ')
                 && self.pressed_by(&windows::named_or_focused(self.context, None).await?, false).await?.is_some()
             {
@@ -176,6 +180,9 @@ impl<'a> Typist<'a> {
     pub async fn press(&mut self, chords: &[Chord]) -> Result<()> {
         let is_paced = self.presses_qt_buttons().await?;
         for (index, chord) in chords.iter().enumerate() {
+            if chord.is_text() {
+                trace::note_keys(self.context).await?;
+            }
             let sent = chord.clone();
             self.send([chord.key].into_iter(), move |desktop| desktop.press_chord(&sent)).await?;
             if is_paced {

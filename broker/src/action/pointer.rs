@@ -67,6 +67,8 @@ pub async fn arrive<'a>(
             continue;
         }
         let input = Input::begin(context, permit, aim.window.as_ref()).await?;
+        let bounds = aim.room.and(aim.element.as_ref().and_then(|it| it.visible));
+        crate::trace::note_aim(context, aim.point, bounds).await;
         let (is_still_true, point, then) = (aim.check(), aim.point, then.clone());
         let go = move |desktop: &mut Desktop| {
             is_still_true(desktop).then(|| {
@@ -77,9 +79,7 @@ pub async fn arrive<'a>(
         if input.try_send(go).await?.is_some() {
             let session = context.session;
             context.spend_consent();
-            session
-                .feed
-                .highlight(gesture.button.map(|_| point), aim.room.and(aim.element.as_ref().and_then(|it| it.visible)));
+            session.feed.highlight(gesture.button.map(|_| point), bounds);
             if let Some(button) = gesture.button {
                 session.last_click.set(Some(LastClick { point, button, at: Instant::now() }));
             }

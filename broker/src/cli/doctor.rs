@@ -11,8 +11,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    front::{Front, Progress, Role},
-    host, paths,
+    front::Throwaway,
+    host,
     policy::audit,
     settings::{Flags, Settings},
 };
@@ -30,36 +30,6 @@ struct Check {
 fn check<T>(name: &'static str, needed_for: Option<&'static str>, outcome: Result<T>) -> Check {
     let (fault, fix) = outcome.err().map(|error| (error.message, error.suggestion)).unzip();
     Check { name, needed_for, ok: fault.is_none(), fault, fix }
-}
-
-/// A session that ends with it.
-struct Trial {
-    front: Front,
-    name: String,
-}
-
-impl Trial {
-    fn new(sandbox: bool) -> Result<Self> {
-        let mut settings = Settings::unrestricted();
-        settings.guards.sandbox = sandbox;
-        let name = format!("doctor-{}", crate::session::random_tag(6));
-        Ok(Self { front: Front::new(Role::Server { keep: false }, settings, Some(name.clone()))?, name })
-    }
-
-    async fn call(&self, tool: &str) -> Result<Value> {
-        match self.front.call(tool, if tool == "find" { json!({"role": "button"}) } else { json!({}) }, false).await {
-            Progress::Done(outcome) => outcome.map(|answer| answer.data),
-            Progress::Asking(..) => Err(Error::internal("the session asked a question")),
-        }
-    }
-
-    async fn end(self) {
-        self.front.finish().await;
-        let _ = std::fs::remove_dir_all(paths::profiles_dir().join(&self.name));
-        for kind in ["lock", "log", "start"] {
-            let _ = std::fs::remove_file(self.front.runtime.side_file(&self.name, kind));
-        }
-    }
 }
 
 /// Connecting starts the X server, whose first byte back says whether it takes the connection.
@@ -83,11 +53,11 @@ fn greet_x11(status: &Value) -> Result<()> {
 }
 
 async fn try_session(checks: &mut Vec<Check>) -> Result<()> {
-    let trial = Trial::new(false)?;
-    let started = trial.call("start").await;
+    let trial = Throwaway::new("doctor", Settings::unrestricted())?;
+    let started = trial.call("start", json!({})).await.map(|status| status.data);
     if let Ok(status) = &started {
-        checks.push(check("screenshots", None, trial.call("screenshot").await));
-        checks.push(check("accessibility", Some("element trees"), trial.call("find").await));
+        checks.push(check("screenshots", None, trial.call("screenshot", json!({})).await));
+        checks.push(check("accessibility", Some("element trees"), trial.call("find", json!({"role": "button"})).await));
         checks.push(check("Xwayland", Some("X11 apps"), greet_x11(status)));
         let viewer = async { host::viewer::open(&trial.front.runtime.control_socket(&trial.name))?.shown().await };
         checks.push(check("viewer", Some("watching"), viewer.await));
@@ -97,8 +67,10 @@ async fn try_session(checks: &mut Vec<Check>) -> Result<()> {
 }
 
 async fn try_sandbox() -> Result<()> {
-    let trial = Trial::new(true)?;
-    let started = trial.call("start").await;
+    let mut settings = Settings::unrestricted();
+    settings.guards.sandbox = true;
+    let trial = Throwaway::new("doctor", settings)?;
+    let started = trial.call("start", json!({})).await;
     trial.end().await;
     started.map(drop)
 }

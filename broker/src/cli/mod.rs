@@ -1,12 +1,20 @@
 //! The command line.
 
 mod audit;
+mod compare;
+mod connect;
 mod doctor;
+mod library;
 mod output;
 mod person;
-mod tool_commands;
+mod replay;
+mod run;
+mod skills;
+mod throwaway;
+pub mod tool_commands;
+mod trace;
 
-use std::{ffi::OsString, process::ExitCode};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use aquarium_protocols::{
     Error, Result,
@@ -14,11 +22,10 @@ use aquarium_protocols::{
     tools::{Tool, reference},
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, error::ErrorKind};
-pub use output::{Format, print_line};
-use serde_json::Value;
+pub use output::{Format, print_line, save_picture};
 
 use crate::{
-    front::{Front, Progress, Role},
+    front::{Front, Role},
     settings::{Flags, Settings},
 };
 
@@ -36,17 +43,31 @@ struct Globals {
     flags: Flags,
 }
 
+#[derive(clap::Args)]
+struct Serving {
+    /// Leave sessions running when the server ends
+    #[arg(long)]
+    keep: bool,
+    /// Never open a viewer
+    #[arg(long)]
+    headless: bool,
+    /// Record each session's steps, in a new folder under this one
+    #[arg(long, value_name = "DIR")]
+    trace: Option<PathBuf>,
+}
+
+impl Serving {
+    fn front(&self, role: Role, globals: Globals) -> Result<Front> {
+        let mut settings = Settings::load(globals.flags)?.tracing_to(self.trace.as_deref())?;
+        settings.headless |= self.headless;
+        Front::new(role, settings, globals.session)
+    }
+}
+
 #[derive(clap::Subcommand)]
 enum Other {
     /// Serve the tools over MCP, on standard input and output
-    Mcp {
-        /// Leave sessions running when the server ends
-        #[arg(long)]
-        keep: bool,
-        /// Never open a viewer
-        #[arg(long)]
-        headless: bool,
-    },
+    Mcp(Serving),
     /// Call a tool by its MCP name
     Call {
         tool: String,
@@ -59,6 +80,34 @@ enum Other {
     Audit(audit::Audit),
     /// Try each dependency, and say what to install or change
     Doctor,
+    Run(run::Run),
+    /// Make a report, an animation or a script of a trace
+    #[command(subcommand)]
+    Trace(trace::Product),
+    Replay(replay::Replay),
+    Compare(compare::Compare),
+    /// Print or install short guides for agents
+    Skills {
+        #[command(subcommand)]
+        action: Option<skills::Skills>,
+    },
+    /// Print the set-up for an MCP client, with the limits that are given here
+    Connect {
+        #[arg(ignore_case = true)]
+        client: connect::Client,
+    },
+    /// Print a shell's completions
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages
+    #[command(hide = true)]
+    Manual {
+        dir: PathBuf,
+    },
+    /// Serve the C library
+    #[command(hide = true)]
+    Library(Serving),
     /// Print the tool reference
     #[command(hide = true)]
     Reference,
@@ -93,9 +142,13 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
             (Tool::named(tool).map_or(name, |it| it.name), chosen.unwrap_or_else(Format::for_tools))
         }
         // Standard output is the protocol's alone.
-        Other::Mcp { .. } => (name, Format::Text),
+        Other::Mcp(_) => (name, Format::Text),
         _ => (name, chosen.unwrap_or(Format::Text)),
     };
+    if let Other::Run(run) = other {
+        let ended = crate::block_on(run.run(globals.flags)).flatten();
+        return ended.unwrap_or_else(|error| output::report(name, &Err(error), format));
+    }
     output::report(name, &crate::block_on(run_other(globals, other)).flatten(), format)
 }
 
@@ -103,46 +156,57 @@ fn cli_front(globals: Globals) -> Result<Front> {
     Front::new(Role::Cli, Settings::load(globals.flags)?, globals.session)
 }
 
-async fn call(globals: Globals, tool: &str, args: Value) -> Result<Answer> {
-    match cli_front(globals)?.call(tool, args, false).await {
-        Progress::Done(outcome) => outcome,
-        Progress::Asking(..) => Err(Error::internal("the session asked a question that the CLI cannot put")),
-    }
+async fn run_tool(globals: Globals, tool: &Tool, matches: &ArgMatches) -> Result<Answer> {
+    let settings = Settings::load(globals.flags)?.tracing_to(tool_commands::trace_dir(matches))?;
+    let front = Front::new(Role::Cli, settings, globals.session)?;
+    let mut answer = front.call_unasked(tool.name, tool_commands::arguments(tool, matches)?).await?;
+    save_picture(&mut answer, tool_commands::picture_path(matches)).map(|()| answer)
 }
 
-async fn run_tool(globals: Globals, tool: &Tool, matches: &ArgMatches) -> Result<Answer> {
-    let mut answer = call(globals, tool.name, tool_commands::arguments(tool, matches)?).await?;
-    output::save_picture(&mut answer, tool_commands::picture_path(matches))?;
-    Ok(answer)
+async fn call(globals: Globals, tool: &str, json: Option<&str>) -> Result<Answer> {
+    let json = tool_commands::text_or_stdin(json.unwrap_or("{}"))?;
+    let args = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|fault| {
+        Error::invalid(format!("the arguments are not JSON: {fault}"), r#"Write them as in '{"keys": "Enter"}'."#)
+    })?;
+    let mut answer = cli_front(globals)?.call_unasked(tool, args).await?;
+    save_picture(&mut answer, None).map(|()| answer)
+}
+
+/// For what may be longer than an answer.
+fn print_whole(text: &str) -> Result<Answer> {
+    print_line(text.trim_end());
+    Ok(Answer::new((), ""))
 }
 
 async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
+    let format = globals.output.unwrap_or(Format::Text);
     match other {
-        Other::Mcp { keep, headless } => {
-            let mut settings = Settings::load(globals.flags)?;
-            settings.headless |= headless;
-            let front = Front::new(Role::Server { keep }, settings, globals.session)?;
-            crate::mcp::serve(front, globals.output.unwrap_or(Format::Text)).await.map(|()| Answer::new((), ""))
+        Other::Mcp(serving) => {
+            let front = serving.front(Role::Server { keep: serving.keep }, globals)?;
+            crate::mcp::serve(front, format).await.map(|()| Answer::new((), ""))
         }
-        Other::Call { tool, json } => {
-            let json = tool_commands::text_or_stdin(json.as_deref().unwrap_or("{}"))?;
-            let args = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|fault| {
-                Error::invalid(
-                    format!("the arguments are not JSON: {fault}"),
-                    r#"Write them as in '{"keys": "Enter"}'."#,
-                )
-            })?;
-            let mut answer = call(globals, &tool, args).await?;
-            output::save_picture(&mut answer, None).map(|()| answer)
-        }
+        Other::Library(serving) => library::serve(serving.front(Role::Library { keep: serving.keep }, globals)?).await,
+        Other::Call { tool, json } => call(globals, &tool, json.as_deref()).await,
         Other::View => person::view(&cli_front(globals)?).await,
         Other::Ceiling(ceiling) => ceiling.run(&cli_front(globals)?).await,
-        Other::Audit(audit) => audit.run(globals.session.as_deref(), globals.output.unwrap_or(Format::Text)),
+        Other::Audit(audit) => audit.run(globals.session.as_deref(), format),
         Other::Doctor => doctor::run(globals.flags).await,
-        Other::Reference => {
-            print_line(reference::markdown().trim_end());
-            Ok(Answer::new((), ""))
+        Other::Run(_) => Err(Error::internal("run ends with its command's status, not with an answer")),
+        Other::Trace(product) => product.make(),
+        Other::Replay(replay) => replay.run(globals.flags, format).await,
+        Other::Compare(compare) => compare.run(),
+        Other::Skills { action } => action.unwrap_or(skills::Skills::List).run(),
+        Other::Connect { client } => connect::print(client, &globals.flags, format),
+        Other::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "aquarium", &mut script);
+            print_whole(&String::from_utf8_lossy(&script))
         }
+        Other::Manual { dir } => std::fs::create_dir_all(&dir)
+            .and_then(|()| clap_mangen::generate_to(command(), &dir))
+            .map(|()| Answer::new(serde_json::json!({}), format!("wrote the pages in {}", dir.display())))
+            .map_err(|cause| Error::io(format_args!("write in {}", dir.display()), cause)),
+        Other::Reference => print_whole(&reference::markdown()),
     }
 }
 

@@ -4,7 +4,7 @@ use std::{
     ffi::OsString,
     fmt::Display,
     io::{IsTerminal, Write, stderr, stdout},
-    path::Path,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
@@ -54,29 +54,40 @@ pub fn bad_usage(arguments: &[OsString], fault: &clap::Error) -> ExitCode {
     let asks_for = |name: &str| {
         words.windows(2).any(|it| it == ["--output", name]) || words.contains(&&*format!("--output={name}"))
     };
-    let format = match (asks_for("json"), asks_for("text") || words.contains(&"mcp")) {
+    let format = match (asks_for("json"), asks_for("text") || words.contains(&"mcp") || words.first() == Some(&"run")) {
         (_, true) => Format::Text,
         (true, false) => Format::Json,
         (false, false) => Format::for_tools(),
     };
     let command = words.iter().find_map(|word| Tool::named(word).ok()).map_or("aquarium", |tool| tool.name);
+    report(command, &Err(usage_error(fault)), format)
+}
+
+pub fn usage_error(fault: &clap::Error) -> Error {
     let rendered = fault.render().to_string();
     let (message, help) = rendered.trim_start_matches("error: ").split_once("\n\n").unwrap_or((&rendered, ""));
-    report(command, &Err(Error::invalid(message, help.trim().replace("\n\n", "\n"))), format)
+    Error::invalid(message, help.trim().replace("\n\n", "\n"))
+}
+
+/// Writes where the person said, making folders as needed, and returns the whole path.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    let write = || {
+        let path = std::path::absolute(path)?;
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        std::fs::write(&path, bytes).map(|()| path)
+    };
+    write().map_err(|cause| Error::io(format_args!("write {}", path.display()), cause))
 }
 
 /// A terminal cannot show a picture, so it goes to a file.
 pub fn save_picture(answer: &mut Answer, path: Option<&Path>) -> Result<()> {
     let Some(taken) = answer.picture.take() else { return Ok(()) };
     let saved = match path {
-        Some(path) => {
-            let written = std::fs::write(path, &taken.bytes).and_then(|()| std::path::absolute(path));
-            written.map_err(|cause| Error::io(format_args!("write {}", path.display()), cause))?
-        }
+        Some(path) => write_file(path, &taken.bytes)?,
         None if answer.data["path"].is_string() => return Ok(()),
         None => picture::save_unnamed(&taken)?,
     };
     answer.add_line(format!("saved as {}", saved.display()));
-    answer.set("path", saved);
+    answer.set("path", saved.to_string_lossy());
     Ok(())
 }

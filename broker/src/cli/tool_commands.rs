@@ -9,12 +9,28 @@ use aquarium_protocols::{
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
-const PICTURE_PATH: &str = "path";
+const PICTURE_PATH: &str = "picture-path";
+const TRACE: &str = "trace";
 /// `--session` is global, so the positional one needs another id.
 const SESSION_POSITIONAL: &str = "name-of-session";
 
 pub fn all() -> impl Iterator<Item = Command> {
-    TOOLS.iter().map(|tool| Command::new(tool.command).about(tool.description()).args(arguments_of(tool)))
+    TOOLS.iter().map(|tool| {
+        let trace = Arg::new(TRACE).long(TRACE).value_name("DIR").value_parser(clap::value_parser!(PathBuf));
+        let trace = (tool.command == "start").then(|| trace.help("Record each step, in a new folder under this one"));
+        Command::new(tool.command).about(tool.description()).args(arguments_of(tool)).args(trace)
+    })
+}
+
+/// A tool's arguments from the words that follow its command, and where its picture is to go.
+pub fn parse(tool: &Tool, words: &[String]) -> Result<(Value, Option<PathBuf>)> {
+    let command = Command::new(tool.command).no_binary_name(true).disable_help_flag(true).args(arguments_of(tool));
+    let matches = command.try_get_matches_from(words).map_err(|fault| super::output::usage_error(&fault))?;
+    Ok((arguments(tool, &matches)?, picture_path(&matches).map(Into::into)))
+}
+
+pub fn trace_dir(matches: &ArgMatches) -> Option<&Path> {
+    matches.try_get_one::<PathBuf>(TRACE).ok().flatten().map(PathBuf::as_path)
 }
 
 fn arguments_of(tool: &Tool) -> Vec<Arg> {

@@ -72,6 +72,7 @@ fn describe(front: &Front, name: &str, start: &Start) -> Result<Spec> {
         height: start.height.unwrap_or(800) as u32,
         scale: start.scale.unwrap_or(1.0),
         profile: start.profile.clone().unwrap_or_else(|| name.into()),
+        is_throwaway: front.role == super::Role::Throwaway,
         directory: env::current_dir().ok().filter(|path| path.to_str().is_some()),
         starter: front.id.clone(),
         runtime: front.runtime.clone(),

@@ -1,6 +1,7 @@
 //! What the CLI and the MCP server share: choosing a session, starting it, and carrying a call to it.
 
 mod launch;
+mod throwaway;
 
 use std::{env, fs::File, sync::Mutex};
 
@@ -17,6 +18,7 @@ use aquarium_protocols::{
     wire::{Caller, Opening, Reply, Request, Response},
 };
 use serde_json::{Value, json};
+pub use throwaway::Throwaway;
 use tokio::net::UnixStream;
 
 use crate::{
@@ -36,6 +38,12 @@ pub enum Role {
     Server {
         keep: bool,
     },
+    /// Like a server, but for a program, which takes pictures of any size.
+    Library {
+        keep: bool,
+    },
+    /// Its one session ends with it, and so does that session's profile.
+    Throwaway,
 }
 
 pub struct Front {
@@ -69,6 +77,15 @@ pub enum Progress {
     Done(Result<Answer>),
 }
 
+impl Progress {
+    fn unasked(self) -> Result<Answer> {
+        match self {
+            Self::Done(outcome) => outcome,
+            Self::Asking(..) => Err(Error::internal("the session asked a question out of turn")),
+        }
+    }
+}
+
 impl Exchange {
     /// Resolves when the session has gone on without an answer to its question.
     pub async fn lapsed(&self) {
@@ -80,7 +97,13 @@ impl Exchange {
 
 impl Front {
     pub fn new(role: Role, settings: Settings, session: Option<String>) -> Result<Self> {
-        let id = if role == Role::Cli { CLI_FRONT.into() } else { format!("mcp-{}", crate::session::random_tag(8)) };
+        let tagged = |kind: &str| format!("{kind}-{}", crate::session::random_tag(8));
+        let id = match role {
+            Role::Cli => CLI_FRONT.into(),
+            Role::Server { .. } => tagged("mcp"),
+            Role::Library { .. } => tagged("library"),
+            Role::Throwaway => session.clone().unwrap_or_default(),
+        };
         let named = session.or_else(|| env::var(paths::SESSION_VARIABLE).ok()).filter(|name| !name.is_empty());
         let (claimed, leases) = Default::default();
         Ok(Self { runtime: Runtime::open()?, id, role, settings, named, claimed, leases })
@@ -118,7 +141,7 @@ impl Front {
         let running = self.runtime.running_sessions();
         let (start, name_one) = match self.role {
             Role::Cli => ("`aquarium start`", "--session"),
-            Role::Server { .. } => ("agent_session_start or agent_open_app", "session"),
+            _ => ("agent_session_start or agent_open_app", "session"),
         };
         let message = match session {
             Some(name) => format!("the session {} is not running", quote(name)),
@@ -143,8 +166,13 @@ impl Front {
         }
     }
 
+    /// For a front that has no way to put a question to the person.
+    pub async fn call_unasked(&self, tool: &str, args: Value) -> Result<Answer> {
+        self.call(tool, args, false).await.unasked()
+    }
+
     async fn begin(&self, tool: &str, args: Value, can_ask: bool) -> Result<Progress> {
-        let Invocation { tool, shared, call } = Invocation::parse(tool, &args)?;
+        let Invocation { tool, shared, call, .. } = Invocation::parse(tool, &args)?;
         let mut start = match &call {
             Call::Start(start) => Some(start.clone()),
             Call::OpenApp(_) => Some(Start::default()),
@@ -167,7 +195,8 @@ impl Front {
             ceiling: self.settings.cap,
             guards: self.settings.guards.clone(),
             can_ask,
-            fit_pictures: self.role != Role::Cli,
+            fit_pictures: matches!(self.role, Role::Server { .. }),
+            trace: self.settings.trace.clone(),
         };
         let request = Request::Call { tool: tool.name.into(), args, caller };
         let connection = match &session {
@@ -208,10 +237,7 @@ impl Front {
     /// For the person's own commands.
     pub async fn request(&self, session: &str, request: &Request) -> Result<Answer> {
         let connection = self.connect(session, request).await?.ok_or_else(|| self.not_running(Some(session)))?;
-        match self.follow(Exchange { connection, stopping: None, acts: false }).await {
-            Progress::Done(outcome) => outcome,
-            Progress::Asking(..) => Err(Error::internal("the session asked a question out of turn")),
-        }
+        self.follow(Exchange { connection, stopping: None, acts: false }).await.unasked()
     }
 
     pub async fn respond(&self, mut exchange: Exchange, choice: Option<Choice>) -> Progress {
@@ -241,7 +267,11 @@ impl Front {
     }
 
     async fn hold_lease(&self, session: &str, started_it: bool) {
-        let Role::Server { keep } = self.role else { return };
+        let keep = match self.role {
+            Role::Cli => return,
+            Role::Server { keep } | Role::Library { keep } => keep,
+            Role::Throwaway => false,
+        };
         let mut leases = self.leases.lock().await;
         leases.retain(|lease| lease.connection.try_read(&mut [0]).is_err());
         if !started_it && leases.iter().any(|lease| lease.session == session) {

@@ -9,6 +9,7 @@ type Colour = [u8; 4];
 
 const WHITE: Colour = [255, 255, 255, 255];
 const BLACK: Colour = [0, 0, 0, 255];
+const GREY: Colour = [96, 96, 96, 255];
 const MARK: Colour = [110, 0, 215, 255];
 const ARROW_HEIGHT: i32 = 17;
 
@@ -20,6 +21,10 @@ fn fill(pixels: &mut Pixels, area: Rect, colour: Colour) {
     for row in rows.skip((area.y - pixels.area.y) as usize).take(area.height as usize) {
         row[left..left + width].fill(colour);
     }
+}
+
+pub fn blank(pixels: &mut Pixels, area: Rect) {
+    fill(pixels, area, GREY);
 }
 
 pub fn pointer(pixels: &mut Pixels, tip: Point, zoom: i32) {

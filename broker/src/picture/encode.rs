@@ -37,7 +37,8 @@ pub fn encode(pixels: &Pixels, wishes: Wishes) -> Result<Encoded> {
     loop {
         let side = |full: u32| ((f64::from(full) * factor).round() as u32).max(1);
         let (width, height) = (side(full_width), side(full_height));
-        let rgb = if factor < 1.0 { to_rgb(shrink(pixels, width, height)?.buffer()) } else { to_rgb(&pixels.bytes) };
+        let shrunk = || shrink_four_channels(&pixels.bytes, (full_width, full_height), (width, height));
+        let rgb = if factor < 1.0 { to_rgb(&shrunk()?) } else { to_rgb(&pixels.bytes) };
         let picture = compress(&rgb, width, height, format)?;
         if !wishes.must_fit_client || picture.bytes.len() <= MAX_CLIENT_IMAGE_BYTES {
             return Ok(Encoded { picture, width, height, was_shrunk_unasked: factor < asked });
@@ -47,12 +48,12 @@ pub fn encode(pixels: &Pixels, wishes: Wishes) -> Result<Encoded> {
     }
 }
 
-fn shrink(pixels: &Pixels, width: u32, height: u32) -> Result<Image<'static>> {
-    let source = ImageRef::new(pixels.area.width as u32, pixels.area.height as u32, &pixels.bytes, PixelType::U8x4);
-    let mut shrunk = Image::new(width, height, PixelType::U8x4);
+pub fn shrink_four_channels(bytes: &[u8], from: (u32, u32), to: (u32, u32)) -> Result<Vec<u8>> {
+    let source = ImageRef::new(from.0, from.1, bytes, PixelType::U8x4).map_err(Error::internal)?;
+    let mut shrunk = Image::new(to.0, to.1, PixelType::U8x4);
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Hamming)).use_alpha(false);
-    Resizer::new().resize(&source.map_err(Error::internal)?, &mut shrunk, &options).map_err(Error::internal)?;
-    Ok(shrunk)
+    Resizer::new().resize(&source, &mut shrunk, &options).map_err(Error::internal)?;
+    Ok(shrunk.into_vec())
 }
 
 fn to_rgb(bgrx: &[u8]) -> Vec<u8> {

@@ -31,6 +31,7 @@ pub struct App {
     marker: String,
     exit: Cell<Option<WaitStatus>>,
     output: RefCell<VecDeque<u8>>,
+    printed_bytes: Cell<u64>,
     pipe: pipe::Receiver,
 }
 
@@ -55,14 +56,23 @@ impl App {
 
     /// The end of what it has printed.
     pub fn output(&self) -> String {
+        self.output_since(&mut 0)
+    }
+
+    /// What is kept of the bytes that follow the first `seen`, which it moves on.
+    pub fn output_since(&self, seen: &mut u64) -> String {
         self.take_in(|buffer| Ok(rustix::io::read(&self.pipe, buffer)?));
-        String::from_utf8_lossy(self.output.borrow_mut().make_contiguous()).into_owned()
+        let new = self.printed_bytes.get().saturating_sub(std::mem::replace(seen, self.printed_bytes.get()));
+        let mut output = self.output.borrow_mut();
+        let start = output.len().saturating_sub(new as usize);
+        String::from_utf8_lossy(&output.make_contiguous()[start..]).into_owned()
     }
 
     /// Reads as much as a pipe holds, and says whether it is still open.
     fn take_in(&self, read: impl FnOnce(&mut [u8]) -> std::io::Result<usize>) -> bool {
         let mut buffer = vec![0; 64 << 10];
         let Ok(count) = read(&mut buffer) else { return true };
+        self.printed_bytes.update(|printed| printed + count as u64);
         let mut output = self.output.borrow_mut();
         output.extend(&buffer[count.saturating_sub(MAX_APP_OUTPUT_BYTES)..count]);
         let excess = output.len().saturating_sub(MAX_APP_OUTPUT_BYTES);
@@ -111,8 +121,8 @@ impl Apps {
         unsafe { process.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
         let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader)).map_err(failed)?;
         let pid = process.spawn().map_err(failed)?.id();
-        let app =
-            Rc::new(App { pid, command, program, marker, exit: Cell::new(None), output: RefCell::default(), pipe });
+        let (exit, output, printed_bytes) = Default::default();
+        let app = Rc::new(App { pid, command, program, marker, exit, output, printed_bytes, pipe });
 
         let reading = app.clone();
         tokio::task::spawn_local(async move {

@@ -22,7 +22,7 @@ use crate::{
     policy::{Policy, allowed_apps::AllowedApps},
 };
 
-/// How long apps get to close their windows, and then to end on SIGTERM.
+/// How long apps get to close their windows.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub fn run(spec_json: &str) -> ExitCode {
@@ -54,7 +54,7 @@ pub(super) fn close_report() {
 async fn live(spec: Spec) -> Result<()> {
     let listen = |kind| signal(kind).map_err(|cause| Error::io("listen for signals", cause));
     let (mut terminated, mut child_ended) = (listen(SignalKind::terminate())?, listen(SignalKind::child())?);
-    let profile = Profile::open(&spec.profile)?;
+    let profile = Profile::open(&spec)?;
     let session = bring_up(spec, profile.home()).await?;
     let reaping = session.clone();
     spawn_local(async move {
@@ -79,6 +79,7 @@ async fn live(spec: Spec) -> Result<()> {
         _ = terminated.recv() => {}
     }
     let _ = fs::remove_file(&control_socket);
+    crate::trace::finish(&session).await;
     take_down(&session).await;
     Ok(())
 }
@@ -110,6 +111,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Shared> {
         feed: Default::default(),
         holds: Default::default(),
         album: Default::default(),
+        trace: Default::default(),
         last_click: Default::default(),
         last_scroll: Default::default(),
         turn: Default::default(),
@@ -153,12 +155,6 @@ async fn take_down(session: &Session) {
     let _ = timeout_at(deadline, closed).await;
 
     let _ = timeout(GRACE, session.desktop(|desktop| desktop.shut_down())).await;
-    let remaining = processes::descendants(std::process::id());
-    for pid in &remaining {
-        // An interactive shell ignores SIGTERM, and a stopped process handles nothing.
-        [Signal::TERM, Signal::HUP, Signal::CONT].into_iter().for_each(|signal| processes::signal(*pid, signal));
-    }
-    let _ = timeout(GRACE / 2, join_all(remaining.into_iter().map(processes::ended))).await;
-    processes::kill_descendants();
+    processes::end_descendants().await;
     let _ = fs::remove_dir_all(session.spec.dir());
 }

@@ -15,14 +15,36 @@ use crate::paths;
 
 pub const WAYLAND_SOCKET: &str = "wayland-0";
 
-/// Prefixes of the variables that lead to the host's desktop, or describe it.
+/// Prefixes of the variables that lead to the host's desktop.
+const WAYS_TO_THE_HOST: &[&str] = &[
+    "AT_SPI_",
+    "DBUS_SESSION",
+    "DBUS_STARTER",
+    "DESKTOP_STARTUP_ID",
+    "DISPLAY",
+    "GTK_IM_MODULE",
+    "HYPRLAND_",
+    "I3SOCK",
+    "ICEAUTHORITY",
+    "NIRI_",
+    "NO_AT_BRIDGE",
+    "QT_IM_MODULE",
+    "SESSION_MANAGER",
+    "SWAYSOCK",
+    "WAYLAND_",
+    "WINDOWID",
+    "XAUTHORITY",
+    "XDG_ACTIVATION_TOKEN",
+    "XMODIFIERS",
+];
+
+/// Prefixes of the variables that describe the host, or lead to its other services. Apps get none, but a
+/// person's own command keeps them.
 const OF_THE_HOST: &[&str] = &[
     "AQUARIUM_",
-    "AT_SPI_",
     "CLUTTER_",
     "DBUS_",
     "DESKTOP_",
-    "DISPLAY",
     "ELECTRON_OZONE",
     "GDK_",
     "GDMSESSION",
@@ -31,36 +53,25 @@ const OF_THE_HOST: &[&str] = &[
     "GPG_AGENT",
     "GSETTINGS_BACKEND",
     "GTK",
-    "HYPRLAND_",
-    "I3SOCK",
-    "ICEAUTHORITY",
     "KDE_",
     "KITTY_",
     "KONSOLE_",
     "LISTEN_",
     "MOZ_",
-    "NIRI_",
     "NOTIFY_SOCKET",
-    "NO_AT_BRIDGE",
     "OLDPWD",
     "PIPEWIRE_",
     "PULSE_",
     "PWD",
     "QT_",
     "SDL_",
-    "SESSION_MANAGER",
     "SSH_A",
     "STY",
-    "SWAYSOCK",
     "TMUX",
-    "WAYLAND_",
     "WEZTERM_",
-    "WINDOWID",
-    "XAUTHORITY",
     "XCURSOR_",
     "XDG_",
     "XKB_DEFAULT_",
-    "XMODIFIERS",
 ];
 
 /// Prefixes of the variables that always pass. In a sandbox no others do, since any may hold a secret.
@@ -82,6 +93,14 @@ const FOR_TOOLKITS: &[(&str, &str)] = &[
     ("GIO_USE_VFS", "local"),
     ("_JAVA_AWT_WM_NONREPARENTING", "1"),
 ];
+
+fn starts_with_any(name: &OsStr, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+}
+
+pub fn leads_to_the_host(name: &OsStr) -> bool {
+    starts_with_any(name, WAYS_TO_THE_HOST)
+}
 
 pub struct Environment {
     pub home: PathBuf,
@@ -106,11 +125,10 @@ impl Environment {
         joining.extend(x11_display.map(|number| ("DISPLAY", format!(":{number}"))));
         joining.extend(FOR_TOOLKITS.iter().map(|(name, value)| (*name, (*value).into())));
 
-        let starts_with_any =
-            |name: &OsStr, all: &[&str]| all.iter().any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()));
-        let is_sandboxed = spec.settings.guards.sandbox;
-        let passes =
-            |name: &OsStr| starts_with_any(name, HARMLESS) || !(is_sandboxed || starts_with_any(name, OF_THE_HOST));
+        let is_withheld = |name: &OsStr| {
+            spec.settings.guards.sandbox || leads_to_the_host(name) || starts_with_any(name, OF_THE_HOST)
+        };
+        let passes = |name: &OsStr| starts_with_any(name, HARMLESS) || !is_withheld(name);
         let mut variables: BTreeMap<OsString, OsString> = env::vars_os().filter(|(name, _)| passes(name)).collect();
         variables.extend(joining.iter().map(|(name, value)| (name.into(), value.into())));
         variables.extend([("HOME".into(), home.clone().into()), ("PATH".into(), paths::search_path())]);

@@ -57,5 +57,8 @@ fn keep(spec_json: &str) -> Result<()> {
     processes::kill_descendants();
     aquarium_compositor::clear_abandoned_x11_display(daemon.as_raw_nonzero().get() as u32);
     let _ = fs::remove_dir_all(spec.dir());
+    if spec.is_throwaway {
+        spec.runtime.remove_side_files(&spec.name);
+    }
     Ok(())
 }

@@ -4,19 +4,19 @@ pub mod apps;
 mod buses;
 pub mod daemon;
 pub mod desktop_entries;
-mod environment;
+pub mod environment;
 pub mod feed;
 pub mod holds;
 pub mod keeper;
 pub mod notifications;
 pub mod processes;
 mod profile;
-mod quirks;
+pub mod quirks;
 mod sandbox;
 mod server;
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     path::PathBuf,
     rc::Rc,
 };
@@ -38,6 +38,8 @@ pub struct Spec {
     pub height: u32,
     pub scale: f64,
     pub profile: String,
+    /// Its profile is kept in its own directory, and goes with it.
+    pub is_throwaway: bool,
     /// Where it was started from.
     pub directory: Option<PathBuf>,
     /// The front that started it.
@@ -87,6 +89,7 @@ pub struct Session {
     pub feed: feed::Feed,
     pub holds: holds::Holds,
     pub album: RefCell<Album>,
+    pub trace: OnceCell<crate::trace::Recorder>,
     pub last_click: Cell<Option<LastClick>>,
     /// When input last went out that may have scrolled a page.
     pub last_scroll: Cell<Option<tokio::time::Instant>>,

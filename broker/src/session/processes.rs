@@ -127,6 +127,17 @@ pub async fn ended(pid: u32) {
     }
 }
 
+/// Asks every descendant to end, and kills those that have not after a second.
+pub async fn end_descendants() {
+    let remaining = descendants(std::process::id());
+    for pid in &remaining {
+        // An interactive shell ignores SIGTERM, and a stopped process handles nothing.
+        [Signal::TERM, Signal::HUP, Signal::CONT].into_iter().for_each(|it| signal(*pid, it));
+    }
+    let _ = timeout(Duration::from_secs(1), futures_util::future::join_all(remaining.into_iter().map(ended))).await;
+    kill_descendants();
+}
+
 /// Kills every descendant. The caller is a subreaper, so those that fork meanwhile come back to it.
 pub fn kill_descendants() {
     loop {

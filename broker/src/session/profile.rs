@@ -32,8 +32,9 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn open(name: &str) -> Result<Self> {
-        let dir = paths::profiles_dir().join(name);
+    pub fn open(spec: &super::Spec) -> Result<Self> {
+        let name = &spec.profile;
+        let dir = if spec.is_throwaway { spec.dir().join("profile") } else { paths::profiles_dir().join(name) };
         paths::make_private_dir(&dir.join("home"))?;
         let lock = paths::open_lock(&dir.join("lock"))?;
         if lock.try_lock().is_err() {

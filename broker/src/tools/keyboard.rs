@@ -5,7 +5,7 @@ use aquarium_protocols::{
     answer::Answer,
     element::State,
     error::json_name,
-    keys::{Chord, Key, parse_key, parse_keys},
+    keys::{Chord, parse_key, parse_keys},
     role::Role,
     tools::input::{Hold, HoldState, Keys, Type},
 };
@@ -68,8 +68,7 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Answer> {
 
 /// Plain characters are left out: a password can be spelt key by key.
 fn for_the_log(keys: &str, chords: &[Chord]) -> String {
-    let is_text = |chord: &Chord| chord.key.to_char().is_some() && chord.modifiers.iter().all(|key| *key == Key::SHIFT);
-    if chords.iter().any(is_text) {
+    if chords.iter().any(Chord::is_text) {
         "press keys".into()
     } else {
         format!("press {}", aquarium_protocols::text::prefix(keys, 80))

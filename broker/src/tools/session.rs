@@ -18,6 +18,7 @@ pub fn start(context: &Context<'_>, args: &Start) -> Result<Answer> {
         ("height", json!(args.height), json!(spec.height)),
         ("scale", json!(args.scale), json!(spec.scale)),
         ("profile", json!(args.profile), json!(spec.profile)),
+        ("trace", json!(context.caller.trace), json!(session.trace.get().and_then(|it| it.dir.parent()))),
         ("headless", json!(args.headless.filter(|headless| *headless)), json!(!opened_viewer)),
     ];
     match settings.into_iter().find(|(_, asked, actual)| *asked != Value::Null && asked != actual) {
@@ -50,6 +51,7 @@ pub fn status(context: &Context<'_>) -> Answer {
         true => "sandboxed: apps see no files of the person's but those shared",
         false => "not sandboxed: the ceiling guards these tools only; apps run as the person, with their files",
     };
+    let trace = session.trace.get().map(|recorder| &recorder.dir);
     let data = json!({
         "running": true,
         "session": spec.name,
@@ -67,6 +69,7 @@ pub fn status(context: &Context<'_>) -> Answer {
         "profile": spec.profile,
         "home": session.environment.home.to_string_lossy(),
         "env": session.environment.joining,
+        "trace": trace,
         "sessions": sessions,
     });
     let mut answer = Answer::new(
@@ -75,6 +78,7 @@ pub fn status(context: &Context<'_>) -> Answer {
     );
     answer.add_line(format!("{}; ceiling {ceiling}: you may {}", json_name(mode).replace('_', " "), ceiling.meaning()));
     answer.add_line(confinement);
+    trace.iter().for_each(|dir| answer.add_line(format!("traced in {}", dir.display())));
     let lists = [("above the ceiling", gated_above.join(", ")), ("allowed apps", guards.allow_app.join(", "))];
     let others =
         ("other sessions", sessions.iter().filter(|name| **name != spec.name).cloned().collect::<Vec<_>>().join(", "));

@@ -33,6 +33,9 @@ pub async fn set(context: &Context<'_>, args: &SetValue) -> Result<Answer> {
     if args.secret && node.is_editable() {
         focus::keep_secret(context, Some(&node)).await?;
     }
+    if node.is(State::Password) {
+        context.traced.keep_secret(context, node.window());
+    }
     let after = match node.role {
         Role::Slider | Role::SpinButton => set_number(context, node, value).await?,
         Role::Combobox | Role::List | Role::Listbox | Role::TabList => choose::option(context, node, value).await?,

@@ -5,6 +5,7 @@
 mod app;
 mod canvas;
 mod controls;
+pub mod film;
 mod host;
 mod keys;
 mod paint;

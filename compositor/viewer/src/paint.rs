@@ -21,12 +21,12 @@ use crate::{
 pub const HIGHLIGHT: Duration = Duration::from_millis(900);
 
 const SURROUND: [u8; 4] = [0x16, 0x11, 0x0b, 0xff];
-const BAR: Colour = Colour(0x16202b, 1.0);
+pub const BAR: Colour = Colour(0x16202b, 1.0);
 const PROMPT: Colour = Colour(0x4a3a12, 1.0);
 const BUTTON: Colour = Colour(0x2b3a4a, 1.0);
-const ACCENT: Colour = Colour(0x1c8fb8, 1.0);
-const DANGER: Colour = Colour(0x9c3542, 1.0);
-const TEXT: Colour = Colour(0xf2f5f7, 1.0);
+pub const ACCENT: Colour = Colour(0x1c8fb8, 1.0);
+pub const DANGER: Colour = Colour(0x9c3542, 1.0);
+pub const TEXT: Colour = Colour(0xf2f5f7, 1.0);
 const FAINT_TEXT: Colour = Colour(0xb4c2cf, 1.0);
 const MARKER: u32 = 0xff8a3d;
 const ARROW: [(f32, f32); 7] =

@@ -27,7 +27,7 @@ macro_rules! catalog {
             positional: &$positional,
             returns: $returns,
             raw_schema: schema::raw::<$args>,
-            read: |args| serde_json::from_value(args).map(Call::$variant),
+            read: |args| serde::Deserialize::deserialize(args).map(Call::$variant),
         },)*];
     };
 }
@@ -36,7 +36,7 @@ catalog! {
     Start(session::Start): "agent_session_start", "start", Plain, L0..=L0, ["session"], "as `agent_session_status`";
     Stop(session::Stop): "agent_session_stop", "stop", Plain, L0..=L2, ["session"], "`session`, `running`";
     Status(session::Status): "agent_session_status", "status", Plain, L0..=L0, ["session"],
-        "`running`, `session`, `pid`, `width`, `height`, `scale`, `viewer`, `mode`, `ceiling`, `gated_above`, `sandboxed`, `profile`, `home`, `env`, `sessions`";
+        "`running`, `session`, `pid`, `width`, `height`, `scale`, `viewer`, `mode`, `ceiling`, `gated_above`, `sandboxed`, `profile`, `home`, `env`, `trace`, `sessions`";
     OpenApp(app::Open): "agent_open_app", "open", Acts, L2..=L2, ["command"], "`pid`, `window`";
     ListApps(app::List): "agent_list_apps", "apps", Reads, L0..=L0, [],
         "`apps`: `pid`, `command`, `running`, `exit_status`, `signal`, `output`, `has_tree`, `windows`; or, if `installed`: `id`, `name`, `command`";

@@ -47,7 +47,7 @@ pub struct Tool {
     /// The keys of its data, beside those that every action has.
     pub returns: &'static str,
     raw_schema: fn() -> Value,
-    read: fn(Value) -> serde_json::Result<Call>,
+    read: fn(&Map<String, Value>) -> serde_json::Result<Call>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -86,12 +86,14 @@ pub struct Invocation {
     pub tool: &'static Tool,
     pub shared: Shared,
     pub call: Call,
+    /// All of them, in the types that the schema asks for.
+    pub args: Map<String, Value>,
 }
 
 impl Invocation {
     pub fn parse(tool: &str, args: &Value) -> Result<Self> {
         let tool = Tool::named(tool)?;
-        let args = Value::Object(arguments::normalise(tool, args)?);
+        let args = arguments::normalise(tool, args)?;
         let unreadable = |error| Error::invalid(format!("{}: {error}", tool.name), arguments::summary(tool));
         let shared = Shared::deserialize(&args).map_err(unreadable)?;
         if shared.timeout_ms.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
@@ -100,9 +102,9 @@ impl Invocation {
                 "Clients give up on a call after a minute. To wait longer, call again.",
             ));
         }
-        let call = (tool.read)(args).map_err(unreadable)?;
+        let call = (tool.read)(&args).map_err(unreadable)?;
         call.check()?;
-        Ok(Self { tool, shared, call })
+        Ok(Self { tool, shared, call, args })
     }
 
     pub fn timeout(&self) -> Duration {

@@ -101,7 +101,7 @@ impl Form {
     }
 }
 
-fn serve_page() -> (String, Option<Receiver<String>>) {
+pub fn serve_page() -> (String, Option<Receiver<String>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (url, (sender, posts)) = (format!("http://{}/", listener.local_addr().unwrap()), channel());
     std::thread::spawn(move || {

@@ -72,6 +72,13 @@ impl World {
         command
     }
 
+    /// The program, with itself on the PATH of what it runs.
+    pub fn shell_of_aquarium(&self) -> Command {
+        let mut command = self.command(PROGRAM);
+        command.env("PATH", format!("{}:/usr/bin:/bin", Path::new(PROGRAM).parent().unwrap().display()));
+        command
+    }
+
     /// The exit code and the envelope.
     pub fn cli(&self, arguments: &[&str]) -> (i32, Value) {
         let ended = self.command(PROGRAM).args(["--output", "json"]).args(arguments).output().unwrap();

@@ -1,0 +1,70 @@
+//! `aquarium replay`.
+
+use std::{fs, path::PathBuf};
+
+use aquarium_protocols::{Code, Error, Result, answer::Answer, limits::MAX_TIMEOUT_MS};
+use serde_json::json;
+
+use super::{Format, output::write_file, print_line, throwaway::Screen};
+use crate::{
+    script::{Script, junit, replay},
+    settings::Flags,
+};
+
+const DEFAULT_TRACES: &str = "aquarium-traces";
+
+/// Run scripts, each in a new session. A failure leaves a trace, by default under ./aquarium-traces
+#[derive(clap::Args)]
+pub struct Replay {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Keep the traces of scripts that pass, too
+    #[arg(long)]
+    keep_trace: bool,
+    /// For steps that give none
+    #[arg(long, value_parser = clap::value_parser!(u64).range(..=MAX_TIMEOUT_MS))]
+    timeout_ms: Option<u64>,
+    #[command(flatten)]
+    screen: Screen,
+}
+
+impl Replay {
+    pub async fn run(self, flags: Flags, format: Format) -> Result<Answer> {
+        let scripts = self.files.iter().map(|path| Script::read(path)).collect::<Result<Vec<_>>>()?;
+        let (screen, mut settings) = (self.screen.arguments()?, self.screen.settings(flags)?);
+        if self.screen.trace.is_none() {
+            let elsewhere = || settings.clone().tracing_to(Some(&crate::paths::state_dir().join("traces")));
+            settings = settings.clone().tracing_to(Some(DEFAULT_TRACES.as_ref())).or_else(|_| elsewhere())?;
+        }
+        let progress = |line: String| if format == Format::Text { print_line(line) } else { eprintln!("{line}") };
+        let options = replay::Options {
+            settings: &settings,
+            screen: &screen,
+            timeout_ms: self.timeout_ms,
+            keeps_every_trace: self.keep_trace,
+            progress: &progress,
+        };
+        let mut outcomes = Vec::new();
+        for script in &scripts {
+            outcomes.push(replay::run(script, &options).await?);
+        }
+        if let Some(unasked) = settings.trace.as_ref().filter(|_| self.screen.trace.is_none()) {
+            // It goes only if it is empty.
+            let _ = fs::remove_dir(unasked);
+        }
+        if let Some(path) = &self.junit {
+            write_file(path, junit::xml(&outcomes).as_bytes())?;
+        }
+        let failed = outcomes.iter().filter(|outcome| !outcome.ok).count();
+        let summary = format!("{} passed, {failed} failed", outcomes.len() - failed);
+        if failed > 0 {
+            return Err(
+                Error::new(Code::ActionFailed, summary, "Open the report to see why.").with("scripts", outcomes)
+            );
+        }
+        Ok(Answer::new(json!({"scripts": outcomes}), summary))
+    }
+}

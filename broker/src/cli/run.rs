@@ -1,0 +1,113 @@
+//! `aquarium run`: a command in a session that is thrown away afterwards.
+
+use std::{
+    env,
+    ffi::OsString,
+    io::{self, IsTerminal},
+    os::unix::process::CommandExt,
+    process::{Command, ExitCode},
+};
+
+use aquarium_protocols::{Code, Error, Result};
+use futures_util::future::select_all;
+use rustix::process::{
+    Pid, Signal, WaitOptions, getpgrp, getpid, set_child_subreaper, set_parent_process_death_signal, wait,
+};
+use serde_json::Value;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::throwaway::Screen;
+use crate::{
+    front::Throwaway,
+    session::{environment, processes, quirks},
+    settings::Flags,
+};
+
+const FORWARDED: [Signal; 6] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT, Signal::USR1, Signal::USR2];
+
+/// Run a command in a throw-away headless session, as xvfb-run does
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    screen: Screen,
+    /// Give the command a throw-away HOME too
+    #[arg(long)]
+    private_home: bool,
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+/// A terminal sends these to its whole foreground group, so the command has had them already.
+fn came_from_the_terminal(signal: Signal) -> bool {
+    let terminal = std::fs::File::open("/dev/tty").ok().filter(IsTerminal::is_terminal);
+    [Signal::INT, Signal::QUIT].contains(&signal)
+        && terminal.is_some_and(|it| rustix::termios::tcgetpgrp(it) == Ok(getpgrp()))
+}
+
+impl Run {
+    pub async fn run(self, flags: Flags) -> Result<ExitCode> {
+        let settings = self.screen.settings(flags)?;
+        if settings.guards.sandbox || settings.guards.offline {
+            eprintln!(
+                "aquarium: --sandbox and --offline confine the apps that `aquarium open` starts, not the command"
+            );
+        }
+        // So that what the command leaves running stays within reach.
+        set_child_subreaper(Some(getpid())).map_err(Error::internal)?;
+        let session = Throwaway::new("run", settings)?;
+        let outcome = self.run_in(&session).await;
+        session.end().await;
+        processes::end_descendants().await;
+        outcome
+    }
+
+    fn command(&self, status: &Value) -> Command {
+        let mut command = Command::new(&self.command[0]);
+        command.args(quirks::flags_for(self.command[0].as_ref())).args(&self.command[1..]);
+        for (name, _) in env::vars_os().filter(|(name, _)| environment::leads_to_the_host(name)) {
+            command.env_remove(name);
+        }
+        let joining = status["env"].as_object().into_iter().flatten();
+        command.envs(joining.filter_map(|(name, value)| Some((name, value.as_str()?))));
+        if let Some(home) = status["home"].as_str().filter(|_| self.private_home) {
+            command.env("HOME", home);
+            for kind in ["CONFIG", "DATA", "STATE", "CACHE"] {
+                command.env_remove(format!("XDG_{kind}_HOME"));
+            }
+        }
+        // SAFETY: it is one system call, which is safe to make between fork and exec.
+        unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
+        command
+    }
+
+    async fn run_in(&self, session: &Throwaway) -> Result<ExitCode> {
+        let listen = |it: Signal| signal(SignalKind::from_raw(it.as_raw()));
+        let listeners = FORWARDED.into_iter().chain([Signal::CHILD]).map(listen).collect::<io::Result<Vec<_>>>();
+        let mut listeners = listeners.map_err(|cause| Error::io("listen for signals", cause))?;
+        let status = session.call("start", self.screen.arguments()?.into()).await?.data;
+        let child = match self.command(&status).spawn() {
+            Ok(child) => Pid::from_child(&child),
+            Err(cause) => {
+                let name = self.command[0].display();
+                eprintln!(
+                    "{}",
+                    Error::new(Code::AppNotFound, format!("could not run {name}: {cause}"), "Check its name and PATH.")
+                );
+                // As a shell has it.
+                return Ok(ExitCode::from(if cause.kind() == io::ErrorKind::NotFound { 127 } else { 126 }));
+            }
+        };
+        let ended = loop {
+            let reaped = std::iter::from_fn(|| wait(WaitOptions::NOHANG).ok().flatten()).find(|(pid, _)| *pid == child);
+            if let Some((_, ended)) = reaped {
+                break ended;
+            }
+            let (_, which, _) = select_all(listeners.iter_mut().map(|listener| Box::pin(listener.recv()))).await;
+            if let Some(signal) = FORWARDED.get(which).filter(|signal| !came_from_the_terminal(**signal)) {
+                let _ = rustix::process::kill_process(child, *signal);
+            }
+        };
+        status["trace"].as_str().into_iter().for_each(|dir| eprintln!("aquarium: the trace is in {dir}"));
+        Ok(ExitCode::from(ended.exit_status().or(ended.terminating_signal().map(|it| 128 + it)).unwrap_or(1) as u8))
+    }
+}

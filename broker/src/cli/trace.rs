@@ -1,0 +1,66 @@
+//! `aquarium trace`.
+
+use std::path::PathBuf;
+
+use aquarium_protocols::{Result, answer::Answer};
+use serde_json::json;
+
+use super::output::write_file;
+use crate::trace::{animation, export, format::Trace, report};
+
+#[derive(clap::Subcommand)]
+pub enum Product {
+    /// Make one page that shows every step [default: report.html, in the run's folder]
+    Report(Files),
+    /// Make an animation [default: trace.gif, in the run's folder]
+    Gif {
+        #[command(flatten)]
+        files: Files,
+        /// Shrink it to this width
+        #[arg(long, default_value_t = 1024, value_parser = clap::value_parser!(u32).range(64..=7680))]
+        width: u32,
+    },
+    /// Write a script for `aquarium replay` [default: script.aq, in the run's folder]
+    Export(Files),
+}
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// What --trace was given, or one run's folder within it
+    dir: PathBuf,
+    /// The run's name [default: the latest]
+    run: Option<String>,
+    /// Where to write it
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Product {
+    pub fn make(self) -> Result<Answer> {
+        let (Self::Report(files) | Self::Gif { files, .. } | Self::Export(files)) = &self;
+        let trace = Trace::open(&files.dir, files.run.as_deref())?;
+        let mut answer = Answer::new(json!({"trace": trace.dir.to_string_lossy(), "steps": trace.steps.len()}), "");
+        let (name, bytes) = match self {
+            Self::Report(_) => ("report.html", report::html(&trace).into_bytes()),
+            Self::Gif { width, .. } => {
+                let (bytes, frames) = animation::gif(&trace, width)?;
+                answer.set("frames", frames);
+                ("trace.gif", bytes)
+            }
+            Self::Export(_) => {
+                let script = export::script(&trace);
+                script.variables.iter().for_each(|name| answer.add_line(format!("to replay it, set {name}")));
+                answer.set("steps", script.steps);
+                answer.set("variables", script.variables);
+                ("script.aq", script.text.into_bytes())
+            }
+        };
+        let path = write_file(&files.out.clone().unwrap_or_else(|| trace.dir.join(name)), &bytes)?;
+        if trace.stop.is_none() || trace.damaged_lines > 0 {
+            answer.add_line("the trace has no end: its session still runs, or it was cut short");
+        }
+        answer.add_line(format!("wrote {}", path.display()));
+        answer.set("path", path.to_string_lossy());
+        Ok(answer)
+    }
+}

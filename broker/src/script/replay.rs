@@ -1,0 +1,105 @@
+//! Running a script in a session of its own.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use aquarium_protocols::{Error, Result, text::printable};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Script, Step};
+use crate::{
+    cli::save_picture,
+    front::Throwaway,
+    paths,
+    settings::Settings,
+    trace::{format::Trace, report},
+};
+
+pub struct Options<'a> {
+    pub settings: &'a Settings,
+    /// These win over the script's own `start` line.
+    pub screen: &'a Map<String, Value>,
+    pub timeout_ms: Option<u64>,
+    pub keeps_every_trace: bool,
+    pub progress: &'a dyn Fn(String),
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    pub file: String,
+    pub ok: bool,
+    pub took_ms: u64,
+    /// A line for each step that ran.
+    pub log: Vec<String>,
+    pub failure: Option<Failure>,
+    pub trace: Option<PathBuf>,
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    /// Absent if the session did not start.
+    pub line: Option<usize>,
+    pub step: Option<String>,
+    pub error: Error,
+}
+
+async fn run_step(session: &Throwaway, step: &Step, options: &Options<'_>) -> Result<()> {
+    let mut args = step.args.clone();
+    if let Some(timeout) = options.timeout_ms.filter(|_| step.tool.kind.shared_arguments().contains(&"timeout_ms")) {
+        args.entry("timeout_ms").or_insert(timeout.into());
+    }
+    let mut answer = session.call(step.tool.name, args.into()).await?;
+    step.picture_path.as_deref().map_or(Ok(()), |path| save_picture(&mut answer, Some(path)))
+}
+
+async fn run_steps(
+    session: &Throwaway,
+    script: &Script,
+    options: &Options<'_>,
+    outcome: &mut Outcome,
+) -> Result<(), Failure> {
+    let start: Map<_, _> = script.start.clone().into_iter().chain(options.screen.clone()).collect();
+    let status =
+        session.call("start", start.into()).await.map_err(|error| Failure { line: None, step: None, error })?;
+    outcome.trace = status.data["trace"].as_str().map(Into::into);
+    for step in &script.steps {
+        let began = Instant::now();
+        let result = run_step(session, step, options).await;
+        let (verdict, took) = (if result.is_ok() { "ok  " } else { "FAIL" }, began.elapsed().as_millis());
+        let line = printable(&format!("{verdict} {:>3}  {} ({took} ms)", step.line, step.source));
+        (options.progress)(format!("  {line}"));
+        outcome.log.push(line);
+        result.map_err(|error| Failure { line: Some(step.line), step: Some(step.source.clone()), error })?;
+    }
+    Ok(())
+}
+
+fn write_report(dir: &Path) -> Result<PathBuf> {
+    let path = dir.join("report.html");
+    paths::write_whole(&path, report::html(&Trace::open(dir, None)?).as_bytes()).map(|()| path)
+}
+
+pub async fn run(script: &Script, options: &Options<'_>) -> Result<Outcome> {
+    let (began, file) = (Instant::now(), script.path.display().to_string());
+    (options.progress)(printable(&file));
+    let session = Throwaway::new("replay", options.settings.clone())?;
+    let mut outcome =
+        Outcome { file, ok: false, took_ms: 0, log: Vec::new(), failure: None, trace: None, report: None };
+    outcome.failure = run_steps(&session, script, options, &mut outcome).await.err();
+    session.end().await;
+    (outcome.ok, outcome.took_ms) = (outcome.failure.is_none(), began.elapsed().as_millis() as u64);
+    if let Some(dir) = outcome.trace.take_if(|_| outcome.ok && !options.keeps_every_trace) {
+        let _ = fs::remove_dir_all(dir);
+    }
+    outcome.report = outcome.trace.as_deref().and_then(|dir| write_report(dir).ok());
+    let cause = outcome.failure.iter().map(|failure| failure.error.to_string());
+    for text in cause.chain(outcome.report.iter().map(|path| format!("report: {}", path.display()))) {
+        printable(&text).lines().for_each(|line| (options.progress)(format!("       {line}")));
+    }
+    Ok(outcome)
+}

@@ -1,0 +1,163 @@
+//! Writing a session's trace: its folder, its lines, its frames and its apps' output.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    fs::{self, DirBuilder, File},
+    io::{self, Write},
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use aquarium_protocols::{Error, Rect, Result};
+use tokio::{
+    task::{spawn_blocking, spawn_local},
+    time::{Instant, MissedTickBehavior, interval},
+};
+
+use super::{
+    format::{self, Header, Output, Record, Still},
+    secrets::Secrets,
+};
+use crate::{
+    picture::{annotate, encode},
+    session::{Session, Shared},
+};
+
+const STILL_INTERVAL: Duration = Duration::from_millis(500);
+const MAX_STILLS: usize = 600;
+
+pub struct Recorder {
+    pub dir: PathBuf,
+    pub(super) secrets: Secrets,
+    log: File,
+    began: Instant,
+    steps: Cell<u32>,
+    frames: Cell<u32>,
+    /// The compositor's count of frames when the last was saved, and that one's number.
+    latest: Cell<Option<(u64, u32)>>,
+    /// How much of each app's output has been recorded.
+    read: RefCell<HashMap<u32, u64>>,
+    fault: RefCell<Option<String>>,
+}
+
+/// Starts the session's trace in a new folder under `parent`, unless it has one.
+pub fn begin_for(session: &Shared, parent: &Path) -> Result<()> {
+    if session.trace.get().is_none() {
+        let made = Recorder::create(session, parent);
+        let _ = session.trace.set(made.map_err(|it| Error::io(format_args!("trace to {}", parent.display()), it))?);
+        spawn_local(film_until_the_first_step(session.clone()));
+    }
+    Ok(())
+}
+
+/// A command under `aquarium run` may never call a tool, and its trace should still show what it drew.
+async fn film_until_the_first_step(session: Shared) -> Option<()> {
+    let (recorder, mut news, mut pace) = (session.trace.get()?, session.news.subscribe(), interval(STILL_INTERVAL));
+    pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let (mut count, mut last) = (0, None);
+    while count < MAX_STILLS {
+        news.changed().await.ok()?;
+        pace.tick().await;
+        let is_empty = session.windows().await.ok()?.is_empty();
+        if recorder.steps.get() > 0 {
+            break;
+        }
+        let frame = if is_empty { last } else { recorder.frame(&session).await };
+        if std::mem::replace(&mut last, frame) != frame {
+            recorder.write(&Record::Screen(Still { at_ms: recorder.now_ms(), frame, output: Vec::new() }));
+            count += 1;
+        }
+    }
+    None
+}
+
+pub async fn finish(session: &Session) {
+    if let Some(recorder) = session.trace.get() {
+        // Nothing here can find the fields that would have to be blanked.
+        let frame = if recorder.secrets.may_show() { None } else { recorder.frame(session).await };
+        recorder.write(&Record::Stop(Still { at_ms: recorder.now_ms(), frame, output: recorder.new_output(session) }));
+    }
+}
+
+impl Recorder {
+    fn create(session: &Session, parent: &Path) -> io::Result<Self> {
+        let spec = &session.spec;
+        let started = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+        let dir = parent.join(format!("{}-{}", started.replace(':', ""), spec.name));
+        fs::create_dir_all(parent)?;
+        // Not recursive, so that it fails rather than write into a trace that exists.
+        DirBuilder::new().mode(0o700).create(&dir)?;
+        fs::create_dir(dir.join("frames"))?;
+        let log = File::create_new(dir.join(format::LOG))?;
+        let (secrets, steps, frames, latest, read, fault) = Default::default();
+        let recorder = Self { dir, secrets, log, began: Instant::now(), steps, frames, latest, read, fault };
+        recorder.write(&Record::Trace(Header {
+            version: format::VERSION,
+            aquarium: env!("CARGO_PKG_VERSION").into(),
+            session: spec.name.clone(),
+            started,
+            width: spec.width,
+            height: spec.height,
+            scale: spec.scale,
+        }));
+        recorder.take_fault().map_or(Ok(recorder), |fault| Err(io::Error::other(fault)))
+    }
+
+    pub(super) fn now_ms(&self) -> u64 {
+        self.began.elapsed().as_millis() as u64
+    }
+
+    pub(super) fn next_step(&self) -> u32 {
+        self.steps.update(|count| count + 1);
+        self.steps.get()
+    }
+
+    pub(super) fn write(&self, record: &Record) {
+        if let Err(cause) = (&self.log).write_all(format!("{}\n", serde_json::json!(record)).as_bytes()) {
+            // A line that was cut short must not swallow the next.
+            let _ = (&self.log).write_all(b"\n");
+            self.fault.replace(Some(cause.to_string()));
+        }
+    }
+
+    /// Why something could not be written, if that has happened since this was last asked.
+    pub(super) fn take_fault(&self) -> Option<String> {
+        self.fault.take()
+    }
+
+    /// Saves the screen unless it is as last saved, and returns the frame's number.
+    pub(super) async fn frame(&self, session: &Session) -> Option<u32> {
+        let (screen, latest) = (session.spec.screen(), self.latest.get());
+        let look = session.desktop(move |desktop| {
+            let count = desktop.frame_count();
+            (count, latest.is_none_or(|(saved_at, _)| saved_at != count).then(|| desktop.capture(screen)))
+        });
+        let (count, pixels) = look.await.ok()?;
+        let Some(pixels) = pixels else { return latest.map(|(_, number)| number) };
+        let (mut pixels, blanked): (_, Vec<Rect>) = (pixels.ok()?, self.secrets.areas());
+        self.frames.update(|count| count + 1);
+        let number = self.frames.get();
+        let path = format::frame_path(&self.dir, number);
+        let saving = spawn_blocking(move || {
+            blanked.into_iter().for_each(|area| annotate::blank(&mut pixels, area));
+            let whole = encode::Wishes { format: None, max_width: None, must_fit_client: false };
+            crate::paths::write_whole(&path, &encode::encode(&pixels, whole)?.picture.bytes)
+        });
+        saving.await.ok()?.inspect_err(|error| drop(self.fault.replace(Some(error.message.clone())))).ok()?;
+        self.latest.set(Some((count, number)));
+        Some(number)
+    }
+
+    pub(super) fn new_output(&self, session: &Session) -> Vec<Output> {
+        let mut read = self.read.borrow_mut();
+        let apps = session.apps.all();
+        let outputs = apps.iter().map(|app| Output {
+            app: app.name().into(),
+            pid: app.pid,
+            text: self.secrets.scrub(&app.output_since(read.entry(app.pid).or_default())),
+        });
+        outputs.filter(|output| !output.text.is_empty()).collect()
+    }
+}

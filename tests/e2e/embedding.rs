@@ -1,0 +1,89 @@
+//! The C library, the guides, and the set-up of MCP clients.
+
+use std::{fs, path::Path};
+
+use serde_json::{Value, json};
+
+use crate::support::{PROGRAM, World, has_ended, in_repo, picture::Picture};
+
+fn library() -> String {
+    Path::new(PROGRAM).with_file_name("deps/libaquarium.so").display().to_string()
+}
+
+#[test]
+fn the_python_example_drives_an_editor_through_the_library() {
+    let world = World::new().with("AQUARIUM_PROGRAM", PROGRAM).with("PYTHONUTF8", "1");
+    let ended = world.command("/usr/bin/python3").arg(in_repo("examples/greet.py")).arg(library()).output().unwrap();
+    let printed = String::from_utf8(ended.stdout.clone()).unwrap();
+    let [pid, text, path] = printed.lines().collect::<Vec<_>>()[..] else { panic!("{ended:?}") };
+    assert_eq!((text, Picture::decode(&fs::read(path).unwrap()).width), ("Grüße from C", 1280));
+    assert!(has_ended(pid[4..].parse().unwrap()));
+}
+
+#[test]
+fn a_c_program_gets_an_envelope_for_every_mistake() {
+    let world = World::new().with("AQUARIUM_PROGRAM", PROGRAM);
+    std::os::unix::fs::symlink(library(), world.path("libaquarium.so.1")).unwrap();
+    let mut cc = world.command("cc");
+    cc.args(["-Wall", "-Wextra", "-Werror", "-o", "careless", "-I"])
+        .args(["protocols/ffi", "tests/clients/careless.c"].map(in_repo));
+    assert!(cc.arg(library()).status().unwrap().success());
+    let ended = world.command(world.path("home/careless")).env("LD_LIBRARY_PATH", world.path("")).output().unwrap();
+    let envelopes = serde_json::Deserializer::from_slice(&ended.stdout).into_iter::<Value>();
+    let codes: Vec<Value> = envelopes.map(|envelope| envelope.unwrap()["error"]["code"].clone()).collect();
+    let mut expected = vec![json!("MISSING_DEPENDENCY")];
+    expected.extend(vec![json!("INVALID_ARGS"); 7]);
+    expected.extend([json!(null), json!("SESSION_NOT_FOUND"), json!("SESSION_NOT_FOUND")]);
+    assert_eq!((ended.status.code(), codes), (Some(0), expected), "{ended:?}");
+}
+
+#[test]
+fn each_client_gets_a_setup_that_its_own_format_reads() {
+    let world = World::new();
+    let setup = |client| world.ok(&["connect", client, "--ceiling", "L2"])["setup"].as_str().unwrap().to_owned();
+    let entry = json!({"command": PROGRAM, "args": ["mcp", "--ceiling", "L2"]});
+    for client in ["cursor", "gemini"] {
+        assert_eq!(setup(client).parse::<Value>().unwrap()["mcpServers"]["aquarium"], entry);
+    }
+    assert_eq!(setup("vscode").parse::<Value>().unwrap()["servers"]["aquarium"]["args"], entry["args"]);
+    assert_eq!(toml::from_str::<Value>(&setup("codex")).unwrap()["mcp_servers"]["aquarium"], entry);
+    assert!(setup("claude-code").ends_with(&format!("aquarium -- {PROGRAM} mcp --ceiling L2")));
+    let read = "import sys, yaml; e = yaml.safe_load(sys.argv[1])['extensions']['aquarium']; print(e['name'], e['cmd'], *e['args'])";
+    let goose = world.command("/usr/bin/python3").args(["-c", read, &setup("goose")]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&goose.stdout), format!("aquarium {PROGRAM} mcp --ceiling L2\n"));
+    world.fails(&["connect", "emacs"], "INVALID_ARGS");
+}
+
+#[test]
+fn the_guides_install_and_name_only_commands_and_flags_that_exist() {
+    let world = World::new();
+    world.ok(&["skills", "install"]);
+    let mut checked = 0;
+    for name in ["desktop", "platform", "ffi"] {
+        let guide = world.read(&format!("home/.claude/skills/aquarium-{name}/SKILL.md"));
+        assert_eq!(world.ok(&["skills", "get", name])["text"], guide.trim_end());
+        assert!(guide.starts_with(&format!("---\nname: aquarium-{name}\ndescription: ")));
+        for line in
+            guide.lines().filter_map(|line| line.strip_prefix("aquarium ")).filter(|line| !line.starts_with('*'))
+        {
+            let mut words = shlex::split(line).unwrap();
+            words.truncate(words.iter().position(|word| word == "--").unwrap_or(words.len()));
+            assert!(world.command(PROGRAM).args(words).arg("--help").output().unwrap().status.success(), "{line}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
+}
+
+#[test]
+fn bash_completes_commands_and_there_is_a_manual() {
+    let world = World::new();
+    let script = format!(
+        "source <({PROGRAM} completions bash); COMP_WORDS=(aquarium repl) COMP_CWORD=1; _aquarium aquarium repl aquarium; echo $COMPREPLY"
+    );
+    assert_eq!(world.command("bash").args(["-c", &script]).output().unwrap().stdout, b"replay\n");
+    world.ok(&["manual", "man"]);
+    assert!(
+        world.read("home/man/aquarium-replay.1").contains("junit") && world.read("home/man/aquarium.1").contains(".TH")
+    );
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs Aquarium as users do, outside the checkout, and has an ordinary user run the main job with it.
+# It needs root, and `./dev package` to have run. `./dev release-check` sees to both.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+scratch=$(mktemp -d /tmp/aquarium-install.XXXXXX)
+chmod 755 "$scratch"
+trap 'rm -rf --one-file-system "$scratch"' EXIT
+root=$scratch/root
+
+# Mounts are made in a namespace that ends with the command, so none is left to be deleted through.
+in_root() {
+  # shellcheck disable=SC2016 # The inner shell expands them.
+  unshare --mount --pid --fork sh -ec 'mount --bind "$0" "$0"; mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"
+    exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin:/bin DEBIAN_FRONTEND=noninteractive "$@"' "$root" "$@"
+}
+
+# Takes the folder that holds the program.
+main_job() {
+  in_root env "PATH=$1:/usr/sbin:/usr/bin" sh /usr/share/main-job.sh
+  in_root setpriv --reuid=user --regid=user --init-groups --reset-env env "PATH=$1:/usr/bin" sh /usr/share/main-job.sh
+  echo "ok: $1/aquarium, as root and as an ordinary user"
+}
+
+# The release and the mirror that this machine itself uses.
+# shellcheck disable=SC2016 # They are apt's variables.
+read -r mirror release < <(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Identifier: Packages' | grep -v -- '-[a-z]*$')
+debootstrap --variant=minbase "$release" "$root" "$mirror" >"$scratch/log" || { tail "$scratch/log"; exit 1; }
+apt-config dump | grep -i '^Acquire::https\?::Proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
+cp target/package/*.deb "$root/tmp/aquarium.deb"
+cp tests/install/main-job.sh "$root/usr/share"
+cp examples/note.aq examples/greet.py "$root/usr/share"
+in_root useradd --create-home user
+
+# With its own dependencies and nothing else, it must be able to run a session.
+in_root apt-get install -qq --no-install-recommends /tmp/aquarium.deb >/dev/null
+in_root aquarium doctor
+in_root apt-get install -qq --no-install-recommends mousepad fonts-dejavu-core python3-minimal libpython3-stdlib >/dev/null
+main_job /usr/bin
+in_root env HOME=/root PYTHONUTF8=1 python3 /usr/share/greet.py | grep "Grüße from C"
+ls "$root"/usr/share/{man/man1/aquarium.1.gz,bash-completion/completions/aquarium} "$root/usr/include/aquarium.h" >/dev/null
+
+mkdir "$root/opt/tarball"
+tar -C "$root/opt/tarball" --strip-components=1 -xf target/package/*.tar.gz
+main_job /opt/tarball/bin
+
+# What is committed, built with the checkout's compiled dependencies to save minutes.
+repository=$PWD
+(cd "$scratch" && CARGO_TARGET_DIR=$repository/target cargo install -q --locked --git "file://$repository" --root "$root/opt/cargo")
+main_job /opt/cargo/bin
