@@ -86,6 +86,8 @@ pub(super) struct Tops {
     pub extents: Rect,
     /// Showing, but no window: some toolkits list their popups here.
     pub loose: Vec<Object>,
+    /// Chromium's own questions, such as "Save password?". It draws them over the page, as part of the window.
+    pub bubbles: Vec<Object>,
     pub has_secret_focus: bool,
 }
 
@@ -224,6 +226,15 @@ impl Directory {
         let is_loose = |top: &Top| {
             !matches!(top.role, Raw::Dialog | Raw::FileChooser) && (top.name.is_empty() || !is_anothers(top))
         };
+        // They do not say whose they are, and come up over the window that is in use.
+        let is_in_front = all.iter().find(|it| it.pid == window.pid).is_some_and(|it| it.id == window.id);
+        let is_bubble = |top: &mut Top| {
+            frame.toolkit() == Toolkit::Chromium
+                && is_in_front
+                && matches!(top.role, Raw::Alert | Raw::Dialog)
+                && !is_anothers(top)
+        };
+        let bubbles = tops.extract_if(.., is_bubble).map(|top| top.object).collect();
         let mut loose: Vec<Object> = tops.into_iter().filter(is_loose).map(|top| top.object).collect();
         if frame.toolkit() == Toolkit::Qt {
             let shown = self.shown.borrow();
@@ -231,7 +242,7 @@ impl Directory {
             loose.extend(own.map(|(_, path)| Object::new(&frame.app, frame.app.name.clone(), path)));
         }
         let has_secret_focus = window.focused && session.desktop(|desktop| desktop.is_typing_secret()).await.ok()?;
-        Some(Tops { toolkit: frame.toolkit(), frame, extents, loose, has_secret_focus })
+        Some(Tops { toolkit: frame.toolkit(), frame, extents, loose, bubbles, has_secret_focus })
     }
 }
 

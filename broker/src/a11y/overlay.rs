@@ -17,6 +17,11 @@ pub async fn overlay_at(
     point: Point,
     was_covered: bool,
 ) -> Result<Option<String>> {
+    if let Some(bubble) =
+        node.tree.bubble_at(point, node.popup).filter(|it| it.index != node.index && !it.contains(node))
+    {
+        return Ok(Some(bubble.label()));
+    }
     let document = node.ancestors().filter(|it| it.role == Role::Document).last();
     let Some(document) = document.filter(|_| node.tree.toolkit().is_browser() && node.popup.is_none()) else {
         return Ok(None);

@@ -113,6 +113,8 @@ pub struct Tree {
     pub read_at: tokio::time::Instant,
     /// In document order, the window first.
     pub nodes: Vec<Node>,
+    /// Those of them that are drawn over the rest, though they are not popups.
+    pub(super) bubbles: Vec<usize>,
     pub complete: bool,
     /// How many elements were left unread because they are scrolled away.
     pub out_of_view: usize,
@@ -162,9 +164,18 @@ impl Tree {
         self.all().find(|node| node.object.key == object.key)
     }
 
+    pub(super) fn bubble_at(self: &Rc<Self>, point: Point, popup: Option<Rect>) -> Option<Found> {
+        let mut bubbles = self.bubbles.iter().map(|index| self.at(*index));
+        bubbles.rfind(|bubble| bubble.popup == popup && bubble.visible.is_some_and(|area| area.contains(point)))
+    }
+
     /// Everything that shows at a point of the window or of one popup, smallest first.
     pub fn stack_at(self: &Rc<Self>, point: Point, popup: Option<Rect>) -> Vec<Found> {
-        let is_there = |node: &Found| node.popup == popup && node.visible.is_some_and(|area| area.contains(point));
+        let bubble = self.bubble_at(point, popup);
+        let is_on_top = |node: &Found| bubble.as_ref().is_none_or(|it| it.index == node.index || it.contains(node));
+        let is_there = |node: &Found| {
+            node.popup == popup && node.visible.is_some_and(|area| area.contains(point)) && is_on_top(node)
+        };
         let mut stack: Vec<Found> = self.all().rev().filter(is_there).collect();
         stack.sort_by_key(|node| node.visible.map(Rect::area));
         stack

@@ -77,6 +77,9 @@ pub(super) async fn read(window: &WindowInfo, tops: Tops, stage: Stage, reach: R
     let walk = Walk { stage, reach, has_secret_focus, stop_at, slots, seen, complete: Cell::new(true), out_of_view };
     let mut root = walk.visit(tops.frame, scope).await;
     if let Some(root) = root.as_mut().filter(|_| reach != Reach::Frame) {
+        for bubble in &tops.bubbles {
+            root.children.extend(walk.visit(bubble.clone(), Scope { depth: 1, ..scope }).await);
+        }
         for loose in tops.loose {
             if walk.stage.has_unexplained_popup() {
                 root.children.extend(walk.visit(loose, Scope { is_loose: true, depth: 1, ..scope }).await);
@@ -84,7 +87,9 @@ pub(super) async fn read(window: &WindowInfo, tops: Tops, stage: Stage, reach: R
         }
     }
     let nodes = root.map(|root| content::flatten(root, window)).unwrap_or_default();
+    let is_bubble = |index: &usize| tops.bubbles.iter().any(|bubble| bubble.key == nodes[*index].object.key);
     Tree {
+        bubbles: (0..nodes.len()).filter(is_bubble).collect(),
         window: window.clone(),
         reach,
         read_at,
