@@ -11,6 +11,7 @@ mod mcp;
 mod paths;
 mod picture;
 mod policy;
+mod remote;
 mod script;
 mod session;
 mod settings;
@@ -47,4 +48,17 @@ fn block_on<T>(work: impl Future<Output = T>) -> aquarium_protocols::Result<T> {
     // A read of standard input cannot be cancelled, and must not keep the process alive.
     runtime.shutdown_background();
     Ok(outcome)
+}
+
+/// Listens from now on, and resolves on SIGTERM or SIGINT.
+fn asked_to_end() -> aquarium_protocols::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let listen = |kind| signal(kind).map_err(|cause| aquarium_protocols::Error::io("listen for signals", cause));
+    let (mut terminated, mut interrupted) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminated.recv() => {}
+            _ = interrupted.recv() => {}
+        }
+    })
 }

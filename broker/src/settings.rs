@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use aquarium_protocols::{Error, Level, Result, wire::Guards};
+use aquarium_protocols::{Error, Level, Result, tools::Toolset, wire::Guards};
 use serde::{Deserialize, Serialize};
 
 use crate::paths;
@@ -34,6 +34,9 @@ pub struct Flags {
     /// Allow only this program; repeat for more
     #[arg(long, global = true, value_name = "PROGRAM")]
     allow_app: Vec<String>,
+    /// Switch these toolsets on: computer
+    #[arg(long, global = true, value_name = "SETS", value_delimiter = ',')]
+    tools: Vec<Toolset>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -48,6 +51,7 @@ struct ConfigFile {
     offline: bool,
     #[serde(alias = "allow_app")]
     allow_app: Vec<String>,
+    tools: Vec<Toolset>,
     headless: bool,
     #[serde(alias = "commit_words")]
     commit_words: Vec<String>,
@@ -61,6 +65,7 @@ pub struct Settings {
     pub cap: Option<Level>,
     pub guards: Guards,
     pub share: Vec<PathBuf>,
+    pub toolsets: Vec<Toolset>,
     pub headless: bool,
     pub commit_words: Vec<String>,
     pub trace: Option<PathBuf>,
@@ -75,6 +80,7 @@ impl Flags {
             self.share.iter().flat_map(std::path::absolute).map(|path| ("--share", path.display().to_string()));
         let valued = self.ceiling.map(|level| ("--ceiling", level.to_string())).into_iter().chain(shared);
         let valued = valued.chain(self.allow_app.iter().map(|app| ("--allow-app", app.clone())));
+        let valued = valued.chain(self.tools.iter().map(|set| ("--tools", set.to_string())));
         let switches = switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into());
         valued.flat_map(|(flag, value)| [flag.into(), value]).chain(switches).collect()
     }
@@ -88,6 +94,7 @@ impl Settings {
             cap: None,
             guards: Guards::default(),
             share: Vec::new(),
+            toolsets: Vec::new(),
             headless: true,
             commit_words: Vec::new(),
             trace: None,
@@ -135,6 +142,7 @@ impl Settings {
                 allow_app: if flags.allow_app.is_empty() { file.allow_app } else { flags.allow_app },
             },
             share,
+            toolsets: if flags.tools.is_empty() { file.tools } else { flags.tools },
             headless: file.headless,
             commit_words: file.commit_words,
             trace: None,

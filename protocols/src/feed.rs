@@ -7,6 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Level, Point, Rect, keys::Key, tools::input::Button};
 
+/// What a viewer shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Parts {
+    Both,
+    Status,
+    /// It cannot put a question to the person, so the session does not count as watched.
+    Pixels,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
@@ -100,6 +110,8 @@ pub struct Update {
     pub patch: Option<Rect>,
     /// The session's clipboard, once after each [`FromViewer::CopyOut`].
     pub clipboard: Option<String>,
+    /// It is the answer to a [`FromViewer::Refresh`].
+    pub is_refresh: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,6 +141,8 @@ pub enum PersonInput {
 #[serde(rename_all = "snake_case")]
 pub enum FromViewer {
     Next,
+    /// Like `Next`, but answered at once, whether anything has changed or not.
+    Refresh,
     SetMode(Mode),
     SetCeiling(Level),
     Stop,

@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::{
     Code, Error, Level, Result,
     answer::Answer,
-    feed::{Choice, Question},
+    feed::{Choice, Parts, Question},
+    tools::Toolset,
 };
 
 /// Raised when a message changes meaning. A front and a daemon must agree on it.
@@ -33,6 +34,8 @@ pub struct Caller {
     pub front: String,
     pub ceiling: Option<Level>,
     pub guards: Guards,
+    /// Those that are on beside the default one.
+    pub toolsets: Vec<Toolset>,
     /// It can put a question to the person, by MCP elicitation.
     pub can_ask: bool,
     /// Pictures go to a model, so they must be small enough for its client.
@@ -50,7 +53,9 @@ pub enum Request {
     /// session stops if `stop_after` is set.
     Lease { front: String, stop_after: bool },
     /// Answered by [`Reply::Done`]; if that is no refusal, the connection is then a viewer's feed.
-    Watch,
+    Watch(Parts),
+    /// How the session is, without counting as a call or as a viewer.
+    Glance { thumbnail_width: Option<u32> },
     /// The person's own command. It can loosen a limit only if it was typed at a terminal.
     Restrain { ceiling: Option<Level>, paused: Option<bool>, at_terminal: bool },
 }

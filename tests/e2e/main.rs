@@ -2,6 +2,7 @@
 
 mod apps;
 mod cli;
+mod computer;
 mod control;
 mod desktop;
 mod elements;
@@ -10,8 +11,10 @@ mod faults;
 mod forms;
 mod mcp;
 mod random;
+mod remote_viewers;
 mod replay;
 mod run;
+mod serve;
 mod sessions;
 mod soak;
 mod support;

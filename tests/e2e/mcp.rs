@@ -104,9 +104,7 @@ fn the_newest_revision_needs_no_handshake_and_asks_by_a_round_trip() {
 #[test]
 fn the_typescript_sdk_fills_in_a_form() {
     let world = World::new();
-    let node =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap()).map(|dir| dir.join("node")).find(|it| it.exists());
-    let mut client = world.command(node.expect("./dev test installs node"));
+    let mut client = world.command(crate::support::node());
     client.args(["tests/clients/typescript_sdk.mjs", "target/node"].map(in_repo)).arg(PROGRAM);
     let ended = client.arg(in_repo("tests/apps/gtk3_form.py")).arg(world.path("log")).output().unwrap();
     assert!(ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr));

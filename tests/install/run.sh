@@ -27,6 +27,9 @@ main_job() {
 read -r mirror release < <(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Identifier: Packages' | grep -v -- '-[a-z]*$')
 debootstrap --variant=minbase "$release" "$root" "$mirror" >"$scratch/log" || { tail "$scratch/log"; exit 1; }
 apt-config dump | grep -i '^Acquire::https\?::Proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
+cp -a "$root" "$scratch/image"
+/usr/bin/python3 tests/install/image.py "$scratch/image"
+
 cp target/package/*.deb "$root/tmp/aquarium.deb"
 cp tests/install/main-job.sh "$root/usr/share"
 cp examples/note.aq examples/greet.py "$root/usr/share"

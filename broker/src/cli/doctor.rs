@@ -83,6 +83,7 @@ pub async fn run(flags: Flags) -> Result<Answer> {
     if can_start {
         checks.push(check("bubblewrap", Some("--sandbox and --offline"), try_sandbox().await));
     }
+    checks.push(check("noVNC", Some("the web viewer"), crate::remote::find_novnc()));
     let line = |check: &Check| match (check.fault.as_ref().zip(check.fix.as_ref()), check.needed_for) {
         (None, _) => format!("ok    {}", check.name),
         (Some((fault, fix)), Some(purpose)) => format!("warn  {}, needed for {purpose}: {fault}. {fix}", check.name),

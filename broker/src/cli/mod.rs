@@ -26,6 +26,7 @@ pub use output::{Format, print_line, save_picture};
 
 use crate::{
     front::{Front, Role},
+    remote,
     settings::{Flags, Settings},
 };
 
@@ -74,8 +75,15 @@ enum Other {
         /// Its arguments; - reads them from standard input
         json: Option<String>,
     },
-    /// Open a window to watch a session in
-    View,
+    /// Serve the tools over HTTP, with a viewer for browsers
+    Serve {
+        #[command(flatten)]
+        options: remote::serve::Options,
+        /// Record each session's steps, in a new folder under this one
+        #[arg(long, value_name = "DIR")]
+        trace: Option<PathBuf>,
+    },
+    View(remote::view::Options),
     Ceiling(person::Ceiling),
     Audit(audit::Audit),
     /// Try each dependency, and say what to install or change
@@ -187,7 +195,13 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
         }
         Other::Library(serving) => library::serve(serving.front(Role::Library { keep: serving.keep }, globals)?).await,
         Other::Call { tool, json } => call(globals, &tool, json.as_deref()).await,
-        Other::View => person::view(&cli_front(globals)?).await,
+        Other::Serve { options, trace } => {
+            let settings = Settings { headless: true, ..Settings::load(globals.flags)?.tracing_to(trace.as_deref())? };
+            let front =
+                Front::new(Role::Http { max_sessions: options.max_sessions.into() }, settings, globals.session)?;
+            remote::serve::run(options, front, format).await.map(|()| Answer::new((), ""))
+        }
+        Other::View(options) => person::view(cli_front(globals)?, options, format).await,
         Other::Ceiling(ceiling) => ceiling.run(&cli_front(globals)?).await,
         Other::Audit(audit) => audit.run(globals.session.as_deref(), format),
         Other::Doctor => doctor::run(globals.flags).await,

@@ -5,7 +5,8 @@ use std::io::{IsTerminal, stdin};
 use aquarium_protocols::{Level, Result, answer::Answer, wire::Request};
 use serde_json::json;
 
-use crate::{front::Front, host};
+use super::{Format, output};
+use crate::{front::Front, host, remote};
 
 /// Show or set a session's ceiling, or pause and resume its agent
 #[derive(clap::Args)]
@@ -34,8 +35,12 @@ impl Ceiling {
     }
 }
 
-pub async fn view(front: &Front) -> Result<Answer> {
-    let session = running_session(front)?;
+pub async fn view(front: Front, options: remote::view::Options, format: Format) -> Result<Answer> {
+    let session = running_session(&front)?;
+    if options.is_remote() {
+        options.serve(front, session, |answer| _ = output::report("view", &Ok(answer), format)).await?;
+        return Ok(Answer::new((), ""));
+    }
     let opening = host::viewer::open(&front.runtime.control_socket(&session))?;
     let pid = opening.pid;
     opening.shown().await?;

@@ -18,7 +18,11 @@ pub fn all() -> impl Iterator<Item = Command> {
     TOOLS.iter().map(|tool| {
         let trace = Arg::new(TRACE).long(TRACE).value_name("DIR").value_parser(clap::value_parser!(PathBuf));
         let trace = (tool.command == "start").then(|| trace.help("Record each step, in a new folder under this one"));
-        Command::new(tool.command).about(tool.description()).args(arguments_of(tool)).args(trace)
+        Command::new(tool.command)
+            .about(tool.description())
+            .hide(!tool.set.is_on(&[]))
+            .args(arguments_of(tool))
+            .args(trace)
     })
 }
 
@@ -99,7 +103,7 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value> {
             _ if matches!(matches.try_get_one(&format!("no-{name}")), Ok(Some(true))) => false.into(),
             (_, []) => continue,
             ("steps", [json]) => text_or_stdin(json)?.into(),
-            ("region", [numbers]) => (*numbers).into(),
+            ("region" | "coordinate" | "start_coordinate", [numbers]) => (*numbers).into(),
             ("modifiers", _) => values.iter().flat_map(|list| list.split([',', '+'])).collect(),
             _ if schema["type"] == "array" => values.into(),
             (_, [value]) => (*value).into(),

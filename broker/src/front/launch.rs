@@ -44,6 +44,8 @@ pub async fn start_unless_running(front: &Front, name: &str, start: &Start) -> R
         File::create(&log_path).map_err(|cause| Error::io(format_args!("write {}", log_path.display()), cause))?;
     let mut command = Command::new(paths::own_program()?);
     command.args([crate::KEEPER, &spec]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
+    // Apps can read the environment of these processes.
+    command.env_remove("AQUARIUM_TOKEN").env_remove("AQUARIUM_VIEWER_TOKEN");
     let mut keeper = command.spawn().map_err(|cause| Error::io("start the session", cause))?;
     let report = keeper.stdout.take();
     std::thread::spawn(move || keeper.wait());

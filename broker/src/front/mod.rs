@@ -1,6 +1,7 @@
 //! What the CLI and the MCP server share: choosing a session, starting it, and carrying a call to it.
 
 mod launch;
+mod leases;
 mod throwaway;
 
 use std::{env, fs::File, sync::Mutex};
@@ -44,24 +45,23 @@ pub enum Role {
     },
     /// Its one session ends with it, and so does that session's profile.
     Throwaway,
+    Http {
+        max_sessions: usize,
+    },
 }
 
 pub struct Front {
     pub runtime: Runtime,
     id: String,
     role: Role,
-    settings: Settings,
+    pub settings: Settings,
     /// From `--session` or the environment.
     named: Option<String>,
     /// A server's own default session, with the lock that reserves its name.
     claimed: Mutex<Option<(String, File)>>,
-    leases: tokio::sync::Mutex<Vec<Lease>>,
-}
-
-struct Lease {
-    session: String,
-    stops_it: bool,
-    connection: UnixStream,
+    leases: tokio::sync::Mutex<Vec<leases::Lease>>,
+    /// Held from counting its sessions until the new one is among them.
+    starting: tokio::sync::Mutex<()>,
 }
 
 /// One call in progress. Dropping it cancels the call.
@@ -102,11 +102,12 @@ impl Front {
             Role::Cli => CLI_FRONT.into(),
             Role::Server { .. } => tagged("mcp"),
             Role::Library { .. } => tagged("library"),
+            Role::Http { .. } => tagged("http"),
             Role::Throwaway => session.clone().unwrap_or_default(),
         };
         let named = session.or_else(|| env::var(paths::SESSION_VARIABLE).ok()).filter(|name| !name.is_empty());
-        let (claimed, leases) = Default::default();
-        Ok(Self { runtime: Runtime::open()?, id, role, settings, named, claimed, leases })
+        let (claimed, leases, starting) = Default::default();
+        Ok(Self { runtime: Runtime::open()?, id, role, settings, named, claimed, leases, starting })
     }
 
     /// `will_start` reserves a name for a server that has none yet.
@@ -159,8 +160,9 @@ impl Front {
         Error::invalid(format!("a request may be {MAX_REQUEST_BYTES} bytes at most"), "Send it in parts.")
     }
 
-    pub async fn call(&self, tool: &str, args: Value, can_ask: bool) -> Progress {
-        match self.begin(tool, args, can_ask).await {
+    /// `own_session` is one client's default, in place of the front's.
+    pub async fn call(&self, tool: &str, args: Value, own_session: Option<&str>, can_ask: bool) -> Progress {
+        match self.begin(tool, args, own_session, can_ask).await {
             Ok(progress) => progress,
             Err(error) => Progress::Done(Err(error)),
         }
@@ -168,34 +170,37 @@ impl Front {
 
     /// For a front that has no way to put a question to the person.
     pub async fn call_unasked(&self, tool: &str, args: Value) -> Result<Answer> {
-        self.call(tool, args, false).await.unasked()
+        self.call(tool, args, None, false).await.unasked()
     }
 
-    async fn begin(&self, tool: &str, args: Value, can_ask: bool) -> Result<Progress> {
+    async fn begin(&self, tool: &str, args: Value, own_session: Option<&str>, can_ask: bool) -> Result<Progress> {
         let Invocation { tool, shared, call, .. } = Invocation::parse(tool, &args)?;
+        tool.check_is_on(&self.settings.toolsets)?;
         let mut start = match &call {
             Call::Start(start) => Some(start.clone()),
             Call::OpenApp(_) => Some(Start::default()),
             _ => None,
         };
-        let session = self.choose_session(shared.session.as_deref(), start.is_some())?;
+        let session = self.choose_session(
+            shared.session.as_deref().filter(|name| !name.is_empty()).or(own_session),
+            start.is_some(),
+        )?;
         // A mistyped name must not open the app on a second desktop.
         let is_default =
-            |name: &str| name == DEFAULT_SESSION || self.choose_session(None, false) == Ok(Some(name.into()));
+            |name: &str| name == DEFAULT_SESSION || self.choose_session(own_session, false) == Ok(Some(name.into()));
         if matches!(call, Call::OpenApp(_)) && !shared.session.as_deref().is_none_or(is_default) {
             start = None;
         }
-        if let (Some(name), Some(start)) = (&session, &start)
-            && launch::start_unless_running(self, name, start).await?
-        {
-            self.hold_lease(name, true).await;
+        if let (Some(name), Some(start)) = (&session, &start) {
+            self.start_unless_running(name, start).await?;
         }
         let caller = Caller {
             front: self.id.clone(),
             ceiling: self.settings.cap,
             guards: self.settings.guards.clone(),
+            toolsets: self.settings.toolsets.clone(),
             can_ask,
-            fit_pictures: matches!(self.role, Role::Server { .. }),
+            fit_pictures: matches!(self.role, Role::Server { .. } | Role::Http { .. }),
             trace: self.settings.trace.clone(),
         };
         let request = Request::Call { tool: tool.name.into(), args, caller };
@@ -214,6 +219,21 @@ impl Front {
             self.hold_lease(name, false).await;
         }
         Ok(self.follow(Exchange { connection, stopping, acts: tool.kind == Kind::Acts }).await)
+    }
+
+    async fn start_unless_running(&self, name: &str, start: &Start) -> Result<()> {
+        let _turn = self.starting.lock().await;
+        if let Role::Http { max_sessions } = self.role
+            && self.own_sessions().await.len() >= max_sessions
+            && !self.runtime.is_running(name)
+        {
+            let message = format!("the server runs {max_sessions} sessions, which is its --max-sessions");
+            return Err(Error::new(Code::ActionFailed, message, "Stop one first."));
+        }
+        if launch::start_unless_running(self, name, start).await? {
+            self.hold_lease(name, true).await;
+        }
+        Ok(())
     }
 
     fn status_of_nothing(&self, session: Option<&str>) -> Answer {
@@ -255,7 +275,7 @@ impl Front {
                 }
                 if let (Some(session), Ok(_)) = (&exchange.stopping, &outcome) {
                     launch::wait_until_gone(&self.runtime, session).await;
-                    self.leases.lock().await.retain(|lease| lease.session != *session);
+                    self.let_go_of(session).await;
                 }
                 Progress::Done(outcome)
             }
@@ -263,36 +283,6 @@ impl Front {
                 let error = Error::new(Code::SessionNotFound, "the session ended during the call", "Start it again.");
                 Progress::Done(Err(if exchange.acts { error.after(Delivery::DeliveryUncertain) } else { error }))
             }
-        }
-    }
-
-    async fn hold_lease(&self, session: &str, started_it: bool) {
-        let keep = match self.role {
-            Role::Cli => return,
-            Role::Server { keep } | Role::Library { keep } => keep,
-            Role::Throwaway => false,
-        };
-        let mut leases = self.leases.lock().await;
-        leases.retain(|lease| lease.connection.try_read(&mut [0]).is_err());
-        if !started_it && leases.iter().any(|lease| lease.session == session) {
-            return;
-        }
-        let stops_it = started_it && !keep;
-        if let Ok(Some(connection)) =
-            self.connect(session, &Request::Lease { front: self.id.clone(), stop_after: stops_it }).await
-        {
-            leases.push(Lease { session: session.into(), stops_it, connection });
-        }
-    }
-
-    /// Returns once the sessions that end with this front have ended.
-    pub async fn finish(&self) {
-        let leases = std::mem::take(&mut *self.leases.lock().await);
-        let is_live = |lease: &Lease| lease.connection.try_read(&mut [0]).is_err();
-        let ending: Vec<String> =
-            leases.into_iter().filter(|it| it.stops_it && is_live(it)).map(|it| it.session).collect();
-        for session in ending {
-            launch::wait_until_gone(&self.runtime, &session).await;
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The MCP server.
 
 mod elicit;
+pub mod http;
 mod input;
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
@@ -20,7 +21,6 @@ use rmcp::{
     service::RequestContext,
 };
 use serde_json::Value;
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     cli::Format,
@@ -29,17 +29,16 @@ use crate::{
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
+#[derive(Clone)]
 struct Server {
     front: Arc<Front>,
     format: Format,
-    parked: elicit::Parked,
+    parked: Arc<elicit::Parked>,
 }
 
 pub async fn serve(front: Front, format: Format) -> Result<()> {
     let front = Arc::new(front);
-    let server = Server { front: front.clone(), format, parked: elicit::Parked::default() };
-    let listen = |kind| signal(kind).map_err(|cause| Error::io("listen for signals", cause));
-    let (mut terminated, mut interrupted) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let (server, asked_to_end) = (Server::new(front.clone(), format), crate::asked_to_end()?);
     let (requests, reading) = input::bounded_stdin();
     let serving = async {
         let running = server.serve((requests, tokio::io::stdout())).await.map_err(|fault| {
@@ -50,8 +49,7 @@ pub async fn serve(front: Front, format: Format) -> Result<()> {
     tokio::task::spawn_local(reading);
     let outcome = tokio::select! {
         outcome = serving => outcome,
-        _ = terminated.recv() => Ok(()),
-        _ = interrupted.recv() => Ok(()),
+        () = asked_to_end => Ok(()),
     };
     front.finish().await;
     outcome
@@ -75,6 +73,10 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> Infallible {
 }
 
 impl Server {
+    fn new(front: Arc<Front>, format: Format) -> Self {
+        Self { front, format, parked: Arc::default() }
+    }
+
     fn present(&self, tool: &str, outcome: Result<Answer>) -> CallToolResult {
         let text = match self.format {
             Format::Text => compact_text(&outcome),
@@ -93,7 +95,9 @@ impl Server {
             None if request.name == input::OVERLONG => Progress::Done(Err(Front::overlong())),
             None => {
                 let args = request.arguments.map_or(Value::Null, Value::Object);
-                self.front.call(&request.name, args, elicit::is_offered(context)).await
+                self.front
+                    .call(&request.name, args, http::session_of(context).as_deref(), elicit::is_offered(context))
+                    .await
             }
         };
         loop {
@@ -126,7 +130,9 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(declare).collect()))
+        Ok(ListToolsResult::with_all_items(
+            TOOLS.iter().filter(|tool| tool.set.is_on(&self.front.settings.toolsets)).map(declare).collect(),
+        ))
     }
 
     async fn call_tool(

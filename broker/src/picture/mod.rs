@@ -27,6 +27,8 @@ pub struct Album {
     shots: VecDeque<(u32, Shot)>,
     /// The last picture, if it was shrunk without the caller asking.
     shrunk_unasked: Option<String>,
+    /// The `computer` tool names no picture: its coordinates are pixels of its last whole screenshot.
+    computers: Option<Shot>,
 }
 
 impl Album {
@@ -40,13 +42,24 @@ impl Album {
         format!("i{number}")
     }
 
+    pub fn give_the_last_to_computer(&mut self) {
+        self.computers = self.shots.back().map(|(_, shot)| *shot);
+    }
+
+    pub fn computers_shot(&self, screen: Rect) -> Shot {
+        self.computers.unwrap_or(Shot::of_screen(screen))
+    }
+
+    /// The next `x` and `y` are known to be pixels of the screen.
+    pub fn mean_the_screen(&mut self) {
+        self.shrunk_unasked = None;
+    }
+
     /// The picture that `x` and `y` are pixels of: the one named, or else the whole screen.
     pub fn shot(&self, image: Option<&str>, screen: Rect) -> Result<Shot> {
         let Some(image) = image else {
             return match &self.shrunk_unasked {
-                None => {
-                    Ok(Shot { area: screen, width: screen.width as u32, height: screen.height as u32, window: None })
-                }
+                None => Ok(Shot::of_screen(screen)),
                 Some(last) => Err(Error::invalid(
                     format!("the last screenshot, {last}, was shrunk to fit, so x and y are ambiguous"),
                     format!("Add image: \"{last}\" if they are pixels of that picture."),
@@ -64,6 +77,10 @@ impl Album {
 }
 
 impl Shot {
+    fn of_screen(screen: Rect) -> Self {
+        Self { area: screen, width: screen.width as u32, height: screen.height as u32, window: None }
+    }
+
     pub fn to_screen(self, x: f64, y: f64) -> Result<Point> {
         if !(0.0..f64::from(self.width)).contains(&x) || !(0.0..f64::from(self.height)).contains(&y) {
             return Err(Error::invalid(

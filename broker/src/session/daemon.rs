@@ -111,6 +111,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Shared> {
         feed: Default::default(),
         holds: Default::default(),
         album: Default::default(),
+        activity: Default::default(),
         trace: Default::default(),
         last_click: Default::default(),
         last_scroll: Default::default(),

@@ -7,8 +7,9 @@ use std::{
 
 use aquarium_compositor::{Desktop, Selection};
 use aquarium_protocols::{
-    Point, Rect,
-    feed::{FromViewer, Highlight, Mode, PersonInput, Status, Update},
+    Error, Point, Rect, Result,
+    answer::Answer,
+    feed::{FromViewer, Highlight, Mode, Parts, PersonInput, Status, Update},
     limits::MAX_REQUEST_BYTES,
 };
 use tokio::{
@@ -21,7 +22,12 @@ use tokio::{
 };
 
 use super::Session;
-use crate::{link, policy, tools::clipboard};
+use crate::{
+    link,
+    picture::encode::{Wishes, encode},
+    policy,
+    tools::clipboard,
+};
 
 const FRAME: Duration = Duration::from_millis(16);
 const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
@@ -60,19 +66,28 @@ impl Feed {
 
 struct Viewer<'a> {
     session: &'a Session,
+    parts: Parts,
     wants_next: Notify,
+    wants_refresh: Cell<bool>,
     copied: RefCell<Option<String>>,
 }
 
-pub async fn serve(session: &Session, mut connection: UnixStream) {
+pub async fn serve(session: &Session, mut connection: UnixStream, parts: Parts) {
     let (from_viewer, to_viewer) = connection.split();
-    let viewer = Viewer { session, wants_next: Notify::new(), copied: RefCell::default() };
-    session.feed.viewers.update(|count| count + 1);
+    let (wants_next, wants_refresh, copied) = Default::default();
+    let viewer = Viewer { session, parts, wants_next, wants_refresh, copied };
+    let counts = usize::from(parts != Parts::Pixels);
+    session.feed.viewers.update(|count| count + counts);
+    // What the person did last counts even if they are gone before the next frame can be sent.
+    let showing = async {
+        viewer.show(to_viewer).await;
+        std::future::pending().await
+    };
     tokio::select! {
         _ = viewer.listen(from_viewer) => {}
-        _ = viewer.show(to_viewer) => {}
+        () = showing => {}
     }
-    session.feed.viewers.update(|count| count - 1);
+    session.feed.viewers.update(|count| count - counts);
     if !session.feed.is_watched() && session.policy.mode() == Mode::PersonInControl {
         // They may have left something half done.
         policy::set_mode(session, Mode::Paused);
@@ -92,40 +107,28 @@ impl Viewer<'_> {
             let (update, pixels) = loop {
                 frames.tick().await;
                 news.mark_unchanged();
-                let screen = session.spec.screen();
+                let (screen, parts, is_refresh) = (session.spec.screen(), self.parts, self.wants_refresh.take());
                 let look = move |desktop: &mut Desktop| {
                     let area = shown_frame.map_or(Some(screen), |frame| desktop.redrawn_since(frame));
                     (
-                        area.and_then(|area| desktop.capture_for_person(area).ok()),
+                        area.filter(|_| parts != Parts::Status).and_then(|area| desktop.capture_for_person(area).ok()),
                         desktop.frame_count(),
                         desktop.pointer_position(),
                     )
                 };
                 let (pixels, frame, pointer) = session.desktop(look).await.ok()?;
-                let (status, clipboard) = (self.status(pointer), self.copied.take());
+                let (status, clipboard) = (status(session, pointer), self.copied.take());
                 shown_frame = Some(frame);
-                if pixels.is_some() || clipboard.is_some() || shown_status.as_ref() != Some(&status) {
+                if is_refresh || pixels.is_some() || clipboard.is_some() || shown_status.as_ref() != Some(&status) {
                     shown_status = Some(status.clone());
-                    break (Update { status, patch: pixels.as_ref().map(|pixels| pixels.area), clipboard }, pixels);
+                    break (
+                        Update { status, patch: pixels.as_ref().map(|pixels| pixels.area), clipboard, is_refresh },
+                        pixels,
+                    );
                 }
                 news.changed().await.ok()?;
             };
             link::send(&mut to_viewer, &update, &pixels.map(|pixels| pixels.bytes).unwrap_or_default()).await.ok()?;
-        }
-    }
-
-    fn status(&self, pointer: Point) -> Status {
-        let Session { spec, policy, feed, .. } = self.session;
-        Status {
-            session: spec.name.clone(),
-            width: spec.width,
-            height: spec.height,
-            mode: policy.mode(),
-            ceiling: policy.shown_ceiling(),
-            intent: feed.intent.borrow().clone(),
-            pointer,
-            highlight: feed.highlight.get(),
-            question: policy.questions.current(),
         }
     }
 
@@ -134,6 +137,11 @@ impl Viewer<'_> {
         loop {
             match link::receive(&mut from_viewer, MAX_REQUEST_BYTES).await.ok()?.0 {
                 FromViewer::Next => self.wants_next.notify_one(),
+                FromViewer::Refresh => {
+                    self.wants_refresh.set(true);
+                    self.wants_next.notify_one();
+                    session.news.announce();
+                }
                 FromViewer::SetMode(mode) => policy::set_mode(session, mode),
                 FromViewer::SetCeiling(level) => policy::set_ceiling(session, level),
                 FromViewer::Stop => policy::stop(session),
@@ -154,6 +162,38 @@ impl Viewer<'_> {
             }
         }
     }
+}
+
+fn status(session: &Session, pointer: Point) -> Status {
+    let Session { spec, policy, feed, .. } = session;
+    Status {
+        session: spec.name.clone(),
+        width: spec.width,
+        height: spec.height,
+        mode: policy.mode(),
+        ceiling: policy.shown_ceiling(),
+        intent: feed.intent.borrow().clone(),
+        pointer,
+        highlight: feed.highlight.get(),
+        question: policy.questions.current(),
+    }
+}
+
+pub async fn glance(session: &Session, thumbnail_width: Option<u32>) -> Result<Answer> {
+    let screen = session.spec.screen();
+    let look = session.desktop(move |it| {
+        (it.pointer_position(), it.frame_count(), thumbnail_width.map(|_| it.capture_for_person(screen)))
+    });
+    let (pointer, frame, pixels) = look.await?;
+    let mut answer = Answer::new(status(session, pointer), "");
+    answer.set("frame", frame);
+    answer.set("idle_ms", session.activity.idle_for().as_millis() as u64);
+    if let Some(pixels) = pixels.transpose()? {
+        let wishes = Wishes { format: None, max_width: thumbnail_width, must_fit_client: false };
+        let encoded = tokio::task::spawn_blocking(move || encode(&pixels, wishes)).await.map_err(Error::internal)??;
+        answer.picture = Some(encoded.picture);
+    }
+    Ok(answer)
 }
 
 fn apply(desktop: &mut Desktop, input: PersonInput) {

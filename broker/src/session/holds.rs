@@ -41,13 +41,17 @@ impl Holds {
         let session = session.clone();
         spawn_local(async move {
             if timeout(Duration::from_secs(MAX_HOLD_SECONDS), called_off).await.is_err() {
-                session.holds.release(&session, |hold| hold.held == held);
+                session.holds.release_one(&session, held);
             }
         });
     }
 
     pub fn note_up(&self, held: Held) {
         self.0.borrow_mut().retain(|hold| hold.held != held);
+    }
+
+    pub fn release_one(&self, session: &Session, held: Held) {
+        self.release(session, |hold| hold.held == held);
     }
 
     pub fn release_those_of(&self, session: &Session, front: &str) {

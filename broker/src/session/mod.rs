@@ -19,6 +19,7 @@ use std::{
     cell::{Cell, OnceCell, RefCell},
     path::PathBuf,
     rc::Rc,
+    time::{Duration, Instant},
 };
 
 use aquarium_compositor::{Compositor, Desktop};
@@ -77,10 +78,38 @@ impl News {
     }
 }
 
+/// Calls and viewers, which keep a session from being idle.
+pub struct Activity {
+    open: Cell<usize>,
+    last_ended: Cell<Instant>,
+}
+
+impl Activity {
+    /// It lasts until the result is dropped.
+    fn begin(&self) -> impl Sized {
+        self.open.update(|count| count + 1);
+        crate::action::on_drop(|| {
+            self.open.update(|count| count - 1);
+            self.last_ended.set(Instant::now());
+        })
+    }
+
+    fn idle_for(&self) -> Duration {
+        if self.open.get() > 0 { Duration::ZERO } else { self.last_ended.get().elapsed() }
+    }
+}
+
+impl Default for Activity {
+    fn default() -> Self {
+        Self { open: Cell::new(0), last_ended: Cell::new(Instant::now()) }
+    }
+}
+
 pub struct Session {
     pub spec: Spec,
     pub compositor: Compositor,
     pub news: News,
+    activity: Activity,
     pub environment: environment::Environment,
     pub apps: apps::Apps,
     pub a11y: Accessibility,

@@ -41,6 +41,7 @@ async fn serve_one(session: Shared, mut connection: UnixStream) {
     let from_outside = || is_outside(&session, peer.pid().unwrap_or_default() as u32);
     let outcome = match opening.into_request() {
         Ok(Request::Call { tool, args, caller }) => {
+            let _busy = session.activity.begin();
             let Some(outcome) = carry_call(&session, &mut connection, &tool, args, caller).await else { return };
             outcome
         }
@@ -52,10 +53,15 @@ async fn serve_one(session: Shared, mut connection: UnixStream) {
             }
             return;
         }
-        Ok(Request::Watch) => match from_outside() {
+        Ok(Request::Glance { thumbnail_width }) => match thumbnail_width.map_or(Ok(()), |_| from_outside()) {
+            Ok(()) => feed::glance(&session, thumbnail_width).await,
+            Err(error) => Err(error),
+        },
+        Ok(Request::Watch(parts)) => match from_outside() {
             Ok(()) => {
                 let _ = link::send(&mut connection, &Reply::Done(Ok(Answer::new((), ""))), &[]).await;
-                return feed::serve(&session, connection).await;
+                let _busy = session.activity.begin();
+                return feed::serve(&session, connection, parts).await;
             }
             Err(error) => Err(error),
         },

@@ -5,6 +5,7 @@ mod ask;
 mod batch;
 mod choose;
 pub mod clipboard;
+mod computer;
 mod find;
 mod keyboard;
 mod menu;
@@ -53,6 +54,7 @@ pub fn run<'a>(context: &'a Context<'a>, call: &'a Call) -> LocalBoxFuture<'a, R
         Call::Clipboard(args) => clipboard::run(context, args).boxed_local(),
         Call::Notifications(args) => notifications::run(context, args).boxed_local(),
         Call::Batch(args) => batch::run(context, args).boxed_local(),
+        Call::Computer(args) => computer::run(context, args).boxed_local(),
         Call::AskUser(args) => ask::ask(context, args).boxed_local(),
     }
 }

@@ -80,9 +80,13 @@ pub async fn scroll(context: &Context<'_>, args: &Scroll) -> Result<Answer> {
     for done in (0..amount).step_by(NOTCHES_AT_ONCE as usize) {
         input.receipt().await?;
         context.renew_deadline();
-        input
-            .send(move |desktop| (done..amount.min(done + NOTCHES_AT_ONCE)).for_each(|_| desktop.turn_wheel(x, y)))
-            .await?;
+        let modifiers = parse_modifiers(&args.modifiers)?;
+        let turn = move |desktop: &mut Desktop| {
+            let pressed: Vec<_> = modifiers.into_iter().filter(|key| desktop.press_key(*key, true)).collect();
+            (done..amount.min(done + NOTCHES_AT_ONCE)).for_each(|_| desktop.turn_wheel(x, y));
+            pressed.into_iter().rev().for_each(|key| _ = desktop.press_key(key, false));
+        };
+        input.send(turn).await?;
     }
     context.session.last_scroll.set(Some(tokio::time::Instant::now()));
     input.finish().await.map(|()| answer(context, &format!("scrolled {} {amount} over", json_name(direction)), &aim))

@@ -40,7 +40,11 @@ pub fn status(context: &Context<'_>) -> Answer {
     let (session, spec) = (context.session, &context.session.spec);
     let (ceiling, mode, guards) =
         (session.policy.ceiling_for(context.caller), session.policy.mode(), &spec.settings.guards);
-    let gated_above: Vec<&str> = TOOLS.iter().filter(|tool| tool.levels.0 > ceiling).map(|tool| tool.name).collect();
+    let gated_above: Vec<&str> = TOOLS
+        .iter()
+        .filter(|tool| tool.set.is_on(&context.caller.toolsets) && tool.levels.0 > ceiling)
+        .map(|tool| tool.name)
+        .collect();
     let sessions = spec.runtime.running_sessions();
     let watched = match (session.feed.is_watched(), &*session.viewer_fault.borrow()) {
         (true, _) => "watched in a viewer".into(),

@@ -95,14 +95,14 @@ fn typed_argument(call: &Call) -> Option<&'static str> {
     }
 }
 
-/// Runs `work`, as a step of the session's trace if it has one. A batch is recorded as its steps.
+/// Runs `work`, as a step of the session's trace if it has one. A tool that calls others is recorded as those.
 pub async fn record(
     context: &Context<'_>,
     call: &Call,
     mut args: Arguments,
     work: impl Future<Output = Result<Answer>>,
 ) -> Result<Answer> {
-    let is_step = context.tool.kind != Kind::Plain && !matches!(call, Call::Batch(_));
+    let is_step = context.tool.kind != Kind::Plain && !matches!(call, Call::Batch(_) | Call::Computer(_));
     let Some(recorder) = context.session.trace.get().filter(|_| is_step) else { return work.await };
     let secrets = &recorder.secrets;
     args.retain(|name, _| !["session", "intent"].contains(&name.as_str()));

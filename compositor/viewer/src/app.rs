@@ -88,7 +88,7 @@ impl App {
     }
 
     fn take_in(&mut self, update: Update, pixels: &[u8]) {
-        let Update { status, patch, clipboard } = update;
+        let Update { status, patch, clipboard, .. } = update;
         patch.into_iter().for_each(|area| self.screen.patch(area, pixels));
         if status.highlight != self.status.highlight {
             self.highlighted_at = Some(Instant::now());

@@ -14,7 +14,7 @@ use std::{error::Error, path::Path};
 
 use aquarium_protocols::{
     client::Connection,
-    feed::{FromViewer, Update},
+    feed::{FromViewer, Parts, Update},
     wire::{Reply, Request},
 };
 use winit::event_loop::EventLoop;
@@ -25,7 +25,7 @@ type Delivery = Option<(Update, Vec<u8>)>;
 /// Runs until the window is closed or the session ends. `on_shown` is called once the window is up.
 pub fn run(control_socket: &Path, on_shown: impl FnOnce() + 'static) -> Result<(), Box<dyn Error>> {
     let event_loop = EventLoop::<Delivery>::with_user_event().build()?;
-    let mut session = Connection::open(control_socket, &Request::Watch)?;
+    let mut session = Connection::open(control_socket, &Request::Watch(Parts::Both))?;
     if let (Reply::Done(Err(refusal)), _) = session.receive()? {
         return Err(refusal.message.into());
     }

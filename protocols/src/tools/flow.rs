@@ -160,6 +160,9 @@ impl Step {
         }
         let decoded = self.args.as_str().and_then(|text| serde_json::from_str(text).ok());
         let invocation = Invocation::parse(&self.tool, decoded.as_ref().unwrap_or(&self.args))?;
+        if invocation.tool.set != super::Toolset::Default {
+            return Err(Error::invalid(format!("a batch cannot hold {}", invocation.tool.name), "Call it by itself."));
+        }
         if matches!(invocation.call, Call::Start(_) | Call::Stop(_)) {
             return Err(Error::invalid("a batch runs within one session", "Start and stop it by calls of their own."));
         }

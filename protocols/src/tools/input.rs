@@ -116,11 +116,14 @@ pub struct Scroll {
     pub direction: Option<Direction>,
     /// Notches; default 3
     pub amount: Option<i64>,
+    #[serde(default)]
+    pub modifiers: Vec<String>,
 }
 
 impl Arguments for Scroll {
     fn check(&self) -> Result<()> {
         self.place.check_optional()?;
+        parse_modifiers(&self.modifiers)?;
         check_range("amount", self.amount, 1, MAX_SCROLL_NOTCHES.into())
     }
 }

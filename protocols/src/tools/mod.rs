@@ -4,8 +4,10 @@ mod arguments;
 mod catalog;
 pub mod reference;
 mod schema;
+mod toolset;
 
 pub mod app;
+pub mod computer;
 pub mod element;
 pub mod flow;
 pub mod input;
@@ -18,6 +20,7 @@ pub use catalog::{Call, TOOLS};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+pub use toolset::Toolset;
 
 use crate::{
     Error, Level, Result,
@@ -39,6 +42,7 @@ pub enum Kind {
 pub struct Tool {
     pub name: &'static str,
     pub command: &'static str,
+    pub set: Toolset,
     pub kind: Kind,
     /// The levels of its mildest and of its strongest use.
     pub levels: (Level, Level),
@@ -128,6 +132,14 @@ impl Tool {
                 format!("{hint}`aquarium --help` lists them."),
             )
         })
+    }
+
+    pub fn check_is_on(&self, chosen: &[Toolset]) -> Result<()> {
+        if self.set.is_on(chosen) {
+            return Ok(());
+        }
+        let hint = format!("The person can switch it on with --tools {}.", self.set);
+        Err(Error::invalid(format!("{} is in the toolset {}, which is off", self.name, self.set), hint))
     }
 
     pub fn description(&self) -> &'static str {

@@ -36,7 +36,12 @@ fn section(tool: &Tool) -> String {
         (low, high) if low == high => format!("Level {low}"),
         (low, high) => format!("Level {low} or {high}"),
     };
-    let action = if tool.kind == Kind::Acts { ", an action" } else { "" };
+    let level =
+        if ["batch", "computer"].contains(&tool.command) { "At the level of what it does".into() } else { level };
+    let mut action = if tool.kind == Kind::Acts { ", an action" } else { "" }.to_owned();
+    if tool.set != super::Toolset::Default {
+        action += &format!(". Needs `--tools {}`", tool.set);
+    }
     let mut text = format!("\n## {}\n\n{}\n\n`{usage}`. {level}{action}.\n\n", tool.name, tool.description());
     let own: Vec<_> = tool.properties().filter(|(name, _)| !tool.kind.shared_arguments().contains(name)).collect();
     if !own.is_empty() {

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod form;
 pub mod picture;
+pub mod server;
 pub mod x11;
 
 use std::{
@@ -27,6 +28,11 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn in_repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn node() -> PathBuf {
+    let dirs = std::env::var_os("PATH").unwrap();
+    std::env::split_paths(&dirs).map(|dir| dir.join("node")).find(|it| it.exists()).expect("./dev test installs node")
 }
 
 /// A user of one's own: an empty home and runtime directory.
@@ -169,6 +175,11 @@ impl Helper {
             .spawn()
             .unwrap_or_else(|it| panic!("{command:?}: {it}"));
         Self { lines: lines_of(child.stdout.take().unwrap()), child }
+    }
+
+    /// What it has printed since, once it has ended.
+    pub fn rest(&self) -> String {
+        self.lines.iter().collect()
     }
 
     #[track_caller]

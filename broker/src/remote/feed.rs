@@ -1,0 +1,43 @@
+//! A remote viewer's end of a session's feed.
+
+use std::{io, path::Path};
+
+use aquarium_protocols::{
+    Code, Error, Result,
+    feed::{FromViewer, Parts, Update},
+    wire::{Opening, Reply, Request},
+};
+use tokio::{
+    net::{UnixStream, unix::OwnedWriteHalf},
+    sync::mpsc,
+};
+
+use crate::link;
+
+pub struct Feed {
+    /// One for each [`FromViewer::Next`]. It closes when the session ends.
+    pub updates: mpsc::Receiver<(Update, Vec<u8>)>,
+    to_session: OwnedWriteHalf,
+}
+
+pub async fn open(control_socket: &Path, parts: Parts) -> Result<Feed> {
+    let ended = |_| Error::new(Code::SessionNotFound, "that session is not running", "Choose another.");
+    let (mut from_session, mut to_session) = UnixStream::connect(control_socket).await.map_err(ended)?.into_split();
+    link::send(&mut to_session, &Opening::new(&Request::Watch(parts)), &[]).await.map_err(ended)?;
+    if let (Reply::Done(Err(refusal)), _) = link::receive(&mut from_session, usize::MAX).await.map_err(ended)? {
+        return Err(refusal);
+    }
+    let (sender, updates) = mpsc::channel(1);
+    tokio::spawn(async move {
+        while let Ok(update) = link::receive(&mut from_session, usize::MAX).await
+            && sender.send(update).await.is_ok()
+        {}
+    });
+    Ok(Feed { updates, to_session })
+}
+
+impl Feed {
+    pub async fn send(&mut self, message: &FromViewer) -> io::Result<()> {
+        link::send(&mut self.to_session, message, &[]).await
+    }
+}

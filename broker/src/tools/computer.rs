@@ -1,0 +1,168 @@
+//! The `computer` tool. Each action is a call of one of our own tools, and passes the gate as that.
+
+use std::time::Duration;
+
+use aquarium_protocols::{
+    Delivery, Point, Rect, Result,
+    answer::Answer,
+    keys::parse_key,
+    tools::{
+        Invocation, Kind, Observe,
+        computer::{Action, Computer},
+    },
+};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use crate::{
+    action::{Watch, on_drop},
+    dispatch::{self, Context},
+    picture::Shot,
+    session::holds::Held,
+};
+
+struct Loop<'a> {
+    context: &'a Context<'a>,
+    /// The picture that coordinates are pixels of.
+    shot: Shot,
+}
+
+impl Loop<'_> {
+    async fn call(&self, tool: &str, args: Value) -> Result<Answer> {
+        let (context, mut invocation) = (self.context, Invocation::parse(tool, &args)?);
+        if invocation.tool.kind == Kind::Acts {
+            invocation.shared =
+                aquarium_protocols::tools::Shared { observe: Some(Observe::None), ..context.shared.clone() };
+        }
+        let answer = dispatch::run(context.session, invocation, context.caller, context.asker, false).await?;
+        if answer.data.get("delivery").is_some() {
+            context.delivery.set(Delivery::DeliveredUnverified);
+        }
+        Ok(answer)
+    }
+
+    async fn point(&self, given: Option<&[f64]>) -> Result<Point> {
+        match given {
+            Some(&[x, y]) => self.shot.to_screen(x, y),
+            _ => self.context.session.desktop(|desktop| desktop.pointer_position()).await,
+        }
+    }
+
+    async fn call_at(&self, tool: &str, given: Option<&[f64]>, mut args: Value) -> Result<Answer> {
+        let point = self.point(given).await?;
+        (args["x"], args["y"]) = (point.x.into(), point.y.into());
+        self.context.session.album.borrow_mut().mean_the_screen();
+        self.call(tool, args).await
+    }
+
+    async fn screenshot(&self) -> Result<Answer> {
+        let mut answer = self.call("screenshot", json!({})).await?;
+        self.context.session.album.borrow_mut().give_the_last_to_computer();
+        // The rest would be about `image`, which this tool sees to.
+        answer.text = format!("screenshot, {}x{}", answer.data["width"], answer.data["height"]);
+        Ok(answer)
+    }
+
+    async fn zoom(&self, region: &[f64]) -> Result<Answer> {
+        let (zoom, mut corners) = (f64::from(self.shot.area.width) / f64::from(self.shot.width), [0; 4]);
+        corners
+            .iter_mut()
+            .zip(region)
+            .for_each(|(corner, given)| *corner = (given * zoom).clamp(-1e6, 1e6).round() as i32);
+        let [left, top, right, bottom] = corners;
+        let area = Rect::new(left, top, right - left, bottom - top);
+        let mut answer = self.call("screenshot", json!({"region": [area.x, area.y, area.width, area.height]})).await?;
+        answer.text = "that region at full size; coordinates stay those of the whole screenshot".into();
+        Ok(answer)
+    }
+
+    async fn pass(&self, seconds: Option<f64>) {
+        let until = Instant::now() + Duration::from_secs_f64(seconds.unwrap_or_default());
+        Watch::new(self.context).pass_time_until(until).await;
+    }
+
+    async fn hold(&self, args: &Computer) -> Result<Answer> {
+        let (session, text) = (self.context.session, args.text.as_deref().unwrap_or_default());
+        let mut keys: Vec<&str> = text.split(['+', ' ']).filter(|name| !name.is_empty()).collect();
+        keys.extend(text.trim_end().ends_with('+').then_some("+"));
+        let held = keys.iter().map(|name| parse_key(name).map(Held::Key)).collect::<Result<Vec<_>>>()?;
+        let _in_any_case = on_drop(|| held.iter().for_each(|held| session.holds.release_one(session, *held)));
+        let hold = async |key: &str, state: &str| self.call("hold", json!({"key": key, "state": state})).await;
+        for key in &keys {
+            hold(key, "down").await?;
+        }
+        self.pass(args.duration).await;
+        for key in keys.iter().rev() {
+            hold(key, "up").await?;
+        }
+        Ok(Answer::new(json!({}), format!("held {text}")))
+    }
+
+    async fn act(&self, args: &Computer) -> Result<Answer> {
+        let (at, modifiers) = (args.coordinate.as_deref(), args.modifiers());
+        let click = async |button: &str, count: u8| {
+            self.call_at("click", at, json!({"button": button, "count": count, "modifiers": modifiers})).await
+        };
+        match args.action {
+            Action::LeftClick => click("left", 1).await,
+            Action::RightClick => click("right", 1).await,
+            Action::MiddleClick => click("middle", 1).await,
+            Action::DoubleClick => click("left", 2).await,
+            Action::TripleClick => click("left", 3).await,
+            Action::MouseMove => self.call_at("hover", at, json!({})).await,
+            Action::LeftClickDrag => {
+                let to = self.point(at).await?;
+                self.call_at(
+                    "drag",
+                    args.start_coordinate.as_deref(),
+                    json!({"to_x": to.x, "to_y": to.y, "modifiers": modifiers}),
+                )
+                .await
+            }
+            Action::LeftMouseDown | Action::LeftMouseUp => {
+                if at.is_some() {
+                    self.call_at("hover", at, json!({})).await?;
+                }
+                self.call("hold", json!({"button": "left", "state": if args.action == Action::LeftMouseDown { "down" } else { "up" }})).await
+            }
+            Action::Scroll if args.scroll_amount == Some(0) => self.call_at("hover", at, json!({})).await,
+            Action::Scroll => {
+                self.call_at(
+                    "scroll",
+                    at,
+                    json!({"direction": args.scroll_direction, "amount": args.scroll_amount, "modifiers": modifiers}),
+                )
+                .await
+            }
+            Action::Type => self.call("type", json!({"text": args.text})).await,
+            Action::Key => self.call("key", json!({"keys": args.text, "count": args.repeat})).await,
+            Action::HoldKey => self.hold(args).await,
+            Action::Wait => {
+                self.pass(args.duration).await;
+                Ok(Answer::new(json!({}), "waited"))
+            }
+            Action::Screenshot => self.screenshot().await,
+            Action::Zoom => self.zoom(args.region.as_deref().unwrap_or_default()).await,
+            Action::CursorPosition => {
+                let (at, zoom) =
+                    (self.point(None).await?, f64::from(self.shot.width) / f64::from(self.shot.area.width));
+                let [x, y] = [at.x, at.y].map(|at| ((f64::from(at) + 0.5) * zoom) as i32);
+                Ok(Answer::new(json!({"x": x, "y": y}), format!("X={x},Y={y}")))
+            }
+        }
+    }
+}
+
+pub async fn run(context: &Context<'_>, args: &Computer) -> Result<Answer> {
+    let shot = context.session.album.borrow().computers_shot(context.session.spec.screen());
+    let agent = Loop { context, shot };
+    let mut answer = agent.act(args).await?;
+    let only_looks = matches!(args.action, Action::Screenshot | Action::Zoom | Action::CursorPosition);
+    // Such loops expect to see what came of each action.
+    if !only_looks && context.shared.observe != Some(Observe::None) {
+        let shot = agent.screenshot().await?;
+        answer.set("screenshot", shot.data);
+        answer.picture = shot.picture;
+    }
+    Ok(answer)
+}

@@ -1,0 +1,51 @@
+//! The families of tools that the person can switch on.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{error::json_name, text::quote_short};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", try_from = "String")]
+pub enum Toolset {
+    /// Always on.
+    Default,
+    Computer,
+}
+
+impl Toolset {
+    pub const OPT_IN: [Self; 1] = [Self::Computer];
+
+    pub fn is_on(self, chosen: &[Self]) -> bool {
+        self == Self::Default || chosen.contains(&self)
+    }
+}
+
+impl fmt::Display for Toolset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&json_name(self))
+    }
+}
+
+impl FromStr for Toolset {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = Self::OPT_IN
+            .into_iter()
+            .chain([Self::Default])
+            .find(|set| json_name(set).eq_ignore_ascii_case(text.trim()));
+        found.ok_or_else(|| {
+            format!("{} is not a toolset; use {}", quote_short(text, 40), Self::OPT_IN.map(json_name).join(", "))
+        })
+    }
+}
+
+impl TryFrom<String> for Toolset {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
