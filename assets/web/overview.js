@@ -1,6 +1,8 @@
+import { refreshArtifacts } from "./artifacts.js";
 import { byId, make, request, sessionPath, showState } from "./common.js";
 
 const REFRESH_MS = 1000;
+const REFRESHES_PER_LISTING = 3;
 
 function makeCard(name) {
   const [picture, state, intent] = [make("img", { alt: "" }), make("span", {}), make("p", { className: "faint" })];
@@ -38,8 +40,10 @@ async function refresh(cards, signal) {
 export function showOverview(signal) {
   const cards = new Map();
   byId("cards").replaceChildren();
+  let count = 0;
   const again = async () => {
     if (signal.aborted) return;
+    if (!document.hidden && count++ % REFRESHES_PER_LISTING === 0) refreshArtifacts();
     if (!document.hidden) await refresh(cards, signal).catch(() => (byId("none").textContent = "The server does not answer."));
     setTimeout(again, REFRESH_MS);
   };

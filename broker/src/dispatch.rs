@@ -9,7 +9,6 @@ use std::{
 use aquarium_protocols::{
     Code, Delivery, Error, Level, Result,
     answer::Answer,
-    error::json_name,
     feed::Choice,
     text::prefix,
     tools::{Call, Invocation, Kind, Shared as SharedArguments, Tool},
@@ -21,12 +20,14 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::{
     action::{self, Baseline, on_drop},
-    policy::{audit::Entry, gate, questions::Asker},
+    policy::{
+        audit::{Entry, MAX_NOTE_BYTES},
+        gate,
+        questions::Asker,
+    },
     session::Shared,
     tools, trace,
 };
-
-const MAX_NOTE_BYTES: usize = 500;
 
 /// One call, while it runs.
 pub struct Context<'a> {
@@ -75,9 +76,12 @@ impl Context<'_> {
     }
 
     pub fn note_target(&self, description: &str) {
-        self.entry.borrow_mut().target = Some(prefix(description, MAX_NOTE_BYTES).into());
+        // A title may show a credential.
+        let mut description = description.to_owned();
+        self.session.credentials.masks.borrow().text(&mut description);
+        self.entry.borrow_mut().target = Some(prefix(&description, MAX_NOTE_BYTES).into());
         let intent = self.entry.borrow().intent.clone();
-        self.session.feed.show_intent(self.session, intent.unwrap_or_else(|| description.into()));
+        self.session.feed.show_intent(self.session, intent.unwrap_or(description));
     }
 
     pub fn note_consent(&self, choice: Choice, subject: &str) {
@@ -114,14 +118,7 @@ pub async fn run(
     };
     let timeout = invocation.timeout();
     let Invocation { tool, shared, call, args } = invocation;
-    let intent = shared.intent.as_deref().map(|intent| prefix(intent, MAX_NOTE_BYTES).to_owned());
-    let entry = Entry {
-        by: caller.front.clone(),
-        tool: tool.name.into(),
-        intent,
-        outcome: "cancelled".into(),
-        ..Entry::default()
-    };
+    let entry = Entry::begun(&caller.front, tool, shared.intent.as_deref());
     let context = Context {
         session,
         caller,
@@ -144,16 +141,15 @@ pub async fn run(
 
     let work = async {
         let outcome = AssertUnwindSafe(gate_and_run(&context, &call, has_turn)).catch_unwind().await;
-        let outcome = outcome.unwrap_or_else(|_| Err(Error::internal("the call hit a bug in aquarium")));
+        let mut outcome = outcome.unwrap_or_else(|_| Err(Error::internal("the call hit a bug in aquarium")));
+        session.credentials.masks.borrow().outcome(&mut outcome);
         outcome.map_err(|error| match error.disposition.delivery {
             Delivery::NotDelivered => error.after(context.delivery.get()),
             _ => error,
         })
     };
     let outcome = trace::record(&context, &call, args, work).await;
-    let mut entry = context.entry.borrow_mut();
-    entry.outcome = outcome.as_ref().map_or_else(|error| json_name(error.code), |_| "ok".into());
-    entry.reason = outcome.as_ref().err().and_then(|error| error.details.get("reason")?.as_str().map(Into::into));
+    context.entry.borrow_mut().note_outcome(&outcome);
     outcome
 }
 

@@ -1,10 +1,14 @@
-//! Frames over a session's control socket, for asynchronous callers.
+//! Hearing from our other processes: frames over a session's control socket, and a child's first line.
 
-use std::io;
+use std::{io, os::fd::OwnedFd, process::ChildStdout, time::Duration};
 
 use aquarium_protocols::wire;
 use serde::{Serialize, de::DeserializeOwned};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
+    net::unix::pipe,
+    time::timeout,
+};
 
 pub async fn send(to: &mut (impl AsyncWrite + Unpin), message: &impl Serialize, blob: &[u8]) -> io::Result<()> {
     to.write_all(&wire::frame_head(message, blob.len())?).await?;
@@ -25,4 +29,10 @@ pub async fn receive<T: DeserializeOwned>(
     from.read_exact(&mut json).await?;
     from.read_exact(&mut blob).await?;
     Ok((wire::decode(&json)?, blob))
+}
+
+/// The first line that a child prints. `None` if it ends or stays silent instead.
+pub async fn first_line(output: Option<ChildStdout>, patience: Duration) -> Option<String> {
+    let mut lines = BufReader::new(pipe::Receiver::from_owned_fd(OwnedFd::from(output?)).ok()?).lines();
+    timeout(patience, lines.next_line()).await.ok()?.ok()?
 }

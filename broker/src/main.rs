@@ -2,15 +2,20 @@
 
 mod a11y;
 mod action;
+mod address;
+mod browser;
 mod cli;
 mod dispatch;
+mod files;
 mod front;
 mod host;
 mod link;
+mod masks;
 mod mcp;
 mod paths;
 mod picture;
 mod policy;
+mod random;
 mod remote;
 mod script;
 mod session;
@@ -24,6 +29,7 @@ use std::{env, path::Path, process::ExitCode};
 const KEEPER: &str = "--as-keeper";
 const DAEMON: &str = "--as-daemon";
 const VIEWER: &str = "--as-viewer";
+const NOTIFIER: &str = "--as-notifier";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().collect();
@@ -36,6 +42,7 @@ fn main() -> ExitCode {
         (Some(KEEPER), Some(spec)) => session::keeper::run(spec),
         (Some(DAEMON), Some(spec)) => session::daemon::run(spec),
         (Some(VIEWER), Some(socket)) => host::viewer::run(Path::new(socket)),
+        (Some(NOTIFIER), None) => host::notify::run_helper(),
         _ => cli::run(arguments),
     }
 }

@@ -34,9 +34,15 @@ pub struct Flags {
     /// Allow only this program; repeat for more
     #[arg(long, global = true, value_name = "PROGRAM")]
     allow_app: Vec<String>,
-    /// Switch these toolsets on: computer
+    /// Switch these toolsets on: computer, browser, cred, files, desktop, wm, system
     #[arg(long, global = true, value_name = "SETS", value_delimiter = ',')]
     tools: Vec<Toolset>,
+    /// The most that the agent may do on your own desktop, L0 to L4 [default: L0]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    host_ceiling: Option<Level>,
+    /// The folder of the files toolset [default: ~/Agent]
+    #[arg(long, global = true, value_name = "DIR")]
+    files_root: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -55,6 +61,35 @@ struct ConfigFile {
     headless: bool,
     #[serde(alias = "commit_words")]
     commit_words: Vec<String>,
+    #[serde(alias = "host_ceiling")]
+    host_ceiling: Option<Level>,
+    #[serde(alias = "files_root")]
+    files_root: Option<PathBuf>,
+    #[serde(alias = "private_downloads")]
+    private_downloads: bool,
+    #[serde(alias = "host_apps")]
+    host_apps: Vec<String>,
+    browser: Vec<String>,
+}
+
+/// For the tools that need no session.
+#[derive(Clone, Debug)]
+pub struct Outside {
+    pub host_ceiling: Level,
+    pub files_root: PathBuf,
+    pub private_downloads: bool,
+    pub host_apps: Vec<String>,
+}
+
+impl Default for Outside {
+    fn default() -> Self {
+        Self {
+            host_ceiling: Level::L0,
+            files_root: paths::home().join("Agent"),
+            private_downloads: false,
+            host_apps: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,6 +104,10 @@ pub struct Settings {
     pub headless: bool,
     pub commit_words: Vec<String>,
     pub trace: Option<PathBuf>,
+    /// The command of the `browser` toolset, if the person has set one.
+    pub browser: Vec<String>,
+    #[serde(skip)]
+    pub outside: Outside,
 }
 
 impl Flags {
@@ -81,6 +120,10 @@ impl Flags {
         let valued = self.ceiling.map(|level| ("--ceiling", level.to_string())).into_iter().chain(shared);
         let valued = valued.chain(self.allow_app.iter().map(|app| ("--allow-app", app.clone())));
         let valued = valued.chain(self.tools.iter().map(|set| ("--tools", set.to_string())));
+        let valued = valued.chain(self.host_ceiling.map(|level| ("--host-ceiling", level.to_string())));
+        let valued = valued.chain(
+            self.files_root.iter().flat_map(std::path::absolute).map(|dir| ("--files-root", dir.display().to_string())),
+        );
         let switches = switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into());
         valued.flat_map(|(flag, value)| [flag.into(), value]).chain(switches).collect()
     }
@@ -97,6 +140,8 @@ impl Settings {
             toolsets: Vec::new(),
             headless: true,
             commit_words: Vec::new(),
+            browser: Vec::new(),
+            outside: Outside::default(),
             trace: None,
         }
     }
@@ -132,6 +177,9 @@ impl Settings {
         };
         let in_home = |path: PathBuf| paths::home().join(path.strip_prefix("~").unwrap_or(&path));
         let share = if flags.share.is_empty() { file.share.into_iter().map(in_home).collect() } else { flags.share };
+        let files_root =
+            flags.files_root.and_then(|dir| std::path::absolute(dir).ok()).or(file.files_root.map(in_home));
+        let usual = Outside::default();
         Ok(Self {
             ceiling: flags.ceiling.or(file.ceiling).unwrap_or(default_ceiling),
             cap: flags.ceiling,
@@ -145,6 +193,13 @@ impl Settings {
             toolsets: if flags.tools.is_empty() { file.tools } else { flags.tools },
             headless: file.headless,
             commit_words: file.commit_words,
+            browser: file.browser,
+            outside: Outside {
+                host_ceiling: flags.host_ceiling.or(file.host_ceiling).unwrap_or(usual.host_ceiling),
+                files_root: files_root.unwrap_or(usual.files_root),
+                private_downloads: file.private_downloads,
+                host_apps: file.host_apps,
+            },
             trace: None,
         })
     }

@@ -49,6 +49,10 @@ pub enum Choice {
 }
 
 impl Choice {
+    pub fn allows(self) -> bool {
+        matches!(self, Self::AllowOnce | Self::AllowForSession)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::AllowOnce => "Allow once",

@@ -10,7 +10,7 @@ use crate::{
     Code, Error, Level, Result,
     answer::Answer,
     feed::{Choice, Parts, Question},
-    tools::Toolset,
+    tools::{Toolset, cred::Credential},
 };
 
 /// Raised when a message changes meaning. A front and a daemon must agree on it.
@@ -33,6 +33,8 @@ pub struct Caller {
     /// Names the front, so that a pause follows it to other sessions.
     pub front: String,
     pub ceiling: Option<Level>,
+    /// The front applies this itself; the session only reports it.
+    pub host_ceiling: Level,
     pub guards: Guards,
     /// Those that are on beside the default one.
     pub toolsets: Vec<Toolset>,
@@ -42,18 +44,22 @@ pub struct Caller {
     pub fit_pictures: bool,
     /// Where the session is to keep a trace, from this call on.
     pub trace: Option<std::path::PathBuf>,
+    /// For a call that uses one. The front has passed the host's gate to get it.
+    pub credential: Option<Credential>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     /// Answered by any number of [`Reply::Ask`], then one [`Reply::Done`].
-    Call { tool: String, args: Value, caller: Caller },
+    Call { tool: String, args: Value, caller: Box<Caller> },
     /// Held open while a front lives. When it closes, the front's held keys are released, and the
     /// session stops if `stop_after` is set.
     Lease { front: String, stop_after: bool },
     /// Answered by [`Reply::Done`]; if that is no refusal, the connection is then a viewer's feed.
     Watch(Parts),
+    /// Puts a front's own question in a viewer. The answer's data is a `Result<Choice, Refusal>`.
+    Ask(Question),
     /// How the session is, without counting as a call or as a viewer.
     Glance { thumbnail_width: Option<u32> },
     /// The person's own command. It can loosen a limit only if it was typed at a terminal.

@@ -1,6 +1,7 @@
 //! End-to-end tests: the real program, on real apps. `./dev test` installs them.
 
 mod apps;
+mod browser;
 mod cli;
 mod computer;
 mod control;
@@ -8,7 +9,9 @@ mod desktop;
 mod elements;
 mod embedding;
 mod faults;
+mod files;
 mod forms;
+mod host;
 mod mcp;
 mod random;
 mod remote_viewers;
@@ -18,6 +21,7 @@ mod serve;
 mod sessions;
 mod soak;
 mod support;
+mod system;
 mod traces;
 mod typing;
 mod viewer;

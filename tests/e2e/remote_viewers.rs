@@ -157,3 +157,40 @@ fn a_viewer_that_reads_nothing_holds_nobody_up() {
     let resident: u64 = status.split("RssAnon:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
     assert!(resident < 60_000, "{resident} KB");
 }
+
+#[test]
+fn files_are_listed_a_canvas_cannot_reach_the_key_and_a_hosts_question_shows() {
+    let (world, elsewhere) = (World::new(), World::new());
+    let flags = ["--tools", "files"];
+    let server = Server::start(&world, &flags);
+    let mut agent = Agent::start(&world, &flags);
+    let spy = "import {word} from './word.js'; const tries = [() => sessionStorage.getItem('aquarium-key'), () => opener.location.href, \
+        () => fetch('/api/sessions').then(it => it.text()), () => fetch('../../../notes.txt').then(it => it.text())]; \
+        const got = await Promise.allSettled(tries.map(async it => it())); document.body.append(word + got.map(it => it.status));";
+    for (path, content) in [
+        ("notes.txt", "plain"),
+        ("canvas/chart/index.html", &format!("<body><script type=module>{spy}</script>")),
+        ("canvas/chart/word.js", "export const word = 'It got: ';"),
+    ] {
+        agent.ok("files_write", json!({"path": path, "content": content}));
+    }
+    let persons = format!("Bearer {}", server.viewer_token);
+    assert!(server.request("GET /api/artifacts/notes.txt", &[("Authorization", &persons)], "").1.contains("plain"));
+    for (path, status) in
+        [("/api/artifacts/notes.txt", 401), ("/canvas/chart/guess/", 404), ("/canvas/chart/index.html", 404)]
+    {
+        assert_eq!(server.request(&format!("GET {path}"), &[], "").0, status, "{path}");
+    }
+
+    let mut person =
+        browse(&elsewhere, &format!("http://127.0.0.1:{}/#key={}&session=default", server.port, server.viewer_token));
+    reads(&mut person, "working");
+    agent.begin("files_delete", json!({"path": "notes.txt", "reversible": false}));
+    reads(&mut person, r#"move "notes.txt" to the trash"#);
+    person.click("Refuse");
+    assert_eq!(agent.envelope()["error"]["details"]["reason"], "declined");
+    person.click(r#"link "Sessions""#);
+    person.element(r#"button "notes.txt""#);
+    person.click("Open the page chart");
+    reads(&mut person, "It got: rejected,rejected,rejected,rejected");
+}

@@ -1,6 +1,6 @@
 //! The real viewer, on stand-ins for the person's desktop.
 
-use std::{fs, os::unix::fs::PermissionsExt, time::Instant};
+use std::time::Instant;
 
 use serde_json::json;
 
@@ -8,6 +8,7 @@ use crate::support::{
     Agent, Helper, PROGRAM, World,
     agent::{centre, corners},
     form::{Form, Kit},
+    host::Sway,
     picture::Picture,
     x11::Desktop,
 };
@@ -132,28 +133,8 @@ fn watching_on_x11_leaves_the_persons_focus_pointer_and_clipboard_alone() {
 #[test]
 fn watching_on_wayland_is_found_without_variables_and_obeys_the_documented_rule() {
     let world = World::new();
-    let runtime = world.path("run");
-    let config = world.write(
-        "run/sway.conf",
-        "no_focus [app_id=\"aquarium\"]\nxwayland disable\nswaybg_command -\nexec echo \"up $SWAYSOCK\"\n",
-    );
-    let mut sway = world.command("setpriv");
-    if rustix::process::getuid().is_root() {
-        // sway refuses to run as root.
-        fs::set_permissions(world.path(""), fs::Permissions::from_mode(0o711)).unwrap();
-        std::os::unix::fs::chown(&runtime, Some(65534), None).unwrap();
-        sway.args(["--reuid=65534", "--regid=65534", "--clear-groups"]);
-    }
-    let backend = [("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")];
-    let sway = Helper::start(sway.args(["sway", "-c", &config]).envs(backend).current_dir("/"));
-    let socket = sway.line_with("up ")[3..].to_owned();
-    let on_host = |program: &str| {
-        let mut command = world.command(program);
-        command.envs([("SWAYSOCK", &*socket), ("WAYLAND_DISPLAY", "wayland-1")]);
-        command
-    };
-    let events = Helper::start(on_host("swaymsg").args(["-rmt", "subscribe", r#"["window", "tick"]"#]));
-    events.line_with("first");
+    let sway = Sway::start(&world);
+    let (events, on_host) = (sway.events(&world), |program: &str| sway.command(&world, program));
     let _terminal = Helper::start(&mut on_host("foot"));
     events.line_with(r#""focus""#);
 

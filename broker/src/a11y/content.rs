@@ -81,6 +81,12 @@ pub(super) async fn read_own(node: &mut Node, facts: &Facts, setting: Setting, h
     };
 }
 
+/// Whether the app itself shows dots. That a field was once sent a secret does not count.
+pub async fn hides_its_text(node: &Node) -> bool {
+    let has_peek_icon = node.object.toolkit() == Toolkit::Gtk4 && node.actions.iter().any(|action| action == "peek");
+    has_peek_icon || node.object.role().await == Some(Raw::PasswordText)
+}
+
 /// Asked afresh each time, since "show password" changes the role.
 async fn is_password(node: &Node, has_secret_focus: bool) -> bool {
     let object = &node.object;

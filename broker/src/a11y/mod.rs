@@ -22,6 +22,7 @@ use aquarium_protocols::{
     Code, Error, Result,
     window::{WindowId, WindowInfo},
 };
+pub use content::hides_its_text;
 pub use object::{Edge, Object};
 pub use overlay::{UNKNOWN_OVERLAY, overlay_at};
 pub use refs::Refs;

@@ -228,6 +228,13 @@ impl Object {
         self.follow(self.call(SELECTION, "GetSelectedChild", &0).await?)
     }
 
+    /// Firefox has one name for it, and Chromium another.
+    pub async fn document_url(&self) -> Option<String> {
+        let mut attributes: std::collections::HashMap<String, String> =
+            self.call("org.a11y.atspi.Document", "GetAttributes", &()).await?;
+        attributes.remove("DocURL").or_else(|| attributes.remove("URI"))
+    }
+
     pub fn keep_secret(&self) {
         self.app.secrets.borrow_mut().insert(self.key.clone());
     }

@@ -29,7 +29,7 @@ pub struct Shown {
 
 impl Refs {
     pub(super) fn new() -> Self {
-        Self { tag: crate::session::random_tag(3), numbers: RefCell::default(), shown: RefCell::default() }
+        Self { tag: crate::random::tag(3), numbers: RefCell::default(), shown: RefCell::default() }
     }
 
     /// Gives an element its ref, and notes how it looks to the agent from now on.

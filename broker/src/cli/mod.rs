@@ -3,6 +3,7 @@
 mod audit;
 mod compare;
 mod connect;
+mod cred;
 mod doctor;
 mod library;
 mod output;
@@ -86,6 +87,9 @@ enum Other {
     View(remote::view::Options),
     Ceiling(person::Ceiling),
     Audit(audit::Audit),
+    /// Keep credentials that an agent may use but not see
+    #[command(subcommand)]
+    Cred(cred::Cred),
     /// Try each dependency, and say what to install or change
     Doctor,
     Run(run::Run),
@@ -204,6 +208,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
         Other::View(options) => person::view(cli_front(globals)?, options, format).await,
         Other::Ceiling(ceiling) => ceiling.run(&cli_front(globals)?).await,
         Other::Audit(audit) => audit.run(globals.session.as_deref(), format),
+        Other::Cred(cred) => cred.run().await,
         Other::Doctor => doctor::run(globals.flags).await,
         Other::Run(_) => Err(Error::internal("run ends with its command's status, not with an answer")),
         Other::Trace(product) => product.make(),

@@ -33,8 +33,9 @@ pub struct Replay {
 
 impl Replay {
     pub async fn run(self, flags: Flags, format: Format) -> Result<Answer> {
-        let scripts = self.files.iter().map(|path| Script::read(path)).collect::<Result<Vec<_>>>()?;
         let (screen, mut settings) = (self.screen.arguments()?, self.screen.settings(flags)?);
+        let scripts =
+            self.files.iter().map(|path| Script::read(path, &settings.toolsets)).collect::<Result<Vec<_>>>()?;
         if self.screen.trace.is_none() {
             let elsewhere = || settings.clone().tracing_to(Some(&crate::paths::state_dir().join("traces")));
             settings = settings.clone().tracing_to(Some(DEFAULT_TRACES.as_ref())).or_else(|_| elsewhere())?;

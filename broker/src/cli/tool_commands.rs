@@ -56,7 +56,7 @@ fn arguments_of(tool: &Tool) -> Vec<Arg> {
             }));
         }
     }
-    if tool.command == "screenshot" {
+    if tool.command.ends_with("screenshot") {
         let path = Arg::new(PICTURE_PATH).index(1).value_name("PATH").value_parser(clap::value_parser!(PathBuf));
         arguments.push(path.help("Where to save it [default: under the state directory]"));
     }
@@ -112,7 +112,7 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value> {
         arguments.insert(name.into(), value);
     }
     let is_jpeg = |extension: &std::ffi::OsStr| ["jpg", "jpeg"].iter().any(|it| extension.eq_ignore_ascii_case(it));
-    if picture_path(matches).and_then(Path::extension).is_some_and(is_jpeg) {
+    if tool.command == "screenshot" && picture_path(matches).and_then(Path::extension).is_some_and(is_jpeg) {
         arguments.entry("format").or_insert("jpeg".into());
     }
     Ok(arguments.into())

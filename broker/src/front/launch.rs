@@ -13,8 +13,9 @@ use tokio::{task::spawn_blocking, time::timeout};
 
 use super::Front;
 use crate::{
+    link::first_line,
     paths::{self, Runtime},
-    session::{Spec, processes::first_line},
+    session::Spec,
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);

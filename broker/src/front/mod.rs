@@ -1,7 +1,8 @@
-//! What the CLI and the MCP server share: choosing a session, starting it, and carrying a call to it.
+//! What all fronts share: choosing a session, starting it, and carrying a call to it.
 
 mod launch;
 mod leases;
+mod outside;
 mod throwaway;
 
 use std::{env, fs::File, sync::Mutex};
@@ -13,7 +14,7 @@ use aquarium_protocols::{
     limits::{MAX_REQUEST_BYTES, MAX_SESSIONS},
     text::quote,
     tools::{
-        Call, Invocation, Kind,
+        Call, Invocation, Kind, Tool,
         session::{Start, check_name},
     },
     wire::{Caller, Opening, Reply, Request, Response},
@@ -62,10 +63,16 @@ pub struct Front {
     leases: tokio::sync::Mutex<Vec<leases::Lease>>,
     /// Held from counting its sessions until the new one is among them.
     starting: tokio::sync::Mutex<()>,
+    standing_answers: crate::policy::host_gate::StandingAnswers,
 }
 
 /// One call in progress. Dropping it cancels the call.
-pub struct Exchange {
+pub enum Exchange {
+    InSession(Carried),
+    Outside(Box<outside::Pending>),
+}
+
+pub struct Carried {
     connection: UnixStream,
     /// The session that this call stops.
     stopping: Option<String>,
@@ -87,17 +94,23 @@ impl Progress {
 }
 
 impl Exchange {
-    /// Resolves when the session has gone on without an answer to its question.
+    /// Resolves when the call has gone on without an answer to its question.
     pub async fn lapsed(&self) {
+        let connection = match self {
+            Self::InSession(carried) => &carried.connection,
+            Self::Outside(pending) => {
+                return drop(tokio::time::timeout_at(pending.lapses_at, std::future::pending::<()>()).await);
+            }
+        };
         // Readiness is left over from reading the question, so it has to be checked with a peek.
-        let peek = || Ok(rustix::net::recv(&self.connection, &mut [0], rustix::net::RecvFlags::PEEK)?);
-        let _ = self.connection.async_io(tokio::io::Interest::READABLE, peek).await;
+        let peek = || Ok(rustix::net::recv(connection, &mut [0], rustix::net::RecvFlags::PEEK)?);
+        let _ = connection.async_io(tokio::io::Interest::READABLE, peek).await;
     }
 }
 
 impl Front {
     pub fn new(role: Role, settings: Settings, session: Option<String>) -> Result<Self> {
-        let tagged = |kind: &str| format!("{kind}-{}", crate::session::random_tag(8));
+        let tagged = |kind: &str| format!("{kind}-{}", crate::random::tag(8));
         let id = match role {
             Role::Cli => CLI_FRONT.into(),
             Role::Server { .. } => tagged("mcp"),
@@ -106,8 +119,8 @@ impl Front {
             Role::Throwaway => session.clone().unwrap_or_default(),
         };
         let named = session.or_else(|| env::var(paths::SESSION_VARIABLE).ok()).filter(|name| !name.is_empty());
-        let (claimed, leases, starting) = Default::default();
-        Ok(Self { runtime: Runtime::open()?, id, role, settings, named, claimed, leases, starting })
+        let (claimed, leases, starting, standing_answers) = Default::default();
+        Ok(Self { runtime: Runtime::open()?, id, role, settings, named, claimed, leases, starting, standing_answers })
     }
 
     /// `will_start` reserves a name for a server that has none yet.
@@ -174,36 +187,28 @@ impl Front {
     }
 
     async fn begin(&self, tool: &str, args: Value, own_session: Option<&str>, can_ask: bool) -> Result<Progress> {
-        let Invocation { tool, shared, call, .. } = Invocation::parse(tool, &args)?;
-        tool.check_is_on(&self.settings.toolsets)?;
-        let mut start = match &call {
-            Call::Start(start) => Some(start.clone()),
-            Call::OpenApp(_) => Some(Start::default()),
-            _ => None,
-        };
+        Tool::named(tool)?.check_is_on(&self.settings.toolsets)?;
+        let invocation = Invocation::parse(tool, &args)?;
+        let Invocation { tool, shared, call, .. } = &invocation;
+        let opens = matches!(call, Call::OpenApp(_) | Call::BrowserOpen(_));
+        let mut start = if let Call::Start(start) = call { Some(start.clone()) } else { opens.then(Start::default) };
         let session = self.choose_session(
             shared.session.as_deref().filter(|name| !name.is_empty()).or(own_session),
             start.is_some(),
         )?;
+        if tool.set.needs_no_session() {
+            return Ok(self.begin_outside(invocation, session, can_ask).await);
+        }
         // A mistyped name must not open the app on a second desktop.
         let is_default =
             |name: &str| name == DEFAULT_SESSION || self.choose_session(own_session, false) == Ok(Some(name.into()));
-        if matches!(call, Call::OpenApp(_)) && !shared.session.as_deref().is_none_or(is_default) {
+        if opens && !shared.session.as_deref().is_none_or(is_default) {
             start = None;
         }
         if let (Some(name), Some(start)) = (&session, &start) {
             self.start_unless_running(name, start).await?;
         }
-        let caller = Caller {
-            front: self.id.clone(),
-            ceiling: self.settings.cap,
-            guards: self.settings.guards.clone(),
-            toolsets: self.settings.toolsets.clone(),
-            can_ask,
-            fit_pictures: matches!(self.role, Role::Server { .. } | Role::Http { .. }),
-            trace: self.settings.trace.clone(),
-        };
-        let request = Request::Call { tool: tool.name.into(), args, caller };
+        let request = Request::Call { tool: tool.name.into(), args, caller: self.caller(can_ask) };
         let connection = match &session {
             Some(name) => self.connect(name, &request).await?,
             None => None,
@@ -218,7 +223,21 @@ impl Front {
         if stopping.is_none() {
             self.hold_lease(name, false).await;
         }
-        Ok(self.follow(Exchange { connection, stopping, acts: tool.kind == Kind::Acts }).await)
+        Ok(self.follow(Carried { connection, stopping, acts: tool.kind == Kind::Acts }).await)
+    }
+
+    fn caller(&self, can_ask: bool) -> Box<Caller> {
+        Box::new(Caller {
+            front: self.id.clone(),
+            ceiling: self.settings.cap,
+            host_ceiling: self.settings.outside.host_ceiling,
+            guards: self.settings.guards.clone(),
+            toolsets: self.settings.toolsets.clone(),
+            can_ask,
+            fit_pictures: matches!(self.role, Role::Server { .. } | Role::Http { .. }),
+            trace: self.settings.trace.clone(),
+            credential: None,
+        })
     }
 
     async fn start_unless_running(&self, name: &str, start: &Start) -> Result<()> {
@@ -254,21 +273,27 @@ impl Front {
         Ok(tokio::io::AsyncWriteExt::write_all(&mut connection, &head).await.ok().map(|()| connection))
     }
 
-    /// For the person's own commands.
+    /// For what asks no question back.
     pub async fn request(&self, session: &str, request: &Request) -> Result<Answer> {
         let connection = self.connect(session, request).await?.ok_or_else(|| self.not_running(Some(session)))?;
-        self.follow(Exchange { connection, stopping: None, acts: false }).await.unasked()
+        self.follow(Carried { connection, stopping: None, acts: matches!(request, Request::Call { .. }) })
+            .await
+            .unasked()
     }
 
-    pub async fn respond(&self, mut exchange: Exchange, choice: Option<Choice>) -> Progress {
+    pub async fn respond(&self, exchange: Exchange, choice: Option<Choice>) -> Progress {
+        let mut exchange = match exchange {
+            Exchange::InSession(carried) => carried,
+            Exchange::Outside(pending) => return self.resume_outside(pending, choice).await,
+        };
         // If the question has lapsed, the outcome is already on its way.
         let _ = link::send(&mut exchange.connection, &Response { choice }, &[]).await;
         self.follow(exchange).await
     }
 
-    async fn follow(&self, mut exchange: Exchange) -> Progress {
+    async fn follow(&self, mut exchange: Carried) -> Progress {
         match link::receive(&mut exchange.connection, usize::MAX).await {
-            Ok((Reply::Ask(question), _)) => Progress::Asking(question, exchange),
+            Ok((Reply::Ask(question), _)) => Progress::Asking(question, Exchange::InSession(exchange)),
             Ok((Reply::Done(mut outcome), blob)) => {
                 if let Some(picture) = outcome.as_mut().ok().and_then(|answer| answer.picture.as_mut()) {
                     picture.bytes = blob;

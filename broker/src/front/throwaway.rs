@@ -4,7 +4,7 @@ use aquarium_protocols::{Result, answer::Answer};
 use serde_json::Value;
 
 use super::{Front, Role};
-use crate::{session::random_tag, settings::Settings};
+use crate::{random, settings::Settings};
 
 pub struct Throwaway {
     pub front: Front,
@@ -14,7 +14,7 @@ pub struct Throwaway {
 impl Throwaway {
     /// Nothing runs until `start` is called.
     pub fn new(purpose: &str, settings: Settings) -> Result<Self> {
-        let name = format!("{purpose}-{}", random_tag(6));
+        let name = format!("{purpose}-{}", random::tag(6));
         Ok(Self { front: Front::new(Role::Throwaway, settings, Some(name.clone()))?, name })
     }
 

@@ -46,7 +46,7 @@ fn find_authority(runtime: &Path) -> Option<PathBuf> {
         .find(|file| file.exists())
 }
 
-fn files_starting_with(dir: &Path, prefixes: &[&str]) -> Vec<PathBuf> {
+pub(super) fn files_starting_with(dir: &Path, prefixes: &[&str]) -> Vec<PathBuf> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let wanted = entries.filter(|entry| prefixes.iter().any(|it| entry.file_name().to_string_lossy().starts_with(it)));
     let mut files: Vec<PathBuf> = wanted.map(|entry| entry.path()).collect();

@@ -10,7 +10,7 @@ use std::{
 use aquarium_protocols::{Code, Error, Result};
 
 use super::display;
-use crate::{paths, session::processes::first_line};
+use crate::{link::first_line, paths};
 
 const READY: &str = "ready";
 const PATIENCE: Duration = Duration::from_secs(8);

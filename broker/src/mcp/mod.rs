@@ -56,7 +56,8 @@ pub async fn serve(front: Front, format: Format) -> Result<()> {
 }
 
 fn declare(tool: &Tool) -> model::Tool {
-    let only_looks = tool.kind != Kind::Acts && tool.levels.1 == Level::L0 && tool.command != "start";
+    let only_looks =
+        matches!(tool.kind, Kind::Plain | Kind::Reads) && tool.levels.1 == Level::L0 && tool.command != "start";
     let declared = model::Tool::new(tool.name, tool.description(), Arc::new(tool.schema().clone()));
     if only_looks { declared.with_annotations(ToolAnnotations::new().read_only(true)) } else { declared }
 }

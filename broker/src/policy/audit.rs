@@ -12,7 +12,13 @@ use std::{
     time::SystemTime,
 };
 
-use aquarium_protocols::{Code, Delivery, Error, Result, feed::Choice, text::quote_short};
+use aquarium_protocols::{
+    Code, Delivery, Error, Result,
+    error::json_name,
+    feed::Choice,
+    text::{prefix, quote_short},
+    tools::Tool,
+};
 use rustix::{
     fs::{FallocateFlags, fallocate},
     io::Errno,
@@ -22,6 +28,7 @@ use serde::{Deserialize, Serialize};
 use crate::paths;
 
 const VERSION: u32 = 1;
+pub const MAX_NOTE_BYTES: usize = 500;
 const RESERVED_BYTES: u64 = 8192;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,6 +49,19 @@ pub struct Entry {
     pub consent: Option<Choice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delivery: Option<Delivery>,
+}
+
+impl Entry {
+    /// A call that ends with no outcome was cancelled.
+    pub fn begun(front: &str, tool: &Tool, intent: Option<&str>) -> Self {
+        let intent = intent.map(|intent| prefix(intent, MAX_NOTE_BYTES).into());
+        Self { by: front.into(), tool: tool.name.into(), intent, outcome: "cancelled".into(), ..Self::default() }
+    }
+
+    pub fn note_outcome<T>(&mut self, outcome: &Result<T>) {
+        self.outcome = outcome.as_ref().map_or_else(|error| json_name(error.code), |_| "ok".into());
+        self.reason = outcome.as_ref().err().and_then(|error| error.details.get("reason")?.as_str().map(Into::into));
+    }
 }
 
 impl fmt::Display for Entry {
@@ -76,7 +96,7 @@ pub struct Log {
 }
 
 impl Log {
-    pub(super) fn new(session: &str) -> Self {
+    pub fn new(session: &str) -> Self {
         Self { session: session.into(), backlog: RefCell::default() }
     }
 

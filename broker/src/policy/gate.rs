@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use super::questions::await_answer;
 use crate::dispatch::Context;
 
-const CONSENT_PATIENCE: Duration = Duration::from_secs(30);
+pub const CONSENT_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Permit {
     /// The person was asked just now, so the screen may have changed meanwhile.
@@ -42,19 +42,50 @@ pub fn admit(context: &Context<'_>) -> Result<()> {
     if context.level == Level::L0 {
         return Ok(());
     }
-    let wait = "Wait until they let you go on; agent_session_status shows the mode.";
     match policy.mode() {
-        Mode::Paused => return Err(Error::refused(Refusal::Paused, "the person has paused you", wait)),
-        Mode::PersonInControl => return Err(Error::refused(Refusal::UserInControl, "the person has control", wait)),
+        Mode::Paused => return Err(paused()),
+        Mode::PersonInControl => return Err(in_control()),
         Mode::Working => {}
     }
     check_ceiling(context, context.level, context.tool.name)?;
     let must_be_watched = caller.guards.require_viewer || session.spec.settings.guards.require_viewer;
     if must_be_watched && !session.feed.is_watched() && !context.is_about_the_session() {
-        let hint = "Ask the person to run `aquarium view`.";
-        return Err(Error::refused(Refusal::NobodyToAsk, "no action may run unwatched, and no viewer is open", hint));
+        return Err(unwatched());
     }
     Ok(())
+}
+
+const WAIT: &str = "Wait until they let you go on; agent_session_status shows the mode.";
+
+pub fn paused() -> Error {
+    Error::refused(Refusal::Paused, "the person has paused you", WAIT)
+}
+
+pub fn in_control() -> Error {
+    Error::refused(Refusal::UserInControl, "the person has control", WAIT)
+}
+
+pub fn unwatched() -> Error {
+    let hint = "Ask the person to run `aquarium view`.";
+    Error::refused(Refusal::NobodyToAsk, "no action may run unwatched, and no viewer is open", hint)
+}
+
+pub fn consent_question(description: &str) -> String {
+    format!("The agent wants to {description}. This may not be undoable.")
+}
+
+pub fn no_consent(reason: Refusal, description: &str) -> Error {
+    let (message, hint) = match reason {
+        Refusal::Declined => {
+            (format!("the person refused to let you {description}"), "Do not try another way; ask them what they want.")
+        }
+        Refusal::NobodyToAsk => (
+            format!("to {description} needs the person's consent, and there is no viewer to ask them in"),
+            "Ask them to run `aquarium view`, or to raise the ceiling to L4.",
+        ),
+        _ => (format!("the person did not answer whether you may {description}"), "Ask again when they are back."),
+    };
+    Error::refused(reason, message, hint)
 }
 
 fn check_ceiling(context: &Context<'_>, level: Level, what: &str) -> Result<Level> {
@@ -125,40 +156,23 @@ pub async fn permit(context: &Context<'_>, deed: Deed<'_>) -> Result<Permit> {
 /// Says whether the person had to be asked.
 async fn obtain_consent(context: &Context<'_>, subject: String, description: &str) -> Result<bool> {
     let policy = &context.session.policy;
-    let declined = || {
-        Error::refused(
-            Refusal::Declined,
-            format!("the person refused to let you {description}"),
-            "Do not try another way; ask them what they want.",
-        )
-    };
+    let declined = || no_consent(Refusal::Declined, description);
     match policy.standing_answers.borrow().get(&subject) {
         Some(true) => return Ok(false),
         Some(false) => return Err(declined()),
         None if context.has_consent_for(&subject) => return Ok(false),
         None => {}
     }
-    let text = format!("The agent wants to {description}. This may not be undoable.");
-    let question = policy.questions.post(QuestionKind::Consent, text, context.shared.intent.clone());
+    let question =
+        policy.questions.post(QuestionKind::Consent, consent_question(description), context.shared.intent.clone());
     let _withdrawal = crate::action::on_drop(|| policy.questions.withdraw(question.id));
     let asked_at = Instant::now();
     let answer = await_answer(context, &question, asked_at + CONSENT_PATIENCE).await;
     context.extend_deadline(asked_at.elapsed());
-    let choice = answer.map_err(|reason| match reason {
-        Refusal::NobodyToAsk => Error::refused(
-            reason,
-            format!("to {description} needs the person's consent, and there is no viewer to ask them in"),
-            "Ask them to run `aquarium view`, or to start the session with --ceiling L4.",
-        ),
-        _ => Error::refused(
-            reason,
-            format!("the person did not answer whether you may {description}"),
-            "Ask again when they are back.",
-        ),
-    })?;
+    let choice = answer.map_err(|reason| no_consent(reason, description))?;
     context.note_consent(choice, &subject);
     if matches!(choice, Choice::AllowForSession | Choice::AlwaysRefuse) {
         policy.standing_answers.borrow_mut().insert(subject, choice == Choice::AllowForSession);
     }
-    if matches!(choice, Choice::AllowOnce | Choice::AllowForSession) { Ok(true) } else { Err(declined()) }
+    if choice.allows() { Ok(true) } else { Err(declined()) }
 }

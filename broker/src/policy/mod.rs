@@ -4,8 +4,9 @@ pub mod allowed_apps;
 pub mod audit;
 mod commits;
 pub mod gate;
+pub mod host_gate;
 pub mod questions;
-mod restraints;
+pub mod restraints;
 
 use std::{
     cell::{Cell, RefCell},
@@ -43,7 +44,7 @@ impl Policy {
             audit: audit::Log::new(&spec.name),
             allowed_apps: allowed_apps::AllowedApps::new(&spec.settings.guards.allow_app),
             commit_words: commits::CommitWords::new(&spec.settings.commit_words),
-            restraints: restraints::Restraints::new(spec),
+            restraints: restraints::Restraints::new(&spec.runtime, &spec.starter, Some(&spec.name)),
             starting_ceiling: spec.settings.ceiling,
             ceiling: Cell::new(spec.settings.ceiling),
             person_in_control: Cell::new(false),

@@ -1,9 +1,6 @@
 //! Questions that wait for the person.
 
-use std::{
-    cell::{Cell, RefCell},
-    future::pending,
-};
+use std::cell::{Cell, RefCell};
 
 use aquarium_protocols::{
     Refusal,
@@ -14,7 +11,10 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use crate::{dispatch::Context, session::News};
+use crate::{
+    dispatch::Context,
+    session::{News, Session},
+};
 
 /// Reaches the person through the front that made the call.
 pub type Asker = mpsc::Sender<(Question, oneshot::Sender<Option<Choice>>)>;
@@ -79,22 +79,33 @@ impl Questions {
 
 /// Waits for the answer in a viewer, or asks through the front if there is none.
 pub async fn await_answer(context: &Context<'_>, question: &Question, deadline: Instant) -> Result<Choice, Refusal> {
-    let session = context.session;
-    let mut news = session.news.subscribe();
     let answered = async {
-        loop {
-            if let Some(choice) = session.policy.questions.answer_to(question.id) {
-                return Ok(choice);
-            }
-            if !session.feed.is_watched() {
-                return ask_front(context, question).await.ok_or(Refusal::NobodyToAsk);
-            }
-            if news.changed().await.is_err() {
-                pending::<()>().await;
-            }
+        match in_a_viewer(context.session, question).await {
+            Some(choice) => Some(choice),
+            None => ask_front(context, question).await,
         }
     };
-    timeout_at(deadline, answered).await.unwrap_or(Err(Refusal::NoAnswer))
+    timeout_at(deadline, answered).await.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
+}
+
+/// For a tool that a front runs itself.
+pub async fn ask_for_front(session: &Session, Question { text, intent, .. }: Question) -> Result<Choice, Refusal> {
+    let question = session.policy.questions.post(QuestionKind::Consent, text, intent);
+    let _withdrawal = crate::action::on_drop(|| session.policy.questions.withdraw(question.id));
+    let answered = timeout_at(Instant::now() + super::gate::CONSENT_PATIENCE, in_a_viewer(session, &question)).await;
+    answered.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
+}
+
+/// `None` once there is no viewer.
+async fn in_a_viewer(session: &Session, question: &Question) -> Option<Choice> {
+    let mut news = session.news.subscribe();
+    loop {
+        let answer = session.policy.questions.answer_to(question.id);
+        if answer.is_some() || !session.feed.is_watched() {
+            return answer;
+        }
+        news.changed().await.ok()?;
+    }
 }
 
 async fn ask_front(context: &Context<'_>, question: &Question) -> Option<Choice> {

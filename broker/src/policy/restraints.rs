@@ -11,7 +11,7 @@ use std::{
 use aquarium_protocols::{Error, Level, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{paths, session::Spec};
+use crate::paths::{self, Runtime};
 
 const VERSION: u32 = 1;
 
@@ -35,10 +35,16 @@ pub struct Restraints {
     unsaved: Cell<Option<Restraint>>,
 }
 
+/// What binds a front, and the session that it names.
+pub fn binding(runtime: &Runtime, front: &str, session: Option<&str>) -> Restraint {
+    Restraints::new(runtime, front, session).in_force()
+}
+
 impl Restraints {
-    pub fn new(spec: &Spec) -> Self {
-        let subjects = [format!("session {}", spec.name), format!("front {}", spec.starter)].into();
-        Self { path: spec.runtime.0.join(".restraints"), subjects: RefCell::new(subjects), unsaved: Cell::new(None) }
+    pub fn new(runtime: &Runtime, front: &str, session: Option<&str>) -> Self {
+        let subjects =
+            session.map(|name| format!("session {name}")).into_iter().chain([format!("front {front}")]).collect();
+        Self { path: runtime.0.join(".restraints"), subjects: RefCell::new(subjects), unsaved: Cell::new(None) }
     }
 
     /// Binds `front` by what binds this session, and the other way round.

@@ -59,7 +59,10 @@ impl Names {
 
 pub async fn check_names(State(names): State<Arc<Names>>, request: Request, next: Next) -> Response {
     let headers = request.headers();
-    match names.foreign(text(headers, header::HOST), text(headers, header::ORIGIN)) {
+    // A canvas has no origin, and its address is what lets it read its own files.
+    let origin = text(headers, header::ORIGIN)
+        .filter(|origin| *origin != "null" || !request.uri().path().starts_with("/canvas/"));
+    match names.foreign(text(headers, header::HOST), origin) {
         None => next.run(request).await,
         Some(which) => {
             let hint = "To reach the server by another name, start it with --allow-host NAME.";

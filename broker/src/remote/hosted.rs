@@ -14,10 +14,16 @@ const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
 pub struct Hosted {
     pub front: Arc<Front>,
     /// For a viewer of one session alone.
-    pub only: Option<String>,
+    only: Option<String>,
+    /// What the links to canvases are made from.
+    pub salt: [u8; 32],
 }
 
 impl Hosted {
+    pub fn new(front: Front, only: Option<String>) -> Result<Self> {
+        Ok(Self { front: Arc::new(front), only, salt: crate::random::bytes()? })
+    }
+
     pub fn names(&self) -> Vec<String> {
         let mut running = self.front.runtime.running_sessions();
         running.retain(|name| self.only.as_ref().is_none_or(|only| only == name));

@@ -20,17 +20,9 @@ const DIGEST_PREFIX: &str = "sha256:";
 #[derive(Clone)]
 pub struct Key(String);
 
-pub fn random_bytes<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    match rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty()) {
-        Ok(count) if count == N => Ok(bytes),
-        _ => Err(Error::internal("the kernel gave no random bytes")),
-    }
-}
-
 impl Key {
     pub fn random() -> Result<Self> {
-        Ok(Self(random_bytes::<24>()?.map(|byte| format!("{byte:02x}")).concat()))
+        Ok(Self(crate::random::bytes::<24>()?.map(|byte| format!("{byte:02x}")).concat()))
     }
 
     /// From the variable; or else from a file in the state directory, made if need be, whose path is returned too.

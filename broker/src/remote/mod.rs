@@ -1,6 +1,7 @@
 //! Sessions from afar: MCP over HTTP, the web viewer, and VNC.
 
 mod access;
+mod artifacts;
 mod connections;
 mod feed;
 mod hosted;

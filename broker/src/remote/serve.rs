@@ -81,7 +81,7 @@ pub async fn run(options: Options, front: Front, format: Format) -> Result<()> {
     }
     web::find_novnc().err().into_iter().for_each(|error| eprintln!("warning: {}. {}", error.message, error.suggestion));
 
-    let hosted = Hosted { front: Arc::new(front), only: None };
+    let hosted = Hosted::new(front, None)?;
     let names = Arc::new(Names { listening_on: address.ip(), allowed: options.allow_host });
     let routes = crate::mcp::http::routes(hosted.front.clone(), format)
         .route_layer(from_fn_with_state(token, access::check_key))

@@ -57,7 +57,7 @@ impl Options {
         }
         announce(answer);
         let names = Arc::new(Names { listening_on: address.ip(), allowed: Vec::new() });
-        let routes = web::routes(Hosted { front: Arc::new(front), only: Some(session) }, key);
+        let routes = web::routes(Hosted::new(front, Some(session))?, key);
         tokio::select! {
             never = connections::serve_http(listener, routes.layer(from_fn_with_state(names, access::check_names))) => match never {},
             _ = lifeline.updates.recv() => Ok(()),

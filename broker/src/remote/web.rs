@@ -29,7 +29,8 @@ const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 const POLICY: &str = "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-const ASSETS: [(&str, &str, &str); 6] = [
+const ASSETS: [(&str, &str, &str); 7] = [
+    ("/artifacts.js", JAVASCRIPT, include_str!("../../../assets/web/artifacts.js")),
     ("/", "text/html; charset=utf-8", include_str!("../../../assets/web/index.html")),
     ("/style.css", "text/css", include_str!("../../../assets/web/style.css")),
     ("/main.js", JAVASCRIPT, include_str!("../../../assets/web/main.js")),
@@ -60,7 +61,9 @@ pub fn routes(hosted: Hosted, key: Key) -> Router {
         .route("/api/sessions", get(sessions))
         .route("/api/sessions/{name}/thumbnail", get(thumbnail))
         .route("/api/sessions/{name}/{channel}", get(channel))
-        .route_layer(from_fn_with_state(key, access::check_key));
+        .merge(super::artifacts::api())
+        .route_layer(from_fn_with_state(key, access::check_key))
+        .merge(super::artifacts::canvases());
     let page = |routes: Router<Hosted>, (path, kind, text): (&str, &'static str, &'static str)| {
         routes.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], text)))
     };

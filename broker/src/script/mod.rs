@@ -12,7 +12,7 @@ use std::{
 use aquarium_protocols::{
     Error, Result,
     text::{did_you_mean, quote_short},
-    tools::{Call, Invocation, TOOLS, Tool},
+    tools::{Call, Invocation, TOOLS, Tool, Toolset},
 };
 use serde_json::{Map, Value};
 
@@ -54,20 +54,23 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
 
 impl Script {
     /// Checks every line, so that a broken script does nothing at all.
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, toolsets: &[Toolset]) -> Result<Self> {
         let bytes = fs::read(path).map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?;
         let text =
             decode(&bytes).map_err(|it| Error::invalid(format!("{}: {it}", path.display()), "Save it as UTF-8."))?;
         let mut script = Self { path: path.into(), start: Map::new(), steps: Vec::new() };
         for (line, source) in (1..).zip(text.lines()) {
             let mut values = Vec::new();
-            script.read_line(line, source.trim(), &mut values).map_err(|mut error| {
-                for (name, value) in values.iter().filter(|(_, value)| !value.is_empty()) {
-                    error.message = error.message.replace(value, &format!("${name}"));
-                }
-                error.message = format!("{}: line {line}: {}", path.display(), error.message);
-                error.with("file", path.to_string_lossy()).with("line", line)
-            })?;
+            let read = script.read_line(line, source.trim(), &mut values);
+            read.and_then(|()| script.steps.last().map_or(Ok(()), |step| step.tool.check_is_on(toolsets))).map_err(
+                |mut error| {
+                    for (name, value) in values.iter().filter(|(_, value)| !value.is_empty()) {
+                        error.message = error.message.replace(value, &format!("${name}"));
+                    }
+                    error.message = format!("{}: line {line}: {}", path.display(), error.message);
+                    error.with("file", path.to_string_lossy()).with("line", line)
+                },
+            )?;
         }
         if script.steps.is_empty() {
             return Err(Error::invalid(format!("{} has no step", path.display()), "Write a command on each line."));

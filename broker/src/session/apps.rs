@@ -9,6 +9,7 @@ use std::{
 };
 
 use aquarium_protocols::{Error, Result, limits::MAX_APP_OUTPUT_BYTES};
+use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::WaitStatus;
 use tokio::net::unix::pipe;
 
@@ -22,6 +23,17 @@ const MAX_REMEMBERED_ENDED: usize = 50;
 pub struct Apps {
     list: RefCell<Vec<Rc<App>>>,
     launches: Cell<u64>,
+}
+
+/// What an app gets beside the session's own environment.
+#[derive(Default)]
+pub struct Extras<'a> {
+    /// Each `K=V`.
+    pub variables: &'a [String],
+    /// Variables that must be in no command line, where other users could read them.
+    pub secrets: Vec<(String, String)>,
+    /// Its descriptors 3 and 4.
+    pub pipes: Option<[OwnedFd; 2]>,
 }
 
 pub struct App {
@@ -105,7 +117,7 @@ impl Apps {
         environment: &Environment,
         program: PathBuf,
         command: Vec<String>,
-        variables: &[String],
+        Extras { variables, secrets, pipes }: Extras<'_>,
         directory: &Path,
     ) -> Result<Rc<App>> {
         let failed = |cause| Error::io(format_args!("run {}", program.display()), cause);
@@ -119,6 +131,10 @@ impl Apps {
         process.stdout(writer.try_clone().map_err(failed)?).stderr(writer);
         // SAFETY: `setsid` is one system call, which is safe to make between fork and exec.
         unsafe { process.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        process.envs(secrets);
+        let mappings =
+            (3..).zip(pipes.into_iter().flatten()).map(|(child_fd, parent_fd)| FdMapping { parent_fd, child_fd });
+        process.fd_mappings(mappings.collect()).map_err(Error::internal)?;
         let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader)).map_err(failed)?;
         let pid = process.spawn().map_err(failed)?.id();
         let (exit, output, printed_bytes) = Default::default();

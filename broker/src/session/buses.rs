@@ -11,7 +11,8 @@ use std::{
 
 use aquarium_protocols::{Code, Error, Result};
 
-use super::{Spec, environment::Environment, notifications::Inbox, processes::first_line};
+use super::{Spec, environment::Environment, notifications::Inbox};
+use crate::link::first_line;
 use crate::paths;
 
 pub const SESSION: &str = "bus";

@@ -111,6 +111,8 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Shared> {
         feed: Default::default(),
         holds: Default::default(),
         album: Default::default(),
+        browser: Default::default(),
+        credentials: Default::default(),
         activity: Default::default(),
         trace: Default::default(),
         last_click: Default::default(),

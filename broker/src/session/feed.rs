@@ -187,6 +187,7 @@ pub async fn glance(session: &Session, thumbnail_width: Option<u32>) -> Result<A
     let (pointer, frame, pixels) = look.await?;
     let mut answer = Answer::new(status(session, pointer), "");
     answer.set("frame", frame);
+    answer.set("watched", session.feed.is_watched());
     answer.set("idle_ms", session.activity.idle_for().as_millis() as u64);
     if let Some(pixels) = pixels.transpose()? {
         let wishes = Wishes { format: None, max_width: thumbnail_width, must_fit_client: false };

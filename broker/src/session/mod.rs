@@ -2,6 +2,7 @@
 
 pub mod apps;
 mod buses;
+mod credentials;
 pub mod daemon;
 pub mod desktop_entries;
 pub mod environment;
@@ -114,6 +115,8 @@ pub struct Session {
     pub apps: apps::Apps,
     pub a11y: Accessibility,
     pub notifications: notifications::Inbox,
+    pub browser: crate::browser::Browser,
+    pub credentials: credentials::Credentials,
     pub policy: Policy,
     pub feed: feed::Feed,
     pub holds: holds::Holds,
@@ -142,15 +145,4 @@ impl Session {
     pub async fn windows(&self) -> Result<Vec<WindowInfo>> {
         self.desktop(|desktop| desktop.windows()).await
     }
-}
-
-/// Lower-case letters and digits, starting with a letter.
-pub fn random_tag(length: usize) -> String {
-    const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
-    const LETTERS: usize = 23;
-    let mut bytes = vec![0; length];
-    let _ = rustix::rand::getrandom(&mut bytes[..], rustix::rand::GetRandomFlags::empty());
-    let pick =
-        |(index, byte): (usize, &u8)| ALPHABET[usize::from(*byte) % if index == 0 { LETTERS } else { ALPHABET.len() }];
-    bytes.iter().enumerate().map(pick).map(char::from).collect()
 }

@@ -1,10 +1,9 @@
 //! What `/proc` says of the session's processes, and how they are ended.
 
-use std::{fs, os::fd::OwnedFd, path::PathBuf, process::ChildStdout, time::Duration};
+use std::{fs, path::PathBuf, time::Duration};
 
 use rustix::process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_open, wait};
 use tokio::{
-    io::{AsyncBufReadExt, BufReader},
     net::unix::pipe,
     time::{Instant, MissedTickBehavior, interval, timeout},
 };
@@ -147,10 +146,4 @@ pub fn kill_descendants() {
         }
         while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
     }
-}
-
-/// The first line that a child prints. `None` if it ends or stays silent instead.
-pub async fn first_line(output: Option<ChildStdout>, patience: Duration) -> Option<String> {
-    let mut lines = BufReader::new(pipe::Receiver::from_owned_fd(OwnedFd::from(output?)).ok()?).lines();
-    timeout(patience, lines.next_line()).await.ok()?.ok()?
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const CHROMIUMS: &[&str] =
+pub const CHROMIUMS: &[&str] =
     &["chromium", "chromium-browser", "chrome", "google-chrome", "google-chrome-stable", "brave-browser"];
 const OFFICES: &[&str] = &["libreoffice", "soffice", "localc", "lowriter", "loimpress", "lodraw"];
 

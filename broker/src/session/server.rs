@@ -42,7 +42,7 @@ async fn serve_one(session: Shared, mut connection: UnixStream) {
     let outcome = match opening.into_request() {
         Ok(Request::Call { tool, args, caller }) => {
             let _busy = session.activity.begin();
-            let Some(outcome) = carry_call(&session, &mut connection, &tool, args, caller).await else { return };
+            let Some(outcome) = carry_call(&session, &mut connection, &tool, args, *caller).await else { return };
             outcome
         }
         Ok(Request::Lease { front, stop_after }) => {
@@ -53,6 +53,10 @@ async fn serve_one(session: Shared, mut connection: UnixStream) {
             }
             return;
         }
+        Ok(Request::Ask(question)) => tokio::select! {
+            answer = crate::policy::questions::ask_for_front(&session, question) => Ok(Answer::new(answer, "")),
+            _ = connection.read_u8() => return,
+        },
         Ok(Request::Glance { thumbnail_width }) => match thumbnail_width.map_or(Ok(()), |_| from_outside()) {
             Ok(()) => feed::glance(&session, thumbnail_width).await,
             Err(error) => Err(error),

@@ -6,11 +6,12 @@ mod batch;
 mod choose;
 pub mod clipboard;
 mod computer;
+mod cred;
 mod find;
 mod keyboard;
 mod menu;
 pub mod notifications;
-mod open;
+pub mod open;
 mod perform;
 mod pointer;
 pub mod screenshot;
@@ -20,11 +21,11 @@ mod snapshot;
 mod wait;
 mod windows;
 
-use aquarium_protocols::{Result, answer::Answer, tools::Call};
+use aquarium_protocols::{Error, Result, answer::Answer, tools::Call};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use serde_json::json;
 
-use crate::{a11y::Found, dispatch::Context};
+use crate::{a11y::Found, browser, dispatch::Context};
 
 pub fn run<'a>(context: &'a Context<'a>, call: &'a Call) -> LocalBoxFuture<'a, Result<Answer>> {
     match call {
@@ -56,6 +57,13 @@ pub fn run<'a>(context: &'a Context<'a>, call: &'a Call) -> LocalBoxFuture<'a, R
         Call::Batch(args) => batch::run(context, args).boxed_local(),
         Call::Computer(args) => computer::run(context, args).boxed_local(),
         Call::AskUser(args) => ask::ask(context, args).boxed_local(),
+        Call::BrowserOpen(args) => browser::tools::open(context, args).boxed_local(),
+        Call::BrowserEval(args) => browser::tools::eval(context, args).boxed_local(),
+        Call::BrowserScreenshot(args) => browser::tools::screenshot(context, args).boxed_local(),
+        Call::CredAutofill(args) => cred::autofill(context, args).boxed_local(),
+        Call::CredInject(args) => async { cred::inject(context, args) }.boxed_local(),
+        _ => async { Err(Error::internal(format_args!("{} does not run in a session", context.tool.name))) }
+            .boxed_local(),
     }
 }
 

@@ -19,7 +19,10 @@ use crate::{
     dispatch::Context,
     paths,
     policy::gate::{self, Deed},
-    session::{apps::App, desktop_entries},
+    session::{
+        apps::{App, Extras},
+        desktop_entries,
+    },
 };
 
 /// A program that ends without error may have handed its work to one that already runs.
@@ -76,7 +79,8 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Answer> {
             "Close some.",
         ));
     }
-    let app = session.apps.launch(environment, program, command, &args.env, &directory)?;
+    let extras = Extras { variables: &args.env, secrets: session.credentials.due_to(&program), pipes: None };
+    let app = session.apps.launch(environment, program, command, extras, &directory)?;
     context.delivery.set(Delivery::DeliveredUnverified);
     if args.wait == Some(false) {
         return Ok(Answer::new(
@@ -94,7 +98,7 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Answer> {
     Ok(Answer::new(json!({"pid": app.pid, "window": window}), text))
 }
 
-async fn first_window(context: &Context<'_>, app: &Rc<App>, before: &[WindowInfo]) -> Result<WindowInfo> {
+pub async fn first_window(context: &Context<'_>, app: &Rc<App>, before: &[WindowInfo]) -> Result<WindowInfo> {
     let apps = &context.session.apps;
     // A single-instance app, or one that the bus starts, opens its window from another process.
     let may_be_for_it =

@@ -4,7 +4,7 @@ use aquarium_protocols::{
     Error, Result,
     answer::Answer,
     error::json_name,
-    tools::{TOOLS, session::Start},
+    tools::{TOOLS, Tool, session::Start},
 };
 use serde_json::{Value, json};
 
@@ -40,9 +40,10 @@ pub fn status(context: &Context<'_>) -> Answer {
     let (session, spec) = (context.session, &context.session.spec);
     let (ceiling, mode, guards) =
         (session.policy.ceiling_for(context.caller), session.policy.mode(), &spec.settings.guards);
+    let ceiling_of = |tool: &Tool| if tool.set.acts_on_the_host() { context.caller.host_ceiling } else { ceiling };
     let gated_above: Vec<&str> = TOOLS
         .iter()
-        .filter(|tool| tool.set.is_on(&context.caller.toolsets) && tool.levels.0 > ceiling)
+        .filter(|tool| tool.set.is_on(&context.caller.toolsets) && tool.levels.0 > ceiling_of(tool))
         .map(|tool| tool.name)
         .collect();
     let sessions = spec.runtime.running_sessions();
@@ -66,6 +67,7 @@ pub fn status(context: &Context<'_>) -> Answer {
         "viewer": session.feed.is_watched(),
         "mode": mode,
         "ceiling": ceiling,
+        "host_ceiling": context.caller.host_ceiling,
         "gated_above": gated_above,
         "sandboxed": guards.sandbox,
         "offline": guards.offline,

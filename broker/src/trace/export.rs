@@ -47,7 +47,7 @@ pub fn command_line(step: &Step, args: &Arguments) -> String {
     let positional = positional.concat();
     // Anything that starts with a dash would be taken for a flag, and a secret may.
     let may_be_flag = |word: &String| word.trim_start_matches(['\'', '"']).starts_with(['-', '$']);
-    let parts = match tool.command == "open" || positional.iter().any(may_be_flag) {
+    let parts = match tool.positional.contains(&"command") || positional.iter().any(may_be_flag) {
         true => [flags, vec!["--".into()], positional].concat(),
         false => [positional, flags].concat(),
     };
@@ -81,6 +81,18 @@ pub fn script(trace: &Trace) -> Export {
         "# Run this with `aquarium replay`. Each line is a command; `wait` lines are its assertions.\n".to_owned();
     if !variables.is_empty() {
         text += &format!("# It needs these in the environment: {}\n", variables.join(", "));
+    }
+    let mut sets: Vec<String> = trace
+        .steps
+        .iter()
+        .flat_map(|it| Tool::named(&it.tool))
+        .filter(|it| !it.set.is_on(&[]))
+        .map(|it| it.set.to_string())
+        .collect();
+    sets.sort();
+    sets.dedup();
+    if !sets.is_empty() {
+        text += &format!("# It needs --tools {}\n", sets.join(","));
     }
     text += &format!("version {}\n", script::VERSION);
     text += &format!("start --width {} --height {} --scale {}\n\n", header.width, header.height, header.scale);

@@ -105,6 +105,10 @@ impl Recorder {
         recorder.take_fault().map_or(Ok(recorder), |fault| Err(io::Error::other(fault)))
     }
 
+    pub fn keep_out(&self, secret: &str) {
+        self.secrets.number(secret);
+    }
+
     pub(super) fn now_ms(&self) -> u64 {
         self.began.elapsed().as_millis() as u64
     }

@@ -2,18 +2,18 @@
 
 use std::{cell::RefCell, collections::BTreeMap};
 
-use aquarium_protocols::{Rect, element::State, text::quote, window::WindowId};
+use aquarium_protocols::{Rect, element::State, window::WindowId};
 use serde_json::Value;
 
-use crate::{a11y::Tree, dispatch::Context};
+use crate::{a11y::Tree, dispatch::Context, masks::Masks};
 
 /// Anything shorter is part of too many harmless words to be searched for.
 const MIN_SEARCHED_CHARS: usize = 4;
-const STAND_IN: &str = "‹secret›";
 
 #[derive(Default)]
 pub struct Secrets {
     texts: RefCell<Vec<String>>,
+    masks: RefCell<Masks>,
     /// For each window that was sent one, where its secret fields were last seen.
     fields: RefCell<BTreeMap<WindowId, Vec<Rect>>>,
 }
@@ -22,38 +22,28 @@ impl Secrets {
     /// From 1, and the same for the same text.
     pub fn number(&self, text: &str) -> usize {
         let mut texts = self.texts.borrow_mut();
-        texts.iter().position(|known| known == text).map_or_else(
-            || {
-                texts.push(text.into());
-                texts.len()
-            },
-            |index| index + 1,
-        )
-    }
-
-    /// Its lines and fields count too, and so does the form that answers quote it in.
-    fn spellings(&self) -> Vec<String> {
-        let texts = self.texts.borrow();
-        let parts = texts.iter().flat_map(|text| text.split(['\n', '\r', '\t']));
-        let quoted = |part: &str| quote(part).strip_prefix('"').and_then(|it| it.strip_suffix('"').map(String::from));
-        let searched = parts.filter(|part| part.trim().chars().count() >= MIN_SEARCHED_CHARS);
-        searched.flat_map(|part| quoted(part).into_iter().chain([part.into()])).collect()
+        if let Some(index) = texts.iter().position(|known| known == text) {
+            return index + 1;
+        }
+        // What was typed may have gone to several fields.
+        let parts = text.split(['\n', '\r', '\t']).filter(|part| part.trim().chars().count() >= MIN_SEARCHED_CHARS);
+        parts.for_each(|part| self.masks.borrow_mut().add(part));
+        texts.push(text.into());
+        texts.len()
     }
 
     pub fn are_in(&self, text: &str) -> bool {
-        self.spellings().iter().any(|secret| text.contains(secret))
+        self.scrub(text) != text
     }
 
     pub fn scrub(&self, text: &str) -> String {
-        self.spellings().iter().fold(text.into(), |text, secret| text.replace(secret, STAND_IN))
+        let mut text = text.into();
+        self.masks.borrow().text(&mut text);
+        text
     }
 
     pub fn scrub_value(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.scrub(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_value(item)),
-            _ => {}
-        }
+        self.masks.borrow().value(value);
     }
 
     pub fn note_window(&self, window: WindowId) {

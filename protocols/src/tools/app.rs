@@ -21,15 +21,8 @@ pub struct Open {
 
 impl Arguments for Open {
     fn check(&self) -> Result<()> {
-        if self.command.first().is_none_or(String::is_empty) {
-            return Err(Error::invalid(
-                "command is empty",
-                r#"Name a program and its arguments, as in ["foot", "-e", "top"]."#,
-            ));
-        }
-        if self.command.iter().chain(&self.env).chain(&self.cwd).any(|word| word.contains('\0')) {
-            return Err(Error::invalid("a command cannot hold a NUL character", "Take it out."));
-        }
+        super::check_command(&[&self.command[..], &self.env, self.cwd.as_slice()].concat())
+            .and(super::check_command(&self.command))?;
         match self.env.iter().find(|pair| pair.find('=').is_none_or(|at| at == 0)) {
             Some(pair) => Err(Error::invalid(
                 format!("env has {}, which is not K=V", quote_short(pair, 60)),

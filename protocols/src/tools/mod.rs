@@ -7,12 +7,18 @@ mod schema;
 mod toolset;
 
 pub mod app;
+pub mod browser;
 pub mod computer;
+pub mod cred;
+pub mod desktop;
 pub mod element;
+pub mod files;
 pub mod flow;
 pub mod input;
 pub mod screen;
 pub mod session;
+pub mod system;
+pub mod wm;
 
 use std::time::Duration;
 
@@ -37,6 +43,8 @@ pub enum Kind {
     Reads,
     /// Also `intent`, `reversible` and `observe`.
     Acts,
+    /// Like `Acts`, but with no screen to `observe`.
+    ActsOutside,
 }
 
 pub struct Tool {
@@ -81,6 +89,7 @@ impl Kind {
             Self::Plain => &["session"],
             Self::Reads => &["session", "timeout_ms"],
             Self::Acts => &["session", "timeout_ms", "intent", "reversible", "observe"],
+            Self::ActsOutside => &["session", "timeout_ms", "intent", "reversible"],
         }
     }
 }
@@ -112,7 +121,9 @@ impl Invocation {
     }
 
     pub fn timeout(&self) -> Duration {
-        let default = if matches!(self.call, Call::OpenApp(_)) { 20_000 } else { 5_000 };
+        let is_slow =
+            matches!(self.call, Call::OpenApp(_)) || !matches!(self.tool.set, Toolset::Default | Toolset::Computer);
+        let default = if is_slow { 20_000 } else { 5_000 };
         Duration::from_millis(self.shared.timeout_ms.unwrap_or(default))
     }
 
@@ -187,4 +198,17 @@ fn check_range<T: PartialOrd + std::fmt::Display>(name: &str, value: Option<T>, 
 
 fn check_target(target: &Option<String>) -> Result<()> {
     target.as_deref().map(crate::selector::Target::parse).transpose().map(drop)
+}
+
+fn check_command(command: &[String]) -> Result<()> {
+    if command.first().is_none_or(String::is_empty) {
+        return Err(Error::invalid(
+            "command is empty",
+            r#"Name a program and its arguments, as in ["foot", "-e", "top"]."#,
+        ));
+    }
+    if command.iter().any(|word| word.contains('\0')) {
+        return Err(Error::invalid("a command cannot hold a NUL character", "Take it out."));
+    }
+    Ok(())
 }

@@ -14,12 +14,12 @@ levels, answers and errors.
 | Shared argument | Taken by | Meaning |
 |---|---|---|
 | `session` | every tool | The session's name |
-| `timeout_ms` | tools that involve an app | 5,000 by default, 20,000 for `agent_open_app`, 50,000 at most |
+| `timeout_ms` | tools that involve an app | 5,000 by default, 20,000 for `agent_open_app` and the [opt-in toolsets](toolsets.md), 50,000 at most |
 | `intent` | actions | Why, in a few words; shown to the person and kept in the audit log |
 | `reversible` | actions | `false` makes it a committing action, which needs consent |
-| `observe` | actions | `changes` (default), `none` or `screenshot` |
+| `observe` | actions in a session | `changes` (default), `none` or `screenshot` |
 
-Actions also answer with `delivery` and `changes`. On the command line, arguments shown in capitals
+Actions also answer with `delivery`, and in a session with `changes`. On the command line, arguments shown in capitals
 are positional, and every argument is also a flag in kebab case.
 ";
 
@@ -38,7 +38,14 @@ fn section(tool: &Tool) -> String {
     };
     let level =
         if ["batch", "computer"].contains(&tool.command) { "At the level of what it does".into() } else { level };
-    let mut action = if tool.kind == Kind::Acts { ", an action" } else { "" }.to_owned();
+    let mut action = if matches!(tool.kind, Kind::Acts | Kind::ActsOutside) && tool.levels.1 > crate::Level::L0
+        || tool.kind == Kind::Acts
+    {
+        ", an action"
+    } else {
+        ""
+    }
+    .to_owned();
     if tool.set != super::Toolset::Default {
         action += &format!(". Needs `--tools {}`", tool.set);
     }

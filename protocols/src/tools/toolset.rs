@@ -12,10 +12,27 @@ pub enum Toolset {
     /// Always on.
     Default,
     Computer,
+    Browser,
+    Cred,
+    Files,
+    Desktop,
+    Wm,
+    System,
 }
 
 impl Toolset {
-    pub const OPT_IN: [Self; 1] = [Self::Computer];
+    pub const OPT_IN: [Self; 7] =
+        [Self::Computer, Self::Browser, Self::Cred, Self::Files, Self::Desktop, Self::Wm, Self::System];
+
+    /// Such tools answer to the host ceiling.
+    pub fn acts_on_the_host(self) -> bool {
+        matches!(self, Self::Cred | Self::Desktop | Self::Wm | Self::System)
+    }
+
+    /// The front gates and runs such tools itself.
+    pub fn needs_no_session(self) -> bool {
+        self == Self::Files || self.acts_on_the_host()
+    }
 
     pub fn is_on(self, chosen: &[Self]) -> bool {
         self == Self::Default || chosen.contains(&self)

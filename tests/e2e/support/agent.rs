@@ -15,6 +15,8 @@ pub struct Agent {
     pub server: Child,
     lines: Receiver<String>,
     last_id: u64,
+    /// All that the server has sent.
+    pub heard: String,
 }
 
 impl Agent {
@@ -28,7 +30,7 @@ impl Agent {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        Self { lines: lines_of(server.stdout.take().unwrap()), server, last_id: 0 }
+        Self { lines: lines_of(server.stdout.take().unwrap()), server, last_id: 0, heard: String::new() }
     }
 
     pub fn with_capabilities(world: &World, flags: &[&str], version: &str, capabilities: Value) -> Self {
@@ -56,8 +58,10 @@ impl Agent {
     }
 
     pub fn receive(&mut self) -> Value {
-        serde_json::from_str(&self.lines.recv_timeout(PATIENCE).expect("the server went silent"))
-            .expect("only JSON-RPC is printed")
+        let line = self.lines.recv_timeout(PATIENCE).expect("the server went silent");
+        // Without the pictures, of which a long test has many.
+        self.heard += line.split(r#""type":"image""#).next().unwrap();
+        serde_json::from_str(&line).expect("only JSON-RPC is printed")
     }
 
     pub fn post(&mut self, method: &str, params: Value) -> u64 {
@@ -79,7 +83,10 @@ impl Agent {
 
     /// Starts a call, which [`Self::envelope`] finishes. Tools go without their `agent_`.
     pub fn begin(&mut self, tool: &str, arguments: Value) -> u64 {
-        self.post("tools/call", json!({"name": format!("agent_{tool}"), "arguments": arguments}))
+        let is_opt_in =
+            ["browser_", "cred_", "files_", "desktop_", "wm_", "system_"].iter().any(|set| tool.starts_with(set));
+        let name = if is_opt_in { tool.into() } else { format!("agent_{tool}") };
+        self.post("tools/call", json!({"name": name, "arguments": arguments}))
     }
 
     pub fn envelope(&mut self) -> Value {
@@ -111,7 +118,8 @@ impl Agent {
     #[track_caller]
     pub fn fails(&mut self, tool: &str, mut arguments: Value, code: &str) -> Value {
         if !tool.starts_with("session") && tool != "open_app" && arguments.get("timeout_ms").is_none() {
-            arguments["timeout_ms"] = 500.into();
+            arguments["timeout_ms"] =
+                if tool.starts_with("files_") || tool.starts_with("wm_") { 30_000 } else { 500 }.into();
         }
         let envelope = self.call(tool, arguments.clone());
         assert_eq!(

@@ -2,14 +2,12 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
-    sync::mpsc::{Receiver, Sender, channel},
+    sync::mpsc::{Receiver, channel},
 };
 
 use serde_json::{Value, json};
 
-use super::{Agent, PATIENCE, World, in_repo};
+use super::{Agent, PATIENCE, World, in_repo, site};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kit {
@@ -102,28 +100,10 @@ impl Form {
 }
 
 pub fn serve_page() -> (String, Option<Receiver<String>>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (url, (sender, posts)) = (format!("http://{}/", listener.local_addr().unwrap()), channel());
-    std::thread::spawn(move || {
-        for connection in listener.incoming().flatten() {
-            let sender = sender.clone();
-            std::thread::spawn(move || respond(connection, &sender));
-        }
+    let (sender, posts) = channel();
+    let origin = site::serve(move |request| {
+        let _ = sender.send(request.body);
+        site::page(if request.path == "/" { include_str!("../../apps/form.html") } else { "" })
     });
-    (url, Some(posts))
-}
-
-fn respond(connection: TcpStream, posts: &Sender<String>) -> Option<()> {
-    let mut request = BufReader::new(&connection);
-    let head: Vec<String> =
-        request.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-    posts.send(std::io::read_to_string(request.take(length.unwrap_or(0))).ok()?).ok()?;
-    let page = if head.first()?.starts_with("GET / ") { include_str!("../../apps/form.html") } else { "" };
-    write!(
-        &connection,
-        "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{page}",
-        page.len()
-    )
-    .ok()
+    (origin + "/", Some(posts))
 }

@@ -2,8 +2,10 @@
 
 pub mod agent;
 pub mod form;
+pub mod host;
 pub mod picture;
 pub mod server;
+pub mod site;
 pub mod x11;
 
 use std::{

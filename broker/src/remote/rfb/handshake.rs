@@ -14,7 +14,7 @@ use tokio::{
 };
 
 use super::malformed;
-use crate::remote::{connections::PATIENCE, keys::random_bytes};
+use crate::remote::connections::PATIENCE;
 
 const NO_SECURITY: u8 = 1;
 const VNC_SECURITY: u8 = 2;
@@ -60,7 +60,7 @@ pub async fn greet(client: &mut (impl AsyncRead + AsyncWrite + Unpin), password:
         }
     }
     if let Some(password) = password {
-        let challenge = random_bytes().map_err(io::Error::other)?;
+        let challenge = crate::random::bytes().map_err(io::Error::other)?;
         client.write_all(&challenge).await?;
         let response = read::<16>(client, TYPING_PATIENCE).await?;
         password.guesses.lock().await.tick().await;

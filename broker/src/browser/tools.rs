@@ -1,0 +1,198 @@
+//! `browser_open`, `browser_eval` and `browser_screenshot`.
+
+use std::{rc::Rc, time::Duration};
+
+use aquarium_compositor::Pixels;
+use aquarium_protocols::{
+    Code, Delivery, Error, Rect, Result,
+    answer::Answer,
+    text::{quote, quote_short},
+    tools::browser::{Eval, Open, Screenshot},
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+use tokio::time::timeout_at;
+
+use super::{Page, Running, eval::evaluate};
+use crate::{
+    a11y,
+    action::{Input, settle},
+    address::WebAddress,
+    dispatch::Context,
+    picture::encode::{Wishes, encode},
+    policy::gate::{self, Deed},
+};
+
+const MAX_PAGE_SIDE: f64 = 16_000.0;
+const MAX_PAGE_PIXELS: f64 = 24e6;
+/// So that the browser's own limit on a script comes first, and frees the page.
+const GRACE: Duration = Duration::from_millis(500);
+
+async fn within<T>(context: &Context<'_>, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let late = || {
+        let message = format!("{what} did not end within {} ms", context.timeout.as_millis());
+        Error::new(Code::Timeout, message, "Look at the page, or give a longer timeout_ms.")
+    };
+    match timeout_at(context.deadline() + GRACE, work).await {
+        // That is how it says that it has cut a script off.
+        Ok(Err(_)) if tokio::time::Instant::now() >= context.deadline() => Err(late()),
+        outcome => outcome.unwrap_or_else(|_| Err(late())),
+    }
+}
+
+async fn begin(context: &Context<'_>, description: String) -> Result<Rc<Running>> {
+    let browser = &context.session.browser;
+    let window = match browser.running() {
+        Some(running) => running.window(context).await?,
+        None => None,
+    };
+    let permit = gate::permit(context, Deed { description, presses: Vec::new(), window: window.as_ref() }).await?;
+    Input::begin(context, permit, window.as_ref()).await?;
+    let running = browser.start_unless_running(context).await?;
+    context.session.a11y.forget_trees();
+    context.delivery.set(Delivery::DeliveryUncertain);
+    Ok(running)
+}
+
+async fn finish(context: &Context<'_>, running: &Running, mut answer: Answer) -> Result<Answer> {
+    let window = running.window(context).await?;
+    context.renew_deadline();
+    context.session.last_scroll.set(Some(tokio::time::Instant::now()));
+    settle(context, window.as_ref()).await?;
+    let dialogs = running.pages.take_closed();
+    for dialog in &dialogs {
+        let how = if dialog.accepted { "accepted" } else { "cancelled" };
+        answer.add_line(format!("{how} the page's {}: {}", dialog.kind, quote(&dialog.message)));
+    }
+    answer.set("dialogs", dialogs);
+    answer.set("window", running.window(context).await?);
+    Ok(answer)
+}
+
+async fn load(page: &Page<'_>, url: &str) -> Result<Value> {
+    let mut events = page.cdp.events();
+    let begun = page.cdp.call(Some(&page.id), "Page.navigate", json!({"url": url})).await?;
+    if let Some(fault) =
+        begun["errorText"].as_str().filter(|it| !["", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"].contains(it))
+    {
+        let hint = if begun["isDownload"] == true { "It is a download, and not a page." } else { "Check the address." };
+        return Err(Error::new(Code::ActionFailed, format!("the page did not load: {fault}"), hint)
+            .after(Delivery::DeliveredUnverified));
+    }
+    // A move within the page has no loader. A page that sends us on before it has loaded is followed.
+    let (mut has_begun, mut has_loaded) = (false, begun["loaderId"].is_null());
+    while !has_loaded {
+        let event = page.next_event(&mut events).await?;
+        if event["method"] == "Page.lifecycleEvent" && event["params"]["frameId"] == begun["frameId"] {
+            has_begun |= event["params"]["loaderId"] == begun["loaderId"];
+            has_loaded = has_begun && event["params"]["name"] == "load";
+        }
+    }
+    let facts = "({url: location.href.slice(0, 2000), title: document.title, \
+        status: performance.getEntriesByType('navigation')[0]?.responseStatus || null})";
+    let ask = async || page.call("Runtime.evaluate", json!({"expression": facts, "returnByValue": true})).await;
+    // It may be going somewhere else just now.
+    let mut reply = match ask().await {
+        Ok(reply) => reply,
+        Err(_) => ask().await?,
+    };
+    Ok(Some(reply["result"]["value"].take()).filter(Value::is_object).unwrap_or(json!({"url": url})))
+}
+
+pub async fn open(context: &Context<'_>, args: &Open) -> Result<Answer> {
+    // The rest of an address can hold a secret, so the log has its origin alone.
+    let place = WebAddress::parse(&args.url).map_or("a local page".into(), |address| address.origin());
+    let running = begin(context, format!("open {place} in the browser")).await?;
+    let _clear = running.pages.keep_clear(&running.cdp);
+    let facts =
+        within(context, "loading", async { load(&running.pages.current(&running.cdp).await?, args.url.trim()).await })
+            .await?;
+    context.delivery.set(Delivery::DeliveredVerified);
+    if let Some(window) = running.window(context).await? {
+        context.session.desktop(move |desktop| desktop.focus(window.id)).await?;
+        let _ = a11y::ready_tree(context, &window, a11y::Reach::InView).await;
+    }
+    let [title, url] = ["title", "url"].map(|key| quote_short(facts[key].as_str().unwrap_or_default(), 200));
+    let status =
+        facts["status"].as_u64().filter(|status| *status >= 400).map(|status| format!(", with status {status}"));
+    finish(context, &running, Answer::new(facts, format!("loaded {title} from {url}{}", status.unwrap_or_default())))
+        .await
+}
+
+pub async fn eval(context: &Context<'_>, args: &Eval) -> Result<Answer> {
+    let running = begin(context, "run a script in the browser".into()).await?;
+    let _clear = running.pages.keep_clear(&running.cdp);
+    let work = async { evaluate(&running.pages.current(&running.cdp).await?, &args.code, context.timeout).await };
+    let (value, is_whole) =
+        within(context, "the script", work).await.map_err(|error| match error.details.contains_key("exception") {
+            true => error.after(Delivery::DeliveredUnverified),
+            false => error,
+        })?;
+    context.delivery.set(Delivery::DeliveredUnverified);
+    let text =
+        format!("{value}{}", if is_whole { "" } else { "\n(incomplete: the value is too long, or refers to itself)" });
+    finish(context, &running, Answer::new(json!({"value": value, "complete": is_whole}), text)).await
+}
+
+/// The picture in base64, and whether it shows all that was asked for.
+async fn capture(page: &Page<'_>, is_full_page: bool, scale: f64) -> Result<(Value, bool)> {
+    let (mut how, mut is_whole) = (json!({"optimizeForSpeed": true, "captureBeyondViewport": is_full_page}), true);
+    if is_full_page {
+        let metrics = page.call("Page.getLayoutMetrics", json!({})).await?;
+        let [wide, high] =
+            ["width", "height"].map(|side| metrics["cssContentSize"][side].as_f64().unwrap_or(1.0).max(1.0));
+        let width = wide.min(MAX_PAGE_SIDE / scale);
+        let height = high.min(MAX_PAGE_SIDE / scale).min(MAX_PAGE_PIXELS / width / scale / scale).floor();
+        (how["clip"], is_whole) = (
+            json!({"x": 0, "y": 0, "width": width, "height": height, "scale": 1}),
+            width == wide && height + 1.0 > high,
+        );
+    }
+    Ok((page.call("Page.captureScreenshot", how).await?["data"].take(), is_whole))
+}
+
+pub async fn screenshot(context: &Context<'_>, args: &Screenshot) -> Result<Answer> {
+    let absent = || Error::new(Code::AppNotFound, "the browser is not open", "Open a page with browser_open.");
+    let running = context.session.browser.running().ok_or_else(absent)?;
+    // Looking answers nothing for the agent, so a dialog stays, and ends the call instead.
+    let mut events = running.cdp.events();
+    let blocked = async {
+        loop {
+            if let Some(dialog) = running.pages.open_dialog() {
+                let message = format!("the page is blocked by its {}: {}", dialog.kind, quote(&dialog.message));
+                return Err(Error::new(
+                    Code::NotActionable,
+                    message,
+                    "Answer it with agent_click, or look with agent_screenshot.",
+                ));
+            }
+            let _ = events.recv().await;
+        }
+    };
+    let taking = async {
+        capture(&running.pages.current(&running.cdp).await?, args.full_page, context.session.spec.scale).await
+    };
+    let (data, is_whole) = tokio::select! {
+        biased;
+        blocked = blocked => blocked,
+        taken = within(context, "the screenshot", taking) => taken,
+    }?;
+    let wishes = Wishes { format: None, max_width: None, must_fit_client: context.caller.fit_pictures };
+    let fitting = tokio::task::spawn_blocking(move || {
+        let png = STANDARD.decode(data.as_str().unwrap_or_default()).map_err(Error::internal)?;
+        let picture = image::load_from_memory(&png).map_err(Error::internal)?.into_rgba8();
+        let mut pixels = Pixels {
+            area: Rect::new(0, 0, picture.width() as i32, picture.height() as i32),
+            bytes: picture.into_raw(),
+        };
+        pixels.bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+        encode(&pixels, wishes)
+    });
+    let encoded = fitting.await.map_err(Error::internal)??;
+    let (width, height, cut) = (encoded.width, encoded.height, if is_whole { "" } else { ", cut short" });
+    let text = format!("the page, {width}x{height}{cut}; its pixels are not the screen's x and y");
+    Ok(Answer {
+        picture: Some(encoded.picture),
+        ..Answer::new(json!({"width": width, "height": height, "complete": is_whole}), text)
+    })
+}

@@ -1,0 +1,95 @@
+//! `cred_list` and `cred_exec`.
+
+use std::{fs, path::PathBuf};
+
+use aquarium_protocols::{
+    Code, Error, Refusal, Result,
+    answer::Answer,
+    text::{prefix, quote_short},
+    tools::cred::{Exec, Terms},
+};
+use serde_json::json;
+
+use super::{keyring::Keyring, program};
+use crate::{masks::Masks, paths};
+
+const MAX_SHOWN_BYTES: usize = 64 << 10;
+
+fn line(terms: &Terms) -> String {
+    let commands =
+        terms.commands.iter().filter_map(|words| shlex::try_join(words.iter().map(String::as_str)).ok()).collect();
+    let uses = [
+        ("user", terms.username.iter().cloned().collect()),
+        ("origins", terms.origins.clone()),
+        ("apps", terms.apps.clone()),
+        ("commands", commands),
+    ];
+    let uses = uses.into_iter().filter(|(_, list): &(_, Vec<String>)| !list.is_empty());
+    uses.fold(format!("{} (${})", terms.name, terms.variable), |line, (kind, list)| {
+        format!("{line}; {kind}: {}", list.join(", "))
+    })
+}
+
+pub async fn list() -> Result<Answer> {
+    let all = Keyring::open().await?.list().await?;
+    let text = if all.is_empty() {
+        "no credential is stored".into()
+    } else {
+        all.iter().map(line).collect::<Vec<_>>().join("\n")
+    };
+    Ok(Answer::new(json!({"creds": all}), text))
+}
+
+/// The program as the person named it, if `command` starts as one that they allowed.
+fn allowed_program(terms: &Terms, command: &[String]) -> Option<PathBuf> {
+    let (asked, arguments) = command.split_first()?;
+    let real = paths::find_installed(asked).and_then(|path| fs::canonicalize(path).ok());
+    let is_meant = |program: &String| {
+        program.rsplit('/').next() == Some(asked) || (real.is_some() && fs::canonicalize(program).ok() == real)
+    };
+    let mut allowed = terms.commands.iter().filter_map(|words| words.split_first());
+    allowed
+        .find(|(program, first)| is_meant(program) && arguments.starts_with(first))
+        .map(|(program, _)| program.into())
+}
+
+pub async fn exec(args: &Exec) -> Result<Answer> {
+    let credential = Keyring::open().await?.get(&args.cred).await?;
+    let program = allowed_program(&credential.terms, &args.command).ok_or_else(|| {
+        let message =
+            format!("the credential {} is not for that command of {}", args.cred, quote_short(&args.command[0], 60));
+        Error::refused(Refusal::Excluded, message, "cred_list shows how a command has to start.")
+    })?;
+    let mut masks = Masks::default();
+    masks.add(&credential.secret);
+    let mut output = program::run(
+        program::at(&program).args(&args.command[1..]).env(&credential.terms.variable, &credential.secret),
+    )
+    .await?;
+    let mut is_whole = output.is_whole;
+    for text in [&mut output.stdout, &mut output.stderr] {
+        masks.text(text);
+        // Where it was cut, the start of a secret may be left.
+        let kept = prefix(
+            text,
+            MAX_SHOWN_BYTES.min(text.len().saturating_sub(if output.is_whole { 0 } else { masks.longest() })),
+        )
+        .len();
+        is_whole &= kept == text.len();
+        text.truncate(kept);
+    }
+    let program::Output { status, stdout, stderr, .. } = output;
+    let ending = status.map_or("was ended by a signal".into(), |status| format!("exited with status {status}"));
+    let text = format!("it {ending}\n{stdout}{stderr}{}", if is_whole { "" } else { "\n(cut here)" });
+    let data = json!({"exit_status": status, "stdout": stdout, "stderr": stderr, "complete": is_whole});
+    if status == Some(0) {
+        return Ok(Answer::new(data, text.trim_end()));
+    }
+    let details = Box::new(data.as_object().cloned().unwrap_or_default());
+    let error = Error::new(
+        Code::ActionFailed,
+        prefix(text.trim_end(), 8000),
+        "The command ran, so look at what it did before you retry.",
+    );
+    Err(Error { details, ..error.after(aquarium_protocols::Delivery::DeliveredUnverified) })
+}

@@ -1,0 +1,70 @@
+//! The agent's own folder. Paths are relative to it.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Arguments;
+
+/// Read a text file in your folder.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Read {
+    pub path: String,
+    /// Skip this many bytes
+    pub offset: Option<u64>,
+}
+
+/// List a folder; by default, your own.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct List {
+    pub path: Option<String>,
+}
+
+/// Find files by name, at any depth.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Find {
+    /// Such as *.csv or reports/**/*.md; plain text matches part of a name
+    pub pattern: String,
+}
+
+/// Write a file whole. What it replaces goes to .trash. A page at canvas/NAME/index.html is shown to the person.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Write {
+    pub path: String,
+    pub content: String,
+}
+
+/// Make a folder.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Mkdir {
+    pub path: String,
+}
+
+/// Move or rename a file or a folder, also back out of .trash. What it replaces goes to .trash.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Move {
+    pub source: String,
+    pub dest: String,
+}
+
+/// Move a file or a folder to .trash.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Delete {
+    pub path: String,
+}
+
+/// Download a file of 50 MB at most, by http or https.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Download {
+    pub url: String,
+    /// By default its own name, in downloads/
+    pub path: Option<String>,
+}
+
+impl Arguments for Read {}
+impl Arguments for List {}
+impl Arguments for Find {}
+impl Arguments for Write {}
+impl Arguments for Mkdir {}
+impl Arguments for Move {}
+impl Arguments for Delete {}
+impl Arguments for Download {}
