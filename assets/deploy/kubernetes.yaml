@@ -75,6 +75,7 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 5
             failureThreshold: 30
+          # One that stays stuck for two minutes does restart the pod, and so ends the others.
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 20

@@ -101,6 +101,11 @@ impl Context<'_> {
 
 pub async fn dispatch(session: &Shared, tool: &str, args: &Value, caller: &Caller, asker: &Asker) -> Result<Answer> {
     caller.trace.iter().try_for_each(|dir| trace::begin_for(session, dir))?;
+    caller
+        .secrets
+        .iter()
+        .filter(|secret| secret.len() >= trace::MIN_SEARCHED_CHARS)
+        .for_each(|secret| session.keep_secret(secret));
     run(session, Invocation::parse(tool, args)?, caller, asker, false).await
 }
 

@@ -4,18 +4,50 @@ use aquarium_protocols::{Result, answer::Answer, text::quote};
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use serde_json::Value;
 
-const STAND_IN: &str = "‹secret›";
+pub const STAND_IN: &str = "‹secret›";
+
+/// Less of a secret than this, before a cut, is left.
+const LEAST_TELLING_BYTES: usize = 4;
 
 #[derive(Default)]
 pub struct Masks(Vec<String>);
 
+/// How many bytes at the start of `text` spell `byte`: as it is, as in a URL, or quoted for a shell.
+fn spelling(text: &[u8], byte: u8) -> Option<usize> {
+    let in_url =
+        text.get(..3).is_some_and(|it| it[0] == b'%' && it.eq_ignore_ascii_case(format!("%{byte:02x}").as_bytes()));
+    match (text, byte) {
+        _ if in_url => Some(3),
+        ([b'\'', b'\\', b'\'', b'\'', ..], b'\'') => Some(4),
+        ([b'\\', next, ..], _) if *next == byte && byte.is_ascii_punctuation() => Some(2),
+        ([b'+', ..], b' ') => Some(1),
+        _ => (text.first() == Some(&byte)).then_some(1),
+    }
+}
+
+/// The length of `form` at the start of `text`, where it may be wrapped over lines, or cut short by an ellipsis.
+fn length_at(text: &[u8], form: &[u8]) -> Option<usize> {
+    if text.starts_with(form) {
+        return Some(form.len());
+    }
+    let mut length = 0;
+    for (done, byte) in form.iter().enumerate() {
+        length +=
+            text[length..].iter().take(2).take_while(|it| done > 0 && *it != byte && b"\r\n".contains(it)).count();
+        let rest = &text[length..];
+        match spelling(rest, *byte) {
+            Some(more) => length += more,
+            None => return (done >= LEAST_TELLING_BYTES && rest.starts_with("\"…".as_bytes())).then_some(length),
+        }
+    }
+    Some(length)
+}
+
 impl Masks {
-    /// Also the forms that programs commonly print it in: quoted, in a URL, and in base64.
+    /// Also the forms that programs commonly print it in: quoted, and in base64.
     pub fn add(&mut self, secret: &str) {
         let unquoted = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
-        let in_url: String = form_urlencoded::byte_serialize(secret.as_bytes()).collect();
         self.0.extend([secret.into(), unquoted(quote(secret)), unquoted(Value::from(secret).to_string())]);
-        self.0.extend([in_url.replace('+', "%20"), in_url]);
         // Within a longer text, as in `user:secret`, it may start at any of three places in a group.
         for skipped in 0..3 {
             let rest = secret.as_bytes().get(skipped..).unwrap_or_default();
@@ -31,11 +63,19 @@ impl Masks {
     }
 
     pub fn text(&self, text: &mut String) {
-        for form in &self.0 {
-            if text.contains(form) {
-                *text = text.replace(form, STAND_IN);
-            }
+        if self.0.is_empty() {
+            return;
         }
+        let (mut masked, mut rest) = (Vec::with_capacity(text.len()), text.as_bytes());
+        while let Some(first) = rest.first() {
+            let found = match rest.starts_with(STAND_IN.as_bytes()) {
+                true => Some(STAND_IN.len()),
+                false => self.0.iter().find_map(|form| length_at(rest, form.as_bytes())),
+            };
+            masked.extend(if found.is_some() { STAND_IN.as_bytes() } else { std::slice::from_ref(first) });
+            rest = &rest[found.unwrap_or(1)..];
+        }
+        *text = String::from_utf8_lossy(&masked).into();
     }
 
     pub fn value(&self, value: &mut Value) {
@@ -59,6 +99,28 @@ impl Masks {
                 self.text(&mut error.suggestion);
                 error.details.values_mut().for_each(|detail| self.value(detail));
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_found_in_the_forms_that_programs_print() {
+        let mut masks = Masks::default();
+        masks.add("Tr0b!x~ é'z%");
+        for (printed, masked) in [
+            ("p=Tr0b%21x~+%C3%a9%27z%25&q", "p=‹secret›&q"),
+            (r"'Tr0b!x~ é'\''z%'", "'‹secret›'"),
+            ("VHIwYiF4\nfiDDqSd6JQ==", "‹secret›JQ=="),
+            (r#""xTr0b!x"…(94 chars)"#, r#""x‹secret›"…(94 chars)"#),
+            ("Tr0b, and Tr0", "Tr0b, and Tr0"),
+        ] {
+            let mut text = printed.to_owned();
+            masks.text(&mut text);
+            assert_eq!(text, masked);
         }
     }
 }

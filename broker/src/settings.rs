@@ -76,6 +76,8 @@ struct ConfigFile {
 #[derive(Clone, Debug)]
 pub struct Outside {
     pub host_ceiling: Level,
+    /// The ceiling, if the person has set one. It binds the host's tools too.
+    pub cap: Option<Level>,
     pub files_root: PathBuf,
     pub private_downloads: bool,
     pub host_apps: Vec<String>,
@@ -85,6 +87,7 @@ impl Default for Outside {
     fn default() -> Self {
         Self {
             host_ceiling: Level::L0,
+            cap: None,
             files_root: paths::home().join("Agent"),
             private_downloads: false,
             host_apps: Vec::new(),
@@ -108,6 +111,9 @@ pub struct Settings {
     pub browser: Vec<String>,
     #[serde(skip)]
     pub outside: Outside,
+    /// A script's. Skipped, since a session's settings are on its command line.
+    #[serde(skip)]
+    pub secrets: Vec<String>,
 }
 
 impl Flags {
@@ -143,6 +149,7 @@ impl Settings {
             browser: Vec::new(),
             outside: Outside::default(),
             trace: None,
+            secrets: Vec::new(),
         }
     }
 
@@ -196,11 +203,13 @@ impl Settings {
             browser: file.browser,
             outside: Outside {
                 host_ceiling: flags.host_ceiling.or(file.host_ceiling).unwrap_or(usual.host_ceiling),
+                cap: flags.ceiling.or(file.ceiling),
                 files_root: files_root.unwrap_or(usual.files_root),
                 private_downloads: file.private_downloads,
                 host_apps: file.host_apps,
             },
             trace: None,
+            secrets: Vec::new(),
         })
     }
 }

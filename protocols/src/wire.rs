@@ -46,6 +46,8 @@ pub struct Caller {
     pub trace: Option<std::path::PathBuf>,
     /// For a call that uses one. The front has passed the host's gate to get it.
     pub credential: Option<Credential>,
+    /// Texts to keep out of answers and traces from now on.
+    pub secrets: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -59,6 +59,8 @@ fn pages_load_scripts_answer_and_no_dialog_hangs_a_call() {
         ),
         ("[confirm('a'), prompt('b')]", json!([false, null])),
         ("undefined", json!(null)),
+        ("'a😀😀'.slice(0, 4)", json!("a😀\u{fffd}")),
+        ("[NaN, '😀'[0]]", json!(["NaN", "\u{fffd}"])),
         ("window", json!("Window")),
     ] {
         assert_eq!(eval(&mut agent, code), value, "{code}");
@@ -82,6 +84,7 @@ fn pages_load_scripts_answer_and_no_dialog_hangs_a_call() {
     });
     assert!(reds[0] == 0 && reds[1] > 10_000, "{reds:?}");
 
+    eval(&mut agent, "setTimeout(() => { for (;;); }); 1");
     assert_eq!(agent.ok("browser_open", json!({"url": format!("{origin}/absent")}))["status"], 404);
     agent.fails("browser_open", json!({"url": "file:///no/such", "timeout_ms": 30_000}), "ACTION_FAILED");
     agent.fails("browser_open", json!({"url": "chrome://settings"}), "INVALID_ARGS");
@@ -157,7 +160,7 @@ fn a_credential_goes_only_to_its_own_commands_and_apps() {
     let tool = script(
         &world,
         "tool",
-        r#"printf %s "$API_KEY" >got; echo "$1 $API_KEY $(printf "u:%s" "$API_KEY" | base64)"; exit "${2:-0}""#,
+        r#"printf %s "$API_KEY" >got; echo "$1 $API_KEY $(printf "u:%s" "$API_KEY" | base64)"; tail -f /dev/null --pid=$PPID & exit "${2:-0}""#,
     );
     let app = script(&world, "app", r#"echo "has $API_KEY"; printf %s "$API_KEY" >"$1""#);
     add_credential(&world, "replaced", &["api-key", "--command", "sh"]);
@@ -166,9 +169,10 @@ fn a_credential_goes_only_to_its_own_commands_and_apps() {
         SECRET,
         &["api-key", "--command", &format!("{tool} list"), "--app", &app, "--app", "python3"],
     );
-    let mut agent = Agent::start(&world, &["--tools", "cred", "--host-ceiling", "L4"]);
+    let mut agent = Agent::start(&world, &["--tools", "cred,files", "--files-root", ".", "--host-ceiling", "L4"]);
     let printed = agent.ok("cred_exec", json!({"cred": "api-key", "command": ["tool", "list"]}))["stdout"].to_string();
     assert_eq!((world.read("home/got"), printed.matches("‹secret›").count()), (SECRET.into(), 2));
+    assert_eq!(agent.ok("files_read", json!({"path": "got"}))["content"], "‹secret›");
     let failed = agent.fails(
         "cred_exec",
         json!({"cred": "api-key", "command": [tool, "list", "3"], "timeout_ms": 30_000}),

@@ -4,7 +4,7 @@ use std::{fs, os::unix::fs::symlink};
 
 use serde_json::json;
 
-use crate::support::{Agent, World, site};
+use crate::support::{Agent, Helper, PROGRAM, World, signal, site};
 
 fn all_files(world: &World) -> String {
     String::from_utf8(world.command("find").args(["Agent", "-type", "f"]).output().unwrap().stdout).unwrap()
@@ -44,6 +44,7 @@ fn what_is_overwritten_or_deleted_can_be_moved_back() {
     for (tool, arguments) in [
         ("files_delete", json!({"path": pushed_out})),
         ("files_delete", json!({"path": "."})),
+        ("files_move", json!({"source": "old", "dest": "reports/q1/a.md"})),
         ("files_write", json!({"path": "bin/x", "content": ""})),
         ("files_move", json!({"source": "reports", "dest": "reports/q1"})),
     ] {
@@ -94,7 +95,16 @@ fn no_path_leads_out_and_every_answer_is_bounded() {
 
 #[test]
 fn a_download_is_whole_or_not_there() {
-    let origin = site::serve(|request| match &*request.path {
+    let (asked, has_been_asked) = std::sync::mpsc::channel();
+    let origin = site::serve(move |request| match &*request.path {
+        "/stalls" => asked
+            .send(())
+            .map(|()| {
+                loop {
+                    std::thread::park()
+                }
+            })
+            .unwrap(),
         "/a/data.csv?key=hidden" => site::page("1,2"),
         "/moved" => "302 Found\r\nLocation: /a/data.csv?key=hidden\r\nContent-Length: 10\r\n\r\nnot this one".into(),
         "/loop" => "302 Found\r\nLocation: /loop\r\nContent-Length: 0\r\n\r\n".into(),
@@ -113,6 +123,11 @@ fn a_download_is_whole_or_not_there() {
     for path in ["/loop", "/cut", "/endless", "/absent"] {
         agent.fails("files_download", url(path), "ACTION_FAILED");
     }
+    let mut stalled = Helper::start(world.command(PROGRAM).args(["files-download", &format!("{origin}/stalls")]));
+    has_been_asked.recv().unwrap();
+    signal(stalled.child.id().into(), rustix::process::Signal::INT);
+    stalled.child.wait().unwrap();
+    assert_eq!(world.audit().pop().unwrap()["outcome"], "cancelled");
     agent.fails("files_download", url("/to-a-file"), "INVALID_ARGS");
     agent.fails("files_download", json!({"url": "--output=x"}), "INVALID_ARGS");
     assert_eq!([world.read("home/Agent/kept"), world.read("home/Agent/downloads/data.csv")], ["1,2", "1,2"]);

@@ -189,6 +189,9 @@ fn files_are_listed_a_canvas_cannot_reach_the_key_and_a_hosts_question_shows() {
     reads(&mut person, r#"move "notes.txt" to the trash"#);
     person.click("Refuse");
     assert_eq!(agent.envelope()["error"]["details"]["reason"], "declined");
+    person.click("Take over");
+    reads(&mut person, "you have control");
+    agent.is_refused("files_delete", json!({"path": "notes.txt", "session": "another"}), "user_in_control");
     person.click(r#"link "Sessions""#);
     person.element(r#"button "notes.txt""#);
     person.click("Open the page chart");

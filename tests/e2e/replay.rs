@@ -5,9 +5,9 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Agent, World,
+    Agent, Helper, World,
     form::{QUIET_CHROMIUM, serve_page},
-    in_repo,
+    in_repo, signal,
 };
 
 /// As an agent works: it finds an element, and then names it by its ref.
@@ -131,7 +131,7 @@ fn a_changed_label_fails_its_step_and_the_report_and_junit_say_why() {
 
 #[test]
 fn a_broken_script_is_refused_with_its_line_before_any_step() {
-    let world = World::new().with("SET", "hunter2");
+    let world = World::new().with("SET", "hunter2").with("AQUARIUM_SECRET_1", "");
     world.write("home/good.aq", "open --no-wait -- touch ran");
     for (line, word) in [
         ("clik Save", "Did you mean \"click\""),
@@ -142,12 +142,15 @@ fn a_broken_script_is_refused_with_its_line_before_any_step() {
         ("click @k3f:e8", "ref"),
         ("type $UNSET", "UNSET is not set"),
         ("type a $SET", "$SET"),
+        ("type $AQUARIUM_SECRET_1", "is empty"),
+        ("open ‹secret›", "gap"),
         ("key ctrl+nokey", "nokey"),
         ("start --width 900", "before the first step"),
         ("version 2", "version 2"),
     ] {
         world.write("home/bad.aq", &format!("open --no-wait -- touch ran\n\n{line}\n"));
-        let error = world.fails(&["replay", "good.aq", "bad.aq"], "INVALID_ARGS");
+        let error = world.fails(&["replay", "good.aq", "bad.aq", "--junit", "junit.xml"], "INVALID_ARGS");
+        assert!(world.read("home/junit.xml").contains(r#"failures="1""#));
         let said = format!("{} {}", error["message"].as_str().unwrap(), error["suggestion"].as_str().unwrap());
         assert!(said.starts_with("bad.aq: line 3: ") && said.contains(word) && !said.contains("hunter2"), "{said}");
     }
@@ -175,4 +178,31 @@ fn a_still_app_gives_the_same_pixels_and_compare_finds_a_change() {
     assert!(world.fails(&["compare", "a.png", "d.png"], "ACTION_FAILED")["message"].to_string().contains("640x400"));
     world.fails(&["compare", "a.png", "a.aq"], "INVALID_ARGS");
     world.fails(&["compare", "a.png", "c.png", "--mask", "0,0,5000,5000"], "INVALID_ARGS");
+}
+
+#[test]
+fn a_replay_that_is_terminated_still_reports_and_keeps_its_secret() {
+    let world = World::new().with("AQUARIUM_SECRET_1", "hunter2");
+    world.write(
+        "home/a.aq",
+        "open --no-wait -- echo $AQUARIUM_SECRET_1\nwait --text $AQUARIUM_SECRET_1 --timeout-ms 300",
+    );
+    world.write("home/b.aq", "clipboard clear\nwait Never --timeout-ms 50000");
+    let mut replay = Helper::start(world.shell_of_aquarium().args([
+        "replay",
+        "a.aq",
+        "b.aq",
+        "a.aq",
+        "--junit",
+        "aquarium-traces/junit.xml",
+    ]));
+    assert!(replay.line_with("is nowhere").contains("‹secret›"));
+    replay.line_with("clipboard clear");
+    signal(replay.child.id().into(), rustix::process::Signal::TERM);
+    assert_eq!(replay.child.wait().unwrap().code(), Some(1));
+    assert!(
+        replay.rest().contains("report: ")
+            && world.read("home/aquarium-traces/junit.xml").contains(r#"tests="2" failures="2""#)
+    );
+    assert_eq!(world.command("grep").args(["-rl", "hunter2", "aquarium-traces"]).output().unwrap().stdout, b"");
 }

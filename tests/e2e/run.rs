@@ -68,6 +68,15 @@ fn a_run_that_is_killed_takes_its_command_and_its_session_along() {
 }
 
 #[test]
+fn under_a_terminal_an_interrupt_from_a_process_is_passed_on() {
+    let world = World::new();
+    let run = format!("exec {} run sh -c 'echo at $PPID; exec tail -f /dev/null'", crate::support::PROGRAM);
+    let mut terminal = Helper::start(world.command("script").args(["-qec", &run, "/dev/null"]).stdin(Stdio::piped()));
+    signal(terminal.line_with("at ")[3..].trim().parse().unwrap(), Signal::INT);
+    assert_eq!(terminal.child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
 fn what_cannot_run_is_named() {
     let world = World::new();
     let not_a_folder = world.write("file", "");

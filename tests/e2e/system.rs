@@ -38,6 +38,8 @@ fn services_and_the_journal() {
         "echo 'System has not been booted with systemd as init system (PID 1).' >&2; exit 1",
     );
     agent.fails("system_services", json!({"timeout_ms": 5000}), "MISSING_DEPENDENCY");
+    script(&world, "bin/journalctl", "");
+    agent.fails("system_journal", json!({"timeout_ms": 5000}), "MISSING_DEPENDENCY");
     let systemctl = r#"case "$*" in
         *list-units*) echo 'ssh.service   loaded active running OpenBSD Secure Shell server' ;;
         *'-- ssh') printf 'MainPID=612\nId=ssh.service\nLoadState=loaded\nActiveState=active\nUnitFileState=\n' ;;

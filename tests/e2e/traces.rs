@@ -35,7 +35,8 @@ fn no_secret_is_recorded_however_it_is_sent() {
         agent.set("Password", "sesame-set");
         agent.type_text("sesame-typed");
         agent.key("q z q z");
-        form.got("password", "sesame-setsesame-typedqzqz");
+        ["down", "up"].into_iter().for_each(|state| drop(agent.ok("hold", json!({"key": "eacute", "state": state}))));
+        form.got("password", "sesame-setsesame-typedqzqzé");
         agent.ok("type", json!({"target": "Name", "text": "Ada\tsesame-tabbed"}));
         let step = json!({"tool": "set", "args": {"target": "Name", "value": "sesame-shown", "secret": true}});
         agent.ok("batch", json!({"steps": [step]}));
@@ -48,8 +49,9 @@ fn no_secret_is_recorded_however_it_is_sent() {
         let all = records(&dir);
         let text = json!(all).to_string()
             + &fs::read_to_string(world.ok(&["trace", "export", &dir])["path"].as_str().unwrap()).unwrap();
-        assert!(!text.contains("sesame") && !text.contains("q z q"), "{kit:?}: {text}");
-        assert!(text.contains("in the open") && text.contains("got ‹secret›") && text.contains("$AQUARIUM_SECRET_5"));
+        assert!(!text.contains("sesame") && !text.contains("q z q") && !text.contains("eacute"), "{kit:?}: {text}");
+        assert!(text.contains("in the open") && text.contains("got ‹secret›") && text.contains("$AQUARIUM_SECRET_6"));
+        assert!(text.contains(r#"sh -c "echo got ${AQUARIUM_SECRET_1}""#), "{text}");
         let last = &all.iter().rfind(|record| record["type"] == "end").unwrap()["after"];
         let picture = Picture::decode(&fs::read(format!("{dir}/frames/{last}.png")).unwrap());
         assert_eq!(picture.at(field["x"].as_i64().unwrap(), field["y"].as_i64().unwrap()), [96; 3], "{kit:?}");
@@ -81,6 +83,7 @@ fn a_trace_cut_short_by_a_crash_opens_and_no_run_overwrites_another() {
     let mut film = gif::Decoder::new(fs::File::open(world.path("home/film.gif")).unwrap()).unwrap();
     assert_eq!((film.width(), std::iter::from_fn(|| film.read_next_frame().unwrap().map(drop)).count()), (640, 2));
 
+    world.fails(&["trace", "report", &crashed, "-o", &log], "INVALID_ARGS");
     fs::write(&log, r#"{"type": "trace", "version": 2}"#).unwrap();
     world.fails(&["trace", "export", &crashed], "ACTION_NOT_SUPPORTED");
 }

@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 log=target/wlcs.log
 
-cargo build --locked --workspace
+# With the tests' features, so that nothing is compiled a second time.
+cargo build --locked --workspace --all-targets
 "$(pkg-config --variable=test_runner wlcs)" target/debug/libaquarium_wlcs.so >$log 2>&1 || true
 grep -E '^\[ +(PASSED|SKIPPED|FAILED) +\] [0-9]+ tests' $log || { tail $log; exit 1; }
 

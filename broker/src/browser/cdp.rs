@@ -103,11 +103,31 @@ impl Cdp {
     }
 }
 
-/// A page can return what is nested too deeply for us, or half of a character. Its call must still end.
+/// JavaScript's strings may hold half of a character, which Rust's cannot.
+fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
+    let unit =
+        |at: usize| u16::from_str_radix(str::from_utf8(json.get(at..at + 6)?.strip_prefix(br"\u")?).ok()?, 16).ok();
+    let (mut mended, mut at) = (json.to_vec(), 0);
+    while at < json.len() {
+        at += match unit(at) {
+            Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => 12,
+            Some(0xd800..=0xdfff) => {
+                mended[at..at + 6].copy_from_slice(br"\ufffd");
+                6
+            }
+            _ => 1 + usize::from(json[at] == b'\\'),
+        };
+    }
+    mended
+}
+
+/// A call must end even if its answer cannot be read.
 fn read(bytes: &[u8]) -> Value {
-    serde_json::from_slice(bytes).unwrap_or_else(|fault| {
-        let digits = bytes.strip_prefix(br#"{"id":"#).unwrap_or_default().split(|byte| *byte == b',').next();
-        let id = digits.and_then(|digits| serde_json::from_slice::<u64>(digits).ok());
-        json!({"id": id, "error": {"message": format!("its answer cannot be read ({fault})")}})
-    })
+    serde_json::from_slice(bytes).or_else(|_| serde_json::from_slice(&without_lone_surrogates(bytes))).unwrap_or_else(
+        |fault| {
+            let digits = bytes.strip_prefix(br#"{"id":"#).unwrap_or_default().split(|byte| *byte == b',').next();
+            let id = digits.and_then(|digits| serde_json::from_slice::<u64>(digits).ok());
+            json!({"id": id, "error": {"message": format!("its answer cannot be read ({fault})")}})
+        },
+    )
 }

@@ -14,6 +14,8 @@ const MAX_JSON_CHARS: usize = 1 << 20;
 const TO_JSON: &str = "function (most) {
     const plain = (_, it) =>
         typeof it === 'bigint' || typeof it === 'function' || it instanceof Error || it instanceof RegExp ? String(it)
+        : typeof it === 'number' && !isFinite(it) ? String(it)
+        : typeof it === 'string' ? it.toWellFormed()
         : it instanceof Node ? it.outerHTML ?? it.textContent
         : it instanceof Map || it instanceof Set || it instanceof NodeList || it instanceof HTMLCollection ? [...it]
         : it;

@@ -11,7 +11,7 @@ use aquarium_protocols::{
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
-use tokio::time::timeout_at;
+use tokio::time::{timeout, timeout_at};
 
 use super::{Page, Running, eval::evaluate};
 use crate::{
@@ -23,6 +23,7 @@ use crate::{
     policy::gate::{self, Deed},
 };
 
+const STUCK_AFTER: Duration = Duration::from_secs(2);
 const MAX_PAGE_SIDE: f64 = 16_000.0;
 const MAX_PAGE_PIXELS: f64 = 24e6;
 /// So that the browser's own limit on a script comes first, and frees the page.
@@ -31,7 +32,7 @@ const GRACE: Duration = Duration::from_millis(500);
 async fn within<T>(context: &Context<'_>, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
     let late = || {
         let message = format!("{what} did not end within {} ms", context.timeout.as_millis());
-        Error::new(Code::Timeout, message, "Look at the page, or give a longer timeout_ms.")
+        Error::new(Code::Timeout, message, "Give a longer timeout_ms. If the page is stuck, browser_open leaves it.")
     };
     match timeout_at(context.deadline() + GRACE, work).await {
         // That is how it says that it has cut a script off.
@@ -70,6 +71,10 @@ async fn finish(context: &Context<'_>, running: &Running, mut answer: Answer) ->
 }
 
 async fn load(page: &Page<'_>, url: &str) -> Result<Value> {
+    // A page that is stuck in a loop would never let go of its tab.
+    if timeout(STUCK_AFTER, page.call("Runtime.evaluate", json!({"expression": "0"}))).await.is_err() {
+        page.cdp.post(Some(&page.id), "Runtime.terminateExecution", json!({}));
+    }
     let mut events = page.cdp.events();
     let begun = page.cdp.call(Some(&page.id), "Page.navigate", json!({"url": url})).await?;
     if let Some(fault) =
@@ -119,6 +124,15 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Answer> {
         .await
 }
 
+/// A page can also return one as a number or a key, and then the value goes as masked text.
+fn without_secrets(context: &Context<'_>, mut value: Value) -> Value {
+    let masks = context.session.credentials.masks.borrow();
+    masks.value(&mut value);
+    let (plain, mut masked) = (value.to_string(), value.to_string());
+    masks.text(&mut masked);
+    if masked == plain { value } else { masked.into() }
+}
+
 pub async fn eval(context: &Context<'_>, args: &Eval) -> Result<Answer> {
     let running = begin(context, "run a script in the browser".into()).await?;
     let _clear = running.pages.keep_clear(&running.cdp);
@@ -129,6 +143,7 @@ pub async fn eval(context: &Context<'_>, args: &Eval) -> Result<Answer> {
             false => error,
         })?;
     context.delivery.set(Delivery::DeliveredUnverified);
+    let value = without_secrets(context, value);
     let text =
         format!("{value}{}", if is_whole { "" } else { "\n(incomplete: the value is too long, or refers to itself)" });
     finish(context, &running, Answer::new(json!({"value": value, "complete": is_whole}), text)).await

@@ -9,7 +9,7 @@ use aquarium_protocols::{Code, Error, Point, Rect, Result, answer::Answer};
 use image::{ImageFormat, ImageReader, Rgb, RgbImage, RgbaImage};
 use serde_json::json;
 
-use super::output::write_file;
+use super::output::{check_apart, write_file};
 
 const DIFFERS: Rgb<u8> = Rgb([255, 0, 0]);
 const MASKED: Rgb<u8> = Rgb([200, 215, 240]);
@@ -55,6 +55,7 @@ fn load(path: &Path) -> Result<RgbaImage> {
 
 impl Compare {
     pub fn run(self) -> Result<Answer> {
+        self.diff.iter().try_for_each(|path| check_apart(path, &[self.a.clone(), self.b.clone()]))?;
         let (a, b) = (load(&self.a)?, load(&self.b)?);
         let size = |picture: &RgbaImage| format!("{}x{}", picture.width(), picture.height());
         if a.dimensions() != b.dimensions() {

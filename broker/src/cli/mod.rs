@@ -18,7 +18,7 @@ mod trace;
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use aquarium_protocols::{
-    Error, Result,
+    Code, Delivery, Error, Result,
     answer::Answer,
     tools::{Tool, reference},
 };
@@ -168,10 +168,23 @@ fn cli_front(globals: Globals) -> Result<Front> {
     Front::new(Role::Cli, Settings::load(globals.flags)?, globals.session)
 }
 
+/// A tool that runs in this process has to be left to clear up and to log its end.
+async fn carry(front: &Front, tool: &str, args: serde_json::Value) -> Result<Answer> {
+    if !Tool::named(tool)?.set.needs_no_session() {
+        return front.call_unasked(tool, args).await;
+    }
+    let interrupted =
+        Error::new(Code::ActionFailed, "a signal ended the call", "Look at what it did before you retry.");
+    tokio::select! {
+        outcome = front.call_unasked(tool, args) => outcome,
+        () = crate::asked_to_end()? => Err(interrupted.after(Delivery::DeliveryUncertain)),
+    }
+}
+
 async fn run_tool(globals: Globals, tool: &Tool, matches: &ArgMatches) -> Result<Answer> {
     let settings = Settings::load(globals.flags)?.tracing_to(tool_commands::trace_dir(matches))?;
     let front = Front::new(Role::Cli, settings, globals.session)?;
-    let mut answer = front.call_unasked(tool.name, tool_commands::arguments(tool, matches)?).await?;
+    let mut answer = carry(&front, tool.name, tool_commands::arguments(tool, matches)?).await?;
     save_picture(&mut answer, tool_commands::picture_path(matches)).map(|()| answer)
 }
 
@@ -180,7 +193,7 @@ async fn call(globals: Globals, tool: &str, json: Option<&str>) -> Result<Answer
     let args = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|fault| {
         Error::invalid(format!("the arguments are not JSON: {fault}"), r#"Write them as in '{"keys": "Enter"}'."#)
     })?;
-    let mut answer = cli_front(globals)?.call_unasked(tool, args).await?;
+    let mut answer = carry(&cli_front(globals)?, tool, args).await?;
     save_picture(&mut answer, None).map(|()| answer)
 }
 

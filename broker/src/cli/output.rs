@@ -69,6 +69,21 @@ pub fn usage_error(fault: &clap::Error) -> Error {
     Error::invalid(message, help.trim().replace("\n\n", "\n"))
 }
 
+pub fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let real = std::fs::canonicalize(output).ok();
+    match inputs
+        .iter()
+        .flat_map(std::fs::canonicalize)
+        .any(|input| real.as_ref().is_some_and(|it| it.starts_with(input)))
+    {
+        true => Err(Error::invalid(
+            format!("{} is read by this command, and would be lost", output.display()),
+            "Write to another file.",
+        )),
+        false => Ok(()),
+    }
+}
+
 /// Writes where the person said, making folders as needed, and returns the whole path.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
     let write = || {

@@ -1,11 +1,20 @@
 //! `aquarium replay`.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use aquarium_protocols::{Code, Error, Result, answer::Answer, limits::MAX_TIMEOUT_MS};
+use aquarium_protocols::{Code, Error, Result, answer::Answer, limits::MAX_TIMEOUT_MS, tools::Toolset};
+use futures_util::FutureExt;
 use serde_json::json;
 
-use super::{Format, output::write_file, print_line, throwaway::Screen};
+use super::{
+    Format,
+    output::{check_apart, write_file},
+    print_line,
+    throwaway::Screen,
+};
 use crate::{
     script::{Script, junit, replay},
     settings::Flags,
@@ -32,10 +41,23 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// The report of an earlier run must not be left to pass for this one's.
+    fn read(&self, path: &Path, toolsets: &[Toolset]) -> Result<Script> {
+        Script::read(path, toolsets)
+            .or_else(|error| self.report(&[replay::Outcome::refused(path, error.clone())]).and(Err(error)))
+    }
+
+    fn report(&self, outcomes: &[replay::Outcome]) -> Result<()> {
+        self.junit.iter().try_for_each(|path| write_file(path, junit::xml(outcomes).as_bytes()).map(drop))
+    }
+
     pub async fn run(self, flags: Flags, format: Format) -> Result<Answer> {
+        if let Some(path) = &self.junit {
+            check_apart(path, &self.files)?;
+            let _ = path.is_file().then(|| fs::remove_file(path));
+        }
         let (screen, mut settings) = (self.screen.arguments()?, self.screen.settings(flags)?);
-        let scripts =
-            self.files.iter().map(|path| Script::read(path, &settings.toolsets)).collect::<Result<Vec<_>>>()?;
+        let scripts = self.files.iter().map(|path| self.read(path, &settings.toolsets)).collect::<Result<Vec<_>>>()?;
         if self.screen.trace.is_none() {
             let elsewhere = || settings.clone().tracing_to(Some(&crate::paths::state_dir().join("traces")));
             settings = settings.clone().tracing_to(Some(DEFAULT_TRACES.as_ref())).or_else(|_| elsewhere())?;
@@ -47,18 +69,17 @@ impl Replay {
             timeout_ms: self.timeout_ms,
             keeps_every_trace: self.keep_trace,
             progress: &progress,
+            asked_to_end: crate::asked_to_end()?.boxed_local().shared(),
         };
         let mut outcomes = Vec::new();
-        for script in &scripts {
+        for script in scripts.iter().take_while(|_| options.asked_to_end.peek().is_none()) {
             outcomes.push(replay::run(script, &options).await?);
         }
         if let Some(unasked) = settings.trace.as_ref().filter(|_| self.screen.trace.is_none()) {
             // It goes only if it is empty.
             let _ = fs::remove_dir(unasked);
         }
-        if let Some(path) = &self.junit {
-            write_file(path, junit::xml(&outcomes).as_bytes())?;
-        }
+        self.report(&outcomes)?;
         let failed = outcomes.iter().filter(|outcome| !outcome.ok).count();
         let summary = format!("{} passed, {failed} failed", outcomes.len() - failed);
         if failed > 0 {

@@ -3,16 +3,15 @@
 use std::{
     env,
     ffi::OsString,
-    io::{self, IsTerminal},
+    io,
     os::unix::process::CommandExt,
     process::{Command, ExitCode},
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use aquarium_protocols::{Code, Error, Result};
 use futures_util::future::select_all;
-use rustix::process::{
-    Pid, Signal, WaitOptions, getpgrp, getpid, set_child_subreaper, set_parent_process_death_signal, wait,
-};
+use rustix::process::{Pid, Signal, WaitOptions, getpid, set_child_subreaper, set_parent_process_death_signal, wait};
 use serde_json::Value;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -37,11 +36,22 @@ pub struct Run {
     command: Vec<OsString>,
 }
 
-/// A terminal sends these to its whole foreground group, so the command has had them already.
-fn came_from_the_terminal(signal: Signal) -> bool {
-    let terminal = std::fs::File::open("/dev/tty").ok().filter(IsTerminal::is_terminal);
-    [Signal::INT, Signal::QUIT].contains(&signal)
-        && terminal.is_some_and(|it| rustix::termios::tcgetpgrp(it) == Ok(getpgrp()))
+/// Whether a process sent the latest of each. What the kernel sends for a terminal's keys goes to its whole
+/// foreground group, so the command has had that already.
+static IS_FROM_A_PROCESS: [AtomicBool; FORWARDED.len()] = [const { AtomicBool::new(true) }; FORWARDED.len()];
+
+fn listen() -> io::Result<Vec<tokio::signal::unix::Signal>> {
+    for (it, flag) in
+        FORWARDED.iter().zip(&IS_FROM_A_PROCESS).filter(|(it, _)| [Signal::INT, Signal::QUIT].contains(it))
+    {
+        // SAFETY: the handler only stores to an atomic, which is safe within a signal.
+        unsafe {
+            signal_hook_registry::register_sigaction(it.as_raw(), |info| {
+                flag.store(info.si_code <= 0, Ordering::SeqCst)
+            })
+        }?;
+    }
+    FORWARDED.into_iter().chain([Signal::CHILD]).map(|it| signal(SignalKind::from_raw(it.as_raw()))).collect()
 }
 
 impl Run {
@@ -81,9 +91,7 @@ impl Run {
     }
 
     async fn run_in(&self, session: &Throwaway) -> Result<ExitCode> {
-        let listen = |it: Signal| signal(SignalKind::from_raw(it.as_raw()));
-        let listeners = FORWARDED.into_iter().chain([Signal::CHILD]).map(listen).collect::<io::Result<Vec<_>>>();
-        let mut listeners = listeners.map_err(|cause| Error::io("listen for signals", cause))?;
+        let mut listeners = listen().map_err(|cause| Error::io("listen for signals", cause))?;
         let status = session.call("start", self.screen.arguments()?.into()).await?.data;
         let child = match self.command(&status).spawn() {
             Ok(child) => Pid::from_child(&child),
@@ -103,7 +111,7 @@ impl Run {
                 break ended;
             }
             let (_, which, _) = select_all(listeners.iter_mut().map(|listener| Box::pin(listener.recv()))).await;
-            if let Some(signal) = FORWARDED.get(which).filter(|signal| !came_from_the_terminal(**signal)) {
+            if let Some(signal) = FORWARDED.get(which).filter(|_| IS_FROM_A_PROCESS[which].load(Ordering::SeqCst)) {
                 let _ = rustix::process::kill_process(child, *signal);
             }
         };

@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
-use aquarium_protocols::{Result, answer::Answer};
+use aquarium_protocols::{Error, Result, answer::Answer};
 use serde_json::json;
 
-use super::output::write_file;
-use crate::trace::{animation, export, format::Trace, report};
+use super::output::{check_apart, write_file};
+use crate::trace::{
+    animation, export,
+    format::{LOG, Trace},
+    report,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Product {
@@ -30,7 +34,7 @@ pub struct Files {
     dir: PathBuf,
     /// The run's name [default: the latest]
     run: Option<String>,
-    /// Where to write it
+    /// Where to write it; - is standard output
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
 }
@@ -49,13 +53,27 @@ impl Product {
             }
             Self::Export(_) => {
                 let script = export::script(&trace);
+                if script.steps == 0 {
+                    return Err(Error::invalid(
+                        format!("{} has no action or wait that succeeded", trace.dir.display()),
+                        "Name another run.",
+                    ));
+                }
+                script.warnings.iter().for_each(|warning| answer.add_line(format!("warning: {warning}")));
+                answer.set("warnings", script.warnings);
                 script.variables.iter().for_each(|name| answer.add_line(format!("to replay it, set {name}")));
                 answer.set("steps", script.steps);
                 answer.set("variables", script.variables);
                 ("script.aq", script.text.into_bytes())
             }
         };
-        let path = write_file(&files.out.clone().unwrap_or_else(|| trace.dir.join(name)), &bytes)?;
+        let path = files.out.clone().unwrap_or_else(|| trace.dir.join(name));
+        if path.as_os_str() == "-" {
+            let written = std::io::Write::write_all(&mut std::io::stdout(), &bytes);
+            return written.map(|()| Answer::new((), "")).map_err(|cause| Error::io("write to standard output", cause));
+        }
+        check_apart(&path, &[path.with_file_name(LOG), trace.dir.join("frames")])?;
+        let path = write_file(&path, &bytes)?;
         if trace.stop.is_none() || trace.damaged_lines > 0 {
             answer.add_line("the trace has no end: its session still runs, or it was cut short");
         }

@@ -13,6 +13,10 @@ use serde_json::json;
 use super::{Root, TRASH, fault};
 use crate::random;
 
+fn names_a_folder(path: &str) -> bool {
+    path.ends_with('/') || path.ends_with("/.")
+}
+
 /// A file that is being written under a name of its own. Unless it is finished, it goes.
 pub(super) struct Draft<'a> {
     root: &'a Root,
@@ -106,7 +110,7 @@ impl Root {
             match self.dir.metadata(&destination) {
                 Ok(facts) if facts.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
                 Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
-                _ if given.ends_with('/') => return Err(io::Error::other("it needs a file's name")),
+                _ if names_a_folder(given) => return Err(io::Error::other("it needs a file's name")),
                 _ => {}
             }
             // In the nearest folder that there is, which is on the same disk.
@@ -147,13 +151,18 @@ impl Root {
             .ok_or_else(|| Error::invalid(format!("{} cannot be moved", quote(source)), "Name something within it."))?;
         self.dir.symlink_metadata(&from).map_err(|cause| fault("move", &from, cause))?;
         let named = self.within(destination)?;
-        let to = if destination.ends_with('/') || self.dir.is_dir(&named) { named.join(name) } else { named };
+        let to = if names_a_folder(destination) || self.dir.is_dir(&named) { named.join(name) } else { named };
         let to = self.changeable(&to.to_string_lossy())?;
         if to.starts_with(&from) || from.starts_with(&to) {
             return Err(Error::invalid(
                 "the source and the destination are the same, or one is within the other",
                 "Give another.",
             ));
+        }
+        let is_folder = |path: &Path| self.dir.symlink_metadata(path).ok().map(|facts| facts.is_dir());
+        if is_folder(&to).is_some_and(|is_one| is_one || is_folder(&from) == Some(true)) {
+            let message = format!("{} is there already, and only a file replaces a file", quote(&to.to_string_lossy()));
+            return Err(Error::invalid(message, "Delete it first, or give another name."));
         }
         let moved = || {
             self.make_parents(&to)?;

@@ -43,6 +43,14 @@ impl Front {
         self.leases.lock().await.iter().filter(|it| it.stops_it && it.is_live()).map(|it| it.session.clone()).collect()
     }
 
+    /// All runs of the CLI count as one front, which may have driven any.
+    pub(super) async fn driven_sessions(&self) -> Vec<String> {
+        match self.role {
+            Role::Cli => self.runtime.running_sessions(),
+            _ => self.leases.lock().await.iter().filter(|it| it.is_live()).map(|it| it.session.clone()).collect(),
+        }
+    }
+
     /// Stops one of its own sessions, whatever the ceiling.
     pub async fn let_go_of(&self, session: &str) {
         self.leases.lock().await.retain(|lease| lease.session != session);

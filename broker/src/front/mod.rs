@@ -63,6 +63,8 @@ pub struct Front {
     leases: tokio::sync::Mutex<Vec<leases::Lease>>,
     /// Held from counting its sessions until the new one is among them.
     starting: tokio::sync::Mutex<()>,
+    /// Those that it has handled. Every session that it calls is told to mask them too.
+    secrets: Mutex<Vec<String>>,
     standing_answers: crate::policy::host_gate::StandingAnswers,
 }
 
@@ -120,7 +122,19 @@ impl Front {
         };
         let named = session.or_else(|| env::var(paths::SESSION_VARIABLE).ok()).filter(|name| !name.is_empty());
         let (claimed, leases, starting, standing_answers) = Default::default();
-        Ok(Self { runtime: Runtime::open()?, id, role, settings, named, claimed, leases, starting, standing_answers })
+        let secrets = Mutex::new(settings.secrets.clone());
+        Ok(Self {
+            runtime: Runtime::open()?,
+            id,
+            role,
+            settings,
+            secrets,
+            named,
+            claimed,
+            leases,
+            starting,
+            standing_answers,
+        })
     }
 
     /// `will_start` reserves a name for a server that has none yet.
@@ -226,6 +240,10 @@ impl Front {
         Ok(self.follow(Carried { connection, stopping, acts: tool.kind == Kind::Acts }).await)
     }
 
+    fn secrets(&self) -> Vec<String> {
+        self.secrets.lock().map(|secrets| secrets.clone()).unwrap_or_default()
+    }
+
     fn caller(&self, can_ask: bool) -> Box<Caller> {
         Box::new(Caller {
             front: self.id.clone(),
@@ -237,6 +255,7 @@ impl Front {
             fit_pictures: matches!(self.role, Role::Server { .. } | Role::Http { .. }),
             trace: self.settings.trace.clone(),
             credential: None,
+            secrets: self.secrets(),
         })
     }
 

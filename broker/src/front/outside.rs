@@ -8,9 +8,10 @@ use aquarium_protocols::{
     error::json_name,
     feed::{Choice, Question, QuestionKind},
     text::{prefix, quote},
-    tools::{Call, Invocation, Toolset, desktop::Confirm},
+    tools::{Call, Invocation, Toolset, cred::Credential, desktop::Confirm},
     wire::Request,
 };
+use futures_util::future::join_all;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
 
@@ -18,6 +19,7 @@ use super::{Exchange, Front, Progress};
 use crate::{
     files,
     host::{self, keyring::Keyring},
+    masks::Masks,
     policy::{
         audit::{self, Entry},
         gate::{self, CONSENT_PATIENCE},
@@ -27,7 +29,7 @@ use crate::{
 
 /// What the audit log has as the session of a call that has none.
 const NO_SESSION: &str = "-";
-const GLANCE_PATIENCE: Duration = Duration::from_secs(2);
+const GLANCE_PATIENCE: Duration = Duration::from_secs(5);
 /// The person is shown a command whole, or not asked at all.
 const MAX_QUESTION_CHARS: usize = 600;
 
@@ -83,7 +85,14 @@ impl Front {
     ) -> Progress {
         let begun = Entry::begun(&self.id, invocation.tool, invocation.shared.intent.as_deref());
         let entry = Entry { target: host_gate::describe(&invocation.call), ..begun };
-        let session = session.filter(|name| self.runtime.is_running(name));
+        let is_running = |name: &String| self.runtime.is_running(name);
+        // Its questions go to the viewer of the session that it names, or else of one that it drives.
+        let session = match session.filter(is_running) {
+            None if !matches!(invocation.call, Call::CredAutofill(_) | Call::CredInject(_)) => {
+                self.own_sessions().await.pop()
+            }
+            named => named,
+        };
         let lapses_at = Instant::now() + CONSENT_PATIENCE;
         let mut pending = Box::new(Pending { invocation, session, can_ask, deed: String::new(), lapses_at, entry });
         match self.ask_if_need_be(&mut pending).await {
@@ -94,22 +103,24 @@ impl Front {
     }
 
     async fn admit(&self, pending: &Pending) -> Result<bool> {
+        let mut sessions = self.driven_sessions().await;
+        sessions.extend(pending.session.clone().filter(|named| !sessions.contains(named)));
         let restraint = restraints::binding(&self.runtime, &self.id, pending.session.as_deref());
         let needs_consent = host_gate::admit(&pending.invocation, &self.settings, restraint)?;
         if pending.invocation.level() > Level::L0 {
-            let state = match &pending.session {
-                Some(session) => {
-                    within(GLANCE_PATIENCE, self.request(session, &Request::Glance { thumbnail_width: None }))
-                        .await
-                        .ok()
-                }
-                None => None,
-            };
-            let state = state.map(|answer| answer.data).unwrap_or_default();
-            if state["mode"] == "person_in_control" {
+            // Whichever session the call names, since naming another must be no way round the person.
+            let glances = sessions
+                .iter()
+                .map(|name| within(GLANCE_PATIENCE, self.request(name, &Request::Glance { thumbnail_width: None })));
+            let glances = join_all(glances)
+                .await
+                .into_iter()
+                .filter(|it| !it.as_ref().is_err_and(|error| error.code == Code::SessionNotFound));
+            let states = glances.map(|glance| glance.map(|answer| answer.data)).collect::<Result<Vec<_>>>()?;
+            if states.iter().any(|state| state["mode"] == "person_in_control") {
                 return Err(gate::in_control());
             }
-            if self.settings.guards.require_viewer && state["watched"] != true {
+            if self.settings.guards.require_viewer && states.iter().all(|state| state["watched"] != true) {
                 return Err(gate::unwatched());
             }
         }
@@ -184,7 +195,10 @@ impl Front {
             Call::SystemPackageInstall(_) => Duration::from_secs(1800),
             _ => pending.invocation.timeout(),
         };
-        let outcome = within(patience, self.handle(&pending.invocation)).await;
+        let mut outcome = within(patience, self.handle(&pending.invocation)).await;
+        let mut masks = Masks::default();
+        self.secrets().iter().for_each(|secret| masks.add(secret));
+        masks.outcome(&mut outcome);
         let outcome = match outcome {
             Ok(mut answer) if acts && answer.data["delivery"].is_null() => {
                 answer.set(
@@ -210,12 +224,20 @@ impl Front {
         pending.end(outcome)
     }
 
+    async fn credential(&self, name: &str) -> Result<Credential> {
+        let credential = within(CONSENT_PATIENCE, async { Keyring::open().await?.get(name).await }).await?;
+        if let Some(mut secrets) = self.secrets.lock().ok().filter(|secrets| !secrets.contains(&credential.secret)) {
+            secrets.push(credential.secret.clone());
+        }
+        Ok(credential)
+    }
+
     async fn lend_to_the_session(&self, pending: &Pending) -> Result<Answer> {
         let Invocation { tool, args, .. } = &pending.invocation;
         let session =
             pending.session.as_deref().ok_or_else(|| self.not_running(pending.invocation.shared.session.as_deref()))?;
         let name = args.get("cred").and_then(|name| name.as_str()).unwrap_or_default();
-        let credential = within(CONSENT_PATIENCE, async { Keyring::open().await?.get(name).await }).await?;
+        let credential = self.credential(name).await?;
         let mut args = args.clone();
         // That has been judged here, and must not be asked about twice.
         args.shift_remove("reversible");
@@ -230,7 +252,7 @@ impl Front {
             (Toolset::Wm, _) => host::wm::run(call).await,
             (Toolset::System, _) => host::system::run(call).await,
             (_, Call::CredList(_)) => host::cred::list().await,
-            (_, Call::CredExec(args)) => host::cred::exec(args).await,
+            (_, Call::CredExec(args)) => host::cred::exec(args, self.credential(&args.cred).await?).await,
             (_, Call::DesktopNotify(args)) => host::desktop::notify(&self.settings, args).await,
             (_, Call::DesktopConfirm(args)) => self.confirm(args).await,
             (_, Call::DesktopOpen(args)) => host::desktop::open(&self.settings, args).await,
@@ -261,7 +283,7 @@ async fn within<T>(patience: Duration, work: impl Future<Output = Result<T>>) ->
         Error::new(
             Code::Timeout,
             format!("it did not end within {} ms", patience.as_millis()),
-            "See whether something waits for the person.",
+            "See whether something waits for the person, or give a longer timeout_ms.",
         )
     };
     timeout(patience, work).await.map_err(late)?

@@ -6,7 +6,7 @@ use aquarium_protocols::{
     Code, Error, Refusal, Result,
     answer::Answer,
     text::{prefix, quote_short},
-    tools::cred::{Exec, Terms},
+    tools::cred::{Credential, Exec, Terms},
 };
 use serde_json::json;
 
@@ -53,8 +53,7 @@ fn allowed_program(terms: &Terms, command: &[String]) -> Option<PathBuf> {
         .map(|(program, _)| program.into())
 }
 
-pub async fn exec(args: &Exec) -> Result<Answer> {
-    let credential = Keyring::open().await?.get(&args.cred).await?;
+pub async fn exec(args: &Exec, credential: Credential) -> Result<Answer> {
     let program = allowed_program(&credential.terms, &args.command).ok_or_else(|| {
         let message =
             format!("the credential {} is not for that command of {}", args.cred, quote_short(&args.command[0], 60));
@@ -68,13 +67,15 @@ pub async fn exec(args: &Exec) -> Result<Answer> {
     .await?;
     let mut is_whole = output.is_whole;
     for text in [&mut output.stdout, &mut output.stderr] {
+        // More than can be shown is not worth searching.
+        let searched = prefix(text, 4 * MAX_SHOWN_BYTES).len();
+        let is_cut = !output.is_whole || searched < text.len();
+        text.truncate(searched);
         masks.text(text);
         // Where it was cut, the start of a secret may be left.
-        let kept = prefix(
-            text,
-            MAX_SHOWN_BYTES.min(text.len().saturating_sub(if output.is_whole { 0 } else { masks.longest() })),
-        )
-        .len();
+        let kept =
+            prefix(text, MAX_SHOWN_BYTES.min(text.len().saturating_sub(if is_cut { 3 * masks.longest() } else { 0 })))
+                .len();
         is_whole &= kept == text.len();
         text.truncate(kept);
     }

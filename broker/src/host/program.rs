@@ -3,6 +3,7 @@
 use std::{path::Path, process::Stdio, time::Duration};
 
 use aquarium_protocols::{Code, Error, Result, text::prefix};
+use futures_util::future::maybe_done;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::{
     io::{AsyncRead, AsyncReadExt},
@@ -14,6 +15,8 @@ use super::{bus, display};
 use crate::paths;
 
 pub const MAX_OUTPUT_BYTES: usize = 8 << 20;
+/// How long after a program has ended its pipes are read. A helper that it leaves behind may hold them open.
+const LAST_WORDS: Duration = Duration::from_millis(250);
 /// A program that cannot open what it was given has said so by now.
 const TIME_TO_FAIL: Duration = Duration::from_secs(1);
 
@@ -52,11 +55,11 @@ fn name_of(command: &Command) -> String {
     Path::new(command.as_std().get_program()).file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-async fn drain(stream: Option<impl AsyncRead + Unpin>) -> std::io::Result<(String, bool)> {
-    let (mut stream, mut bytes) = (stream.ok_or(std::io::ErrorKind::BrokenPipe)?, Vec::new());
-    (&mut stream).take(MAX_OUTPUT_BYTES as u64).read_to_end(&mut bytes).await?;
-    let rest = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
-    Ok((String::from_utf8_lossy(&bytes).into(), rest == 0))
+/// Keeps a byte more than the bound, which shows that there was more.
+async fn drain(stream: Option<impl AsyncRead + Unpin>, bytes: &mut Vec<u8>) -> std::io::Result<()> {
+    let mut stream = stream.ok_or(std::io::ErrorKind::BrokenPipe)?;
+    (&mut stream).take(MAX_OUTPUT_BYTES as u64 + 1).read_to_end(bytes).await?;
+    tokio::io::copy(&mut stream, &mut tokio::io::sink()).await.map(drop)
 }
 
 /// Ends a command's own children too, if the call is cancelled or times out.
@@ -73,11 +76,21 @@ pub async fn run(command: &mut Command) -> Result<Output> {
     let failed = |cause| Error::io(format_args!("run {name}"), cause);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?;
     let mut group = Group(child.id().and_then(|pid| Pid::from_raw(pid as i32)));
-    let ((stdout, has_all_out), (stderr, has_all_err)) =
-        tokio::try_join!(drain(child.stdout.take()), drain(child.stderr.take())).map_err(failed)?;
-    let status = child.wait().await.map_err(failed)?.code();
+    let (out, err, mut stdout, mut stderr) = (child.stdout.take(), child.stderr.take(), Vec::new(), Vec::new());
+    let status = {
+        let mut draining =
+            std::pin::pin!(maybe_done(async { tokio::try_join!(drain(out, &mut stdout), drain(err, &mut stderr)) }));
+        let status = tokio::select! {
+            status = child.wait() => status,
+            () = &mut draining => child.wait().await,
+        };
+        let _ = timeout(LAST_WORDS, draining).await;
+        status.map_err(failed)?.code()
+    };
     group.0 = None;
-    Ok(Output { status, stdout, stderr, is_whole: has_all_out && has_all_err })
+    let is_whole = stdout.len().max(stderr.len()) <= MAX_OUTPUT_BYTES;
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+    Ok(Output { status, stdout, stderr, is_whole })
 }
 
 impl Output {

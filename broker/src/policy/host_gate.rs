@@ -43,7 +43,7 @@ pub fn admit(invocation: &Invocation, settings: &Settings, restraint: Restraint)
     }
     let level = if invocation.shared.reversible == Some(false) { level.max(Level::L3) } else { level };
     let own = ceiling_of(tool.set, settings);
-    let ceiling = restraint.ceiling.into_iter().chain(settings.cap).fold(own, Level::min);
+    let ceiling = restraint.ceiling.into_iter().chain(settings.outside.cap).fold(own, Level::min);
     if level > ceiling {
         let (which, how) = match tool.set.acts_on_the_host() && ceiling == own {
             true => ("host ceiling", "with --host-ceiling"),

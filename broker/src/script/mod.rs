@@ -19,12 +19,15 @@ use serde_json::{Map, Value};
 use crate::cli::tool_commands;
 
 pub const VERSION: u32 = 1;
+/// Such a variable is passed on to no app, and its value is kept out of answers and traces.
+pub const SECRET_VARIABLE: &str = "AQUARIUM_SECRET_";
 
 pub struct Script {
     pub path: PathBuf,
     /// The arguments of its `start` line.
     pub start: Map<String, Value>,
     pub steps: Vec<Step>,
+    pub secrets: Vec<String>,
 }
 
 pub struct Step {
@@ -58,7 +61,7 @@ impl Script {
         let bytes = fs::read(path).map_err(|cause| Error::io(format_args!("read {}", path.display()), cause))?;
         let text =
             decode(&bytes).map_err(|it| Error::invalid(format!("{}: {it}", path.display()), "Save it as UTF-8."))?;
-        let mut script = Self { path: path.into(), start: Map::new(), steps: Vec::new() };
+        let mut script = Self { path: path.into(), start: Map::new(), steps: Vec::new(), secrets: Vec::new() };
         for (line, source) in (1..).zip(text.lines()) {
             let mut values = Vec::new();
             let read = script.read_line(line, source.trim(), &mut values);
@@ -81,6 +84,14 @@ impl Script {
     fn read_line(&mut self, line: usize, source: &str, values: &mut Vec<(String, String)>) -> Result<()> {
         let mut variable = |name: &str| {
             let value = env::var(name).map_err(|_| format!("the environment variable {name} is not set"))?;
+            if name.starts_with(SECRET_VARIABLE) {
+                // That is what a CI service gives for a secret that it does not have.
+                self.secrets.push(
+                    Some(value.clone())
+                        .filter(|it| !it.is_empty())
+                        .ok_or_else(|| format!("the environment variable {name} is empty"))?,
+                );
+            }
             values.push((name.into(), value.clone()));
             Ok(value)
         };
@@ -89,6 +100,12 @@ impl Script {
         // A line pasted from a shell has the program's name too.
         let words = words.strip_prefix(&["aquarium".to_owned()]).unwrap_or(&words);
         let Some((command, rest)) = words.split_first() else { return Ok(()) };
+        if rest.iter().any(|word| word.contains(crate::masks::STAND_IN) || word.contains("‹withheld›")) {
+            return Err(Error::invalid(
+                "it has a gap where a text was kept out of the trace",
+                "Fill that in, with a variable if it is a secret.",
+            ));
+        }
         if command == "version" {
             let other = format!("it is version {}, and this aquarium reads version {VERSION}", rest.join(" "));
             return if rest == [VERSION.to_string()] {

@@ -6,7 +6,8 @@ use std::{
     time::Instant,
 };
 
-use aquarium_protocols::{Error, Result, text::printable};
+use aquarium_protocols::{Code, Error, Result, text::printable};
+use futures_util::future::{LocalBoxFuture, Shared};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -26,6 +27,8 @@ pub struct Options<'a> {
     pub timeout_ms: Option<u64>,
     pub keeps_every_trace: bool,
     pub progress: &'a dyn Fn(String),
+    /// Resolves once a signal has asked the run to end.
+    pub asked_to_end: Shared<LocalBoxFuture<'a, ()>>,
 }
 
 #[derive(Serialize)]
@@ -42,10 +45,20 @@ pub struct Outcome {
 
 #[derive(Serialize)]
 pub struct Failure {
-    /// Absent if the session did not start.
+    /// Absent if no step was reached.
     pub line: Option<usize>,
     pub step: Option<String>,
     pub error: Error,
+}
+
+impl Outcome {
+    fn begun(file: String) -> Self {
+        Self { file, ok: false, took_ms: 0, log: Vec::new(), failure: None, trace: None, report: None }
+    }
+
+    pub fn refused(file: &Path, error: Error) -> Self {
+        Self { failure: Some(Failure { line: None, step: None, error }), ..Self::begun(file.display().to_string()) }
+    }
 }
 
 async fn run_step(session: &Throwaway, step: &Step, options: &Options<'_>) -> Result<()> {
@@ -69,7 +82,10 @@ async fn run_steps(
     outcome.trace = status.data["trace"].as_str().map(Into::into);
     for step in &script.steps {
         let began = Instant::now();
-        let result = run_step(session, step, options).await;
+        let result = tokio::select! {
+            result = run_step(session, step, options) => result,
+            () = options.asked_to_end.clone() => Err(Error::new(Code::Timeout, "a signal ended the run", "Give the job more time.")),
+        };
         let (verdict, took) = (if result.is_ok() { "ok  " } else { "FAIL" }, began.elapsed().as_millis());
         let line = printable(&format!("{verdict} {:>3}  {} ({took} ms)", step.line, step.source));
         (options.progress)(format!("  {line}"));
@@ -87,9 +103,8 @@ fn write_report(dir: &Path) -> Result<PathBuf> {
 pub async fn run(script: &Script, options: &Options<'_>) -> Result<Outcome> {
     let (began, file) = (Instant::now(), script.path.display().to_string());
     (options.progress)(printable(&file));
-    let session = Throwaway::new("replay", options.settings.clone())?;
-    let mut outcome =
-        Outcome { file, ok: false, took_ms: 0, log: Vec::new(), failure: None, trace: None, report: None };
+    let session = Throwaway::new("replay", Settings { secrets: script.secrets.clone(), ..options.settings.clone() })?;
+    let mut outcome = Outcome::begun(file);
     outcome.failure = run_steps(&session, script, options, &mut outcome).await.err();
     session.end().await;
     (outcome.ok, outcome.took_ms) = (outcome.failure.is_none(), began.elapsed().as_millis() as u64);

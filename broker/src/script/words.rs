@@ -70,8 +70,12 @@ pub fn quote(word: &str) -> String {
     } else if !word.contains(['\'', '\n', '\t']) && text::printable(word) == word {
         format!("'{word}'")
     } else {
-        text::quote(word).replace('$', "\\$")
+        in_double_quotes(word)
     }
+}
+
+pub fn in_double_quotes(word: &str) -> String {
+    text::quote(word).replace('$', "\\$")
 }
 
 #[cfg(test)]

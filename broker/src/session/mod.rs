@@ -142,6 +142,12 @@ impl Session {
         self.compositor.with(command).await
     }
 
+    /// From now on it is in no answer, log or trace.
+    pub fn keep_secret(&self, secret: &str) {
+        self.credentials.masks.borrow_mut().add(secret);
+        self.trace.get().into_iter().for_each(|recorder| recorder.keep_out(secret));
+    }
+
     pub async fn windows(&self) -> Result<Vec<WindowInfo>> {
         self.desktop(|desktop| desktop.windows()).await
     }

@@ -134,7 +134,7 @@ impl Loop<'_> {
                 )
                 .await
             }
-            Action::Type => self.call("type", json!({"text": args.text})).await,
+            Action::Type => self.call("type", json!({"text": args.text, "secret": args.secret})).await,
             Action::Key => self.call("key", json!({"keys": args.text, "count": args.repeat})).await,
             Action::HoldKey => self.hold(args).await,
             Action::Wait => {

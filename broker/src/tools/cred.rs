@@ -23,8 +23,7 @@ use crate::{
 fn credential<'a>(context: &'a Context<'_>) -> Result<&'a Credential> {
     let credential =
         context.caller.credential.as_ref().ok_or_else(|| Error::internal("no credential came with the call"))?;
-    context.session.credentials.masks.borrow_mut().add(&credential.secret);
-    context.session.trace.get().into_iter().for_each(|recorder| recorder.keep_out(&credential.secret));
+    context.session.keep_secret(&credential.secret);
     Ok(credential)
 }
 

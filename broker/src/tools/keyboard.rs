@@ -91,6 +91,10 @@ pub async fn hold(context: &Context<'_>, args: &Hold) -> Result<Answer> {
         Some(key) => Held::Key(parse_key(key)?),
         None => Held::Button(args.button.unwrap_or_default()),
     };
+    if matches!(held, Held::Key(key) if key.to_char().is_some()) {
+        // It is let go of whether or not there is a window to ask.
+        let _ = crate::trace::note_keys(context).await;
+    }
     let here = session.desktop(|desktop| desktop.pointer_position()).await?;
     if args.state == HoldState::Down {
         // Noted first, so that it is let go of even if the app never answers.

@@ -1,22 +1,33 @@
 //! A trace as a script.
 
-use aquarium_protocols::{error::json_name, tools::Tool};
+use aquarium_protocols::{error::json_name, tools::Tool, window::WindowId};
 use serde_json::Value;
 
 use super::format::{Arguments, Step, Trace};
-use crate::script::{self, words::quote};
-
-/// Variables with this prefix are not passed on to apps.
-const SECRET_VARIABLE: &str = "AQUARIUM_SECRET_";
+use super::secrets::NUMBERED_START;
+use crate::script::{self, SECRET_VARIABLE, words};
 
 pub struct Export {
     pub text: String,
     pub steps: usize,
     pub variables: Vec<String>,
+    /// What the person should know before they trust it.
+    pub warnings: Vec<String>,
 }
 
 fn as_word(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+/// A word for a script, with a variable wherever a secret stood.
+fn quote(word: &str) -> String {
+    if !word.contains(NUMBERED_START) {
+        return words::quote(word);
+    }
+    let quoted = words::in_double_quotes(word);
+    let mut pieces = quoted.split(NUMBERED_START);
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| format!("{text}${{{SECRET_VARIABLE}{}", piece.replacen('›', "}", 1)))
 }
 
 /// The step as the CLI would be given it.
@@ -65,16 +76,36 @@ pub fn script(trace: &Trace) -> Export {
             lines.push(format!("# Failed with {}: {}", json_name(code), command_line(step, &args)));
             continue;
         }
-        if let Some(number) = step.withheld.as_ref().and_then(|it| it.secret) {
+        if step.withheld.is_some() {
             args.insert("secret".into(), true.into());
-            variables.push(format!("{SECRET_VARIABLE}{number}"));
         }
+        let is_id =
+            |name: &str| args.get(name).and_then(Value::as_str).is_some_and(|it| it.parse::<WindowId>().is_ok());
         if args.contains_key("x") && step.tool != "agent_window" {
             lines.push("# By pixels, so this holds only at this screen size.".into());
+        } else if is_id("window") || is_id("app") {
+            lines.push(
+                "# By id, since no title told this window apart. Ids count windows in the order that they open.".into(),
+            );
         }
-        lines.push(command_line(step, &args));
+        let line = command_line(step, &args);
+        let numbers = line
+            .split(SECRET_VARIABLE)
+            .skip(1)
+            .map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default());
+        variables.extend(numbers.map(|number| format!("{SECRET_VARIABLE}{number}")));
+        lines.push(line);
         steps += 1;
     }
+    let failed = lines.iter().filter(|line| line.starts_with("# Failed")).count();
+    let warnings = [
+        (failed > 0, format!("{failed} of the steps failed, and are left as comments")),
+        (
+            !lines.iter().any(|line| line.starts_with("wait ")),
+            "it has no wait, so it asserts only that each action can be done".into(),
+        ),
+    ];
+    let warnings = warnings.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text).collect();
     variables.sort();
     variables.dedup();
     let mut text =
@@ -96,5 +127,5 @@ pub fn script(trace: &Trace) -> Export {
     }
     text += &format!("version {}\n", script::VERSION);
     text += &format!("start --width {} --height {} --scale {}\n\n", header.width, header.height, header.scale);
-    Export { text: lines.iter().fold(text, |text, line| text + line + "\n"), steps, variables }
+    Export { text: lines.iter().fold(text, |text, line| text + line + "\n"), steps, variables, warnings }
 }

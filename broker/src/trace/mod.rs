@@ -10,4 +10,5 @@ mod secrets;
 mod step;
 
 pub use recorder::{Recorder, begin_for, finish};
+pub use secrets::MIN_SEARCHED_CHARS;
 pub use step::{Notes, note_aim, note_keys, record};

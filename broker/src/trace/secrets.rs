@@ -8,7 +8,9 @@ use serde_json::Value;
 use crate::{a11y::Tree, dispatch::Context, masks::Masks};
 
 /// Anything shorter is part of too many harmless words to be searched for.
-const MIN_SEARCHED_CHARS: usize = 4;
+pub const MIN_SEARCHED_CHARS: usize = 4;
+
+pub const NUMBERED_START: &str = "‹secret ";
 
 #[derive(Default)]
 pub struct Secrets {
@@ -32,18 +34,29 @@ impl Secrets {
         texts.len()
     }
 
-    pub fn are_in(&self, text: &str) -> bool {
-        self.scrub(text) != text
-    }
-
     pub fn scrub(&self, text: &str) -> String {
         let mut text = text.into();
         self.masks.borrow().text(&mut text);
         text
     }
 
-    pub fn scrub_value(&self, value: &mut Value) {
-        self.masks.borrow().value(value);
+    /// Where a whole secret stood its number is left, so that a script can put it back.
+    pub fn scrub_argument(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_argument(item)),
+            Value::String(text) if !text.contains(NUMBERED_START) => *text = self.numbered(text, 0),
+            _ => {}
+        }
+    }
+
+    /// Piece by piece, so that a secret such as "secret" is not found again in a stand-in.
+    fn numbered(&self, text: &str, first: usize) -> String {
+        let is_in_it =
+            |(_, secret): &(usize, String)| secret.chars().count() >= MIN_SEARCHED_CHARS && text.contains(secret);
+        let found = self.texts.borrow().iter().cloned().enumerate().skip(first).find(is_in_it);
+        let Some((index, secret)) = found else { return self.scrub(text) };
+        let pieces: Vec<String> = text.split(&secret).map(|piece| self.numbered(piece, index + 1)).collect();
+        pieces.join(&format!("{NUMBERED_START}{}›", index + 1))
     }
 
     pub fn note_window(&self, window: WindowId) {

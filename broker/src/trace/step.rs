@@ -91,6 +91,7 @@ fn typed_argument(call: &Call) -> Option<&'static str> {
         Call::Clipboard(args) => args.text.as_ref().map(|_| "text"),
         Call::SetValue(_) => Some("value"),
         Call::Key(_) => Some("keys"),
+        Call::Hold(args) => args.key.as_ref().map(|_| "key"),
         _ => None,
     }
 }
@@ -107,7 +108,8 @@ pub async fn record(
     let secrets = &recorder.secrets;
     args.retain(|name, _| !["session", "intent"].contains(&name.as_str()));
     let typed = typed_argument(call).and_then(|name| Some((name, args.shift_remove(name)?.as_str()?.to_owned())));
-    args.values_mut().for_each(|value| secrets.scrub_value(value));
+    let (given, mut lasting_args) = (args.clone(), args.clone());
+    args.values_mut().for_each(|value| secrets.scrub_argument(value));
     let mut step = Step {
         step: recorder.next_step(),
         tool: context.tool.name.into(),
@@ -119,7 +121,6 @@ pub async fn record(
     };
     recorder.write(&Record::Begin(step.clone()));
 
-    let mut lasting_args = step.args.clone();
     let is_replayed = context.level > Level::L0 || matches!(call, Call::Wait(_));
     if is_replayed {
         lasting::rename_before(context, call, &mut lasting_args).await;
@@ -129,14 +130,18 @@ pub async fn record(
     let mut outcome = work.await;
     step.took_ms = Some(recorder.now_ms() - began);
     if is_replayed {
-        lasting::rename_after(context, &step.args, &mut lasting_args, outcome.as_ref().ok()).await;
+        lasting::rename_after(context, &given, &mut lasting_args, outcome.as_ref().ok()).await;
         step.lasting_args = Some(lasting_args);
     }
+    step.intent = context.shared.intent.clone();
     typed.into_iter().for_each(|(name, text)| admit_typed(context, recorder, &mut step, name, text, &outcome));
-    step.intent = context.shared.intent.as_deref().map(|intent| secrets.scrub(intent));
+    step.intent = step.intent.map(|intent| secrets.scrub(&intent));
+    for args in [&mut step.args].into_iter().chain(&mut step.lasting_args) {
+        args.values_mut().for_each(|value| secrets.scrub_argument(value));
+    }
     step.error = outcome.as_ref().err().map(|error| error.code);
     step.answer = match (call, &step.withheld, &outcome) {
-        (Call::Key(_), Some(_), Ok(_)) => "pressed keys".into(),
+        (Call::Key(_) | Call::Hold(_), Some(_), Ok(_)) => "pressed keys".into(),
         _ => secrets.scrub(&compact_text(&outcome)),
     };
     step.aim = context.traced.aim.get();
@@ -161,7 +166,9 @@ fn admit_typed(
     outcome: &Result<Answer>,
 ) {
     let is_declared = step.args.get("secret").is_some_and(|secret| *secret == true);
-    if is_declared || context.traced.is_secret.get() || recorder.secrets.are_in(&text) {
+    if is_declared || context.traced.is_secret.get() {
+        // However short it is.
+        step.intent.take_if(|intent| !text.is_empty() && intent.contains(&text));
         step.withheld = Some(Withheld { argument: name.into(), secret: Some(recorder.secrets.number(&text)) });
     } else if outcome.is_ok() || context.level == Level::L0 {
         // What failed may have been meant for a password field that it never reached.

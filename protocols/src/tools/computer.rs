@@ -45,6 +45,8 @@ pub struct Computer {
     pub text: Option<String>,
     /// Modifiers to hold during a click
     pub key: Option<String>,
+    /// Keep the typed text out of answers and traces
+    pub secret: Option<bool>,
     /// Times to press the keys
     pub repeat: Option<i64>,
     pub scroll_direction: Option<Direction>,

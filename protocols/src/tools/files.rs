@@ -39,7 +39,7 @@ pub struct Mkdir {
     pub path: String,
 }
 
-/// Move or rename a file or a folder, also back out of .trash. What it replaces goes to .trash.
+/// Move or rename a file or a folder, also back out of .trash. A file that it replaces goes to .trash.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Move {
     pub source: String,

@@ -84,6 +84,10 @@ pub async fn journal(args: &Journal) -> Result<Answer> {
     let arguments: Vec<&str> = ["--output=json", &lines].into_iter().chain(unit.as_deref()).collect();
     let printed = ask("journalctl", &arguments).await?;
     let entries: Vec<Value> = printed.lines().flat_map(serde_json::from_str).map(|record| entry(&record)).collect();
+    if entries.is_empty() {
+        // Where there is no systemd, journalctl just prints nothing.
+        ask("systemctl", &["show", "--property=Version"]).await?;
+    }
     let line = |it: &Value| {
         let [time, unit, message] = ["time", "unit", "message"].map(|key| it[key].as_str().unwrap_or("-"));
         format!("{time} {} {}", quote(unit), quote(message))
