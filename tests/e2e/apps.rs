@@ -47,7 +47,8 @@ fn edit_and_save_as(editor: &str, name_field: &str) {
     agent.key("ctrl+End");
     agent.type_text("Zweite Zeile: größer\n");
     agent.ok("menu", json!({"path": "File > Save As"}));
-    agent.set(name_field, &world.path("home/final.txt"));
+    // Not the whole path: an Enter would go to the list of completions that it brings up.
+    agent.set(name_field, "final.txt");
     agent.key("Enter");
     agent.ok("wait", json!({"window": "final.txt"}));
     assert_eq!(world.read("home/final.txt"), "First line\nZweite Zeile: größer\n");

@@ -45,7 +45,7 @@ fn uses_of(command: &str) -> Vec<(Level, Value)> {
 }
 
 fn every_use() -> impl Iterator<Item = (&'static str, Level, Value)> {
-    TOOLS.iter().filter(|tool| tool.levels.1 > Level::L0).flat_map(|tool| {
+    TOOLS.iter().filter(|tool| tool.set.is_on(&[]) && tool.levels.1 > Level::L0).flat_map(|tool| {
         let uses = uses_of(tool.command);
         assert_eq!(uses.last().unwrap().0, tool.levels.1, "{}", tool.name);
         uses.into_iter().map(|(level, arguments)| (tool.name.strip_prefix("agent_").unwrap(), level, arguments))

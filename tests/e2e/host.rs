@@ -6,6 +6,7 @@ use std::{
     sync::mpsc::channel,
 };
 
+use aquarium_protocols::{Level, tools::TOOLS};
 use serde_json::{Value, json};
 
 use crate::support::{
@@ -28,17 +29,18 @@ fn none_is_offered_unasked_and_the_host_ceiling_comes_before_all_else() {
 
     let mut agent = Agent::connect(&world, &["--tools", ALL, "--ceiling", "L4"]);
     assert_eq!(names(&mut agent).len(), 64);
-    for (tool, arguments) in [
-        ("desktop_clipboard_read", json!({})),
-        ("desktop_open", json!({"target": "absent"})),
-        ("wm_focus_window", json!({"id": 1})),
-        ("cred_autofill", json!({"cred": "absent"})),
-        ("system_package_install", json!({"name": "hello"})),
-    ] {
-        agent.is_refused(tool, arguments, "above_ceiling");
+    let mut looker = Agent::connect(&world, &["--headless", "--tools", ALL, "--ceiling", "L0", "--session", "looking"]);
+    looker.ok("session_start", json!({}));
+    for tool in TOOLS.iter().filter(|tool| !tool.set.is_on(&[]) && tool.levels.0 > Level::L0) {
+        let value = |name| if name == "url" { "data:," } else { "1" };
+        let required = tool.properties().filter(|(name, _)| tool.requires(name));
+        let arguments: serde_json::Map<_, _> = required.map(|(name, _)| (name.into(), value(name).into())).collect();
+        let (caller, tool) = (if tool.set.acts_on_the_host() { &mut agent } else { &mut looker }, tool.name);
+        caller.is_refused(tool, arguments.into(), "above_ceiling");
         let entry = world.audit().pop().unwrap();
         assert_eq!((&entry["tool"], &entry["reason"]), (&json!(tool), &json!("above_ceiling")));
     }
+    drop(looker);
     agent.fails("batch", json!({"steps": [{"tool": "desktop_clipboard_read"}]}), "INVALID_ARGS");
     agent.fails("wm_list_windows", json!({}), "ACTION_NOT_SUPPORTED");
     let lacks_services = |agent: &mut Agent| {

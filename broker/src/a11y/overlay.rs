@@ -1,6 +1,6 @@
 //! What covers an element within its own window, where the compositor cannot see.
 
-use aquarium_protocols::{Point, Result, element::describe, role::Role};
+use aquarium_protocols::{Point, Rect, Result, element::describe, role::Role};
 
 use super::{Found, Object, Toolkit, ask, vocabulary};
 use crate::{dispatch::Context, session::processes};
@@ -35,10 +35,14 @@ pub async fn overlay_at(
             stretch(point.y - bounds.y, bounds.height, extents.height),
         );
         let point = extents.origin().plus(within);
-        let mut top = deepest_at(&document.object, point).await;
+        let scale = context.session.spec.scale;
+        let mut top = match node.tree.toolkit() == Toolkit::Firefox && scale != 1.0 {
+            true => at_either_scale(&document.object, &node.object, point, scale).await,
+            false => deepest_at(&document.object, point).await,
+        };
         if node.tree.toolkit() == Toolkit::Chromium {
             // That was a guess. It has the real answer once its renderer has done the test.
-            processes::until_asleep(node.window().pid?).await;
+            processes::until_asleep(node.window().pid?, &[]).await;
             top = deepest_at(&document.object, point).await;
         }
         if is_within(&top, &node.object).await || node.object.label().await.is_some_and(|it| it.key == top.key) {
@@ -52,9 +56,21 @@ pub async fn overlay_at(
         let is_its_label = role.is_static_text() && !name.is_empty() && node.name.contains(name.trim());
         Some((!is_its_label).then(|| describe(role, &name, None, &[])))
     });
-    // Firefox leaves what is covered out of its test, and after a scroll may miss what covers it too.
+    // Firefox leaves what is covered out of its test, and what covers it may be no element.
     let is_always_found = node.tree.toolkit() == Toolkit::Firefox && matches!(node.role, Role::Button | Role::Link);
     Ok(verdict.await?.unwrap_or_else(|| (was_covered || is_always_found).then(|| UNKNOWN_OVERLAY.into())))
+}
+
+/// Firefox gives extents in logical pixels, and may want the point in device ones. What is really there has it within.
+async fn at_either_scale(document: &Object, target: &Object, point: Point, scale: f64) -> Object {
+    for factor in [scale.ceil(), scale, 1.0] {
+        let top = deepest_at(document, Rect::new(point.x, point.y, 0, 0).scaled(factor).origin()).await;
+        let is_around = top.key != target.key && is_within(target, &top).await;
+        if !is_around && top.extents(atspi::CoordType::Screen).await.is_some_and(|extents| extents.contains(point)) {
+            return top;
+        }
+    }
+    document.clone()
 }
 
 async fn deepest_at(start: &Object, point: Point) -> Object {

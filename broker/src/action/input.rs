@@ -138,7 +138,7 @@ pub(super) async fn round_trip(context: &Context<'_>, window: &WindowInfo) -> Re
         let Some(mut receipt) = session.desktop(move |desktop| desktop.ping_x11(id)).await? else {
             // The X server has woken it, so when it is next asleep it has read its events.
             if let Some(pid) = window.pid {
-                processes::until_asleep(pid).await;
+                processes::until_asleep(pid, &processes::x_servers()).await;
             }
             return Ok(true);
         };

@@ -25,6 +25,7 @@ pub async fn settle(context: &Context<'_>, window: Option<&WindowInfo>) -> Resul
     let began = Instant::now();
     let (give_up, mut quiet_at) = (began + LONGEST, began + QUIET);
     let mut answered = window.map(|window| window.id);
+    let x_servers = if window.is_some_and(|window| window.x11) { processes::x_servers() } else { Vec::new() };
     while Instant::now() < give_up {
         while timeout_at(quiet_at.min(give_up), news.changed()).await.is_ok() && Instant::now() < quiet_at {
             session.compositor.send(|desktop| desktop.hurry());
@@ -42,7 +43,8 @@ pub async fn settle(context: &Context<'_>, window: Option<&WindowInfo>) -> Resul
             let _ = timeout_at(give_up, round_trip(context, newcomer)).await;
             answered = Some(newcomer.id);
         } else if is_opening
-            || (!activity.is_restless && concerned.flat_map(processes::with_helpers).any(processes::is_busy))
+            || (!activity.is_restless
+                && concerned.flat_map(processes::with_helpers).chain(x_servers.iter().copied()).any(processes::is_busy))
         {
             quiet_at = Instant::now() + BUSY_CHECK;
         } else {

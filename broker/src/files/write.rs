@@ -86,7 +86,7 @@ impl Root {
         for folder in missing.into_iter().rev() {
             match self.dir.metadata(folder) {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => self.dir.create_dir_all(folder)?,
-                other => drop(other?),
+                other => _ = other?,
             }
         }
         Ok(())

@@ -86,21 +86,27 @@ pub fn with_helpers(pid: u32) -> Vec<u32> {
     std::iter::once(pid).chain(descendants(pid).into_iter().filter(|helper| program_of(*helper) == program)).collect()
 }
 
+/// The session's X server, if one runs. An X11 app sleeps while that does its drawing.
+pub fn x_servers() -> Vec<u32> {
+    let is_one = |pid: &u32| fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"Xwayland\n");
+    descendants(std::process::id()).into_iter().filter(is_one).collect()
+}
+
 /// Whether any of its threads is running or waiting for the disk.
 pub fn is_busy(pid: u32) -> bool {
     threads(pid).any(|thread| stat_at(thread.join("stat")).is_some_and(|stat| matches!(stat.state, 'R' | 'D')))
 }
 
-/// Returns once a process and its helpers have been seen asleep a few times running, or have been
+/// Returns once a process, its helpers and the `others` that it may wait for have been seen asleep a few times running, or have been
 /// busy for long. The kernel sends no event for that.
-pub async fn until_asleep(pid: u32) {
+pub async fn until_asleep(pid: u32, others: &[u32]) {
     const LONGEST: Duration = Duration::from_millis(500);
     let (began, pids, mut checks, mut asleep) =
         (Instant::now(), with_helpers(pid), interval(Duration::from_millis(1)), 0);
     checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     while is_stopped(pid) || (asleep < 3 && began.elapsed() < LONGEST) {
         checks.tick().await;
-        asleep = if pids.iter().copied().any(is_busy) { 0 } else { asleep + 1 };
+        asleep = if pids.iter().chain(others).copied().any(is_busy) { 0 } else { asleep + 1 };
     }
 }
 
