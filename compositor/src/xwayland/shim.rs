@@ -35,7 +35,8 @@ pub fn exec_xwayland() -> io::Error {
         Err(error) => return error.into(),
     };
     let mut command = Command::new(program);
-    command.arg(display).args(["-listenfd", &listener.as_raw_fd().to_string()]);
+    // Without `-shm` it looks for a GPU, and aborts where libEGL is not installed.
+    command.arg(display).args(["-shm", "-listenfd", &listener.as_raw_fd().to_string()]);
     let mut given = env::args_os().skip(2);
     while let Some(argument) = given.next() {
         if argument == "-listenfd" {
