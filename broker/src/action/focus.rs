@@ -20,7 +20,7 @@ use crate::{
 };
 
 const MAX_TABS: usize = 100;
-const FOCUS_PATIENCE: Duration = Duration::from_millis(600);
+const FOCUS_PATIENCE: Duration = Duration::from_millis(1200);
 
 /// Gives a window the keyboard.
 pub async fn focus_window(context: &Context<'_>, window: &WindowInfo) -> Result<()> {
@@ -56,7 +56,7 @@ async fn has_focus(context: &Context<'_>, node: &Found) -> Result<bool> {
 async fn gains_focus(context: &Context<'_>, node: &Found) -> Result<bool> {
     let (mut watch, patience) = (Watch::new(context), tokio::time::Instant::now() + FOCUS_PATIENCE);
     while !has_focus(context, node).await? {
-        if !node.tree.toolkit().is_browser() || !watch.next_before(patience).await {
+        if !node.tree.toolkit().is_browser() || !watch.next_while_lagging(patience, node.window()).await {
             return Ok(false);
         }
     }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use aquarium_protocols::{Error, Result};
+use aquarium_protocols::{Error, Result, window::WindowInfo};
 use tokio::{
     sync::watch,
     time::{Instant, Interval, MissedTickBehavior, interval, timeout_at},
 };
 
-use crate::dispatch::Context;
+use crate::{dispatch::Context, session::processes};
 
 /// A busy app sends news all the time, and is not helped by being asked as often.
 const LEAST_GAP: Duration = Duration::from_millis(8);
@@ -37,6 +37,12 @@ impl<'a> Watch<'a> {
     /// For what is defined by time alone, such as the gap that keeps two clicks apart.
     pub async fn pass_time_until(&mut self, moment: Instant) {
         while self.next_before(moment).await {}
+    }
+
+    /// For a tree that lags behind its app. On a busy machine that takes longer, so it goes on while the app still works.
+    pub async fn next_while_lagging(&mut self, patience: Instant, window: &WindowInfo) -> bool {
+        let is_busy = || window.pid.into_iter().flat_map(processes::with_helpers).any(processes::is_busy);
+        self.next_before(patience).await || (is_busy() && self.next().await)
     }
 
     pub async fn next_before(&mut self, deadline: Instant) -> bool {

@@ -81,7 +81,7 @@ pub(super) async fn read_back(
             context.delivery.set(Delivery::DeliveredVerified);
             return Ok(Ok(now));
         }
-        if !watch.next_before(patience).await {
+        if !watch.next_while_lagging(patience, node.window()).await {
             return Ok(Err(now));
         }
     }
