@@ -155,12 +155,16 @@ fn the_person_takes_over_types_in_their_own_layout_and_hands_back() {
     let desktop = &person.desktop;
     let notes = centre(&agent.element("Notes")["bounds"]);
     assert!(desktop.world.command("setxkbmap").arg("de").status().unwrap().success());
+    // The X server announces a keyboard's layout anew at its first key.
+    desktop.xdotool("key shift");
     person.presses(TAKE_OVER, IN_CONTROL);
     agent.is_refused("type", json!({"text": "x"}), "user_in_control");
     person.clicks(notes["x"].as_i64().unwrap(), notes["y"].as_i64().unwrap() + BAR_HEIGHT);
+    agent.ok("wait", json!({"target": "Notes", "state": "focused"}));
     // By key code: on a German keyboard these are z, ö and ß.
     desktop.xdotool("key 29 47 20 shift+38 Return 38 38 BackSpace");
-    agent.ok("wait", json!({"text": "zößA\na"}));
+    let waited = agent.call("wait", json!({"text": "zößA\na", "timeout_ms": 30_000}));
+    assert_eq!(waited["ok"], true, "the form got {:?}", desktop.world.read("form-0.log"));
 
     let _owner = Helper::start(desktop.world.command("xclip").args([
         "-quiet",

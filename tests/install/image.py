@@ -63,7 +63,7 @@ def call(port, tool, **arguments):
 def run(image):
     user, group = image["USER"].split(":")
     confined = ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups", "--no-new-privs"]
-    confined += ["--bounding-set=-all", "env", "-C", image["WORKDIR"]]
+    confined += ["--pdeathsig=keep", "--bounding-set=-all", "env", "-C", image["WORKDIR"]]
     # The container's own network is stood in for by a free port on loopback.
     entry_point = [word.replace("0.0.0.0:8080", "127.0.0.1:0") for word in json.loads(image["ENTRYPOINT"])]
     command = inside([*confined, *entry_point], image["ENV"], f"{MOUNTS}; {READ_ONLY}")
