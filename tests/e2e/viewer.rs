@@ -155,8 +155,6 @@ fn the_person_takes_over_types_in_their_own_layout_and_hands_back() {
     let desktop = &person.desktop;
     let notes = centre(&agent.element("Notes")["bounds"]);
     assert!(desktop.world.command("setxkbmap").arg("de").status().unwrap().success());
-    // The X server announces a keyboard's layout anew at its first key.
-    desktop.xdotool("key shift");
     person.presses(TAKE_OVER, IN_CONTROL);
     agent.is_refused("type", json!({"text": "x"}), "user_in_control");
     person.clicks(notes["x"].as_i64().unwrap(), notes["y"].as_i64().unwrap() + BAR_HEIGHT);

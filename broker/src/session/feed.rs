@@ -30,6 +30,7 @@ use crate::{
 };
 
 const FRAME: Duration = Duration::from_millis(16);
+const KEYS_PATIENCE: Duration = Duration::from_secs(1);
 const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
@@ -147,6 +148,9 @@ impl Viewer<'_> {
                 FromViewer::Stop => policy::stop(session),
                 FromViewer::Answer { question, choice } => policy::answer(session, question, choice),
                 FromViewer::Input(input) if session.policy.mode() == Mode::PersonInControl => {
+                    if matches!(&input, PersonInput::Text(text) if !text.is_ascii()) {
+                        let _ = tokio::time::timeout(KEYS_PATIENCE, let_earlier_keys_land(session)).await;
+                    }
                     session.compositor.send(move |desktop| apply(desktop, input));
                 }
                 FromViewer::Input(_) => {}
@@ -195,6 +199,14 @@ pub async fn glance(session: &Session, thumbnail_width: Option<u32>) -> Result<A
         answer.picture = Some(encoded.picture);
     }
     Ok(answer)
+}
+
+/// GTK queues keys but takes the input method's text at once, so that text could overtake them.
+async fn let_earlier_keys_land(session: &Session) -> Option<()> {
+    for _ in 0..2 {
+        session.desktop(|desktop| desktop.ping(desktop.focused_window()?.id)).await.ok()??.await.ok()?;
+    }
+    Some(())
 }
 
 fn apply(desktop: &mut Desktop, input: PersonInput) {
