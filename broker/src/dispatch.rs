@@ -104,7 +104,7 @@ pub async fn dispatch(session: &Shared, tool: &str, args: &Value, caller: &Calle
     caller
         .secrets
         .iter()
-        .filter(|secret| secret.len() >= trace::MIN_SEARCHED_CHARS)
+        .filter(|secret| secret.chars().count() >= trace::MIN_SEARCHED_CHARS)
         .for_each(|secret| session.keep_secret(secret));
     run(session, Invocation::parse(tool, args)?, caller, asker, false).await
 }

@@ -46,7 +46,9 @@ pub async fn start_unless_running(front: &Front, name: &str, start: &Start) -> R
     let mut command = Command::new(paths::own_program()?);
     command.args([crate::KEEPER, &spec]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
     // Apps can read the environment of these processes.
-    command.env_remove("AQUARIUM_TOKEN").env_remove("AQUARIUM_VIEWER_TOKEN");
+    for name in crate::remote::TOKEN_VARIABLES {
+        command.env_remove(name);
+    }
     let mut keeper = command.spawn().map_err(|cause| Error::io("start the session", cause))?;
     let report = keeper.stdout.take();
     std::thread::spawn(move || keeper.wait());

@@ -65,7 +65,7 @@ pub struct Front {
     starting: tokio::sync::Mutex<()>,
     /// Those that it has handled. Every session that it calls is told to mask them too.
     secrets: Mutex<Vec<String>>,
-    standing_answers: crate::policy::host_gate::StandingAnswers,
+    standing_answers: crate::policy::StandingAnswers,
 }
 
 /// One call in progress. Dropping it cancels the call.

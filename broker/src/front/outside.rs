@@ -178,9 +178,12 @@ impl Front {
 
     async fn run_outside(&self, mut pending: Box<Pending>) -> Progress {
         let acts = pending.invocation.level() > Level::L0;
-        // The person may have changed their mind while they were being asked.
         let ready = async {
-            self.admit(&pending).await.and_then(|_| if acts { audit::Log::new(NO_SESSION).reserve() } else { Ok(()) })
+            if pending.entry.consent.is_some() {
+                // The person may have changed their mind while they were being asked.
+                self.admit(&pending).await?;
+            }
+            if acts { audit::Log::new(NO_SESSION).reserve() } else { Ok(()) }
         };
         if let Err(error) = ready.await {
             return pending.end(Err(error));

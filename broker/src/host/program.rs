@@ -30,10 +30,10 @@ pub struct Output {
 
 pub fn at(program: &Path) -> Command {
     let mut command = Command::new(program);
-    command
-        .env_remove("AQUARIUM_TOKEN")
-        .env_remove("AQUARIUM_VIEWER_TOKEN")
-        .env("DBUS_SESSION_BUS_ADDRESS", bus::address());
+    for name in crate::remote::TOKEN_VARIABLES {
+        command.env_remove(name);
+    }
+    command.env("DBUS_SESSION_BUS_ADDRESS", bus::address());
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).kill_on_drop(true);
     command
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use aquarium_protocols::{
     Error, Level, Refusal, Result,
-    feed::{Choice, Mode, QuestionKind},
+    feed::{Mode, QuestionKind},
     text::quote_short,
     window::WindowInfo,
 };
@@ -157,9 +157,9 @@ pub async fn permit(context: &Context<'_>, deed: Deed<'_>) -> Result<Permit> {
 async fn obtain_consent(context: &Context<'_>, subject: String, description: &str) -> Result<bool> {
     let policy = &context.session.policy;
     let declined = || no_consent(Refusal::Declined, description);
-    match policy.standing_answers.borrow().get(&subject) {
-        Some(true) => return Ok(false),
-        Some(false) => return Err(declined()),
+    match policy.standing_answers.get(&subject) {
+        Some(choice) if choice.allows() => return Ok(false),
+        Some(_) => return Err(declined()),
         None if context.has_consent_for(&subject) => return Ok(false),
         None => {}
     }
@@ -171,8 +171,6 @@ async fn obtain_consent(context: &Context<'_>, subject: String, description: &st
     context.extend_deadline(asked_at.elapsed());
     let choice = answer.map_err(|reason| no_consent(reason, description))?;
     context.note_consent(choice, &subject);
-    if matches!(choice, Choice::AllowForSession | Choice::AlwaysRefuse) {
-        policy.standing_answers.borrow_mut().insert(subject, choice == Choice::AllowForSession);
-    }
+    policy.standing_answers.note(&subject, choice);
     if choice.allows() { Ok(true) } else { Err(declined()) }
 }

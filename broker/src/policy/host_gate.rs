@@ -1,32 +1,13 @@
 //! The gate for tools that a front runs itself: those of the host, and `files`.
 
-use std::{collections::HashMap, sync::Mutex};
-
 use aquarium_protocols::{
     Error, Level, Refusal, Result,
-    feed::Choice,
     text::quote_short,
     tools::{Call, Invocation, Toolset},
 };
 
 use super::restraints::Restraint;
 use crate::{address::WebAddress, settings::Settings};
-
-/// "Allow for this session" and "always refuse", by what was asked. They last as long as the front.
-#[derive(Default)]
-pub struct StandingAnswers(Mutex<HashMap<String, Choice>>);
-
-impl StandingAnswers {
-    pub fn get(&self, subject: &str) -> Option<Choice> {
-        self.0.lock().ok()?.get(subject).copied()
-    }
-
-    pub fn note(&self, subject: &str, choice: Choice) {
-        if let (Choice::AllowForSession | Choice::AlwaysRefuse, Ok(mut answers)) = (choice, self.0.lock()) {
-            answers.insert(subject.into(), choice);
-        }
-    }
-}
 
 fn ceiling_of(set: Toolset, settings: &Settings) -> Level {
     if set.acts_on_the_host() { settings.outside.host_ceiling } else { settings.ceiling }

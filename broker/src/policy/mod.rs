@@ -7,11 +7,9 @@ pub mod gate;
 pub mod host_gate;
 pub mod questions;
 pub mod restraints;
+mod standing_answers;
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::HashMap,
-};
+use std::cell::Cell;
 
 use aquarium_protocols::{
     Error, Level, Refusal, Result,
@@ -21,6 +19,7 @@ use aquarium_protocols::{
     wire::Caller,
 };
 use serde_json::json;
+pub use standing_answers::StandingAnswers;
 
 use crate::session::{News, Session, Spec};
 
@@ -33,8 +32,7 @@ pub struct Policy {
     starting_ceiling: Level,
     ceiling: Cell<Level>,
     person_in_control: Cell<bool>,
-    /// "Allow for this session" and "always refuse", by what was asked.
-    standing_answers: RefCell<HashMap<String, bool>>,
+    standing_answers: StandingAnswers,
 }
 
 impl Policy {
@@ -48,7 +46,7 @@ impl Policy {
             starting_ceiling: spec.settings.ceiling,
             ceiling: Cell::new(spec.settings.ceiling),
             person_in_control: Cell::new(false),
-            standing_answers: RefCell::default(),
+            standing_answers: StandingAnswers::default(),
         }
     }
 

@@ -20,8 +20,12 @@ pub struct Feed {
     to_session: OwnedWriteHalf,
 }
 
+pub fn not_running() -> Error {
+    Error::new(Code::SessionNotFound, "that session is not running", "Choose another.")
+}
+
 pub async fn open(control_socket: &Path, parts: Parts) -> Result<Feed> {
-    let ended = |_| Error::new(Code::SessionNotFound, "that session is not running", "Choose another.");
+    let ended = |_| not_running();
     let (mut from_session, mut to_session) = UnixStream::connect(control_socket).await.map_err(ended)?.into_split();
     link::send(&mut to_session, &Opening::new(&Request::Watch(parts)), &[]).await.map_err(ended)?;
     if let (Reply::Done(Err(refusal)), _) = link::receive(&mut from_session, usize::MAX).await.map_err(ended)? {

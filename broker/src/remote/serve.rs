@@ -7,7 +7,7 @@ use axum::{Json, Router, extract::State, http::StatusCode, middleware::from_fn_w
 use serde_json::{Value, json};
 
 use super::{
-    Hosted,
+    AGENT_TOKEN, Hosted, VIEWER_TOKEN,
     access::{self, Names},
     connections,
     keys::Key,
@@ -59,8 +59,8 @@ async fn try_a_session(settings: &Settings) -> Result<()> {
 pub async fn run(options: Options, front: Front, format: Format) -> Result<()> {
     // Its environment and memory hold the credentials, and apps run as the same user.
     let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
-    let (token, token_file) = Key::load("AQUARIUM_TOKEN", "token")?;
-    let (viewer_key, viewer_file) = Key::load("AQUARIUM_VIEWER_TOKEN", "viewer-token")?;
+    let (token, token_file) = Key::load(AGENT_TOKEN, "token")?;
+    let (viewer_key, viewer_file) = Key::load(VIEWER_TOKEN, "viewer-token")?;
     if token.is_same_as(&viewer_key) {
         let message = "the viewer's token is the same as the agent's, which could then answer its own questions";
         return Err(Error::invalid(message, "Give AQUARIUM_VIEWER_TOKEN a value of its own."));

@@ -113,8 +113,7 @@ async fn sessions(State(hosted): State<Hosted>) -> impl IntoResponse {
 }
 
 fn known(hosted: &Hosted, name: String) -> Result<String> {
-    let unknown = || Error::new(Code::SessionNotFound, "that session is not running", "Choose another.");
-    hosted.names().into_iter().find(|known| *known == name).ok_or_else(unknown)
+    hosted.names().into_iter().find(|known| *known == name).ok_or_else(super::feed::not_running)
 }
 
 async fn thumbnail(State(hosted): State<Hosted>, Path(name): Path<String>) -> Response {
