@@ -31,7 +31,7 @@ cp -a "$root" "$scratch/image"
 /usr/bin/python3 tests/install/image.py "$scratch/image"
 
 cp target/package/*.deb "$root/tmp/aquarium.deb"
-cp tests/install/main-job.sh "$root/usr/share"
+cp tests/install/{main-job,two-users}.sh "$root/usr/share"
 cp examples/note.aq examples/greet.py "$root/usr/share"
 in_root useradd --create-home user
 
@@ -41,6 +41,7 @@ in_root aquarium doctor
 in_root apt-get install -qq --no-install-recommends mousepad fonts-dejavu-core python3-minimal libpython3-stdlib >/dev/null
 main_job /usr/bin
 in_root env HOME=/root PYTHONUTF8=1 python3 /usr/share/greet.py | grep "Grüße from C"
+in_root sh /usr/share/two-users.sh
 ls "$root"/usr/share/{man/man1/aquarium.1.gz,bash-completion/completions/aquarium} "$root/usr/include/aquarium.h" >/dev/null
 
 mkdir "$root/opt/tarball"

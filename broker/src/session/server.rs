@@ -12,7 +12,7 @@ use aquarium_protocols::{
 use serde_json::Value;
 use tokio::{
     io::AsyncReadExt,
-    net::{UnixListener, UnixStream},
+    net::{UnixListener, UnixStream, unix::UCred},
     sync::{mpsc, oneshot},
     task::spawn_local,
 };
@@ -25,18 +25,28 @@ pub fn listen(path: &Path) -> Result<UnixListener> {
 }
 
 pub async fn serve(session: Shared, listener: UnixListener) {
+    loop {
+        let (connection, peer) = accept_from(&listener, paths::uid()).await;
+        spawn_local(serve_one(session.clone(), connection, peer));
+    }
+}
+
+/// Hangs up on every other user.
+async fn accept_from(listener: &UnixListener, uid: u32) -> (UnixStream, UCred) {
     let mut retries = tokio::time::interval(Duration::from_millis(100));
     loop {
         match listener.accept().await {
-            Ok((connection, _)) => drop(spawn_local(serve_one(session.clone(), connection))),
+            Ok((connection, _)) => match connection.peer_cred() {
+                Ok(peer) if peer.uid() == uid => return (connection, peer),
+                _ => drop(connection),
+            },
             // Out of file descriptors, most likely; nothing tells when one comes free.
             Err(_) => drop(retries.tick().await),
         }
     }
 }
 
-async fn serve_one(session: Shared, mut connection: UnixStream) {
-    let Some(peer) = connection.peer_cred().ok().filter(|peer| peer.uid() == paths::uid()) else { return };
+async fn serve_one(session: Shared, mut connection: UnixStream, peer: UCred) {
     let Ok((opening, _)) = link::receive::<Opening>(&mut connection, MAX_REQUEST_BYTES).await else { return };
     let from_outside = || is_outside(&session, peer.pid().unwrap_or_default() as u32);
     let outcome = match opening.into_request() {
@@ -121,5 +131,25 @@ async fn carry_call(
         biased;
         outcome = dispatch(session, tool, &args, &caller, &asker) => Some(outcome),
         _ = relaying => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn only_the_owner_is_served() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("control");
+        let listener = listen(&path).unwrap();
+        for (owner, is_served) in [(paths::uid() + 1, false), (paths::uid(), true)] {
+            let mut caller = UnixStream::connect(&path).await.unwrap();
+            let was_served = tokio::select! {
+                _ = accept_from(&listener, owner) => true,
+                _ = caller.read_u8() => false,
+            };
+            assert_eq!(was_served, is_served);
+        }
     }
 }
