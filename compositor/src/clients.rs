@@ -1,34 +1,53 @@
-//! Taking in Wayland clients, and putting out one that floods.
+//! Taking in Wayland clients, and serving each in turn.
 
 use std::{io, os::unix::net::UnixStream, sync::Arc};
 
-use aquarium_protocols::Point;
-use smithay::reexports::wayland_server::{
-    Client, Resource, backend::DisconnectReason, protocol::wl_surface::WlSurface,
-};
+use aquarium_protocols::{Point, limits::MAX_WAYLAND_CLIENTS};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use smithay::reexports::wayland_server::{Client, Display, backend::ClientId, protocol::wl_surface::WlSurface};
 
-use crate::{Desktop, handlers::ClientState};
-
-/// Far more than an app gets ahead by, since it waits for its buffers back.
-const MAX_COMMITS_IN_A_TURN: u32 = 2000;
+use crate::{Desktop, handlers::ClientState, watchdog::Watchdog};
 
 #[derive(Clone)]
 pub struct Connected(Client);
 
+#[derive(Clone)]
+pub(crate) struct Served {
+    pub id: ClientId,
+    /// A second handle, for the watchdog. smithay gives none for Xwayland.
+    pub socket: Option<Arc<UnixStream>>,
+}
+
 impl Desktop {
     pub fn connect(&mut self, stream: UnixStream) -> io::Result<Connected> {
-        self.display.insert_client(stream, Arc::new(ClientState::default())).map(Connected)
+        if self.clients.len() >= MAX_WAYLAND_CLIENTS {
+            return Err(io::Error::other(format!("{MAX_WAYLAND_CLIENTS} are connected")));
+        }
+        let socket = Some(Arc::new(stream.try_clone()?));
+        let client = self.display.insert_client(stream, Arc::new(ClientState::default()))?;
+        self.clients.push(Served { id: client.id(), socket });
+        Ok(Connected(client))
     }
 
-    /// The library reads from a client until it has no more to say, so one that never stops would hold the thread.
-    pub(crate) fn count_commit(&mut self, surface: &WlSurface) {
-        let Some(client) = surface.client() else { return };
-        let count = self.commits_this_turn.entry(client.id()).or_default();
-        *count += 1;
-        if *count == MAX_COMMITS_IN_A_TURN {
-            tracing::warn!("an app flooded the compositor, and was disconnected");
-            self.display.backend_handle().kill_client(client.id(), DisconnectReason::ConnectionClosed);
+    /// Once round. The library's own loop goes on until all are silent at once, which may be never.
+    pub(crate) fn serve_clients(&mut self, display: &mut Display<Self>, watchdog: &mut Watchdog) {
+        for Served { id, socket } in self.clients_with_requests() {
+            watchdog.guard(socket, || drop(display.backend().dispatch_single_client(self, id)));
         }
+        let backend = self.display.backend_handle();
+        self.clients.retain(|client| backend.get_client_data(client.id.clone()).is_ok());
+    }
+
+    fn clients_with_requests(&self) -> Vec<Served> {
+        let sockets = self.clients.iter().filter_map(|client| client.socket.as_ref());
+        let mut polled: Vec<_> = sockets.map(|socket| PollFd::new(socket, PollFlags::IN)).collect();
+        let _ = poll(&mut polled, Some(&Timespec::default()));
+        let mut are_ready = polled.iter().map(|socket| !socket.revents().is_empty());
+        self.clients
+            .iter()
+            .filter(|client| client.socket.is_none() || are_ready.next() == Some(true))
+            .cloned()
+            .collect()
     }
 
     /// Moves the window that a client knows by the id of its surface, on screen or not.

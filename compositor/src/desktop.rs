@@ -15,6 +15,7 @@ use smithay::{
 
 use crate::{
     X11Config,
+    clients::Served,
     clipboard::Clipboards,
     handlers::Globals,
     input::{Keyboard, Pointer, TextInputs},
@@ -58,7 +59,7 @@ pub struct Desktop {
     pub(crate) damage: DamageLog,
     pub(crate) clock: FrameClock,
     pub(crate) x11: X11,
-    pub(crate) commits_this_turn: std::collections::HashMap<smithay::reexports::wayland_server::backend::ClientId, u32>,
+    pub(crate) clients: Vec<Served>,
     /// Something happened that [`Self::refresh`] has to follow up.
     pub(crate) stale: bool,
     pub(crate) has_news: bool,
@@ -81,7 +82,7 @@ impl Desktop {
             scale: config.scale,
             admit: config.admit,
             touched: Vec::new(),
-            commits_this_turn: Default::default(),
+            clients: Vec::new(),
             stack: Stack::default(),
             popups: Popups::default(),
             text_inputs: TextInputs::default(),

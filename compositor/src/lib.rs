@@ -12,6 +12,7 @@ mod layout;
 mod receipt;
 mod render;
 mod thread;
+mod watchdog;
 mod window;
 mod xwayland;
 

@@ -13,7 +13,7 @@ use smithay::reexports::{
     wayland_server::{Display, ListeningSocket},
 };
 
-use crate::{Config, Desktop};
+use crate::{Config, Desktop, watchdog::Watchdog};
 
 /// Room for the events of an app that is busy for a while. The default, 4 KiB, disconnects it.
 const CLIENT_BACKLOG_BYTES: usize = 4 << 20;
@@ -36,9 +36,9 @@ impl Compositor {
         std::thread::Builder::new()
             .name("compositor".into())
             .spawn(move || match set_up(config, inbox) {
-                Ok((event_loop, display, desktop)) => {
-                    let _ = report.send(Ok(desktop.x11_display()));
-                    run(event_loop, display, desktop, on_change);
+                Ok(parts) => {
+                    let _ = report.send(Ok(parts.desktop.x11_display()));
+                    run(parts, on_change);
                 }
                 Err(error) => drop(report.send(Err(error))),
             })
@@ -65,10 +65,15 @@ impl Compositor {
     }
 }
 
-fn set_up(
-    config: Config,
-    inbox: channel::Channel<Command>,
-) -> Result<(EventLoop<'static, Desktop>, Display<Desktop>, Desktop)> {
+struct Parts {
+    desktop: Desktop,
+    display: Display<Desktop>,
+    event_loop: EventLoop<'static, Desktop>,
+    watchdog: Watchdog,
+}
+
+fn set_up(config: Config, inbox: channel::Channel<Command>) -> Result<Parts> {
+    let watchdog = Watchdog::start().map_err(|cause| Error::io("start the compositor's watchdog", cause))?;
     let event_loop = EventLoop::<Desktop>::try_new().map_err(Error::internal)?;
     let display = Display::<Desktop>::new().map_err(Error::internal)?;
     display.handle().backend_handle().set_default_max_buffer_size(CLIENT_BACKLOG_BYTES);
@@ -79,10 +84,9 @@ fn set_up(
 
     handle
         .insert_source(Generic::new(socket, Interest::READ, Mode::Level), |_, socket, desktop| {
-            while let Ok(Some(stream)) = socket.accept() {
-                if let Err(error) = desktop.connect(stream) {
-                    tracing::warn!("could not take in an app: {error}");
-                }
+            // One in a turn, since an app may connect without end. For the same reason a refusal is not logged.
+            if let Ok(Some(stream)) = socket.accept() {
+                let _ = desktop.connect(stream);
             }
             Ok(PostAction::Continue)
         })
@@ -101,15 +105,11 @@ fn set_up(
             channel::Event::Closed => desktop.is_wanted = false,
         })
         .map_err(Error::internal)?;
-    Ok((event_loop, display, desktop))
+    Ok(Parts { desktop, display, event_loop, watchdog })
 }
 
-fn run(
-    mut event_loop: EventLoop<'static, Desktop>,
-    mut display: Display<Desktop>,
-    mut desktop: Desktop,
-    on_change: impl Fn(),
-) {
+fn run(parts: Parts, on_change: impl Fn()) {
+    let Parts { mut event_loop, mut display, mut desktop, mut watchdog } = parts;
     let mut panics = 0;
     while desktop.is_wanted && panics < MAX_PANICS_IN_A_ROW {
         // A library's panic on one app's request must not take the other apps' desktop away.
@@ -117,11 +117,7 @@ fn run(
             if let Err(error) = event_loop.dispatch(None, &mut desktop) {
                 tracing::warn!("event loop: {error}");
             }
-            desktop.commits_this_turn.clear();
-            let _ = display.dispatch_clients(&mut desktop);
-            if let Some(client) = desktop.x11.disconnected.take() {
-                let _ = display.backend().dispatch_single_client(&mut desktop, client);
-            }
+            desktop.serve_clients(&mut display, &mut watchdog);
             desktop.refresh();
             let _ = desktop.display.flush_clients();
             if std::mem::take(&mut desktop.has_news) {

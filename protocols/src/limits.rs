@@ -15,9 +15,11 @@ pub const MAX_SELECTOR_BYTES: usize = 4096;
 pub const MAX_KEY_PRESSES: usize = 10_000;
 pub const MAX_SCROLL_NOTCHES: u32 = 1000;
 pub const MAX_WINDOWS: usize = 500;
+pub const MAX_WAYLAND_CLIENTS: usize = 1000;
 pub const MAX_SESSIONS: usize = 200;
 pub const MAX_APP_OUTPUT_BYTES: usize = 16 << 10;
 pub const MAX_HOLD_SECONDS: u64 = 30;
+pub const MAX_X_SERVER_SILENCE_SECONDS: u64 = 10;
 
 /// Some clients cut results at 10 KB.
 pub const MAX_ANSWER_TEXT_BYTES: usize = 9_500;

@@ -25,9 +25,19 @@ def encode(argument):
     return struct.pack("I", len(text)) + text + b"\0" * (-len(text) % 4)
 
 
-def send(target, opcode, *arguments, descriptors=()):
+def message(target, opcode, *arguments):
     body = b"".join(map(encode, arguments))
-    socket.send_fds(connection, [struct.pack("IHH", target, opcode, 8 + len(body)) + body], descriptors)
+    return struct.pack("IHH", target, opcode, 8 + len(body)) + body
+
+
+def send(target, opcode, *arguments, descriptors=()):
+    socket.send_fds(connection, [message(target, opcode, *arguments)], descriptors)
+
+
+def flood(requests):
+    many = requests * 100_000
+    while True:
+        connection.sendall(many)
 
 
 def create(target, opcode, *arguments, descriptors=()):
@@ -87,9 +97,17 @@ match sys.argv[1]:
     case "truncates-its-buffer":
         os.ftruncate(memory, 0)
         draw()
-    case "floods":
-        while True:
-            draw()
+    case "floods-commits":
+        flood(message(surface, 1, buffer, 0, 0) + message(surface, 2, 0, 0, SIDE, SIDE) + message(surface, 6))
+    case "floods-requests":
+        flood(message(surface, 2, 0, 0, SIDE, SIDE))
+    case "floods-connections":
+        held = []
+        while len(held) < 2000:
+            held.append(socket.socket(socket.AF_UNIX))
+            held[-1].connect(connection.getpeername())
+        assert held[-1].recv(1) == b""
+        send(window + 1, 2, "Turned away")
     case "keeps-its-clipboard":
         manager = bind("wl_data_device_manager")
         source = create(manager, 0)

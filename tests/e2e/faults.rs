@@ -3,13 +3,13 @@
 use std::{fs, io::Write, os::unix::net::UnixStream, time::Instant};
 
 use rustix::process::Signal;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{
-    Agent, World,
+    Agent, PROGRAM, World,
     agent::centre,
     form::{Form, Kit, X11},
-    has_ended, processes_under, signal,
+    has_ended, in_repo, processes_under, signal,
 };
 
 #[test]
@@ -140,6 +140,35 @@ fn a_missing_unwritable_or_overlong_runtime_directory_is_done_without() {
 }
 
 #[test]
+fn a_full_disk_is_named_and_a_pause_still_holds() {
+    let world = World::new();
+    let script = r#"
+        fill() { cat /dev/zero > "$XDG_RUNTIME_DIR/filling"; }
+        free() { rm "$XDG_RUNTIME_DIR/filling"; }
+        fill; "$0" start --headless; free
+        "$0" start --headless
+        "$0" open --env FORM_LOG=log --timeout-ms 50000 -- /usr/bin/python3 "$1"
+        fill; "$0" screenshot "$XDG_RUNTIME_DIR/shot.png"
+        "$0" type kept --timeout-ms 30000
+        "$0" --output json ceiling --pause
+        "$0" type lost
+        "$0" stop"#;
+    let mut on_a_small_disk = world.command("bwrap");
+    on_a_small_disk.args(["--dev-bind", "/", "/", "--size", "8000000", "--tmpfs", &world.path("run")]);
+    let ended = on_a_small_disk.args(["sh", "-c", script, PROGRAM]).arg(in_repo("tests/apps/gtk3_form.py")).output();
+    let printed = ended.unwrap().stdout;
+    let answers: Vec<Value> = serde_json::Deserializer::from_slice(&printed).into_iter().map(Result::unwrap).collect();
+    let outcomes: Vec<_> = answers.iter().map(|it| it["error"]["code"].as_str().unwrap_or("ok")).collect();
+    assert_eq!(
+        outcomes,
+        ["ACTION_FAILED", "ok", "ok", "ACTION_FAILED", "ok", "ok", "POLICY_DENIED", "ok"],
+        "{answers:?}"
+    );
+    assert!([0, 3].iter().all(|at| answers[*at]["error"]["message"].to_string().contains("No space left")));
+    assert!(world.read("home/log").ends_with("\"kept\"]\n"));
+}
+
+#[test]
 fn garbage_on_the_sockets_and_another_wire_version_harm_nothing() {
     let world = World::new();
     world.ok(&["start", "--headless"]);
@@ -163,41 +192,12 @@ fn an_apps_text_cannot_forge_a_line_or_reach_the_terminal() {
     let mut agent = Agent::start(&world, &[]);
     Form::open(&world, &mut agent, Kit::Gtk3, &["FORM_TITLE=a\u{1b}[31m\rw9 \"forged\""]);
     for command in ["windows", "snapshot"] {
-        let printed =
-            world.command(crate::support::PROGRAM).args([command, "--output", "text"]).output().unwrap().stdout;
+        let printed = world.command(PROGRAM).args([command, "--output", "text"]).output().unwrap().stdout;
         let printed = String::from_utf8(printed).unwrap();
         assert!(
             printed.contains("forged") && !printed.contains(['\u{1b}', '\r']) && !printed.contains("\nw9"),
             "{printed}"
         );
-    }
-}
-
-#[test]
-fn a_rogue_client_harms_only_itself() {
-    let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
-    let mut form = Form::open(&world, &mut agent, Kit::Gtk3, &[]);
-    let rogue = crate::support::in_repo("tests/apps/rogue.py");
-    for (row, fault) in
-        ["breaks-protocol", "truncates-its-buffer", "floods", "keeps-its-clipboard"].into_iter().enumerate()
-    {
-        let pid = agent.ok("open_app", json!({"command": ["/usr/bin/python3", rogue, fault], "wait": false}))["pid"]
-            .as_u64()
-            .unwrap();
-        match fault {
-            "breaks-protocol" => assert!(has_ended(pid), "it is disconnected"),
-            "keeps-its-clipboard" => {
-                agent.ok("wait", json!({"window": "Owner"}));
-                agent.fails("clipboard", json!({}), "APP_UNRESPONSIVE");
-            }
-            _ => drop(agent.call("wait", json!({"window": "Rogue", "timeout_ms": 3000}))),
-        }
-        assert_eq!(agent.screenshot(json!({})).0.width, 1280, "{fault}");
-        let name = format!("Row {}", row + 1);
-        agent.ok("click", json!({"target": name, "window": "Form"}));
-        form.got("click", name);
-        agent.call("close_app", json!({"app": pid.to_string(), "force": true}));
     }
 }
 

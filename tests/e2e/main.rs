@@ -16,6 +16,7 @@ mod mcp;
 mod random;
 mod remote_viewers;
 mod replay;
+mod rogues;
 mod run;
 mod serve;
 mod sessions;

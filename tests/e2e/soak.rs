@@ -55,6 +55,9 @@ fn ten_thousand_actions_lose_none_and_leak_nothing() {
             }
         };
         form.got(event, value);
+        if step % 1000 == 0 {
+            println!("after {step} actions the daemon has {:?}", footprint(daemon));
+        }
         if step == 1000 {
             warm = Some((footprint(daemon), footprint(server)));
         }

@@ -107,7 +107,11 @@ impl<'a> Input<'a> {
 
     /// An app that quits on a click got the click. One that crashed may not have.
     async fn check_for_crash(&self, window: &WindowInfo) -> Result<()> {
-        let session = self.context.session;
+        let (session, id) = (self.context.session, window.id);
+        if window.x11 && session.desktop(move |desktop| desktop.has_lost_x11_window(id)).await? {
+            let message = format!("the X server ended during the action, and {} with it", window.label());
+            return Err(Error::new(Code::ActionFailed, message, "Open the app again."));
+        }
         let Some(app) = session.apps.all().into_iter().rfind(|app| Some(app.pid) == window.pid) else { return Ok(()) };
         let mut news = session.news.subscribe();
         let _ = timeout(DEATH_NOTICE, async { while app.ending().is_none() && news.changed().await.is_ok() {} }).await;

@@ -5,7 +5,10 @@ use std::{fs, path::PathBuf, process::ExitCode, rc::Rc, time::Duration};
 use aquarium_compositor::{Compositor, Config, X11Config};
 use aquarium_protocols::{Error, Result};
 use futures_util::future::join_all;
-use rustix::process::{Signal, WaitOptions, getpid, set_child_subreaper, set_parent_process_death_signal, wait};
+use rustix::process::{
+    Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, set_child_subreaper, set_parent_process_death_signal,
+    setrlimit, wait,
+};
 use tokio::{
     signal::unix::{SignalKind, signal},
     task::spawn_local,
@@ -29,6 +32,7 @@ pub fn run(spec_json: &str) -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
     let _ = set_child_subreaper(Some(getpid()));
     let _ = set_parent_process_death_signal(Some(Signal::TERM));
+    allow_more_open_files();
     let lived = serde_json::from_str(spec_json).map_err(Error::internal).and_then(|spec| crate::block_on(live(spec)));
     match lived.flatten() {
         Ok(()) => ExitCode::SUCCESS,
@@ -37,6 +41,14 @@ pub fn run(spec_json: &str) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Each app takes a few, and the usual limit is 1,024. Apps inherit this one, and some count up to it.
+fn allow_more_open_files() {
+    const WANTED: u64 = 16_384;
+    let limit = getrlimit(Resource::Nofile);
+    let current = limit.current.map(|current| current.max(WANTED).min(limit.maximum.unwrap_or(u64::MAX)));
+    let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
 }
 
 /// Tells the front that waits on standard output.

@@ -15,6 +15,7 @@ mod profile;
 pub mod quirks;
 mod sandbox;
 mod server;
+mod x_server;
 
 use std::{
     cell::{Cell, OnceCell, RefCell},
@@ -139,7 +140,7 @@ impl Session {
         &self,
         command: impl FnOnce(&mut Desktop) -> R + Send + 'static,
     ) -> Result<R> {
-        self.compositor.with(command).await
+        x_server::end_if_it_blocks(self.compositor.with(command)).await
     }
 
     /// From now on it is in no answer, log or trace.

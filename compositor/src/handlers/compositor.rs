@@ -38,7 +38,6 @@ impl CompositorHandler for Desktop {
         self.send_first_configure(surface);
         self.tell_surface_its_output(surface);
         self.schedule_frame(surface);
-        self.count_commit(surface);
         self.stale = true;
     }
 

@@ -1,9 +1,10 @@
 //! A second connection to the X server, for what smithay's window manager does not do: pings,
-//! apps' requests for the focus, and counting clients.
+//! apps' requests for the focus, counting clients, and noticing floods.
 
 use std::{
     error::Error,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, mpsc},
+    time::Duration,
 };
 
 use futures_channel::oneshot;
@@ -19,13 +20,15 @@ use x11rb::{
     wrapper::ConnectionExt as _,
 };
 
+use super::flood::FloodMeter;
 use crate::{Desktop, Receipt};
 
 /// The server itself, the window manager, and this connection.
 const OWN_CLIENTS: usize = 3;
+const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, AT_SPI_BUS, }
+    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, _NET_WM_USER_TIME, AT_SPI_BUS, }
 }
 
 #[derive(Default)]
@@ -34,10 +37,20 @@ struct Waiters {
     by_number: Vec<(u32, oneshot::Sender<()>)>,
 }
 
+#[derive(Clone)]
 pub(super) struct Companion {
     connection: Arc<RustConnection>,
     atoms: Atoms,
     waiters: Arc<Mutex<Waiters>>,
+    flood: Arc<FloodMeter>,
+}
+
+/// The desktop holds the socket, so if the server has died, connecting waits rather than fails.
+fn connect_in_time(display: u32) -> Result<(RustConnection, usize), Box<dyn Error>> {
+    let (report, connected) = mpsc::channel();
+    std::thread::Builder::new()
+        .spawn(move || drop(report.send(RustConnection::connect(Some(&format!("unix/:{display}"))))))?;
+    Ok(connected.recv_timeout(CONNECT_PATIENCE)??)
 }
 
 impl Companion {
@@ -46,7 +59,7 @@ impl Companion {
         a11y_bus_address: &str,
         event_loop: &LoopHandle<'static, Desktop>,
     ) -> Result<Self, Box<dyn Error>> {
-        let (connection, screen) = RustConnection::connect(Some(&format!("unix/:{display}")))?;
+        let (connection, screen) = connect_in_time(display)?;
         let root = connection.setup().roots.get(screen).ok_or("the X server has no screen")?.root;
         // Toolkits differ in which of the two they answer a ping to.
         let listen =
@@ -56,7 +69,8 @@ impl Companion {
         connection
             .change_property8(PropMode::REPLACE, root, atoms.AT_SPI_BUS, AtomEnum::STRING, a11y_bus_address.as_bytes())?
             .check()?;
-        let companion = Self { connection: Arc::new(connection), atoms, waiters: Arc::default() };
+        let companion =
+            Self { connection: Arc::new(connection), atoms, waiters: Arc::default(), flood: Arc::default() };
 
         let (activations, requests) = channel::channel();
         event_loop.insert_source(requests, |event, (), desktop| {
@@ -66,21 +80,44 @@ impl Companion {
                 desktop.focus(id);
             }
         })?;
-        let (connection, waiters) = (companion.connection.clone(), companion.waiters.clone());
-        std::thread::Builder::new().name("x11".into()).spawn(move || {
-            while let Ok(event) = connection.wait_for_event() {
-                let Event::ClientMessage(message) = event else { continue };
-                let [protocol, number, ..] = message.data.as_data32();
-                if message.type_ == atoms._NET_ACTIVE_WINDOW {
-                    let _ = activations.send(message.window);
-                } else if let (true, Ok(mut waiters)) = (protocol == atoms._NET_WM_PING, waiters.lock()) {
-                    for (_, waiter) in waiters.by_number.extract_if(.., |(sent, _)| *sent == number) {
-                        let _ = waiter.send(());
-                    }
-                }
-            }
-        })?;
+        let listener = companion.clone();
+        std::thread::Builder::new().name("x11".into()).spawn(move || listener.listen(&activations))?;
         Ok(companion)
+    }
+
+    fn listen(&self, activations: &channel::Sender<u32>) {
+        while let Ok(event) = self.connection.wait_for_event() {
+            match event {
+                Event::ClientMessage(message) if message.type_ == self.atoms._NET_ACTIVE_WINDOW => {
+                    let _ = activations.send(message.window);
+                }
+                Event::ClientMessage(message) => self.take_answer(&message),
+                Event::CreateNotify(created) => {
+                    let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
+                    let _ = self.connection.change_window_attributes(created.window, &listen);
+                    let _ = self.connection.flush();
+                    self.count_change(created.window);
+                }
+                // That one changes with every key, and costs the manager nothing.
+                Event::PropertyNotify(change) if change.atom != self.atoms._NET_WM_USER_TIME => {
+                    self.count_change(change.window)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn take_answer(&self, message: &ClientMessageEvent) {
+        let [protocol, number, ..] = message.data.as_data32();
+        if let (true, Ok(mut waiters)) = (protocol == self.atoms._NET_WM_PING, self.waiters.lock()) {
+            for (_, waiter) in waiters.by_number.extract_if(.., |(sent, _)| *sent == number) {
+                let _ = waiter.send(());
+            }
+        }
+    }
+
+    pub fn count_change(&self, window: u32) {
+        self.flood.count(&self.connection, window);
     }
 
     pub fn ping(&self, window: u32) -> Option<Receipt> {

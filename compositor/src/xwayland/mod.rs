@@ -1,6 +1,7 @@
 //! X11 apps. Xwayland starts when the first one connects, and stops when the last one has gone.
 
 mod companion;
+mod flood;
 mod shim;
 mod socket;
 mod wm;
@@ -17,7 +18,7 @@ use smithay::{
             generic::Generic,
             timer::{TimeoutAction, Timer},
         },
-        wayland_server::{Client, backend::ClientId, protocol::wl_surface::WlSurface},
+        wayland_server::{Client, DisplayHandle, protocol::wl_surface::WlSurface},
     },
     wayland::shell::xdg::ShellClient,
     xwayland::{X11Surface, X11Wm, XWayland, XWaylandEvent, xwm::XwmId},
@@ -25,7 +26,7 @@ use smithay::{
 use socket::DisplaySocket;
 pub use socket::clear_abandoned_x11_display;
 
-use crate::{Desktop, Receipt, Selection};
+use crate::{Desktop, Receipt, Selection, clients::Served};
 
 const USE_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -50,8 +51,8 @@ pub(crate) struct X11 {
     server: Option<Server>,
     /// A manager outlives its server until smithay has delivered its last event.
     managers: Vec<X11Wm>,
-    /// The server that was just cut off. Its socket stays open until the display is told to look at it.
-    pub disconnected: Option<ClientId>,
+    /// Those that were open when the last server ended.
+    lost_windows: Vec<WindowId>,
     /// Bottom first.
     pub overlays: Vec<Overlay>,
 }
@@ -65,13 +66,19 @@ struct Server {
     companion: Option<Companion>,
 }
 
+impl Server {
+    fn has_died(&self, display: &DisplayHandle) -> bool {
+        self.client.get_credentials(display).is_err()
+    }
+}
+
 impl X11 {
     pub fn new(config: Option<X11Config>) -> Self {
         let display = config.and_then(|config| {
             let socket = DisplaySocket::claim().inspect_err(|error| tracing::warn!("no X11 display: {error}"));
             Some((config, socket.ok()?))
         });
-        Self { display, server: None, managers: Vec::new(), disconnected: None, overlays: Vec::new() }
+        Self { display, server: None, managers: Vec::new(), lost_windows: Vec::new(), overlays: Vec::new() }
     }
 
     fn companion(&self) -> Option<&Companion> {
@@ -128,6 +135,7 @@ impl Desktop {
         let spawned = XWayland::spawn(&self.display, scratch, environment, false, listener, Stdio::null(), |_| ());
         socket::remove_files(scratch);
         let (xwayland, client) = spawned?;
+        self.clients.push(Served { id: client.id(), socket: None });
         let source = self.event_loop.insert_source(xwayland, |event, (), desktop| {
             if let XWaylandEvent::Ready { x11_socket, .. } = event
                 && let Err(error) = desktop.manage_x11(x11_socket)
@@ -164,10 +172,9 @@ impl Desktop {
         let Some(server) = self.x11.server.as_ref().filter(|server| server.client == *client) else {
             return TimeoutAction::Drop;
         };
-        let has_died = client.get_credentials(&self.display).is_err();
         let has_windows = self.stack.windows.iter().any(|window| window.x11().is_some());
         let is_unused = || !has_windows && server.companion.as_ref().is_some_and(|it| !it.has_other_clients());
-        if !has_died && !is_unused() {
+        if !server.has_died(&self.display) && !is_unused() {
             return TimeoutAction::ToDuration(USE_CHECK_INTERVAL);
         }
         if server.companion.is_none() {
@@ -181,13 +188,20 @@ impl Desktop {
     fn stop_xwayland(&mut self) {
         let Some(server) = self.x11.server.take() else { return };
         self.event_loop.remove(server.source);
-        self.x11.disconnected = Some(server.client.id());
         self.x11.overlays.clear();
         let windows: Vec<_> = self.stack.windows.iter().filter(|it| it.x11().is_some()).map(|it| it.id).collect();
-        windows.into_iter().for_each(|id| self.remove_window(id));
+        windows.iter().for_each(|id| self.remove_window(*id));
+        self.x11.lost_windows = windows;
         self.drop_x11_selection(Selection::Clipboard);
         self.drop_x11_selection(Selection::Primary);
         self.await_x11_client();
+    }
+
+    /// Whether an X11 window went down with its server, rather than by its app's choice.
+    pub fn has_lost_x11_window(&self, id: WindowId) -> bool {
+        let is_about_to =
+            || self.stack.get(id).is_some() && self.x11.server.as_ref().is_some_and(|it| it.has_died(&self.display));
+        self.x11.lost_windows.contains(&id) || is_about_to()
     }
 
     pub(crate) fn close_x11(&mut self) {

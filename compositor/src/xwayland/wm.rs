@@ -123,6 +123,7 @@ impl XwmHandler for Desktop {
         height: Option<u32>,
         _: Option<Reorder>,
     ) {
+        self.x11.companion().into_iter().for_each(|it| it.count_change(surface.window_id()));
         let (now, screen) = (from_smithay(surface.geometry()), self.logical_screen());
         let size = (width.map_or(now.width, |it| it as i32), height.map_or(now.height, |it| it as i32));
         let (width, height) = layout::fitted(size, screen);

@@ -1,0 +1,112 @@
+//! Clients that misbehave, and an X server that stops or dies.
+
+use std::time::Instant;
+
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::support::{
+    Agent, World,
+    form::{Form, Kit, X11},
+    has_ended, in_repo, processes_under, signal,
+};
+
+fn set_loose(agent: &mut Agent, script: &str, fault: &str) -> u64 {
+    let command = json!(["/usr/bin/python3", in_repo("tests/apps").join(script), fault]);
+    agent.ok("open_app", json!({"command": command, "wait": false}))["pid"].as_u64().unwrap()
+}
+
+#[track_caller]
+fn assert_still_works(agent: &mut Agent, form: &mut Form) {
+    assert_eq!(agent.screenshot(json!({})).0.width, 1280);
+    let name = format!("Row {}", form.all("click").len() + 1);
+    agent.ok("click", json!({"target": name, "window": "Form"}));
+    form.got("click", name);
+}
+
+fn x_server(agent: &mut Agent) -> u64 {
+    processes_under(agent.status()["pid"].as_u64().unwrap()).iter().find(|it| it.1 == "Xwayland").unwrap().0
+}
+
+#[test]
+fn a_rogue_client_harms_only_itself() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::open(&world, &mut agent, Kit::Gtk3, &[]);
+    for fault in [
+        "breaks-protocol",
+        "truncates-its-buffer",
+        "floods-commits",
+        "floods-requests",
+        "floods-connections",
+        "keeps-its-clipboard",
+    ] {
+        let pid = set_loose(&mut agent, "rogue.py", fault);
+        match fault {
+            "floods-connections" => drop(agent.ok("wait", json!({"window": "Turned away"}))),
+            "keeps-its-clipboard" => {
+                agent.ok("wait", json!({"window": "Owner"}));
+                agent.fails("clipboard", json!({}), "APP_UNRESPONSIVE");
+            }
+            _ => assert!(has_ended(pid), "one that {fault} is disconnected"),
+        }
+        assert_still_works(&mut agent, &mut form);
+        agent.call("close_app", json!({"app": pid.to_string(), "force": true}));
+    }
+}
+
+fn x11_flood_harms_only_its_app(fault: &str) {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::open(&world, &mut agent, Kit::Gtk3, X11);
+    assert!(has_ended(set_loose(&mut agent, "rogue_x11.py", fault)), "one that {fault} is disconnected");
+    agent.ok("wait", json!({"window": "Rogue", "state": "gone"}));
+    assert_still_works(&mut agent, &mut form);
+}
+
+#[test]
+fn an_x11_flood_of_titles_harms_only_its_app() {
+    x11_flood_harms_only_its_app("floods-titles");
+}
+
+#[test]
+#[ignore = "a debug build takes these in too slowly to reach the limit"]
+fn x11_floods_of_moves_and_windows_harm_only_their_app() {
+    ["floods-moves", "floods-windows"].into_iter().for_each(x11_flood_harms_only_its_app);
+}
+
+#[test]
+fn a_stopped_x_server_gives_bounded_errors() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::open(&world, &mut agent, Kit::Gtk3, &[]);
+    agent.open(&["xterm", "-e", "sh", "-c", "head -n 1 > typed; cat"]);
+    let server = x_server(&mut agent);
+    signal(server, Signal::STOP);
+    let error = agent.fails("type", json!({"text": "lost"}), "APP_UNRESPONSIVE");
+    assert_eq!(error["disposition"]["delivery"], "not_delivered");
+    signal(server, Signal::CONT);
+    agent.type_text("found\n");
+
+    signal(server, Signal::STOP);
+    let began = Instant::now();
+    // The window manager has to tell the server of it.
+    agent.fails("clipboard", json!({"text": "new"}), "APP_UNRESPONSIVE");
+    assert!(has_ended(server) && began.elapsed().as_secs() < 20);
+    assert_eq!(world.read("home/typed"), "found\n");
+    assert_still_works(&mut agent, &mut form);
+}
+
+#[test]
+fn an_x_server_killed_in_the_middle_of_typing_is_no_success() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["xterm"]);
+    let script =
+        format!("stty raw; printf '\\033]2;ready\\007'; head -c 100 >/dev/null; kill -9 {}; cat", x_server(&mut agent));
+    agent.open(&["xterm", "-e", "sh", "-c", &script]);
+    agent.ok("wait", json!({"window": "ready"}));
+    let error = agent.fails("type", json!({"text": "x".repeat(90_000), "timeout_ms": 20_000}), "ACTION_FAILED");
+    assert!(error["message"].to_string().contains("X server"), "{error}");
+    assert_eq!(error["disposition"]["retry"], "unsafe");
+}
