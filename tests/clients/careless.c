@@ -2,6 +2,7 @@
 #include <aquarium.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,6 +36,10 @@ int main(void) {
     show(aquarium_call(handle, "agent_clik", "{}"));
     show(aquarium_call(handle, "agent_type", "{\"text\": \"\xff\"}"));
     show(aquarium_call(handle, "agent_type", "{\n"));
+    /* As deep as the library reads, which is deeper than its helper does. */
+    char nested[2 * 127 + 1] = {0};
+    memset(memset(nested, ']', 2 * 127), '[', 127);
+    show(aquarium_call(handle, "agent_type", nested));
     show(aquarium_call(handle, "agent_session_status", "{\n}"));
     kill_the_helper();
     show(aquarium_call(handle, "agent_session_status", NULL));

@@ -32,7 +32,7 @@ fn a_c_program_gets_an_envelope_for_every_mistake() {
     let envelopes = serde_json::Deserializer::from_slice(&ended.stdout).into_iter::<Value>();
     let codes: Vec<Value> = envelopes.map(|envelope| envelope.unwrap()["error"]["code"].clone()).collect();
     let mut expected = vec![json!("MISSING_DEPENDENCY")];
-    expected.extend(vec![json!("INVALID_ARGS"); 7]);
+    expected.extend(vec![json!("INVALID_ARGS"); 8]);
     expected.extend([json!(null), json!("SESSION_NOT_FOUND"), json!("SESSION_NOT_FOUND")]);
     assert_eq!((ended.status.code(), codes), (Some(0), expected), "{ended:?}");
 }

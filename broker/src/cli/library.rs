@@ -22,7 +22,14 @@ pub async fn serve(front: Front) -> Result<Answer> {
     print_line(envelope("open", &Ok(Answer::new((), ""))));
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Ok(Some(line)) = lines.next_line().await {
-        let Request { tool, args } = serde_json::from_str(&line).map_err(Error::internal)?;
+        let Request { tool, args } = match serde_json::from_str(&line) {
+            Ok(request) => request,
+            Err(fault) => {
+                let error = Error::invalid(format!("the arguments cannot be read: {fault}"), "Nest them less deeply.");
+                print_line(envelope("call", &Err(error)));
+                continue;
+            }
+        };
         let outcome = front.call_unasked(&tool, args).await;
         let outcome = outcome.and_then(|mut answer| save_picture(&mut answer, None).map(|()| answer));
         print_line(envelope(Tool::named(&tool).map_or(&tool, |tool| tool.name), &outcome));
