@@ -7,6 +7,8 @@ const LEVELS = {
   L3: "also delete, send or pay, each time with your consent",
   L4: "do everything, unasked",
 };
+// The keysyms of Control, Meta, Alt and Super, left and right.
+const MODIFIERS = [0xffe3, 0xffe4, 0xffe7, 0xffe8, 0xffe9, 0xffea, 0xffeb, 0xffec];
 const HIGHLIGHT_MS = 900;
 const RECONNECT_MS = 2000;
 
@@ -93,6 +95,8 @@ class Viewer {
     byId("frame").className = inControl ? "in-control" : "";
     byId("frame").style.setProperty("--ratio", status.width / status.height);
     if (before?.mode !== status.mode) {
+      // noVNC sends no release once it only views, and a shortcut's keys are still down.
+      for (const key of MODIFIERS) this.screen.sendKey(key, null, false);
       this.screen.viewOnly = !inControl;
       this.screen.focusOnClick = inControl;
       if (inControl) this.screen.focus();

@@ -148,6 +148,8 @@ pub enum FromViewer {
     /// Like `Next`, but answered at once, whether anything has changed or not.
     Refresh,
     SetMode(Mode),
+    /// Takes over or hands back, for a viewer that may not know which is due.
+    ToggleControl,
     SetCeiling(Level),
     Stop,
     Answer {

@@ -25,4 +25,5 @@ mod support;
 mod system;
 mod traces;
 mod typing;
+mod unruly_viewers;
 mod viewer;

@@ -72,6 +72,13 @@ fn a_person_in_a_browser_watches_takes_over_answers_and_hands_back() {
     person.key("ctrl+v");
     agent.ok("wait", json!({"text": "é你好"}));
     form.got("notes", "Hi!\né你好");
+    // The shortcut's keys are still down when it hands back, and must not turn what follows into chords.
+    person.key("ctrl+alt+o");
+    reads(&mut person, "working");
+    person.click("Take over");
+    reads(&mut person, "you have control");
+    person.key("Caps_Lock a Caps_Lock");
+    agent.ok("wait", json!({"text": "你好A"}));
     person.click("Hand back");
     reads(&mut person, "working");
 

@@ -9,7 +9,7 @@ use aquarium_protocols::{
 };
 use tokio::{
     net::{UnixStream, unix::OwnedWriteHalf},
-    sync::mpsc,
+    sync::{Mutex, mpsc},
 };
 
 use crate::link;
@@ -17,8 +17,10 @@ use crate::link;
 pub struct Feed {
     /// One for each [`FromViewer::Next`]. It closes when the session ends.
     pub updates: mpsc::Receiver<(Update, Vec<u8>)>,
-    to_session: OwnedWriteHalf,
+    pub to_session: Sender,
 }
+
+pub struct Sender(Mutex<OwnedWriteHalf>);
 
 pub fn not_running() -> Error {
     Error::new(Code::SessionNotFound, "that session is not running", "Choose another.")
@@ -37,11 +39,11 @@ pub async fn open(control_socket: &Path, parts: Parts) -> Result<Feed> {
             && sender.send(update).await.is_ok()
         {}
     });
-    Ok(Feed { updates, to_session })
+    Ok(Feed { updates, to_session: Sender(Mutex::new(to_session)) })
 }
 
-impl Feed {
-    pub async fn send(&mut self, message: &FromViewer) -> io::Result<()> {
-        link::send(&mut self.to_session, message, &[]).await
+impl Sender {
+    pub async fn send(&self, message: &FromViewer) -> io::Result<()> {
+        link::send(&mut *self.0.lock().await, message, &[]).await
     }
 }

@@ -72,7 +72,7 @@ async fn control(mut socket: WebSocket, mut feed: Feed) -> Option<()> {
             }
             message = socket.recv() => {
                 if let Message::Text(text) = message?.ok()? {
-                    feed.send(&serde_json::from_str::<FromViewer>(&text).ok()?).await.ok()?;
+                    feed.to_session.send(&serde_json::from_str::<FromViewer>(&text).ok()?).await.ok()?;
                 }
             }
         }

@@ -9,7 +9,7 @@ use aquarium_compositor::{Desktop, Selection};
 use aquarium_protocols::{
     Error, Point, Rect, Result,
     answer::Answer,
-    feed::{FromViewer, Highlight, Mode, Parts, PersonInput, Status, Update},
+    feed::{FromViewer, Highlight, Mode, Parts, Status, Update},
     limits::MAX_REQUEST_BYTES,
 };
 use tokio::{
@@ -21,7 +21,7 @@ use tokio::{
     time::{Instant, MissedTickBehavior, interval},
 };
 
-use super::Session;
+use super::{Session, person_input};
 use crate::{
     link,
     picture::encode::{Wishes, encode},
@@ -30,12 +30,13 @@ use crate::{
 };
 
 const FRAME: Duration = Duration::from_millis(16);
-const KEYS_PATIENCE: Duration = Duration::from_secs(1);
 const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Feed {
     viewers: Cell<usize>,
+    /// Feeds of any kind through which the person has taken control or sent input.
+    hands_on: Cell<usize>,
     /// The viewer that the daemon started, which is the person's though it runs inside.
     own_viewer: Cell<Option<u32>>,
     intent: RefCell<String>,
@@ -71,12 +72,13 @@ struct Viewer<'a> {
     wants_next: Notify,
     wants_refresh: Cell<bool>,
     copied: RefCell<Option<String>>,
+    is_hands_on: Cell<bool>,
 }
 
 pub async fn serve(session: &Session, mut connection: UnixStream, parts: Parts) {
     let (from_viewer, to_viewer) = connection.split();
-    let (wants_next, wants_refresh, copied) = Default::default();
-    let viewer = Viewer { session, parts, wants_next, wants_refresh, copied };
+    let (wants_next, wants_refresh, copied, is_hands_on) = Default::default();
+    let viewer = Viewer { session, parts, wants_next, wants_refresh, copied, is_hands_on };
     let counts = usize::from(parts != Parts::Pixels);
     session.feed.viewers.update(|count| count + counts);
     // What the person did last counts even if they are gone before the next frame can be sent.
@@ -89,9 +91,14 @@ pub async fn serve(session: &Session, mut connection: UnixStream, parts: Parts) 
         () = showing => {}
     }
     session.feed.viewers.update(|count| count - counts);
-    if !session.feed.is_watched() && session.policy.mode() == Mode::PersonInControl {
-        // They may have left something half done.
-        policy::set_mode(session, Mode::Paused);
+    session.feed.hands_on.update(|count| count - usize::from(viewer.is_hands_on.get()));
+    if session.policy.mode() == Mode::PersonInControl && (counts > 0 || viewer.is_hands_on.get()) {
+        if !session.feed.is_watched() && session.feed.hands_on.get() == 0 {
+            // They may have left something half done.
+            policy::set_mode(session, Mode::Paused);
+        } else if viewer.is_hands_on.get() {
+            session.holds.release_all(session);
+        }
     }
     session.news.announce();
 }
@@ -133,6 +140,12 @@ impl Viewer<'_> {
         }
     }
 
+    fn note_hands_on(&self) {
+        if !self.is_hands_on.replace(true) {
+            self.session.feed.hands_on.update(|count| count + 1);
+        }
+    }
+
     async fn listen(&self, mut from_viewer: ReadHalf<'_>) -> Option<()> {
         let session = self.session;
         loop {
@@ -144,14 +157,19 @@ impl Viewer<'_> {
                     session.news.announce();
                 }
                 FromViewer::SetMode(mode) => policy::set_mode(session, mode),
+                FromViewer::ToggleControl if person_input::is_wanted(session) => {
+                    policy::set_mode(session, Mode::Working)
+                }
+                FromViewer::ToggleControl => {
+                    self.note_hands_on();
+                    policy::set_mode(session, Mode::PersonInControl);
+                }
                 FromViewer::SetCeiling(level) => policy::set_ceiling(session, level),
                 FromViewer::Stop => policy::stop(session),
                 FromViewer::Answer { question, choice } => policy::answer(session, question, choice),
-                FromViewer::Input(input) if session.policy.mode() == Mode::PersonInControl => {
-                    if matches!(&input, PersonInput::Text(text) if !text.is_ascii()) {
-                        let _ = tokio::time::timeout(KEYS_PATIENCE, let_earlier_keys_land(session)).await;
-                    }
-                    session.compositor.send(move |desktop| apply(desktop, input));
+                FromViewer::Input(input) if person_input::is_wanted(session) => {
+                    self.note_hands_on();
+                    person_input::deliver(session, input).await;
                 }
                 FromViewer::Input(_) => {}
                 FromViewer::PasteIn(text) => {
@@ -199,28 +217,4 @@ pub async fn glance(session: &Session, thumbnail_width: Option<u32>) -> Result<A
         answer.picture = Some(encoded.picture);
     }
     Ok(answer)
-}
-
-/// GTK queues keys but takes the input method's text at once, so that text could overtake them.
-async fn let_earlier_keys_land(session: &Session) -> Option<()> {
-    for _ in 0..2 {
-        session.desktop(|desktop| desktop.ping(desktop.focused_window()?.id)).await.ok()??.await.ok()?;
-    }
-    Some(())
-}
-
-fn apply(desktop: &mut Desktop, input: PersonInput) {
-    match input {
-        PersonInput::Move(point) => desktop.move_pointer(point),
-        PersonInput::Button { button, down } => desktop.press_button(button, down),
-        PersonInput::Wheel { x, y } => desktop.turn_wheel(x, y),
-        PersonInput::Key { key, down } => _ = desktop.press_key(key, down),
-        PersonInput::Text(text) => {
-            let mut rest = text.as_str();
-            while !rest.is_empty() {
-                rest = &rest[desktop.type_portion(rest)..];
-            }
-        }
-        PersonInput::ReleaseAll => desktop.release_all(),
-    }
 }

@@ -10,6 +10,7 @@ pub mod feed;
 pub mod holds;
 pub mod keeper;
 pub mod notifications;
+mod person_input;
 pub mod processes;
 mod profile;
 pub mod quirks;

@@ -20,6 +20,7 @@ use crate::{
 
 /// What libinput reports for one notch of a wheel.
 const DISTANCE_PER_NOTCH: f64 = 15.0;
+const MAX_WHEEL_TURN: i32 = 120 * aquarium_protocols::limits::MAX_SCROLL_NOTCHES as i32;
 
 type Focus = Option<(WlSurface, SmithayPoint<f64, Logical>)>;
 
@@ -143,6 +144,7 @@ impl Desktop {
     pub fn turn_wheel(&mut self, x: i32, y: i32) {
         let mut frame = AxisFrame::new(timestamp()).source(AxisSource::Wheel);
         for (axis, amount) in [(Axis::Horizontal, x), (Axis::Vertical, y)] {
+            let amount = amount.clamp(-MAX_WHEEL_TURN, MAX_WHEEL_TURN);
             if amount != 0 {
                 frame = frame.v120(axis, amount).value(axis, f64::from(amount) / 120.0 * DISTANCE_PER_NOTCH);
             }

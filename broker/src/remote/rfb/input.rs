@@ -2,6 +2,8 @@
 
 use aquarium_protocols::{Point, feed::PersonInput, keys::Key, tools::input::Button};
 
+use super::Shortcuts;
+
 const CONTROL: [u32; 2] = [0xffe3, 0xffe4];
 /// Meta and Alt.
 const ALT: std::ops::RangeInclusive<u32> = 0xffe7..=0xffea;
@@ -11,19 +13,38 @@ const LAYOUT_KEYS: [u32; 4] = [0xfe03, 0xff7e, 0xff7f, 0xffe5];
 const MAX_HELD_KEYS: usize = 32;
 const NOTCH: i32 = 120;
 
-#[derive(Default)]
 pub struct Hands {
+    shortcuts: Shortcuts,
     buttons: u8,
     held: Vec<Key>,
+    holds_shortcut: bool,
+}
+
+/// Of the shortcut's own key.
+pub enum Stroke {
+    First,
+    /// A repeat, or the release.
+    Further,
 }
 
 impl Hands {
+    pub fn new(shortcuts: Shortcuts) -> Self {
+        Self { shortcuts, buttons: 0, held: Vec::new(), holds_shortcut: false }
+    }
+
     fn holds(&self, is_it: impl Fn(&u32) -> bool) -> bool {
         self.held.iter().any(|key| is_it(&key.0))
     }
 
-    pub fn holds_ctrl_and_alt(&self) -> bool {
-        self.holds(|key| CONTROL.contains(key)) && self.holds(|key| ALT.contains(key))
+    pub fn shortcut(&mut self, key: Key, down: bool) -> Option<Stroke> {
+        if self.shortcuts != Shortcuts::TakeOver || !matches!(key.to_char(), Some('o' | 'O')) {
+            return None;
+        }
+        let is_chord = self.holds(|key| CONTROL.contains(key)) && self.holds(|key| ALT.contains(key));
+        let stroke =
+            if self.holds_shortcut { Some(Stroke::Further) } else { (down && is_chord).then_some(Stroke::First) };
+        self.holds_shortcut = down && stroke.is_some();
+        stroke
     }
 
     /// Text goes as text, so that the person's own layout holds.

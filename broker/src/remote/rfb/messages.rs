@@ -11,13 +11,15 @@ use tokio::{
 use super::{encoding::PixelFormat, malformed};
 use crate::remote::connections::PATIENCE;
 
-pub enum Message {
+/// What concerns the picture.
+pub enum Wish {
     SetPixelFormat(PixelFormat),
     SetEncodings(Vec<i32>),
-    WantsUpdate {
-        is_incremental: bool,
-        area: Rect,
-    },
+    Update { is_incremental: bool, area: Rect },
+}
+
+pub enum Message {
+    Wish(Wish),
     Key {
         key: Key,
         down: bool,
@@ -49,16 +51,16 @@ async fn read_body(client: &mut (impl AsyncRead + Unpin), kind: u8) -> io::Resul
     let short = |at: usize| i32::from(u16::from_be_bytes([body[at], body[at + 1]]));
     let long = u32::from_be_bytes([body[3], body[4], body[5], body[6]]);
     Ok(match kind {
-        0 => Message::SetPixelFormat(body.last_chunk().and_then(PixelFormat::read).ok_or_else(malformed)?),
+        0 => Message::Wish(Wish::SetPixelFormat(body.last_chunk().and_then(PixelFormat::read).ok_or_else(malformed)?)),
         2 => {
             let mut list = vec![0; short(1) as usize * 4];
             client.read_exact(&mut list).await?;
-            Message::SetEncodings(list.as_chunks().0.iter().copied().map(i32::from_be_bytes).collect())
+            Message::Wish(Wish::SetEncodings(list.as_chunks().0.iter().copied().map(i32::from_be_bytes).collect()))
         }
-        3 => Message::WantsUpdate {
+        3 => Message::Wish(Wish::Update {
             is_incremental: body[0] != 0,
             area: Rect::new(short(1), short(3), short(5), short(7)),
-        },
+        }),
         4 => Message::Key { key: Key(long), down: body[0] != 0 },
         5 => Message::Pointer { buttons: body[0], at: Point::new(short(1), short(3)) },
         _ if long as usize > MAX_CLIPBOARD_BYTES => return Err(malformed()),

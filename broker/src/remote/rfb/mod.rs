@@ -10,7 +10,7 @@ use std::io;
 
 use aquarium_protocols::{
     Rect,
-    feed::{FromViewer, Mode, PersonInput},
+    feed::{FromViewer, Update},
 };
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader},
@@ -20,11 +20,11 @@ use tokio::{
 
 use self::{
     encoding::{Encoder, PixelFormat},
-    input::Hands,
-    messages::Message,
+    input::{Hands, Stroke},
+    messages::{Message, Wish},
     screen::Screen,
 };
-use super::feed::Feed;
+use super::feed::{Feed, Sender};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shortcuts {
@@ -38,32 +38,50 @@ fn malformed() -> io::Error {
 }
 
 /// Goes on from the handshake, until the client or the session ends.
-pub async fn serve(client: impl AsyncRead + AsyncWrite, mut feed: Feed, shortcuts: Shortcuts) -> io::Result<()> {
-    let (from_client, to_client) = tokio::io::split(client);
-    let (sender, messages) = mpsc::channel(64);
-    let reading = async move {
-        let mut from_client = BufReader::new(from_client);
-        while sender.send(messages::read(&mut from_client).await?).await.is_ok() {}
-        Ok(())
-    };
-    let ended = tokio::select! {
-        ended = reading => ended,
-        ended = answer(to_client, messages, &mut feed, shortcuts) => ended,
-    };
-    let _ = feed.send(&FromViewer::Input(PersonInput::ReleaseAll)).await;
-    ended
+pub async fn serve(client: impl AsyncRead + AsyncWrite, feed: Feed, shortcuts: Shortcuts) -> io::Result<()> {
+    let ((from_client, to_client), (sender, wishes)) = (tokio::io::split(client), mpsc::channel(64));
+    let Feed { updates, to_session } = feed;
+    tokio::select! {
+        ended = listen(from_client, sender, &to_session, Hands::new(shortcuts)) => ended,
+        ended = answer(to_client, wishes, &to_session, updates) => ended,
+    }
+}
+
+/// Input goes straight on, so that it never waits behind a frame.
+async fn listen(
+    from_client: impl AsyncRead + Unpin,
+    wishes: mpsc::Sender<Wish>,
+    to_session: &Sender,
+    mut hands: Hands,
+) -> io::Result<()> {
+    let mut from_client = BufReader::new(from_client);
+    loop {
+        let mut inputs = Vec::new();
+        match messages::read(&mut from_client).await? {
+            Message::Wish(wish) => wishes.send(wish).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
+            Message::Key { key, down } => match hands.shortcut(key, down) {
+                Some(Stroke::First) => to_session.send(&FromViewer::ToggleControl).await?,
+                Some(Stroke::Further) => {}
+                None => inputs = hands.key(key, down),
+            },
+            Message::Pointer { buttons, at } => inputs = hands.pointer(buttons, at),
+            Message::Clipboard => {}
+        }
+        for input in inputs {
+            to_session.send(&FromViewer::Input(input)).await?;
+        }
+    }
 }
 
 /// The session is asked for a frame only while the client waits for one, so a slow client skips frames.
 async fn answer(
     mut to_client: impl AsyncWrite + Unpin,
-    mut messages: mpsc::Receiver<Message>,
-    feed: &mut Feed,
-    shortcuts: Shortcuts,
+    mut wishes: mpsc::Receiver<Wish>,
+    to_session: &Sender,
+    mut updates: mpsc::Receiver<(Update, Vec<u8>)>,
 ) -> io::Result<()> {
-    feed.send(&FromViewer::Next).await?;
-    let Some((first, bytes)) = feed.updates.recv().await else { return Ok(()) };
-    let (status, mut hands) = (first.status, Hands::default());
+    to_session.send(&FromViewer::Next).await?;
+    let Some((Update { status, .. }, bytes)) = updates.recv().await else { return Ok(()) };
     let whole = Rect::new(0, 0, status.width as i32, status.height as i32);
     let mut screen = Screen::new(whole, Encoder::new(PixelFormat::read(&PixelFormat::OWN).ok_or_else(malformed)?));
     screen.apply(whole, &bytes);
@@ -77,58 +95,44 @@ async fn answer(
         )
         .await?;
 
-    let (mut mode, mut wanted, mut has_asked) = (status.mode, None::<Rect>, false);
+    // A request that is not incremental is owed an answer, even an empty one.
+    let (mut wanted, mut is_owed, mut has_asked) = (None::<Rect>, false, false);
     loop {
-        if let Some(area) = wanted.take_if(|area| screen.has_news_in(*area)) {
+        if let Some(area) = wanted.take_if(|area| std::mem::take(&mut is_owed) || screen.has_news_in(*area)) {
             let message;
             (message, screen) = spawn_blocking(move || (screen.update(area), screen)).await?;
             to_client.write_all(&message?).await?;
         }
         if wanted.is_some() && !std::mem::replace(&mut has_asked, true) {
-            feed.send(&FromViewer::Next).await?;
+            to_session.send(&FromViewer::Next).await?;
         }
-        let message = tokio::select! {
-            message = messages.recv() => message.ok_or_else(malformed)?,
-            update = feed.updates.recv() => {
+        let wish = tokio::select! {
+            wish = wishes.recv() => wish.ok_or_else(malformed)?,
+            update = updates.recv() => {
                 let Some((update, bytes)) = update else { return Ok(()) };
                 update.patch.into_iter().for_each(|patch| screen.apply(patch, &bytes));
-                (mode, has_asked) = (update.status.mode, false);
+                has_asked = false;
                 continue;
             }
         };
-        let mut inputs = Vec::new();
-        match message {
-            Message::SetPixelFormat(format) => screen.encoder.format = format,
-            Message::SetEncodings(offered) => screen.encoder.choose_from(&offered),
-            Message::WantsUpdate { is_incremental, area } => {
+        match wish {
+            Wish::SetPixelFormat(format) => screen.encoder.format = format,
+            Wish::SetEncodings(offered) => screen.encoder.choose_from(&offered),
+            Wish::Update { is_incremental, area } => {
                 if !is_incremental {
                     // What is resent has to be as it is now, and not as it was when the client last asked.
-                    feed.send(&FromViewer::Refresh).await?;
-                    while let Some((update, bytes)) = feed.updates.recv().await {
+                    to_session.send(&FromViewer::Refresh).await?;
+                    while let Some((update, bytes)) = updates.recv().await {
                         update.patch.into_iter().for_each(|patch| screen.apply(patch, &bytes));
                         if update.is_refresh {
                             break;
                         }
                     }
-                    has_asked = false;
+                    (is_owed, has_asked) = (true, false);
                     screen.resend(area);
                 }
                 wanted = Some(wanted.map_or(area, |earlier| earlier.union(area)));
             }
-            Message::Key { key, down: true }
-                if shortcuts == Shortcuts::TakeOver
-                    && hands.holds_ctrl_and_alt()
-                    && matches!(key.to_char(), Some('o' | 'O')) =>
-            {
-                mode = if mode == Mode::PersonInControl { Mode::Working } else { Mode::PersonInControl };
-                feed.send(&FromViewer::SetMode(mode)).await?;
-            }
-            Message::Key { key, down } => inputs = hands.key(key, down),
-            Message::Pointer { buttons, at } => inputs = hands.pointer(buttons, at),
-            Message::Clipboard => {}
-        }
-        for input in inputs {
-            feed.send(&FromViewer::Input(input)).await?;
         }
     }
 }
