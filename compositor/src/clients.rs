@@ -1,21 +1,36 @@
 //! Taking in Wayland clients, and serving each in turn.
 
-use std::{io, os::unix::net::UnixStream, sync::Arc};
+use std::{
+    io,
+    os::unix::net::UnixStream,
+    sync::{Arc, atomic::Ordering},
+};
 
-use aquarium_protocols::{Point, limits::MAX_WAYLAND_CLIENTS};
+use aquarium_protocols::{Point, limits::MAX_WAYLAND_CLIENTS, window::WindowInfo};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use smithay::reexports::wayland_server::{Client, Display, backend::ClientId, protocol::wl_surface::WlSurface};
 
 use crate::{Desktop, handlers::ClientState, watchdog::Watchdog};
+
+const REMEMBERED_CUT_OFF: usize = 16;
 
 #[derive(Clone)]
 pub struct Connected(Client);
 
 #[derive(Clone)]
 pub(crate) struct Served {
-    pub id: ClientId,
-    /// A second handle, for the watchdog. smithay gives none for Xwayland.
-    pub socket: Option<Arc<UnixStream>>,
+    id: ClientId,
+    pid: Option<u32>,
+    state: Arc<ClientState>,
+    /// A second handle, for the watchdog.
+    socket: Option<Arc<UnixStream>>,
+}
+
+impl Served {
+    /// For Xwayland, whose socket smithay keeps to itself.
+    pub fn without_socket(id: ClientId) -> Self {
+        Self { id, pid: None, state: Arc::default(), socket: None }
+    }
 }
 
 impl Desktop {
@@ -23,19 +38,31 @@ impl Desktop {
         if self.clients.len() >= MAX_WAYLAND_CLIENTS {
             return Err(io::Error::other(format!("{MAX_WAYLAND_CLIENTS} are connected")));
         }
-        let socket = Some(Arc::new(stream.try_clone()?));
-        let client = self.display.insert_client(stream, Arc::new(ClientState::default()))?;
-        self.clients.push(Served { id: client.id(), socket });
+        let (socket, state) = (Some(Arc::new(stream.try_clone()?)), Arc::new(ClientState::default()));
+        let client = self.display.insert_client(stream, state.clone())?;
+        let pid = client.get_credentials(&self.display).ok().map(|credentials| credentials.pid as u32);
+        self.clients.push(Served { id: client.id(), pid, state, socket });
         Ok(Connected(client))
     }
 
     /// Once round. The library's own loop goes on until all are silent at once, which may be never.
     pub(crate) fn serve_clients(&mut self, display: &mut Display<Self>, watchdog: &mut Watchdog) {
-        for Served { id, socket } in self.clients_with_requests() {
-            watchdog.guard(socket, || drop(display.backend().dispatch_single_client(self, id)));
+        for Served { id, state, socket, .. } in self.clients_with_requests() {
+            let has_flooded = watchdog.guard(socket, || drop(display.backend().dispatch_single_client(self, id)));
+            state.was_cut_off.fetch_or(has_flooded, Ordering::Relaxed);
         }
         let backend = self.display.backend_handle();
-        self.clients.retain(|client| backend.get_client_data(client.id.clone()).is_ok());
+        let gone = self.clients.extract_if(.., |client| backend.get_client_data(client.id.clone()).is_err());
+        self.cut_off.extend(gone.filter(|it| it.state.was_cut_off.load(Ordering::Relaxed)).filter_map(|it| it.pid));
+        self.cut_off.drain(..self.cut_off.len().saturating_sub(REMEMBERED_CUT_OFF));
+    }
+
+    /// Whether a window was taken from its app, rather than closed by it.
+    pub fn has_lost(&self, window: &WindowInfo) -> bool {
+        match window.x11 {
+            true => self.went_with_x_server(window.id),
+            false => window.pid.is_some_and(|pid| self.cut_off.contains(&pid)),
+        }
     }
 
     fn clients_with_requests(&self) -> Vec<Served> {

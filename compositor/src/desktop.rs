@@ -60,6 +60,8 @@ pub struct Desktop {
     pub(crate) clock: FrameClock,
     pub(crate) x11: X11,
     pub(crate) clients: Vec<Served>,
+    /// The processes that were last disconnected for a fault of theirs.
+    pub(crate) cut_off: Vec<u32>,
     /// Something happened that [`Self::refresh`] has to follow up.
     pub(crate) stale: bool,
     pub(crate) has_news: bool,
@@ -83,6 +85,7 @@ impl Desktop {
             admit: config.admit,
             touched: Vec::new(),
             clients: Vec::new(),
+            cut_off: Vec::new(),
             stack: Stack::default(),
             popups: Popups::default(),
             text_inputs: TextInputs::default(),

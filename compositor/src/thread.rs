@@ -28,13 +28,15 @@ pub struct Compositor {
 }
 
 impl Compositor {
+    pub const THREAD_NAME: &str = "compositor";
+
     /// Returns once apps can connect. `on_change` is called, on the compositor's thread, whenever
     /// the screen, the windows or the pointer have changed.
     pub fn start(config: Config, on_change: impl Fn() + Send + 'static) -> Result<Self> {
         let (commands, inbox) = channel::channel();
         let (report, started) = mpsc::channel();
         std::thread::Builder::new()
-            .name("compositor".into())
+            .name(Self::THREAD_NAME.into())
             .spawn(move || match set_up(config, inbox) {
                 Ok(parts) => {
                     let _ = report.send(Ok(parts.desktop.x11_display()));

@@ -45,18 +45,21 @@ impl Watchdog {
         Ok(Self { current, spells: 0, wake })
     }
 
-    pub fn guard(&mut self, socket: Option<Arc<UnixStream>>, read: impl FnOnce()) {
+    /// Says whether the socket had to be shut.
+    pub fn guard(&mut self, socket: Option<Arc<UnixStream>>, read: impl FnOnce()) -> bool {
+        let Some(socket) = socket else {
+            read();
+            return false;
+        };
         self.spells += 1;
-        self.set(socket.map(|socket| Spell { number: self.spells, socket }));
+        self.replace(Some(Spell { number: self.spells, socket }));
         let _ = self.wake.try_send(());
         read();
-        self.set(None);
+        self.replace(None).is_none()
     }
 
-    fn set(&self, spell: Option<Spell>) {
-        if let Ok(mut current) = self.current.lock() {
-            *current = spell;
-        }
+    fn replace(&self, spell: Option<Spell>) -> Option<Spell> {
+        std::mem::replace(&mut *self.current.lock().ok()?, spell)
     }
 }
 
@@ -70,11 +73,16 @@ fn watch(current: &Current, wakings: &Receiver<()>, stat: &Path) {
         let Some((suspect, first_seen)) = look() else { continue };
         while let Some((_, now)) = look().filter(|(spell, _)| spell.number == suspect.number) {
             if now.saturating_sub(first_seen) >= MAX_SPELL_TICKS {
-                tracing::warn!("an app flooded the compositor, and was disconnected");
-                let _ = suspect.socket.shutdown(Shutdown::Both);
-                break;
+                cut_short(current, suspect.number);
             }
         }
+    }
+}
+
+fn cut_short(current: &Current, number: u64) {
+    if let Some(spell) = current.lock().ok().and_then(|mut current| current.take_if(|spell| spell.number == number)) {
+        tracing::warn!("an app flooded the compositor, and was disconnected");
+        let _ = spell.socket.shutdown(Shutdown::Both);
     }
 }
 

@@ -94,6 +94,16 @@ match sys.argv[1]:
         create(shell, 2, surface)
         create(window, 1)
         send(surface, 99)
+    case "breaks-protocol-on-a-key":
+        keyboard = create(bind("wl_seat"), 1)
+        send(window + 1, 2, "Listening")
+        for source, opcode, body in events():
+            if source == shell:
+                send(shell, 3, *struct.unpack("I", body))
+            elif (source, opcode) == (keyboard, 3):
+                too_short_a_stride = 1
+                create(pool, 0, 0, SIDE, SIDE, too_short_a_stride, 1)
+                break
     case "truncates-its-buffer":
         os.ftruncate(memory, 0)
         draw()

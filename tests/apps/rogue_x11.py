@@ -6,6 +6,7 @@ import sys
 
 STRUCTURE_NOTIFY_MASK = 1 << 17
 MAP_NOTIFY = 19
+CONFIGURE_NOTIFY = 22
 
 xlib = ctypes.CDLL("libX11.so.6")
 xlib.XOpenDisplay.restype = ctypes.c_void_p
@@ -13,12 +14,28 @@ display = ctypes.c_void_p(xlib.XOpenDisplay(None))
 window = xlib.XCreateSimpleWindow(display, xlib.XDefaultRootWindow(display), 0, 0, 200, 200, 0, 0, 0)
 xlib.XStoreName(display, window, b"Rogue")
 xlib.XSelectInput(display, window, STRUCTURE_NOTIFY_MASK)
-xlib.XMapWindow(display, window)
-event = (ctypes.c_int * 48)()
-while event[0] != MAP_NOTIFY:
-    xlib.XNextEvent(display, event)
-xlib.XSelectInput(display, window, 0)
 
+
+def wait_for(kind):
+    event = (ctypes.c_int * 48)()
+    while event[0] != kind:
+        xlib.XNextEvent(display, event)
+
+
+xlib.XMapWindow(display, window)
+wait_for(MAP_NOTIFY)
+if sys.argv[1] == "paces-its-titles":
+    for batch in range(8):
+        for count in range(5000):
+            xlib.XStoreName(display, window, b"Rogue %d" % count)
+        # The manager's answer to this shows that it has read the titles.
+        xlib.XSync(display, True)
+        xlib.XResizeWindow(display, window, 201 + batch, 200)
+        wait_for(CONFIGURE_NOTIFY)
+    xlib.XStoreName(display, window, b"Finished")
+    wait_for(None)
+
+xlib.XSelectInput(display, window, 0)
 for count in itertools.count():
     match sys.argv[1]:
         case "floods-titles":
@@ -26,4 +43,6 @@ for count in itertools.count():
         case "floods-moves":
             xlib.XMoveWindow(display, window, count % 500, 0)
         case "floods-windows":
-            xlib.XCreateSimpleWindow(display, xlib.XDefaultRootWindow(display), 0, 0, 9, 9, 0, 0, 0)
+            xlib.XDestroyWindow(
+                display, xlib.XCreateSimpleWindow(display, xlib.XDefaultRootWindow(display), 0, 0, 9, 9, 0, 0, 0)
+            )

@@ -59,8 +59,8 @@ fn x11_flood_harms_only_its_app(fault: &str) {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);
     let mut form = Form::open(&world, &mut agent, Kit::Gtk3, X11);
-    assert!(has_ended(set_loose(&mut agent, "rogue_x11.py", fault)), "one that {fault} is disconnected");
-    agent.ok("wait", json!({"window": "Rogue", "state": "gone"}));
+    assert!(has_ended(set_loose(&mut agent, "rogue_x11.py", fault)), "one that {fault} is ended");
+    agent.ok("wait", json!({"window": "Rogue", "state": "gone", "timeout_ms": 50_000}));
     assert_still_works(&mut agent, &mut form);
 }
 
@@ -70,8 +70,16 @@ fn an_x11_flood_of_titles_harms_only_its_app() {
 }
 
 #[test]
-#[ignore = "a debug build takes these in too slowly to reach the limit"]
-fn x11_floods_of_moves_and_windows_harm_only_their_app() {
+fn an_x11_app_may_change_its_title_without_end_if_the_manager_keeps_up() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    set_loose(&mut agent, "rogue_x11.py", "paces-its-titles");
+    agent.ok("wait", json!({"window": "Finished", "timeout_ms": 50_000}));
+}
+
+#[test]
+#[ignore = "slow"]
+fn other_x11_floods_harm_only_their_app() {
     ["floods-moves", "floods-windows"].into_iter().for_each(x11_flood_harms_only_its_app);
 }
 
@@ -109,4 +117,14 @@ fn an_x_server_killed_in_the_middle_of_typing_is_no_success() {
     let error = agent.fails("type", json!({"text": "x".repeat(90_000), "timeout_ms": 20_000}), "ACTION_FAILED");
     assert!(error["message"].to_string().contains("X server"), "{error}");
     assert_eq!(error["disposition"]["retry"], "unsafe");
+}
+
+#[test]
+fn an_app_that_is_disconnected_during_an_action_is_no_success() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    set_loose(&mut agent, "rogue.py", "breaks-protocol-on-a-key");
+    agent.ok("wait", json!({"window": "Listening"}));
+    let error = agent.fails("key", json!({"keys": "x", "timeout_ms": 30_000}), "ACTION_FAILED");
+    assert!(error["message"].to_string().contains("disconnected"), "{error}");
 }

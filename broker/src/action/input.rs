@@ -97,6 +97,10 @@ impl<'a> Input<'a> {
             // The first answer shows that it has read the input; the second, that it has been
             // round its event loop since.
             is_there = round_trip(self.context, window).await? && round_trip(self.context, window).await?;
+            // Not every X11 app answers for itself, so its silence can pass for an answer.
+            if !is_there || window.x11 {
+                self.check_for_loss(window).await?;
+            }
             if !is_there {
                 self.check_for_crash(window).await?;
             }
@@ -105,13 +109,19 @@ impl<'a> Input<'a> {
         Ok(is_there)
     }
 
+    async fn check_for_loss(&self, window: &WindowInfo) -> Result<()> {
+        let asked_about = window.clone();
+        if !self.context.session.desktop(move |desktop| desktop.has_lost(&asked_about)).await? {
+            return Ok(());
+        }
+        let cause = if window.x11 { "the X server ended" } else { "its app misbehaved and was disconnected" };
+        let message = format!("{} was lost during the action, because {cause}", window.label());
+        Err(Error::new(Code::ActionFailed, message, "Open the app again. agent_list_apps shows its last output."))
+    }
+
     /// An app that quits on a click got the click. One that crashed may not have.
     async fn check_for_crash(&self, window: &WindowInfo) -> Result<()> {
-        let (session, id) = (self.context.session, window.id);
-        if window.x11 && session.desktop(move |desktop| desktop.has_lost_x11_window(id)).await? {
-            let message = format!("the X server ended during the action, and {} with it", window.label());
-            return Err(Error::new(Code::ActionFailed, message, "Open the app again."));
-        }
+        let session = self.context.session;
         let Some(app) = session.apps.all().into_iter().rfind(|app| Some(app.pid) == window.pid) else { return Ok(()) };
         let mut news = session.news.subscribe();
         let _ = timeout(DEATH_NOTICE, async { while app.ending().is_none() && news.changed().await.is_ok() {} }).await;

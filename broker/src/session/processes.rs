@@ -94,7 +94,16 @@ pub fn x_servers() -> Vec<u32> {
 
 /// Whether any of its threads is running or waiting for the disk.
 pub fn is_busy(pid: u32) -> bool {
-    threads(pid).any(|thread| stat_at(thread.join("stat")).is_some_and(|stat| matches!(stat.state, 'R' | 'D')))
+    threads(pid).any(is_busy_thread)
+}
+
+pub fn is_own_thread_busy(name: &str) -> bool {
+    let has_the_name = |thread: &PathBuf| fs::read_to_string(thread.join("comm")).is_ok_and(|it| it.trim_end() == name);
+    threads(std::process::id()).filter(has_the_name).any(is_busy_thread)
+}
+
+fn is_busy_thread(thread: PathBuf) -> bool {
+    stat_at(thread.join("stat")).is_some_and(|stat| matches!(stat.state, 'R' | 'D'))
 }
 
 /// Returns once a process, its helpers and the `others` that it may wait for have been seen asleep a few times running, or have been

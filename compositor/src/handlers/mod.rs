@@ -8,6 +8,8 @@ mod selection;
 mod text_input;
 mod xdg_shell;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use smithay::{
     input::SeatState,
     reexports::{
@@ -15,7 +17,10 @@ use smithay::{
             wp::text_input::zv3::server::zwp_text_input_manager_v3::ZwpTextInputManagerV3,
             xdg::shell::server::xdg_toplevel::WmCapabilities,
         },
-        wayland_server::{DisplayHandle, backend::ClientData},
+        wayland_server::{
+            DisplayHandle,
+            backend::{ClientData, ClientId, DisconnectReason},
+        },
     },
     wayland::{
         compositor::{CompositorClientState, CompositorState},
@@ -38,9 +43,15 @@ use crate::Desktop;
 #[derive(Default)]
 pub(crate) struct ClientState {
     compositor: CompositorClientState,
+    /// For breaking the protocol, or for flooding.
+    pub was_cut_off: AtomicBool,
 }
 
-impl ClientData for ClientState {}
+impl ClientData for ClientState {
+    fn disconnected(&self, _: ClientId, reason: DisconnectReason) {
+        self.was_cut_off.fetch_or(matches!(reason, DisconnectReason::ProtocolError(_)), Ordering::Relaxed);
+    }
+}
 
 pub(crate) struct Globals {
     pub seat: SeatState<Desktop>,

@@ -14,7 +14,10 @@ use x11rb::{
     protocol::{
         Event,
         res::ConnectionExt as _,
-        xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask, PropMode},
+        xproto::{
+            AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConfigureNotifyEvent, ConnectionExt as _,
+            EventMask, MapNotifyEvent, PropMode, PropertyNotifyEvent,
+        },
     },
     rust_connection::RustConnection,
     wrapper::ConnectionExt as _,
@@ -25,10 +28,11 @@ use crate::{Desktop, Receipt};
 
 /// The server itself, the window manager, and this connection.
 const OWN_CLIENTS: usize = 3;
+const MAX_WAITING_ACTIVATIONS: usize = 64;
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, _NET_WM_USER_TIME, AT_SPI_BUS, }
+    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, AT_SPI_BUS, }
 }
 
 #[derive(Default)]
@@ -42,7 +46,7 @@ pub(super) struct Companion {
     connection: Arc<RustConnection>,
     atoms: Atoms,
     waiters: Arc<Mutex<Waiters>>,
-    flood: Arc<FloodMeter>,
+    pub flood: Arc<FloodMeter>,
 }
 
 /// The desktop holds the socket, so if the server has died, connecting waits rather than fails.
@@ -69,10 +73,11 @@ impl Companion {
         connection
             .change_property8(PropMode::REPLACE, root, atoms.AT_SPI_BUS, AtomEnum::STRING, a11y_bus_address.as_bytes())?
             .check()?;
-        let companion =
-            Self { connection: Arc::new(connection), atoms, waiters: Arc::default(), flood: Arc::default() };
+        let connection = Arc::new(connection);
+        let flood = Arc::new(FloodMeter::new(connection.clone(), root)?);
+        let companion = Self { connection, atoms, waiters: Arc::default(), flood };
 
-        let (activations, requests) = channel::channel();
+        let (activations, requests) = channel::sync_channel(MAX_WAITING_ACTIVATIONS);
         event_loop.insert_source(requests, |event, (), desktop| {
             if let channel::Event::Msg(window) = event
                 && let Some(id) = desktop.stack.id_of_x11_window(window)
@@ -85,23 +90,22 @@ impl Companion {
         Ok(companion)
     }
 
-    fn listen(&self, activations: &channel::Sender<u32>) {
+    fn listen(&self, activations: &channel::SyncSender<u32>) {
         while let Ok(event) = self.connection.wait_for_event() {
             match event {
                 Event::ClientMessage(message) if message.type_ == self.atoms._NET_ACTIVE_WINDOW => {
-                    let _ = activations.send(message.window);
+                    let _ = activations.try_send(message.window);
                 }
                 Event::ClientMessage(message) => self.take_answer(&message),
                 Event::CreateNotify(created) => {
                     let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
                     let _ = self.connection.change_window_attributes(created.window, &listen);
                     let _ = self.connection.flush();
-                    self.count_change(created.window);
+                    self.flood.count_change(created.window);
                 }
-                // That one changes with every key, and costs the manager nothing.
-                Event::PropertyNotify(change) if change.atom != self.atoms._NET_WM_USER_TIME => {
-                    self.count_change(change.window)
-                }
+                Event::PropertyNotify(PropertyNotifyEvent { window, .. })
+                | Event::MapNotify(MapNotifyEvent { window, .. })
+                | Event::ConfigureNotify(ConfigureNotifyEvent { window, .. }) => self.flood.count_change(window),
                 _ => {}
             }
         }
@@ -114,10 +118,6 @@ impl Companion {
                 let _ = waiter.send(());
             }
         }
-    }
-
-    pub fn count_change(&self, window: u32) {
-        self.flood.count(&self.connection, window);
     }
 
     pub fn ping(&self, window: u32) -> Option<Receipt> {

@@ -85,6 +85,17 @@ impl X11 {
         self.server.as_ref()?.companion.as_ref()
     }
 
+    /// Only the manager hears of requests, so it has to count them itself.
+    fn admits_request(&self, window: &X11Surface) -> bool {
+        self.companion().is_none_or(|companion| companion.flood.count_request(window.window_id()))
+    }
+
+    fn note_read(&self, window: &X11Surface) {
+        if let Some(companion) = self.companion() {
+            companion.flood.note_read(window.window_id());
+        }
+    }
+
     fn manager(&mut self) -> Option<&mut X11Wm> {
         let id = self.server.as_ref()?.manager?;
         self.managers.iter_mut().find(|manager| manager.id() == id)
@@ -135,12 +146,16 @@ impl Desktop {
         let spawned = XWayland::spawn(&self.display, scratch, environment, false, listener, Stdio::null(), |_| ());
         socket::remove_files(scratch);
         let (xwayland, client) = spawned?;
-        self.clients.push(Served { id: client.id(), socket: None });
+        self.clients.push(Served::without_socket(client.id()));
         let source = self.event_loop.insert_source(xwayland, |event, (), desktop| {
             if let XWaylandEvent::Ready { x11_socket, .. } = event
                 && let Err(error) = desktop.manage_x11(x11_socket)
             {
                 tracing::warn!("could not manage X11 windows: {error}");
+                desktop.event_loop.insert_idle(|desktop| {
+                    desktop.turn_x11_client_away();
+                    desktop.stop_xwayland();
+                });
             }
         });
         let source = source.map_err(|failure| std::io::Error::other(failure.error))?;
@@ -197,8 +212,7 @@ impl Desktop {
         self.await_x11_client();
     }
 
-    /// Whether an X11 window went down with its server, rather than by its app's choice.
-    pub fn has_lost_x11_window(&self, id: WindowId) -> bool {
+    pub(crate) fn went_with_x_server(&self, id: WindowId) -> bool {
         let is_about_to =
             || self.stack.get(id).is_some() && self.x11.server.as_ref().is_some_and(|it| it.has_died(&self.display));
         self.x11.lost_windows.contains(&id) || is_about_to()

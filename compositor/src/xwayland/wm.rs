@@ -77,12 +77,17 @@ impl XwmHandler for Desktop {
         self.x11.managers.retain(|manager| manager.id() != id);
     }
 
-    fn new_window(&mut self, _: XwmId, _: X11Surface) {}
+    fn new_window(&mut self, _: XwmId, window: X11Surface) {
+        self.x11.note_read(&window);
+    }
 
     fn new_override_redirect_window(&mut self, _: XwmId, _: X11Surface) {}
 
     fn map_window_request(&mut self, _: XwmId, surface: X11Surface) {
-        if self.stack.windows.len() >= MAX_WINDOWS || self.stack.id_of_x11(&surface).is_some() {
+        if !self.x11.admits_request(&surface)
+            || self.stack.windows.len() >= MAX_WINDOWS
+            || self.stack.id_of_x11(&surface).is_some()
+        {
             return;
         }
         let size = layout::fitted(surface.geometry().size.into(), self.logical_screen());
@@ -123,7 +128,9 @@ impl XwmHandler for Desktop {
         height: Option<u32>,
         _: Option<Reorder>,
     ) {
-        self.x11.companion().into_iter().for_each(|it| it.count_change(surface.window_id()));
+        if !self.x11.admits_request(&surface) {
+            return;
+        }
         let (now, screen) = (from_smithay(surface.geometry()), self.logical_screen());
         let size = (width.map_or(now.width, |it| it as i32), height.map_or(now.height, |it| it as i32));
         let (width, height) = layout::fitted(size, screen);
@@ -145,7 +152,8 @@ impl XwmHandler for Desktop {
         self.stale = true;
     }
 
-    fn property_notify(&mut self, _: XwmId, _: X11Surface, _: WmWindowProperty) {
+    fn property_notify(&mut self, _: XwmId, window: X11Surface, _: WmWindowProperty) {
+        self.x11.note_read(&window);
         self.has_news = true;
     }
 
