@@ -6,9 +6,17 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use aquarium_protocols::{Point, limits::MAX_WAYLAND_CLIENTS, window::WindowInfo};
+use aquarium_protocols::{
+    Point,
+    limits::{MAX_UNCOMMITTED_REQUESTS, MAX_WAYLAND_CLIENTS},
+    window::WindowInfo,
+};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use smithay::reexports::wayland_server::{Client, Display, backend::ClientId, protocol::wl_surface::WlSurface};
+use smithay::reexports::wayland_server::{
+    Client, Display,
+    backend::{ClientId, DisconnectReason},
+    protocol::wl_surface::WlSurface,
+};
 
 use crate::{Desktop, handlers::ClientState, watchdog::Watchdog};
 
@@ -48,8 +56,19 @@ impl Desktop {
     /// Once round. The library's own loop goes on until all are silent at once, which may be never.
     pub(crate) fn serve_clients(&mut self, display: &mut Display<Self>, watchdog: &mut Watchdog) {
         for Served { id, state, socket, .. } in self.clients_with_requests() {
-            let has_flooded = watchdog.guard(socket, || drop(display.backend().dispatch_single_client(self, id)));
-            state.was_cut_off.fetch_or(has_flooded, Ordering::Relaxed);
+            let mut requests = 0;
+            let has_held_the_thread = watchdog.guard(socket.clone(), || {
+                requests = display.backend().dispatch_single_client(self, id.clone()).unwrap_or_default();
+            });
+            // Damage and the like pile up until a commit.
+            let uncommitted = state.requests_since_commit.fetch_add(requests, Ordering::Relaxed) + requests;
+            if has_held_the_thread || (socket.is_some() && uncommitted > MAX_UNCOMMITTED_REQUESTS) {
+                tracing::warn!("an app flooded the compositor, and was disconnected");
+                state.was_cut_off.store(true, Ordering::Relaxed);
+                self.display.backend_handle().kill_client(id.clone(), DisconnectReason::ConnectionClosed);
+                // This closes its socket.
+                let _ = display.backend().dispatch_single_client(self, id);
+            }
         }
         let backend = self.display.backend_handle();
         let gone = self.clients.extract_if(.., |client| backend.get_client_data(client.id.clone()).is_err());

@@ -81,7 +81,6 @@ fn watch(current: &Current, wakings: &Receiver<()>, stat: &Path) {
 
 fn cut_short(current: &Current, number: u64) {
     if let Some(spell) = current.lock().ok().and_then(|mut current| current.take_if(|spell| spell.number == number)) {
-        tracing::warn!("an app flooded the compositor, and was disconnected");
         let _ = spell.socket.shutdown(Shutdown::Both);
     }
 }

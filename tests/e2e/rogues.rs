@@ -43,6 +43,8 @@ fn a_rogue_client_harms_only_itself() {
     ] {
         let pid = set_loose(&mut agent, "rogue.py", fault);
         match fault {
+            // Whether it is disconnected depends on whether the compositor can keep up.
+            "floods-commits" => drop(agent.call("wait", json!({"window": "Rogue", "timeout_ms": 3000}))),
             "floods-connections" => drop(agent.ok("wait", json!({"window": "Turned away"}))),
             "keeps-its-clipboard" => {
                 agent.ok("wait", json!({"window": "Owner"}));

@@ -1,12 +1,12 @@
 //! Surfaces, subsurfaces and their shared-memory buffers.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, atomic::Ordering};
 
 use smithay::{
     backend::renderer::utils::{on_commit_buffer_handler, with_renderer_surface_state},
     delegate_compositor, delegate_shm, delegate_viewporter,
     reexports::wayland_server::{
-        Client,
+        Client, Resource,
         protocol::{wl_buffer::WlBuffer, wl_surface::WlSurface},
     },
     wayland::{
@@ -38,6 +38,9 @@ impl CompositorHandler for Desktop {
         self.send_first_configure(surface);
         self.tell_surface_its_output(surface);
         self.schedule_frame(surface);
+        if let Some(state) = surface.client().as_ref().and_then(Client::get_data::<ClientState>) {
+            state.requests_since_commit.store(0, Ordering::Relaxed);
+        }
         self.stale = true;
     }
 

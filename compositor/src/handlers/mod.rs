@@ -8,7 +8,7 @@ mod selection;
 mod text_input;
 mod xdg_shell;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use smithay::{
     input::SeatState,
@@ -45,6 +45,7 @@ pub(crate) struct ClientState {
     compositor: CompositorClientState,
     /// For breaking the protocol, or for flooding.
     pub was_cut_off: AtomicBool,
+    pub requests_since_commit: AtomicUsize,
 }
 
 impl ClientData for ClientState {
