@@ -3,12 +3,15 @@
 use std::{
     io,
     os::unix::net::UnixStream,
-    sync::{Arc, atomic::Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use aquarium_protocols::{
     Point,
-    limits::{MAX_UNCOMMITTED_REQUESTS, MAX_WAYLAND_CLIENTS},
+    limits::{MAX_UNCOMMITTED_REQUESTS, MAX_WAYLAND_CLIENTS, MAX_WAYLAND_OBJECTS},
     window::WindowInfo,
 };
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -21,6 +24,8 @@ use smithay::reexports::wayland_server::{
 use crate::{Desktop, handlers::ClientState, watchdog::Watchdog};
 
 const REMEMBERED_CUT_OFF: usize = 16;
+/// Counting a client's objects walks through them all.
+const REQUESTS_BETWEEN_COUNTS: usize = 50_000;
 
 #[derive(Clone)]
 pub struct Connected(Client);
@@ -60,9 +65,7 @@ impl Desktop {
             let has_held_the_thread = watchdog.guard(socket.clone(), || {
                 requests = display.backend().dispatch_single_client(self, id.clone()).unwrap_or_default();
             });
-            // Damage and the like pile up until a commit.
-            let uncommitted = state.requests_since_commit.fetch_add(requests, Ordering::Relaxed) + requests;
-            if has_held_the_thread || (socket.is_some() && uncommitted > MAX_UNCOMMITTED_REQUESTS) {
+            if has_held_the_thread || (socket.is_some() && self.hoards_memory(&id, &state, requests)) {
                 tracing::warn!("an app flooded the compositor, and was disconnected");
                 state.was_cut_off.store(true, Ordering::Relaxed);
                 self.display.backend_handle().kill_client(id.clone(), DisconnectReason::ConnectionClosed);
@@ -74,6 +77,17 @@ impl Desktop {
         let gone = self.clients.extract_if(.., |client| backend.get_client_data(client.id.clone()).is_err());
         self.cut_off.extend(gone.filter(|it| it.state.was_cut_off.load(Ordering::Relaxed)).filter_map(|it| it.pid));
         self.cut_off.drain(..self.cut_off.len().saturating_sub(REMEMBERED_CUT_OFF));
+    }
+
+    fn hoards_memory(&self, id: &ClientId, state: &ClientState, new_requests: usize) -> bool {
+        let add_to = |counter: &AtomicUsize| counter.fetch_add(new_requests, Ordering::Relaxed) + new_requests;
+        let mut objects = 0;
+        if add_to(&state.requests_since_count) >= REQUESTS_BETWEEN_COUNTS {
+            state.requests_since_count.store(0, Ordering::Relaxed);
+            let _ = self.display.backend_handle().with_all_objects_for(id.clone(), |_| objects += 1);
+        }
+        // Damage and the like pile up until a commit.
+        add_to(&state.requests_since_commit) > MAX_UNCOMMITTED_REQUESTS || objects > MAX_WAYLAND_OBJECTS
     }
 
     /// Whether a window was taken from its app, rather than closed by it.

@@ -16,6 +16,7 @@ pub const MAX_KEY_PRESSES: usize = 10_000;
 pub const MAX_SCROLL_NOTCHES: u32 = 1000;
 pub const MAX_WINDOWS: usize = 500;
 pub const MAX_WAYLAND_CLIENTS: usize = 1000;
+pub const MAX_WAYLAND_OBJECTS: usize = 200_000;
 pub const MAX_UNCOMMITTED_REQUESTS: usize = 1_000_000;
 pub const MAX_X11_BACKLOG: u32 = 30_000;
 pub const MAX_SESSIONS: usize = 200;

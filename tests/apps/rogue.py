@@ -76,7 +76,8 @@ def draw():
     send(surface, 6)
 
 
-surface = create(bind("wl_compositor"), 0)
+compositor = bind("wl_compositor")
+surface = create(compositor, 0)
 shell = bind("xdg_wm_base")
 window = create(shell, 2, surface)
 send(create(window, 1), 2, "Rogue")
@@ -111,6 +112,12 @@ match sys.argv[1]:
         flood(message(surface, 1, buffer, 0, 0) + message(surface, 2, 0, 0, SIDE, SIDE) + message(surface, 6))
     case "floods-requests":
         flood(message(surface, 2, 0, 0, SIDE, SIDE))
+    case "hoards-objects":
+        # Paced, and with commits, so that no other limit applies.
+        for _ in range(60):
+            connection.sendall(b"".join(message(compositor, 1, new_id()) for _ in range(5000)))
+            draw()
+            list(round_trip())
     case "floods-connections":
         held = []
         while len(held) < 2000:

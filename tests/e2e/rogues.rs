@@ -38,6 +38,7 @@ fn a_rogue_client_harms_only_itself() {
         "truncates-its-buffer",
         "floods-commits",
         "floods-requests",
+        "hoards-objects",
         "floods-connections",
         "keeps-its-clipboard",
     ] {

@@ -46,6 +46,7 @@ pub(crate) struct ClientState {
     /// For breaking the protocol, or for flooding.
     pub was_cut_off: AtomicBool,
     pub requests_since_commit: AtomicUsize,
+    pub requests_since_count: AtomicUsize,
 }
 
 impl ClientData for ClientState {
