@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
 # Runs the Wayland conformance suite. Exactly the tests in known-failures.txt must fail.
+# It needs `cargo build --workspace --all-targets` to have run. `./dev test` sees to that.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 log=target/wlcs.log
 
-# With the tests' features, so that nothing is compiled a second time.
-cargo build --locked --workspace --all-targets
 "$(pkg-config --variable=test_runner wlcs)" target/debug/libaquarium_wlcs.so >$log 2>&1 || true
 grep -E '^\[ +(PASSED|SKIPPED|FAILED) +\] [0-9]+ tests' $log || { tail $log; exit 1; }
 
