@@ -49,6 +49,14 @@ tar -C "$root/opt/tarball" --strip-components=1 -xf target/package/*.tar.gz
 main_job /opt/tarball/bin
 
 # What is committed, built with the checkout's compiled dependencies to save minutes.
+# Cargo would take the checkout's own crates for the clone's, and afterwards the other way round.
+forget_own_crates() {
+  cargo clean -q --release -p aquarium-desktop -p aquarium-compositor -p aquarium-viewer -p aquarium-protocols
+}
 repository=$PWD
-(cd "$scratch" && CARGO_TARGET_DIR=$repository/target cargo install -q --locked --git "file://$repository" --root "$root/opt/cargo")
+forget_own_crates
+(cd "$scratch" && CARGO_TARGET_DIR=$repository/target cargo install --locked --git "file://$repository" --root "$root/opt/cargo") 2>&1 |
+  tee "$scratch/log"
+forget_own_crates
+grep -q 'Compiling aquarium-desktop' "$scratch/log"
 main_job /opt/cargo/bin
