@@ -1,4 +1,4 @@
-//! The C library, the guides, and the set-up of MCP clients.
+//! The C library, the examples, the guides, and the set-up of MCP clients.
 
 use std::{fs, path::Path};
 
@@ -8,6 +8,18 @@ use crate::support::{PROGRAM, World, has_ended, in_repo, picture::Picture};
 
 fn library() -> String {
     Path::new(PROGRAM).with_file_name("deps/libaquarium.so").display().to_string()
+}
+
+#[test]
+fn the_demo_saves_its_note() {
+    // With no DISPLAY at all, it would find the developer's own.
+    let world = World::new().with("DISPLAY", "none");
+    let mut demo = world.with_aquarium_on_path("bash");
+    let ended = demo.arg(in_repo("examples/demo.sh")).env("TMPDIR", world.path("home")).output().unwrap();
+    assert!(ended.status.success(), "{ended:?}");
+    let mut folders = fs::read_dir(world.path("home")).unwrap();
+    let note = folders.find_map(|folder| fs::read_to_string(folder.unwrap().path().join("note.txt")).ok());
+    assert_eq!(note.unwrap(), "Hello from the aquarium.\nGrüße, 你好, привет 🐠");
 }
 
 #[test]

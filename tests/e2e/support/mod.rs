@@ -82,7 +82,11 @@ impl World {
 
     /// The program, with itself on the PATH of what it runs.
     pub fn shell_of_aquarium(&self) -> Command {
-        let mut command = self.command(PROGRAM);
+        self.with_aquarium_on_path(PROGRAM)
+    }
+
+    pub fn with_aquarium_on_path(&self, program: &str) -> Command {
+        let mut command = self.command(program);
         command.env("PATH", format!("{}:/usr/bin:/bin", Path::new(PROGRAM).parent().unwrap().display()));
         command
     }
