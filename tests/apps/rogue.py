@@ -1,6 +1,7 @@
 """A Wayland client that opens a window and then misbehaves, as its one argument says."""
 
 import os
+import signal
 import socket
 import struct
 import sys
@@ -105,6 +106,18 @@ match sys.argv[1]:
                 too_short_a_stride = 1
                 create(pool, 0, 0, SIDE, SIDE, too_short_a_stride, 1)
                 break
+    case "dies-between-keys":
+        keyboard = create(bind("wl_seat"), 1)
+        send(window + 1, 2, "Listening")
+        answers_left = float("inf")
+        for source, opcode, body in events():
+            if source == shell:
+                send(shell, 3, *struct.unpack("I", body))
+                answers_left -= 1
+            elif (source, opcode) == (keyboard, 3):
+                answers_left = 2
+            if answers_left == 0:
+                os.kill(os.getpid(), signal.SIGKILL)
     case "truncates-its-buffer":
         os.ftruncate(memory, 0)
         draw()

@@ -43,7 +43,8 @@ fn an_app_killed_in_the_middle_of_typing_is_no_success() {
     agent.open(&["foot", "sh"]);
     agent.open(&["foot", "sh", "-c", "stty raw; printf '\\033]2;ready\\007'; head -c 100 >/dev/null; kill -9 $PPID"]);
     agent.ok("wait", json!({"window": "ready"}));
-    let error = agent.fails("type", json!({"text": "x".repeat(90_000), "timeout_ms": 5000}), "ACTION_FAILED");
+    // As one line, it can all be delivered before the shell gets to the kill.
+    let error = agent.fails("type", json!({"text": "x\n".repeat(45_000), "timeout_ms": 5000}), "ACTION_FAILED");
     assert_eq!(error["disposition"]["retry"], "unsafe");
     assert_eq!(agent.windows().len(), 1);
 }

@@ -131,3 +131,19 @@ fn an_app_that_is_disconnected_during_an_action_is_no_success() {
     let error = agent.fails("key", json!({"keys": "x", "timeout_ms": 30_000}), "ACTION_FAILED");
     assert!(error["message"].to_string().contains("disconnected"), "{error}");
 }
+
+#[test]
+fn keys_for_an_app_that_has_crashed_do_not_go_to_the_next() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["foot", "sh", "-c", "head -n 1 > typed; printf '\\033]2;read\\007'; cat"]);
+    // Where the death falls among the daemon's steps is a matter of chance.
+    for _ in 0..10 {
+        set_loose(&mut agent, "rogue.py", "dies-between-keys");
+        agent.ok("wait", json!({"window": "Listening"}));
+        agent.fails("type", json!({"text": "\nstray\n", "timeout_ms": 5000}), "ACTION_FAILED");
+    }
+    agent.type_text("meant\n");
+    agent.ok("wait", json!({"window": "read"}));
+    assert_eq!(world.read("home/typed"), "meant\n");
+}

@@ -1,6 +1,6 @@
 //! Input to one window, and the receipts for it.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
 use aquarium_compositor::Desktop;
 use aquarium_protocols::{Code, Delivery, Error, Result, window::WindowInfo};
@@ -17,6 +17,7 @@ use crate::{
 /// A healthy app gets this long to answer, however little of the call's time is left.
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 const DEATH_NOTICE: Duration = Duration::from_millis(100);
+const LONGEST_DEATH: Duration = Duration::from_secs(5);
 
 pub fn unresponsive(window: &WindowInfo) -> Error {
     let state = if window.pid.is_some_and(processes::is_stopped) { "is stopped" } else { "does not answer" };
@@ -124,7 +125,11 @@ impl<'a> Input<'a> {
         let session = self.context.session;
         let Some(app) = session.apps.all().into_iter().rfind(|app| Some(app.pid) == window.pid) else { return Ok(()) };
         let mut news = session.news.subscribe();
-        let _ = timeout(DEATH_NOTICE, async { while app.ending().is_none() && news.changed().await.is_ok() {} }).await;
+        let mut ended = pin!(async { while app.ending().is_none() && news.changed().await.is_ok() {} });
+        // On a busy machine, a process takes longer than that to be cleared away.
+        if timeout(DEATH_NOTICE, &mut ended).await.is_err() && processes::is_ending(app.pid) {
+            let _ = timeout(LONGEST_DEATH, ended).await;
+        }
         let (Some(ending), Some(_)) = (app.ending(), app.signal()) else { return Ok(()) };
         let message = format!("the app of {} {ending} during the action", window.label());
         Err(Error::new(Code::ActionFailed, message, "agent_list_apps shows its last output."))

@@ -52,6 +52,20 @@ impl<'a> Typist<'a> {
         Ok(focused.filter(is_pressable).or_else(by_default))
     }
 
+    /// Keys may follow the focus to what they open, but not to an app that merely lay beneath.
+    async fn check_not_astray(&self, next: &WindowInfo) -> Result<()> {
+        let Some((last, _)) = self.input.as_ref().filter(|(it, _)| it.pid != next.pid && it.parent != Some(next.id))
+        else {
+            return Ok(());
+        };
+        let id = last.id;
+        if self.context.session.desktop(move |desktop| desktop.window(id)).await?.is_some() {
+            return Ok(());
+        }
+        let message = format!("{} closed, so the rest of the keys were not sent", last.label());
+        Err(Error::new(Code::ActionFailed, message, "Look at the windows. agent_list_apps shows how an app ended."))
+    }
+
     /// Passes the gate for the next keys, and returns the way to the focused window.
     async fn way_in(&mut self, keys: impl Iterator<Item = Key> + Clone) -> Result<&(WindowInfo, Input<'a>)> {
         let context = self.context;
@@ -59,6 +73,7 @@ impl<'a> Typist<'a> {
         let activates = keys.into_iter().any(Key::activates);
         let (window, permit) = loop {
             let window = windows::named_or_focused(context, None).await?;
+            self.check_not_astray(&window).await?;
             let pressed = if activates { self.pressed_by(&window, has_enter).await? } else { None };
             let description =
                 pressed.as_ref().map_or_else(|| self.description.clone(), |it| format!("press {}", it.label()));

@@ -12,6 +12,7 @@ pub struct Stat {
     pub state: char,
     pub parent: u32,
     pub session: u32,
+    flags: u32,
 }
 
 fn stat_at(path: impl AsRef<std::path::Path>) -> Option<Stat> {
@@ -23,6 +24,7 @@ fn stat_at(path: impl AsRef<std::path::Path>) -> Option<Stat> {
         state: fields.next()?.chars().next()?,
         parent: fields.next()?.parse().ok()?,
         session: fields.nth(1)?.parse().ok()?,
+        flags: fields.nth(2)?.parse().ok()?,
     })
 }
 
@@ -127,6 +129,12 @@ pub fn is_alive(pid: u32) -> bool {
     stat(pid).is_some_and(|stat| !matches!(stat.state, 'Z' | 'X'))
 }
 
+/// True from before the kernel closes its sockets.
+pub fn is_ending(pid: u32) -> bool {
+    const PF_EXITING: u32 = 0x4;
+    stat(pid).is_none_or(|stat| stat.flags & PF_EXITING != 0)
+}
+
 pub fn signal(pid: u32, signal: Signal) {
     if let Some(pid) = Pid::from_raw(pid as i32) {
         let _ = kill_process(pid, signal);
@@ -160,5 +168,21 @@ pub fn kill_descendants() {
             return;
         }
         while let Ok(Some(_)) = wait(WaitOptions::NOHANG) {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rustix::process::{WaitId, WaitIdOptions, waitid};
+
+    #[test]
+    fn a_process_is_ending_before_it_is_reaped() {
+        let mut child = std::process::Command::new("sleep").arg("60").spawn().unwrap();
+        assert!(!is_ending(child.id()));
+        child.kill().unwrap();
+        waitid(WaitId::Pid(Pid::from_child(&child)), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT).unwrap();
+        assert!(stat(child.id()).is_some() && is_ending(child.id()));
+        child.wait().unwrap();
     }
 }
