@@ -105,6 +105,9 @@ impl Agent {
             arguments["timeout_ms"] = 30_000.into();
         }
         let envelope = self.call(tool, arguments.clone());
+        if envelope["ok"] != true {
+            eprintln!("The apps, and their last output: {}", self.call("list_apps", json!({})));
+        }
         assert_eq!(
             envelope["ok"],
             true,
