@@ -205,7 +205,10 @@ fn held_keys_are_let_go_at_each_change_over() {
 
     let _terminal = Helper::start(person.desktop.world.command("xterm").args(["-geometry", "20x2+0+0"]));
     let terminal = person.desktop.window("xterm");
+    // A new window gets the focus, and that must be over first.
+    person.desktop.xdotool(&format!("windowactivate --sync {terminal}"));
     person.desktop.xdotool(&format!("windowactivate --sync {} keydown super", person.viewer));
+    probe.got("key", "Super_L");
     person.desktop.xdotool(&format!("windowactivate --sync {terminal} keyup super"));
     person.presses(TAKE_OVER, WORKING);
     agent.type_text("t");
