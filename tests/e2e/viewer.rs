@@ -208,7 +208,7 @@ fn held_keys_are_let_go_at_each_change_over() {
     // A new window gets the focus, and that must be over first.
     person.desktop.xdotool(&format!("windowactivate --sync {terminal}"));
     person.desktop.xdotool(&format!("windowactivate --sync {} keydown super", person.viewer));
-    probe.got("key", "Super_L");
+    person.desktop.until("the key arrive", |_| probe.all("key").contains(&json!("Super_L")).then_some(()));
     person.desktop.xdotool(&format!("windowactivate --sync {terminal} keyup super"));
     person.presses(TAKE_OVER, WORKING);
     agent.type_text("t");
