@@ -77,6 +77,18 @@ def draw():
     send(surface, 6)
 
 
+def listen():
+    """Yields each key, and each ping once it is answered."""
+    keyboard = create(bind("wl_seat"), 1)
+    send(window + 1, 2, "Listening")
+    for source, opcode, body in events():
+        if source == shell:
+            send(shell, 3, *struct.unpack("I", body))
+            yield "ping"
+        elif (source, opcode) == (keyboard, 3):
+            yield "key"
+
+
 compositor = bind("wl_compositor")
 surface = create(compositor, 0)
 shell = bind("xdg_wm_base")
@@ -97,25 +109,13 @@ match sys.argv[1]:
         create(window, 1)
         send(surface, 99)
     case "breaks-protocol-on-a-key":
-        keyboard = create(bind("wl_seat"), 1)
-        send(window + 1, 2, "Listening")
-        for source, opcode, body in events():
-            if source == shell:
-                send(shell, 3, *struct.unpack("I", body))
-            elif (source, opcode) == (keyboard, 3):
-                too_short_a_stride = 1
-                create(pool, 0, 0, SIDE, SIDE, too_short_a_stride, 1)
-                break
+        next(heard for heard in listen() if heard == "key")
+        too_short_a_stride = 1
+        create(pool, 0, 0, SIDE, SIDE, too_short_a_stride, 1)
     case "dies-between-keys":
-        keyboard = create(bind("wl_seat"), 1)
-        send(window + 1, 2, "Listening")
         answers_left = float("inf")
-        for source, opcode, body in events():
-            if source == shell:
-                send(shell, 3, *struct.unpack("I", body))
-                answers_left -= 1
-            elif (source, opcode) == (keyboard, 3):
-                answers_left = 2
+        for heard in listen():
+            answers_left = 2 if heard == "key" else answers_left - 1
             if answers_left == 0:
                 os.kill(os.getpid(), signal.SIGKILL)
     case "truncates-its-buffer":
