@@ -1,6 +1,8 @@
 """A GTK 3 window that logs raw input. Its top left is red, and it drags text from left to right."""
 
 import os
+import subprocess
+import sys
 
 import gi
 from form_log import TITLE, log
@@ -35,6 +37,15 @@ def notify(_):
 
 def rename_later(button):
     GLib.timeout_add(400, lambda: button.set_label("Finished"))
+
+
+def on_key(_, event):
+    log("key", Gtk.accelerator_name(event.keyval, event.state))
+    mishap = os.environ.pop("PROBE_ON_Q", None) if event.keyval == Gdk.KEY_q else None
+    if mishap == "dies":
+        os.kill(os.getpid(), 9)
+    elif mishap == "loses-focus":
+        subprocess.Popen([sys.executable, __file__, "thief"], stdout=subprocess.PIPE).stdout.readline()
 
 
 def button(label, handler):
@@ -86,7 +97,9 @@ page.add(middle)
 page.add(tools)
 
 window = Gtk.Window(title=TITLE, default_width=600, default_height=400, child=page)
-window.connect("key-press-event", lambda _, it: log("key", Gtk.accelerator_name(it.keyval, it.state)))
+window.connect("key-press-event", on_key)
+if "thief" in sys.argv:
+    window.connect("focus-in-event", lambda *_: print("focused", flush=True))
 window.connect("key-release-event", lambda _, it: log("key-up", Gdk.keyval_name(it.keyval)))
 window.connect("destroy", lambda _: (log("closed", True), Gtk.main_quit()))
 window.show_all()

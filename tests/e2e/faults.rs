@@ -50,6 +50,24 @@ fn an_app_killed_in_the_middle_of_typing_is_no_success() {
 }
 
 #[test]
+fn the_rest_of_a_line_goes_to_no_other_app() {
+    for (mishap, cause) in [("dies", "during the action"), ("loses-focus", "took the focus after 32 characters")] {
+        let world = World::new();
+        let mut agent = Agent::start(&world, &[]);
+        let mut beneath = Form::open(&world, &mut agent, Kit::Probe, &[]);
+        // The app that takes the focus writes to this log too.
+        let mut probe = Form::open(&world, &mut agent, Kit::Probe, &[&format!("PROBE_ON_Q={mishap}")]);
+        let text = format!("{:q>32}{}", "", "x".repeat(60));
+        let error = agent.fails("type", json!({"text": text, "timeout_ms": 30_000}), "ACTION_FAILED");
+        assert!(error["message"].to_string().contains(cause), "{error}");
+        assert_eq!(error["disposition"]["retry"], "unsafe");
+        agent.key("z");
+        let keys = [probe.all("key"), beneath.all("key")].concat();
+        assert!(keys.contains(&"z".into()) && !keys.contains(&"x".into()), "{keys:?}");
+    }
+}
+
+#[test]
 fn the_session_outlives_xwayland_the_registry_and_the_accessibility_bus() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

@@ -29,11 +29,13 @@ pub struct Typist<'a> {
     /// A field that takes Enter and Space as text, while it keeps the focus.
     text_area: Option<Found>,
     input: Option<(WindowInfo, Input<'a>)>,
+    /// While a line is part typed: how many characters of the whole text have gone.
+    mid_line: Option<usize>,
 }
 
 impl<'a> Typist<'a> {
     pub fn new(context: &'a Context<'a>, description: impl Into<String>) -> Self {
-        Self { context, description: description.into(), text_area: None, input: None }
+        Self { context, description: description.into(), text_area: None, input: None, mid_line: None }
     }
 
     /// What Enter or Space would press.
@@ -52,18 +54,21 @@ impl<'a> Typist<'a> {
         Ok(focused.filter(is_pressable).or_else(by_default))
     }
 
-    /// Keys may follow the focus to what they open, but not to an app that merely lay beneath.
+    /// Keys may follow the focus to what they open, but not to an app that merely lay beneath. A line stays in one app.
     async fn check_not_astray(&self, next: &WindowInfo) -> Result<()> {
-        let Some((last, _)) = self.input.as_ref().filter(|(it, _)| it.pid != next.pid && it.parent != Some(next.id))
-        else {
+        let Some((last, _)) = self.input.as_ref().filter(|(it, _)| it.pid != next.pid) else { return Ok(()) };
+        let id = last.id;
+        let has_closed = self.context.session.desktop(move |desktop| desktop.window(id)).await?.is_none();
+        let (message, hint) = if has_closed && last.parent != Some(next.id) {
+            let message = format!("{} closed, so the rest of the keys were not sent", last.label());
+            (message, "Look at the windows. agent_list_apps shows how an app ended.")
+        } else if let Some(typed) = self.mid_line {
+            let message = format!("another app took the focus after {typed} characters");
+            (message, "Look at what was typed, then type the rest.")
+        } else {
             return Ok(());
         };
-        let id = last.id;
-        if self.context.session.desktop(move |desktop| desktop.window(id)).await?.is_some() {
-            return Ok(());
-        }
-        let message = format!("{} closed, so the rest of the keys were not sent", last.label());
-        Err(Error::new(Code::ActionFailed, message, "Look at the windows. agent_list_apps shows how an app ended."))
+        Err(Error::new(Code::ActionFailed, message, hint))
     }
 
     /// Passes the gate for the next keys, and returns the way to the focused window.
@@ -148,7 +153,7 @@ impl<'a> Typist<'a> {
         if self.presses_qt_buttons().await? {
             return self.press(&as_chords(&text)).await;
         }
-        let mut typed = 0;
+        let (mut typed, length) = (0, text.chars().count());
         // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
         for line in text.split_inclusive(['\n', '\r', '\t']) {
             let body = line.trim_end_matches(['\n', '\r', '\t']);
@@ -161,30 +166,22 @@ impl<'a> Typist<'a> {
             {
                 // A space presses what has the focus, and the next may press what that opens.
                 self.press(&as_chords(body)).await?;
-                (rest, typed) = ("", typed + body.len());
+                (rest, typed) = ("", typed + body.chars().count());
             }
             while !rest.is_empty() {
                 // While a text field has the focus, one look at it does for the whole line.
                 let has_space = rest.contains(' ') && rest.len() == body.len();
                 let portion = aquarium_protocols::text::prefix(rest, 8000).to_owned();
-                let window_before =
-                    self.input.as_ref().map(|(window, _)| window.pid).filter(|_| rest.len() < body.len());
-                if window_before.is_some()
-                    && window_before != Some(windows::named_or_focused(self.context, None).await?.pid)
-                {
-                    let message =
-                        format!("another app took the focus after {} characters", text[..typed].chars().count());
-                    return Err(Error::new(Code::ActionFailed, message, "Look at what was typed, then type the rest."));
-                }
                 let count =
                     self.send(has_space.then_some(Key::SPACE).into_iter(), move |it| it.type_portion(&portion)).await?;
-                (rest, typed) = (&rest[count..], typed + count);
+                (rest, typed) = (&rest[count..], typed + rest[..count].chars().count());
+                self.mid_line = (!rest.is_empty()).then_some(typed);
             }
             if let Some(control) = line[body.len()..].chars().next() {
                 self.send([Key::from_char(control)].into_iter(), move |it| it.type_portion(&control.to_string()))
                     .await?;
                 typed += 1;
-                if typed < text.len() {
+                if typed < length {
                     self.let_focus_move().await?;
                 }
             }
