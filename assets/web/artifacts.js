@@ -25,6 +25,11 @@ function canvasLink({ name, ticket }) {
   return make("a", { href, target: "_blank", rel: "noopener" }, `Open the page ${name}`);
 }
 
+export function hideArtifacts() {
+  shown = "";
+  byId("artifacts").hidden = true;
+}
+
 export async function refreshArtifacts() {
   const text = await request("api/artifacts").then((response) => response.text(), () => "");
   if (text === shown) return;

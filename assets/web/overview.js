@@ -1,4 +1,4 @@
-import { refreshArtifacts } from "./artifacts.js";
+import { hideArtifacts, refreshArtifacts } from "./artifacts.js";
 import { byId, make, request, sessionPath, showState } from "./common.js";
 
 const REFRESH_MS = 1000;
@@ -40,11 +40,13 @@ async function refresh(cards, signal) {
 export function showOverview(signal) {
   const cards = new Map();
   byId("cards").replaceChildren();
+  hideArtifacts();
   let count = 0;
   const again = async () => {
     if (signal.aborted) return;
-    if (!document.hidden && count++ % REFRESHES_PER_LISTING === 0) refreshArtifacts();
     if (!document.hidden) await refresh(cards, signal).catch(() => (byId("none").textContent = "The server does not answer."));
+    // After the cards, which would push the files away from under the pointer.
+    if (!document.hidden && !signal.aborted && count++ % REFRESHES_PER_LISTING === 0) refreshArtifacts();
     setTimeout(again, REFRESH_MS);
   };
   again();
