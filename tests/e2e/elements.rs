@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    Agent, World,
+    Agent, PROGRAM, World,
     agent::names,
     form::{Form, Kit, QUIET_CHROMIUM},
     in_repo,
@@ -41,6 +41,8 @@ fn a_snapshot_shows_what_is_in_view_and_can_be_narrowed() {
     let diff = agent.ok("snapshot", json!({"diff": true}))["diff"].clone();
     assert_eq!(diff["changed"][0]["states"], json!(["focused", "checked"]));
     assert_eq!(agent.ok("find", json!({"name": "row 1999"}))["elements"][0]["states"], json!(["offscreen"]));
+    let hinted = world.command(PROGRAM).args(["--output", "text", "find", r#"button "Greet""#]).output().unwrap();
+    assert!(String::from_utf8_lossy(&hinted.stdout).contains("not a selector"), "{hinted:?}");
     agent.click("Row 1999");
     form.got("click", "Row 1999");
 }

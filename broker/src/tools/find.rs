@@ -69,6 +69,9 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Answer> {
     let elements: Vec<_> = found.iter().take(MAX_FOUND).map(|node| context.session.a11y.refs.show(node)).collect();
     let mut lines: Vec<String> = elements.iter().map(|element| format!("{element} in {}", element.window.id)).collect();
     lines.extend(found.is_empty().then(|| "nothing matches".into()));
+    if found.is_empty() && name.is_some_and(|name| name.contains('"')) {
+        lines.push("(name is part of a name, not a selector: give the role apart, or use agent_wait)".into());
+    }
     lines.extend((found.len() > MAX_FOUND).then(|| format!("({} more: narrow the search)", found.len() - MAX_FOUND)));
     lines.extend((!is_read_whole).then(|| "(part of a tree was too large to search)".into()));
     let complete = is_read_whole && found.len() <= MAX_FOUND;
