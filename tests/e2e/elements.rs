@@ -205,6 +205,18 @@ fn an_app_with_no_tree_points_to_screenshots_and_an_endless_tree_is_cut() {
 }
 
 #[test]
+fn a_click_follows_an_element_that_moves_while_the_tree_is_read() {
+    let world = World::new();
+    let (mut agent, mut form) = opened(&world, Kit::Shifty, &[]);
+    for moves in 1..=2 {
+        agent.ok("key", json!({"keys": "a", "observe": "none"}));
+        agent.click(r#"button "Keep""#);
+        assert_eq!(form.all("moved").len(), moves);
+        assert_eq!(form.all("click"), vec!["Keep"; moves]);
+    }
+}
+
+#[test]
 fn clicks_land_in_a_page_of_frames_scroll_boxes_and_fixed_headers() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

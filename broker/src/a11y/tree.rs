@@ -11,7 +11,7 @@ use aquarium_protocols::{
     role::Role,
     window::WindowInfo,
 };
-use atspi::State as Flag;
+use atspi::{CoordType, State as Flag};
 
 use super::{Object, Toolkit, object::Flags};
 
@@ -59,6 +59,8 @@ pub struct Node {
     /// Those that can move it, innermost last.
     pub scrollers: Vec<Scroller>,
     pub parent: Option<usize>,
+    /// Its extents as the app gave them, before they were placed on screen.
+    pub(super) reported: Option<(CoordType, Rect)>,
     pub(super) stays_in: bool,
     pub(super) flags: Flags,
     /// One past its last descendant.
@@ -94,6 +96,12 @@ impl Node {
 
     pub fn is_editable(&self) -> bool {
         self.flags.has(Flag::Editable) || (self.role == Role::Textbox && !self.is(State::Readonly))
+    }
+
+    /// Asks the app whether it is still where it was when it was read.
+    pub async fn is_in_place(&self) -> bool {
+        let Some((coordinates, extents)) = self.reported else { return true };
+        self.object.extents(coordinates).await == Some(extents)
     }
 
     /// Whether its text may be longer than the tree holds.

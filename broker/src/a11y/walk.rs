@@ -214,6 +214,7 @@ impl Walk {
             opens_menu: flags.has(Flag::HasPopup) && role != Role::Textbox,
             scrollers: Vec::new(),
             parent: None,
+            reported: extents.map(|extents| (anchor.coordinates, extents)),
             stays_in: raw == Raw::ToggleButton,
             flags,
             end: 0,

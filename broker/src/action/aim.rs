@@ -72,6 +72,17 @@ impl Aim {
         around.filter(is_pressable).chain(caption).map(|node| node.name.clone()).collect()
     }
 
+    /// Reading a tree takes time, in which late content may push the target aside. Gives the refusal if so.
+    pub async fn outdated(&self, context: &Context<'_>) -> Result<Option<Error>> {
+        let Some(node) = self.element.as_ref().filter(|_| self.room.is_some()) else { return Ok(None) };
+        if a11y::ask(context, node.window(), node.is_in_place()).await? {
+            return Ok(None);
+        }
+        context.session.a11y.forget_trees();
+        context.session.news.announce();
+        Ok(Some(keeps_moving(node)))
+    }
+
     /// For the compositor's thread: whether the point still leads where it did.
     pub fn check(&self) -> impl Fn(&Desktop) -> bool + Send + use<> {
         let (point, hit, placed) = (self.point, self.hit, self.window.as_ref().map(|it| (it.id, it.bounds)));
@@ -88,6 +99,10 @@ pub fn is_pressable(node: &Found) -> bool {
 
 pub fn not_actionable(node: &Found, why: &str, hint: &str) -> Error {
     Error::new(Code::NotActionable, format!("{} {why}", node.label()), hint).with("window", node.window())
+}
+
+fn keeps_moving(node: &Found) -> Error {
+    not_actionable(node, "keeps moving", "Wait until it is still.")
 }
 
 /// Waits until the spot can be reached. `must_be_enabled` is false for hovering and scrolling.
@@ -282,7 +297,7 @@ async fn at_element(
         .await?;
     if is_fresh && std::mem::replace(&mut tries.last_seen, node.bounds) != node.bounds {
         context.session.news.announce();
-        return Ok(Attempt::NotYet(not_actionable(&node, "keeps moving", "Wait until it is still.")));
+        return Ok(Attempt::NotYet(keeps_moving(&node)));
     }
     Ok(Attempt::Done(aim))
 }

@@ -69,6 +69,12 @@ pub async fn arrive<'a>(
         let input = Input::begin(context, permit, aim.window.as_ref()).await?;
         let bounds = aim.room.and(aim.element.as_ref().and_then(|it| it.visible));
         crate::trace::note_aim(context, aim.point, bounds).await;
+        if let Some(refusal) = aim.outdated(context).await? {
+            if watch.next().await {
+                continue;
+            }
+            return Err(refusal);
+        }
         let (is_still_true, point, then) = (aim.check(), aim.point, then.clone());
         let go = move |desktop: &mut Desktop| {
             is_still_true(desktop).then(|| {

@@ -18,6 +18,8 @@ pub enum Kit {
     Firefox,
     /// Not the form, but a window that logs raw input.
     Probe,
+    /// Two buttons that change places at the worst moment.
+    Shifty,
 }
 
 pub const X11: &[&str] = &["GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb"];
@@ -58,6 +60,7 @@ impl Form {
             Kit::Gtk4 => script("gtk4_form.py"),
             Kit::Qt => script("qt_form.py"),
             Kit::Probe => script("probe.py"),
+            Kit::Shifty => script("shifty.py"),
             Kit::Chromium => QUIET_CHROMIUM.iter().copied().chain([&*url]).map(Into::into).collect(),
             Kit::Firefox => {
                 world.write("firefox/user.js", QUIET_FIREFOX);
