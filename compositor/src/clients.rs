@@ -14,7 +14,10 @@ use aquarium_protocols::{
     limits::{MAX_UNCOMMITTED_REQUESTS, MAX_WAYLAND_CLIENTS, MAX_WAYLAND_OBJECTS},
     window::WindowInfo,
 };
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    io::Errno,
+};
 use smithay::reexports::wayland_server::{
     Client, Display,
     backend::{ClientId, DisconnectReason},
@@ -44,6 +47,17 @@ impl Served {
     pub fn without_socket(id: ClientId) -> Self {
         Self { id, pid: None, state: Arc::default(), socket: None }
     }
+
+    /// For a client that has gone: its process and its fault, unless it left of its own accord.
+    fn fault(&self) -> Option<(u32, String)> {
+        // The library drops a client whose queue of events overflows, and reports it as it does a hang-up.
+        let overflowed = || (!has_hung_up(self.socket.as_ref()?)).then(|| "not reading its events".into());
+        self.pid.zip(self.state.cut_off_for.get().cloned().or_else(overflowed))
+    }
+}
+
+fn has_hung_up(socket: &UnixStream) -> bool {
+    poll(&mut [PollFd::new(socket, PollFlags::RDHUP)], Some(&Timespec::default())) != Ok(0)
 }
 
 impl Desktop {
@@ -62,12 +76,17 @@ impl Desktop {
     pub(crate) fn serve_clients(&mut self, display: &mut Display<Self>, watchdog: &mut Watchdog) {
         for Served { id, state, socket, .. } in self.clients_with_requests() {
             let mut requests = 0;
-            let has_held_the_thread = watchdog.guard(socket.clone(), || {
-                requests = display.backend().dispatch_single_client(self, id.clone()).unwrap_or_default();
-            });
+            let has_held_the_thread =
+                watchdog.guard(socket.clone(), || match display.backend().dispatch_single_client(self, id.clone()) {
+                    Ok(count) => requests = count,
+                    Err(error) if Errno::from_io_error(&error) == Some(Errno::PROTO) => {
+                        let _ = state.cut_off_for.set("sending a malformed message".into());
+                    }
+                    Err(_) => {}
+                });
             if has_held_the_thread || (socket.is_some() && self.hoards_memory(&id, &state, requests)) {
                 tracing::warn!("an app flooded the compositor, and was disconnected");
-                state.was_cut_off.store(true, Ordering::Relaxed);
+                let _ = state.cut_off_for.set("flooding the compositor".into());
                 self.display.backend_handle().kill_client(id.clone(), DisconnectReason::ConnectionClosed);
                 // This closes its socket.
                 let _ = display.backend().dispatch_single_client(self, id);
@@ -75,8 +94,18 @@ impl Desktop {
         }
         let backend = self.display.backend_handle();
         let gone = self.clients.extract_if(.., |client| backend.get_client_data(client.id.clone()).is_err());
-        self.cut_off.extend(gone.filter(|it| it.state.was_cut_off.load(Ordering::Relaxed)).filter_map(|it| it.pid));
+        self.cut_off.extend(gone.filter_map(|client| client.fault()));
         self.cut_off.drain(..self.cut_off.len().saturating_sub(REMEMBERED_CUT_OFF));
+    }
+
+    /// False if an app's socket is full, so that some of its events still wait here.
+    pub(crate) fn flush_clients(&self) -> bool {
+        let (mut backend, mut is_all_sent) = (self.display.backend_handle(), true);
+        for client in &self.clients {
+            let flushed = backend.flush(Some(client.id.clone()));
+            is_all_sent &= !flushed.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
+        }
+        is_all_sent
     }
 
     fn hoards_memory(&self, id: &ClientId, state: &ClientState, new_requests: usize) -> bool {
@@ -90,12 +119,13 @@ impl Desktop {
         add_to(&state.requests_since_commit) > MAX_UNCOMMITTED_REQUESTS || objects > MAX_WAYLAND_OBJECTS
     }
 
-    /// Whether a window was taken from its app, rather than closed by it.
-    pub fn has_lost(&self, window: &WindowInfo) -> bool {
-        match window.x11 {
-            true => self.went_with_x_server(window.id),
-            false => window.pid.is_some_and(|pid| self.cut_off.contains(&pid)),
+    /// Why a window was taken from its app. None if it is still there, or the app closed it.
+    pub fn cause_of_loss(&self, window: &WindowInfo) -> Option<String> {
+        if window.x11 {
+            return self.went_with_x_server(window.id).then(|| "the X server ended".into());
         }
+        let (_, fault) = self.cut_off.iter().rfind(|(pid, _)| Some(*pid) == window.pid)?;
+        Some(format!("its app was disconnected for {fault}"))
     }
 
     fn clients_with_requests(&self) -> Vec<Served> {

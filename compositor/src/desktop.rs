@@ -60,8 +60,8 @@ pub struct Desktop {
     pub(crate) clock: FrameClock,
     pub(crate) x11: X11,
     pub(crate) clients: Vec<Served>,
-    /// The processes that were last disconnected for a fault of theirs.
-    pub(crate) cut_off: Vec<u32>,
+    /// The processes that were last disconnected for a fault of theirs, each with the fault.
+    pub(crate) cut_off: Vec<(u32, String)>,
     /// Something happened that [`Self::refresh`] has to follow up.
     pub(crate) stale: bool,
     pub(crate) has_news: bool,

@@ -4,6 +4,7 @@ use std::{
     os::fd::AsFd,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc,
+    time::Duration,
 };
 
 use aquarium_protocols::{Error, Result};
@@ -17,6 +18,8 @@ use crate::{Config, Desktop, watchdog::Watchdog};
 
 /// Room for the events of an app that is busy for a while. The default, 4 KiB, disconnects it.
 const CLIENT_BACKLOG_BYTES: usize = 4 << 20;
+/// Nothing wakes the loop when a full socket has room again. A timer also covers Xwayland's, which smithay keeps.
+const BACKLOG_RETRY: Duration = Duration::from_millis(20);
 const MAX_PANICS_IN_A_ROW: u32 = 20;
 
 type Command = Box<dyn FnOnce(&mut Desktop) + Send>;
@@ -112,16 +115,16 @@ fn set_up(config: Config, inbox: channel::Channel<Command>) -> Result<Parts> {
 
 fn run(parts: Parts, on_change: impl Fn()) {
     let Parts { mut event_loop, mut display, mut desktop, mut watchdog } = parts;
-    let mut panics = 0;
+    let (mut panics, mut has_backlog) = (0, false);
     while desktop.is_wanted && panics < MAX_PANICS_IN_A_ROW {
         // A library's panic on one app's request must not take the other apps' desktop away.
         let turn = catch_unwind(AssertUnwindSafe(|| {
-            if let Err(error) = event_loop.dispatch(None, &mut desktop) {
+            if let Err(error) = event_loop.dispatch(has_backlog.then_some(BACKLOG_RETRY), &mut desktop) {
                 tracing::warn!("event loop: {error}");
             }
             desktop.serve_clients(&mut display, &mut watchdog);
             desktop.refresh();
-            let _ = desktop.display.flush_clients();
+            has_backlog = !desktop.flush_clients();
             if std::mem::take(&mut desktop.has_news) {
                 on_change();
             }

@@ -5,6 +5,7 @@ import signal
 import socket
 import struct
 import sys
+from pathlib import Path
 
 SIDE = 200
 connection = socket.socket(socket.AF_UNIX)
@@ -89,6 +90,16 @@ def listen():
             yield "key"
 
 
+def wait_for_a_key():
+    next(heard for heard in listen() if heard == "key")
+
+
+def ask_for_events(megabytes):
+    """Each new registry lists all the globals."""
+    listing = sum(len(message(registry, 0, 0, interface, 0)) for interface in offered)
+    connection.sendall(b"".join(message(1, 1, new_id()) for _ in range((megabytes << 20) // listing)))
+
+
 compositor = bind("wl_compositor")
 surface = create(compositor, 0)
 shell = bind("xdg_wm_base")
@@ -109,9 +120,22 @@ match sys.argv[1]:
         create(window, 1)
         send(surface, 99)
     case "breaks-protocol-on-a-key":
-        next(heard for heard in listen() if heard == "key")
+        wait_for_a_key()
         too_short_a_stride = 1
         create(pool, 0, 0, SIDE, SIDE, too_short_a_stride, 1)
+    case "garbles-on-a-key":
+        wait_for_a_key()
+        send(surface, 99)
+    case "stops-reading-on-a-key":
+        wait_for_a_key()
+        ask_for_events(megabytes=8)
+        signal.pause()
+    case "falls-behind":
+        ask_for_events(megabytes=2)
+        last = create(1, 0)
+        next(event for event in events() if event[0] == last)
+        Path("caught-up").write_text("yes")
+        sys.exit()
     case "dies-between-keys":
         answers_left = float("inf")
         for heard in listen():

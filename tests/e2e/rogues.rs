@@ -126,10 +126,25 @@ fn an_x_server_killed_in_the_middle_of_typing_is_no_success() {
 fn an_app_that_is_disconnected_during_an_action_is_no_success() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);
-    set_loose(&mut agent, "rogue.py", "breaks-protocol-on-a-key");
-    agent.ok("wait", json!({"window": "Listening"}));
-    let error = agent.fails("key", json!({"keys": "x", "timeout_ms": 30_000}), "ACTION_FAILED");
-    assert!(error["message"].to_string().contains("disconnected"), "{error}");
+    for (fault, cause) in [
+        ("breaks-protocol-on-a-key", "stride"),
+        ("garbles-on-a-key", "malformed message"),
+        ("stops-reading-on-a-key", "not reading its events"),
+    ] {
+        set_loose(&mut agent, "rogue.py", fault);
+        agent.ok("wait", json!({"window": "Listening"}));
+        let error = agent.fails("key", json!({"keys": "x", "timeout_ms": 30_000}), "ACTION_FAILED");
+        let message = error["message"].to_string();
+        assert!(message.contains("disconnected") && message.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn an_app_that_fell_behind_gets_the_rest_of_its_events_on_an_idle_desktop() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    assert!(has_ended(set_loose(&mut agent, "rogue.py", "falls-behind")));
+    assert_eq!(world.read("home/caught-up"), "yes");
 }
 
 #[test]

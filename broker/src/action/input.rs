@@ -112,10 +112,10 @@ impl<'a> Input<'a> {
 
     async fn check_for_loss(&self, window: &WindowInfo) -> Result<()> {
         let asked_about = window.clone();
-        if !self.context.session.desktop(move |desktop| desktop.has_lost(&asked_about)).await? {
+        let Some(cause) = self.context.session.desktop(move |desktop| desktop.cause_of_loss(&asked_about)).await?
+        else {
             return Ok(());
-        }
-        let cause = if window.x11 { "the X server ended" } else { "its app misbehaved and was disconnected" };
+        };
         let message = format!("{} was lost during the action, because {cause}", window.label());
         Err(Error::new(Code::ActionFailed, message, "Open the app again. agent_list_apps shows its last output."))
     }

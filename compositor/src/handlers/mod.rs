@@ -8,8 +8,9 @@ mod selection;
 mod text_input;
 mod xdg_shell;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{OnceLock, atomic::AtomicUsize};
 
+use aquarium_protocols::text::quote_short;
 use smithay::{
     input::SeatState,
     reexports::{
@@ -40,18 +41,24 @@ use smithay::{
 
 use crate::Desktop;
 
+/// The message can repeat what the app sent.
+const LONGEST_PROTOCOL_ERROR: usize = 200;
+
 #[derive(Default)]
 pub(crate) struct ClientState {
     compositor: CompositorClientState,
-    /// For breaking the protocol, or for flooding.
-    pub was_cut_off: AtomicBool,
+    /// Completes "it was disconnected for".
+    pub cut_off_for: OnceLock<String>,
     pub requests_since_commit: AtomicUsize,
     pub requests_since_count: AtomicUsize,
 }
 
 impl ClientData for ClientState {
     fn disconnected(&self, _: ClientId, reason: DisconnectReason) {
-        self.was_cut_off.fetch_or(matches!(reason, DisconnectReason::ProtocolError(_)), Ordering::Relaxed);
+        if let DisconnectReason::ProtocolError(error) = reason {
+            let said = quote_short(&error.message, LONGEST_PROTOCOL_ERROR);
+            let _ = self.cut_off_for.set(format!("misusing {}: {said}", error.object_interface));
+        }
     }
 }
 
