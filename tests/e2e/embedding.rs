@@ -15,9 +15,9 @@ fn the_demo_saves_its_note() {
     // With no DISPLAY at all, it would find the developer's own.
     let world = World::new().with("DISPLAY", "none");
     let mut demo = world.with_aquarium_on_path("bash");
-    let ended = demo.arg(in_repo("examples/demo.sh")).env("TMPDIR", world.path("home")).output().unwrap();
+    let ended = demo.arg(in_repo("examples/demo.sh")).output().unwrap();
     assert!(ended.status.success(), "{ended:?}");
-    let mut folders = fs::read_dir(world.path("home")).unwrap();
+    let mut folders = fs::read_dir(world.path("tmp")).unwrap();
     let note = folders.find_map(|folder| fs::read_to_string(folder.unwrap().path().join("note.txt")).ok());
     assert_eq!(note.unwrap(), "Hello from the aquarium.\nGrüße, 你好, привет 🐠");
 }

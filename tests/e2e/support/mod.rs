@@ -37,7 +37,7 @@ pub fn node() -> PathBuf {
     std::env::split_paths(&dirs).map(|dir| dir.join("node")).find(|it| it.exists()).expect("./dev test installs node")
 }
 
-/// A user of one's own: an empty home and runtime directory.
+/// A user of one's own: empty home, runtime and temporary directories.
 pub struct World {
     dir: tempfile::TempDir,
     pub variables: Vec<(String, String)>,
@@ -48,7 +48,7 @@ impl World {
         let dir = tempfile::Builder::new().tempdir_in("/tmp").unwrap();
         let mut variables =
             vec![("PATH".into(), "/usr/bin:/bin".into()), ("PYTHONDONTWRITEBYTECODE".into(), "1".into())];
-        for (name, sub) in [("HOME", "home"), ("XDG_RUNTIME_DIR", "run")] {
+        for (name, sub) in [("HOME", "home"), ("XDG_RUNTIME_DIR", "run"), ("TMPDIR", "tmp")] {
             fs::DirBuilder::new().mode(0o700).create(dir.path().join(sub)).unwrap();
             variables.push((name.into(), dir.path().join(sub).display().to_string()));
         }
