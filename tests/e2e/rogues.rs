@@ -73,6 +73,25 @@ fn an_x11_flood_of_titles_harms_only_its_app() {
 }
 
 #[test]
+fn an_x11_flood_of_showing_and_hiding_harms_only_its_app() {
+    x11_flood_harms_only_its_app("floods-maps");
+}
+
+#[test]
+fn an_x11_flood_with_no_owner_ends_the_server_and_spares_the_session() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::open(&world, &mut agent, Kit::Gtk3, &[]);
+    agent.open(&["xterm"]);
+    let server = x_server(&mut agent);
+    assert!(has_ended(set_loose(&mut agent, "rogue_x11.py", "floods-the-root")) && has_ended(server));
+    agent.open(&["xterm", "-e", "sh", "-c", "head -n 1 > typed; cat"]);
+    agent.type_text("again\n");
+    assert_eq!(world.read("home/typed"), "again\n");
+    assert_still_works(&mut agent, &mut form);
+}
+
+#[test]
 fn an_x11_app_may_change_its_title_without_end_if_the_manager_keeps_up() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);
@@ -83,7 +102,9 @@ fn an_x11_app_may_change_its_title_without_end_if_the_manager_keeps_up() {
 #[test]
 #[ignore = "slow"]
 fn other_x11_floods_harm_only_their_app() {
-    ["floods-moves", "floods-windows"].into_iter().for_each(x11_flood_harms_only_its_app);
+    ["floods-moves", "floods-windows", "floods-messages", "floods-selections"]
+        .into_iter()
+        .for_each(x11_flood_harms_only_its_app);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! A second connection to the X server, for what smithay's window manager does not do: pings,
-//! apps' requests for the focus, counting clients, and noticing floods.
+//! apps' requests for the focus, counting clients, and ending apps that flood.
 
 use std::{
     error::Error,
@@ -14,10 +14,7 @@ use x11rb::{
     protocol::{
         Event,
         res::ConnectionExt as _,
-        xproto::{
-            AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConfigureNotifyEvent, ConnectionExt as _,
-            EventMask, MapNotifyEvent, PropMode, PropertyNotifyEvent,
-        },
+        xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask, PropMode},
     },
     rust_connection::RustConnection,
     wrapper::ConnectionExt as _,
@@ -97,15 +94,6 @@ impl Companion {
                     let _ = activations.try_send(message.window);
                 }
                 Event::ClientMessage(message) => self.take_answer(&message),
-                Event::CreateNotify(created) => {
-                    let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
-                    let _ = self.connection.change_window_attributes(created.window, &listen);
-                    let _ = self.connection.flush();
-                    self.flood.count_change(created.window);
-                }
-                Event::PropertyNotify(PropertyNotifyEvent { window, .. })
-                | Event::MapNotify(MapNotifyEvent { window, .. })
-                | Event::ConfigureNotify(ConfigureNotifyEvent { window, .. }) => self.flood.count_change(window),
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
 //! Ending an X11 app that floods the window manager.
 //!
 //! The server never slows an app down, and what the manager has yet to read piles up in memory. To
-//! see how much that is, a marker is sent after it: the title of a window that is never shown.
+//! see how much that is, a marker is sent after it: a new window, which is never shown.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -12,22 +12,23 @@ use std::{
 use aquarium_protocols::limits::MAX_X11_BACKLOG;
 use rustix::process::{Pid, Signal, getpid, kill_process};
 use x11rb::{
-    connection::Connection,
+    connection::{Connection, RequestConnection},
     protocol::{
+        Event,
         res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
-        xproto::{AtomEnum, ConnectionExt as _, CreateWindowAux, PropMode, WindowClass},
+        xfixes,
+        xproto::{ConnectionExt as _, CreateWindowAux, WindowClass},
     },
     rust_connection::RustConnection,
-    wrapper::ConnectionExt as _,
 };
 
 const CHANGES_BETWEEN_MARKERS: u32 = 1000;
-/// A request is seen only when the manager gets to it, by when many more have come.
-const CHANGES_IN_A_REQUEST: u32 = 20;
+/// For changes with no app to end, such as those to the root window. The manager's own are among them, so it is wide.
+const MAX_OWNERLESS_BACKLOG: u32 = 10 * MAX_X11_BACKLOG;
 
 pub(super) struct FloodMeter {
     connection: Arc<RustConnection>,
-    marker: u32,
+    root: u32,
     tally: Mutex<Tally>,
 }
 
@@ -35,77 +36,101 @@ pub(super) struct FloodMeter {
 struct Tally {
     /// For each client, since the manager last caught up.
     changes: HashMap<u32, u32>,
-    markers_on_their_way: u32,
-    /// Until the manager has caught up. The server soon gives their ids to other apps.
+    markers_on_their_way: HashSet<u32>,
+    /// Until the manager has caught up.
     ended: HashSet<u32>,
+    /// Ended clients, each until the marker from just before its end comes by. The server then reuses its ids.
+    silenced: HashMap<u32, u32>,
+    is_overrun: bool,
+}
+
+fn window_of(event: &Event) -> Option<u32> {
+    Some(match event {
+        Event::CreateNotify(event) => event.window,
+        Event::DestroyNotify(event) => event.window,
+        Event::MapRequest(event) => event.window,
+        Event::MapNotify(event) => event.window,
+        Event::UnmapNotify(event) => event.window,
+        Event::ReparentNotify(event) => event.window,
+        Event::ConfigureRequest(event) => event.window,
+        Event::ConfigureNotify(event) => event.window,
+        Event::CirculateRequest(event) => event.window,
+        Event::PropertyNotify(event) => event.window,
+        Event::ClientMessage(event) => event.window,
+        Event::SelectionRequest(event) => event.requestor,
+        Event::XfixesSelectionNotify(event) => event.owner,
+        _ => return None,
+    })
 }
 
 impl FloodMeter {
     pub fn new(connection: Arc<RustConnection>, root: u32) -> Result<Self, Box<dyn Error>> {
-        let marker = connection.generate_id()?;
-        connection.create_window(
-            0,
-            marker,
-            root,
-            0,
-            0,
-            1,
-            1,
-            0,
-            WindowClass::INPUT_ONLY,
-            0,
-            &CreateWindowAux::new(),
-        )?;
-        connection.flush()?;
-        // Its creation is the first marker: the manager hears of no title before it knows the window.
-        Ok(Self { connection, marker, tally: Mutex::new(Tally { markers_on_their_way: 1, ..Tally::default() }) })
+        // A connection parses the events of only those extensions that it has asked about.
+        connection.extension_information(xfixes::X11_EXTENSION_NAME)?;
+        Ok(Self { connection, root, tally: Mutex::default() })
     }
 
-    pub fn count_change(&self, window: u32) {
-        self.count(window, 1);
+    fn client_of(&self, window: u32) -> u32 {
+        window & !self.connection.setup().resource_id_mask
     }
 
-    /// False if the window's app has been ended, so that its request can be ignored.
-    pub fn count_request(&self, window: u32) -> bool {
-        self.count(window, CHANGES_IN_A_REQUEST)
+    pub fn has_ended_app_of(&self, window: u32) -> bool {
+        self.tally.lock().is_ok_and(|tally| tally.ended.contains(&self.client_of(window)))
     }
 
-    fn count(&self, window: u32, more: u32) -> bool {
-        let client = window & !self.connection.setup().resource_id_mask;
-        let Some(mut tally) = self.tally.lock().ok().filter(|tally| !tally.ended.contains(&client)) else {
-            return false;
-        };
-        let before = tally.changes.get(&client).copied().unwrap_or_default();
-        let changes = before.saturating_add(more);
+    /// Whether nothing short of ending the server stops the flood.
+    pub fn is_overrun(&self) -> bool {
+        self.tally.lock().is_ok_and(|tally| tally.is_overrun)
+    }
+
+    /// Counts an event that is on its way to the manager. False if the manager is better off without it.
+    pub fn admits(&self, event: &[u8]) -> bool {
+        let (Ok(event), Ok(mut tally)) = (self.connection.parse_event(event), self.tally.lock()) else { return true };
+        let window = window_of(&event).unwrap_or(x11rb::NONE);
+        let client = self.client_of(window);
+        tally.silenced.retain(|_, marker| *marker != window);
+        if !tally.ended.contains(&client) {
+            self.count(&mut tally, client);
+        }
+        !tally.silenced.contains_key(&client) || matches!(event, Event::UnmapNotify(_) | Event::DestroyNotify(_))
+    }
+
+    fn count(&self, tally: &mut Tally, client: u32) {
+        let changes = tally.changes.get(&client).map_or(1, |before| before + 1);
         tally.changes.insert(client, changes);
-        let has_ended = before < MAX_X11_BACKLOG && changes >= MAX_X11_BACKLOG && self.end_app(client).is_some();
-        if has_ended {
-            tracing::warn!("an X11 app flooded the window manager, and was ended");
-            tally.ended.insert(client);
-        }
-        let is_due = changes >= CHANGES_BETWEEN_MARKERS && tally.markers_on_their_way == 0;
-        if has_ended || is_due {
-            tally.markers_on_their_way += 1;
-            self.send_marker();
-        }
-        !has_ended
-    }
-
-    /// The manager has read that this window was made or changed.
-    pub fn note_read(&self, window: u32) {
-        if let (true, Ok(mut tally)) = (window == self.marker, self.tally.lock()) {
-            tally.markers_on_their_way = tally.markers_on_their_way.saturating_sub(1);
-            tally.changes.clear();
-            if tally.markers_on_their_way == 0 {
-                tally.ended.clear();
+        // What an ended app left behind sets off more events, which are no new flood.
+        tally.is_overrun |= changes >= MAX_OWNERLESS_BACKLOG && tally.ended.is_empty();
+        let is_too_many = changes == MAX_X11_BACKLOG;
+        if (is_too_many || (changes >= CHANGES_BETWEEN_MARKERS && tally.markers_on_their_way.is_empty()))
+            && let Some(marker) = self.send_marker()
+        {
+            tally.markers_on_their_way.insert(marker);
+            if is_too_many && self.end_app(client).is_some() {
+                tracing::warn!("an X11 app flooded the window manager, and was ended");
+                tally.ended.insert(client);
+                tally.silenced.insert(client, marker);
             }
         }
     }
 
-    fn send_marker(&self) {
-        let _ =
-            self.connection.change_property8(PropMode::REPLACE, self.marker, AtomEnum::WM_NAME, AtomEnum::STRING, b"");
-        let _ = self.connection.flush();
+    /// The manager has read that this window was made.
+    pub fn note_read(&self, window: u32) {
+        if let Ok(mut tally) = self.tally.lock()
+            && tally.markers_on_their_way.remove(&window)
+        {
+            tally.changes.clear();
+            if tally.markers_on_their_way.is_empty() {
+                tally.ended.clear();
+            }
+            let _ = self.connection.destroy_window(window);
+            let _ = self.connection.flush();
+        }
+    }
+
+    fn send_marker(&self) -> Option<u32> {
+        let (marker, plain) = (self.connection.generate_id().ok()?, CreateWindowAux::new());
+        self.connection.create_window(0, marker, self.root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &plain).ok()?;
+        self.connection.flush().ok().map(|()| marker)
     }
 
     /// By its process, since `KillClient` needs a window that still exists.

@@ -2,6 +2,7 @@
 
 mod companion;
 mod flood;
+mod relay;
 mod shim;
 mod socket;
 mod wm;
@@ -85,9 +86,9 @@ impl X11 {
         self.server.as_ref()?.companion.as_ref()
     }
 
-    /// Only the manager hears of requests, so it has to count them itself.
+    /// What an ended app still asks for is not worth the time.
     fn admits_request(&self, window: &X11Surface) -> bool {
-        self.companion().is_none_or(|companion| companion.flood.count_request(window.window_id()))
+        self.companion().is_none_or(|companion| !companion.flood.has_ended_app_of(window.window_id()))
     }
 
     fn note_read(&self, window: &X11Surface) {
@@ -169,6 +170,8 @@ impl Desktop {
 
     fn manage_x11(&mut self, connection: std::os::unix::net::UnixStream) -> Result<(), Box<dyn std::error::Error>> {
         let (Some(server), Some((config, socket))) = (&mut self.x11.server, &self.x11.display) else { return Ok(()) };
+        let meter = relay::MeterSlot::default();
+        let connection = relay::start(connection, meter.clone())?;
         let (manager, number) =
             (X11Wm::start_wm(self.event_loop.clone(), connection, server.client.clone())?, socket.number);
         let a11y_bus_address = config.a11y_bus_address.clone();
@@ -177,6 +180,7 @@ impl Desktop {
         self.offer_to_x11(Selection::Clipboard);
         self.offer_to_x11(Selection::Primary);
         let companion = Companion::connect(number, &a11y_bus_address, &self.event_loop)?;
+        meter.get_or_init(|| companion.flood.clone());
         if let Some(server) = &mut self.x11.server {
             server.companion = Some(companion);
         }

@@ -152,8 +152,7 @@ impl XwmHandler for Desktop {
         self.stale = true;
     }
 
-    fn property_notify(&mut self, _: XwmId, window: X11Surface, _: WmWindowProperty) {
-        self.x11.note_read(&window);
+    fn property_notify(&mut self, _: XwmId, _: X11Surface, _: WmWindowProperty) {
         self.has_news = true;
     }
 
