@@ -100,6 +100,13 @@ def ask_for_events(megabytes):
     connection.sendall(b"".join(message(1, 1, new_id()) for _ in range((megabytes << 20) // listing)))
 
 
+if sys.argv[1] == "opens-after-its-end":
+    os.mkfifo("go")
+    os.mkfifo("shown")
+    if os.fork():
+        sys.exit()
+    Path("go").read_text()
+
 compositor = bind("wl_compositor")
 surface = create(compositor, 0)
 shell = bind("xdg_wm_base")
@@ -115,6 +122,8 @@ draw()
 list(round_trip())
 
 match sys.argv[1]:
+    case "opens-after-its-end":
+        Path("shown").write_text("\n")
     case "breaks-protocol":
         create(shell, 2, surface)
         create(window, 1)

@@ -161,6 +161,14 @@ fn an_app_that_is_disconnected_during_an_action_is_no_success() {
 }
 
 #[test]
+fn the_late_window_of_an_ended_process_is_not_taken_for_the_next_apps() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    assert!(has_ended(set_loose(&mut agent, "rogue.py", "opens-after-its-end")));
+    assert_eq!(agent.open(&["sh", "-c", "echo > go; cat shown; exec foot"])["app_id"], "foot");
+}
+
+#[test]
 fn an_app_that_fell_behind_gets_the_rest_of_its_events_on_an_idle_desktop() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

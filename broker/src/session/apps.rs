@@ -168,6 +168,8 @@ impl Apps {
     }
 
     pub fn owner_of(&self, pid: u32) -> Option<Rc<App>> {
-        self.list.borrow().iter().rev().find(|app| app.owns(pid)).cloned()
+        // A window can outlive its process, and then only the number tells whose it was.
+        let was_started_as = |app: &App| app.pid == pid && processes::stat(pid).is_none();
+        self.list.borrow().iter().rev().find(|app| app.owns(pid) || was_started_as(app)).cloned()
     }
 }
