@@ -24,7 +24,7 @@ use x11rb::{
 
 const CHANGES_BETWEEN_MARKERS: u32 = 1000;
 /// For changes with no app to end, such as those to the root window. The manager's own are among them, so it is wide.
-const MAX_OWNERLESS_BACKLOG: u32 = 10 * MAX_X11_BACKLOG;
+const MAX_OWNERLESS_BACKLOG: u32 = 3 * MAX_X11_BACKLOG;
 
 pub(super) struct FloodMeter {
     connection: Arc<RustConnection>,
