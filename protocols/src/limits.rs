@@ -21,6 +21,7 @@ pub const MAX_UNCOMMITTED_REQUESTS: usize = 1_000_000;
 pub const MAX_X11_BACKLOG: u32 = 30_000;
 pub const MAX_SESSIONS: usize = 200;
 pub const MAX_APP_OUTPUT_BYTES: usize = 16 << 10;
+pub const MAX_LIBRARY_LOG_BYTES: i64 = 1 << 20;
 pub const MAX_HOLD_SECONDS: u64 = 30;
 pub const MAX_X_SERVER_SILENCE_SECONDS: u64 = 10;
 

@@ -88,6 +88,8 @@ fn an_x11_flood_with_no_owner_ends_the_server_and_spares_the_session() {
     agent.open(&["xterm", "-e", "sh", "-c", "head -n 1 > typed; cat"]);
     agent.type_text("again\n");
     assert_eq!(world.read("home/typed"), "again\n");
+    let log = world.read(&format!("run/aquarium/.{}.log", agent.status()["session"].as_str().unwrap()));
+    assert!(log.contains("was flooded") && log.len() < 2 << 20, "{} bytes", log.len());
     assert_still_works(&mut agent, &mut form);
 }
 

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, process::ExitCode, rc::Rc, time::Duration};
 
 use aquarium_compositor::{Compositor, Config, X11Config};
-use aquarium_protocols::{Error, Result};
+use aquarium_protocols::{Error, Result, limits::MAX_LIBRARY_LOG_BYTES};
 use futures_util::future::join_all;
 use rustix::process::{
     Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, set_child_subreaper, set_parent_process_death_signal,
@@ -14,6 +14,7 @@ use tokio::{
     task::spawn_local,
     time::{Instant, timeout, timeout_at},
 };
+use tracing_subscriber::fmt::writer::MakeWriterExt;
 
 use super::{
     News, Session, Shared, Spec, buses, environment::Environment, notifications::Inbox, processes, profile::Profile,
@@ -29,7 +30,7 @@ use crate::{
 const GRACE: Duration = Duration::from_secs(2);
 
 pub fn run(spec_json: &str) -> ExitCode {
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
+    start_log();
     let _ = set_child_subreaper(Some(getpid()));
     let _ = set_parent_process_death_signal(Some(Signal::TERM));
     allow_more_open_files();
@@ -41,6 +42,13 @@ pub fn run(spec_json: &str) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// An app can make a library warn without end, and the log's directory is usually in memory.
+fn start_log() {
+    let has_room = || rustix::fs::fstat(std::io::stderr()).is_ok_and(|log| log.st_size < MAX_LIBRARY_LOG_BYTES);
+    let writer = std::io::stderr.with_filter(move |line| line.target().starts_with("aquarium") || has_room());
+    tracing_subscriber::fmt().with_writer(writer).with_max_level(tracing::Level::WARN).init();
 }
 
 /// Each app takes a few, and the usual limit is 1,024. Apps inherit this one, and some count up to it.
