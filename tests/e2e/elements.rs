@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, PROGRAM, World,
     agent::names,
-    form::{Form, Kit, QUIET_CHROMIUM},
+    form::{Form, Kit, QUIET_CHROMIUM, quiet_firefox},
     in_repo,
 };
 
@@ -234,4 +234,19 @@ fn clicks_land_in_a_page_of_frames_scroll_boxes_and_fixed_headers() {
             .to_string()
             .contains("read-only")
     );
+}
+
+#[test]
+fn firefox_survives_being_read_while_its_page_drops_its_lists() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let command = quiet_firefox(&world, in_repo("tests/apps/churn.html").to_str().unwrap());
+    agent.ok("open_app", json!({"command": command, "timeout_ms": 50_000}));
+    agent.element(r#"document "Churning""#);
+    for _ in 0..15 {
+        agent.ok("snapshot", json!({}));
+    }
+    agent.ok("key", json!({"keys": "a"}));
+    agent.ok("wait", json!({"window": "Still"}));
+    assert_eq!(agent.element(r#"combobox "Choice 3""#)["value"], "Picked 3");
 }

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use aquarium_protocols::{Point, Rect};
-use atspi::{CoordType, RelationType, Role as Raw, ScrollType, State as Flag};
+use atspi::{
+    CoordType, Interface, MatchType, ObjectMatchRule, RelationType, Role as Raw, ScrollType, SortOrder, State as Flag,
+};
 use serde::{Serialize, de::DeserializeOwned};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
 
@@ -15,6 +17,7 @@ use super::{
 const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 const ACTION: &str = "org.a11y.atspi.Action";
 const APPLICATION: &str = "org.a11y.atspi.Application";
+const COLLECTION: &str = "org.a11y.atspi.Collection";
 const COMPONENT: &str = "org.a11y.atspi.Component";
 const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
@@ -225,7 +228,24 @@ impl Object {
     }
 
     pub(super) async fn selected_child(&self) -> Option<Self> {
+        // Firefox crashes on this call if the page has just dropped the list.
+        if self.toolkit() == Toolkit::Firefox {
+            return self.first_inside_with(Flag::Selected).await;
+        }
         self.follow(self.call(SELECTION, "GetSelectedChild", &0).await?)
+    }
+
+    async fn first_inside_with(&self, flag: Flag) -> Option<Self> {
+        let rule = ObjectMatchRule::builder()
+            .states([flag], MatchType::All)
+            .attributes(Default::default(), MatchType::All)
+            .roles(&[], MatchType::All)
+            .interfaces::<[Interface; 0]>([], MatchType::All)
+            .build();
+        let (count, is_deep) = (1_i32, true);
+        let found: Vec<Reference> =
+            self.call(COLLECTION, "GetMatches", &(rule, SortOrder::Canonical, count, is_deep)).await?;
+        self.follow(found.into_iter().next()?)
     }
 
     /// Firefox has one name for it, and Chromium another.

@@ -39,6 +39,11 @@ user_pref("browser.aboutwelcome.enabled", false);
 user_pref("signon.rememberSignons", false);
 "#;
 
+pub fn quiet_firefox(world: &World, url: &str) -> Vec<String> {
+    world.write("firefox/user.js", QUIET_FIREFOX);
+    ["firefox-esr", "--offline", "--profile", &world.path("firefox"), url].map(Into::into).into()
+}
+
 pub struct Form {
     pub window: Value,
     log_file: String,
@@ -62,10 +67,7 @@ impl Form {
             Kit::Probe => script("probe.py"),
             Kit::Shifty => script("shifty.py"),
             Kit::Chromium => QUIET_CHROMIUM.iter().copied().chain([&*url]).map(Into::into).collect(),
-            Kit::Firefox => {
-                world.write("firefox/user.js", QUIET_FIREFOX);
-                ["firefox-esr", "--offline", "--profile", &world.path("firefox"), &url].map(Into::into).into()
-            }
+            Kit::Firefox => quiet_firefox(world, &url),
         };
         let env = [env, &[&format!("FORM_LOG={log_file}")]].concat().join("\n");
         let opened = agent
