@@ -241,7 +241,7 @@ fn firefox_survives_being_read_while_its_page_drops_its_lists() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);
     let command = quiet_firefox(&world, in_repo("tests/apps/churn.html").to_str().unwrap());
-    agent.ok("open_app", json!({"command": command, "timeout_ms": 50_000}));
+    agent.open(&command.iter().map(String::as_str).collect::<Vec<_>>());
     agent.element(r#"document "Churning""#);
     for _ in 0..15 {
         agent.ok("snapshot", json!({}));
