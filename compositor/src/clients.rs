@@ -128,6 +128,11 @@ impl Desktop {
         Some(format!("its app was disconnected for {fault}"))
     }
 
+    /// Whether a window's app hung up without closing it, as one that crashes does. Not known for X11 windows.
+    pub fn was_abandoned(&self, window: &WindowInfo) -> bool {
+        self.stack.was_abandoned(window.id)
+    }
+
     fn clients_with_requests(&self) -> Vec<Served> {
         let sockets = self.clients.iter().filter_map(|client| client.socket.as_ref());
         let mut polled: Vec<_> = sockets.map(|socket| PollFd::new(socket, PollFlags::IN)).collect();

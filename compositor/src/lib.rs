@@ -23,5 +23,5 @@ pub use input::Touch;
 pub use receipt::Receipt;
 pub use render::{Activity, DamageMark, Pixels};
 pub use thread::Compositor;
-pub use window::{Frame, Frames, Hit};
+pub use window::Hit;
 pub use xwayland::{X11Config, clear_abandoned_x11_display, exec_xwayland};

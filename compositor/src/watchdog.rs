@@ -18,20 +18,20 @@ use std::{
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// A second, in the clock ticks of `/proc`. It is processor time, so a busy machine puts no app out.
-const MAX_SPELL_TICKS: u64 = 100;
+const MAX_READING_TICKS: u64 = 100;
 
 /// One unbroken reading from a client.
 #[derive(Clone)]
-struct Spell {
+struct Reading {
     number: u64,
     socket: Arc<UnixStream>,
 }
 
-type Current = Arc<Mutex<Option<Spell>>>;
+type Current = Arc<Mutex<Option<Reading>>>;
 
 pub(crate) struct Watchdog {
     current: Current,
-    spells: u64,
+    readings: u64,
     wake: SyncSender<()>,
 }
 
@@ -42,7 +42,7 @@ impl Watchdog {
         let (current, (wake, wakings)) = (Current::default(), sync_channel(1));
         let watched = current.clone();
         thread::Builder::new().name("watchdog".into()).spawn(move || watch(&watched, &wakings, &stat))?;
-        Ok(Self { current, spells: 0, wake })
+        Ok(Self { current, readings: 0, wake })
     }
 
     /// Says whether the socket had to be shut.
@@ -51,15 +51,15 @@ impl Watchdog {
             read();
             return false;
         };
-        self.spells += 1;
-        self.replace(Some(Spell { number: self.spells, socket }));
+        self.readings += 1;
+        self.replace(Some(Reading { number: self.readings, socket }));
         let _ = self.wake.try_send(());
         read();
         self.replace(None).is_none()
     }
 
-    fn replace(&self, spell: Option<Spell>) -> Option<Spell> {
-        std::mem::replace(&mut *self.current.lock().ok()?, spell)
+    fn replace(&self, reading: Option<Reading>) -> Option<Reading> {
+        std::mem::replace(&mut *self.current.lock().ok()?, reading)
     }
 }
 
@@ -71,8 +71,8 @@ fn watch(current: &Current, wakings: &Receiver<()>, stat: &Path) {
     };
     while wakings.recv().is_ok() {
         let Some((suspect, first_seen)) = look() else { continue };
-        while let Some((_, now)) = look().filter(|(spell, _)| spell.number == suspect.number) {
-            if now.saturating_sub(first_seen) >= MAX_SPELL_TICKS {
+        while let Some((_, now)) = look().filter(|(reading, _)| reading.number == suspect.number) {
+            if now.saturating_sub(first_seen) >= MAX_READING_TICKS {
                 cut_short(current, suspect.number);
             }
         }
@@ -80,8 +80,10 @@ fn watch(current: &Current, wakings: &Receiver<()>, stat: &Path) {
 }
 
 fn cut_short(current: &Current, number: u64) {
-    if let Some(spell) = current.lock().ok().and_then(|mut current| current.take_if(|spell| spell.number == number)) {
-        let _ = spell.socket.shutdown(Shutdown::Both);
+    if let Some(reading) =
+        current.lock().ok().and_then(|mut current| current.take_if(|reading| reading.number == number))
+    {
+        let _ = reading.socket.shutdown(Shutdown::Both);
     }
 }
 

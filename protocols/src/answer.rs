@@ -1,9 +1,10 @@
 //! What a tool answers: data for programs, text for models, and pictures.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Result, limits::MAX_ANSWER_TEXT_BYTES, text};
+use crate::{Rect, Result, element::ElementChanges, limits::MAX_ANSWER_TEXT_BYTES, text, window::WindowInfo};
 
 pub const ENVELOPE_VERSION: &str = "1";
 
@@ -38,6 +39,34 @@ impl Answer {
             self.text.push('\n');
         }
         self.text.push_str(line.as_ref());
+    }
+}
+
+/// What an action in a session changed.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Changes {
+    pub opened: Vec<WindowInfo>,
+    pub closed: Vec<WindowInfo>,
+    pub focus: Option<WindowInfo>,
+    pub redrawn: Option<Rect>,
+    pub elements: ElementChanges,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+}
+
+/// Whether a look saw all that it was asked to.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Coverage {
+    pub complete: bool,
+    /// Why not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Coverage {
+    /// Complete, unless there is a reason why not.
+    pub fn unless(reason: Option<impl Into<String>>) -> Self {
+        Self { complete: reason.is_none(), reason: reason.map(Into::into) }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::{Rect, error::json_name, role::Role, text::quote_short, window::WindowInfo};
@@ -25,7 +26,7 @@ impl Serialize for Ref {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Focused,
@@ -45,10 +46,12 @@ pub enum State {
     Offscreen,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Element {
     #[serde(rename = "ref")]
+    #[schemars(with = "String")]
     pub reference: Ref,
+    #[schemars(with = "String")]
     pub role: Role,
     pub name: String,
     pub value: Option<String>,
@@ -59,6 +62,29 @@ pub struct Element {
     pub window: WindowInfo,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub children: Option<Vec<Element>>,
+}
+
+/// What differs between two readings of a window.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct ElementChanges {
+    pub appeared: Vec<Element>,
+    pub changed: Vec<Element>,
+    pub gone: Vec<Element>,
+    /// How many more there are.
+    pub omitted: usize,
+}
+
+impl ElementChanges {
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (sign, elements) in [("~", &self.changed), ("+", &self.appeared), ("-", &self.gone)] {
+            lines.extend(elements.iter().map(|element| format!("{sign} {element}")));
+        }
+        if self.omitted > 0 {
+            lines.push(format!("… and {} more; take a snapshot to see how things stand", self.omitted));
+        }
+        lines
+    }
 }
 
 /// `checkbox "Subscribe" [checked]`

@@ -3,6 +3,7 @@
 //! The viewer pulls: it gets one [`Update`] for each [`FromViewer::Next`], so a slow one skips
 //! frames and holds nobody up.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Level, Point, Rect, keys::Key, tools::input::Button};
@@ -17,7 +18,7 @@ pub enum Parts {
     Pixels,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     Working,
@@ -36,7 +37,7 @@ pub enum QuestionKind {
     Handoff,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Choice {
     AllowOnce,

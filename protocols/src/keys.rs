@@ -17,6 +17,12 @@ impl Key {
     pub const SPACE: Self = Self::of(Keysym::space);
     pub const TAB: Self = Self::of(Keysym::Tab);
     pub const ESCAPE: Self = Self::of(Keysym::Escape);
+    pub const UP: Self = Self::of(Keysym::Up);
+    pub const DOWN: Self = Self::of(Keysym::Down);
+    pub const LEFT: Self = Self::of(Keysym::Left);
+    pub const RIGHT: Self = Self::of(Keysym::Right);
+    pub const HOME: Self = Self::of(Keysym::Home);
+    pub const END: Self = Self::of(Keysym::End);
     pub const SHIFT: Self = Self::of(Keysym::Shift_L);
     pub const CTRL: Self = Self::of(Keysym::Control_L);
     pub const ALT: Self = Self::of(Keysym::Alt_L);
@@ -42,8 +48,17 @@ impl Key {
 
     /// Whether it presses the focused button.
     pub fn activates(self) -> bool {
-        [Self::ENTER, Self::KEYPAD_ENTER, Self::SPACE, Self::of(Keysym::KP_Space), Self::of(Keysym::ISO_Enter)]
-            .contains(&self)
+        self.is_enter() || [Self::SPACE, Self::of(Keysym::KP_Space)].contains(&self)
+    }
+
+    pub fn is_enter(self) -> bool {
+        [Self::ENTER, Self::KEYPAD_ENTER, Self::of(Keysym::ISO_Enter)].contains(&self)
+    }
+
+    /// An arrow, Home, End, Page Up or Page Down, on the keypad or not.
+    pub fn moves_selection(self) -> bool {
+        let keypad = Keysym::KP_Home.raw()..=Keysym::KP_End.raw();
+        (Self::HOME.0..=Self::END.0).contains(&self.0) || keypad.contains(&self.0)
     }
 
     pub fn to_char(self) -> Option<char> {

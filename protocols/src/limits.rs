@@ -8,6 +8,7 @@ pub const MAX_NAME_BYTES: usize = 48;
 pub const MAX_TIMEOUT_MS: u64 = 50_000;
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 pub const MAX_TYPED_CHARS: usize = 100_000;
+pub const MAX_READ_CHARS: usize = 4 << 20;
 pub const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
 pub const MAX_BATCH_STEPS: usize = 200;
 pub const MAX_SELECTOR_STEPS: usize = 32;

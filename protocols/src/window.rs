@@ -2,12 +2,13 @@
 
 use std::{fmt, str::FromStr};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Rect, error::json_name, text::quote_short};
 
 /// Written `w3`. Never reused within a session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "String", try_from = "String")]
 pub struct WindowId(pub u32);
 
@@ -39,7 +40,7 @@ impl TryFrom<String> for WindowId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum WindowState {
     Normal,
@@ -48,12 +49,12 @@ pub enum WindowState {
     Fullscreen,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Popup {
     pub bounds: Rect,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct WindowInfo {
     pub id: WindowId,
     pub title: String,
@@ -67,6 +68,21 @@ pub struct WindowInfo {
     pub popups: Vec<Popup>,
     /// Its app is not among the allowed ones: it is blanked, unread and takes no input.
     pub excluded: bool,
+}
+
+/// A window or a popup, in logical pixels of the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    /// With the shadow.
+    pub surface: Rect,
+    pub geometry: Rect,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frames {
+    pub window: Frame,
+    /// Outermost first.
+    pub popups: Vec<Frame>,
 }
 
 impl WindowInfo {

@@ -48,6 +48,12 @@ pub struct Caller {
     pub credential: Option<Credential>,
     /// Texts to keep out of answers and traces from now on.
     pub secrets: Vec<String>,
+    /// How much of the call's time it has already spent waiting behind its connection's earlier calls.
+    #[serde(default)]
+    pub queued_ms: u64,
+    /// The session is to log why it drops elements, and what it waits for, during this call.
+    #[serde(default)]
+    pub debug: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -148,30 +154,41 @@ mod tests {
     }
 
     proptest! {
-           #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
-           #[test]
-           fn a_frame_reads_back_and_no_damage_to_it_panics(text: String, at: usize, byte: u8) {
-               let sent = FromViewer::PasteIn(text);
-               let mut frame = frame_head(&sent, 7).unwrap();
-               prop_assert_eq!(frame_lengths(*frame.first_chunk().unwrap()), (frame.len() - HEADER_BYTES, 7));
-               prop_assert_eq!(decode::<FromViewer>(&frame[HEADER_BYTES..]).unwrap(), sent);
-               let at = at % frame.len();
-               frame[at] = byte;
-               prop_assert!(decode::<Opening>(&frame[HEADER_BYTES..]).is_err());
-           }
+        #[test]
+        fn a_frame_reads_back_and_a_cut_one_is_refused(text: String, at: usize) {
+            let sent = FromViewer::PasteIn(text);
+            let frame = frame_head(&sent, 7).unwrap();
+            let json = &frame[HEADER_BYTES..];
+            prop_assert_eq!(frame_lengths(*frame.first_chunk().unwrap()), (json.len(), 7));
+            prop_assert_eq!(decode::<FromViewer>(json).unwrap(), sent);
+            prop_assert!(decode::<FromViewer>(&json[..at % json.len()]).is_err());
+        }
 
-           #[test]
-           fn any_keys_parse_or_are_refused(keys in r"(ctrl|shift|\+| |-|F1|U\+|0x|.){0,8}") {
-               prop_assert!(parse_keys(&keys).err().is_none_or(|error| error.code == Code::InvalidArgs));
-           }
+        #[test]
+        fn a_damaged_frame_is_never_read_as_the_one_that_was_sent(text in "[a-z]{0,20}", at: usize, byte: u8) {
+            let sent = FromViewer::PasteIn(text);
+            let mut json = frame_head(&sent, 0).unwrap().split_off(HEADER_BYTES);
+            let at = at % json.len();
+            prop_assume!(json[at] != byte);
+            json[at] = byte;
+            prop_assert_ne!(decode::<FromViewer>(&json).ok(), Some(sent));
+        }
 
-           #[test]
-           fn any_argument_of_any_tool_parses_or_is_refused(value in any_json()) {
-               for (tool, (name, _)) in TOOLS.iter().flat_map(|tool| tool.properties().map(move |property| (tool, property))) {
-                   let refusal = Invocation::parse(tool.name, &json!({name: value})).err();
-    prop_assert!(refusal.is_none_or(|error| error.code == Code::InvalidArgs));
-               }
-           }
-       }
+        #[test]
+        fn any_keys_parse_or_are_refused(keys in r"(ctrl|shift|\+| |-|F1|U\+|0x|.){0,8}") {
+            prop_assert!(parse_keys(&keys).err().is_none_or(|error| error.code == Code::InvalidArgs));
+        }
+
+        #[test]
+        fn any_argument_of_any_tool_parses_or_is_refused(value in any_json()) {
+            for tool in TOOLS {
+                for (name, _) in tool.properties() {
+                    let refusal = Invocation::parse(tool.name, &json!({name: value})).err();
+                    prop_assert!(refusal.is_none_or(|error| error.code == Code::InvalidArgs));
+                }
+            }
+        }
+    }
 }

@@ -20,9 +20,10 @@ fn a_frozen_app_gives_bounded_errors_and_works_again_afterwards() {
         let mut form = Form::open(&world, &mut agent, Kit::Gtk3, env);
         let greet = centre(&agent.element("Greet")["bounds"]);
         signal(form.pid(), Signal::STOP);
-        for (tool, arguments) in
+        for (tool, mut arguments) in
             [("type", json!({"text": "lost"})), ("click", greet), ("click", json!({"target": "Greet"}))]
         {
+            arguments["timeout_ms"] = 500.into();
             let began = Instant::now();
             assert_eq!(agent.fails(tool, arguments, "APP_UNRESPONSIVE")["disposition"]["delivery"], "not_delivered");
             assert!(began.elapsed().as_secs() < 5);

@@ -1,19 +1,26 @@
 //! End-to-end tests: the real program, on real apps. `./dev test` installs them.
 
+mod aiming;
 mod apps;
 mod browser;
 mod cli;
 mod computer;
 mod control;
+mod deadlines;
+mod delivery;
 mod desktop;
 mod elements;
 mod embedding;
 mod faults;
 mod files;
 mod forms;
+mod gate;
 mod host;
+mod layers;
 mod mcp;
+mod partial_looks;
 mod random;
+mod released;
 mod remote_viewers;
 mod replay;
 mod rogues;

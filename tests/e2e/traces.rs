@@ -115,10 +115,7 @@ fn refs_and_ids_become_the_shortest_names_that_are_unique() {
         "window gtk3_form.py close",
         "close Form --force",
     ] {
-        assert!(
-            script.replace(" --timeout-ms 30000", "").replace(" --timeout-ms 500\n", "\n").lines().any(|it| it == line),
-            "{line}\n{script}"
-        );
+        assert!(script.lines().any(|it| it == line), "{line}\n{script}");
     }
 }
 

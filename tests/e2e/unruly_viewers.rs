@@ -9,7 +9,7 @@ use des::cipher::{BlockEncrypt, KeyInit};
 use serde_json::{Value, json};
 
 use crate::support::{
-    Agent, Helper, PATIENCE, PROGRAM, World,
+    Agent, Helper, PROGRAM, TEST_TIMEOUT, World,
     form::{Form, Kit},
     server::Server,
 };
@@ -23,7 +23,7 @@ struct Vnc(TcpStream);
 impl Vnc {
     fn connect(address: &str) -> Self {
         let mut vnc = Self(TcpStream::connect(address).unwrap());
-        vnc.0.set_read_timeout(Some(PATIENCE)).unwrap();
+        vnc.0.set_read_timeout(Some(TEST_TIMEOUT)).unwrap();
         vnc.exchange(b"RFB 003.008\n\x02", 14);
         let mut challenge = vnc.exchange(b"", 16);
         let cipher = des::Des::new(&b"password".map(u8::reverse_bits).into());

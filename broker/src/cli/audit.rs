@@ -12,8 +12,11 @@ use aquarium_protocols::{Error, Result, answer::Answer, text::printable};
 use rustix::fs::inotify;
 use serde_json::json;
 
-use super::{Format, print_line};
-use crate::policy::audit::{self, Entry};
+use crate::{
+    base::runtime::print_line,
+    front::Format,
+    policy::audit::{self, Entry},
+};
 
 /// Show what agents have done
 #[derive(clap::Args)]

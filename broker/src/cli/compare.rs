@@ -9,7 +9,8 @@ use aquarium_protocols::{Code, Error, Point, Rect, Result, answer::Answer};
 use image::{ImageFormat, ImageReader, Rgb, RgbImage, RgbaImage};
 use serde_json::json;
 
-use super::output::{check_apart, write_file};
+use super::output::check_apart;
+use crate::base::paths::write_file;
 
 const DIFFERS: Rgb<u8> = Rgb([255, 0, 0]);
 const MASKED: Rgb<u8> = Rgb([200, 215, 240]);

@@ -4,7 +4,7 @@ use aquarium_protocols::{Error, Result, answer::Answer};
 use serde_json::{Value, json};
 
 use super::Format;
-use crate::{paths, settings::Flags};
+use crate::base::{paths, settings::Flags};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Client {

@@ -14,9 +14,9 @@ use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
 use serde_json::json;
 
 use crate::{
-    address::WebAddress,
-    host::{self, keyring::Keyring},
-    paths,
+    base::{address::WebAddress, paths},
+    host::keyring::Keyring,
+    tools,
 };
 
 const MAX_SECRET_BYTES: u64 = 16 << 10;
@@ -110,7 +110,7 @@ impl Add {
 impl Cred {
     pub async fn run(self) -> Result<Answer> {
         match self {
-            Self::List => host::cred::list().await,
+            Self::List => tools::cred::host::stored().await?.into_answer(),
             Self::Remove { name } => {
                 Keyring::open().await?.remove(&name).await?;
                 Ok(Answer::new(json!({"name": name}), format!("removed {name}")))

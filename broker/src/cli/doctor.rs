@@ -11,10 +11,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
+    base::settings::{Flags, Settings},
     front::Throwaway,
     host,
     policy::audit,
-    settings::{Flags, Settings},
 };
 
 #[derive(Serialize)]

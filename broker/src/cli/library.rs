@@ -1,5 +1,7 @@
 //! The C library's end in this program: a line of JSON in, an envelope out.
 
+use std::sync::Arc;
+
 use aquarium_protocols::{
     Error, Result,
     answer::{Answer, envelope},
@@ -9,8 +11,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::{output::save_picture, print_line};
-use crate::front::Front;
+use crate::{
+    base::{picture::save_picture, runtime::print_line},
+    front::Front,
+};
 
 #[derive(Deserialize)]
 struct Request {
@@ -18,7 +22,7 @@ struct Request {
     args: Value,
 }
 
-pub async fn serve(front: Front) -> Result<Answer> {
+pub async fn serve(front: Arc<Front>) -> Result<Answer> {
     print_line(envelope("open", &Ok(Answer::new((), ""))));
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Ok(Some(line)) = lines.next_line().await {

@@ -12,10 +12,9 @@ mod replay;
 mod run;
 mod skills;
 mod throwaway;
-pub mod tool_commands;
 mod trace;
 
-use std::{ffi::OsString, path::PathBuf, process::ExitCode};
+use std::{ffi::OsString, path::PathBuf, process::ExitCode, sync::Arc};
 
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
@@ -23,12 +22,16 @@ use aquarium_protocols::{
     tools::{Tool, reference},
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, error::ErrorKind};
-pub use output::{Format, print_line, save_picture};
 
 use crate::{
-    front::{Front, Role},
+    base::{
+        picture::save_picture,
+        runtime::print_line,
+        settings::{Flags, Settings},
+    },
+    front::{Format, Front, Role},
     remote,
-    settings::{Flags, Settings},
+    script::commands,
 };
 
 /// A desktop of its own for an AI agent.
@@ -59,7 +62,7 @@ struct Serving {
 }
 
 impl Serving {
-    fn front(&self, role: Role, globals: Globals) -> Result<Front> {
+    fn front(&self, role: Role, globals: Globals) -> Result<Arc<Front>> {
         let mut settings = Settings::load(globals.flags)?.tracing_to(self.trace.as_deref())?;
         settings.headless |= self.headless;
         Front::new(role, settings, globals.session)
@@ -126,7 +129,7 @@ enum Other {
 }
 
 fn command() -> clap::Command {
-    <Other as clap::Subcommand>::augment_subcommands(Globals::command().subcommands(tool_commands::all()))
+    <Other as clap::Subcommand>::augment_subcommands(Globals::command().subcommands(commands::all()))
         .about("A desktop of its own for an AI agent")
         .subcommand_required(true)
 }
@@ -145,7 +148,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     };
     let chosen = globals.output;
     if let Ok(tool) = Tool::named(name) {
-        let outcome = crate::block_on(run_tool(globals, tool, own)).flatten();
+        let outcome = crate::base::runtime::block_on(run_tool(globals, tool, own)).flatten();
         return output::report(tool.name, &outcome, chosen.unwrap_or_else(Format::for_tools));
     }
     let Ok(other) = Other::from_arg_matches(&matches) else { return ExitCode::from(2) };
@@ -158,18 +161,18 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         _ => (name, chosen.unwrap_or(Format::Text)),
     };
     if let Other::Run(run) = other {
-        let ended = crate::block_on(run.run(globals.flags)).flatten();
+        let ended = crate::base::runtime::block_on(run.run(globals.flags)).flatten();
         return ended.unwrap_or_else(|error| output::report(name, &Err(error), format));
     }
-    output::report(name, &crate::block_on(run_other(globals, other)).flatten(), format)
+    output::report(name, &crate::base::runtime::block_on(run_other(globals, other)).flatten(), format)
 }
 
-fn cli_front(globals: Globals) -> Result<Front> {
+fn cli_front(globals: Globals) -> Result<Arc<Front>> {
     Front::new(Role::Cli, Settings::load(globals.flags)?, globals.session)
 }
 
 /// A tool that runs in this process has to be left to clear up and to log its end.
-async fn carry(front: &Front, tool: &str, args: serde_json::Value) -> Result<Answer> {
+async fn carry(front: &Arc<Front>, tool: &str, args: serde_json::Value) -> Result<Answer> {
     if !Tool::named(tool)?.set.needs_no_session() {
         return front.call_unasked(tool, args).await;
     }
@@ -177,19 +180,19 @@ async fn carry(front: &Front, tool: &str, args: serde_json::Value) -> Result<Ans
         Error::new(Code::ActionFailed, "a signal ended the call", "Look at what it did before you retry.");
     tokio::select! {
         outcome = front.call_unasked(tool, args) => outcome,
-        () = crate::asked_to_end()? => Err(interrupted.after(Delivery::DeliveryUncertain)),
+        () = crate::base::runtime::asked_to_end()? => Err(interrupted.after(Delivery::DeliveryUncertain)),
     }
 }
 
 async fn run_tool(globals: Globals, tool: &Tool, matches: &ArgMatches) -> Result<Answer> {
-    let settings = Settings::load(globals.flags)?.tracing_to(tool_commands::trace_dir(matches))?;
+    let settings = Settings::load(globals.flags)?.tracing_to(commands::trace_dir(matches))?;
     let front = Front::new(Role::Cli, settings, globals.session)?;
-    let mut answer = carry(&front, tool.name, tool_commands::arguments(tool, matches)?).await?;
-    save_picture(&mut answer, tool_commands::picture_path(matches)).map(|()| answer)
+    let mut answer = carry(&front, tool.name, commands::arguments(tool, matches)?).await?;
+    save_picture(&mut answer, commands::picture_path(matches)).map(|()| answer)
 }
 
 async fn call(globals: Globals, tool: &str, json: Option<&str>) -> Result<Answer> {
-    let json = tool_commands::text_or_stdin(json.unwrap_or("{}"))?;
+    let json = commands::text_or_stdin(json.unwrap_or("{}"))?;
     let args = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|fault| {
         Error::invalid(format!("the arguments are not JSON: {fault}"), r#"Write them as in '{"keys": "Enter"}'."#)
     })?;
@@ -219,7 +222,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
             remote::serve::run(options, front, format).await.map(|()| Answer::new((), ""))
         }
         Other::View(options) => person::view(cli_front(globals)?, options, format).await,
-        Other::Ceiling(ceiling) => ceiling.run(&cli_front(globals)?).await,
+        Other::Ceiling(ceiling) => ceiling.run(cli_front(globals)?.as_ref()).await,
         Other::Audit(audit) => audit.run(globals.session.as_deref(), format),
         Other::Cred(cred) => cred.run().await,
         Other::Doctor => doctor::run(globals.flags).await,

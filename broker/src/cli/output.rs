@@ -2,8 +2,7 @@
 
 use std::{
     ffi::OsString,
-    fmt::Display,
-    io::{IsTerminal, Write, stderr, stdout},
+    io::{Write, stderr},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -14,24 +13,7 @@ use aquarium_protocols::{
     tools::Tool,
 };
 
-use crate::picture;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-}
-
-impl Format {
-    pub fn for_tools() -> Self {
-        if stdout().is_terminal() { Self::Text } else { Self::Json }
-    }
-}
-
-/// Unlike `println!`, it does not panic when the reader has gone.
-pub fn print_line(line: impl Display) {
-    let _ = writeln!(stdout(), "{line}");
-}
+use crate::{base::runtime::print_line, front::Format, script::commands::usage_error};
 
 pub fn report(command: &str, outcome: &Result<Answer>, format: Format) -> ExitCode {
     match (format, outcome) {
@@ -63,12 +45,6 @@ pub fn bad_usage(arguments: &[OsString], fault: &clap::Error) -> ExitCode {
     report(command, &Err(usage_error(fault)), format)
 }
 
-pub fn usage_error(fault: &clap::Error) -> Error {
-    let rendered = fault.render().to_string();
-    let (message, help) = rendered.trim_start_matches("error: ").split_once("\n\n").unwrap_or((&rendered, ""));
-    Error::invalid(message, help.trim().replace("\n\n", "\n"))
-}
-
 pub fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
     let real = std::fs::canonicalize(output).ok();
     match inputs
@@ -82,27 +58,4 @@ pub fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
         )),
         false => Ok(()),
     }
-}
-
-/// Writes where the person said, making folders as needed, and returns the whole path.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let write = || {
-        let path = std::path::absolute(path)?;
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::fs::write(&path, bytes).map(|()| path)
-    };
-    write().map_err(|cause| Error::io(format_args!("write {}", path.display()), cause))
-}
-
-/// A terminal cannot show a picture, so it goes to a file.
-pub fn save_picture(answer: &mut Answer, path: Option<&Path>) -> Result<()> {
-    let Some(taken) = answer.picture.take() else { return Ok(()) };
-    let saved = match path {
-        Some(path) => write_file(path, &taken.bytes)?,
-        None if answer.data["path"].is_string() => return Ok(()),
-        None => picture::save_unnamed(&taken)?,
-    };
-    answer.add_line(format!("saved as {}", saved.display()));
-    answer.set("path", saved.to_string_lossy());
-    Ok(())
 }

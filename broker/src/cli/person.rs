@@ -35,7 +35,7 @@ impl Ceiling {
     }
 }
 
-pub async fn view(front: Front, options: remote::view::Options, format: Format) -> Result<Answer> {
+pub async fn view(front: std::sync::Arc<Front>, options: remote::view::Options, format: Format) -> Result<Answer> {
     let session = running_session(&front)?;
     if options.is_remote() {
         options.serve(front, session, |answer| _ = output::report("view", &Ok(answer), format)).await?;

@@ -9,15 +9,11 @@ use aquarium_protocols::{Code, Error, Result, answer::Answer, limits::MAX_TIMEOU
 use futures_util::FutureExt;
 use serde_json::json;
 
-use super::{
-    Format,
-    output::{check_apart, write_file},
-    print_line,
-    throwaway::Screen,
-};
+use super::{output::check_apart, throwaway::Screen};
 use crate::{
+    base::{paths::write_file, runtime::print_line, settings::Flags},
+    front::Format,
     script::{Script, junit, replay},
-    settings::Flags,
 };
 
 const DEFAULT_TRACES: &str = "aquarium-traces";
@@ -59,7 +55,7 @@ impl Replay {
         let (screen, mut settings) = (self.screen.arguments()?, self.screen.settings(flags)?);
         let scripts = self.files.iter().map(|path| self.read(path, &settings.toolsets)).collect::<Result<Vec<_>>>()?;
         if self.screen.trace.is_none() {
-            let elsewhere = || settings.clone().tracing_to(Some(&crate::paths::state_dir().join("traces")));
+            let elsewhere = || settings.clone().tracing_to(Some(&crate::base::paths::state_dir().join("traces")));
             settings = settings.clone().tracing_to(Some(DEFAULT_TRACES.as_ref())).or_else(|_| elsewhere())?;
         }
         let progress = |line: String| if format == Format::Text { print_line(line) } else { eprintln!("{line}") };
@@ -69,7 +65,7 @@ impl Replay {
             timeout_ms: self.timeout_ms,
             keeps_every_trace: self.keep_trace,
             progress: &progress,
-            asked_to_end: crate::asked_to_end()?.boxed_local().shared(),
+            asked_to_end: crate::base::runtime::asked_to_end()?.boxed_local().shared(),
         };
         let mut outcomes = Vec::new();
         for script in scripts.iter().take_while(|_| options.asked_to_end.peek().is_none()) {

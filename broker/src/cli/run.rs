@@ -17,9 +17,9 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::throwaway::Screen;
 use crate::{
+    base::{processes, settings::Flags},
     front::Throwaway,
-    session::{environment, processes, quirks},
-    settings::Flags,
+    session::environment,
 };
 
 const FORWARDED: [Signal; 6] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT, Signal::USR1, Signal::USR2];
@@ -73,7 +73,7 @@ impl Run {
 
     fn command(&self, status: &Value) -> Command {
         let mut command = Command::new(&self.command[0]);
-        command.args(quirks::flags_for(self.command[0].as_ref())).args(&self.command[1..]);
+        command.args(environment::flags_for(self.command[0].as_ref())).args(&self.command[1..]);
         for (name, _) in env::vars_os().filter(|(name, _)| environment::leads_to_the_host(name)) {
             command.env_remove(name);
         }

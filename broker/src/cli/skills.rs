@@ -7,8 +7,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::json;
 
-use super::output::write_file;
-use crate::paths;
+use crate::base::{paths, paths::write_file};
 
 #[derive(Clone, Copy, Serialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]

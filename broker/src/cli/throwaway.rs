@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use aquarium_protocols::{Level, Result, tools::Invocation};
 use serde_json::{Map, Value, json};
 
-use crate::settings::{Flags, Settings};
+use crate::base::settings::{Flags, Settings};
 
 #[derive(clap::Args)]
 pub struct Screen {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use aquarium_protocols::{Error, Result, answer::Answer};
 use serde_json::json;
 
-use super::output::{check_apart, write_file};
-use crate::trace::{
-    animation, export,
-    format::{LOG, Trace},
-    report,
+use super::output::check_apart;
+use crate::{
+    base::paths::write_file,
+    script::{animation, export, report},
+    trace::format::{LOG, Trace},
 };
 
 #[derive(clap::Subcommand)]

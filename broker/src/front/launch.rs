@@ -13,18 +13,20 @@ use tokio::{task::spawn_blocking, time::timeout};
 
 use super::Front;
 use crate::{
-    link::first_line,
-    paths::{self, Runtime},
+    base::{
+        frames::first_line,
+        paths::{self, Runtime},
+    },
     session::Spec,
 };
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 async fn locked(file: File) -> Option<File> {
     if file.try_lock().is_ok() {
         return Some(file);
     }
-    timeout(PATIENCE, spawn_blocking(move || file.lock().ok().map(|()| file))).await.ok()?.ok()?
+    timeout(TIMEOUT, spawn_blocking(move || file.lock().ok().map(|()| file))).await.ok()?.ok()?
 }
 
 /// Says whether this call started it.
@@ -44,15 +46,15 @@ pub async fn start_unless_running(front: &Front, name: &str, start: &Start) -> R
     let log =
         File::create(&log_path).map_err(|cause| Error::io(format_args!("write {}", log_path.display()), cause))?;
     let mut command = Command::new(paths::own_program()?);
-    command.args([crate::KEEPER, &spec]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
+    command.args([crate::base::runtime::KEEPER, &spec]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
     // Apps can read the environment of these processes.
-    for name in crate::remote::TOKEN_VARIABLES {
+    for name in crate::base::runtime::TOKEN_VARIABLES {
         command.env_remove(name);
     }
     let mut keeper = command.spawn().map_err(|cause| Error::io("start the session", cause))?;
     let report = keeper.stdout.take();
     std::thread::spawn(move || keeper.wait());
-    let outcome = match first_line(report, PATIENCE).await.and_then(|line| serde_json::from_str(&line).ok()) {
+    let outcome = match first_line(report, TIMEOUT).await.and_then(|line| serde_json::from_str(&line).ok()) {
         Some(outcome) => outcome,
         None => Err(Error::internal(format_args!("the session did not start; see {}", log_path.display()))),
     };

@@ -1,32 +1,49 @@
 //! What all fronts share: choosing a session, starting it, and carrying a call to it.
 
+mod host_call;
 mod launch;
 mod leases;
-mod outside;
+mod order;
 mod throwaway;
 
-use std::{env, fs::File, sync::Mutex};
+use std::{
+    env,
+    fs::File,
+    io::IsTerminal,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     answer::Answer,
     feed::{Choice, Question},
-    limits::{MAX_REQUEST_BYTES, MAX_SESSIONS},
+    limits::{MAX_REQUEST_BYTES, MAX_SESSIONS, MAX_TIMEOUT_MS},
     text::quote,
     tools::{
         Call, Invocation, Kind, Tool,
-        session::{Start, check_name},
+        session::{Absent, SessionState, Start, check_name},
     },
     wire::{Caller, Opening, Reply, Request, Response},
 };
-use serde_json::{Value, json};
+pub use order::Order;
+use serde_json::Value;
 pub use throwaway::Throwaway;
-use tokio::net::UnixStream;
+use tokio::{
+    net::UnixStream,
+    time::{Instant, timeout},
+};
 
+use self::host_call::HostCall;
 use crate::{
-    link,
-    paths::{self, Runtime},
-    settings::Settings,
+    base::{
+        frames, logging,
+        paths::{self, Runtime},
+        random,
+        settings::Settings,
+    },
+    call,
+    policy::StandingAnswers,
 };
 
 const DEFAULT_SESSION: &str = "default";
@@ -65,13 +82,37 @@ pub struct Front {
     starting: tokio::sync::Mutex<()>,
     /// Those that it has handled. Every session that it calls is told to mask them too.
     secrets: Mutex<Vec<String>>,
-    standing_answers: crate::policy::StandingAnswers,
+    standing_answers: StandingAnswers,
+}
+
+/// How answers are printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Format {
+    pub fn for_tools() -> Self {
+        if std::io::stdout().is_terminal() { Self::Text } else { Self::Json }
+    }
+}
+
+/// The connection that a call came by.
+#[derive(Default)]
+pub struct Client<'a> {
+    /// Its own default session, in place of the front's.
+    pub session: Option<&'a str>,
+    /// It can put a question to the person.
+    pub can_ask: bool,
+    /// Absent if it makes one call at a time.
+    pub order: Option<&'a Order>,
 }
 
 /// One call in progress. Dropping it cancels the call.
 pub enum Exchange {
     InSession(Carried),
-    Outside(Box<outside::Pending>),
+    OnHost(HostCall),
 }
 
 pub struct Carried {
@@ -97,12 +138,10 @@ impl Progress {
 
 impl Exchange {
     /// Resolves when the call has gone on without an answer to its question.
-    pub async fn lapsed(&self) {
+    pub async fn lapsed(&mut self) {
         let connection = match self {
             Self::InSession(carried) => &carried.connection,
-            Self::Outside(pending) => {
-                return drop(tokio::time::timeout_at(pending.lapses_at, std::future::pending::<()>()).await);
-            }
+            Self::OnHost(call) => return call.lapsed().await,
         };
         // Readiness is left over from reading the question, so it has to be checked with a peek.
         let peek = || Ok(rustix::net::recv(connection, &mut [0], rustix::net::RecvFlags::PEEK)?);
@@ -111,8 +150,8 @@ impl Exchange {
 }
 
 impl Front {
-    pub fn new(role: Role, settings: Settings, session: Option<String>) -> Result<Self> {
-        let tagged = |kind: &str| format!("{kind}-{}", crate::random::tag(8));
+    pub fn new(role: Role, settings: Settings, session: Option<String>) -> Result<Arc<Self>> {
+        let tagged = |kind: &str| format!("{kind}-{}", random::tag(8));
         let id = match role {
             Role::Cli => CLI_FRONT.into(),
             Role::Server { .. } => tagged("mcp"),
@@ -123,7 +162,7 @@ impl Front {
         let named = session.or_else(|| env::var(paths::SESSION_VARIABLE).ok()).filter(|name| !name.is_empty());
         let (claimed, leases, starting, standing_answers) = Default::default();
         let secrets = Mutex::new(settings.secrets.clone());
-        Ok(Self {
+        Ok(Arc::new(Self {
             runtime: Runtime::open()?,
             id,
             role,
@@ -134,7 +173,7 @@ impl Front {
             leases,
             starting,
             standing_answers,
-        })
+        }))
     }
 
     /// `will_start` reserves a name for a server that has none yet.
@@ -187,57 +226,72 @@ impl Front {
         Error::invalid(format!("a request may be {MAX_REQUEST_BYTES} bytes at most"), "Send it in parts.")
     }
 
-    /// `own_session` is one client's default, in place of the front's.
-    pub async fn call(&self, tool: &str, args: Value, own_session: Option<&str>, can_ask: bool) -> Progress {
-        match self.begin(tool, args, own_session, can_ask).await {
-            Ok(progress) => progress,
-            Err(error) => Progress::Done(Err(error)),
-        }
+    pub async fn call(self: &Arc<Self>, tool: &str, args: Value, client: Client<'_>) -> Progress {
+        self.begin(tool, args, client).await.unwrap_or_else(|error| Progress::Done(Err(error)))
     }
 
     /// For a front that has no way to put a question to the person.
-    pub async fn call_unasked(&self, tool: &str, args: Value) -> Result<Answer> {
-        self.call(tool, args, None, false).await.unasked()
+    pub async fn call_unasked(self: &Arc<Self>, tool: &str, args: Value) -> Result<Answer> {
+        self.call(tool, args, Client::default()).await.unasked()
     }
 
-    async fn begin(&self, tool: &str, args: Value, own_session: Option<&str>, can_ask: bool) -> Result<Progress> {
+    async fn begin(self: &Arc<Self>, tool: &str, args: Value, client: Client<'_>) -> Result<Progress> {
         Tool::named(tool)?.check_is_on(&self.settings.toolsets)?;
         let invocation = Invocation::parse(tool, &args)?;
-        let Invocation { tool, shared, call, .. } = &invocation;
-        let opens = matches!(call, Call::OpenApp(_) | Call::BrowserOpen(_));
-        let mut start = if let Call::Start(start) = call { Some(start.clone()) } else { opens.then(Start::default) };
-        let session = self.choose_session(
-            shared.session.as_deref().filter(|name| !name.is_empty()).or(own_session),
-            start.is_some(),
-        )?;
-        if tool.set.needs_no_session() {
-            return Ok(self.begin_outside(invocation, session, can_ask).await);
+        let (tool, named) = (invocation.tool, invocation.common.session.as_deref());
+        let opens = matches!(invocation.call, Call::OpenApp(_) | Call::BrowserOpen(_));
+        let mut start =
+            if let Call::Start(start) = &invocation.call { Some(start.clone()) } else { opens.then(Start::default) };
+        let session = self.choose_session(named.filter(|name| !name.is_empty()).or(client.session), start.is_some())?;
+
+        let arrived = Instant::now();
+        let is_ordered = invocation.acts() || start.is_some();
+        let queue = if tool.set.needs_no_session() { None } else { session.as_deref() };
+        let mut place = client.order.filter(|_| is_ordered).map(|order| order.join(queue));
+        if let Some(place) = &mut place {
+            let longest = Duration::from_millis(invocation.common.timeout_ms.unwrap_or(MAX_TIMEOUT_MS));
+            timeout(longest, place.reached()).await.map_err(|_| call::still_busy())?;
         }
+        let queued = arrived.elapsed();
+        if tool.set.needs_no_session() {
+            return Ok(HostCall::start(self.clone(), invocation, session, client.can_ask, queued).follow().await);
+        }
+
         // A mistyped name must not open the app on a second desktop.
         let is_default =
-            |name: &str| name == DEFAULT_SESSION || self.choose_session(own_session, false) == Ok(Some(name.into()));
-        if opens && !shared.session.as_deref().is_none_or(is_default) {
+            |name: &str| name == DEFAULT_SESSION || self.choose_session(client.session, false) == Ok(Some(name.into()));
+        if opens && !named.is_none_or(is_default) {
             start = None;
         }
-        if let (Some(name), Some(start)) = (&session, &start) {
+        let Some(name) = &session else { return self.without_session(&invocation.call, None) };
+        if let Some(start) = &start {
             self.start_unless_running(name, start).await?;
         }
-        let request = Request::Call { tool: tool.name.into(), args, caller: self.caller(can_ask) };
-        let connection = match &session {
-            Some(name) => self.connect(name, &request).await?,
-            None => None,
+        let caller = Box::new(Caller { queued_ms: queued.as_millis() as u64, ..*self.caller(client.can_ask) });
+        let _echo = caller.debug.then(|| logging::echo_from_now(self.runtime.side_file(name, "log")));
+        let Some(connection) = self.connect(name, &Request::Call { tool: tool.name.into(), args, caller }).await?
+        else {
+            return self.without_session(&invocation.call, Some(name));
         };
-        let (Some(connection), Some(name)) = (connection, &session) else {
-            return match call {
-                Call::Status(_) => Ok(Progress::Done(Ok(self.status_of_nothing(session.as_deref())))),
-                _ => Err(self.not_running(session.as_deref())),
-            };
-        };
-        let stopping = matches!(call, Call::Stop(_)).then(|| name.clone());
+        let stopping = matches!(invocation.call, Call::Stop(_)).then(|| name.clone());
         if stopping.is_none() {
             self.hold_lease(name, false).await;
         }
         Ok(self.follow(Carried { connection, stopping, acts: tool.kind == Kind::Acts }).await)
+    }
+
+    /// Only the status can be told of a session that is not running.
+    fn without_session(&self, call: &Call, session: Option<&str>) -> Result<Progress> {
+        let absent = self.not_running(session);
+        if !matches!(call, Call::Status(_)) {
+            return Err(absent);
+        }
+        let state =
+            Absent { running: false, session: session.map(Into::into), sessions: self.runtime.running_sessions() };
+        Ok(Progress::Done(Ok(Answer::new(
+            SessionState::Absent(state),
+            format!("{}. {}", absent.message, absent.suggestion),
+        ))))
     }
 
     fn secrets(&self) -> Vec<String> {
@@ -256,6 +310,8 @@ impl Front {
             trace: self.settings.trace.clone(),
             credential: None,
             secrets: self.secrets(),
+            queued_ms: 0,
+            debug: logging::wants_debug(),
         })
     }
 
@@ -272,12 +328,6 @@ impl Front {
             self.hold_lease(name, true).await;
         }
         Ok(())
-    }
-
-    fn status_of_nothing(&self, session: Option<&str>) -> Answer {
-        let absent = self.not_running(session);
-        let data = json!({"running": false, "session": session, "sessions": absent.details["sessions"]});
-        Answer::new(data, format!("{}. {}", absent.message, absent.suggestion))
     }
 
     /// `None` if the session is not running.
@@ -303,15 +353,18 @@ impl Front {
     pub async fn respond(&self, exchange: Exchange, choice: Option<Choice>) -> Progress {
         let mut exchange = match exchange {
             Exchange::InSession(carried) => carried,
-            Exchange::Outside(pending) => return self.resume_outside(pending, choice).await,
+            Exchange::OnHost(mut call) => {
+                call.answer(choice);
+                return call.follow().await;
+            }
         };
         // If the question has lapsed, the outcome is already on its way.
-        let _ = link::send(&mut exchange.connection, &Response { choice }, &[]).await;
+        let _ = frames::send(&mut exchange.connection, &Response { choice }, &[]).await;
         self.follow(exchange).await
     }
 
     async fn follow(&self, mut exchange: Carried) -> Progress {
-        match link::receive(&mut exchange.connection, usize::MAX).await {
+        match frames::receive(&mut exchange.connection, usize::MAX).await {
             Ok((Reply::Ask(question), _)) => Progress::Asking(question, Exchange::InSession(exchange)),
             Ok((Reply::Done(mut outcome), blob)) => {
                 if let Some(picture) = outcome.as_mut().ok().and_then(|answer| answer.picture.as_mut()) {

@@ -1,13 +1,15 @@
 //! A session with a name and a `HOME` of its own, which leaves nothing behind.
 
+use std::sync::Arc;
+
 use aquarium_protocols::{Result, answer::Answer};
 use serde_json::Value;
 
 use super::{Front, Role};
-use crate::{random, settings::Settings};
+use crate::base::{random, settings::Settings};
 
 pub struct Throwaway {
-    pub front: Front,
+    pub front: Arc<Front>,
     pub name: String,
 }
 

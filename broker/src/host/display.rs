@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::paths;
+use crate::base::paths;
 
 /// Higher numbers belong to Xvfb, SSH and sessions like ours.
 const DESKTOP_X11_NUMBERS: std::ops::Range<u32> = 0..10;
@@ -46,7 +46,7 @@ fn find_authority(runtime: &Path) -> Option<PathBuf> {
         .find(|file| file.exists())
 }
 
-pub(super) fn files_starting_with(dir: &Path, prefixes: &[&str]) -> Vec<PathBuf> {
+pub fn files_starting_with(dir: &Path, prefixes: &[&str]) -> Vec<PathBuf> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let wanted = entries.filter(|entry| prefixes.iter().any(|it| entry.file_name().to_string_lossy().starts_with(it)));
     let mut files: Vec<PathBuf> = wanted.map(|entry| entry.path()).collect();

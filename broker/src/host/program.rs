@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use super::{bus, display};
-use crate::paths;
+use crate::base::paths;
 
 pub const MAX_OUTPUT_BYTES: usize = 8 << 20;
 /// How long after a program has ended its pipes are read. A helper that it leaves behind may hold them open.
@@ -30,7 +30,7 @@ pub struct Output {
 
 pub fn at(program: &Path) -> Command {
     let mut command = Command::new(program);
-    for name in crate::remote::TOKEN_VARIABLES {
+    for name in crate::base::runtime::TOKEN_VARIABLES {
         command.env_remove(name);
     }
     command.env("DBUS_SESSION_BUS_ADDRESS", bus::address());

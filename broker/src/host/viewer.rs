@@ -10,10 +10,10 @@ use std::{
 use aquarium_protocols::{Code, Error, Result};
 
 use super::display;
-use crate::{link::first_line, paths};
+use crate::base::{frames::first_line, paths};
 
 const READY: &str = "ready";
-const PATIENCE: Duration = Duration::from_secs(8);
+const TIMEOUT: Duration = Duration::from_secs(8);
 
 pub struct Opening {
     pub pid: u32,
@@ -28,7 +28,7 @@ fn unavailable(cause: impl std::fmt::Display) -> Error {
 pub fn open(control_socket: &Path) -> Result<Opening> {
     let variables = display::find().ok_or_else(|| unavailable("no display was found"))?;
     let mut command = Command::new(paths::own_program()?);
-    command.arg(crate::VIEWER).arg(control_socket).process_group(0);
+    command.arg(crate::base::runtime::VIEWER).arg(control_socket).process_group(0);
     // A token would ask the host for the focus.
     for name in ["WAYLAND_DISPLAY", "WAYLAND_SOCKET", "DISPLAY", "XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"] {
         command.env_remove(name);
@@ -40,7 +40,7 @@ pub fn open(control_socket: &Path) -> Result<Opening> {
 
 impl Opening {
     pub async fn shown(self) -> Result<()> {
-        match first_line(self.report, PATIENCE).await {
+        match first_line(self.report, TIMEOUT).await {
             Some(line) if line == READY => Ok(()),
             Some(fault) => Err(unavailable(fault)),
             None => Err(unavailable("the display did not answer")),
@@ -49,10 +49,10 @@ impl Opening {
 }
 
 pub fn run(control_socket: &Path) -> ExitCode {
-    match aquarium_viewer::run(control_socket, || crate::cli::print_line(READY)) {
+    match aquarium_viewer::run(control_socket, || crate::base::runtime::print_line(READY)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => {
-            crate::cli::print_line(fault);
+            crate::base::runtime::print_line(fault);
             ExitCode::FAILURE
         }
     }

@@ -71,7 +71,7 @@ pub async fn ask(context: &RequestContext<RoleServer>, question: &Question) -> O
 
 impl Parked {
     pub fn park(&self, question: Question, exchange: Exchange) -> InputRequiredResult {
-        let key = crate::random::tag(16);
+        let key = crate::base::random::tag(16);
         let request =
             form(&question).map(|form| (FIELD.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form))));
         if let Ok(mut parked) = self.0.lock() {

@@ -20,16 +20,19 @@ use rmcp::{
 };
 
 use super::Server;
-use crate::{cli::Format, front::Front};
+use crate::front::{Format, Front};
 
-const BODY_PATIENCE: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub fn routes(front: Arc<Front>, format: Format) -> Router {
     let server = Server::new(front, format);
     let config =
         StreamableHttpServerConfig::default().disable_allowed_hosts().with_max_request_body_bytes(MAX_REQUEST_BYTES);
-    let service =
-        StreamableHttpService::new(move || Ok(server.clone()), Arc::new(LocalSessionManager::default()), config);
+    let service = StreamableHttpService::new(
+        move || Ok(server.for_another_client()),
+        Arc::new(LocalSessionManager::default()),
+        config,
+    );
     Router::new().route_service("/mcp", service).layer(from_fn(take_whole_body))
 }
 
@@ -42,7 +45,7 @@ async fn take_whole_body(request: Request, next: Next) -> Response {
     if declared.is_some_and(|length| length > MAX_REQUEST_BYTES as u64) {
         return too_large();
     }
-    match tokio::time::timeout(BODY_PATIENCE, to_bytes(body, MAX_REQUEST_BYTES)).await {
+    match tokio::time::timeout(BODY_TIMEOUT, to_bytes(body, MAX_REQUEST_BYTES)).await {
         Ok(Ok(bytes)) => next.run(Request::from_parts(head, Body::from(bytes))).await,
         Ok(Err(_)) => too_large(),
         Err(_) => StatusCode::REQUEST_TIMEOUT.into_response(),

@@ -22,10 +22,7 @@ use rmcp::{
 };
 use serde_json::Value;
 
-use crate::{
-    cli::Format,
-    front::{Front, Progress},
-};
+use crate::front::{Client, Format, Front, Order, Progress};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -34,11 +31,11 @@ struct Server {
     front: Arc<Front>,
     format: Format,
     parked: Arc<elicit::Parked>,
+    order: Arc<Order>,
 }
 
-pub async fn serve(front: Front, format: Format) -> Result<()> {
-    let front = Arc::new(front);
-    let (server, asked_to_end) = (Server::new(front.clone(), format), crate::asked_to_end()?);
+pub async fn serve(front: Arc<Front>, format: Format) -> Result<()> {
+    let (server, asked_to_end) = (Server::new(front.clone(), format), crate::base::runtime::asked_to_end()?);
     let (requests, reading) = input::bounded_stdin();
     let serving = async {
         let running = server.serve((requests, tokio::io::stdout())).await.map_err(|fault| {
@@ -75,7 +72,11 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> Infallible {
 
 impl Server {
     fn new(front: Arc<Front>, format: Format) -> Self {
-        Self { front, format, parked: Arc::default() }
+        Self { front, format, parked: Arc::default(), order: Arc::default() }
+    }
+
+    fn for_another_client(&self) -> Self {
+        Self { order: Arc::default(), ..self.clone() }
     }
 
     fn present(&self, tool: &str, outcome: Result<Answer>) -> CallToolResult {
@@ -96,9 +97,13 @@ impl Server {
             None if request.name == input::OVERLONG => Progress::Done(Err(Front::overlong())),
             None => {
                 let args = request.arguments.map_or(Value::Null, Value::Object);
-                self.front
-                    .call(&request.name, args, http::session_of(context).as_deref(), elicit::is_offered(context))
-                    .await
+                let session = http::session_of(context);
+                let client = Client {
+                    session: session.as_deref(),
+                    can_ask: elicit::is_offered(context),
+                    order: Some(&self.order),
+                };
+                self.front.call(&request.name, args, client).await
             }
         };
         loop {
@@ -107,7 +112,7 @@ impl Server {
                 Progress::Asking(question, exchange) if elicit::takes_a_round_trip(context) => {
                     return CallToolResponse::InputRequired(self.parked.park(question, exchange));
                 }
-                Progress::Asking(question, exchange) => {
+                Progress::Asking(question, mut exchange) => {
                     let choice = tokio::select! {
                         choice = elicit::ask(context, &question) => choice,
                         () = exchange.lapsed() => None,

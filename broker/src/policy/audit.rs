@@ -25,7 +25,7 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::paths;
+use crate::base::paths;
 
 const VERSION: u32 = 1;
 pub const MAX_NOTE_BYTES: usize = 500;
@@ -67,10 +67,19 @@ impl Entry {
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {} {} {} {}", self.time, self.session, self.by, self.tool, self.outcome)?;
-        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))?;
-        self.target.iter().try_for_each(|target| write!(f, ": {}", target.replace('\n', " ")))?;
-        self.consent.iter().try_for_each(|choice| write!(f, " [{}]", choice.label()))?;
-        self.intent.iter().try_for_each(|intent| write!(f, " because {}", quote_short(intent, 200)))
+        if let Some(reason) = &self.reason {
+            write!(f, " ({reason})")?;
+        }
+        if let Some(target) = &self.target {
+            write!(f, ": {}", target.replace('\n', " "))?;
+        }
+        if let Some(choice) = self.consent {
+            write!(f, " [{}]", choice.label())?;
+        }
+        match &self.intent {
+            Some(intent) => write!(f, " because {}", quote_short(intent, 200)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -119,7 +128,7 @@ impl Log {
         }
     }
 
-    pub(super) fn note_person(&self, what: &str, value: String) {
+    pub fn note_person(&self, what: &str, value: String) {
         self.write(Entry {
             by: "person".into(),
             tool: what.into(),

@@ -1,11 +1,17 @@
 //! Tells from a control's name whether pressing it commits: deletes, sends, pays or overwrites.
 
+use aquarium_elements::effect::{Evidence, Press};
 use aquarium_protocols::selector::loose_name;
 
 const BUILT_IN: &str = include_str!("commit_words.txt");
 
-/// Each is a phrase of whole words. A word that ends in `*` is the start of one.
-pub struct CommitWords(Vec<Vec<String>>);
+/// Whole words. One that ends in `*` is the start of a word.
+type Phrase = Vec<String>;
+
+pub struct CommitWords {
+    removing: Vec<Phrase>,
+    sending: Vec<Phrase>,
+}
 
 fn words_of(text: &str) -> Vec<String> {
     // Invisible characters can sit inside a word.
@@ -23,28 +29,58 @@ fn is_like(pattern: &str, word: &str) -> bool {
 }
 
 impl CommitWords {
+    /// The person's own words count as both kinds.
     pub fn new(extra: &[String]) -> Self {
-        let built_in = BUILT_IN.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split(','));
-        Self(
-            built_in
-                .chain(extra.iter().map(String::as_str))
-                .map(words_of)
-                .filter(|phrase| !phrase.is_empty())
-                .collect(),
-        )
+        let of_kind = |kind: &str| {
+            let built_in = BUILT_IN.lines().filter_map(|line| line.strip_prefix(kind)).flat_map(|line| line.split(','));
+            built_in.chain(extra.iter().map(String::as_str)).map(words_of).filter(|phrase| !phrase.is_empty()).collect()
+        };
+        Self { removing: of_kind("removes:"), sending: of_kind("sends:") }
     }
 
-    pub fn are_in(&self, name: &str) -> bool {
-        let words = words_of(name);
-        let starts_here =
-            |phrase: &[String], run: &[String]| phrase.iter().zip(run).all(|(it, word)| is_like(it, word));
-        self.0.iter().any(|phrase| words.windows(phrase.len()).any(|run| starts_here(phrase, run)))
+    /// The less sure it is that a name is a command, the more it has to read like one.
+    pub fn commit(&self, press: &Press) -> bool {
+        let words = words_of(&press.name);
+        let is_anywhere = |phrase: &Phrase| (0..words.len()).any(|start| starts_with(&words[start..], phrase));
+        let is_first = |phrase: &Phrase| starts_with(&words, phrase);
+        let is_all = |phrase: &Phrase| is_first(phrase) && phrase.len() == words.len();
+        let (mut removing, mut sending) = (self.removing.iter(), self.sending.iter());
+        match press.evidence {
+            Evidence::Control => removing.chain(sending).any(is_anywhere),
+            Evidence::Choice => removing.any(is_anywhere) || sending.any(is_first),
+            Evidence::Row => removing.any(is_first) || sending.any(is_all),
+            Evidence::Neighbour => sending.any(is_anywhere),
+        }
     }
+}
+
+fn starts_with(words: &[String], phrase: &Phrase) -> bool {
+    words.len() >= phrase.len() && phrase.iter().zip(words).all(|(pattern, word)| is_like(pattern, word))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn press(name: &str, evidence: Evidence) -> Press {
+        Press { name: name.into(), label: String::new(), evidence }
+    }
+
+    #[test]
+    fn what_may_be_data_has_to_read_like_a_command() {
+        let words = CommitWords::new(&[]);
+        for (name, as_choice, as_row, as_neighbour) in [
+            ("Erase account", true, true, false),
+            ("Konto löschen", true, false, false),
+            ("Send", true, true, true),
+            ("Buy milk", true, false, true),
+            ("Bank transfer", false, false, true),
+        ] {
+            let commits =
+                [Evidence::Choice, Evidence::Row, Evidence::Neighbour].map(|it| words.commit(&press(name, it)));
+            assert_eq!(commits, [as_choice, as_row, as_neighbour], "{name}");
+        }
+    }
 
     #[test]
     fn names_that_commit() {
@@ -73,7 +109,7 @@ mod tests {
             "Del\u{200b}ete",
             "Launch missiles",
         ] {
-            assert!(words.are_in(name), "{name}");
+            assert!(words.commit(&press(name, Evidence::Control)), "{name}");
         }
     }
 
@@ -83,7 +119,7 @@ mod tests {
         for name in
             ["OK", "Save", "Cancel", "Sender", "Payload", "Deleted Items", "Sent", "Sort order", "Display", "保存", ""]
         {
-            assert!(!words.are_in(name), "{name}");
+            assert!(!words.commit(&press(name, Evidence::Control)), "{name}");
         }
     }
 }

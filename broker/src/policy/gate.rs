@@ -1,176 +1,249 @@
-//! The gate. Only it makes a [`Permit`], and nothing reaches an app without one.
+//! The gate, for one call. Only it makes a [`Permit`], and no input is sent without one.
 
-use std::time::Duration;
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
 
 use aquarium_protocols::{
-    Error, Level, Refusal, Result,
-    feed::{Mode, QuestionKind},
-    text::quote_short,
+    Level, Refusal, Result,
+    feed::Choice,
+    text::{prefix, quote_short},
     window::WindowInfo,
 };
-use tokio::time::Instant;
+use async_trait::async_trait;
 
-use super::questions::await_answer;
-use crate::dispatch::Context;
+use super::{
+    Decision, Limits, Need, StandingAnswers,
+    audit::{Entry, MAX_NOTE_BYTES},
+    decide, refusals,
+};
+use crate::base::Deadline;
 
-pub const CONSENT_PATIENCE: Duration = Duration::from_secs(30);
+pub const CONSENT_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub struct Permit {
-    /// The person was asked just now, so the screen may have changed meanwhile.
-    pub took_asking: bool,
-    _from_the_gate: (),
+/// The gate's way to the person. A session has one, and so has a front that runs a tool on the host.
+#[async_trait(?Send)]
+pub trait Overseer {
+    async fn limits(&self) -> Result<Limits>;
+    async fn ask(&self, question: String, intent: Option<String>) -> Result<Choice, Refusal>;
+    fn standing_answers(&self) -> &StandingAnswers;
+    /// Takes secrets out of a description, and shows the person what the agent is doing.
+    fn announce(&self, description: &mut String, intent: Option<&str>);
 }
 
-/// An action, once its target is known.
-pub struct Deed<'a> {
-    /// Completes "The agent wants to …".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// What the caller asked for.
+    Main,
+    /// A step on the way, such as raising a window, scrolling or opening a menu.
+    Preparation,
+}
+
+/// One piece of input, as the gate sees it.
+pub struct Piece<'a> {
+    /// Completes "The agent wants to …". It goes into the audit log, so it holds no typed text.
     pub description: String,
-    /// The names of the controls that it would set off.
-    pub presses: Vec<&'a str>,
+    /// What the person is asked instead, if they have to see more than the log may hold.
+    pub in_full: Option<String>,
+    pub need: Need,
+    pub purpose: Purpose,
     pub window: Option<&'a WindowInfo>,
 }
 
-/// What can be judged before the target is known. It runs again before every piece of input.
-pub fn admit(context: &Context<'_>) -> Result<()> {
-    let (session, caller) = (context.session, context.caller);
-    let policy = &session.policy;
-    policy.restraints.add_front(&caller.front);
-    if context.is_about_the_session() && context.level == Level::L0 {
-        return Ok(());
+impl Piece<'_> {
+    /// What an answer holds for. It goes by app, since a title changes as the app is used.
+    fn subject(&self) -> String {
+        format!("{} {}", self.in_full.as_ref().unwrap_or(&self.description), self.window.map_or("", |it| &it.app_id))
     }
-    check_guards(context)?;
-    if context.level == Level::L0 {
-        return Ok(());
+
+    fn placed(&self, text: &str) -> String {
+        self.window.map_or_else(|| text.into(), |window| format!("{text} in {}", quote_short(&window.title, 60)))
     }
-    match policy.mode() {
-        Mode::Paused => return Err(paused()),
-        Mode::PersonInControl => return Err(in_control()),
-        Mode::Working => {}
-    }
-    check_ceiling(context, context.level, context.tool.name)?;
-    let must_be_watched = caller.guards.require_viewer || session.spec.settings.guards.require_viewer;
-    if must_be_watched && !session.feed.is_watched() && !context.is_about_the_session() {
-        return Err(unwatched());
-    }
-    Ok(())
 }
 
-const WAIT: &str = "Wait until they let you go on; agent_session_status shows the mode.";
-
-pub fn paused() -> Error {
-    Error::refused(Refusal::Paused, "the person has paused you", WAIT)
+/// Leave to send one piece of input, and no other.
+pub struct Permit<T> {
+    input: T,
+    pub purpose: Purpose,
+    need: Need,
+    subject: String,
 }
 
-pub fn in_control() -> Error {
-    Error::refused(Refusal::UserInControl, "the person has control", WAIT)
+pub struct Gate<'a> {
+    overseer: &'a dyn Overseer,
+    deadline: &'a Deadline,
+    /// The caller has said that the call cannot be undone, and the person has not agreed to it yet.
+    is_declared_irreversible: Cell<bool>,
+    /// What the person has allowed once, and has not been sent yet.
+    allowed_once: RefCell<Vec<String>>,
+    pub entry: RefCell<Entry>,
 }
 
-pub fn unwatched() -> Error {
-    let hint = "Ask the person to run `aquarium view`.";
-    Error::refused(Refusal::NobodyToAsk, "no action may run unwatched, and no viewer is open", hint)
-}
-
-pub fn consent_question(description: &str) -> String {
-    format!("The agent wants to {description}. This may not be undoable.")
-}
-
-pub fn no_consent(reason: Refusal, description: &str) -> Error {
-    let (message, hint) = match reason {
-        Refusal::Declined => {
-            (format!("the person refused to let you {description}"), "Do not try another way; ask them what they want.")
+impl<'a> Gate<'a> {
+    pub fn new(overseer: &'a dyn Overseer, deadline: &'a Deadline, entry: Entry, reversible: Option<bool>) -> Self {
+        let is_declared_irreversible = Cell::new(reversible == Some(false));
+        Self {
+            overseer,
+            deadline,
+            is_declared_irreversible,
+            allowed_once: RefCell::default(),
+            entry: RefCell::new(entry),
         }
-        Refusal::NobodyToAsk => (
-            format!("to {description} needs the person's consent, and there is no viewer to ask them in"),
-            "Ask them to run `aquarium view`, or to raise the ceiling to L4.",
-        ),
-        _ => (format!("the person did not answer whether you may {description}"), "Ask again when they are back."),
-    };
-    Error::refused(reason, message, hint)
-}
-
-fn check_ceiling(context: &Context<'_>, level: Level, what: &str) -> Result<Level> {
-    let ceiling = context.session.policy.ceiling_for(context.caller);
-    if level <= ceiling {
-        return Ok(ceiling);
     }
-    let hint = "Only the person can raise it: in the viewer, or with `aquarium ceiling`.";
-    let refusal =
-        Error::refused(Refusal::AboveCeiling, format!("{what} needs {level}, and the ceiling is {ceiling}"), hint);
-    Err(refusal.with("level", level).with("ceiling", ceiling))
-}
 
-/// A front that was confined must not get out by joining a session that is not.
-fn check_guards(context: &Context<'_>) -> Result<()> {
-    let (wanted, actual) = (&context.caller.guards, &context.session.spec.settings.guards);
-    let allows_more = actual.allow_app.is_empty() || actual.allow_app.iter().any(|app| !wanted.allow_app.contains(app));
-    let lacking = [
-        (wanted.sandbox && !actual.sandbox, "--sandbox"),
-        (wanted.offline && !actual.offline, "--offline"),
-        (!wanted.allow_app.is_empty() && allows_more, "the same --allow-app"),
-    ];
-    match lacking.iter().find(|(lacks, _)| *lacks) {
-        Some((_, flag)) => Err(Error::refused(
-            Refusal::Excluded,
-            format!("this session was started without {flag}"),
-            "Start a session of your own.",
-        )),
-        None => Ok(()),
+    pub fn is_declared_irreversible(&self) -> bool {
+        self.is_declared_irreversible.get()
+    }
+
+    pub fn note_target(&self, description: &str) {
+        let (mut description, mut entry) = (description.to_owned(), self.entry.borrow_mut());
+        self.overseer.announce(&mut description, entry.intent.as_deref());
+        entry.target = Some(prefix(&description, MAX_NOTE_BYTES).into());
+    }
+
+    /// Refuses what no answer of the person's could allow. Says whether they would have to be asked.
+    pub async fn check(&self, need: Need, what: &str) -> Result<bool> {
+        if need.level == Level::L0 {
+            return Ok(false);
+        }
+        let limits = self.overseer.limits().await?;
+        match decide(need, limits) {
+            Decision::Allow => Ok(false),
+            Decision::Ask => Ok(true),
+            Decision::Refuse(reason) => Err(refusals::by_limits(reason, what, need, limits)),
+        }
+    }
+
+    /// `None` if the person had to be asked, and has agreed. That took time, so the caller looks again and then
+    /// brings the piece back, which asks no second time.
+    pub async fn judge<T>(&self, piece: &Piece<'_>, input: T) -> Result<Option<Permit<T>>> {
+        let description = piece.placed(&piece.description);
+        self.note_target(&description);
+        piece.window.map_or(Ok(()), refusals::check_window)?;
+        let is_declared = piece.purpose == Purpose::Main && self.is_declared_irreversible();
+        let need = Need { commits: piece.need.commits || is_declared, ..piece.need };
+        let subject = piece.subject();
+        let must_ask = self.check(need, &format!("to {description}")).await?;
+        tracing::debug!("gate: {description} needs {}", need.least_ceiling());
+        if must_ask && !self.has_consent(&subject, &description)? {
+            let question = piece.in_full.as_ref().map_or_else(|| description.clone(), |in_full| piece.placed(in_full));
+            self.ask(&subject, &question, &description).await?;
+            if is_declared {
+                self.is_declared_irreversible.set(false);
+            }
+            return Ok(None);
+        }
+        if is_declared && must_ask {
+            self.is_declared_irreversible.set(false);
+        }
+        Ok(Some(Permit { input, purpose: piece.purpose, need, subject }))
+    }
+
+    /// For a piece that means the same however long the person takes to answer.
+    pub async fn permit<T: Clone>(&self, piece: &Piece<'_>, input: T) -> Result<Permit<T>> {
+        loop {
+            if let Some(permit) = self.judge(piece, input.clone()).await? {
+                return Ok(permit);
+            }
+        }
+    }
+
+    /// Lets the answer that the person has just given cover a later piece, which the question has named.
+    pub fn cover(&self, piece: &Piece<'_>) {
+        self.allowed_once.borrow_mut().push(piece.subject());
+    }
+
+    /// Gives up a permit for its input, unless the person has paused the agent or lowered the ceiling meanwhile.
+    pub async fn redeem<T>(&self, permit: Permit<T>) -> Result<T> {
+        self.check(permit.need, "that").await?;
+        self.allowed_once.borrow_mut().retain(|subject| *subject != permit.subject);
+        Ok(permit.input)
+    }
+
+    fn has_consent(&self, subject: &str, description: &str) -> Result<bool> {
+        match self.overseer.standing_answers().get(subject) {
+            Some(choice) if choice.allows() => Ok(true),
+            Some(_) => Err(refusals::no_consent(Refusal::Declined, description)),
+            None => Ok(self.allowed_once.borrow().iter().any(|allowed| allowed == subject)),
+        }
+    }
+
+    async fn ask(&self, subject: &str, question: &str, description: &str) -> Result<()> {
+        let intent = self.entry.borrow().intent.clone();
+        let asking = self.overseer.ask(format!("The agent wants to {question}. This may not be undoable."), intent);
+        let choice =
+            self.deadline.excluding(asking).await.map_err(|reason| refusals::no_consent(reason, description))?;
+        self.entry.borrow_mut().consent = Some(choice);
+        self.overseer.standing_answers().note(subject, choice);
+        if !choice.allows() {
+            return Err(refusals::no_consent(Refusal::Declined, description));
+        }
+        self.allowed_once.borrow_mut().push(subject.into());
+        Ok(())
     }
 }
 
-pub fn check_window(window: &WindowInfo) -> Result<()> {
-    if !window.excluded {
-        return Ok(());
-    }
-    Err(excluded(&format!("the app of {} ({})", window.id, quote_short(&window.app_id, 60))))
-}
+#[cfg(test)]
+mod tests {
+    use aquarium_protocols::feed::Mode;
 
-pub fn excluded(what: &str) -> Error {
-    Error::refused(
-        Refusal::Excluded,
-        format!("{what} is not among the allowed apps"),
-        "Only the person can allow it, with --allow-app.",
-    )
-}
+    use super::*;
 
-pub async fn permit(context: &Context<'_>, deed: Deed<'_>) -> Result<Permit> {
-    let policy = &context.session.policy;
-    let place = deed.window.map(|window| format!(" in {}", quote_short(&window.title, 60))).unwrap_or_default();
-    let description = format!("{}{place}", deed.description);
-    context.note_target(&description);
-    deed.window.map_or(Ok(()), check_window)?;
-    admit(context)?;
-    let commits =
-        context.is_declared_irreversible() || deed.presses.iter().any(|name| policy.commit_words.are_in(name));
-    let mut took_asking = false;
-    if commits && check_ceiling(context, Level::L3, &format!("to {description} commits, which"))? == Level::L3 {
-        // By app rather than by title, which changes as the app is used.
-        let subject = format!("{} {}", deed.description, deed.window.map_or("", |window| &window.app_id));
-        took_asking = obtain_consent(context, subject, &description).await?;
-        admit(context)?;
-        check_ceiling(context, Level::L3, &description)?;
+    #[derive(Default)]
+    struct Person {
+        questions: RefCell<Vec<String>>,
+        has_paused: Cell<bool>,
+        standing_answers: StandingAnswers,
     }
-    Ok(Permit { took_asking, _from_the_gate: () })
-}
 
-/// Says whether the person had to be asked.
-async fn obtain_consent(context: &Context<'_>, subject: String, description: &str) -> Result<bool> {
-    let policy = &context.session.policy;
-    let declined = || no_consent(Refusal::Declined, description);
-    match policy.standing_answers.get(&subject) {
-        Some(choice) if choice.allows() => return Ok(false),
-        Some(_) => return Err(declined()),
-        None if context.has_consent_for(&subject) => return Ok(false),
-        None => {}
+    #[async_trait(?Send)]
+    impl Overseer for Person {
+        async fn limits(&self) -> Result<Limits> {
+            let mode = if self.has_paused.get() { Mode::Paused } else { Mode::Working };
+            Ok(Limits { ceiling: Level::L3, is_host_ceiling: false, mode, is_unwatched: false })
+        }
+
+        async fn ask(&self, question: String, _: Option<String>) -> Result<Choice, Refusal> {
+            self.questions.borrow_mut().push(question);
+            Ok(Choice::AllowOnce)
+        }
+
+        fn standing_answers(&self) -> &StandingAnswers {
+            &self.standing_answers
+        }
+
+        fn announce(&self, _: &mut String, _: Option<&str>) {}
     }
-    let question =
-        policy.questions.post(QuestionKind::Consent, consent_question(description), context.shared.intent.clone());
-    let _withdrawal = crate::action::on_drop(|| policy.questions.withdraw(question.id));
-    let asked_at = Instant::now();
-    let answer = await_answer(context, &question, asked_at + CONSENT_PATIENCE).await;
-    context.extend_deadline(asked_at.elapsed());
-    let choice = answer.map_err(|reason| no_consent(reason, description))?;
-    context.note_consent(choice, &subject);
-    policy.standing_answers.note(&subject, choice);
-    if choice.allows() { Ok(true) } else { Err(declined()) }
+
+    fn piece(description: &str, purpose: Purpose, commits: bool) -> Piece<'static> {
+        let need = Need { commits, ..Need::level(Level::L2) };
+        Piece { description: description.into(), in_full: None, need, purpose, window: None }
+    }
+
+    #[tokio::test]
+    async fn one_consent_covers_one_piece_and_preparation_spends_none() {
+        let (person, deadline) = (Person::default(), Deadline::new(Duration::from_secs(5), false));
+        let gate = Gate::new(&person, &deadline, Entry::default(), Some(false));
+        for piece in [
+            piece("scroll", Purpose::Preparation, false),
+            piece("type", Purpose::Main, false),
+            piece("type", Purpose::Main, false),
+            piece("press Delete", Purpose::Main, true),
+            piece("press Delete", Purpose::Main, true),
+        ] {
+            gate.redeem(gate.permit(&piece, ()).await.unwrap()).await.unwrap();
+        }
+        let asked = |what: &str| format!("The agent wants to {what}. This may not be undoable.");
+        assert_eq!(*person.questions.borrow(), ["type", "press Delete", "press Delete"].map(asked));
+    }
+
+    #[tokio::test]
+    async fn a_pause_voids_a_permit() {
+        let (person, deadline) = (Person::default(), Deadline::new(Duration::from_secs(5), false));
+        let gate = Gate::new(&person, &deadline, Entry::default(), None);
+        let permit = gate.permit(&piece("click", Purpose::Main, false), ()).await.unwrap();
+        person.has_paused.set(true);
+        assert_eq!(gate.redeem(permit).await.unwrap_err().details["reason"], "paused");
+    }
 }

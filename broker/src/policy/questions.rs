@@ -11,23 +11,24 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use crate::{
-    dispatch::Context,
-    session::{News, Session},
-};
+use super::CONSENT_TIMEOUT;
+use crate::base::ChangeSignal;
 
 /// Reaches the person through the front that made the call.
-pub type Asker = mpsc::Sender<(Question, oneshot::Sender<Option<Choice>>)>;
+pub type Asker = mpsc::Sender<Asked>;
+/// A question, and where its answer goes. `None` means that the person could not be reached.
+pub type Asked = (Question, oneshot::Sender<Option<Choice>>);
 
 pub struct Questions {
     open: RefCell<Vec<(Question, Option<Choice>)>>,
     last_id: Cell<u64>,
-    news: News,
+    viewers: Cell<usize>,
+    changes: ChangeSignal,
 }
 
 impl Questions {
-    pub(super) fn new(news: News) -> Self {
-        Self { open: RefCell::default(), last_id: Cell::new(0), news }
+    pub(super) fn new(changes: ChangeSignal) -> Self {
+        Self { open: RefCell::default(), last_id: Cell::new(0), viewers: Cell::new(0), changes }
     }
 
     /// The one to show: consent first, since it lapses.
@@ -41,7 +42,7 @@ impl Questions {
         self.last_id.update(|id| id + 1);
         let question = Question { id: self.last_id.get(), kind, text, intent };
         self.open.borrow_mut().push((question.clone(), None));
-        self.news.announce();
+        self.changes.announce();
         question
     }
 
@@ -52,7 +53,7 @@ impl Questions {
 
     pub fn withdraw(&self, id: u64) {
         self.open.borrow_mut().retain(|(question, _)| question.id != id);
-        self.news.announce();
+        self.changes.announce();
     }
 
     /// Returns the question's kind if the answer counted.
@@ -61,7 +62,7 @@ impl Questions {
         let fits = |question: &Question| question.id == id && question.kind.choices().contains(&choice);
         let (question, answer) = open.iter_mut().find(|(question, answer)| answer.is_none() && fits(question))?;
         *answer = Some(choice);
-        self.news.announce();
+        self.changes.announce();
         Some(question.kind)
     }
 
@@ -72,48 +73,65 @@ impl Questions {
         }
     }
 
-    fn answer_to(&self, id: u64) -> Option<Choice> {
-        self.open.borrow().iter().find(|(question, _)| question.id == id)?.1
+    /// Whether a viewer is open to show questions in.
+    pub fn is_watched(&self) -> bool {
+        self.viewers.get() > 0
+    }
+
+    /// Counts a viewer until the result is dropped.
+    pub fn add_viewer(&self) -> impl Sized {
+        self.viewers.update(|count| count + 1);
+        scopeguard::guard((), |()| self.viewers.update(|count| count - 1))
+    }
+
+    /// Asks for consent, and takes the question back however that ends.
+    pub async fn ask_consent(
+        &self,
+        text: String,
+        intent: Option<String>,
+        asker: Option<&Asker>,
+    ) -> Result<Choice, Refusal> {
+        let question = self.post(QuestionKind::Consent, text, intent);
+        scopeguard::defer! { self.withdraw(question.id) }
+        self.await_answer(&question, asker, Instant::now() + CONSENT_TIMEOUT).await
+    }
+
+    /// Waits for the answer in a viewer, or asks through the front if there is none.
+    pub async fn await_answer(
+        &self,
+        question: &Question,
+        asker: Option<&Asker>,
+        deadline: Instant,
+    ) -> Result<Choice, Refusal> {
+        let answered = async {
+            match self.in_a_viewer(question).await {
+                Some(choice) => Some(choice),
+                None => ask_front(asker?, question).await,
+            }
+        };
+        timeout_at(deadline, answered).await.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
+    }
+
+    /// `None` once there is no viewer.
+    async fn in_a_viewer(&self, question: &Question) -> Option<Choice> {
+        let mut changes = self.changes.subscribe();
+        loop {
+            let answer =
+                self.open.borrow().iter().find(|(open, _)| open.id == question.id).and_then(|(_, answer)| *answer);
+            if answer.is_some() || !self.is_watched() {
+                return answer;
+            }
+            changes.changed().await.ok()?;
+        }
     }
 }
 
-/// Waits for the answer in a viewer, or asks through the front if there is none.
-pub async fn await_answer(context: &Context<'_>, question: &Question, deadline: Instant) -> Result<Choice, Refusal> {
-    let answered = async {
-        match in_a_viewer(context.session, question).await {
-            Some(choice) => Some(choice),
-            None => ask_front(context, question).await,
-        }
-    };
-    timeout_at(deadline, answered).await.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
-}
-
-/// For a tool that a front runs itself.
-pub async fn ask_for_front(session: &Session, Question { text, intent, .. }: Question) -> Result<Choice, Refusal> {
-    let question = session.policy.questions.post(QuestionKind::Consent, text, intent);
-    let _withdrawal = crate::action::on_drop(|| session.policy.questions.withdraw(question.id));
-    let answered = timeout_at(Instant::now() + super::gate::CONSENT_PATIENCE, in_a_viewer(session, &question)).await;
-    answered.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
-}
-
-/// `None` once there is no viewer.
-async fn in_a_viewer(session: &Session, question: &Question) -> Option<Choice> {
-    let mut news = session.news.subscribe();
-    loop {
-        let answer = session.policy.questions.answer_to(question.id);
-        if answer.is_some() || !session.feed.is_watched() {
-            return answer;
-        }
-        news.changed().await.ok()?;
-    }
-}
-
-async fn ask_front(context: &Context<'_>, question: &Question) -> Option<Choice> {
+pub async fn ask_front(asker: &Asker, question: &Question) -> Option<Choice> {
     // Without a viewer the person has nowhere to do what a hand-off asks.
-    if !context.caller.can_ask || question.kind == QuestionKind::Handoff {
+    if question.kind == QuestionKind::Handoff {
         return None;
     }
     let (answer, answered) = oneshot::channel();
-    context.asker.send((question.clone(), answer)).await.ok()?;
+    asker.send((question.clone(), answer)).await.ok()?;
     answered.await.ok()?.filter(|choice| question.kind.choices().contains(choice))
 }

@@ -4,14 +4,14 @@
 use std::{
     cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
-    fs,
+    fs, io,
     path::PathBuf,
 };
 
-use aquarium_protocols::{Error, Level, Result};
+use aquarium_protocols::{Error, Level, Refusal, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::paths::{self, Runtime};
+use crate::base::paths::{self, Runtime};
 
 const VERSION: u32 = 1;
 
@@ -28,46 +28,65 @@ struct Stored {
 }
 
 pub struct Restraints {
+    runtime: Runtime,
     path: PathBuf,
     /// This session, and the fronts that have driven it.
     subjects: RefCell<BTreeSet<String>>,
     /// What could not be stored. It still binds this session.
     unsaved: Cell<Option<Restraint>>,
-}
-
-/// What binds a front, and the session that it names.
-pub fn binding(runtime: &Runtime, front: &str, session: Option<&str>) -> Restraint {
-    Restraints::new(runtime, front, session).in_force()
+    last_read: Cell<Restraint>,
 }
 
 impl Restraints {
     pub fn new(runtime: &Runtime, front: &str, session: Option<&str>) -> Self {
         let subjects =
             session.map(|name| format!("session {name}")).into_iter().chain([format!("front {front}")]).collect();
-        Self { path: runtime.0.join(".restraints"), subjects: RefCell::new(subjects), unsaved: Cell::new(None) }
+        Self {
+            runtime: runtime.clone(),
+            path: runtime.0.join(".restraints"),
+            subjects: RefCell::new(subjects),
+            unsaved: Cell::default(),
+            last_read: Cell::default(),
+        }
     }
 
     /// Binds `front` by what binds this session, and the other way round.
     pub fn add_front(&self, front: &str) {
-        if self.subjects.borrow_mut().insert(format!("front {front}")) && self.in_force() != Restraint::default() {
+        let is_new = self.subjects.borrow_mut().insert(format!("front {front}"));
+        if is_new && self.load().is_ok() && self.in_force() != Restraint::default() {
             self.change(|_| ());
         }
     }
 
-    fn load(&self) -> Stored {
-        fs::read(&self.path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    fn load(&self) -> io::Result<Stored> {
+        let bytes = match fs::read(&self.path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Stored::default()),
+            read => read?,
+        };
+        let stored: Stored = serde_json::from_slice(&bytes)?;
+        if stored.version == VERSION { Ok(stored) } else { Err(io::Error::other("it is of another version")) }
+    }
+
+    /// Why the stored restraints cannot be read, if that is what holds the agent.
+    pub fn fault(&self) -> Option<Error> {
+        let cause = self.load().err().filter(|_| self.unsaved.get().is_none())?;
+        let message = format!("you count as paused, because {} cannot be read: {cause}", self.path.display());
+        Some(Error::refused(Refusal::Paused, message, "Ask the person to resume, which writes it anew."))
     }
 
     pub fn in_force(&self) -> Restraint {
-        let stored = self.load();
+        if let Some(unsaved) = self.unsaved.get() {
+            return unsaved;
+        }
+        // A file that cannot be read may hold a pause.
+        let Ok(stored) = self.load() else { return Restraint { paused: true, ..self.last_read.get() } };
         let subjects = self.subjects.borrow();
-        let binding = subjects.iter().filter_map(|subject| stored.subjects.get(subject)).copied();
-        self.unsaved.get().unwrap_or_else(|| {
-            binding.fold(Restraint::default(), |a, b| Restraint {
-                paused: a.paused || b.paused,
-                ceiling: a.ceiling.into_iter().chain(b.ceiling).min(),
-            })
-        })
+        let binding = subjects.iter().filter_map(|subject| stored.subjects.get(subject));
+        self.last_read.set(binding.fold(Restraint::default(), |a, b| Restraint {
+            paused: a.paused || b.paused,
+            ceiling: a.ceiling.into_iter().chain(b.ceiling).min(),
+        }));
+        self.last_read.get()
     }
 
     pub fn change(&self, change: impl FnOnce(&mut Restraint)) {
@@ -80,12 +99,18 @@ impl Restraints {
     fn save(&self, restraint: Restraint) -> Result<()> {
         let turn = paths::open_lock(&self.path.with_extension("turn"))?;
         turn.lock().map_err(Error::internal)?;
-        let mut subjects = self.load().subjects;
+        let mut subjects = self.load().map_or_else(|_| self.every_session_paused(), |stored| stored.subjects);
         subjects.extend(self.subjects.borrow().iter().map(|subject| (subject.clone(), restraint)));
         subjects.retain(|_, restraint| *restraint != Restraint::default());
         paths::write_whole(
             &self.path,
             &serde_json::to_vec(&Stored { version: VERSION, subjects }).map_err(Error::internal)?,
         )
+    }
+
+    /// What takes the place of a file that cannot be read. Resuming one session must not resume the others.
+    fn every_session_paused(&self) -> BTreeMap<String, Restraint> {
+        let paused = Restraint { paused: true, ceiling: None };
+        self.runtime.running_sessions().into_iter().map(|name| (format!("session {name}"), paused)).collect()
     }
 }

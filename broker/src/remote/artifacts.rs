@@ -15,7 +15,7 @@ use subtle::ConstantTimeEq;
 use tokio::io::AsyncReadExt;
 
 use super::{Hosted, web::or_refusal};
-use crate::files::Root;
+use crate::tools::files::Root;
 
 const MAX_LISTED: usize = 200;
 const CANVAS: &str = "canvas";

@@ -24,7 +24,7 @@ use tokio::{
 };
 
 /// How long a connection may take to say what it wants.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_STRANGERS: usize = 128;
 const MAX_HEAD_BYTES: usize = 64 << 10;
 /// After this long without a sign of life, the kernel gives a connection up.
@@ -108,7 +108,7 @@ pub async fn serve_http(listener: TcpListener, routes: Router) -> Infallible {
     accept(listener, |stream, trust| {
         let service = TowerToHyperService::new(tower_layer::Layer::layer(&Extension(trust), routes.clone()));
         let mut http = hyper::server::conn::http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(MAX_HEAD_BYTES);
+        http.timer(TokioTimer::new()).header_read_timeout(TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
         http.serve_connection(TokioIo::new(stream), service).with_upgrades()
     })
     .await

@@ -12,7 +12,7 @@ use tokio::{
     sync::{Mutex, mpsc},
 };
 
-use crate::link;
+use crate::base::frames;
 
 pub struct Feed {
     /// One for each [`FromViewer::Next`]. It closes when the session ends.
@@ -29,13 +29,13 @@ pub fn not_running() -> Error {
 pub async fn open(control_socket: &Path, parts: Parts) -> Result<Feed> {
     let ended = |_| not_running();
     let (mut from_session, mut to_session) = UnixStream::connect(control_socket).await.map_err(ended)?.into_split();
-    link::send(&mut to_session, &Opening::new(&Request::Watch(parts)), &[]).await.map_err(ended)?;
-    if let (Reply::Done(Err(refusal)), _) = link::receive(&mut from_session, usize::MAX).await.map_err(ended)? {
+    frames::send(&mut to_session, &Opening::new(&Request::Watch(parts)), &[]).await.map_err(ended)?;
+    if let (Reply::Done(Err(refusal)), _) = frames::receive(&mut from_session, usize::MAX).await.map_err(ended)? {
         return Err(refusal);
     }
     let (sender, updates) = mpsc::channel(1);
     tokio::spawn(async move {
-        while let Ok(update) = link::receive(&mut from_session, usize::MAX).await
+        while let Ok(update) = frames::receive(&mut from_session, usize::MAX).await
             && sender.send(update).await.is_ok()
         {}
     });
@@ -44,6 +44,6 @@ pub async fn open(control_socket: &Path, parts: Parts) -> Result<Feed> {
 
 impl Sender {
     pub async fn send(&self, message: &FromViewer) -> io::Result<()> {
-        link::send(&mut *self.0.lock().await, message, &[]).await
+        frames::send(&mut *self.0.lock().await, message, &[]).await
     }
 }

@@ -8,7 +8,7 @@ use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 
 use crate::front::Front;
 
-const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Hosted {
@@ -20,8 +20,8 @@ pub struct Hosted {
 }
 
 impl Hosted {
-    pub fn new(front: Front, only: Option<String>) -> Result<Self> {
-        Ok(Self { front: Arc::new(front), only, salt: crate::random::bytes()? })
+    pub fn new(front: Arc<Front>, only: Option<String>) -> Result<Self> {
+        Ok(Self { front: front, only, salt: crate::base::random::bytes()? })
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -33,7 +33,7 @@ impl Hosted {
     /// Goes through the session's broker and its compositor, and counts neither as a call nor as a viewer.
     pub async fn glance(&self, session: &str, thumbnail_width: Option<u32>) -> Result<Answer> {
         let silent = || Error::new(Code::Timeout, format!("the session {session} does not answer"), "Stop it.");
-        timeout(ANSWER_PATIENCE, self.front.request(session, &Request::Glance { thumbnail_width }))
+        timeout(ANSWER_TIMEOUT, self.front.request(session, &Request::Glance { thumbnail_width }))
             .await
             .map_err(|_| silent())?
     }

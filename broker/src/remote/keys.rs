@@ -11,7 +11,7 @@ use aquarium_protocols::{Error, Result};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use crate::paths;
+use crate::base::paths;
 
 /// Given as its digest, a key is in no file or environment that an app could read.
 const DIGEST_PREFIX: &str = "sha256:";
@@ -22,7 +22,7 @@ pub struct Key(String);
 
 impl Key {
     pub fn random() -> Result<Self> {
-        Ok(Self(crate::random::bytes::<24>()?.map(|byte| format!("{byte:02x}")).concat()))
+        Ok(Self(crate::base::random::bytes::<24>()?.map(|byte| format!("{byte:02x}")).concat()))
     }
 
     /// From the variable; or else from a file in the state directory, made if need be, whose path is returned too.

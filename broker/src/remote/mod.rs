@@ -16,7 +16,4 @@ mod websocket;
 use hosted::Hosted;
 pub use web::find_novnc;
 
-const AGENT_TOKEN: &str = "AQUARIUM_TOKEN";
-const VIEWER_TOKEN: &str = "AQUARIUM_VIEWER_TOKEN";
-/// No program that Aquarium starts may inherit these.
-pub const TOKEN_VARIABLES: [&str; 2] = [AGENT_TOKEN, VIEWER_TOKEN];
+use crate::base::runtime::{AGENT_TOKEN, VIEWER_TOKEN};

@@ -14,9 +14,8 @@ use super::{
     web,
 };
 use crate::{
-    cli::Format,
-    front::{Front, Throwaway},
-    settings::Settings,
+    base::settings::Settings,
+    front::{Format, Front, Throwaway},
 };
 
 #[derive(clap::Args)]
@@ -56,7 +55,7 @@ async fn try_a_session(settings: &Settings) -> Result<()> {
     started
 }
 
-pub async fn run(options: Options, front: Front, format: Format) -> Result<()> {
+pub async fn run(options: Options, front: Arc<Front>, format: Format) -> Result<()> {
     // Its environment and memory hold the credentials, and apps run as the same user.
     let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
     let (token, token_file) = Key::load(AGENT_TOKEN, "token")?;
@@ -65,7 +64,7 @@ pub async fn run(options: Options, front: Front, format: Format) -> Result<()> {
         let message = "the viewer's token is the same as the agent's, which could then answer its own questions";
         return Err(Error::invalid(message, "Give AQUARIUM_VIEWER_TOKEN a value of its own."));
     }
-    let asked_to_end = crate::asked_to_end()?;
+    let asked_to_end = crate::base::runtime::asked_to_end()?;
     let (listener, address) = connections::listen(options.listen).await?;
     try_a_session(&front.settings).await?;
 

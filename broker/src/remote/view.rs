@@ -38,11 +38,11 @@ impl Options {
     }
 
     /// `announce` gets the addresses, once they answer.
-    pub async fn serve(self, front: Front, session: String, announce: impl FnOnce(Answer)) -> Result<()> {
+    pub async fn serve(self, front: Arc<Front>, session: String, announce: impl FnOnce(Answer)) -> Result<()> {
         if self.vnc.is_none() {
             web::find_novnc()?;
         }
-        let (asked_to_end, socket) = (crate::asked_to_end()?, front.runtime.control_socket(&session));
+        let (asked_to_end, socket) = (crate::base::runtime::asked_to_end()?, front.runtime.control_socket(&session));
         // It asks for no frame, so all that it ever hears is the session's end.
         let mut lifeline = feed::open(&socket, Parts::Pixels).await?;
         let ((listener, address), key) = (connections::listen(self.listen).await?, Key::random()?);

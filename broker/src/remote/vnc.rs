@@ -22,9 +22,10 @@ pub fn password() -> Result<String> {
     match env::var("AQUARIUM_VNC_PASSWORD") {
         Ok(given) if (1..=8).contains(&given.len()) => Ok(given),
         Ok(_) => Err(Error::invalid("AQUARIUM_VNC_PASSWORD is not 1 to 8 bytes long", "VNC reads no more than 8.")),
-        Err(_) => {
-            Ok(crate::random::bytes::<8>()?.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect())
-        }
+        Err(_) => Ok(crate::base::random::bytes::<8>()?
+            .iter()
+            .map(|byte| char::from(ALPHABET[usize::from(byte % 32)]))
+            .collect()),
     }
 }
 

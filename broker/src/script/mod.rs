@@ -1,7 +1,11 @@
 //! Scripts: a tool's command on each line. `docs/traces.md` describes the format.
 
+pub mod animation;
+pub mod commands;
+pub mod export;
 pub mod junit;
 pub mod replay;
+pub mod report;
 pub mod words;
 
 use std::{
@@ -15,8 +19,6 @@ use aquarium_protocols::{
     tools::{Call, Invocation, TOOLS, Tool, Toolset},
 };
 use serde_json::{Map, Value};
-
-use crate::cli::tool_commands;
 
 pub const VERSION: u32 = 1;
 /// Such a variable is passed on to no app, and its value is kept out of answers and traces.
@@ -100,7 +102,7 @@ impl Script {
         // A line pasted from a shell has the program's name too.
         let words = words.strip_prefix(&["aquarium".to_owned()]).unwrap_or(&words);
         let Some((command, rest)) = words.split_first() else { return Ok(()) };
-        if rest.iter().any(|word| word.contains(crate::masks::STAND_IN) || word.contains("‹withheld›")) {
+        if rest.iter().any(|word| word.contains(crate::base::masks::STAND_IN) || word.contains("‹withheld›")) {
             return Err(Error::invalid(
                 "it has a gap where a text was kept out of the trace",
                 "Fill that in, with a variable if it is a secret.",
@@ -127,7 +129,7 @@ impl Script {
                 "Its steps run in order, and then its session stops.",
             ));
         }
-        let (args, picture_path) = tool_commands::parse(tool, rest)?;
+        let (args, picture_path) = commands::parse(tool, rest)?;
         let Invocation { call, args, .. } = Invocation::parse(tool.name, &args)?;
         if ["target", "to_target", "root"]
             .iter()

@@ -11,13 +11,11 @@ use futures_util::future::{LocalBoxFuture, Shared};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Script, Step};
+use super::{Script, Step, report};
 use crate::{
-    cli::save_picture,
+    base::{paths, picture::save_picture, settings::Settings},
     front::Throwaway,
-    paths,
-    settings::Settings,
-    trace::{format::Trace, report},
+    trace::format::Trace,
 };
 
 pub struct Options<'a> {
@@ -63,7 +61,7 @@ impl Outcome {
 
 async fn run_step(session: &Throwaway, step: &Step, options: &Options<'_>) -> Result<()> {
     let mut args = step.args.clone();
-    if let Some(timeout) = options.timeout_ms.filter(|_| step.tool.kind.shared_arguments().contains(&"timeout_ms")) {
+    if let Some(timeout) = options.timeout_ms.filter(|_| step.tool.kind.common_arguments().contains(&"timeout_ms")) {
         args.entry("timeout_ms").or_insert(timeout.into());
     }
     let mut answer = session.call(step.tool.name, args.into()).await?;

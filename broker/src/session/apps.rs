@@ -8,16 +8,25 @@ use std::{
     rc::Rc,
 };
 
-use aquarium_protocols::{Error, Result, limits::MAX_APP_OUTPUT_BYTES};
+use aquarium_protocols::{Error, Result, limits::MAX_APP_OUTPUT_BYTES, text::prefix};
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::WaitStatus;
 use tokio::net::unix::pipe;
 
-use super::{environment::Environment, processes, quirks};
+use super::environment::{Environment, flags_for};
+use crate::base::processes;
 
 /// Stays with an app's processes after they have left its process tree.
 const MARKER: &str = "AQUARIUM_APP";
 const MAX_REMEMBERED_ENDED: usize = 50;
+const SHOWN_OUTPUT_LINES: usize = 12;
+
+/// The end of an app's output, to follow a message.
+pub fn last_lines(output: &str) -> String {
+    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let last = &lines[lines.len().saturating_sub(SHOWN_OUTPUT_LINES)..];
+    last.iter().map(|line| format!("\n  | {}", prefix(line, 300))).collect()
+}
 
 #[derive(Default)]
 pub struct Apps {
@@ -127,7 +136,7 @@ impl Apps {
             variables.iter().filter_map(|pair| pair.split_once('=')).chain([(MARKER, &*marker)]).collect();
         let (reader, writer) = std::io::pipe().map_err(failed)?;
         let mut process = environment.command(&program, directory, &extra, true);
-        process.args(quirks::flags_for(&program)).args(command.iter().skip(1));
+        process.args(flags_for(&program)).args(command.iter().skip(1));
         process.stdout(writer.try_clone().map_err(failed)?).stderr(writer);
         // SAFETY: `setsid` is one system call, which is safe to make between fork and exec.
         unsafe { process.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
@@ -156,7 +165,7 @@ impl Apps {
         Ok(app)
     }
 
-    pub(super) fn note_exit(&self, pid: u32, status: WaitStatus) {
+    pub fn note_exit(&self, pid: u32, status: WaitStatus) {
         if let Some(app) = self.list.borrow().iter().find(|app| app.pid == pid && app.exit.get().is_none()) {
             app.exit.set(Some(status));
         }

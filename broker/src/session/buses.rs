@@ -9,31 +9,24 @@ use std::{
     time::Duration,
 };
 
+use aquarium_elements::toolkit;
 use aquarium_protocols::{Code, Error, Result};
 
 use super::{Spec, environment::Environment, notifications::Inbox};
-use crate::link::first_line;
-use crate::paths;
+use crate::base::{bus, frames::first_line, paths};
 
 pub const SESSION: &str = "bus";
 pub const A11Y: &str = "a11y";
-const PATIENCE: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 const REGISTRY_DIRS: &[&str] =
     &["/usr/libexec", "/usr/lib", "/usr/lib/at-spi2-core", "/usr/libexec/at-spi2", "/usr/lib/at-spi2"];
 
 /// Services that would hold an app up for many seconds while they look for a desktop to talk to.
-const MASKED: &[&str] = &["org.freedesktop.portal.Desktop", "org.freedesktop.portal.Documents", "org.gtk.vfs.Daemon"];
+const MASKED: &[&str] = &["org.freedesktop.portal.Desktop", "org.freedesktop.portal.Documents"];
 
-pub fn address(spec: &Spec, bus: &str) -> String {
-    let escaped = |byte: &u8| match byte {
-        b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(*byte).to_string(),
-        _ => format!("%{byte:02x}"),
-    };
-    format!(
-        "unix:path={}",
-        spec.apps_dir().join(bus).as_os_str().as_encoded_bytes().iter().map(escaped).collect::<String>()
-    )
+pub fn address(spec: &Spec, name: &str) -> String {
+    bus::address_of(&spec.apps_dir().join(name))
 }
 
 pub fn config_dir(spec: &Spec) -> PathBuf {
@@ -61,7 +54,7 @@ async fn start(spec: &Spec, environment: &Environment, bus: &str, services: &[(&
         environment.command(&program, &environment.home, if bus == A11Y { &for_registry } else { &[] }, false);
     command.arg("--config-file").arg(config).args(["--nofork", "--nosyslog", "--print-address"]).stdout(Stdio::piped());
     let output = command.spawn().map_err(|cause| Error::io("run dbus-daemon", cause))?.stdout.take();
-    first_line(output, PATIENCE).await.map(|_| address).ok_or_else(|| {
+    first_line(output, START_TIMEOUT).await.map(|_| address).ok_or_else(|| {
         let log = spec.runtime.side_file(&spec.name, "log");
         Error::new(
             Code::ActionFailed,
@@ -72,10 +65,11 @@ async fn start(spec: &Spec, environment: &Environment, bus: &str, services: &[(&
 }
 
 pub async fn start_session_bus(spec: &Spec, environment: &Environment, inbox: &Inbox) -> Result<()> {
-    let masks: Vec<_> = MASKED.iter().map(|name| (*name, Path::new("/bin/false"))).collect();
+    let masked = MASKED.iter().chain(toolkit::launches().flat_map(|launch| launch.masked_services));
+    let masks: Vec<_> = masked.map(|name| (*name, Path::new("/bin/false"))).collect();
     let own_address = start(spec, environment, SESSION, &masks).await?;
     let connected = async {
-        let builder = zbus::connection::Builder::address(own_address.as_str())?
+        let builder = bus::builder(&own_address)?
             .serve_at("/org/a11y/bus", Locator(address(spec, A11Y)))?
             .serve_at("/org/a11y/bus", Status)?
             .name("org.a11y.Bus")?;

@@ -2,14 +2,11 @@
 
 use std::{collections::BTreeMap, env, fs, path::Path};
 
-use serde::Serialize;
-
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct DesktopEntry {
     pub id: String,
     pub name: String,
     pub command: Vec<String>,
-    #[serde(skip)]
     pub is_listed: bool,
 }
 
@@ -17,7 +14,7 @@ pub struct DesktopEntry {
 pub fn installed() -> Vec<DesktopEntry> {
     let system =
         env::var_os("XDG_DATA_DIRS").filter(|it| !it.is_empty()).unwrap_or("/usr/local/share:/usr/share".into());
-    let own = env::var_os("XDG_DATA_HOME").map_or(crate::paths::home().join(".local/share"), Into::into);
+    let own = env::var_os("XDG_DATA_HOME").map_or(crate::base::paths::home().join(".local/share"), Into::into);
     let mut entries = BTreeMap::new();
     for dir in std::iter::once(own).chain(env::split_paths(&system)) {
         for file in fs::read_dir(dir.join("applications")).into_iter().flatten().flatten() {
@@ -27,6 +24,11 @@ pub fn installed() -> Vec<DesktopEntry> {
         }
     }
     entries.into_values().flatten().collect()
+}
+
+/// By its id, with or without `.desktop`.
+pub fn find(name: &str) -> Option<DesktopEntry> {
+    installed().into_iter().find(|entry| entry.id == name.trim_end_matches(".desktop"))
 }
 
 fn read(id: &str, path: &Path) -> Option<DesktopEntry> {

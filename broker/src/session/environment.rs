@@ -8,10 +8,11 @@ use std::{
     process::{Command, Stdio},
 };
 
+use aquarium_elements::toolkit;
 use aquarium_protocols::Result;
 
 use super::{Spec, sandbox::Sandbox};
-use crate::paths;
+use crate::base::paths;
 
 pub const WAYLAND_SOCKET: &str = "wayland-0";
 
@@ -22,13 +23,10 @@ const WAYS_TO_THE_HOST: &[&str] = &[
     "DBUS_STARTER",
     "DESKTOP_STARTUP_ID",
     "DISPLAY",
-    "GTK_IM_MODULE",
     "HYPRLAND_",
     "I3SOCK",
     "ICEAUTHORITY",
     "NIRI_",
-    "NO_AT_BRIDGE",
-    "QT_IM_MODULE",
     "SESSION_MANAGER",
     "SWAYSOCK",
     "WAYLAND_",
@@ -42,29 +40,20 @@ const WAYS_TO_THE_HOST: &[&str] = &[
 /// person's own command keeps them.
 const OF_THE_HOST: &[&str] = &[
     "AQUARIUM_",
-    "CLUTTER_",
     "DBUS_",
     "DESKTOP_",
-    "ELECTRON_OZONE",
-    "GDK_",
     "GDMSESSION",
-    "GIO_LAUNCHED",
     "GNOME_",
     "GPG_AGENT",
-    "GSETTINGS_BACKEND",
-    "GTK",
     "KDE_",
     "KITTY_",
     "KONSOLE_",
     "LISTEN_",
-    "MOZ_",
     "NOTIFY_SOCKET",
     "OLDPWD",
     "PIPEWIRE_",
     "PULSE_",
     "PWD",
-    "QT_",
-    "SDL_",
     "SSH_A",
     "STY",
     "TMUX",
@@ -78,21 +67,7 @@ const OF_THE_HOST: &[&str] = &[
 const HARMLESS: &[&str] =
     &["LANG", "LC_", "LOGNAME", "PATH", "SHELL", "TZ", "USER", "XDG_CONFIG_DIRS", "XDG_DATA_DIRS"];
 
-const FOR_TOOLKITS: &[(&str, &str)] = &[
-    ("XDG_SESSION_TYPE", "wayland"),
-    ("XDG_CURRENT_DESKTOP", "Aquarium"),
-    ("ACCESSIBILITY_ENABLED", "1"),
-    ("GNOME_ACCESSIBILITY", "1"),
-    ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
-    ("QT_QPA_PLATFORM", "wayland;xcb"),
-    ("MOZ_ENABLE_WAYLAND", "1"),
-    ("ELECTRON_OZONE_PLATFORM_HINT", "auto"),
-    // With no GPU, GTK 4's default renderer takes seconds to start.
-    ("GSK_RENDERER", "cairo"),
-    ("GSETTINGS_BACKEND", "keyfile"),
-    ("GIO_USE_VFS", "local"),
-    ("_JAVA_AWT_WM_NONREPARENTING", "1"),
-];
+const DESKTOP: &[(&str, &str)] = &[("XDG_SESSION_TYPE", "wayland"), ("XDG_CURRENT_DESKTOP", "Aquarium")];
 
 fn starts_with_any(name: &OsStr, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
@@ -100,6 +75,16 @@ fn starts_with_any(name: &OsStr, prefixes: &[&str]) -> bool {
 
 pub fn leads_to_the_host(name: &OsStr) -> bool {
     starts_with_any(name, WAYS_TO_THE_HOST)
+        || toolkit::launches().any(|it| starts_with_any(name, it.connections_to_host))
+}
+
+fn describes_the_host(name: &OsStr) -> bool {
+    starts_with_any(name, OF_THE_HOST) || toolkit::launches().any(|it| starts_with_any(name, it.host_settings))
+}
+
+/// Flags without which some well-known apps do not open, or open on a question.
+pub fn flags_for(program: &Path) -> Vec<&'static str> {
+    toolkit::flags_for(program.file_name().and_then(OsStr::to_str).unwrap_or_default(), paths::uid() == 0)
 }
 
 pub struct Environment {
@@ -113,7 +98,7 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub(super) fn new(spec: &Spec, home: PathBuf, x11_display: Option<u32>) -> Result<Self> {
+    pub fn new(spec: &Spec, home: PathBuf, x11_display: Option<u32>) -> Result<Self> {
         let run = spec.apps_dir();
         let mut joining = BTreeMap::from([
             (paths::SESSION_VARIABLE, spec.name.clone()),
@@ -123,11 +108,11 @@ impl Environment {
             ("DBUS_SESSION_BUS_ADDRESS", super::buses::address(spec, super::buses::SESSION)),
         ]);
         joining.extend(x11_display.map(|number| ("DISPLAY", format!(":{number}"))));
-        joining.extend(FOR_TOOLKITS.iter().map(|(name, value)| (*name, (*value).into())));
+        let for_toolkits = toolkit::launches().flat_map(|launch| launch.variables);
+        joining.extend(DESKTOP.iter().chain(for_toolkits).map(|(name, value)| (*name, (*value).into())));
 
-        let is_withheld = |name: &OsStr| {
-            spec.settings.guards.sandbox || leads_to_the_host(name) || starts_with_any(name, OF_THE_HOST)
-        };
+        let is_withheld =
+            |name: &OsStr| spec.settings.guards.sandbox || leads_to_the_host(name) || describes_the_host(name);
         let passes = |name: &OsStr| starts_with_any(name, HARMLESS) || !is_withheld(name);
         let mut variables: BTreeMap<OsString, OsString> = env::vars_os().filter(|(name, _)| passes(name)).collect();
         variables.extend(joining.iter().map(|(name, value)| (name.into(), value.into())));

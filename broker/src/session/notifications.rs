@@ -6,11 +6,10 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use aquarium_protocols::{Error, Result, text::prefix};
-use serde::Serialize;
+use aquarium_protocols::{Error, Result, text::prefix, tools::flow::Notification};
 use zbus::{Connection, connection::Builder, object_server::SignalEmitter, zvariant::Value};
 
-use super::News;
+use crate::base::ChangeSignal;
 
 const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
@@ -18,20 +17,6 @@ const MAX_KEPT: usize = 200;
 const MAX_TEXT_BYTES: usize = 4096;
 const DISMISSED_BY_USER: u32 = 2;
 const CLOSED_BY_APP: u32 = 3;
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Notification {
-    pub id: u32,
-    pub app: String,
-    pub summary: String,
-    pub body: String,
-    pub buttons: Vec<String>,
-    /// What the app calls each button.
-    #[serde(skip)]
-    pub keys: Vec<String>,
-    #[serde(skip)]
-    pub sender: Option<u32>,
-}
 
 #[derive(Default)]
 struct Kept {
@@ -42,7 +27,7 @@ struct Kept {
 #[derive(Clone)]
 struct Service {
     kept: Arc<Mutex<Kept>>,
-    news: News,
+    changes: ChangeSignal,
 }
 
 pub struct Inbox {
@@ -98,7 +83,7 @@ impl Service {
             keys,
             sender,
         });
-        self.news.announce();
+        self.changes.announce();
         id
     }
 
@@ -123,8 +108,8 @@ impl Service {
 }
 
 impl Inbox {
-    pub(super) fn new(news: News) -> Self {
-        Self { service: Service { kept: Arc::default(), news }, connection: OnceCell::new() }
+    pub fn new(changes: ChangeSignal) -> Self {
+        Self { service: Service { kept: Arc::default(), changes }, connection: OnceCell::new() }
     }
 
     pub(super) async fn serve_with(&self, builder: Builder<'_>) -> zbus::Result<()> {

@@ -1,29 +1,16 @@
-//! A profile: the lasting `HOME` of a session's apps.
+//! A profile: the `HOME` of a session's apps, which is kept between runs.
 
 use std::{
     fs::{self, File},
     path::PathBuf,
 };
 
+use aquarium_elements::toolkit;
 use aquarium_protocols::{Code, Error, Result};
 
-use crate::paths;
+use crate::base::paths;
 
 const VERSION: u64 = 1;
-
-const GTK_SETTINGS: &str = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n";
-
-/// Written where absent, so that the person's changes stay. An action waits until drawing has
-/// settled, so animations would slow every one.
-const DEFAULTS: &[(&str, &str)] = &[
-    (".config/gtk-3.0/settings.ini", GTK_SETTINGS),
-    (".config/gtk-4.0/settings.ini", GTK_SETTINGS),
-    (
-        ".config/glib-2.0/settings/keyfile",
-        "[org/gnome/desktop/interface]\nenable-animations=false\ncursor-blink=false\ntoolkit-accessibility=true\n",
-    ),
-    (".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n"),
-];
 
 /// Locked for as long as this lives.
 pub struct Profile {
@@ -43,7 +30,8 @@ impl Profile {
         }
         let profile = Self { dir, _lock: lock };
         profile.check_version()?;
-        for (path, text) in DEFAULTS {
+        // Written only where absent, so that the person's changes stay.
+        for (path, text) in toolkit::launches().flat_map(|launch| launch.home_files) {
             let path = profile.home().join(path);
             if let (Some(parent), Err(_)) = (path.parent(), fs::symlink_metadata(&path)) {
                 paths::make_private_dir(parent)?;

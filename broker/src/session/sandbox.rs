@@ -7,10 +7,11 @@ use std::{
     process::{Command, Stdio},
 };
 
+use aquarium_elements::toolkit;
 use aquarium_protocols::{Code, Error, Result};
 
 use super::Spec;
-use crate::paths;
+use crate::base::paths;
 
 /// All that a sandboxed app sees of the machine, and it cannot write there.
 const SYSTEM: &[&str] = &[
@@ -27,8 +28,6 @@ const SYSTEM: &[&str] = &[
     "/run/current-system",
     "/var/cache/fontconfig",
     "/var/lib/dbus",
-    "/var/lib/libreoffice",
-    "/var/spool/libreoffice",
 ];
 
 pub struct Sandbox {
@@ -69,7 +68,9 @@ impl Sandbox {
 
     fn hide_the_host(&mut self, spec: &Spec, home: &Path, x11_display: Option<u32>) -> Result<()> {
         self.add(["--unshare-ipc", "--new-session", "--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"]);
-        SYSTEM.iter().for_each(|path| self.mount("--ro-bind-try", path));
+        for path in SYSTEM.iter().chain(toolkit::launches().flat_map(|launch| launch.system_dirs)) {
+            self.mount("--ro-bind-try", path);
+        }
         if let Ok(resolver) = fs::canonicalize("/etc/resolv.conf") {
             self.mount("--ro-bind", resolver);
         }
@@ -81,7 +82,9 @@ impl Sandbox {
         let tmp = spec.dir().join("tmp");
         paths::make_private_dir(&tmp)?;
         self.add([Path::new("--bind"), &tmp, Path::new("/tmp")]);
-        spec.settings.share.iter().for_each(|path| self.mount("--bind", path));
+        for path in &spec.settings.share {
+            self.mount("--bind", path);
+        }
         // A shared directory must not bring along what the person controls the agent with.
         let config_dir = paths::config_file().parent().map(Path::to_owned).unwrap_or_default();
         for guarded in [spec.runtime.0.clone(), paths::state_dir(), config_dir] {

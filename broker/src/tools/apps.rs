@@ -4,67 +4,62 @@ use std::rc::Rc;
 
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
-    answer::Answer,
     text::{quote, quote_short},
-    tools::app::{Close, List},
+    tools::app::{Apps, Close, Closed, InstalledApp, List, OpenedApp},
     window::WindowInfo,
 };
-use futures_util::future::join_all;
-use rustix::process::Signal;
-use serde_json::json;
-use tokio::time::timeout_at;
 
-use super::open::last_lines;
+use super::{Context, Done, context::lines_or};
 use crate::{
-    a11y,
-    action::{Input, Watch, windows},
-    dispatch::Context,
-    paths,
-    policy::gate::{self, Deed},
-    session::{apps::App, desktop_entries, processes},
+    base::{paths, processes},
+    engine::windows,
+    session::{
+        apps::{App, last_lines},
+        desktop_entries::{self, DesktopEntry},
+    },
 };
 
-pub async fn list(context: &Context<'_>, args: &List) -> Result<Answer> {
-    let session = context.session;
+fn list_installed(context: &Context<'_>) -> Done<Apps> {
+    let allowed = &context.session.oversight.allowed_apps;
+    let is_allowed = |entry: &DesktopEntry| {
+        paths::find_installed(&entry.command[0]).is_some_and(|program| allowed.admits_command(&program, &entry.command))
+    };
+    let entries = desktop_entries::installed().into_iter().filter(|entry| entry.is_listed && is_allowed(entry));
+    let apps: Vec<_> = entries.map(|it| InstalledApp { id: it.id, name: it.name, command: it.command }).collect();
+    let text = lines_or(&apps, |app| format!("{} {}", app.id, quote(&app.name)), "no app has a desktop entry");
+    Done::new(Apps::Installed { apps }, text)
+}
+
+pub async fn list(context: &Context<'_>, args: &List) -> Result<Done<Apps>> {
     if args.installed {
-        let is_allowed = |command: &str| {
-            paths::find_installed(command).is_some_and(|it| session.policy.allowed_apps.admits_program(&it))
-        };
-        let entries: Vec<_> =
-            desktop_entries::installed().into_iter().filter(|it| it.is_listed && is_allowed(&it.command[0])).collect();
-        let lines: Vec<String> = entries.iter().map(|entry| format!("{} {}", entry.id, quote(&entry.name))).collect();
-        return Ok(Answer::new(
-            json!({"apps": entries}),
-            if lines.is_empty() { "no app has a desktop entry".into() } else { lines.join("\n") },
-        ));
+        return Ok(list_installed(context));
     }
-    let all_windows = session.windows().await?;
+    let all_windows = context.driver.windows().await?;
     let (mut apps, mut lines) = (Vec::new(), Vec::new());
-    for app in session.apps.all() {
+    for app in context.session.engine.apps.all() {
         let (pids, output) = (app.processes(), app.output());
-        let own: Vec<_> =
-            all_windows.iter().filter(|window| window.pid.is_some_and(|pid| pids.contains(&pid))).collect();
-        let has_tree = a11y::has_tree(context, &pids).await;
-        let state = app
-            .ending()
-            .filter(|_| pids.is_empty())
-            .unwrap_or_else(|| format!("running, {} tree", if has_tree { "with a" } else { "no" }));
-        let shown: String = own.iter().map(|window| format!(", {}", window.label())).collect();
-        lines.push(format!(
-            "pid {} {}: {state}{shown}{}",
-            app.pid,
-            quote_short(&app.command.join(" "), 100),
-            last_lines(&output)
-        ));
-        apps.push(json!({
-            "pid": app.pid, "command": app.command, "running": !pids.is_empty(), "exit_status": app.exit_status(),
-            "signal": app.signal(), "output": output, "has_tree": has_tree, "windows": own,
-        }));
+        let windows: Vec<_> =
+            all_windows.iter().filter(|it| it.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect();
+        let has_tree = context.driver.has_tree(&pids).await;
+        let state = match app.ending() {
+            Some(ending) if pids.is_empty() => ending,
+            _ => format!("running, {} tree", if has_tree { "with a" } else { "no" }),
+        };
+        let shown: String = windows.iter().map(|window| format!(", {}", window.label())).collect();
+        let command = quote_short(&app.command.join(" "), 100);
+        lines.push(format!("pid {} {command}: {state}{shown}{}", app.pid, last_lines(&output)));
+        apps.push(OpenedApp {
+            pid: app.pid,
+            command: app.command.clone(),
+            running: !pids.is_empty(),
+            exit_status: app.exit_status(),
+            signal: app.signal(),
+            output,
+            has_tree,
+            windows,
+        });
     }
-    Ok(Answer::new(
-        json!({"apps": apps}),
-        if lines.is_empty() { "no app has been opened".into() } else { lines.join("\n") },
-    ))
+    Ok(Done::new(Apps::Opened { apps }, lines_or(&lines, String::clone, "no app has been opened")))
 }
 
 /// An app's first pid, and all of its processes. Never one from outside the session.
@@ -73,7 +68,7 @@ pub(super) fn processes_named(
     name: &str,
     all_windows: &[WindowInfo],
 ) -> Result<(u32, Vec<u32>)> {
-    let apps = &context.session.apps;
+    let apps = &context.session.engine.apps;
     let running: Vec<Rc<App>> = apps.all().into_iter().filter(|app| app.is_running()).collect();
     let by_name: Vec<&Rc<App>> = running
         .iter()
@@ -119,56 +114,13 @@ pub(super) fn processes_named(
     }
 }
 
-pub async fn close(context: &Context<'_>, args: &Close) -> Result<Answer> {
-    let session = context.session;
-    let all_windows = session.windows().await?;
-    let (pid, pids) = processes_named(context, &args.app, &all_windows)?;
-    let own = |all: &[WindowInfo]| {
-        all.iter().filter(|it| it.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect::<Vec<_>>()
+pub async fn close(context: &Context<'_>, args: &Close) -> Result<Done<Closed>> {
+    let (pid, pids) = processes_named(context, &args.app, &context.driver.windows().await?)?;
+    let delivered = context.driver.close_app(pid, &pids, args.force).await?;
+    let closed = delivered.delivery() == Delivery::DeliveredVerified;
+    let text = match closed {
+        true => format!("closed pid {pid}"),
+        false => format!("pid {pid} is still open: see whether it asks something, or use force"),
     };
-    let asked = own(&all_windows);
-    let deed = Deed {
-        description: format!("{} pid {pid}", if args.force { "kill" } else { "close" }),
-        presses: Vec::new(),
-        window: asked.first(),
-    };
-    let permit = gate::permit(context, deed).await?;
-    let input = Input::begin(context, permit, asked.first().filter(|_| !args.force)).await?;
-    if args.force || asked.is_empty() {
-        let inside = processes::descendants(std::process::id());
-        if !inside.contains(&pids.first().copied().unwrap_or(pid)) {
-            return Err(Error::new(
-                Code::ActionNotSupported,
-                format!("pid {pid} was not started in this session"),
-                "Close it without force.",
-            ));
-        }
-        pids.iter().for_each(|pid| processes::signal(*pid, if args.force { Signal::KILL } else { Signal::TERM }));
-        context.delivery.set(Delivery::DeliveredUnverified);
-    } else {
-        let ids: Vec<_> =
-            asked.iter().filter(|window| window.parent.is_none() && !window.excluded).map(|window| window.id).collect();
-        input.send(move |desktop| ids.into_iter().for_each(|id| desktop.close_window(id))).await?;
-        input.finish().await?;
-    }
-    let mut watch = Watch::new(context);
-    let is_question = |window: &WindowInfo| asked.iter().all(|old| old.id != window.id);
-    let mut left = own(&session.windows().await?);
-    while !left.is_empty() && !left.iter().any(is_question) && watch.next().await {
-        left = own(&session.windows().await?);
-    }
-    if left.is_empty() {
-        let _ = timeout_at(context.deadline(), join_all(pids.iter().copied().take(1).map(processes::ended))).await;
-        session.desktop(|_| ()).await?;
-    }
-    let closed = left.is_empty() && !(asked.is_empty() && pids.iter().any(|pid| processes::is_alive(*pid)));
-    if closed {
-        context.delivery.set(Delivery::DeliveredVerified);
-    }
-    let text = if closed {
-        format!("closed pid {pid}")
-    } else {
-        format!("pid {pid} is still open: see whether it asks something, or use force")
-    };
-    Ok(Answer::new(json!({"pid": pid, "closed": closed}), text))
+    Ok(Done::new(Closed { pid, closed }, text).delivered(delivered))
 }

@@ -1,84 +1,80 @@
 //! The `computer` tool. Each action is a call of one of our own tools, and passes the gate as that.
 
-use std::time::Duration;
+use std::{cell::Cell, time::Duration};
 
 use aquarium_protocols::{
-    Delivery, Point, Rect, Result,
+    Point, Rect, Result,
     answer::Answer,
     keys::parse_key,
     tools::{
-        Invocation, Kind, Observe,
-        computer::{Action, Computer},
+        Common, Invocation, Kind, Observe,
+        computer::{Action, Computer, Delegated},
     },
 };
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
-use crate::{
-    action::{Watch, on_drop},
-    dispatch::{self, Context},
-    picture::Shot,
-    session::holds::Held,
-};
+use super::{Context, Done, batch::after_earlier_steps};
+use crate::{base::picture::Shot, engine::Held};
 
-struct Loop<'a> {
-    context: &'a Context<'a>,
+struct Delegator<'a, 'c> {
+    context: &'a Context<'c>,
     /// The picture that coordinates are pixels of.
     shot: Shot,
+    has_delivered: Cell<bool>,
 }
 
-impl Loop<'_> {
+impl Delegator<'_, '_> {
     async fn call(&self, tool: &str, args: Value) -> Result<Answer> {
         let (context, mut invocation) = (self.context, Invocation::parse(tool, &args)?);
         if invocation.tool.kind == Kind::Acts {
-            invocation.shared =
-                aquarium_protocols::tools::Shared { observe: Some(Observe::None), ..context.shared.clone() };
+            invocation.common = Common { observe: Some(Observe::None), ..context.common.clone() };
         }
-        let answer = dispatch::run(context.session, invocation, context.caller, context.asker, false).await?;
-        if answer.data.get("delivery").is_some() {
-            context.delivery.set(Delivery::DeliveredUnverified);
-        }
+        let answer = (context.run_step)(invocation)
+            .await
+            .map_err(|error| after_earlier_steps(error, self.has_delivered.get()))?;
+        self.has_delivered.update(|so_far| so_far || answer.data.get("delivery").is_some());
         Ok(answer)
     }
 
     async fn point(&self, given: Option<&[f64]>) -> Result<Point> {
         match given {
             Some(&[x, y]) => self.shot.to_screen(x, y),
-            _ => self.context.session.desktop(|desktop| desktop.pointer_position()).await,
+            _ => self.context.driver.look(|desktop| desktop.pointer_position()).await,
         }
     }
 
     async fn call_at(&self, tool: &str, given: Option<&[f64]>, mut args: Value) -> Result<Answer> {
         let point = self.point(given).await?;
         (args["x"], args["y"]) = (point.x.into(), point.y.into());
-        self.context.session.album.borrow_mut().mean_the_screen();
+        self.context.session.screenshots.borrow_mut().mean_the_screen();
         self.call(tool, args).await
     }
 
     async fn screenshot(&self) -> Result<Answer> {
         let mut answer = self.call("screenshot", json!({})).await?;
-        self.context.session.album.borrow_mut().give_the_last_to_computer();
+        self.context.session.screenshots.borrow_mut().use_last_for_computer_tool();
         // The rest would be about `image`, which this tool sees to.
         answer.text = format!("screenshot, {}x{}", answer.data["width"], answer.data["height"]);
         Ok(answer)
     }
 
     async fn zoom(&self, region: &[f64]) -> Result<Answer> {
-        let (zoom, mut corners) = (f64::from(self.shot.area.width) / f64::from(self.shot.width), [0; 4]);
-        corners
-            .iter_mut()
-            .zip(region)
-            .for_each(|(corner, given)| *corner = (given * zoom).clamp(-1e6, 1e6).round() as i32);
-        let [left, top, right, bottom] = corners;
+        let zoom = f64::from(self.shot.area.width) / f64::from(self.shot.width);
+        let edge = |index: usize| region.get(index).map_or(0, |given| (given * zoom).clamp(-1e6, 1e6).round() as i32);
+        let [left, top, right, bottom] = std::array::from_fn(edge);
         let area = Rect::new(left, top, right - left, bottom - top);
         let mut answer = self.call("screenshot", json!({"region": [area.x, area.y, area.width, area.height]})).await?;
         answer.text = "that region at full size; coordinates stay those of the whole screenshot".into();
         Ok(answer)
     }
 
-    async fn pass(&self, seconds: Option<f64>) {
-        let until = Instant::now() + Duration::from_secs_f64(seconds.unwrap_or_default());
-        Watch::new(self.context).pass_time_until(until).await;
+    /// The caller has asked for time itself to pass.
+    async fn sleep(&self, seconds: Option<f64>) {
+        self.context
+            .driver
+            .deadline
+            .excluding(tokio::time::sleep(Duration::from_secs_f64(seconds.unwrap_or_default())))
+            .await;
     }
 
     async fn hold(&self, args: &Computer) -> Result<Answer> {
@@ -86,12 +82,16 @@ impl Loop<'_> {
         let mut keys: Vec<&str> = text.split(['+', ' ']).filter(|name| !name.is_empty()).collect();
         keys.extend(text.trim_end().ends_with('+').then_some("+"));
         let held = keys.iter().map(|name| parse_key(name).map(Held::Key)).collect::<Result<Vec<_>>>()?;
-        let _in_any_case = on_drop(|| held.iter().for_each(|held| session.holds.release_one(session, *held)));
+        scopeguard::defer! {
+            for held in &held {
+                session.engine.holds.release_one(*held);
+            }
+        }
         let hold = async |key: &str, state: &str| self.call("hold", json!({"key": key, "state": state})).await;
         for key in &keys {
             hold(key, "down").await?;
         }
-        self.pass(args.duration).await;
+        self.sleep(args.duration).await;
         for key in keys.iter().rev() {
             hold(key, "up").await?;
         }
@@ -138,7 +138,7 @@ impl Loop<'_> {
             Action::Key => self.call("key", json!({"keys": args.text, "count": args.repeat})).await,
             Action::HoldKey => self.hold(args).await,
             Action::Wait => {
-                self.pass(args.duration).await;
+                self.sleep(args.duration).await;
                 Ok(Answer::new(json!({}), "waited"))
             }
             Action::Screenshot => self.screenshot().await,
@@ -153,16 +153,17 @@ impl Loop<'_> {
     }
 }
 
-pub async fn run(context: &Context<'_>, args: &Computer) -> Result<Answer> {
-    let shot = context.session.album.borrow().computers_shot(context.session.spec.screen());
-    let agent = Loop { context, shot };
-    let mut answer = agent.act(args).await?;
+pub async fn run(context: &Context<'_>, args: &Computer) -> Result<Done<Delegated>> {
+    let shot = context.session.screenshots.borrow().computer_tool_shot(context.session.spec.screen());
+    let delegator = Delegator { context, shot, has_delivered: Cell::new(false) };
+    let Answer { data, text, mut picture } = delegator.act(args).await?;
+    let mut delegated = Delegated { own: data.as_object().cloned().unwrap_or_default(), screenshot: None };
     let only_looks = matches!(args.action, Action::Screenshot | Action::Zoom | Action::CursorPosition);
-    // Such loops expect to see what came of each action.
-    if !only_looks && context.shared.observe != Some(Observe::None) {
-        let shot = agent.screenshot().await?;
-        answer.set("screenshot", shot.data);
-        answer.picture = shot.picture;
+    // The agents that use this tool expect to see what came of each action.
+    if !only_looks && context.common.observe != Some(Observe::None) {
+        let shot = delegator.screenshot().await?;
+        delegated.screenshot = Some(shot.data);
+        picture = shot.picture;
     }
-    Ok(answer)
+    Ok(Done::new(delegated, text).with_picture(picture))
 }

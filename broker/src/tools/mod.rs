@@ -1,74 +1,159 @@
-//! The tools. Each is a thin layer over `action` and `a11y`.
+//! Tool handlers. Each turns its arguments into calls of the engine, or of the host, and the result into its answer.
 
 mod apps;
 mod ask;
 mod batch;
-mod choose;
-pub mod clipboard;
+mod browser;
+mod clipboard;
 mod computer;
-mod cred;
+mod context;
+pub mod cred;
+pub mod desktop;
+mod element;
+pub mod files;
 mod find;
 mod keyboard;
-mod menu;
-pub mod notifications;
-pub mod open;
-mod perform;
+mod notifications;
+mod observe;
+mod open;
 mod pointer;
-pub mod screenshot;
+mod screenshot;
 mod session;
-mod set_value;
 mod snapshot;
+mod system;
 mod wait;
 mod windows;
+mod wm;
 
-use aquarium_protocols::{Error, Result, answer::Answer, tools::Call};
+use aquarium_protocols::{
+    Result,
+    answer::Answer,
+    tools::{Arguments, Call},
+};
+pub use context::{Context, Done, HostContext, Session};
 use futures_util::{FutureExt, future::LocalBoxFuture};
-use serde_json::json;
+pub use observe::observed;
+pub use wm::title_of as title_of_host_window;
 
-use crate::{a11y::Found, browser, dispatch::Context};
+type Run<'a, C> = Box<dyn FnOnce(&'a C) -> LocalBoxFuture<'a, Result<Answer>> + 'a>;
 
-pub fn run<'a>(context: &'a Context<'a>, call: &'a Call) -> LocalBoxFuture<'a, Result<Answer>> {
+/// A tool runs in a session or on the host. One that needs a credential starts on the host and ends in a session.
+#[derive(Default)]
+pub struct Handler<'a> {
+    pub in_session: Option<Run<'a, Context<'a>>>,
+    pub on_host: Option<Run<'a, HostContext<'a>>>,
+}
+
+/// The bound on `F` is what ties a handler to the answer that its tool declares.
+fn bind<'a, C: 'a, A: Arguments, F>(args: &'a A, handler: fn(&'a C, &'a A) -> F) -> Option<Run<'a, C>>
+where
+    F: Future<Output = Result<Done<A::Answer>>> + 'a,
+{
+    Some(Box::new(move |context| async move { handler(context, args).await?.into_answer() }.boxed_local()))
+}
+
+/// The match has no catch-all, so a tool without a handler does not compile.
+pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
+    let in_session = |run| Handler { in_session: run, on_host: None };
+    let on_host = |run| Handler { in_session: None, on_host: run };
+    let with_credential = |name: &'a str, run| Handler {
+        in_session: run,
+        on_host: Some(Box::new(move |host| cred::host::relay(host, name).boxed_local())),
+    };
     match call {
-        Call::Start(args) => async { session::start(context, args) }.boxed_local(),
-        Call::Stop(_) => async { Ok(session::stop(context)) }.boxed_local(),
-        Call::Status(_) => async { Ok(session::status(context)) }.boxed_local(),
-        Call::OpenApp(args) => open::open(context, args).boxed_local(),
-        Call::ListApps(args) => apps::list(context, args).boxed_local(),
-        Call::CloseApp(args) => apps::close(context, args).boxed_local(),
-        Call::ListWindows(_) => windows::list(context).boxed_local(),
-        Call::Window(args) => windows::arrange(context, args).boxed_local(),
-        Call::Screenshot(args) => screenshot::take(context, args).boxed_local(),
-        Call::Snapshot(args) => snapshot::take(context, args).boxed_local(),
-        Call::Find(args) => find::find(context, args).boxed_local(),
-        Call::Read(args) => find::read(context, args).boxed_local(),
-        Call::Wait(args) => wait::wait(context, args).boxed_local(),
-        Call::Click(args) => pointer::click(context, args).boxed_local(),
-        Call::Hover(args) => pointer::hover(context, args).boxed_local(),
-        Call::Scroll(args) => pointer::scroll(context, args).boxed_local(),
-        Call::Drag(args) => pointer::drag(context, args).boxed_local(),
-        Call::Type(args) => keyboard::type_text(context, args).boxed_local(),
-        Call::Key(args) => keyboard::press(context, args).boxed_local(),
-        Call::Hold(args) => keyboard::hold(context, args).boxed_local(),
-        Call::SetValue(args) => set_value::set(context, args).boxed_local(),
-        Call::Perform(args) => perform::perform(context, args).boxed_local(),
-        Call::Menu(args) => menu::choose(context, args).boxed_local(),
-        Call::Clipboard(args) => clipboard::run(context, args).boxed_local(),
-        Call::Notifications(args) => notifications::run(context, args).boxed_local(),
-        Call::Batch(args) => batch::run(context, args).boxed_local(),
-        Call::Computer(args) => computer::run(context, args).boxed_local(),
-        Call::AskUser(args) => ask::ask(context, args).boxed_local(),
-        Call::BrowserOpen(args) => browser::tools::open(context, args).boxed_local(),
-        Call::BrowserEval(args) => browser::tools::eval(context, args).boxed_local(),
-        Call::BrowserScreenshot(args) => browser::tools::screenshot(context, args).boxed_local(),
-        Call::CredAutofill(args) => cred::autofill(context, args).boxed_local(),
-        Call::CredInject(args) => async { cred::inject(context, args) }.boxed_local(),
-        _ => async { Err(Error::internal(format_args!("{} does not run in a session", context.tool.name))) }
-            .boxed_local(),
+        Call::Start(args) => in_session(bind(args, session::start)),
+        Call::Stop(args) => in_session(bind(args, session::stop)),
+        Call::Status(args) => in_session(bind(args, session::status)),
+        Call::OpenApp(args) => in_session(bind(args, open::open)),
+        Call::ListApps(args) => in_session(bind(args, apps::list)),
+        Call::CloseApp(args) => in_session(bind(args, apps::close)),
+        Call::ListWindows(args) => in_session(bind(args, windows::list)),
+        Call::Window(args) => in_session(bind(args, windows::arrange)),
+        Call::Screenshot(args) => in_session(bind(args, screenshot::take)),
+        Call::Snapshot(args) => in_session(bind(args, snapshot::take)),
+        Call::Find(args) => in_session(bind(args, find::find)),
+        Call::Read(args) => in_session(bind(args, find::read)),
+        Call::Wait(args) => in_session(bind(args, wait::wait)),
+        Call::Click(args) => in_session(bind(args, pointer::click)),
+        Call::Hover(args) => in_session(bind(args, pointer::hover)),
+        Call::Scroll(args) => in_session(bind(args, pointer::scroll)),
+        Call::Drag(args) => in_session(bind(args, pointer::drag)),
+        Call::Type(args) => in_session(bind(args, keyboard::type_text)),
+        Call::Key(args) => in_session(bind(args, keyboard::press)),
+        Call::Hold(args) => in_session(bind(args, keyboard::hold)),
+        Call::SetValue(args) => in_session(bind(args, element::set_value)),
+        Call::Perform(args) => in_session(bind(args, element::perform)),
+        Call::Menu(args) => in_session(bind(args, element::menu)),
+        Call::Clipboard(args) => in_session(bind(args, clipboard::run)),
+        Call::Notifications(args) => in_session(bind(args, notifications::run)),
+        Call::Batch(args) => in_session(bind(args, batch::run)),
+        Call::AskUser(args) => in_session(bind(args, ask::ask)),
+        Call::Computer(args) => in_session(bind(args, computer::run)),
+        Call::BrowserOpen(args) => in_session(bind(args, browser::tools::open)),
+        Call::BrowserEval(args) => in_session(bind(args, browser::tools::eval)),
+        Call::BrowserScreenshot(args) => in_session(bind(args, browser::tools::screenshot)),
+        Call::CredList(args) => on_host(bind(args, cred::host::list)),
+        Call::CredAutofill(args) => with_credential(&args.cred, bind(args, cred::session::autofill)),
+        Call::CredExec(args) => on_host(bind(args, cred::host::exec)),
+        Call::CredInject(args) => with_credential(&args.cred, bind(args, cred::session::inject)),
+        Call::FilesRead(args) => on_host(bind(args, files::read)),
+        Call::FilesList(args) => on_host(bind(args, files::list)),
+        Call::FilesFind(args) => on_host(bind(args, files::find)),
+        Call::FilesWrite(args) => on_host(bind(args, files::write)),
+        Call::FilesMkdir(args) => on_host(bind(args, files::make_folder)),
+        Call::FilesMove(args) => on_host(bind(args, files::rename)),
+        Call::FilesDelete(args) => on_host(bind(args, files::delete)),
+        Call::FilesDownload(args) => on_host(bind(args, files::download)),
+        Call::DesktopNotify(args) => on_host(bind(args, desktop::notify)),
+        Call::DesktopConfirm(args) => on_host(bind(args, desktop::confirm)),
+        Call::DesktopOpen(args) => on_host(bind(args, desktop::open)),
+        Call::DesktopClipboardRead(args) => on_host(bind(args, desktop::read_clipboard)),
+        Call::DesktopClipboardWrite(args) => on_host(bind(args, desktop::write_clipboard)),
+        Call::WmListWindows(args) => on_host(bind(args, wm::list_windows)),
+        Call::WmListWorkspaces(args) => on_host(bind(args, wm::list_workspaces)),
+        Call::WmListOutputs(args) => on_host(bind(args, wm::list_outputs)),
+        Call::WmFocusWindow(args) => on_host(bind(args, wm::focus_window)),
+        Call::WmFocusWorkspace(args) => on_host(bind(args, wm::focus_workspace)),
+        Call::WmMoveWindow(args) => on_host(bind(args, wm::move_window)),
+        Call::WmCloseWindow(args) => on_host(bind(args, wm::close_window)),
+        Call::WmOpenApp(args) => on_host(bind(args, wm::open_app)),
+        Call::SystemStatus(args) => on_host(bind(args, system::status)),
+        Call::SystemServices(args) => on_host(bind(args, system::systemd::services)),
+        Call::SystemServiceStatus(args) => on_host(bind(args, system::systemd::service)),
+        Call::SystemJournal(args) => on_host(bind(args, system::systemd::journal)),
+        Call::SystemNetwork(args) => on_host(bind(args, system::network)),
+        Call::SystemPackages(args) => on_host(bind(args, system::packages::list)),
+        Call::SystemPackageInfo(args) => on_host(bind(args, system::packages::info)),
+        Call::SystemPackageInstall(args) => on_host(bind(args, system::packages::install)),
     }
 }
 
-/// `set @k3f:e8 checkbox "Subscribe" [checked]`
-fn element_answer(context: &Context<'_>, verb: &str, node: &Found) -> Answer {
-    let element = context.session.a11y.refs.show(node);
-    Answer::new(json!({"element": element}), format!("{verb} {element}"))
+#[cfg(test)]
+mod tests {
+    use aquarium_protocols::tools::{Invocation, TOOLS};
+    use serde_json::{Map, Value, json};
+
+    #[test]
+    fn a_tools_handler_runs_where_its_toolset_does() {
+        let sample = |name: &str, schema: &Value| match (name, schema["type"].as_str()) {
+            ("steps", _) => json!([{"tool": "agent_list_windows"}]),
+            ("url", _) => json!("http://127.0.0.1/"),
+            _ if schema["enum"].is_array() => schema["enum"][0].clone(),
+            (_, Some("array")) => json!(["a"]),
+            (_, Some("integer")) => json!(1),
+            _ => json!("a"),
+        };
+        for tool in TOOLS {
+            let is_needed = |name: &str| tool.requires(name) || ["target", "to_target", "role", "key"].contains(&name);
+            let needed = tool.properties().filter(|(name, _)| is_needed(name));
+            let mut args: Map<_, _> = needed.map(|(name, schema)| (name.into(), sample(name, schema))).collect();
+            args.entry("role").and_modify(|role| *role = "button".into());
+            let call = Invocation::parse(tool.name, &args.into())
+                .unwrap_or_else(|error| panic!("{}: {error}", tool.name))
+                .call;
+            let handler = super::handler_of(&call);
+            assert_eq!(handler.on_host.is_some(), tool.set.needs_no_session(), "{}", tool.name);
+            assert!(handler.on_host.is_some() || handler.in_session.is_some());
+        }
+    }
 }

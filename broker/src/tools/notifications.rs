@@ -1,65 +1,67 @@
 //! Apps' notifications.
 
+use aquarium_elements::effect::Effect;
 use aquarium_protocols::{
     Code, Error, Result,
-    answer::Answer,
     selector::loose_name,
     text::quote_short,
-    tools::flow::{NotificationAction, Notifications},
+    tools::flow::{Inbox, Notification, NotificationAction, Notifications},
 };
-use serde_json::json;
 
-use crate::{
-    action::Input,
-    dispatch::Context,
-    policy::gate::{self, Deed},
-    session::notifications::Notification,
-};
+use super::{Context, Done, context::lines_or};
+use crate::engine::Delivered;
 
 /// The key of the action that a click on the notification itself stands for.
 const DEFAULT_KEY: &str = "default";
 
-pub fn is_visible(context: &Context<'_>, notification: &Notification) -> bool {
-    context.session.policy.allowed_apps.admits_process(notification.sender)
-}
-
-pub fn line(notification: &Notification) -> String {
+pub(super) fn line(notification: &Notification) -> String {
     let Notification { id, app, summary, body, buttons, .. } = notification;
     let buttons: String = buttons.iter().map(|button| format!(" [{}]", quote_short(button, 40))).collect();
     format!("{id} from {}: {} {}{buttons}", quote_short(app, 40), quote_short(summary, 120), quote_short(body, 300))
 }
 
-fn visible(context: &Context<'_>) -> Vec<Notification> {
-    context.session.notifications.list().into_iter().filter(|it| is_visible(context, it)).collect()
+/// Those of the apps that the agent may see, oldest first.
+pub(super) fn visible(context: &Context<'_>) -> Vec<Notification> {
+    let mut all = context.session.notifications.list();
+    all.retain(|notification| context.session.oversight.allowed_apps.admits_process(notification.sender));
+    all
 }
 
-fn button_of(notification: &Notification, wanted: Option<&str>) -> Result<(String, String)> {
-    let mut buttons = notification.keys.iter().cloned().zip(notification.buttons.iter().cloned());
+async fn invoke(context: &Context<'_>, notification: &Notification, wanted: Option<&str>) -> Result<Delivered> {
     let name = wanted.unwrap_or(DEFAULT_KEY);
     let is_only = wanted.is_none() && notification.keys.len() == 1;
-    buttons.find(|(key, label)| is_only || key == name || loose_name(label) == loose_name(name)).ok_or_else(|| {
+    let mut buttons = notification.keys.iter().zip(&notification.buttons);
+    let button = buttons.find(|(key, label)| is_only || *key == name || loose_name(label) == loose_name(name));
+    let (key, label) = button.ok_or_else(|| {
         let message = format!("notification {} has no button {}", notification.id, quote_short(name, 40));
         Error::new(Code::ActionNotSupported, message, format!("It is: {}", line(notification)))
-    })
+    })?;
+    let driver = context.driver;
+    let window = driver.windows().await?.into_iter().find(|window| window.pid == notification.sender);
+    let description =
+        format!("press {} on the notification {}", quote_short(label, 40), quote_short(&notification.summary, 60));
+    let pressing =
+        async { context.session.notifications.close(notification.id, Some(key)).await.map(|()| ((), false)) };
+    let ((), delivered) = driver.deliver_by(description, &Effect::of_command(label), window.as_ref(), pressing).await?;
+    driver.settle(window.as_ref()).await;
+    Ok(delivered)
 }
 
-async fn close(context: &Context<'_>, notification: &Notification, button: Option<(String, String)>) -> Result<()> {
-    let session = context.session;
-    let description = match &button {
-        Some((_, label)) => {
-            format!("press {} on the notification {}", quote_short(label, 40), quote_short(&notification.summary, 60))
-        }
-        None => format!("dismiss notification {}", notification.id),
+async fn dismiss(context: &Context<'_>, notifications: &[Notification]) -> Result<Delivered> {
+    let description = match notifications {
+        [only] => format!("dismiss notification {}", only.id),
+        _ => "dismiss the notifications".into(),
     };
-    let deed = Deed { description, presses: button.iter().map(|(_, label)| label.as_str()).collect(), window: None };
-    let permit = gate::permit(context, deed).await?;
-    let window =
-        session.windows().await?.into_iter().find(|window| button.is_some() && window.pid == notification.sender);
-    let input = Input::begin(context, permit, window.as_ref()).await?;
-    input.request(session.notifications.close(notification.id, button.as_ref().map(|(key, _)| key.as_str()))).await?
+    let dismissing = async {
+        for notification in notifications {
+            context.session.notifications.close(notification.id, None).await?;
+        }
+        Ok(((), visible(context).iter().all(|left| notifications.iter().all(|it| it.id != left.id))))
+    };
+    Ok(context.driver.deliver_by(description, &Effect::EDITS, None, dismissing).await?.1)
 }
 
-pub async fn run(context: &Context<'_>, args: &Notifications) -> Result<Answer> {
+pub async fn run(context: &Context<'_>, args: &Notifications) -> Result<Done<Inbox>> {
     let all = visible(context);
     let named = || {
         all.iter().find(|it| Some(it.id) == args.id).ok_or_else(|| {
@@ -67,20 +69,17 @@ pub async fn run(context: &Context<'_>, args: &Notifications) -> Result<Answer> 
             Error::new(Code::NotificationNotFound, message, "List the notifications to see their ids.")
         })
     };
-    match args.action.unwrap_or_default() {
-        NotificationAction::List => {}
-        NotificationAction::Dismiss => close(context, named()?, None).await?,
-        NotificationAction::Invoke => {
-            close(context, named()?, Some(button_of(named()?, args.button.as_deref())?)).await?
-        }
-        NotificationAction::DismissAll => {
-            for notification in &all {
-                close(context, notification, None).await?;
-            }
-        }
-    }
-    let left = visible(context);
-    let text =
-        if left.is_empty() { "no notifications".into() } else { left.iter().map(line).collect::<Vec<_>>().join("\n") };
-    Ok(Answer::new(json!({"notifications": left}), text))
+    let delivered = match args.action.unwrap_or_default() {
+        NotificationAction::List => None,
+        NotificationAction::Dismiss => Some(dismiss(context, std::slice::from_ref(named()?)).await?),
+        NotificationAction::DismissAll => Some(dismiss(context, &all).await?),
+        NotificationAction::Invoke => Some(invoke(context, named()?, args.button.as_deref()).await?),
+    };
+    let notifications = visible(context);
+    let text = lines_or(&notifications, line, "no notifications");
+    let done = Done::new(Inbox { notifications }, text);
+    Ok(match delivered {
+        Some(delivered) => done.delivered(delivered),
+        None => done,
+    })
 }

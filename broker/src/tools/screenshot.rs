@@ -1,27 +1,28 @@
 //! Screenshots of the screen, a window, an element or a region.
 
 use aquarium_compositor::Pixels;
+use aquarium_elements::{Reach, outline::is_blank_cell};
 use aquarium_protocols::{
-    Error, Rect, Result, answer::Answer, element::Element, tools::screen::Screenshot, window::WindowInfo,
+    Error, Rect, Result,
+    element::Element,
+    tools::screen::{Captured, Screenshot},
+    window::WindowInfo,
 };
-use serde_json::json;
 
+use super::{Context, Done};
 use crate::{
-    a11y::{self, Reach},
-    action::{aim::not_actionable, target::Wanted, windows},
-    dispatch::Context,
-    picture::{
+    base::picture::{
         self, Shot, annotate,
-        encode::{Wishes, encode},
+        encode::{EncodeOptions, encode},
     },
+    engine::{Target, not_actionable, windows},
 };
 
 const MAX_MARKS: usize = 150;
 
 async fn of_window(context: &Context<'_>, window: &WindowInfo) -> Result<Pixels> {
-    let id = window.id;
-    let captured = context.session.desktop(move |desktop| desktop.capture_window(id)).await?;
-    captured.ok_or_else(|| windows::not_found(&format!("{} has closed", window.label()), &[]))?
+    let captured = context.session.engine.screen.capture_window(window.id).await?;
+    captured.ok_or_else(|| windows::not_found(&format!("{} has closed", window.label()), &[]))
 }
 
 fn cropped(pixels: &Pixels, area: Rect) -> Option<Pixels> {
@@ -41,7 +42,7 @@ fn cropped(pixels: &Pixels, area: Rect) -> Option<Pixels> {
 async fn capture(context: &Context<'_>, args: &Screenshot) -> Result<(Pixels, Option<WindowInfo>)> {
     let session = context.session;
     if let Some(target) = &args.target {
-        let node = Wanted::new(target, args.window.as_deref())?.find(context).await?;
+        let node = context.driver.find(&Target::parse(target, args.window.as_deref())?).await?;
         let pixels = of_window(context, node.window()).await?;
         let pixels = node.visible.and_then(|area| cropped(&pixels, area));
         let hidden =
@@ -49,7 +50,7 @@ async fn capture(context: &Context<'_>, args: &Screenshot) -> Result<(Pixels, Op
         return Ok((pixels.ok_or_else(hidden)?, Some(node.window().clone())));
     }
     if let Some(wanted) = &args.window {
-        let window = windows::pick(&session.windows().await?, wanted)?;
+        let window = context.driver.named_or_focused(Some(wanted)).await?;
         return Ok((of_window(context, &window).await?, Some(window)));
     }
     let screen = session.spec.screen();
@@ -58,31 +59,31 @@ async fn capture(context: &Context<'_>, args: &Screenshot) -> Result<(Pixels, Op
     let outside =
         || Error::invalid(format!("the region {asked} is outside the screen"), format!("The screen is {screen}."));
     let area = asked.intersection(screen).ok_or_else(outside)?;
-    Ok((session.desktop(move |desktop| desktop.capture(area)).await??, None))
+    Ok((session.engine.screen.capture(area).await?, None))
 }
 
 /// The controls that show in the picture, with where each is.
 async fn marks(context: &Context<'_>, area: Rect, window: Option<&WindowInfo>) -> Result<Vec<(Element, Rect)>> {
     let session = context.session;
-    let windows = if let Some(window) = window { vec![window.clone()] } else { session.windows().await? };
+    let windows = if let Some(window) = window { vec![window.clone()] } else { context.driver.windows().await? };
     let mut controls = Vec::new();
     for window in &windows {
-        let Some(tree) = a11y::ready_tree(context, window, Reach::InView).await? else { continue };
-        let listed = tree.all().filter(|node| node.role.is_control() && !a11y::outline::is_blank_cell(node));
+        let Some(tree) = context.driver.ready_tree(window, Reach::InView).await? else { continue };
+        let listed = tree.all().filter(|node| node.role.is_control() && !is_blank_cell(node));
         controls.extend(listed.filter_map(|node| Some((node.visible?.intersection(area)?, node))));
     }
     let centres: Vec<_> = controls.iter().map(|(visible, _)| visible.centre()).collect();
     let hits: Vec<_> =
-        session.desktop(move |desktop| centres.into_iter().map(|point| desktop.hit(point)).collect()).await?;
+        context.driver.look(move |desktop| centres.into_iter().map(|point| desktop.hit(point)).collect()).await?;
     let shown = controls.into_iter().zip(hits).filter(|((_, node), hit)| {
         hit.is_some_and(
             |hit| if hit.window == Some(node.window().id) { hit.popup == node.popup } else { window.is_some() },
         )
     });
-    Ok(shown.take(MAX_MARKS).map(|((visible, node), _)| (session.a11y.refs.show(&node), visible)).collect())
+    Ok(shown.take(MAX_MARKS).map(|((visible, node), _)| (session.engine.refs.show(&node), visible)).collect())
 }
 
-pub async fn take(context: &Context<'_>, args: &Screenshot) -> Result<Answer> {
+pub async fn take(context: &Context<'_>, args: &Screenshot) -> Result<Done<Captured>> {
     let session = context.session;
     let (mut pixels, window) = capture(context, args).await?;
     let (area, zoom) = (pixels.area, session.spec.scale.round() as i32);
@@ -91,36 +92,32 @@ pub async fn take(context: &Context<'_>, args: &Screenshot) -> Result<Answer> {
         annotate::mark(&mut pixels, *bounds, &format!("e{}", element.reference.number), zoom);
     }
     if args.pointer {
-        annotate::pointer(&mut pixels, session.desktop(|desktop| desktop.pointer_position()).await?, zoom);
+        annotate::pointer(&mut pixels, context.driver.look(|desktop| desktop.pointer_position()).await?, zoom);
     }
-    let wishes = Wishes {
+    let options = EncodeOptions {
         format: args.format,
         max_width: args.max_width.map(|it| it as u32),
         must_fit_client: context.caller.fit_pictures,
     };
-    let encoded = tokio::task::spawn_blocking(move || encode(&pixels, wishes)).await.map_err(Error::internal)??;
+    let encoded = tokio::task::spawn_blocking(move || encode(&pixels, options)).await.map_err(Error::internal)??;
     let (width, height) = (encoded.width, encoded.height);
     let path =
         args.name.as_ref().map(|name| picture::save_named(&session.spec.name, name, &encoded.picture)).transpose()?;
     let shot = Shot { area, width, height, window: window.map(|window| (window.id, window.bounds.origin())) };
-    let image = session.album.borrow_mut().add(shot, encoded.was_shrunk_unasked);
+    let image = session.screenshots.borrow_mut().add(shot, encoded.was_shrunk_unasked);
 
     let image_scale = f64::from(width) / f64::from(area.width);
-    let data = json!({"image": image, "width": width, "height": height, "origin": area.origin(), "image_scale": image_scale, "path": path});
-    let mut answer = Answer::new(data, format!("screenshot {image}, {width}x{height}"));
-    if area != session.spec.screen() || image_scale != 1.0 {
-        let how = [(area != session.spec.screen(), "cropped"), (image_scale != 1.0, "shrunk")];
-        let how: Vec<&str> = how.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect();
-        answer.add_line(format!(
-            "{} from {area} on screen: to use its pixels as x and y, give image: \"{image}\"",
-            how.join(" and ")
-        ));
+    let mut lines = vec![format!("screenshot {image}, {width}x{height}")];
+    let how = [(area != session.spec.screen(), "cropped"), (image_scale != 1.0, "shrunk")];
+    let how: Vec<&str> = how.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect();
+    if !how.is_empty() {
+        let how = how.join(" and ");
+        lines.push(format!("{how} from {area} on screen: to use its pixels as x and y, give image: \"{image}\""));
     }
-    path.iter().for_each(|path| answer.add_line(format!("saved as {}", path.display())));
-    marks.iter().for_each(|(element, _)| answer.add_line(element.to_string()));
-    if args.marks {
-        answer.set("marks", marks.into_iter().map(|(element, _)| element).collect::<Vec<_>>());
-    }
-    answer.picture = Some(encoded.picture);
-    Ok(answer)
+    let path = path.map(|path| path.display().to_string());
+    lines.extend(path.as_ref().map(|path| format!("saved as {path}")));
+    lines.extend(marks.iter().map(|(element, _)| element.to_string()));
+    let marks = args.marks.then(|| marks.into_iter().map(|(element, _)| element).collect());
+    let captured = Captured { image, width, height, origin: area.origin(), image_scale, path, marks };
+    Ok(Done::new(captured, lines.join("\n")).with_picture(Some(encoded.picture)))
 }

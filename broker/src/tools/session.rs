@@ -2,15 +2,17 @@
 
 use aquarium_protocols::{
     Error, Result,
-    answer::Answer,
     error::json_name,
-    tools::{TOOLS, Tool, session::Start},
+    tools::{
+        TOOLS, Tool,
+        session::{Running, SessionState, Start, Status, Stop, Stopped},
+    },
 };
 use serde_json::{Value, json};
 
-use crate::dispatch::Context;
+use super::{Context, Done};
 
-pub fn start(context: &Context<'_>, args: &Start) -> Result<Answer> {
+pub async fn start(context: &Context<'_>, args: &Start) -> Result<Done<SessionState>> {
     let (session, spec) = (context.session, &context.session.spec);
     let opened_viewer = !spec.settings.headless && session.viewer_fault.borrow().is_none();
     let settings = [
@@ -26,28 +28,29 @@ pub fn start(context: &Context<'_>, args: &Start) -> Result<Answer> {
             format!("the session {} is running with {name} {actual}, not {asked}", spec.name),
             "Stop it first, or start another with a name of its own.",
         )),
-        None => Ok(status(context)),
+        None => status(context, &Status {}).await,
     }
 }
 
-pub fn stop(context: &Context<'_>) -> Answer {
+pub async fn stop(context: &Context<'_>, _: &Stop) -> Result<Done<Stopped>> {
     let name = &context.session.spec.name;
     context.session.stop_requested.notify_one();
-    Answer::new(json!({"session": name, "running": false}), format!("stopped {name}"))
+    Ok(Done::new(Stopped { session: name.clone(), running: false }, format!("stopped {name}")))
 }
 
-pub fn status(context: &Context<'_>) -> Answer {
+pub async fn status(context: &Context<'_>, _: &Status) -> Result<Done<SessionState>> {
     let (session, spec) = (context.session, &context.session.spec);
     let (ceiling, mode, guards) =
-        (session.policy.ceiling_for(context.caller), session.policy.mode(), &spec.settings.guards);
+        (session.oversight.ceiling_for(context.caller), session.oversight.mode(), &spec.settings.guards);
     let ceiling_of = |tool: &Tool| if tool.set.acts_on_the_host() { context.caller.host_ceiling } else { ceiling };
-    let gated_above: Vec<&str> = TOOLS
+    let gated_above: Vec<String> = TOOLS
         .iter()
         .filter(|tool| tool.set.is_on(&context.caller.toolsets) && tool.levels.0 > ceiling_of(tool))
-        .map(|tool| tool.name)
+        .map(|tool| tool.name.into())
         .collect();
     let sessions = spec.runtime.running_sessions();
-    let watched = match (session.feed.is_watched(), &*session.viewer_fault.borrow()) {
+    let is_watched = session.oversight.questions.is_watched();
+    let watched = match (is_watched, &*session.viewer_fault.borrow()) {
         (true, _) => "watched in a viewer".into(),
         (false, Some(fault)) => format!("headless ({fault})"),
         (false, None) => "headless".into(),
@@ -56,41 +59,42 @@ pub fn status(context: &Context<'_>) -> Answer {
         true => "sandboxed: apps see no files of the person's but those shared",
         false => "not sandboxed: the ceiling guards these tools only; apps run as the person, with their files",
     };
-    let trace = session.trace.get().map(|recorder| &recorder.dir);
-    let data = json!({
-        "running": true,
-        "session": spec.name,
-        "pid": std::process::id(),
-        "width": spec.width,
-        "height": spec.height,
-        "scale": spec.scale,
-        "viewer": session.feed.is_watched(),
-        "mode": mode,
-        "ceiling": ceiling,
-        "host_ceiling": context.caller.host_ceiling,
-        "gated_above": gated_above,
-        "sandboxed": guards.sandbox,
-        "offline": guards.offline,
-        "confinement": confinement,
-        "profile": spec.profile,
-        "home": session.environment.home.to_string_lossy(),
-        "env": session.environment.joining,
-        "trace": trace,
-        "sessions": sessions,
-    });
-    let mut answer = Answer::new(
-        data,
+    let trace = session.trace.get().map(|recorder| recorder.dir.display().to_string());
+    let mut lines = vec![
         format!("session {}: {}x{} at scale {}, {watched}", spec.name, spec.width, spec.height, spec.scale),
-    );
-    answer.add_line(format!("{}; ceiling {ceiling}: you may {}", json_name(mode).replace('_', " "), ceiling.meaning()));
-    answer.add_line(confinement);
-    trace.iter().for_each(|dir| answer.add_line(format!("traced in {}", dir.display())));
-    let lists = [("above the ceiling", gated_above.join(", ")), ("allowed apps", guards.allow_app.join(", "))];
-    let others =
-        ("other sessions", sessions.iter().filter(|name| **name != spec.name).cloned().collect::<Vec<_>>().join(", "));
-    for (title, list) in lists.into_iter().chain([others]).filter(|(_, list)| !list.is_empty()) {
-        answer.add_line(format!("{title}: {list}"));
+        format!("{}; ceiling {ceiling}: you may {}", json_name(mode).replace('_', " "), ceiling.meaning()),
+        confinement.into(),
+    ];
+    lines.extend(trace.as_ref().map(|dir| format!("traced in {dir}")));
+    let others: Vec<String> = sessions.iter().filter(|name| **name != spec.name).cloned().collect();
+    for (title, list) in
+        [("above the ceiling", &gated_above), ("allowed apps", &guards.allow_app), ("other sessions", &others)]
+    {
+        if !list.is_empty() {
+            lines.push(format!("{title}: {}", list.join(", ")));
+        }
     }
-    session.a11y.fault().into_iter().for_each(|fault| answer.add_line(fault.message));
-    answer
+    lines.extend(session.engine.tree_fault().map(|fault| fault.message));
+    let running = Running {
+        running: true,
+        session: spec.name.clone(),
+        pid: std::process::id(),
+        width: spec.width,
+        height: spec.height,
+        scale: spec.scale,
+        viewer: is_watched,
+        mode,
+        ceiling,
+        host_ceiling: context.caller.host_ceiling,
+        gated_above,
+        sandboxed: guards.sandbox,
+        offline: guards.offline,
+        confinement: confinement.into(),
+        profile: spec.profile.clone(),
+        home: session.environment.home.to_string_lossy().into(),
+        env: session.environment.joining.iter().map(|(name, value)| ((*name).into(), value.clone())).collect(),
+        trace,
+        sessions,
+    };
+    Ok(Done::new(SessionState::Running(Box::new(running)), lines.join("\n")))
 }

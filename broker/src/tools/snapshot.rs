@@ -1,121 +1,149 @@
 //! Snapshots.
 
+use aquarium_elements::{Found, Gap, Presence, Reach, Tree, diff::Diff, outline};
 use aquarium_protocols::{
-    Code, Error, Result, answer::Answer, element::Element, role::Role, tools::element::Snapshot, window::WindowInfo,
+    Code, Error, Result,
+    answer::Coverage,
+    element::Element,
+    role::Role,
+    tools::element::{Outline, Snapshot},
+    window::WindowInfo,
 };
-use serde_json::json;
 
+use super::{Context, Done};
 use crate::{
-    a11y::{self, Found, Presence, Reach, diff::Diff, outline},
-    action::{target::Wanted, windows},
-    dispatch::Context,
-    policy::gate,
+    engine::{Target, windows},
+    policy::refusals,
 };
 
 const MAX_DIFFERENCES: usize = 100;
 
+/// What a snapshot is of.
+#[derive(Default)]
+struct Subject {
+    roots: Vec<Found>,
+    /// The windows that were asked for and have no tree.
+    treeless: Vec<WindowInfo>,
+    gap: Option<Gap>,
+}
+
 async fn windows_of(context: &Context<'_>, args: &Snapshot) -> Result<Vec<WindowInfo>> {
-    let Some(app) = &args.app else {
-        return Ok(vec![windows::named_or_focused(context, args.window.as_deref()).await?]);
-    };
-    let all = context.session.windows().await?;
+    let Some(app) = &args.app else { return Ok(vec![context.driver.named_or_focused(args.window.as_deref()).await?]) };
+    let all = context.driver.windows().await?;
     let (_, pids) = super::apps::processes_named(context, app, &all)?;
-    let own: Vec<WindowInfo> =
-        all.iter().filter(|window| window.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect();
+    let own: Vec<WindowInfo> = all.iter().filter(|it| it.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect();
     if own.is_empty() { Err(windows::not_found("that app has no window", &all)) } else { Ok(own) }
 }
 
-/// `Err` in the inner result is a window with no tree, which is an answer and not a failure.
-async fn roots(context: &Context<'_>, args: &Snapshot) -> Result<Result<Vec<Found>>> {
+async fn subject(context: &Context<'_>, args: &Snapshot) -> Result<Subject> {
+    let (driver, mut subject) = (context.driver, Subject::default());
     if let Some(root) = &args.root {
-        let node = Wanted::new(root, args.window.as_deref())?.find(context).await?;
+        let mut node = driver.find(&Target::parse(root, args.window.as_deref())?).await?;
         // Asking for one part is asking for all of it, scrolled away or not.
-        let whole =
-            a11y::tree(context, node.window().id, Reach::Everything).await?.and_then(|tree| tree.find(&node.object));
-        return Ok(Ok(vec![whole.filter(|_| node.parent.is_some() && !args.diff).unwrap_or(node)]));
+        if node.parent.is_some() && !args.diff {
+            let whole = driver.tree(node.window().id, Reach::Everything).await?;
+            match whole.as_ref().and_then(|tree| tree.find(&node.id)) {
+                Some(whole) => node = whole,
+                None => subject.gap = Some(whole.and_then(|tree| tree.gap()).unwrap_or(Gap::Changed)),
+            }
+        }
+        subject.roots.push(node);
+    } else {
+        for window in windows_of(context, args).await? {
+            refusals::check_window(&window)?;
+            match driver.ready_tree(&window, Reach::InView).await? {
+                Some(tree) => subject.roots.push(tree.root()),
+                None => subject.treeless.push(window),
+            }
+        }
+        driver.engine.tree_fault().map_or(Ok(()), Err)?;
     }
-    let (windows, mut roots) = (windows_of(context, args).await?, Vec::new());
-    for window in &windows {
-        gate::check_window(window)?;
-        roots.extend(a11y::ready_tree(context, window, Reach::InView).await?.and_then(|tree| tree.all().next()));
-    }
-    match (windows.first(), context.session.a11y.fault()) {
-        (_, Some(fault)) => Err(fault),
-        (Some(window), None) if roots.is_empty() => Ok(Err(a11y::no_tree(context, window))),
-        _ => Ok(Ok(roots)),
-    }
+    subject.gap = subject.gap.or_else(|| subject.roots.iter().find_map(Found::gap_inside));
+    Ok(subject)
 }
 
-pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Answer> {
-    let a11y = &context.session.a11y;
-    let stale_cursor =
-        || Error::new(Code::StaleRef, "that cursor no longer leads anywhere", "Take the snapshot afresh.");
-    let resumed = args
-        .cursor
-        .as_ref()
-        .map(|cursor| a11y.snapshots.borrow().resume(cursor).ok_or_else(stale_cursor))
-        .transpose()?;
-    let (request, resume_at) = resumed.map_or_else(|| (args.clone(), None), |(request, next)| (request, Some(next)));
-    let roots = match roots(context, &request).await? {
-        Ok(roots) => roots,
-        Err(absent) => {
-            let data = json!({"tree": null, "has_tree": false, "complete": true, "cursor": null, "window": absent.details["window"]});
-            return Ok(Answer::new(data, format!("{}. {}", absent.message, absent.suggestion)));
+fn stale_cursor() -> Error {
+    Error::new(Code::StaleRef, "that cursor no longer leads anywhere", "Take the snapshot afresh.")
+}
+
+pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline>> {
+    let (history, refs) = (&context.session.snapshots, &context.session.engine.refs);
+    let (request, resume_at) = match &args.cursor {
+        Some(cursor) => {
+            history.borrow().resume(cursor).map(|(request, next)| (request, Some(next))).ok_or_else(stale_cursor)?
         }
+        None => (args.clone(), None),
     };
-    let earlier: Vec<_> =
-        roots.iter().map(|root| a11y.snapshots.borrow().last.get(&root.window().id).cloned()).collect();
+    let Subject { roots, treeless, gap } = subject(context, &request).await?;
+    let no_tree = treeless.first().map(|window| context.driver.no_tree(window));
+    if let Some(absent) = no_tree.as_ref().filter(|_| roots.is_empty()) {
+        let outline = Outline {
+            coverage: Coverage::unless(Some(&absent.message)),
+            window: treeless.first().cloned(),
+            ..Outline::default()
+        };
+        return Ok(Done::new(outline, format!("{}. {}", absent.message, absent.suggestion)));
+    }
+    let doubt = gap.map(|gap| gap.reason().to_owned()).or(no_tree.map(|absent| absent.message));
+    let note = doubt.as_ref().map(|doubt| format!("(incomplete: {doubt})"));
+    let earlier: Vec<_> = roots.iter().map(|root| history.borrow().last.get(&root.window().id).cloned()).collect();
     remember(context, &roots).await?;
-    let is_read_whole = roots.iter().all(|root| root.tree.complete);
     if request.diff && earlier.iter().any(Option::is_some) {
         let mut diff = Diff::default();
-        roots.iter().zip(&earlier).for_each(|(root, before)| diff.add(before.as_ref(), &root.tree));
-        let listed = diff.list(&a11y.refs, request.max_nodes.map_or(MAX_DIFFERENCES, |most| most as usize));
-        let text =
-            Some(listed.lines().join("\n")).filter(|text| !text.is_empty()).unwrap_or("nothing has changed".into());
-        return Ok(Answer::new(
-            json!({"tree": null, "has_tree": true, "diff": listed, "complete": is_read_whole, "cursor": null}),
-            text,
-        ));
+        for (root, before) in roots.iter().zip(&earlier) {
+            diff.add(before.as_ref(), &root.tree);
+        }
+        let listed = diff.list(refs, request.max_nodes.map_or(MAX_DIFFERENCES, |most| most as usize));
+        let text = super::context::lines_or(&listed.lines(), String::clone, "nothing has changed");
+        let outline =
+            Outline { has_tree: true, diff: Some(listed), coverage: Coverage::unless(doubt), ..Outline::default() };
+        return Ok(Done::new(outline, text).with_lines(note));
     }
 
     let mut lines: Vec<_> = roots.iter().flat_map(|root| outline::lines(root, &request)).collect();
-    let is_about_menus = roots
-        .iter()
-        .any(|root| root.role.is_menu_item() || matches!(root.role, Role::Menu | Role::MenuBar | Role::Combobox));
-    lines.retain(|line| line.node.presence != Presence::InClosedMenu || is_about_menus);
-    let start = resume_at
-        .map(|key| lines.iter().position(|line| line.node.object.key == key).ok_or_else(stale_cursor))
-        .transpose()?;
-    let max_nodes = args.max_nodes.or(request.max_nodes).map_or(usize::MAX, |most| most as usize);
-    let page = outline::page(&lines, start.unwrap_or(0), max_nodes, &a11y.refs);
+    let is_a_menu =
+        |root: &Found| root.role.is_menu_item() || matches!(root.role, Role::Menu | Role::MenuBar | Role::Combobox);
+    if !roots.iter().any(is_a_menu) {
+        lines.retain(|line| line.node.presence != Presence::InClosedMenu);
+    }
+    let start = match resume_at {
+        Some(id) => lines.iter().position(|line| line.node.id == id).ok_or_else(stale_cursor)?,
+        None => 0,
+    };
+    let page = outline::page(
+        &lines,
+        start,
+        args.max_nodes.or(request.max_nodes).map_or(usize::MAX, |most| most as usize),
+        refs,
+    );
     let pinned = Snapshot { window: roots.first().map(|root| root.window().id.to_string()), diff: false, ..request };
-    let cursor = page.next.as_ref().map(|next| a11y.snapshots.borrow_mut().issue_cursor(pinned, next));
+    let cursor = page.next.as_ref().map(|next| history.borrow_mut().issue_cursor(pinned, next));
     let out_of_view: usize = roots.iter().map(|root| root.tree.out_of_view).sum();
-    let data = json!({
-        "tree": under_one_root(page.roots), "has_tree": true, "complete": is_read_whole && cursor.is_none(),
-        "cursor": cursor, "out_of_view": out_of_view,
-    });
-    let mut answer = Answer::new(data, page.text);
-    if out_of_view >= a11y::Tree::COUNTLESS {
-        answer.add_line("(the rest of the sheet is out of view: scroll to it, or go there by the name box)");
-    } else if out_of_view > 0 {
-        answer.add_line(format!("({out_of_view} more scrolled out of view: selectors and agent_find reach them)"));
-    }
-    if !is_read_whole {
-        answer.add_line("(incomplete: the tree is too large or too slow to read whole; narrow it with root)");
-    }
-    cursor.into_iter().for_each(|cursor| answer.add_line(format!("(cut here: go on with cursor \"{cursor}\")")));
-    Ok(answer)
+    let scrolled = match out_of_view {
+        0 => None,
+        Tree::COUNTLESS.. => {
+            Some("(the rest of the sheet is out of view: scroll to it, or go there by the name box)".into())
+        }
+        count => Some(format!("({count} more scrolled out of view: selectors and agent_find reach them)")),
+    };
+    let cut = cursor.as_ref().map(|cursor| format!("(cut here: go on with cursor \"{cursor}\")"));
+    let outline = Outline {
+        tree: under_one_root(page.roots),
+        has_tree: true,
+        coverage: Coverage::unless(doubt.or(cursor.as_ref().map(|_| "the answer is cut: go on with cursor".into()))),
+        cursor,
+        out_of_view: Some(out_of_view),
+        ..Outline::default()
+    };
+    Ok(Done::new(outline, page.text).with_lines([scrolled, note, cut].into_iter().flatten()))
 }
 
 async fn remember(context: &Context<'_>, roots: &[Found]) -> Result<()> {
-    let open = context.session.windows().await?;
-    let last = &mut context.session.a11y.snapshots.borrow_mut().last;
+    let open = context.driver.windows().await?;
+    let last = &mut context.session.snapshots.borrow_mut().last;
     last.retain(|id, _| open.iter().any(|window| window.id == *id));
-    last.extend(
-        roots.iter().filter(|root| root.tree.reach == Reach::InView).map(|root| (root.window().id, root.tree.clone())),
-    );
+    let in_view = roots.iter().filter(|root| root.tree.reach == Reach::InView);
+    last.extend(in_view.map(|root| (root.window().id, root.tree.clone())));
     Ok(())
 }
 

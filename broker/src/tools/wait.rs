@@ -1,53 +1,45 @@
 //! Waiting for an element, a window, some text, or a still screen.
 
-use std::time::Duration;
+use std::{cell::Cell, time::Duration};
 
+use aquarium_elements::{Found, Presence, Reach, select};
 use aquarium_protocols::{
     Code, Error, Result,
-    answer::Answer,
     element::State,
     error::json_name,
-    selector::Target,
+    selector::Selector,
     text::quote_short,
-    tools::flow::{Awaited, Wait},
-    window::WindowState,
+    tools::flow::{Awaited, Wait, Waited},
+    window::{WindowInfo, WindowState},
 };
-use serde_json::json;
 use tokio::time::Instant;
 
-use super::{element_answer, find};
-use crate::{
-    a11y::{self, Found, Presence, Reach},
-    action::{
-        Attempt, Watch,
-        target::{Search, Wanted},
-        until, windows,
-    },
-    dispatch::Context,
-};
+use super::{Context, Done};
+use crate::engine::{Attempt, Driver, Search, Target, windows};
 
 const STILL: Duration = Duration::from_millis(250);
 
-pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Answer> {
-    let began = Instant::now();
-    let state = args.state.unwrap_or_default();
-    let mut answer = match (&args.target, &args.text, &args.window) {
-        (Some(target), ..) => until(context, async || for_element(context, args, target, state).await).await?,
-        (None, Some(text), _) => until(context, async || for_text(context, args, text, state).await).await?,
-        (None, None, Some(window)) => until(context, async || for_window(context, window, state).await).await?,
+type Outcome = Result<Attempt<Done<Waited>>>;
+
+struct Waiting<'a> {
+    driver: &'a Driver<'a>,
+    args: &'a Wait,
+    state: Awaited,
+    /// What is to go away has been seen in a tree, so a window with none is not where it is.
+    was_in_a_tree: Cell<bool>,
+}
+
+pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
+    let (driver, began) = (context.driver, Instant::now());
+    let waiting = Waiting { driver, args, state: args.state.unwrap_or_default(), was_in_a_tree: Cell::new(false) };
+    let mut done = match (&args.target, &args.text, &args.window) {
+        (Some(target), ..) => driver.until(async || waiting.for_element(target).await).await?,
+        (None, Some(text), _) => driver.until(async || waiting.for_text(text).await).await?,
+        (None, None, Some(window)) => driver.until(async || waiting.for_window(window).await).await?,
         (None, None, None) => for_stillness(context).await?,
     };
-    answer.set("waited_ms", began.elapsed().as_millis() as u64);
-    Ok(answer)
-}
-
-fn timed_out(context: &Context<'_>, how_things_stand: String) -> Attempt<Answer> {
-    let message = format!("after {} ms, {how_things_stand}", context.timeout.as_millis());
-    Attempt::NotYet(Error::new(Code::Timeout, message, "Look at the window, or wait again with a longer timeout_ms."))
-}
-
-fn is_absence(state: Awaited) -> bool {
-    matches!(state, Awaited::Gone | Awaited::Hidden)
+    done.data.waited_ms = began.elapsed().as_millis() as u64;
+    Ok(done)
 }
 
 fn holds(node: &Found, state: Awaited) -> bool {
@@ -65,103 +57,194 @@ fn holds(node: &Found, state: Awaited) -> bool {
     }
 }
 
-async fn for_element(context: &Context<'_>, args: &Wait, target: &str, state: Awaited) -> Result<Attempt<Answer>> {
-    let window = args.window.as_deref();
-    let (found, miss) = match Target::parse(target)? {
-        Target::Selector(selector) => {
-            let search = Search::run(context, &selector, window).await?;
-            let miss = search.found.is_empty().then(|| search.miss(context, &selector)).transpose()?;
-            (search.found, miss)
+impl Waiting<'_> {
+    fn is_for_absence(&self) -> bool {
+        matches!(self.state, Awaited::Gone | Awaited::Hidden)
+    }
+
+    fn not_yet(&self, how_things_stand: String) -> Outcome {
+        let message = format!("after {} ms, {how_things_stand}", self.driver.deadline.timeout.as_millis());
+        Ok(Attempt::NotYet(Error::new(
+            Code::Timeout,
+            message,
+            "Look at the window, or wait again with a longer timeout_ms.",
+        )))
+    }
+
+    fn found(&self, node: &Found, what: &str) -> Outcome {
+        if self.is_for_absence() {
+            self.was_in_a_tree.set(true);
+            return self.not_yet(format!("{what} {}", node.label()));
         }
-        Target::Ref(reference) => {
-            let shown = context.session.a11y.refs.look_up(&reference)?;
-            // Its name may be the very thing that is waited for, so a new one is not stale here.
-            let tree = a11y::tree(context, shown.window, Reach::Everything).await?;
-            match tree.and_then(|tree| tree.all().find(|node| node.object.key == shown.key)) {
-                None if !is_absence(state) => (vec![Wanted::new(target, None)?.find(context).await?], None),
-                found => (found.into_iter().collect(), None),
-            }
-        }
-    };
-    for node in found.iter().filter(|node| holds(node, state)) {
-        let has_text = match &args.text {
-            Some(text) => node.name.contains(text) || find::whole_text(context, node).await?.contains(text),
-            None => true,
+        let element = self.driver.engine.refs.show(node);
+        let text = format!("found {element}");
+        Ok(Attempt::Done(Done::new(Waited { element: Some(element), ..Waited::default() }, text)))
+    }
+
+    /// Only a complete look proves that something is not there.
+    fn absent(&self, what: &str, doubt: Option<String>) -> Outcome {
+        let Some(doubt) = doubt else {
+            return Ok(Attempt::Done(Done::new(Waited::default(), format!("{what} is {}", json_name(self.state)))));
         };
-        match (has_text, is_absence(state)) {
-            (true, false) => return Ok(Attempt::Done(element_answer(context, "found", node))),
-            (true, true) => return Ok(timed_out(context, format!("{} is still there", node.label()))),
-            (false, _) => {}
-        }
+        let message = format!("{what} was not seen, but may still be there: {doubt}");
+        let hint = "Give window to look in one window alone, wait for the state hidden, or look with agent_screenshot.";
+        Ok(Attempt::NotYet(Error::new(Code::Timeout, message, hint).with("complete", false).with("reason", doubt)))
     }
-    Ok(match (found.first(), miss) {
-        _ if is_absence(state) => {
-            Attempt::Done(Answer::new(json!({"element": null}), format!("{target} is {}", json_name(state))))
-        }
-        (Some(node), _) => timed_out(context, format!("it is still {}", context.session.a11y.refs.show(node))),
-        (None, miss) => {
-            timed_out(context, miss.map_or_else(|| format!("nothing matches {target}"), |miss| miss.message))
-        }
-    })
-}
 
-async fn for_text(context: &Context<'_>, args: &Wait, text: &str, state: Awaited) -> Result<Attempt<Answer>> {
-    let quoted = quote_short(text, 80);
-    let windows = match find::windows_to_search(context, args.window.as_deref()).await {
-        Err(error) if error.code == Code::WindowNotFound => Vec::new(),
-        found => found?,
-    };
-    let mut has_looked = windows.is_empty();
-    for window in &windows {
-        let Some(tree) = a11y::ready_tree(context, window, Reach::Everything).await? else { continue };
-        has_looked = true;
-        for node in tree.all().filter(|node| node.presence != Presence::InClosedMenu) {
-            if node.name.contains(text) || find::own_text(context, &node).await?.contains(text) {
-                return Ok(match is_absence(state) {
-                    true => timed_out(context, format!("{quoted} is still in {}", node.label())),
-                    false => Attempt::Done(element_answer(context, "found", &node)),
-                });
+    /// A window with no tree may show any words. One in the background is let off if they are known from a tree.
+    fn doubt_from_treeless(
+        &self,
+        treeless: &[WindowInfo],
+        is_known_from_a_tree: bool,
+        has_any_tree: bool,
+    ) -> Option<String> {
+        let is_let_off = (is_known_from_a_tree || self.was_in_a_tree.get()) && has_any_tree;
+        let may_show_it = |window: &&WindowInfo| {
+            let is_out_of_sight = window.state == WindowState::Minimized && self.args.window.is_none();
+            !is_out_of_sight && (!is_let_off || (window.focused && !self.was_in_a_tree.get()))
+        };
+        treeless.iter().find(may_show_it).map(|window| format!("{} has no accessibility tree", window.label()))
+    }
+
+    async fn doubt_about(&self, search: &Search, selector: &Selector) -> Result<Option<String>> {
+        if let Some(window) = search.passed_over.first() {
+            return Ok(Some(format!("the app of {} is stopped", window.label())));
+        }
+        for tree in &search.trees {
+            // What is out of view is hidden in any case.
+            let in_view = match self.state {
+                Awaited::Hidden => self.driver.tree(tree.window.id, Reach::InView).await?,
+                _ => None,
+            };
+            if let Some(gap) = select::doubt_about_absence(in_view.as_ref().unwrap_or(tree), selector) {
+                return Ok(Some(gap.reason().into()));
             }
         }
+        // Only a tree has roles, and the agent can have a name from one.
+        let refs = &self.driver.engine.refs;
+        let is_an_element = selector.0.iter().any(|step| {
+            step.role.is_some_and(|role| !role.is_static_text())
+                || step.name.as_ref().is_some_and(|name| refs.has_shown(name))
+        });
+        Ok(self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty()))
     }
-    Ok(match windows.first().filter(|_| !has_looked) {
-        Some(window) => Attempt::NotYet(a11y::no_tree(context, window)),
-        None if is_absence(state) => {
-            Attempt::Done(Answer::new(json!({"element": null}), format!("{quoted} is nowhere")))
+
+    async fn for_element(&self, target: &str) -> Outcome {
+        let driver = self.driver;
+        let (found, mut doubt, miss) = match Target::parse(target, self.args.window.as_deref())? {
+            Target::Selector(selector, window) => {
+                let search = driver.search(&selector, window).await?;
+                let miss = search.found.is_empty().then(|| driver.miss(&search, &selector)).transpose()?;
+                let doubt = if self.is_for_absence() { self.doubt_about(&search, &selector).await? } else { None };
+                (search.found, doubt, miss.map(|miss| miss.message))
+            }
+            target => {
+                let (found, doubt) = driver.find_under_any_name(&target).await?;
+                match found {
+                    None if !self.is_for_absence() => (vec![driver.find(&target).await?], None, None),
+                    found => (found.into_iter().collect(), doubt, None),
+                }
+            }
+        };
+        for node in found.iter().filter(|node| holds(node, self.state)) {
+            let Some(text) = self.args.text.as_ref().filter(|text| !node.name.contains(*text)) else {
+                return self.found(node, "there is still");
+            };
+            let (whole, gap) = if self.state == Awaited::Hidden {
+                (node.clone(), None)
+            } else {
+                driver.with_all_inside(node.clone()).await?
+            };
+            let inside = driver.whole_text(&whole).await?;
+            if inside.text.contains(text) {
+                return self.found(node, "the text is still in");
+            }
+            doubt = doubt.or(inside.doubt.or(gap.map(aquarium_elements::Gap::reason)).map(String::from));
         }
-        None => timed_out(context, format!("{quoted} is nowhere")),
-    })
+        match found.first() {
+            _ if self.is_for_absence() => self.absent(target, doubt),
+            Some(node) => self.not_yet(format!("it is still {}", driver.engine.refs.show(node))),
+            None => self.not_yet(miss.unwrap_or_else(|| format!("nothing matches {target}"))),
+        }
+    }
+
+    async fn for_text(&self, text: &str) -> Outcome {
+        let (driver, quoted) = (self.driver, quote_short(text, 80));
+        driver.engine.tree_fault().map_or(Ok(()), Err)?;
+        let all = match driver.windows_to_search(self.args.window.as_deref()).await {
+            Err(error) if error.code == Code::WindowNotFound => Vec::new(),
+            all => all?,
+        };
+        let reaches: &[Reach] =
+            if self.state == Awaited::Hidden { &[Reach::InView] } else { &[Reach::InView, Reach::Everything] };
+        let (mut doubt, mut treeless, mut has_any_tree) = (None, Vec::new(), false);
+        for (pass, reach) in reaches.iter().enumerate() {
+            for window in &all {
+                if windows::is_passed_over(window, &all) {
+                    doubt = Some(format!("the app of {} is stopped", window.label()));
+                    continue;
+                }
+                let Some(tree) = driver.ready_tree(window, *reach).await? else {
+                    treeless.extend(driver.window(window.id).await?);
+                    continue;
+                };
+                has_any_tree = true;
+                if pass + 1 == reaches.len() {
+                    doubt = doubt.or(tree.gap().map(|gap| gap.reason().into()));
+                }
+                for node in tree.all().filter(|node| node.presence != Presence::InClosedMenu) {
+                    let own = driver.own_text(&node).await?;
+                    if node.name.contains(text) || own.text.contains(text) {
+                        return self.found(&node, &format!("{quoted} is still in"));
+                    }
+                    doubt = doubt.or(own.doubt.map(String::from));
+                }
+            }
+        }
+        match (treeless.first(), doubt) {
+            (Some(window), _) if !has_any_tree => Ok(Attempt::NotYet(driver.no_tree(window))),
+            (_, doubt) if self.is_for_absence() => {
+                let is_known = driver.engine.refs.has_shown(text);
+                self.absent(&quoted, doubt.or_else(|| self.doubt_from_treeless(&treeless, is_known, has_any_tree)))
+            }
+            (_, Some(doubt)) => self.not_yet(format!("{quoted} is not in the part that could be read ({doubt})")),
+            (Some(window), None) => self.not_yet(format!("{quoted} is in no tree, and {} has none", window.label())),
+            (None, None) => self.not_yet(format!("{quoted} is nowhere")),
+        }
+    }
+
+    async fn for_window(&self, wanted: &str) -> Outcome {
+        let (all, quoted) = (self.driver.windows().await?, quote_short(wanted, 80));
+        let found = windows::matching(&all, wanted).into_iter().find(|window| match self.state {
+            Awaited::Gone => true,
+            Awaited::Focused => window.focused,
+            _ => window.state != WindowState::Minimized,
+        });
+        match (found, self.is_for_absence()) {
+            (Some(window), false) => {
+                let waited = Waited { window: Some(window.clone()), ..Waited::default() };
+                Ok(Attempt::Done(Done::new(waited, format!("found {window}"))))
+            }
+            (None, true) => self.absent(&quoted, None),
+            (Some(window), true) => self.not_yet(format!("{} is still open", window.label())),
+            (None, false) => self
+                .not_yet(windows::not_found(&format!("no window {quoted} is {}", json_name(self.state)), &all).message),
+        }
+    }
 }
 
-async fn for_window(context: &Context<'_>, wanted: &str, state: Awaited) -> Result<Attempt<Answer>> {
-    let (all, quoted) = (context.session.windows().await?, quote_short(wanted, 80));
-    let found = windows::matching(&all, wanted).into_iter().find(|window| match state {
-        Awaited::Gone => true,
-        Awaited::Focused => window.focused,
-        _ => window.state != WindowState::Minimized,
-    });
-    Ok(match (found, is_absence(state)) {
-        (Some(window), false) => Attempt::Done(Answer::new(json!({"window": window}), format!("found {window}"))),
-        (None, true) => {
-            Attempt::Done(Answer::new(json!({"window": null}), format!("{quoted} is {}", json_name(state))))
-        }
-        (Some(window), true) => timed_out(context, format!("{} is still open", window.label())),
-        (None, false) => {
-            timed_out(context, windows::not_found(&format!("no window {quoted} is {}", json_name(state)), &all).message)
-        }
-    })
-}
-
-async fn for_stillness(context: &Context<'_>) -> Result<Answer> {
-    let (began, screen, mut watch) = (Instant::now(), context.session.spec.screen(), Watch::new(context));
+async fn for_stillness(context: &Context<'_>) -> Result<Done<Waited>> {
+    let (driver, screen) = (context.driver, context.session.spec.screen());
+    let (began, mut watch) = (Instant::now(), driver.watch());
     loop {
-        let last = context.session.desktop(move |desktop| desktop.last_redrawn(screen)).await?;
+        let last = driver.look(move |desktop| desktop.last_redrawn(screen)).await?;
         let still_at = last.map_or(began, |last| Instant::from_std(last).max(began)) + STILL;
         if still_at <= Instant::now() {
-            return Ok(Answer::new(json!({}), "the screen is still"));
+            return Ok(Done::new(Waited::default(), "the screen is still"));
         }
-        if !watch.next_before(still_at.min(context.deadline())).await && still_at > context.deadline() {
-            let message = format!("after {} ms, the screen is still being redrawn", context.timeout.as_millis());
+        if !watch.next_before(still_at.min(driver.deadline.at())).await && still_at > driver.deadline.at() {
+            let message =
+                format!("after {} ms, the screen is still being redrawn", driver.deadline.timeout.as_millis());
             return Err(Error::new(Code::Timeout, message, "Wait for an element or a text instead."));
         }
     }

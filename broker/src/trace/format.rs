@@ -47,7 +47,8 @@ pub struct Step {
     pub intent: Option<String>,
     pub withheld: Option<Withheld>,
     /// The arguments that mean the same in another session. Absent for a step that only looked.
-    pub lasting_args: Option<Arguments>,
+    #[serde(rename = "lasting_args")]
+    pub portable_args: Option<Arguments>,
     pub at_ms: u64,
     /// Absent if it never ended.
     pub took_ms: Option<u64>,

@@ -1,14 +1,11 @@
-//! Traces: recording a session's steps, and making a report, an animation or a script of them.
+//! Recording a session's steps. `script` makes reports, animations and scripts of the record.
 
-pub mod animation;
-pub mod export;
 pub mod format;
-mod lasting;
+mod portable;
 mod recorder;
-pub mod report;
 mod secrets;
 mod step;
 
-pub use recorder::{Recorder, begin_for, finish};
-pub use secrets::MIN_SEARCHED_CHARS;
-pub use step::{Notes, note_aim, note_keys, record};
+pub use recorder::Recorder;
+pub use secrets::{MIN_SEARCHED_CHARS, NUMBERED_START};
+pub use step::Recording;

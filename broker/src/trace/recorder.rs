@@ -7,13 +7,14 @@ use std::{
     io::{self, Write},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
+    rc::Rc,
     time::{Duration, SystemTime},
 };
 
 use aquarium_protocols::{Error, Rect, Result};
 use tokio::{
     task::{spawn_blocking, spawn_local},
-    time::{Instant, MissedTickBehavior, interval},
+    time::{Instant, MissedTickBehavior, interval, timeout},
 };
 
 use super::{
@@ -21,16 +22,22 @@ use super::{
     secrets::Secrets,
 };
 use crate::{
-    picture::{annotate, encode},
-    session::{Session, Shared},
+    base::{
+        paths,
+        picture::{annotate, encode},
+    },
+    engine::{Engine, Screen},
+    session::{Spec, apps::Apps},
 };
 
 const STILL_INTERVAL: Duration = Duration::from_millis(500);
+const CAPTURE_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_STILLS: usize = 600;
 
 pub struct Recorder {
     pub dir: PathBuf,
     pub(super) secrets: Secrets,
+    area: Rect,
     log: File,
     began: Instant,
     steps: Cell<u32>,
@@ -42,29 +49,19 @@ pub struct Recorder {
     fault: RefCell<Option<String>>,
 }
 
-/// Starts the session's trace in a new folder under `parent`, unless it has one.
-pub fn begin_for(session: &Shared, parent: &Path) -> Result<()> {
-    if session.trace.get().is_none() {
-        let made = Recorder::create(session, parent);
-        let _ = session.trace.set(made.map_err(|it| Error::io(format_args!("trace to {}", parent.display()), it))?);
-        spawn_local(film_until_the_first_step(session.clone()));
-    }
-    Ok(())
-}
-
 /// A command under `aquarium run` may never call a tool, and its trace should still show what it drew.
-async fn film_until_the_first_step(session: Shared) -> Option<()> {
-    let (recorder, mut news, mut pace) = (session.trace.get()?, session.news.subscribe(), interval(STILL_INTERVAL));
+async fn film_until_the_first_step(recorder: Rc<Recorder>, engine: Rc<Engine>) -> Option<()> {
+    let (mut changes, mut pace) = (engine.changes.subscribe(), interval(STILL_INTERVAL));
     pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut count, mut last) = (0, None);
     while count < MAX_STILLS {
-        news.changed().await.ok()?;
+        changes.changed().await.ok()?;
         pace.tick().await;
-        let is_empty = session.windows().await.ok()?.is_empty();
+        let is_empty = engine.screen.windows().await.ok()?.is_empty();
         if recorder.steps.get() > 0 {
             break;
         }
-        let frame = if is_empty { last } else { recorder.frame(&session).await };
+        let frame = if is_empty { last } else { recorder.frame(&engine.screen).await };
         if std::mem::replace(&mut last, frame) != frame {
             recorder.write(&Record::Screen(Still { at_ms: recorder.now_ms(), frame, output: Vec::new() }));
             count += 1;
@@ -73,17 +70,23 @@ async fn film_until_the_first_step(session: Shared) -> Option<()> {
     None
 }
 
-pub async fn finish(session: &Session) {
-    if let Some(recorder) = session.trace.get() {
-        // Nothing here can find the fields that would have to be blanked.
-        let frame = if recorder.secrets.may_show() { None } else { recorder.frame(session).await };
-        recorder.write(&Record::Stop(Still { at_ms: recorder.now_ms(), frame, output: recorder.new_output(session) }));
-    }
-}
-
 impl Recorder {
-    fn create(session: &Session, parent: &Path) -> io::Result<Self> {
-        let spec = &session.spec;
+    /// Starts a session's trace, in a new folder under `parent`.
+    pub fn start(spec: &Spec, parent: &Path, engine: &Rc<Engine>) -> Result<Rc<Self>> {
+        let created = Self::create(spec, parent);
+        let recorder =
+            Rc::new(created.map_err(|cause| Error::io(format_args!("trace to {}", parent.display()), cause))?);
+        spawn_local(film_until_the_first_step(recorder.clone(), engine.clone()));
+        Ok(recorder)
+    }
+
+    pub async fn finish(&self, engine: &Engine) {
+        // Nothing here can find the fields that would have to be blanked.
+        let frame = if self.secrets.may_show() { None } else { self.frame(&engine.screen).await };
+        self.write(&Record::Stop(Still { at_ms: self.now_ms(), frame, output: self.new_output(&engine.apps) }));
+    }
+
+    fn create(spec: &Spec, parent: &Path) -> io::Result<Self> {
         let started = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let dir = parent.join(format!("{}-{}", started.replace(':', ""), spec.name));
         fs::create_dir_all(parent)?;
@@ -92,7 +95,8 @@ impl Recorder {
         fs::create_dir(dir.join("frames"))?;
         let log = File::create_new(dir.join(format::LOG))?;
         let (secrets, steps, frames, latest, read, fault) = Default::default();
-        let recorder = Self { dir, secrets, log, began: Instant::now(), steps, frames, latest, read, fault };
+        let recorder =
+            Self { dir, secrets, area: spec.screen(), log, began: Instant::now(), steps, frames, latest, read, fault };
         recorder.write(&Record::Trace(Header {
             version: format::VERSION,
             aquarium: env!("CARGO_PKG_VERSION").into(),
@@ -132,31 +136,32 @@ impl Recorder {
     }
 
     /// Saves the screen unless it is as last saved, and returns the frame's number.
-    pub(super) async fn frame(&self, session: &Session) -> Option<u32> {
-        let (screen, latest) = (session.spec.screen(), self.latest.get());
-        let look = session.desktop(move |desktop| {
-            let count = desktop.frame_count();
-            (count, latest.is_none_or(|(saved_at, _)| saved_at != count).then(|| desktop.capture(screen)))
-        });
-        let (count, pixels) = look.await.ok()?;
-        let Some(pixels) = pixels else { return latest.map(|(_, number)| number) };
-        let (mut pixels, blanked): (_, Vec<Rect>) = (pixels.ok()?, self.secrets.areas());
+    pub(super) async fn frame(&self, screen: &Screen) -> Option<u32> {
+        // A compositor that is held up must not hold the call up too.
+        let count = timeout(CAPTURE_TIMEOUT, screen.look(|desktop| desktop.frame_count())).await.ok()?.ok()?;
+        if let Some((_, number)) = self.latest.get().filter(|(saved_at, _)| *saved_at == count) {
+            return Some(number);
+        }
+        let (mut pixels, blanked) =
+            (timeout(CAPTURE_TIMEOUT, screen.capture(self.area)).await.ok()?.ok()?, self.secrets.areas());
         self.frames.update(|count| count + 1);
         let number = self.frames.get();
         let path = format::frame_path(&self.dir, number);
         let saving = spawn_blocking(move || {
-            blanked.into_iter().for_each(|area| annotate::blank(&mut pixels, area));
-            let whole = encode::Wishes { format: None, max_width: None, must_fit_client: false };
-            crate::paths::write_whole(&path, &encode::encode(&pixels, whole)?.picture.bytes)
+            for area in blanked {
+                annotate::blank(&mut pixels, area);
+            }
+            let whole = encode::EncodeOptions { format: None, max_width: None, must_fit_client: false };
+            paths::write_whole(&path, &encode::encode(&pixels, whole)?.picture.bytes)
         });
         saving.await.ok()?.inspect_err(|error| drop(self.fault.replace(Some(error.message.clone())))).ok()?;
         self.latest.set(Some((count, number)));
         Some(number)
     }
 
-    pub(super) fn new_output(&self, session: &Session) -> Vec<Output> {
+    pub(super) fn new_output(&self, apps: &Apps) -> Vec<Output> {
         let mut read = self.read.borrow_mut();
-        let apps = session.apps.all();
+        let apps = apps.all();
         let outputs = apps.iter().map(|app| Output {
             app: app.name().into(),
             pid: app.pid,

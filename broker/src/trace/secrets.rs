@@ -1,11 +1,19 @@
 //! What must stay out of a trace: the texts themselves, and the fields that may show them.
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
-use aquarium_protocols::{Rect, element::State, window::WindowId};
+use aquarium_elements::{Found, Tree, target::Identity};
+use aquarium_protocols::{
+    Rect,
+    element::State,
+    role::Role,
+    text::quote,
+    window::{WindowId, WindowInfo},
+};
 use serde_json::Value;
 
-use crate::{a11y::Tree, dispatch::Context, masks::Masks};
+use super::format::Arguments;
+use crate::base::masks::Masks;
 
 /// Anything shorter is part of too many harmless words to be searched for.
 pub const MIN_SEARCHED_CHARS: usize = 4;
@@ -17,7 +25,8 @@ pub struct Secrets {
     texts: RefCell<Vec<String>>,
     masks: RefCell<Masks>,
     /// For each window that was sent one, where its secret fields were last seen.
-    fields: RefCell<BTreeMap<WindowId, Vec<Rect>>>,
+    areas: RefCell<BTreeMap<WindowId, Vec<Rect>>>,
+    known_fields: RefCell<Vec<Identity>>,
 }
 
 impl Secrets {
@@ -29,7 +38,9 @@ impl Secrets {
         }
         // What was typed may have gone to several fields.
         let parts = text.split(['\n', '\r', '\t']).filter(|part| part.trim().chars().count() >= MIN_SEARCHED_CHARS);
-        parts.for_each(|part| self.masks.borrow_mut().add(part));
+        for part in parts {
+            self.masks.borrow_mut().add(part);
+        }
         texts.push(text.into());
         texts.len()
     }
@@ -41,7 +52,13 @@ impl Secrets {
     }
 
     /// Where a whole secret stood its number is left, so that a script can put it back.
-    pub fn scrub_argument(&self, value: &mut Value) {
+    pub fn scrub_arguments(&self, args: &mut Arguments) {
+        for value in args.values_mut() {
+            self.scrub_argument(value);
+        }
+    }
+
+    fn scrub_argument(&self, value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_argument(item)),
             Value::String(text) if !text.contains(NUMBERED_START) => *text = self.numbered(text, 0),
@@ -60,34 +77,56 @@ impl Secrets {
     }
 
     pub fn note_window(&self, window: WindowId) {
-        self.fields.borrow_mut().entry(window).or_default();
+        self.areas.borrow_mut().entry(window).or_default();
     }
 
     pub fn may_show(&self) -> bool {
-        !self.fields.borrow().is_empty()
+        !self.areas.borrow().is_empty()
     }
 
     pub fn areas(&self) -> Vec<Rect> {
-        self.fields.borrow().values().flatten().copied().collect()
+        self.areas.borrow().values().flatten().copied().collect()
     }
 
-    /// Looks where the fields are now. A window that does not answer keeps its last places.
-    pub async fn locate(&self, context: &Context<'_>) {
-        if !self.may_show() {
-            return;
-        }
-        let Ok(open) = context.session.windows().await else { return };
-        self.fields.borrow_mut().retain(|id, _| open.iter().any(|window| window.id == *id));
-        for window in &open {
-            if self.fields.borrow().contains_key(&window.id)
-                && let Some(tree) = super::step::quick_tree(context, window).await
-            {
-                self.fields.borrow_mut().insert(window.id, secret_fields(&tree));
+    /// Those of the open windows that were sent a secret. The others are forgotten.
+    pub fn windows_among<'a>(&self, open: &'a [WindowInfo]) -> Vec<&'a WindowInfo> {
+        self.areas.borrow_mut().retain(|id, _| open.iter().any(|window| window.id == *id));
+        open.iter().filter(|window| self.areas.borrow().contains_key(&window.id)).collect()
+    }
+
+    /// The password fields of a tree, and those that were password fields until they were made to show their text. An
+    /// app may make such a field anew, so it is known by its name as well.
+    pub fn fields_in(&self, tree: &Rc<Tree>) -> Vec<Found> {
+        let mut known = self.known_fields.borrow_mut();
+        let is_known = |known: &[Identity], node: &Found| {
+            let is_namesake =
+                |it: &Identity| it.window == node.window().id && !it.name.is_empty() && it.name == node.name;
+            known.iter().any(|it| it.id == node.id || is_namesake(it))
+        };
+        let mut fields = Vec::new();
+        for node in tree.all().filter(|node| node.is(State::Password) || node.role == Role::Textbox) {
+            if node.is(State::Password) && known.iter().all(|it| it.id != node.id) {
+                known.push(Identity::of(&node));
+            }
+            if is_known(&known, &node) {
+                fields.push(node);
             }
         }
+        fields
     }
-}
 
-fn secret_fields(tree: &Tree) -> Vec<Rect> {
-    tree.nodes.iter().filter(|node| node.is(State::Password)).filter_map(|node| node.visible).collect()
+    /// Notes where a window shows secrets, and keeps what its secret fields show out of the trace's texts.
+    pub fn locate_in(&self, tree: &Rc<Tree>) {
+        let fields = self.fields_in(tree);
+        for shown in fields.iter().filter_map(|field| field.value.as_deref()).filter(|shown| !shown.is_empty()) {
+            // A short one is hidden only where it stands as a field's value.
+            let is_searchable = shown.chars().count() >= MIN_SEARCHED_CHARS;
+            self.masks.borrow_mut().add(&if is_searchable { shown.into() } else { format!("= {}", quote(shown)) });
+        }
+        let has_secret = |text: &String| self.scrub(text) != *text;
+        let echoes =
+            tree.all().skip(1).filter(|node| has_secret(&node.name) || node.value.as_ref().is_some_and(has_secret));
+        let areas = fields.into_iter().chain(echoes).filter_map(|node| node.visible).collect();
+        self.areas.borrow_mut().insert(tree.window.id, areas);
+    }
 }

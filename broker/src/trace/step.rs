@@ -1,86 +1,49 @@
 //! Recording one call.
 
-use std::{cell::Cell, rc::Rc, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    time::Duration,
+};
 
+use aquarium_elements::{NodeId, Reach, Tree, outline};
 use aquarium_protocols::{
     Level, Point, Rect, Result,
     answer::{Answer, compact_text},
-    element::{State, describe},
-    tools::{Call, Kind, element::Snapshot},
+    tools::{Call, Invocation, Kind, element::Snapshot},
     window::WindowInfo,
 };
-use tokio::time::timeout;
+use async_trait::async_trait;
 
 use super::{
     Recorder,
-    format::{Aim, Arguments, Record, Step, Withheld},
-    lasting,
+    format::{Aim, Record, Step, Withheld},
+    portable,
 };
 use crate::{
-    a11y::{self, Reach, Tree, outline},
-    action::windows,
-    dispatch::Context,
-    session::processes,
+    base::{Deadline, processes},
+    engine::{Driver, Observer},
 };
 
-const TREE_PATIENCE: Duration = Duration::from_secs(2);
+/// The trace's own looks have their own time.
+const LOOK_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_TREE_LINES: usize = 500;
 
-/// What the code that acts tells the trace.
-#[derive(Default)]
-pub struct Notes {
+/// One call, as it is being recorded.
+pub struct Recording<'a> {
+    recorder: &'a Recorder,
     aim: Cell<Option<Aim>>,
+    /// What the call types is a secret.
     is_secret: Cell<bool>,
+    /// How long the text of each secret field was before the latest text was typed.
+    secret_lengths: RefCell<Vec<(NodeId, usize)>>,
 }
 
-impl Notes {
-    pub fn keep_secret(&self, context: &Context<'_>, window: &WindowInfo) {
-        self.is_secret.set(true);
-        context.session.trace.get().into_iter().for_each(|recorder| recorder.secrets.note_window(window.id));
-    }
-}
-
-/// Finding the target may have scrolled or opened a menu, so the point belongs on a frame of its own.
-pub async fn note_aim(context: &Context<'_>, point: Point, bounds: Option<Rect>) {
-    if let Some(recorder) = context.session.trace.get() {
-        context.traced.aim.set(frame(context, recorder).await.map(|frame| Aim { frame, point, bounds }));
-    }
-}
-
-/// Text is about to go to whatever has the focus.
-pub async fn note_keys(context: &Context<'_>) -> Result<()> {
-    if context.session.trace.get().is_none() || context.traced.is_secret.get() {
-        return Ok(());
-    }
-    let window = windows::named_or_focused(context, None).await?;
-    let focused = a11y::ready_tree(context, &window, Reach::InView).await?.and_then(|tree| tree.focused());
-    if focused.is_some_and(|it| it.is(State::Password)) || context.session.desktop(|it| it.is_typing_secret()).await? {
-        context.traced.keep_secret(context, &window);
-    }
-    Ok(())
-}
-
-pub(super) async fn quick_tree(context: &Context<'_>, window: &WindowInfo) -> Option<Rc<Tree>> {
+async fn quick_tree(driver: &Driver<'_>, window: &WindowInfo) -> Option<Rc<Tree>> {
     if window.pid.is_some_and(processes::is_stopped) {
         return None;
     }
-    timeout(TREE_PATIENCE, a11y::tree(context, window.id, Reach::InView)).await.ok()?.ok()?
-}
-
-async fn frame(context: &Context<'_>, recorder: &Recorder) -> Option<u32> {
-    recorder.secrets.locate(context).await;
-    recorder.frame(context.session).await
-}
-
-/// Without refs: giving them out would change which of the agent's are stale.
-async fn tree_text(context: &Context<'_>) -> Option<String> {
-    let root = quick_tree(context, &windows::named_or_focused(context, None).await.ok()?).await?.all().next()?;
-    let lines = outline::lines(&root, &Snapshot::default());
-    let line = |outline::Line { node, depth, .. }: &outline::Line| {
-        format!("{}{}\n", "  ".repeat(*depth), describe(node.role, &node.name, node.value.as_deref(), &node.states))
-    };
-    let rest = (lines.len() > MAX_TREE_LINES).then(|| format!("({} more)", lines.len() - MAX_TREE_LINES));
-    Some(lines.iter().take(MAX_TREE_LINES).map(line).chain(rest).collect())
+    driver.tree(window.id, Reach::InView).await.ok()?
 }
 
 /// The argument that may be a password.
@@ -96,85 +59,173 @@ fn typed_argument(call: &Call) -> Option<&'static str> {
     }
 }
 
-/// Runs `work`, as a step of the session's trace if it has one. A tool that calls others is recorded as those.
-pub async fn record(
-    context: &Context<'_>,
-    call: &Call,
-    mut args: Arguments,
-    work: impl Future<Output = Result<Answer>>,
-) -> Result<Answer> {
-    let is_step = context.tool.kind != Kind::Plain && !matches!(call, Call::Batch(_) | Call::Computer(_));
-    let Some(recorder) = context.session.trace.get().filter(|_| is_step) else { return work.await };
-    let secrets = &recorder.secrets;
-    args.retain(|name, _| !["session", "intent"].contains(&name.as_str()));
-    let typed = typed_argument(call).and_then(|name| Some((name, args.shift_remove(name)?.as_str()?.to_owned())));
-    let (given, mut lasting_args) = (args.clone(), args.clone());
-    args.values_mut().for_each(|value| secrets.scrub_argument(value));
-    let mut step = Step {
-        step: recorder.next_step(),
-        tool: context.tool.name.into(),
-        withheld: typed.as_ref().map(|(name, _)| Withheld { argument: (*name).into(), secret: None }),
-        at_ms: recorder.now_ms(),
-        before: frame(context, recorder).await,
-        args,
-        ..Step::default()
-    };
-    recorder.write(&Record::Begin(step.clone()));
+#[async_trait(?Send)]
+impl Observer for Recording<'_> {
+    /// Finding the target may have scrolled or opened a menu, so the point belongs on a frame of its own.
+    async fn aimed(&self, driver: &Driver<'_>, point: Point, bounds: Option<Rect>) {
+        self.aim.set(self.frame(driver).await.map(|frame| Aim { frame, point, bounds }));
+    }
 
-    let is_replayed = context.level > Level::L0 || matches!(call, Call::Wait(_));
-    if is_replayed {
-        lasting::rename_before(context, call, &mut lasting_args).await;
+    async fn before_text(&self, driver: &Driver<'_>, window: &WindowInfo) {
+        if !self.is_secret.get() {
+            self.secret_lengths.replace(self.watch_secret_fields(driver, window).await);
+        }
     }
-    context.renew_deadline();
-    let began = recorder.now_ms();
-    let mut outcome = work.await;
-    step.took_ms = Some(recorder.now_ms() - began);
-    if is_replayed {
-        lasting::rename_after(context, &given, &mut lasting_args, outcome.as_ref().ok()).await;
-        step.lasting_args = Some(lasting_args);
+
+    /// An app may move the focus to a password field in the middle of a text, and out of it again.
+    async fn after_text(&self, driver: &Driver<'_>, window: &WindowInfo) {
+        if self.is_secret.get() {
+            return;
+        }
+        driver.catch_up(window).await;
+        let lengths = self.watch_secret_fields(driver, window).await;
+        if lengths.iter().any(|field| field.1 > 0 && !self.secret_lengths.borrow().contains(field)) {
+            self.sent_secret(window);
+        }
     }
-    step.intent = context.shared.intent.clone();
-    typed.into_iter().for_each(|(name, text)| admit_typed(context, recorder, &mut step, name, text, &outcome));
-    step.intent = step.intent.map(|intent| secrets.scrub(&intent));
-    for args in [&mut step.args].into_iter().chain(&mut step.lasting_args) {
-        args.values_mut().for_each(|value| secrets.scrub_argument(value));
+
+    fn sent_secret(&self, window: &WindowInfo) {
+        self.is_secret.set(true);
+        self.recorder.secrets.note_window(window.id);
     }
-    step.error = outcome.as_ref().err().map(|error| error.code);
-    step.answer = match (call, &step.withheld, &outcome) {
-        (Call::Key(_) | Call::Hold(_), Some(_), Ok(_)) => "pressed keys".into(),
-        _ => secrets.scrub(&compact_text(&outcome)),
-    };
-    step.aim = context.traced.aim.get();
-    step.after = frame(context, recorder).await;
-    step.tree = tree_text(context).await.map(|tree| secrets.scrub(&tree));
-    step.output = recorder.new_output(context.session);
-    recorder.write(&Record::End(step));
-    if let (Some(fault), Ok(answer)) = (recorder.take_fault(), &mut outcome) {
-        answer.add_line(format!("the trace could not be written: {fault}"));
-        answer.set("trace_fault", fault);
-    }
-    outcome
 }
 
-/// Puts the typed text in the step, if it is known not to be a secret.
-fn admit_typed(
-    context: &Context<'_>,
-    recorder: &Recorder,
-    step: &mut Step,
-    name: &str,
-    text: String,
-    outcome: &Result<Answer>,
-) {
-    let is_declared = step.args.get("secret").is_some_and(|secret| *secret == true);
-    if is_declared || context.traced.is_secret.get() {
-        // However short it is.
-        step.intent.take_if(|intent| !text.is_empty() && intent.contains(&text));
-        step.withheld = Some(Withheld { argument: name.into(), secret: Some(recorder.secrets.number(&text)) });
-    } else if outcome.is_ok() || context.level == Level::L0 {
-        // What failed may have been meant for a password field that it never reached.
-        step.withheld = None;
-        for args in [&mut step.args].into_iter().chain(&mut step.lasting_args) {
-            args.insert(name.into(), text.as_str().into());
+impl<'a> Recording<'a> {
+    pub fn new(recorder: &'a Recorder) -> Self {
+        Self { recorder, aim: Cell::default(), is_secret: Cell::default(), secret_lengths: RefCell::default() }
+    }
+
+    /// Notes whether a secret field has the focus, and returns the length of each one's text. A window that cannot be
+    /// read may hold one.
+    async fn watch_secret_fields(&self, driver: &Driver<'_>, window: &WindowInfo) -> Vec<(NodeId, usize)> {
+        let secrets = &self.recorder.secrets;
+        let tree = driver.tree(window.id, Reach::InView).await;
+        let fields = tree.iter().flatten().flat_map(|tree| secrets.fields_in(tree)).collect::<Vec<_>>();
+        let focused = tree.iter().flatten().flat_map(Tree::focus_candidates).collect::<Vec<_>>();
+        let has_the_focus = fields.iter().any(|field| focused.iter().any(|it| it.id == field.id));
+        if has_the_focus || tree.is_err() || driver.look(|desktop| desktop.is_typing_secret()).await != Ok(false) {
+            self.sent_secret(window);
+        }
+        let mut lengths = Vec::new();
+        for field in fields.iter().filter(|field| field.is_editable()) {
+            lengths.push((field.id.clone(), driver.text_length(field).await.ok().flatten().unwrap_or(0)));
+        }
+        lengths
+    }
+
+    /// Looks where the secret fields are now. A window that does not answer keeps its last places.
+    async fn locate_secrets(&self, driver: &Driver<'_>) {
+        let secrets = &self.recorder.secrets;
+        let Ok(open) = (if secrets.may_show() { driver.windows().await } else { return }) else { return };
+        for window in secrets.windows_among(&open) {
+            if let Some(tree) = quick_tree(driver, window).await {
+                secrets.locate_in(&tree);
+            }
+        }
+    }
+
+    async fn frame(&self, driver: &Driver<'_>) -> Option<u32> {
+        self.locate_secrets(driver).await;
+        self.recorder.frame(&driver.engine.screen).await
+    }
+
+    /// Without refs: giving them out would change which of the agent's are stale.
+    async fn tree_text(&self, driver: &Driver<'_>) -> Option<String> {
+        let tree = quick_tree(driver, &driver.named_or_focused(None).await.ok()?).await?;
+        // So that a password field is still known for one after it has been made to show its text.
+        self.recorder.secrets.fields_in(&tree);
+        let lines = outline::lines(&tree.root(), &Snapshot::default());
+        let (shown, rest) = lines.split_at(lines.len().min(MAX_TREE_LINES));
+        let more = if rest.is_empty() { String::new() } else { format!("({} more)", rest.len()) };
+        Some(self.recorder.secrets.scrub(&outline::plain_text(shown)) + &more)
+    }
+
+    /// Runs `work` as a step of the trace. A tool that calls others is recorded as those.
+    pub async fn record(
+        &self,
+        driver: &Driver<'_>,
+        invocation: &Invocation,
+        work: impl Future<Output = Result<Answer>>,
+    ) -> Result<Answer> {
+        let Invocation { tool, common, call, .. } = invocation;
+        if tool.kind == Kind::Plain || matches!(call, Call::Batch(_) | Call::Computer(_)) {
+            return work.await;
+        }
+        let (recorder, secrets) = (self.recorder, &self.recorder.secrets);
+        let is_replayed = invocation.level() > Level::L0 || matches!(call, Call::Wait(_));
+        let mut args = invocation.args.clone();
+        args.retain(|name, _| !["session", "intent"].contains(&name.as_str()));
+        let typed = typed_argument(call).and_then(|name| Some((name, args.shift_remove(name)?.as_str()?.to_owned())));
+        let mut portable_args = args.clone();
+        secrets.scrub_arguments(&mut args);
+        let mut step = Step {
+            step: recorder.next_step(),
+            tool: tool.name.into(),
+            withheld: typed.as_ref().map(|(name, _)| Withheld { argument: (*name).into(), secret: None }),
+            at_ms: recorder.now_ms(),
+            args,
+            ..Step::default()
+        };
+        let look_before = async {
+            let deadline = Deadline::new(LOOK_TIMEOUT, true);
+            let looker = driver.with_deadline(&deadline);
+            step.before = self.frame(&looker).await;
+            recorder.write(&Record::Begin(step.clone()));
+            if is_replayed {
+                portable::rename_before(&looker, call, &mut portable_args).await;
+            }
+        };
+        driver.deadline.excluding(look_before).await;
+
+        let began = recorder.now_ms();
+        let mut outcome = work.await;
+        step.took_ms = Some(recorder.now_ms() - began);
+
+        let deadline = Deadline::new(LOOK_TIMEOUT, true);
+        let looker = driver.with_deadline(&deadline);
+        if is_replayed {
+            portable::rename_after(&looker, &mut portable_args, outcome.as_ref().ok()).await;
+            step.portable_args = Some(portable_args);
+        }
+        step.intent.clone_from(&common.intent);
+        if let Some((name, text)) = typed {
+            // What failed may have been meant for a password field that it never reached.
+            self.note_typed(&mut step, name, text, outcome.is_ok() || invocation.level() == Level::L0);
+        }
+        // This finds what secret fields show now, so it comes before the texts are scrubbed.
+        step.after = self.frame(&looker).await;
+        step.tree = self.tree_text(&looker).await;
+        step.intent = step.intent.map(|intent| secrets.scrub(&intent));
+        for args in std::iter::once(&mut step.args).chain(&mut step.portable_args) {
+            secrets.scrub_arguments(args);
+        }
+        step.error = outcome.as_ref().err().map(|error| error.code);
+        step.answer = match (call, &step.withheld, &outcome) {
+            (Call::Key(_) | Call::Hold(_), Some(_), Ok(_)) => "pressed keys".into(),
+            _ => secrets.scrub(&compact_text(&outcome)),
+        };
+        step.aim = self.aim.get();
+        step.output = recorder.new_output(&driver.engine.apps);
+        recorder.write(&Record::End(step));
+        if let (Some(fault), Ok(answer)) = (recorder.take_fault(), &mut outcome) {
+            answer.add_line(format!("the trace could not be written: {fault}"));
+            answer.set("trace_fault", fault);
+        }
+        outcome
+    }
+
+    /// Puts the typed text in the step, if it is known not to be a secret.
+    fn note_typed(&self, step: &mut Step, name: &str, text: String, has_arrived: bool) {
+        let is_declared = step.args.get("secret").is_some_and(|secret| *secret == true);
+        if is_declared || self.is_secret.get() {
+            // However short it is.
+            step.intent.take_if(|intent| !text.is_empty() && intent.contains(&text));
+            step.withheld = Some(Withheld { argument: name.into(), secret: Some(self.recorder.secrets.number(&text)) });
+        } else if has_arrived {
+            step.withheld = None;
+            for args in std::iter::once(&mut step.args).chain(&mut step.portable_args) {
+                args.insert(name.into(), text.as_str().into());
+            }
         }
     }
 }

@@ -79,6 +79,9 @@ impl XdgShellHandler for Desktop {
 
     fn toplevel_destroyed(&mut self, toplevel: ToplevelSurface) {
         if let Some(id) = self.stack.id_of(toplevel.wl_surface()) {
+            if self.display.get_client(toplevel.xdg_toplevel().id()).is_err() {
+                self.stack.note_abandoned(id);
+            }
             self.remove_window(id);
         }
     }

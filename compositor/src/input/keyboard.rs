@@ -22,6 +22,8 @@ use super::{
 };
 use crate::Desktop;
 
+const NUM_LOCK: Key = Key(smithay::input::keyboard::keysyms::KEY_Num_Lock);
+
 pub(crate) struct Keyboard {
     handle: KeyboardHandle<Desktop>,
     pub(super) keymap: Keymap,
@@ -106,6 +108,10 @@ impl Desktop {
     }
 
     fn send_stroke(&mut self, stroke: Stroke, down: bool) {
+        let is_num_lock_wrong = stroke.num_lock.is_some_and(|on| on != self.keyboard.handle.modifier_state().num_lock);
+        if let Some(num_lock) = self.keyboard.keymap.stroke(NUM_LOCK).filter(|_| down && is_num_lock_wrong) {
+            self.tap(num_lock);
+        }
         if stroke.shifted && down {
             self.send_shift(true);
         }

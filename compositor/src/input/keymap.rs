@@ -12,6 +12,8 @@ use smithay::input::keyboard::{Keycode, xkb};
 pub(super) struct Stroke {
     pub code: Keycode,
     pub shifted: bool,
+    /// For a key of the keypad that has two symbols: the state of Num Lock that gives this one.
+    pub num_lock: Option<bool>,
 }
 
 #[derive(Default)]
@@ -30,7 +32,15 @@ impl Keymap {
         let codes = || (9..=255).map(Keycode::new).filter(|code| keymap.key_get_name(*code) != Some("LSGT"));
         for (level, code) in [0, 1].into_iter().flat_map(|level| codes().map(move |code| (level, code))) {
             if let [symbol] = keymap.key_get_syms_by_level(code, 0, level) {
-                learnt.us.entry(Key(symbol.raw())).or_insert(Stroke { code, shifted: level == 1 });
+                let has_two = keymap.key_get_syms_by_level(code, 0, 1 - level).iter().any(|other| other != symbol);
+                let is_by_num_lock =
+                    has_two && keymap.key_get_syms_by_level(code, 0, 1).iter().all(|it| it.is_keypad_key());
+                let stroke = Stroke {
+                    code,
+                    shifted: level == 1 && !is_by_num_lock,
+                    num_lock: is_by_num_lock.then_some(level == 1),
+                };
+                learnt.us.entry(Key(symbol.raw())).or_insert(stroke);
             }
         }
         // Toolkits treat the keys for currency signs and keypad brackets as commands.
@@ -57,7 +67,7 @@ impl Keymap {
     /// How to produce `key` with the keymap that apps have now.
     pub fn stroke(&self, key: Key) -> Option<Stroke> {
         if let Some(index) = self.lent.iter().position(|lent| *lent == key) {
-            return Some(Stroke { code: self.lendable[index].0, shifted: false });
+            return Some(Stroke { code: self.lendable[index].0, shifted: false, num_lock: None });
         }
         let is_taken = |stroke: &Stroke| self.lendable[..self.lent.len()].iter().any(|(code, _)| *code == stroke.code);
         self.us.get(&key).copied().filter(|stroke| !is_taken(stroke))

@@ -32,6 +32,7 @@ pub(crate) struct Pointer {
     /// What the last motion was reported against.
     over: Focus,
     pressed: Vec<Button>,
+    last_button_time: u32,
     window_drag: Option<WindowDrag>,
 }
 
@@ -46,7 +47,15 @@ struct WindowDrag {
 
 impl Pointer {
     pub fn new(handle: PointerHandle<Desktop>) -> Self {
-        Self { handle, dragged_icon: None, position: None, over: None, pressed: Vec::new(), window_drag: None }
+        Self {
+            handle,
+            dragged_icon: None,
+            position: None,
+            over: None,
+            pressed: Vec::new(),
+            last_button_time: 0,
+            window_drag: None,
+        }
     }
 }
 
@@ -106,6 +115,17 @@ impl Desktop {
     }
 
     pub fn press_button(&mut self, button: Button, down: bool) {
+        self.press_button_at(button, down, timestamp());
+    }
+
+    /// Clicks as if no time had passed since the last button event, so that apps count a double click.
+    pub fn click_again(&mut self, button: Button) {
+        for down in [true, false] {
+            self.press_button_at(button, down, self.pointer.last_button_time.wrapping_add(1));
+        }
+    }
+
+    fn press_button_at(&mut self, button: Button, down: bool, time: u32) {
         if self.pointer.pressed.contains(&button) == down {
             return;
         }
@@ -122,7 +142,8 @@ impl Desktop {
         let state = if down { ButtonState::Pressed } else { ButtonState::Released };
         let serial = SERIAL_COUNTER.next_serial();
         let handle = self.pointer.handle.clone();
-        handle.button(self, &ButtonEvent { button: evdev_code(button), state, serial, time: timestamp() });
+        handle.button(self, &ButtonEvent { button: evdev_code(button), state, serial, time });
+        self.pointer.last_button_time = time;
         handle.frame(self);
     }
 

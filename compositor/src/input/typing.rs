@@ -21,6 +21,11 @@ impl Desktop {
     /// A portion goes one way only, as keys or through the input method, because an app may handle
     /// the two out of order. It ends at Enter or Tab, which can move the focus.
     pub fn type_portion(&mut self, text: &str) -> usize {
+        self.type_portion_until(text, |_| false)
+    }
+
+    /// Like [`Self::type_portion`], but a key for which `is_boundary` holds starts a portion of its own.
+    pub fn type_portion_until(&mut self, text: &str, is_boundary: fn(char) -> bool) -> usize {
         let Some(first) = text.chars().next() else { return 0 };
         let is_prose = text.chars().take_while(|c| !c.is_control()).nth(MOST_TYPED_KEY_BY_KEY).is_some();
         if (is_prose || !self.is_on_keyboard(first)) && self.text_inputs.is_active() {
@@ -35,7 +40,19 @@ impl Desktop {
         } else if !is_plain && keymap.stroke(Key::from_char(first)).is_none() {
             self.lend_keys(upcoming());
         }
+        let boundary = text.char_indices().skip(1).take(KEYS_PER_PORTION).find(|(_, c)| is_boundary(*c));
+        let text = boundary.map_or(text, |(at, _)| &text[..at]);
         self.without_modifiers(|desktop| desktop.tap_portion(text)).max(first.len_utf8())
+    }
+
+    /// Gives the start of `text` to the focused field through the input method, so that the app sees no key, not even
+    /// for a newline. Returns how many bytes that was, or `None` if the field takes no such text.
+    pub fn insert_portion(&mut self, text: &str) -> Option<usize> {
+        let end = text.floor_char_boundary(BYTES_PER_COMMIT);
+        self.text_inputs.is_active().then(|| {
+            self.text_inputs.insert(&text[..end]);
+            end
+        })
     }
 
     fn is_on_keyboard(&self, c: char) -> bool {

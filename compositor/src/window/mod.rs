@@ -10,8 +10,8 @@ use aquarium_protocols::{
     window::{WindowId, WindowState},
 };
 pub(crate) use popups::Popups;
+pub use scene::Hit;
 pub(crate) use scene::Layer;
-pub use scene::{Frame, Frames, Hit};
 use smithay::{
     backend::renderer::utils::with_renderer_surface_state,
     desktop::utils::bbox_from_surface_tree,

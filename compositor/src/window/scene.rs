@@ -1,6 +1,9 @@
 //! Which surface is where. Drawing, hit tests and element positions all read this one account.
 
-use aquarium_protocols::{Point, Rect, window::WindowId};
+use aquarium_protocols::{
+    Point, Rect,
+    window::{Frame, Frames, WindowId},
+};
 use smithay::{
     backend::renderer::utils::with_renderer_surface_state,
     desktop::{PopupManager, WindowSurfaceType, utils::under_from_surface_tree},
@@ -21,21 +24,6 @@ pub(crate) struct Layer {
     pub window: Option<WindowId>,
     pub is_popup: bool,
     pub excluded: bool,
-}
-
-/// A window or a popup, in logical pixels of the screen.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Frame {
-    /// With the shadow.
-    pub surface: Rect,
-    pub geometry: Rect,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Frames {
-    pub window: Frame,
-    /// Outermost first.
-    pub popups: Vec<Frame>,
 }
 
 /// What takes the pointer at some point.

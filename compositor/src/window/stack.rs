@@ -9,12 +9,16 @@ use smithay::{reexports::wayland_server::protocol::wl_surface::WlSurface, xwayla
 use super::{Shell, Window};
 use crate::layout::Edges;
 
+const REMEMBERED_ABANDONED: usize = aquarium_protocols::limits::MAX_WINDOWS;
+
 #[derive(Default)]
 pub(crate) struct Stack {
     /// Bottom first.
     pub windows: Vec<Window>,
     pub focused: Option<WindowId>,
     pub last_id: u32,
+    /// The latest windows that went with their app's connection, without being closed first.
+    abandoned: Vec<WindowId>,
 }
 
 impl Stack {
@@ -91,6 +95,15 @@ impl Stack {
     pub fn modal_dialog_of(&self, id: WindowId) -> Option<WindowId> {
         let blocks = |member: &WindowId| self.get(*member).is_some_and(|window| window.mapped && window.is_modal());
         self.family(id).into_iter().skip(1).rfind(blocks)
+    }
+
+    pub fn note_abandoned(&mut self, id: WindowId) {
+        self.abandoned.push(id);
+        self.abandoned.drain(..self.abandoned.len().saturating_sub(REMEMBERED_ABANDONED));
+    }
+
+    pub fn was_abandoned(&self, id: WindowId) -> bool {
+        self.abandoned.contains(&id)
     }
 
     pub fn raise(&mut self, id: WindowId) {

@@ -1,10 +1,10 @@
 //! Opening, listing and closing apps.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Arguments;
-use crate::{Error, Result, text::quote_short};
+use crate::{Error, Result, text::quote_short, window::WindowInfo};
 
 /// Open an app and wait for its window. Starts the default session if need be.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -20,6 +20,8 @@ pub struct Open {
 }
 
 impl Arguments for Open {
+    type Answer = Opened;
+
     fn check(&self) -> Result<()> {
         super::check_command(&[&self.command[..], &self.env, self.cwd.as_slice()].concat())
             .and(super::check_command(&self.command))?;
@@ -33,6 +35,12 @@ impl Arguments for Open {
     }
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Opened {
+    pub pid: u32,
+    pub window: Option<WindowInfo>,
+}
+
 /// List the apps opened in the session, with exit status and last output.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct List {
@@ -41,7 +49,35 @@ pub struct List {
     pub installed: bool,
 }
 
-impl Arguments for List {}
+impl Arguments for List {
+    type Answer = Apps;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Apps {
+    Opened { apps: Vec<OpenedApp> },
+    Installed { apps: Vec<InstalledApp> },
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct OpenedApp {
+    pub pid: u32,
+    pub command: Vec<String>,
+    pub running: bool,
+    pub exit_status: Option<i32>,
+    pub signal: Option<i32>,
+    pub output: String,
+    pub has_tree: bool,
+    pub windows: Vec<WindowInfo>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct InstalledApp {
+    pub id: String,
+    pub name: String,
+    pub command: Vec<String>,
+}
 
 /// Ask an app's windows to close, or end it by force.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -53,4 +89,12 @@ pub struct Close {
     pub force: bool,
 }
 
-impl Arguments for Close {}
+impl Arguments for Close {
+    type Answer = Closed;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Closed {
+    pub pid: u32,
+    pub closed: bool,
+}

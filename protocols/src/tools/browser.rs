@@ -1,10 +1,10 @@
 //! The session's own Chromium.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Arguments;
-use crate::{Error, Result, text::quote_short};
+use crate::{Error, Result, text::quote_short, window::WindowInfo};
 
 /// Load a page in the session's Chromium, starting it if need be. Element tools work on its window.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -14,6 +14,8 @@ pub struct Open {
 }
 
 impl Arguments for Open {
+    type Answer = Loaded;
+
     fn check(&self) -> Result<()> {
         let start = self.url.trim_start().to_lowercase();
         if ["http://", "https://", "file://", "data:"].iter().any(|scheme| start.starts_with(scheme)) {
@@ -24,13 +26,46 @@ impl Arguments for Open {
     }
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Loaded {
+    pub url: String,
+    pub title: Option<String>,
+    pub status: Option<u64>,
+    #[serde(flatten)]
+    pub browser: BrowserState,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct BrowserState {
+    pub dialogs: Vec<Dialog>,
+    pub window: Option<WindowInfo>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Dialog {
+    pub kind: String,
+    pub message: String,
+    pub accepted: bool,
+}
+
 /// Run JavaScript in the page, and return its value. A promise is awaited; an exception is an error.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Eval {
     pub code: String,
 }
 
-impl Arguments for Eval {}
+impl Arguments for Eval {
+    type Answer = Evaluated;
+}
+
+/// An exception is `ACTION_FAILED`, with `details.exception`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Evaluated {
+    pub value: serde_json::Value,
+    pub complete: bool,
+    #[serde(flatten)]
+    pub browser: BrowserState,
+}
 
 /// Take a picture of the page.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -40,4 +75,14 @@ pub struct Screenshot {
     pub full_page: bool,
 }
 
-impl Arguments for Screenshot {}
+impl Arguments for Screenshot {
+    type Answer = PagePicture;
+}
+
+/// The picture comes with it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PagePicture {
+    pub width: u32,
+    pub height: u32,
+    pub complete: bool,
+}

@@ -66,6 +66,8 @@ impl Computer {
 }
 
 impl Arguments for Computer {
+    type Answer = Delegated;
+
     fn check(&self) -> Result<()> {
         for (name, point) in [("coordinate", &self.coordinate), ("start_coordinate", &self.start_coordinate)] {
             if point.as_ref().is_some_and(|point| point.len() != 2) {
@@ -102,4 +104,13 @@ impl Arguments for Computer {
             }
         }
     }
+}
+
+/// It also has the keys of the tool that does the action; for `cursor_position`, `x` and `y`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Delegated {
+    #[serde(flatten)]
+    pub own: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<serde_json::Value>,
 }

@@ -7,7 +7,7 @@ use super::{Arguments, check_command, check_range, check_target};
 use crate::Result;
 
 /// Where a credential may be used. It is kept with the secret, in the keyring.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Terms {
     pub name: String,
@@ -38,7 +38,14 @@ impl std::fmt::Debug for Credential {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct List {}
 
-impl Arguments for List {}
+impl Arguments for List {
+    type Answer = Creds;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Creds {
+    pub creds: Vec<Terms>,
+}
 
 /// Fill a password field with a credential, in a page or an app that it is for.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -51,6 +58,8 @@ pub struct Autofill {
 }
 
 impl Arguments for Autofill {
+    type Answer = super::element::OneElement;
+
     fn check(&self) -> Result<()> {
         check_target(&self.target)
     }
@@ -65,9 +74,20 @@ pub struct Exec {
 }
 
 impl Arguments for Exec {
+    type Answer = Exited;
+
     fn check(&self) -> Result<()> {
         check_command(&self.command)
     }
+}
+
+/// If the status is not 0, these are the `details` of `ACTION_FAILED`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Exited {
+    pub exit_status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+    pub complete: bool,
 }
 
 /// Give a credential to the allowed apps that are opened in the session during the next seconds.
@@ -79,7 +99,16 @@ pub struct Inject {
 }
 
 impl Arguments for Inject {
+    type Answer = Lent;
+
     fn check(&self) -> Result<()> {
         check_range("seconds", self.seconds, 1, 300)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Lent {
+    pub variable: String,
+    pub apps: Vec<String>,
+    pub seconds: u64,
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arguments, check_range};
-use crate::{Error, Result, limits::MAX_CLIPBOARD_BYTES};
+use crate::{Error, Result, feed::Choice, limits::MAX_CLIPBOARD_BYTES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -33,10 +33,17 @@ pub struct Notify {
 }
 
 impl Arguments for Notify {
+    type Answer = Notified;
+
     fn check(&self) -> Result<()> {
         check_message("summary", &self.summary, 1, 500)?;
         check_message("body", self.body.as_deref().unwrap_or_default(), 0, 4000)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Notified {
+    pub id: u32,
 }
 
 /// Ask for the person's consent, on their own desktop. A refusal, or 30 s of silence, is POLICY_DENIED.
@@ -49,10 +56,18 @@ pub struct Confirm {
 }
 
 impl Arguments for Confirm {
+    type Answer = Confirmed;
+
     fn check(&self) -> Result<()> {
         check_message("summary", &self.summary, 1, 500)?;
         check_message("tier", self.tier.as_deref().unwrap_or_default(), 0, 40)
     }
+}
+
+/// `answer` is `allow_once` or `allow_for_session`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Confirmed {
+    pub answer: Choice,
 }
 
 /// Open a web address, or a file of yours, on the person's own desktop.
@@ -63,13 +78,29 @@ pub struct Open {
     pub app: Option<String>,
 }
 
-impl Arguments for Open {}
+impl Arguments for Open {
+    type Answer = HandedOver;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct HandedOver {
+    pub target: String,
+    pub app: String,
+}
 
 /// Read the text on the person's own clipboard.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct ClipboardRead {}
 
-impl Arguments for ClipboardRead {}
+impl Arguments for ClipboardRead {
+    type Answer = ClipboardText;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ClipboardText {
+    pub text: Option<String>,
+    pub complete: bool,
+}
 
 /// Put text on the person's own clipboard.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -78,7 +109,14 @@ pub struct ClipboardWrite {
 }
 
 impl Arguments for ClipboardWrite {
+    type Answer = Copied;
+
     fn check(&self) -> Result<()> {
         check_range("the size of text in bytes", Some(self.text.len()), 0, MAX_CLIPBOARD_BYTES)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Copied {
+    pub characters: usize,
 }

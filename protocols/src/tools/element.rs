@@ -1,7 +1,7 @@
 //! Reading and acting by element.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Arguments, check_range, check_target,
@@ -9,9 +9,12 @@ use super::{
 };
 use crate::{
     Error, Level, Result,
+    answer::Coverage,
+    element::{Element, ElementChanges},
     role::Role,
     selector::Target,
     text::{did_you_mean, quote_short},
+    window::WindowInfo,
 };
 
 /// Read the focused window as a tree of elements with refs. Cheaper and more exact than a screenshot.
@@ -36,11 +39,29 @@ pub struct Snapshot {
 }
 
 impl Arguments for Snapshot {
+    type Answer = Outline;
+
     fn check(&self) -> Result<()> {
         check_range("max_nodes", self.max_nodes, 1, 100_000)?;
         check_range("max_depth", self.max_depth, 0, 1000)?;
         check_target(&self.root)
     }
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Outline {
+    pub tree: Option<Element>,
+    pub has_tree: bool,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+    pub cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of_view: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<ElementChanges>,
+    /// The window, if it has no tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<WindowInfo>,
 }
 
 /// Search for elements, including those scrolled out of view.
@@ -69,12 +90,21 @@ impl Find {
 }
 
 impl Arguments for Find {
+    type Answer = Matches;
+
     fn check(&self) -> Result<()> {
         if self.role()?.is_none() && self.name.is_none() && self.text.is_none() {
             return Err(Error::invalid("nothing to find", "Give role, name or text; agent_snapshot shows everything."));
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Matches {
+    pub elements: Vec<Element>,
+    #[serde(flatten)]
+    pub coverage: Coverage,
 }
 
 /// Read the whole text of an element, or of a window if no place is given.
@@ -87,9 +117,19 @@ pub struct Read {
 }
 
 impl Arguments for Read {
+    type Answer = ElementText;
+
     fn check(&self) -> Result<()> {
         self.place.check_optional()
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ElementText {
+    pub text: String,
+    pub element: Element,
+    #[serde(flatten)]
+    pub coverage: Coverage,
 }
 
 /// Set a text field, number, checkbox or choice, and read it back.
@@ -105,10 +145,17 @@ pub struct SetValue {
 }
 
 impl Arguments for SetValue {
+    type Answer = OneElement;
+
     fn check(&self) -> Result<()> {
         Target::parse(&self.target)?;
         check_typeable("value", &self.value)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct OneElement {
+    pub element: Element,
 }
 
 /// Do an accessibility action on an element.
@@ -127,6 +174,8 @@ impl Perform {
 }
 
 impl Arguments for Perform {
+    type Answer = OneElement;
+
     fn check(&self) -> Result<()> {
         Target::parse(&self.target).map(drop)
     }
@@ -152,6 +201,8 @@ impl Menu {
 }
 
 impl Arguments for Menu {
+    type Answer = MenuAnswer;
+
     fn level(&self) -> Option<Level> {
         self.path.is_some().then_some(Level::L2)
     }
@@ -166,4 +217,17 @@ impl Arguments for Menu {
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum MenuAnswer {
+    Chosen {
+        element: Box<Element>,
+    },
+    Listed {
+        commands: Vec<String>,
+        #[serde(flatten)]
+        coverage: Coverage,
+    },
 }

@@ -1,7 +1,7 @@
 //! The agent's own folder. Paths are relative to it.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Arguments;
 
@@ -60,11 +60,73 @@ pub struct Download {
     pub path: Option<String>,
 }
 
-impl Arguments for Read {}
-impl Arguments for List {}
-impl Arguments for Find {}
-impl Arguments for Write {}
-impl Arguments for Mkdir {}
-impl Arguments for Move {}
-impl Arguments for Delete {}
-impl Arguments for Download {}
+impl Arguments for Read {
+    type Answer = Content;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Content {
+    pub path: String,
+    pub size: u64,
+    pub binary: bool,
+    pub content: Option<String>,
+    pub complete: bool,
+    pub next_offset: Option<u64>,
+}
+
+impl Arguments for List {
+    type Answer = Listing;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Listing {
+    pub entries: Vec<Entry>,
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Entry {
+    pub path: String,
+    /// `file`, `folder`, `link` or `other`.
+    pub kind: &'static str,
+    pub size: u64,
+    pub modified: Option<String>,
+}
+
+impl Arguments for Find {
+    type Answer = Listing;
+}
+
+impl Arguments for Write {
+    type Answer = Written;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Written {
+    #[serde(flatten)]
+    pub file: Changed,
+    pub size: u64,
+}
+
+impl Arguments for Mkdir {
+    type Answer = Changed;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Changed {
+    pub path: String,
+    pub whole_path: String,
+    pub trashed: Option<String>,
+}
+
+impl Arguments for Move {
+    type Answer = Changed;
+}
+
+impl Arguments for Delete {
+    type Answer = Changed;
+}
+
+impl Arguments for Download {
+    type Answer = Written;
+}

@@ -7,7 +7,9 @@ use serde_json::{Map, Value};
 use super::{Arguments, Call, Invocation, Tool, check_range, check_target};
 use crate::{
     Error, Level, Result,
+    element::Element,
     limits::{MAX_BATCH_STEPS, MAX_CLIPBOARD_BYTES},
+    window::WindowInfo,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +44,8 @@ pub struct Wait {
 }
 
 impl Arguments for Wait {
+    type Answer = Waited;
+
     fn check(&self) -> Result<()> {
         check_target(&self.target)?;
         let named = self.target.is_some() || self.window.is_some() || self.text.is_some();
@@ -59,6 +63,13 @@ impl Arguments for Wait {
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Waited {
+    pub element: Option<Element>,
+    pub window: Option<WindowInfo>,
+    pub waited_ms: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -88,6 +99,8 @@ impl Clipboard {
 }
 
 impl Arguments for Clipboard {
+    type Answer = ClipboardContent;
+
     fn check(&self) -> Result<()> {
         check_range("the size of text in bytes", self.text.as_ref().map(String::len), 0, MAX_CLIPBOARD_BYTES)?;
         if self.mime.as_ref().is_some_and(|mime| mime.is_empty() || mime.len() > 255 || mime.contains(char::is_control))
@@ -103,6 +116,16 @@ impl Arguments for Clipboard {
     fn level(&self) -> Option<Level> {
         (self.action() != ClipboardAction::Get).then_some(Level::L2)
     }
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct ClipboardContent {
+    pub text: Option<String>,
+    /// In place of `text`, for what is not text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base64: Option<String>,
+    pub mime: Option<String>,
+    pub mimes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -125,6 +148,8 @@ pub struct Notifications {
 }
 
 impl Arguments for Notifications {
+    type Answer = Inbox;
+
     fn check(&self) -> Result<()> {
         if matches!(self.action, Some(NotificationAction::Dismiss | NotificationAction::Invoke)) && self.id.is_none() {
             return Err(Error::invalid("that action needs id", "List the notifications to see their ids."));
@@ -135,6 +160,25 @@ impl Arguments for Notifications {
     fn level(&self) -> Option<Level> {
         (self.action.unwrap_or_default() != NotificationAction::List).then_some(Level::L2)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Inbox {
+    pub notifications: Vec<Notification>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Notification {
+    pub id: u32,
+    pub app: String,
+    pub summary: String,
+    pub body: String,
+    pub buttons: Vec<String>,
+    /// What the app calls each button.
+    #[serde(skip)]
+    pub keys: Vec<String>,
+    #[serde(skip)]
+    pub sender: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -171,6 +215,8 @@ impl Step {
 }
 
 impl Arguments for Batch {
+    type Answer = Results;
+
     fn check(&self) -> Result<()> {
         check_range("the number of steps", Some(self.steps.len()), 1, MAX_BATCH_STEPS)?;
         for (index, step) in self.steps.iter().enumerate() {
@@ -181,6 +227,14 @@ impl Arguments for Batch {
         }
         Ok(())
     }
+}
+
+/// `results` has an envelope for each step.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Results {
+    pub results: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<super::screen::Captured>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -199,7 +253,15 @@ pub struct AskUser {
 }
 
 impl Arguments for AskUser {
+    type Answer = PersonsAnswer;
+
     fn check(&self) -> Result<()> {
         check_range("the length of message", Some(self.message.trim().chars().count()), 1, 500)
     }
+}
+
+/// `answer` is `yes`, `no`, `done` or `refused`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PersonsAnswer {
+    pub answer: String,
 }

@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Arguments, check_range, check_target};
 use crate::{
-    Error, Level, Result,
+    Error, Level, Point, Result,
+    element::Element,
     keys::{parse_key, parse_keys, parse_modifiers},
     limits::{MAX_KEY_PRESSES, MAX_SCROLL_NOTCHES, MAX_TYPED_CHARS},
+    window::WindowInfo,
 };
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -78,11 +80,20 @@ pub struct Click {
 }
 
 impl Arguments for Click {
+    type Answer = Pointed;
+
     fn check(&self) -> Result<()> {
         self.place.check()?;
         check_range("count", self.count, 1, 10)?;
         parse_modifiers(&self.modifiers).map(drop)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Pointed {
+    pub point: Point,
+    pub element: Option<Element>,
+    pub window: Option<WindowInfo>,
 }
 
 /// Move the pointer onto an element or a point.
@@ -93,6 +104,8 @@ pub struct Hover {
 }
 
 impl Arguments for Hover {
+    type Answer = Pointed;
+
     fn check(&self) -> Result<()> {
         self.place.check()
     }
@@ -121,6 +134,8 @@ pub struct Scroll {
 }
 
 impl Arguments for Scroll {
+    type Answer = Pointed;
+
     fn check(&self) -> Result<()> {
         self.place.check_optional()?;
         parse_modifiers(&self.modifiers)?;
@@ -154,6 +169,8 @@ impl Drag {
 }
 
 impl Arguments for Drag {
+    type Answer = Dragged;
+
     fn check(&self) -> Result<()> {
         self.place.check()?;
         check_target(&self.to_target)?;
@@ -162,6 +179,13 @@ impl Arguments for Drag {
         }
         parse_modifiers(&self.modifiers).map(drop)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Dragged {
+    #[serde(flatten)]
+    pub from: Pointed,
+    pub to: Point,
 }
 
 /// Type any Unicode text at the caret. To replace a field's text, use agent_set_value.
@@ -196,10 +220,18 @@ pub(super) fn check_typeable(name: &str, text: &str) -> Result<()> {
 }
 
 impl Arguments for Type {
+    type Answer = Typed;
+
     fn check(&self) -> Result<()> {
         check_target(&self.target)?;
         check_typeable("text", &self.text)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Typed {
+    pub characters: usize,
+    pub element: Option<Element>,
 }
 
 /// Press keys or shortcuts.
@@ -212,12 +244,19 @@ pub struct Keys {
 }
 
 impl Arguments for Keys {
+    type Answer = Pressed;
+
     fn check(&self) -> Result<()> {
         check_range("count", self.count, 1, MAX_KEY_PRESSES as i64)?;
         let presses = self.keys.split_whitespace().count() * self.count.unwrap_or(1) as usize;
         check_range("the number of key presses", Some(presses), 0, MAX_KEY_PRESSES)?;
         parse_keys(&self.keys).map(drop)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Pressed {
+    pub presses: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -236,6 +275,8 @@ pub struct Hold {
 }
 
 impl Arguments for Hold {
+    type Answer = Holding;
+
     fn check(&self) -> Result<()> {
         match (&self.key, self.button) {
             (Some(key), None) => parse_key(key).map(drop),
@@ -247,4 +288,9 @@ impl Arguments for Hold {
     fn level(&self) -> Option<Level> {
         self.key.is_some().then_some(Level::L4)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Holding {
+    pub state: HoldState,
 }

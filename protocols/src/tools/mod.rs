@@ -24,7 +24,7 @@ use std::time::Duration;
 
 pub use catalog::{Call, TOOLS};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use toolset::Toolset;
 
@@ -34,7 +34,7 @@ use crate::{
     text::{did_you_mean, quote_short},
 };
 
-/// Which of the shared arguments a tool takes.
+/// Which of the common arguments a tool takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// `session` alone.
@@ -56,9 +56,9 @@ pub struct Tool {
     pub levels: (Level, Level),
     /// The arguments that the CLI takes without a flag, in order.
     pub positional: &'static [&'static str],
-    /// The keys of its data, beside those that every action has.
-    pub returns: &'static str,
     raw_schema: fn() -> Value,
+    /// The JSON Schema of its data, without the keys that every action has.
+    pub answer_schema: fn() -> Value,
     read: fn(&Map<String, Value>) -> serde_json::Result<Call>,
 }
 
@@ -73,7 +73,7 @@ pub enum Observe {
 
 /// The arguments that tools share. Their descriptions are in the server's instructions, once.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-pub struct Shared {
+pub struct Common {
     pub session: Option<String>,
     pub timeout_ms: Option<u64>,
     /// Why; shown to the person
@@ -84,7 +84,7 @@ pub struct Shared {
 }
 
 impl Kind {
-    pub fn shared_arguments(self) -> &'static [&'static str] {
+    pub fn common_arguments(self) -> &'static [&'static str] {
         match self {
             Self::Plain => &["session"],
             Self::Reads => &["session", "timeout_ms"],
@@ -97,7 +97,7 @@ impl Kind {
 /// A call whose arguments have been checked.
 pub struct Invocation {
     pub tool: &'static Tool,
-    pub shared: Shared,
+    pub common: Common,
     pub call: Call,
     /// All of them, in the types that the schema asks for.
     pub args: Map<String, Value>,
@@ -108,8 +108,8 @@ impl Invocation {
         let tool = Tool::named(tool)?;
         let args = arguments::normalise(tool, args)?;
         let unreadable = |error| Error::invalid(format!("{}: {error}", tool.name), arguments::summary(tool));
-        let shared = Shared::deserialize(&args).map_err(unreadable)?;
-        if shared.timeout_ms.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
+        let common = Common::deserialize(&args).map_err(unreadable)?;
+        if common.timeout_ms.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
             return Err(Error::invalid(
                 format!("timeout_ms may be {MAX_TIMEOUT_MS} at most"),
                 "Clients give up on a call after a minute. To wait longer, call again.",
@@ -117,14 +117,34 @@ impl Invocation {
         }
         let call = (tool.read)(&args).map_err(unreadable)?;
         call.check()?;
-        Ok(Self { tool, shared, call, args })
+        Ok(Self { tool, common, call, args })
     }
 
     pub fn timeout(&self) -> Duration {
-        let is_slow =
-            matches!(self.call, Call::OpenApp(_)) || !matches!(self.tool.set, Toolset::Default | Toolset::Computer);
-        let default = if is_slow { 20_000 } else { 5_000 };
-        Duration::from_millis(self.shared.timeout_ms.unwrap_or(default))
+        Duration::from_millis(self.common.timeout_ms.unwrap_or_else(|| self.default_timeout_ms()))
+    }
+
+    /// A call that sends much input gets time in proportion.
+    fn default_timeout_ms(&self) -> u64 {
+        let count = |text: &str| text.chars().count() as u64;
+        let for_input = match &self.call {
+            Call::AskUser(_) => return MAX_TIMEOUT_MS,
+            Call::FilesDownload(_) => return 60_000,
+            Call::SystemPackageInstall(_) => return 1_800_000,
+            Call::OpenApp(_) => return 20_000,
+            _ if !matches!(self.tool.set, Toolset::Default | Toolset::Computer) => return 20_000,
+            Call::Type(args) => count(&args.text),
+            Call::SetValue(args) => count(&args.value),
+            Call::Key(args) => 10 * args.keys.split_whitespace().count() as u64 * args.count.unwrap_or(1) as u64,
+            Call::Scroll(args) => 10 * args.amount.unwrap_or(0) as u64,
+            _ => 0,
+        };
+        (5_000 + for_input).min(MAX_TIMEOUT_MS)
+    }
+
+    /// Whether it may change something, as opposed to looking or asking.
+    pub fn acts(&self) -> bool {
+        self.level() > Level::L0 || matches!(self.call, Call::Batch(_) | Call::Computer(_))
     }
 
     /// The level that it needs before its target is known.
@@ -176,6 +196,9 @@ impl Tool {
 
 /// What a tool's arguments know about themselves.
 pub trait Arguments {
+    /// The `data` of the tool's answer.
+    type Answer: Serialize + JsonSchema;
+
     /// Refuses what the schema cannot: ranges, grammars, and arguments that need one another.
     fn check(&self) -> Result<()> {
         Ok(())

@@ -11,10 +11,10 @@ const PREAMBLE: &str = "# Tools
 Generated from the tool table by `./dev docs`. [Concepts](concepts.md) explains targets, keys,
 levels, answers and errors.
 
-| Shared argument | Taken by | Meaning |
+| Common argument | Taken by | Meaning |
 |---|---|---|
 | `session` | every tool | The session's name |
-| `timeout_ms` | tools that involve an app | 5,000 by default, 20,000 for `agent_open_app` and the [opt-in toolsets](toolsets.md), 50,000 at most |
+| `timeout_ms` | tools that involve an app | How long the call may take: 5,000 by default, 50,000 at most. [Concepts](concepts.md#time) has the details |
 | `intent` | actions | Why, in a few words; shown to the person and kept in the audit log |
 | `reversible` | actions | `false` makes it a committing action, which needs consent |
 | `observe` | actions in a session | `changes` (default), `none` or `screenshot` |
@@ -50,7 +50,7 @@ fn section(tool: &Tool) -> String {
         action += &format!(". Needs `--tools {}`", tool.set);
     }
     let mut text = format!("\n## {}\n\n{}\n\n`{usage}`. {level}{action}.\n\n", tool.name, tool.description());
-    let own: Vec<_> = tool.properties().filter(|(name, _)| !tool.kind.shared_arguments().contains(name)).collect();
+    let own: Vec<_> = tool.properties().filter(|(name, _)| !tool.kind.common_arguments().contains(name)).collect();
     if !own.is_empty() {
         text.push_str("| Argument | Type | Meaning |\n|---|---|---|\n");
         for (name, schema) in own {
@@ -60,7 +60,29 @@ fn section(tool: &Tool) -> String {
         }
         text.push('\n');
     }
-    text + &format!("Returns {}.\n", tool.returns)
+    text + &returns(&(tool.answer_schema)())
+}
+
+/// One sentence for each form that an answer can take.
+fn returns(root: &Value) -> String {
+    let forms = root["anyOf"].as_array().map_or_else(|| vec![root], |forms| forms.iter().collect());
+    let listed: Vec<String> = forms.into_iter().map(|form| keys(root, form).join(", ")).collect();
+    let note = root["description"].as_str().map(|note| format!(" {note}")).unwrap_or_default();
+    match &listed[..] {
+        [only] if only.is_empty() => "Returns only `delivery`.\n".into(),
+        _ => format!("Returns {}.{note}\n", listed.join("; or ")),
+    }
+}
+
+/// The keys of an object, each list with the keys of its items. Elements and windows are described once, elsewhere.
+fn keys(root: &Value, object: &Value) -> Vec<String> {
+    let object = object["$ref"].as_str().and_then(|path| root.pointer(&path[1..])).unwrap_or(object);
+    let key = |(name, schema): (&String, &Value)| {
+        let is_common =
+            schema["items"]["$ref"].as_str().is_none_or(|it| it.ends_with("/Element") || it.ends_with("Info"));
+        if is_common { format!("`{name}`") } else { format!("`{name}` ({})", keys(root, &schema["items"]).join(", ")) }
+    };
+    object["properties"].as_object().into_iter().flatten().map(key).collect()
 }
 
 fn type_name(schema: &Value) -> String {

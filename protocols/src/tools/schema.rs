@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
-use super::{Shared, TOOLS, Tool};
+use super::{Common, TOOLS, Tool};
 
 pub struct Described {
     pub description: String,
@@ -15,6 +15,11 @@ pub struct Described {
 pub fn raw<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
     settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// Types that several answers share stay references, under `$defs`.
+pub fn of_answer<T: JsonSchema>() -> Value {
+    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
 }
 
 pub fn of(tool: &Tool) -> &'static Described {
@@ -28,10 +33,10 @@ fn describe(tool: &Tool) -> Described {
     let own = (tool.raw_schema)();
     let mut input = flatten(&own);
     let description = input.shift_remove("description").and_then(|text| text.as_str().map(String::from));
-    let shared = flatten(&raw::<Shared>());
+    let common = flatten(&raw::<Common>());
     if let Value::Object(properties) = input.entry("properties").or_insert(json!({})) {
-        for name in tool.kind.shared_arguments() {
-            properties.insert((*name).into(), shared["properties"][name].clone());
+        for name in tool.kind.common_arguments() {
+            properties.insert((*name).into(), common["properties"][name].clone());
         }
     }
     Described { description: description.unwrap_or_default(), input }

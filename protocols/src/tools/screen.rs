@@ -4,13 +4,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Arguments, check_range, check_target, session::check_name};
-use crate::{Error, Level, Result, limits::MAX_SCREEN};
+use crate::{Error, Level, Point, Result, element::Element, limits::MAX_SCREEN, window::WindowInfo};
 
 /// List the windows, topmost first.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct ListWindows {}
 
-impl Arguments for ListWindows {}
+impl Arguments for ListWindows {
+    type Answer = Windows;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Windows {
+    pub windows: Vec<WindowInfo>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -38,6 +45,8 @@ pub struct Window {
 }
 
 impl Arguments for Window {
+    type Answer = Arranged;
+
     fn check(&self) -> Result<()> {
         check_range("width", self.width, 1, MAX_SCREEN.0 as i32)?;
         check_range("height", self.height, 1, MAX_SCREEN.1 as i32)?;
@@ -56,6 +65,11 @@ impl Arguments for Window {
     fn level(&self) -> Option<Level> {
         (self.action == WindowAction::Close).then_some(Level::L2)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Arranged {
+    pub window: WindowInfo,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -87,6 +101,8 @@ pub struct Screenshot {
 }
 
 impl Arguments for Screenshot {
+    type Answer = Captured;
+
     fn check(&self) -> Result<()> {
         check_target(&self.target)?;
         check_range("max_width", self.max_width, 16, i32::MAX.into())?;
@@ -103,4 +119,17 @@ impl Arguments for Screenshot {
         }
         self.name.as_deref().map_or(Ok(()), |name| check_name("screenshot", name))
     }
+}
+
+/// The picture comes with it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Captured {
+    pub image: String,
+    pub width: u32,
+    pub height: u32,
+    pub origin: Point,
+    pub image_scale: f64,
+    pub path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marks: Option<Vec<Element>>,
 }

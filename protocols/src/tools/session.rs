@@ -1,11 +1,12 @@
 //! Starting, stopping and asking after a session.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Arguments, check_range};
 use crate::{
-    Error, Result,
+    Error, Level, Result,
+    feed::Mode,
     limits::{MAX_NAME_BYTES, MAX_SCALE, MAX_SCREEN, MIN_SCALE, MIN_SCREEN},
     text::quote_short,
 };
@@ -26,6 +27,8 @@ pub struct Start {
 }
 
 impl Arguments for Start {
+    type Answer = SessionState;
+
     fn check(&self) -> Result<()> {
         check_range("width", self.width, MIN_SCREEN.0.into(), MAX_SCREEN.0.into())?;
         check_range("height", self.height, MIN_SCREEN.1.into(), MAX_SCREEN.1.into())?;
@@ -50,10 +53,57 @@ pub fn check_name(what: &str, name: &str) -> Result<()> {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Stop {}
 
-impl Arguments for Stop {}
+impl Arguments for Stop {
+    type Answer = Stopped;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Stopped {
+    pub session: String,
+    pub running: bool,
+}
 
 /// Whether a session runs, its size, its permission ceiling, and the other sessions.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Status {}
 
-impl Arguments for Status {}
+impl Arguments for Status {
+    type Answer = SessionState;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum SessionState {
+    Running(Box<Running>),
+    Absent(Absent),
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Running {
+    pub running: bool,
+    pub session: String,
+    pub pid: u32,
+    pub width: u32,
+    pub height: u32,
+    pub scale: f64,
+    pub viewer: bool,
+    pub mode: Mode,
+    pub ceiling: Level,
+    pub host_ceiling: Level,
+    pub gated_above: Vec<String>,
+    pub sandboxed: bool,
+    pub offline: bool,
+    pub confinement: String,
+    pub profile: String,
+    pub home: String,
+    pub env: std::collections::BTreeMap<String, String>,
+    pub trace: Option<String>,
+    pub sessions: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Absent {
+    pub running: bool,
+    pub session: Option<String>,
+    pub sessions: Vec<String>,
+}

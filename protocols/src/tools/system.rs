@@ -1,7 +1,7 @@
 //! The machine itself.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Arguments, check_range};
 use crate::{Error, Result, text::quote_short};
@@ -34,9 +34,66 @@ pub struct Services {}
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Network {}
 
-impl Arguments for Status {}
-impl Arguments for Services {}
-impl Arguments for Network {}
+impl Arguments for Status {
+    type Answer = Machine;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Machine {
+    pub hostname: String,
+    pub system: String,
+    pub kernel: String,
+    pub uptime_seconds: Option<u64>,
+    pub cores: usize,
+    pub load: Vec<f64>,
+    pub memory_bytes: u64,
+    pub memory_available_bytes: u64,
+    pub home_disk_bytes: u64,
+    pub home_disk_available_bytes: u64,
+}
+
+impl Arguments for Services {
+    type Answer = ServiceList;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ServiceList {
+    pub services: Vec<Service>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Service {
+    pub name: Option<String>,
+    pub load: Option<String>,
+    pub active: Option<String>,
+    pub sub: Option<String>,
+    pub description: Option<String>,
+}
+
+impl Arguments for Network {
+    type Answer = NetworkState;
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct NetworkState {
+    pub interfaces: Vec<Interface>,
+    pub routes: Vec<Route>,
+    pub name_servers: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Interface {
+    pub name: Option<String>,
+    pub state: Option<String>,
+    pub addresses: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Route {
+    pub to: Option<String>,
+    pub via: Option<String>,
+    pub interface: Option<String>,
+}
 
 /// How one of systemd's services is.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -45,9 +102,21 @@ pub struct ServiceStatus {
 }
 
 impl Arguments for ServiceStatus {
+    type Answer = ServiceState;
+
     fn check(&self) -> Result<()> {
         check_word("a unit's name", &self.name, UNIT_SIGNS)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ServiceState {
+    #[serde(flatten)]
+    pub service: Service,
+    pub enabled: Option<String>,
+    pub result: Option<String>,
+    pub pid: Option<u32>,
+    pub since: Option<String>,
 }
 
 /// The last lines of the journal.
@@ -60,10 +129,25 @@ pub struct Journal {
 }
 
 impl Arguments for Journal {
+    type Answer = JournalEntries;
+
     fn check(&self) -> Result<()> {
         check_range("lines", self.lines, 1, 1000)?;
         self.unit.as_deref().map_or(Ok(()), |unit| check_word("a unit's name", unit, UNIT_SIGNS))
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct JournalEntries {
+    pub entries: Vec<JournalEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct JournalEntry {
+    pub time: Option<String>,
+    pub unit: Option<String>,
+    pub priority: Option<u64>,
+    pub message: String,
 }
 
 /// List the installed packages.
@@ -74,9 +158,23 @@ pub struct Packages {
 }
 
 impl Arguments for Packages {
+    type Answer = PackageList;
+
     fn check(&self) -> Result<()> {
         self.pattern.as_deref().map_or(Ok(()), |pattern| check_word("a pattern", pattern, "-_.+*?"))
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PackageList {
+    pub packages: Vec<Package>,
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
 }
 
 /// Describe a package, installed or not.
@@ -86,9 +184,21 @@ pub struct PackageInfo {
 }
 
 impl Arguments for PackageInfo {
+    type Answer = PackageFacts;
+
     fn check(&self) -> Result<()> {
         check_word("a package's name", &self.name, PACKAGE_SIGNS)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct PackageFacts {
+    pub name: String,
+    pub version: Option<String>,
+    pub summary: Option<String>,
+    pub homepage: Option<String>,
+    pub installed: bool,
+    pub installed_version: Option<String>,
 }
 
 /// Install a package. The person always has to agree.
@@ -98,6 +208,8 @@ pub struct PackageInstall {
 }
 
 impl Arguments for PackageInstall {
+    type Answer = Package;
+
     fn check(&self) -> Result<()> {
         check_word("a package's name", &self.name, PACKAGE_SIGNS)
     }

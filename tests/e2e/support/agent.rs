@@ -9,7 +9,7 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
-use super::{PATIENCE, PROGRAM, World, lines_of, picture::Picture};
+use super::{PROGRAM, TEST_TIMEOUT, World, lines_of, picture::Picture};
 
 pub struct Agent {
     pub server: Child,
@@ -58,7 +58,7 @@ impl Agent {
     }
 
     pub fn receive(&mut self) -> Value {
-        let line = self.lines.recv_timeout(PATIENCE).expect("the server went silent");
+        let line = self.lines.recv_timeout(TEST_TIMEOUT).expect("the server went silent");
         // Without the pictures, of which a long test has many.
         self.heard += line.split(r#""type":"image""#).next().unwrap();
         serde_json::from_str(&line).expect("only JSON-RPC is printed")
@@ -99,11 +99,7 @@ impl Agent {
     }
 
     #[track_caller]
-    pub fn ok(&mut self, tool: &str, mut arguments: Value) -> Value {
-        if !tool.starts_with("session") && arguments.get("timeout_ms").is_none() {
-            // The machine may be busy with another test's browser.
-            arguments["timeout_ms"] = 30_000.into();
-        }
+    pub fn ok(&mut self, tool: &str, arguments: Value) -> Value {
         let envelope = self.call(tool, arguments.clone());
         if envelope["ok"] != true {
             eprintln!("The apps, and their last output: {}", self.call("list_apps", json!({})));
@@ -119,11 +115,7 @@ impl Agent {
     }
 
     #[track_caller]
-    pub fn fails(&mut self, tool: &str, mut arguments: Value, code: &str) -> Value {
-        if !tool.starts_with("session") && tool != "open_app" && arguments.get("timeout_ms").is_none() {
-            arguments["timeout_ms"] =
-                if tool.starts_with("files_") || tool.starts_with("wm_") { 30_000 } else { 500 }.into();
-        }
+    pub fn fails(&mut self, tool: &str, arguments: Value, code: &str) -> Value {
         let envelope = self.call(tool, arguments.clone());
         assert_eq!(
             envelope["error"]["code"],
@@ -165,7 +157,7 @@ impl Agent {
     /// Returns its window.
     #[track_caller]
     pub fn open(&mut self, command: &[&str]) -> Value {
-        self.ok("open_app", json!({"command": command, "timeout_ms": 50_000}))["window"].clone()
+        self.ok("open_app", json!({"command": command}))["window"].clone()
     }
 
     #[track_caller]

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Agent, PATIENCE, World, in_repo, site};
+use super::{Agent, TEST_TIMEOUT, World, in_repo, site};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kit {
@@ -20,6 +20,17 @@ pub enum Kit {
     Probe,
     /// Two buttons that change places at the worst moment.
     Shifty,
+}
+
+pub const BROWSERS: [Kit; 2] = [Kit::Chromium, Kit::Firefox];
+
+/// A session of its own, with one scene open.
+pub fn open_scene(kit: Kit, scene: &str, flags: &[&str]) -> (World, Agent, Form) {
+    eprintln!("{scene} in {kit:?}");
+    let world = World::new();
+    let mut agent = Agent::start(&world, flags);
+    let form = Form::scene(&world, &mut agent, kit, scene);
+    (world, agent, form)
 }
 
 pub const X11: &[&str] = &["GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb"];
@@ -44,6 +55,23 @@ pub fn quiet_firefox(world: &World, url: &str) -> Vec<String> {
     ["firefox-esr", "--offline", "--profile", &world.path("firefox"), url].map(Into::into).into()
 }
 
+fn script(name: &str) -> Vec<String> {
+    vec!["/usr/bin/python3".into(), in_repo("tests/apps").join(name).display().to_string()]
+}
+
+pub fn scene_command(kit: Kit, scene: &str) -> Vec<String> {
+    let mut command = script(&format!("{kit:?}_scenes.py").to_lowercase());
+    command.extend(scene.split(' ').map(String::from));
+    command
+}
+
+fn browser(world: &World, kit: Kit, url: &str) -> Vec<String> {
+    match kit {
+        Kit::Firefox => quiet_firefox(world, url),
+        _ => QUIET_CHROMIUM.iter().copied().chain([url]).map(Into::into).collect(),
+    }
+}
+
 pub struct Form {
     pub window: Value,
     log_file: String,
@@ -54,11 +82,6 @@ pub struct Form {
 
 impl Form {
     pub fn open(world: &World, agent: &mut Agent, kit: Kit, env: &[&str]) -> Self {
-        let log_file =
-            (0..).map(|number| format!("form-{number}.log")).find(|name| !fs::exists(world.path(name)).unwrap());
-        let log_file = world.write(&log_file.unwrap(), "");
-        let script =
-            |name: &str| vec!["/usr/bin/python3".to_owned(), in_repo("tests/apps").join(name).display().to_string()];
         let (url, posts) = if matches!(kit, Kit::Chromium | Kit::Firefox) { serve_page() } else { Default::default() };
         let command = match kit {
             Kit::Gtk3 => script("gtk3_form.py"),
@@ -66,12 +89,33 @@ impl Form {
             Kit::Qt => script("qt_form.py"),
             Kit::Probe => script("probe.py"),
             Kit::Shifty => script("shifty.py"),
-            Kit::Chromium => QUIET_CHROMIUM.iter().copied().chain([&*url]).map(Into::into).collect(),
-            Kit::Firefox => quiet_firefox(world, &url),
+            Kit::Chromium | Kit::Firefox => browser(world, kit, &url),
         };
+        Self::run(world, agent, command, env, posts)
+    }
+
+    /// A small window with one trap: a function of `tests/apps/*_scenes.py` with its arguments, or a file of
+    /// `tests/apps/pages`.
+    pub fn scene(world: &World, agent: &mut Agent, kit: Kit, scene: &str) -> Self {
+        if matches!(kit, Kit::Chromium | Kit::Firefox) {
+            let (origin, posts) = serve_page();
+            return Self::run(world, agent, browser(world, kit, &format!("{origin}{scene}.html")), &[], posts);
+        }
+        Self::run(world, agent, scene_command(kit, scene), &[], None)
+    }
+
+    pub fn run(
+        world: &World,
+        agent: &mut Agent,
+        command: Vec<String>,
+        env: &[&str],
+        posts: Option<Receiver<String>>,
+    ) -> Self {
+        let log_file =
+            (0..).map(|number| format!("form-{number}.log")).find(|name| !fs::exists(world.path(name)).unwrap());
+        let log_file = world.write(&log_file.unwrap(), "");
         let env = [env, &[&format!("FORM_LOG={log_file}")]].concat().join("\n");
-        let opened = agent
-            .ok("open_app", json!({"command": command, "env": env.lines().collect::<Vec<_>>(), "timeout_ms": 50_000}));
+        let opened = agent.ok("open_app", json!({"command": command, "env": env.lines().collect::<Vec<_>>()}));
         let mut form = Self { window: opened["window"].clone(), log_file, posts, posted: String::new() };
         if form.posts.is_some() {
             form.got("loaded", true);
@@ -91,7 +135,7 @@ impl Form {
     pub fn got(&mut self, event: &str, value: impl Into<Value>) {
         let value = value.into();
         while self.all(event).last() != Some(&value) {
-            let post = self.posts.as_ref().and_then(|posts| posts.recv_timeout(PATIENCE / 4).ok());
+            let post = self.posts.as_ref().and_then(|posts| posts.recv_timeout(TEST_TIMEOUT / 4).ok());
             let post = post.unwrap_or_else(|| {
                 panic!("{event} should be {value:.200}, and is {:.300}", json!(self.all(event).last()).to_string())
             });
@@ -108,7 +152,17 @@ pub fn serve_page() -> (String, Option<Receiver<String>>) {
     let (sender, posts) = channel();
     let origin = site::serve(move |request| {
         let _ = sender.send(request.body);
-        site::page(if request.path == "/" { include_str!("../../apps/form.html") } else { "" })
+        let name = request.path[1..].split('?').next().unwrap();
+        match name {
+            "" => return site::page(include_str!("../../apps/form.html")),
+            "never" => loop {
+                std::thread::park();
+            },
+            // A real server takes a moment.
+            "results.html" => std::thread::sleep(std::time::Duration::from_millis(300)),
+            _ => {}
+        }
+        site::page(&fs::read_to_string(in_repo("tests/apps/pages").join(name)).unwrap_or_default())
     });
     (origin + "/", Some(posts))
 }

@@ -26,7 +26,7 @@ use rustix::{
 use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_aquarium");
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn in_repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -191,7 +191,7 @@ impl Helper {
     #[track_caller]
     pub fn line_with(&self, part: &str) -> String {
         loop {
-            let line = self.lines.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no line with {part:?} came"));
+            let line = self.lines.recv_timeout(TEST_TIMEOUT).unwrap_or_else(|_| panic!("no line with {part:?} came"));
             if line.contains(part) {
                 return line;
             }

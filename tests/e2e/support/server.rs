@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Helper, PATIENCE, PROGRAM, World};
+use super::{Helper, PROGRAM, TEST_TIMEOUT, World};
 
 pub struct Server {
     pub process: Helper,
@@ -39,7 +39,7 @@ impl Server {
 
     pub fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TEST_TIMEOUT)).unwrap();
         stream
     }
 

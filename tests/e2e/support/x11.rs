@@ -12,7 +12,7 @@ use x11rb::{
     rust_connection::RustConnection,
 };
 
-use super::{Helper, PATIENCE, World};
+use super::{Helper, TEST_TIMEOUT, World};
 
 pub struct Desktop {
     pub world: World,
@@ -48,7 +48,7 @@ impl Desktop {
             if let Some(found) = look(self) {
                 return found;
             }
-            assert!(began.elapsed() < PATIENCE, "never saw {what}");
+            assert!(began.elapsed() < TEST_TIMEOUT, "never saw {what}");
             if std::iter::from_fn(|| self.connection.poll_for_event().unwrap()).count() == 0 {
                 let _ = poll(
                     &mut [PollFd::new(self.connection.stream(), PollFlags::IN)],

@@ -14,21 +14,21 @@ use tokio::{
 };
 
 use super::malformed;
-use crate::remote::connections::PATIENCE;
+use crate::remote::connections::TIMEOUT;
 
 const NO_SECURITY: u8 = 1;
 const VNC_SECURITY: u8 = 2;
 /// Many clients ask the person for the password only once they have been challenged.
-const TYPING_PATIENCE: Duration = Duration::from_secs(60);
+const TYPING_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Password {
     pub text: String,
     pub guesses: Mutex<Interval>,
 }
 
-async fn read<const N: usize>(from: &mut (impl AsyncRead + Unpin), patience: Duration) -> io::Result<[u8; N]> {
+async fn read<const N: usize>(from: &mut (impl AsyncRead + Unpin), longest: Duration) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
-    timeout(patience, from.read_exact(&mut bytes)).await??;
+    timeout(longest, from.read_exact(&mut bytes)).await??;
     Ok(bytes)
 }
 
@@ -44,7 +44,7 @@ fn response_to(mut challenge: [u8; 16], password: &str) -> [u8; 16] {
 /// Ends after the client's `ClientInit`. Every viewer shares the screen, whatever that asks.
 pub async fn greet(client: &mut (impl AsyncRead + AsyncWrite + Unpin), password: Option<&Password>) -> io::Result<()> {
     client.write_all(b"RFB 003.008\n").await?;
-    let minor = match &read::<12>(client, PATIENCE).await? {
+    let minor = match &read::<12>(client, TIMEOUT).await? {
         b"RFB 003.008\n" => 8,
         b"RFB 003.007\n" => 7,
         other if other.starts_with(b"RFB 003.") => 3,
@@ -55,14 +55,14 @@ pub async fn greet(client: &mut (impl AsyncRead + AsyncWrite + Unpin), password:
         client.write_u32(security.into()).await?;
     } else {
         client.write_all(&[1, security]).await?;
-        if read(client, TYPING_PATIENCE).await? != [security] {
+        if read(client, TYPING_TIMEOUT).await? != [security] {
             return Err(malformed());
         }
     }
     if let Some(password) = password {
-        let challenge = crate::random::bytes().map_err(io::Error::other)?;
+        let challenge = crate::base::random::bytes().map_err(io::Error::other)?;
         client.write_all(&challenge).await?;
-        let response = read::<16>(client, TYPING_PATIENCE).await?;
+        let response = read::<16>(client, TYPING_TIMEOUT).await?;
         password.guesses.lock().await.tick().await;
         if !bool::from(response.ct_eq(&response_to(challenge, &password.text))) {
             client.write_all(if minor == 8 { b"\0\0\0\x01\0\0\0\x0ewrong password" } else { b"\0\0\0\x01" }).await?;
@@ -72,5 +72,5 @@ pub async fn greet(client: &mut (impl AsyncRead + AsyncWrite + Unpin), password:
     if password.is_some() || minor == 8 {
         client.write_u32(0).await?;
     }
-    read::<1>(client, PATIENCE).await.map(drop)
+    read::<1>(client, TIMEOUT).await.map(drop)
 }

@@ -9,7 +9,7 @@ use tokio::{
 };
 
 use super::{encoding::PixelFormat, malformed};
-use crate::remote::connections::PATIENCE;
+use crate::remote::connections::TIMEOUT;
 
 /// What concerns the picture.
 pub enum Wish {
@@ -34,7 +34,7 @@ pub enum Message {
 
 pub async fn read(client: &mut (impl AsyncRead + Unpin)) -> io::Result<Message> {
     let kind = client.read_u8().await?;
-    timeout(PATIENCE, read_body(client, kind)).await?
+    timeout(TIMEOUT, read_body(client, kind)).await?
 }
 
 async fn read_body(client: &mut (impl AsyncRead + Unpin), kind: u8) -> io::Result<Message> {

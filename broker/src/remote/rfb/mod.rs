@@ -39,18 +39,18 @@ fn malformed() -> io::Error {
 
 /// Goes on from the handshake, until the client or the session ends.
 pub async fn serve(client: impl AsyncRead + AsyncWrite, feed: Feed, shortcuts: Shortcuts) -> io::Result<()> {
-    let ((from_client, to_client), (sender, wishes)) = (tokio::io::split(client), mpsc::channel(64));
+    let ((from_client, to_client), (sender, options)) = (tokio::io::split(client), mpsc::channel(64));
     let Feed { updates, to_session } = feed;
     tokio::select! {
         ended = listen(from_client, sender, &to_session, Hands::new(shortcuts)) => ended,
-        ended = answer(to_client, wishes, &to_session, updates) => ended,
+        ended = answer(to_client, options, &to_session, updates) => ended,
     }
 }
 
 /// Input goes straight on, so that it never waits behind a frame.
 async fn listen(
     from_client: impl AsyncRead + Unpin,
-    wishes: mpsc::Sender<Wish>,
+    options: mpsc::Sender<Wish>,
     to_session: &Sender,
     mut hands: Hands,
 ) -> io::Result<()> {
@@ -58,7 +58,7 @@ async fn listen(
     loop {
         let mut inputs = Vec::new();
         match messages::read(&mut from_client).await? {
-            Message::Wish(wish) => wishes.send(wish).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
+            Message::Wish(wish) => options.send(wish).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
             Message::Key { key, down } => match hands.shortcut(key, down) {
                 Some(Stroke::First) => to_session.send(&FromViewer::ToggleControl).await?,
                 Some(Stroke::Further) => {}
@@ -76,7 +76,7 @@ async fn listen(
 /// The session is asked for a frame only while the client waits for one, so a slow client skips frames.
 async fn answer(
     mut to_client: impl AsyncWrite + Unpin,
-    mut wishes: mpsc::Receiver<Wish>,
+    mut options: mpsc::Receiver<Wish>,
     to_session: &Sender,
     mut updates: mpsc::Receiver<(Update, Vec<u8>)>,
 ) -> io::Result<()> {
@@ -107,7 +107,7 @@ async fn answer(
             to_session.send(&FromViewer::Next).await?;
         }
         let wish = tokio::select! {
-            wish = wishes.recv() => wish.ok_or_else(malformed)?,
+            wish = options.recv() => wish.ok_or_else(malformed)?,
             update = updates.recv() => {
                 let Some((update, bytes)) = update else { return Ok(()) };
                 update.patch.into_iter().for_each(|patch| screen.apply(patch, &bytes));

@@ -1,0 +1,261 @@
+//! An element's name and value, and what a source has to read to know them.
+
+use aquarium_protocols::{element::State, role::Role};
+
+use super::{
+    Layout, Place,
+    flatten::Branch,
+    vocabulary::{self, number_text},
+};
+use crate::{
+    Gap, Node, Presence, Scroller,
+    raw::{Flags, Interfaces, RawNode, RawRole},
+    toolkit::{ChoiceLookup, Profile},
+};
+
+/// A tree holds this much of a text. The rest is read from the element when it is needed.
+pub const MAX_VALUE_CHARS: usize = 2000;
+/// Stands in a text for a child that has text of its own.
+const EMBEDDED: char = '\u{fffc}';
+const PASSWORD_WORDS: &[&str] =
+    &["password", "passphrase", "passwort", "mot de passe", "contraseña", "пароль", "密码", "密碼"];
+
+/// What to read of an object, once its name is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Nothing,
+    Text,
+    Number,
+    Maximum,
+    Choice,
+}
+
+pub fn clean_name(name: &str, profile: &Profile) -> String {
+    (profile.reading.clean_name)(name.replace(['\u{feff}', EMBEDDED], "").trim()).into()
+}
+
+fn is_field(role: Role) -> bool {
+    matches!(role, Role::Textbox | Role::Combobox | Role::Slider | Role::SpinButton | Role::ProgressBar | Role::Listbox)
+}
+
+pub fn needs_label(place: &Place) -> bool {
+    is_field(place.role) && !place.ancestry.in_page
+}
+
+fn takes_hint(role: Role) -> bool {
+    role.is_control() && !matches!(role, Role::Cell | Role::ListItem)
+}
+
+pub fn needs_hint(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
+    takes_hint(place.role) && name(raw, place, profile).is_empty()
+}
+
+fn own_name(raw: &RawNode, place: &Place, profile: &Profile) -> String {
+    let name = clean_name(&raw.name, profile);
+    match place.role {
+        Role::Label if place.ancestry.in_page && profile.reading.labels_repeat_values => String::new(),
+        role if role.is_menu_item() && !place.ancestry.in_page => (profile.reading.clean_menu_item_name)(&name).into(),
+        _ => name,
+    }
+}
+
+fn is_named_after_choice(place: &Place, profile: &Profile) -> bool {
+    place.role == Role::Combobox && profile.reading.names_combo_after_choice
+}
+
+fn name(raw: &RawNode, place: &Place, profile: &Profile) -> String {
+    let own = own_name(raw, place, profile);
+    let prefers_label = !raw.label.is_empty() && (own.is_empty() || is_named_after_choice(place, profile));
+    let name = if prefers_label { clean_name(&raw.label, profile) } else { own };
+    if name.is_empty() && takes_hint(place.role) { clean_name(&raw.hint, profile) } else { name }
+}
+
+/// Whether the app itself draws dots for the text.
+pub fn hides_its_text(role: RawRole, actions: &[String], profile: &Profile) -> bool {
+    role == RawRole::PasswordText || actions.iter().any(|action| Some(&**action) == profile.reading.password_action)
+}
+
+pub fn is_password(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
+    let is_named_so = || {
+        let name = name(raw, place, profile).to_lowercase();
+        PASSWORD_WORDS.iter().any(|word| name.contains(word))
+    };
+    place.role == Role::Textbox
+        && (hides_its_text(raw.role, &raw.actions, profile) || (profile.reading.leaks_passwords && is_named_so()))
+}
+
+/// Whether an object with no name is named by its text.
+fn is_named_by_text(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
+    let holds_text = place.role.is_static_text()
+        || matches!(place.role, Role::Generic | Role::ListItem | Role::Status | Role::Alert);
+    let has_runs = place.ancestry.in_page && profile.reading.has_text_runs;
+    holds_text && !has_runs && name(raw, place, profile).is_empty()
+}
+
+pub fn needed(raw: &RawNode, place: &Place, profile: &Profile) -> Content {
+    let has_text = raw.interfaces.contains(Interfaces::TEXT);
+    let has_value = raw.interfaces.contains(Interfaces::VALUE);
+    match place.role {
+        _ if raw.is_secret => Content::Nothing,
+        Role::Textbox | Role::Terminal | Role::Cell if has_text => Content::Text,
+        Role::Slider | Role::SpinButton | Role::ProgressBar if has_value => Content::Number,
+        Role::Combobox if profile.reading.choice_lookup != ChoiceLookup::Name => Content::Choice,
+        _ if has_value && profile.placement.recycles_rows && is_scroll_bar_part(place) => Content::Maximum,
+        _ if has_text && is_named_by_text(raw, place, profile) => Content::Text,
+        _ => Content::Nothing,
+    }
+}
+
+fn is_scroll_bar_part(place: &Place) -> bool {
+    place.role == Role::ScrollBar || place.ancestry.parent == RawRole::ScrollBar
+}
+
+fn value(raw: &RawNode, place: &Place, profile: &Profile) -> Option<String> {
+    match place.role {
+        _ if raw.is_secret => None,
+        Role::Textbox | Role::Terminal | Role::Cell => raw.text.as_ref().map(|text| text.text.clone()),
+        Role::Slider | Role::SpinButton | Role::ProgressBar => raw.number.map(number_text),
+        Role::Combobox => {
+            let choice = raw.choice.as_ref().map(|choice| clean_name(choice, profile)).filter(|it| !it.is_empty());
+            choice.or_else(|| is_named_after_choice(place, profile).then(|| own_name(raw, place, profile)))
+        }
+        _ => None,
+    }
+}
+
+fn node(raw: &RawNode, place: &Place, profile: &Profile) -> Node {
+    let mut states = vocabulary::states(raw.role, place.role, raw.flags, profile);
+    if place.presence != Presence::InView {
+        states.push(State::Offscreen);
+    }
+    if raw.is_secret {
+        states.push(State::Password);
+    }
+    let has_popup = raw.flags.contains(Flags::HAS_POPUP) && place.role != Role::Textbox;
+    let is_loading = raw.role == RawRole::DocumentWeb && raw.flags.contains(Flags::BUSY) && place.visible.is_some();
+    let mut node = Node {
+        id: raw.id.clone(),
+        role: place.role,
+        raw_role: raw.role,
+        flags: raw.flags,
+        name: name(raw, place, profile),
+        raw_name: raw.name.clone(),
+        value: value(raw, place, profile),
+        states,
+        actions: raw.actions.clone(),
+        bounds: place.bounds,
+        visible: place.visible,
+        reported: place.reported,
+        popup: place.popup,
+        presence: place.presence,
+        has_text: raw.interfaces.contains(Interfaces::TEXT) && !raw.is_secret,
+        is_text_cut: raw.text.as_ref().is_some_and(|text| text.is_cut),
+        opens_menu: has_popup || (raw.role == RawRole::Menu && place.role == Role::MenuItem),
+        holds_focus: false,
+        gap: if is_loading { Some(Gap::Loading) } else { raw.gap },
+        scrollers: Vec::new(),
+        parent: None,
+        end: 0,
+    };
+    if let Some(text) = &raw.text
+        && is_named_by_text(raw, place, profile)
+    {
+        node.name = clean_name(&text.text, profile);
+        if node.role == Role::Generic && !node.name.is_empty() {
+            node.role = Role::Text;
+        }
+    }
+    node
+}
+
+/// Makes an element of an object. Its children may supply its name or its value.
+pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, layout: &Layout) -> Branch {
+    let (profile, role) = (layout.profile, place.role);
+    let mut branch = Branch { node: node(raw, place, profile), children, scrollers: Vec::new(), maximum: raw.maximum };
+    if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
+        branch.node.name = inner_text(&branch);
+    }
+    if role == Role::Textbox && branch.node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {
+        let is_cut = branch.descendants().any(|inner| inner.node.is_text_cut || inner.node.gap.is_some());
+        branch.node.is_text_cut |= is_cut;
+        branch.node.value = Some(rich_text(&branch));
+        branch.node.has_text = false;
+    }
+    if role == Role::Combobox && branch.node.value.is_none() {
+        branch.node.value = match branch.children.iter().find(|child| child.node.role == Role::Textbox) {
+            Some(entry) => entry.node.value.clone(),
+            None => Some(inner_text(&branch).trim_start_matches(&branch.node.name).trim().to_owned()),
+        };
+    }
+    if role == Role::Group && profile.reading.reverses_grids {
+        put_in_reading_order(&mut branch.children);
+    }
+    if role == Role::Cell {
+        name_cell(&mut branch, profile);
+    }
+    branch.node.opens_menu |= role.is_menu_item() && branch.children.iter().any(|child| child.node.role == Role::Menu);
+    if raw.is_secret || (role == Role::Textbox && profile.reading.is_browser) {
+        branch.children.clear();
+    }
+    branch.scrollers = scrollers_in(&branch, place);
+    branch
+}
+
+fn name_cell(cell: &mut Branch, profile: &Profile) {
+    let node = &mut cell.node;
+    if profile.reading.splits_cells {
+        let parts = cell.children.extract_if(.., |part| !part.node.has_action("toggle"));
+        let names: Vec<String> = parts.map(|part| part.node.name).filter(|name| !name.is_empty()).collect();
+        if node.name.is_empty() {
+            node.name = names.join(" ");
+        }
+    }
+    let text = node.value.take().map(|value| clean_name(&value, profile)).filter(|text| *text != node.name);
+    if node.name.is_empty() { node.name = text.unwrap_or_default() } else { node.value = text }
+}
+
+fn collect_texts(branch: &Branch, texts: &mut Vec<String>) {
+    for child in &branch.children {
+        let node = &child.node;
+        let shows_the_choice = (branch.node.role == Role::Combobox && node.role == Role::Button)
+            || (node.role == Role::Option && node.popup.is_none() && node.visible.is_some());
+        if node.role.is_static_text() && !node.name.is_empty() {
+            texts.push(node.name.clone());
+        } else if !node.role.is_control() || shows_the_choice {
+            collect_texts(child, texts);
+        }
+    }
+}
+
+fn inner_text(branch: &Branch) -> String {
+    let mut texts = Vec::new();
+    collect_texts(branch, &mut texts);
+    texts.join(" ")
+}
+
+/// The text of an editor in a page, whose own text has a placeholder for each paragraph.
+fn rich_text(editor: &Branch) -> String {
+    let paragraph = |block: &Branch| format!("{} {}", block.node.name, inner_text(block)).trim().to_owned();
+    editor.children.iter().map(paragraph).collect::<Vec<_>>().join("\n")
+}
+
+fn put_in_reading_order(children: &mut [Branch]) {
+    let mut placed = children.iter().filter_map(|child| child.node.bounds);
+    if let (Some(first), Some(last)) = (placed.next(), placed.next_back())
+        && (first.y >= last.bottom() || (first.bottom() > last.y && first.x >= last.right()))
+    {
+        children.reverse();
+    }
+}
+
+/// The scroll bars that belong to an object. A bar may be wrapped in a container, and may itself wrap its value.
+fn scrollers_in(branch: &Branch, place: &Place) -> Vec<Scroller> {
+    let wrapped = branch.children.iter().filter(|child| child.children.len() == 1).flat_map(|child| &child.children);
+    let bars = branch.children.iter().chain(wrapped).filter(|child| child.node.role == Role::ScrollBar);
+    let scroller = |bar: &Branch| Scroller {
+        bar: bar.children.first().unwrap_or(bar).node.id.clone(),
+        is_vertical: bar.node.bounds.map_or(bar.node.flags.contains(Flags::VERTICAL), |it| it.height > it.width),
+        viewport: place.visible.unwrap_or(place.inner.clip),
+    };
+    bars.map(scroller).collect()
+}

@@ -1,0 +1,276 @@
+//! Decides, for one object, where it is and whether it is in view.
+
+use aquarium_protocols::{Rect, role::Role};
+
+use super::{
+    Anchor, Layout,
+    vocabulary::{self, Ancestry},
+};
+use crate::{
+    Presence, Reach,
+    raw::{Coordinates, Flags, RawNode, RawRole},
+    toolkit::PopupOrigin,
+};
+
+/// What an object inherits from its ancestors.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    pub anchor: Anchor,
+    pub clip: Rect,
+    /// The parent's bounds.
+    pub holder: Rect,
+    pub ancestry: Ancestry,
+    pub can_scroll: bool,
+    pub depth: u32,
+    presence: Presence,
+    in_open_combo: bool,
+    /// A top-level object that is no window, and so must be a popup to count.
+    is_loose: bool,
+}
+
+/// Where an object is.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub role: Role,
+    pub ancestry: Ancestry,
+    pub visible: Option<Rect>,
+    /// The scope of its children.
+    pub inner: Scope,
+    pub(super) bounds: Option<Rect>,
+    pub(super) reported: Option<(Coordinates, Rect)>,
+    pub(super) popup: Option<Rect>,
+    pub(super) presence: Presence,
+}
+
+/// Why an object is not in a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dropped {
+    Hidden,
+    ScrolledAway,
+    InClosedMenu,
+    NotInAPopup,
+    Undrawn,
+}
+
+impl Dropped {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Hidden => "the app says that it does not show, or gives it no size",
+            Self::ScrolledAway => "it is scrolled out of view",
+            Self::InClosedMenu => "it is in a closed menu",
+            Self::NotInAPopup => "it is neither a window nor the content of an open popup",
+            Self::Undrawn => "it is a second menu bar that the app does not draw",
+        }
+    }
+}
+
+impl Layout {
+    pub fn root_scope(&self) -> Scope {
+        Scope {
+            anchor: self.base,
+            clip: self.screen,
+            holder: self.window_bounds,
+            ancestry: Ancestry { parent: RawRole::Application, in_combo: false, in_page: false },
+            can_scroll: false,
+            depth: 0,
+            presence: Presence::InView,
+            in_open_combo: false,
+            is_loose: false,
+        }
+    }
+
+    pub fn bubble_scope(&self) -> Scope {
+        Scope { depth: 1, ..self.root_scope() }
+    }
+
+    pub fn loose_scope(&self) -> Scope {
+        Scope { is_loose: true, ..self.bubble_scope() }
+    }
+
+    fn is_showing(&self, node: &RawNode, scope: Scope) -> bool {
+        // A notebook may hide its tabs, and still shows the page of the one that is selected.
+        let is_current_page = scope.ancestry.parent == RawRole::PageTabList && node.flags.contains(Flags::SELECTED);
+        let claims_to_show = is_current_page || (self.profile.placement.is_showing)(node.flags, scope.ancestry.parent);
+        scope.depth == 0 || (claims_to_show && scope.presence == Presence::InView && !node.has_stale_extents)
+    }
+
+    /// Whether scrolling could show an object, if it does not show now.
+    fn may_scroll_in(&self, node: &RawNode, scope: Scope) -> bool {
+        let is_in_list = matches!(scope.ancestry.parent, RawRole::List | RawRole::Table | RawRole::Tree);
+        let has_size = || node.extents(scope.anchor.coordinates).is_some_and(|extents| !extents.is_empty());
+        let only_looks_hidden = self.profile.placement.scrolled_rows_look_hidden && is_in_list && has_size();
+        scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden)
+    }
+
+    /// Drops what can be dropped by its flags and extents alone, which saves asking for its role.
+    pub fn check_shows(&self, node: &RawNode, scope: Scope) -> Result<(), Dropped> {
+        if self.reach == Reach::Everything || self.is_showing(node, scope) {
+            return Ok(());
+        }
+        // The hidden children of a scroll pane are its scroll bars.
+        let is_content = !scope.ancestry.in_combo && scope.ancestry.parent != RawRole::ScrollPane;
+        Err(if is_content && self.may_scroll_in(node, scope) { Dropped::ScrolledAway } else { Dropped::Hidden })
+    }
+
+    /// The coordinates in which [`Self::locate`] will want an object's extents. A popup may have its own.
+    pub fn coordinates_for(&self, node: &RawNode, scope: Scope) -> Coordinates {
+        self.anchor_for(node, scope).coordinates
+    }
+
+    pub fn locate(&self, node: &RawNode, scope: Scope) -> Result<Place, Dropped> {
+        self.check_shows(node, scope)?;
+        let role = vocabulary::role(node.role, node.flags, scope.ancestry);
+        let anchor = self.anchor_for(node, scope);
+        let is_popup = anchor.popup != scope.anchor.popup;
+        if scope.is_loose && !is_popup {
+            return Err(Dropped::NotInAPopup);
+        }
+        let scope = Scope { anchor, clip: if is_popup { self.room(anchor) } else { scope.clip }, ..scope };
+        let extents = self.usable_extents(node, scope);
+        let bounds = extents.map(|extents| self.on_screen(anchor, extents)).filter(|bounds| !bounds.is_empty());
+        let visible =
+            if self.is_showing(node, scope) { bounds.and_then(|it| it.intersection(scope.clip)) } else { None };
+        let presence = self.presence(node, role, bounds, visible.is_some(), scope)?;
+        match (presence, self.reach) {
+            (Presence::InView, _) | (_, Reach::Everything) => {}
+            (Presence::ScrolledAway, _) => return Err(Dropped::ScrolledAway),
+            (Presence::InClosedMenu, _) => return Err(Dropped::InClosedMenu),
+        }
+        if visible.is_some() {
+            self.note_used(anchor);
+        }
+        let mut place = Place {
+            role,
+            ancestry: scope.ancestry,
+            visible,
+            inner: scope,
+            bounds: if presence == Presence::InClosedMenu { None } else { bounds },
+            reported: extents.map(|extents| (anchor.coordinates, extents)),
+            popup: self.popup_bounds(anchor),
+            presence,
+        };
+        place.inner = self.inner_scope(node, &place, scope);
+        Ok(place)
+    }
+
+    pub fn reads_children(&self, node: &RawNode, place: &Place) -> bool {
+        let is_closed = place.inner.presence == Presence::InClosedMenu && self.reach != Reach::Everything;
+        self.reach != Reach::Frame && !is_closed && !(self.profile.reading.is_leaf)(node.role)
+    }
+
+    fn usable_extents(&self, node: &RawNode, scope: Scope) -> Option<Rect> {
+        let is_stale = node.has_stale_extents
+            || (self.profile.placement.recycles_rows
+                && scope.presence == Presence::ScrolledAway
+                && scope.holder.is_empty());
+        let is_somewhere = self.is_showing(node, scope) || self.may_scroll_in(node, scope);
+        if is_somewhere && !is_stale { node.extents(scope.anchor.coordinates) } else { None }
+    }
+
+    fn presence(
+        &self,
+        node: &RawNode,
+        role: Role,
+        bounds: Option<Rect>,
+        is_visible: bool,
+        scope: Scope,
+    ) -> Result<Presence, Dropped> {
+        let (placement, Ancestry { in_combo, in_page, .. }) = (&self.profile.placement, scope.ancestry);
+        if placement.has_undrawn_menu_bar && role == Role::MenuBar && bounds.is_none() {
+            return Err(Dropped::Undrawn);
+        }
+        let is_menu = role == Role::Menu || (role == Role::Listbox && in_combo);
+        let is_in_menu = is_menu || role.is_menu_item() || (role == Role::Option && in_combo);
+        let may_scroll_in = self.may_scroll_in(node, scope);
+        match scope.presence {
+            Presence::InView => {}
+            Presence::ScrolledAway if !node.flags.contains(Flags::VISIBLE) && !is_in_menu && !may_scroll_in => {
+                return Err(Dropped::Hidden);
+            }
+            inherited => return Ok(inherited),
+        }
+        let is_in_popup = scope.anchor.popup.is_some();
+        if placement.closed_menus_show && is_menu && !is_in_popup {
+            return Ok(Presence::InClosedMenu);
+        }
+        // A container may have no size, or lie elsewhere, while its children show. That includes the combo box under
+        // which a browser draws the list of another.
+        let is_container = (!role.is_control() && (!role.is_static_text() || in_page))
+            || (matches!(role, Role::Combobox | Role::Tab) && bounds.is_none());
+        let only_holds = is_container && (bounds.is_none() || is_menu || (in_page && !role.is_static_text()));
+        let is_showing = self.is_showing(node, scope);
+        if is_showing && (is_visible || only_holds) {
+            return Ok(Presence::InView);
+        }
+        let is_drawn_in_page = in_page && bounds.is_some() && !in_combo;
+        if is_in_menu && !is_in_popup && !scope.in_open_combo && !is_drawn_in_page {
+            return Ok(Presence::InClosedMenu);
+        }
+        if may_scroll_in || is_in_menu || (is_showing && bounds.is_some()) {
+            return Ok(Presence::ScrolledAway);
+        }
+        Err(Dropped::Hidden)
+    }
+
+    fn anchor_for(&self, node: &RawNode, scope: Scope) -> Anchor {
+        let Some(extents) = self.usable_extents(node, scope) else { return scope.anchor };
+        let (placement, ancestry) = (&self.profile.placement, scope.ancestry);
+        let looks_like_popup = scope.is_loose
+            || matches!(node.role, RawRole::Menu | RawRole::PopupMenu | RawRole::ToolTip | RawRole::Window)
+            || (ancestry.in_combo && matches!(node.role, RawRole::List | RawRole::ListBox))
+            || (placement.popup_role == Some(node.role) && scope.depth > 1);
+        let may_be_popup = scope.depth > 0 && (scope.is_loose || placement.popup_origin != PopupOrigin::Surface);
+        if looks_like_popup
+            && may_be_popup
+            && let Some(anchor) = self.filled_popup(scope.anchor, extents)
+        {
+            return anchor;
+        }
+        match node.role {
+            RawRole::MenuItem if scope.in_open_combo && ancestry.in_page && scope.anchor.popup.is_none() => {
+                self.popup_around(scope.anchor, extents)
+            }
+            RawRole::DocumentWeb if !ancestry.in_page => self.in_page(scope.anchor, extents, scope.holder),
+            _ if placement.content_ignores_bars => self.aligned_with_holder(scope.anchor, extents, scope.holder),
+            _ => scope.anchor,
+        }
+    }
+
+    fn inner_scope(&self, node: &RawNode, place: &Place, scope: Scope) -> Scope {
+        let placement = &self.profile.placement;
+        let in_page = scope.ancestry.in_page || node.role == RawRole::DocumentWeb;
+        let is_combo = node.role == RawRole::ComboBox;
+        let scrolls = in_page
+            || matches!(place.role, Role::Table | Role::Tree | Role::List | Role::Listbox)
+            || matches!(node.role, RawRole::ScrollPane | RawRole::Viewport);
+        let clips =
+            if scope.depth == 0 { placement.window_clips } else { (placement.clips)(node.role, place.role, in_page) };
+        // What is inside a row with stale extents is nowhere either.
+        let holder = if node.has_stale_extents { Rect::default() } else { place.bounds.unwrap_or(scope.holder) };
+        let mut inner = Scope {
+            anchor: scope.anchor,
+            clip: if clips { place.visible.unwrap_or(scope.clip) } else { scope.clip },
+            holder,
+            ancestry: Ancestry { parent: node.role, in_combo: scope.ancestry.in_combo || is_combo, in_page },
+            can_scroll: scope.can_scroll || scrolls,
+            depth: scope.depth + 1,
+            presence: place.presence,
+            in_open_combo: scope.in_open_combo || (is_combo && node.flags.contains(Flags::EXPANDED)),
+            is_loose: false,
+        };
+        let opens_next_popup = placement.popup_origin == PopupOrigin::Surface
+            && node.role == RawRole::Menu
+            && scope.ancestry.parent != RawRole::Window;
+        if opens_next_popup {
+            let is_open = place.role != Role::MenuItem || node.flags.contains(Flags::SELECTED);
+            match self.on_popup_surface(scope.anchor.popup.map_or(0, |index| index + 1)) {
+                Some(anchor) if is_open => {
+                    inner.anchor = anchor;
+                    inner.clip = self.room(anchor);
+                }
+                _ => inner.presence = Presence::InClosedMenu,
+            }
+        }
+        inner
+    }
+}

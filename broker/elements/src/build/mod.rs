@@ -1,0 +1,101 @@
+//! Turns a raw tree into a placed one.
+//!
+//! A source calls [`Layout`] and [`content`] while it reads, to skip what [`build`] would drop.
+
+pub mod content;
+mod flatten;
+mod layout;
+mod locate;
+mod rows;
+pub mod vocabulary;
+
+use std::collections::VecDeque;
+
+use aquarium_protocols::{
+    Rect,
+    window::{Frames, WindowInfo},
+};
+pub use layout::{Anchor, Layout};
+pub use locate::{Dropped, Place, Scope};
+pub use rows::overlap;
+use serde::{Deserialize, Serialize};
+
+use self::flatten::Branch;
+use crate::{Reach, Tree, raw::RawTree, toolkit};
+
+/// What is known of a window apart from its tree.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scene {
+    pub window: WindowInfo,
+    /// Absent where no compositor of ours shows the window. Bounds then count from its corner.
+    pub frames: Option<Frames>,
+    pub screen: Rect,
+    pub scale: f64,
+    pub reach: Reach,
+}
+
+/// `None` if the raw tree lacks the window's own object.
+pub fn build(raw: &RawTree, scene: &Scene) -> Option<Tree> {
+    let profile = toolkit::named(&raw.toolkit);
+    let layout = Layout::new(scene, profile, raw.nodes.get(raw.frame)?);
+    let mut builder = Builder { raw, layout: &layout, places: vec![None; raw.nodes.len()], out_of_view: 0 };
+    let mut root = builder.branch(raw.frame, layout.root_scope())?;
+    if scene.reach != Reach::Frame {
+        for bubble in &raw.bubbles {
+            root.children.extend(builder.branch(*bubble, layout.bubble_scope()));
+        }
+        for loose in &raw.loose {
+            if layout.has_unexplained_popup() {
+                root.children.extend(builder.branch(*loose, layout.loose_scope()));
+            }
+        }
+    }
+    let nodes = flatten::flatten(root, &scene.window);
+    let is_bubble = |index: &usize| {
+        raw.bubbles.iter().flat_map(|bubble| raw.nodes.get(*bubble)).any(|it| it.id == nodes[*index].id)
+    };
+    let bubbles = (0..nodes.len()).filter(is_bubble).collect();
+    let out_of_view = builder.out_of_view;
+    Some(Tree { window: scene.window.clone(), profile, reach: scene.reach, nodes, bubbles, out_of_view })
+}
+
+struct Builder<'a> {
+    raw: &'a RawTree,
+    layout: &'a Layout,
+    /// By raw index, with the index of the parent that it was placed under.
+    places: Vec<Option<(Place, Option<usize>)>>,
+    out_of_view: usize,
+}
+
+impl Builder<'_> {
+    fn branch(&mut self, top: usize, scope: Scope) -> Option<Branch> {
+        // Level by level, as a source reads them: of two objects that could fill a popup, the outer one gets it.
+        let mut queue = VecDeque::from([(top, None, scope)]);
+        while let Some((index, parent, scope)) = queue.pop_front() {
+            // An app may list one object twice, or inside itself.
+            let (Some(node), Some(None)) = (self.raw.nodes.get(index), self.places.get(index)) else { continue };
+            match self.layout.locate(node, scope) {
+                Ok(place) => {
+                    if self.layout.reads_children(node, &place) {
+                        queue.extend(node.children.iter().map(|child| (*child, Some(index), place.inner)));
+                    }
+                    self.out_of_view += node.out_of_view;
+                    self.places[index] = Some((place, parent));
+                }
+                Err(why) => self.out_of_view += usize::from(why == Dropped::ScrolledAway),
+            }
+        }
+        self.assemble(top, None)
+    }
+
+    fn assemble(&mut self, index: usize, parent: Option<usize>) -> Option<Branch> {
+        let (place, _) = self.places.get_mut(index)?.take_if(|(_, placed_under)| *placed_under == parent)?;
+        let raw = &self.raw.nodes[index];
+        let children = raw.children.iter().filter_map(|child| self.assemble(*child, Some(index))).collect();
+        let mut branch = content::branch(raw, &place, children, self.layout);
+        if self.layout.reach == Reach::Everything && self.layout.profile.placement.recycles_rows {
+            rows::mark_far_rows(&mut branch);
+        }
+        Some(branch)
+    }
+}

@@ -1,0 +1,21 @@
+//! An app's elements as plain data.
+//!
+//! A source reads a [`raw::RawTree`] from an app. [`build`] places it on screen and names its elements, with the
+//! help of a [`toolkit`] profile. The other modules answer questions about the resulting [`Tree`]. Nothing here does
+//! I/O, so all of it is tested on trees that were recorded from real apps.
+
+pub mod build;
+pub mod diff;
+pub mod effect;
+pub mod outline;
+pub mod raw;
+pub mod refs;
+pub mod select;
+pub mod target;
+#[cfg(test)]
+mod tests;
+pub mod toolkit;
+mod tree;
+
+pub use raw::{Gap, NodeId};
+pub use tree::{Found, Node, Presence, Reach, Scroller, Tree};

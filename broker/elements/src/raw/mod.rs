@@ -1,0 +1,146 @@
+//! What an app says about its objects, before any of it is interpreted.
+
+mod flags;
+mod role;
+
+use std::{fmt, rc::Rc};
+
+use aquarium_protocols::Rect;
+pub use flags::{Flags, Interfaces};
+pub use role::RawRole;
+use serde::{Deserialize, Serialize};
+
+/// Names an object to the source that read it. A toolkit may later give the same id to another object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct NodeId(pub Rc<str>);
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The two origins that an app can be asked to measure from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coordinates {
+    Screen,
+    Window,
+}
+
+/// Why some of an object's children are unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gap {
+    TooLarge,
+    OutOfTime,
+    /// The app answered with an error.
+    Failed,
+    /// The app replaced them while they were being read.
+    Changed,
+    Loading,
+    /// A long table or list describes only the rows near those in view.
+    FarRows,
+}
+
+impl Gap {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::TooLarge => "the tree is too large to read whole",
+            Self::OutOfTime => "the time ran out before the tree was read",
+            Self::Failed => "the app would not describe some of its elements",
+            Self::Changed => "the app changed while it was being read",
+            Self::Loading => "the page is still loading",
+            Self::FarRows => "a long table or list describes only the rows near those in view",
+        }
+    }
+}
+
+/// The start of an object's text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Text {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_cut: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// One object. A field that the reader had no use for is left empty.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RawNode {
+    pub id: NodeId,
+    pub role: RawRole,
+    pub flags: Flags,
+    #[serde(skip_serializing_if = "is_default")]
+    pub interfaces: Interfaces,
+    #[serde(skip_serializing_if = "is_default")]
+    pub screen_extents: Option<Rect>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub window_extents: Option<Rect>,
+    /// The app's own hit test finds another object at these extents.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_stale_extents: bool,
+    /// In lower case.
+    #[serde(skip_serializing_if = "is_default")]
+    pub actions: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    /// The name of the object that labels it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub label: String,
+    /// Its placeholder, or else its description.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hint: String,
+    /// Its text was not read, because it is a password or was sent a secret.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_secret: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Option<Text>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub number: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub maximum: Option<f64>,
+    /// The name of a combo box's chosen option.
+    #[serde(skip_serializing_if = "is_default")]
+    pub choice: Option<String>,
+    /// Indexes into [`RawTree::nodes`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub children: Vec<usize>,
+    /// How many children were not read because they are scrolled out of view.
+    #[serde(skip_serializing_if = "is_default")]
+    pub out_of_view: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub gap: Option<Gap>,
+}
+
+impl RawNode {
+    pub fn extents(&self, coordinates: Coordinates) -> Option<Rect> {
+        match coordinates {
+            Coordinates::Screen => self.screen_extents,
+            Coordinates::Window => self.window_extents,
+        }
+    }
+
+    pub fn set_extents(&mut self, coordinates: Coordinates, extents: Option<Rect>) {
+        match coordinates {
+            Coordinates::Screen => self.screen_extents = extents,
+            Coordinates::Window => self.window_extents = extents,
+        }
+    }
+}
+
+/// The objects of one window.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RawTree {
+    /// The name of its toolkit's profile.
+    pub toolkit: String,
+    /// The window's own object.
+    pub frame: usize,
+    /// Top-level objects that the app draws over the window, as a part of it.
+    pub bubbles: Vec<usize>,
+    /// Top-level objects that are no window. They count only if they fill one of the window's popups.
+    pub loose: Vec<usize>,
+    pub nodes: Vec<RawNode>,
+}

@@ -1,0 +1,74 @@
+//! Refs: numbers that stay with their elements.
+
+use std::{cell::RefCell, collections::HashMap};
+
+use aquarium_protocols::{
+    Code, Error, Result,
+    element::{Element, Ref},
+    selector::loose_name,
+};
+
+use crate::{Found, NodeId, target::Identity};
+
+pub struct Refs {
+    tag: String,
+    numbers: RefCell<HashMap<NodeId, u32>>,
+    /// Each element as the agent last saw it, by number from 1.
+    shown: RefCell<Vec<Identity>>,
+}
+
+impl Refs {
+    /// `tag` tells these refs from those of any other session.
+    pub fn new(tag: String) -> Self {
+        Self { tag, numbers: RefCell::default(), shown: RefCell::default() }
+    }
+
+    /// Gives an element its ref, and notes how it looks to the agent from now on.
+    pub fn show(&self, node: &Found) -> Element {
+        let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
+        let identity = Identity::of(node);
+        let known = numbers.get(&node.id).copied();
+        // A ref must not pass to the row that has taken over its object.
+        let number = match known.filter(|number| !shown[*number as usize - 1].was_recycled_as(node)) {
+            Some(number) => {
+                shown[number as usize - 1] = identity;
+                number
+            }
+            None => {
+                shown.push(identity);
+                numbers.insert(node.id.clone(), shown.len() as u32);
+                shown.len() as u32
+            }
+        };
+        Element {
+            reference: Ref { tag: self.tag.clone(), number },
+            role: node.role,
+            name: node.name.clone(),
+            value: node.value.clone(),
+            states: node.states.clone(),
+            actions: node.actions.clone(),
+            bounds: node.bounds,
+            window: node.window().clone(),
+            children: None,
+        }
+    }
+
+    pub fn look_up(&self, reference: &Ref) -> Result<Identity> {
+        if reference.tag != self.tag {
+            return Err(Self::stale(reference, "is from another session, or from an earlier run of this one"));
+        }
+        let shown =
+            (reference.number as usize).checked_sub(1).and_then(|index| self.shown.borrow().get(index).cloned());
+        shown.ok_or_else(|| Self::stale(reference, "was never given out"))
+    }
+
+    /// Whether the agent has been shown an element with this name.
+    pub fn has_shown(&self, name: &str) -> bool {
+        let name = loose_name(name);
+        self.shown.borrow().iter().any(|shown| loose_name(&shown.name) == name)
+    }
+
+    pub fn stale(reference: &Ref, why: &str) -> Error {
+        Error::new(Code::StaleRef, format!("{reference} {why}"), "Take a new snapshot, or use a selector.")
+    }
+}

@@ -1,0 +1,136 @@
+//! Which elements a selector matches.
+
+use std::{ops::Range, rc::Rc};
+
+use aquarium_protocols::{
+    role::Role,
+    selector::{Selector, Step, loose_name},
+    text::similarity,
+};
+
+use crate::{Found, Gap, Node, Presence, Tree};
+
+const NEAREST: usize = 5;
+const LEAST_SIMILARITY: f64 = 0.4;
+
+#[derive(Default)]
+pub struct Matches {
+    pub found: Vec<Found>,
+    /// No name needed its case or punctuation overlooked.
+    pub is_exact: bool,
+}
+
+pub fn named(among: impl Iterator<Item = Found>, name: &str) -> Vec<Found> {
+    match_step(among, &Step { name: Some(name.into()), ..Step::default() }).found
+}
+
+/// Whether `node` goes by `role`. Toolkits disagree where callers should not have to care.
+pub fn has_role(node: &Node, role: Role) -> bool {
+    node.role == role
+        || match role {
+            Role::Window => node.role == Role::Dialog,
+            Role::Dialog => node.role == Role::Alert,
+            Role::MenuItem => node.role.is_menu_item() || node.role == Role::Option,
+            Role::Menu => node.role == Role::MenuItem && node.opens_menu,
+            Role::ListItem => node.role == Role::Option,
+            Role::Option => node.role == Role::ListItem,
+            Role::List => node.role == Role::Listbox,
+            Role::Listbox => node.role == Role::List,
+            Role::Label | Role::Text => node.role.is_static_text(),
+            _ => false,
+        }
+}
+
+pub fn select(tree: &Rc<Tree>, selector: &Selector) -> Matches {
+    let mut scopes: Vec<Range<usize>> = std::iter::once(0..tree.nodes.len()).collect();
+    let mut matches = Matches { found: Vec::new(), is_exact: true };
+    for step in &selector.0 {
+        let within = tree.all().filter(|node| scopes.iter().any(|scope| scope.contains(&node.index)));
+        let Matches { found, is_exact } = match_step(within, step);
+        scopes = found.iter().map(|node| tree.descendants(node.index)).collect();
+        matches = Matches { found, is_exact: matches.is_exact && is_exact };
+    }
+    matches
+}
+
+fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
+    let mut found: Vec<Found> = within.filter(|node| step.role.is_none_or(|role| has_role(node, role))).collect();
+    let mut is_exact = true;
+    if let Some(name) = &step.name {
+        let loose = loose_name(name);
+        found.retain(|node| node.name == *name || loose_name(&node.name) == loose);
+        // A control wins over its label, even where only the label has the colon.
+        let is_control = |node: &Found| node.role.is_control() || node.role == Role::Listbox;
+        if step.role.is_none() && found.iter().any(is_control) {
+            found.retain(is_control);
+        } else if step.role.is_none() && found.iter().any(|node| node.role == Role::Group) {
+            found.retain(|node| !node.role.is_static_text());
+        }
+        is_exact = found.iter().any(|node| node.name == *name);
+        found.retain(|node| !is_exact || node.name == *name);
+        // One thing that is described twice, as a row and the button that fills it, counts once.
+        let wrappers: Vec<usize> =
+            found.windows(2).filter(|pair| pair[0].contains(&pair[1])).map(|pair| pair[0].index).collect();
+        found.retain(|node| wrappers.binary_search(&node.index).is_err() || node.opens_menu);
+        let holders: Vec<Found> = found.iter().filter(|node| node.opens_menu).cloned().collect();
+        found.retain(|node| node.role != Role::Menu || !holders.iter().any(|holder| holder.contains(node)));
+    }
+    if let Some(index) = step.index {
+        found = found.into_iter().nth(index - 1).into_iter().collect();
+    }
+    Matches { found, is_exact }
+}
+
+/// Why a tree cannot show that nothing in it matches `selector`.
+pub fn doubt_about_absence(tree: &Tree, selector: &Selector) -> Option<Gap> {
+    let last = selector.0.last()?;
+    let may_be_in_a_row = match last.role {
+        Some(Role::Window | Role::Dialog | Role::Alert) => false,
+        // The far rows of a spreadsheet hold only cells, which are named after their addresses.
+        role if tree.profile.reading.has_spreadsheets => {
+            role.is_none_or(|role| role == Role::Cell) && last.name.as_deref().is_none_or(is_cell_address)
+        }
+        _ => true,
+    };
+    tree.nodes.iter().filter_map(|node| node.gap).find(|gap| *gap != Gap::FarRows || may_be_in_a_row)
+}
+
+pub(crate) fn is_cell_address(name: &str) -> bool {
+    name.trim_start_matches(|c: char| c.is_ascii_uppercase()).parse::<u32>().is_ok()
+}
+
+pub fn step_for(role: Role, name: &str) -> Step {
+    Step { role: Some(role), name: (!name.is_empty()).then(|| name.to_owned()), index: None }
+}
+
+/// The fewest steps that match `node` alone in its window, in view or not. A name is always kept, so that
+/// a script fails when it changes. Counting is the last resort, since it breaks most easily.
+pub fn shortest_selector(node: &Found) -> Option<Selector> {
+    let own = step_for(node.role, &node.name);
+    let matches = |selector: &Selector| select(&node.tree, selector).found;
+    let is_unique = |selector: &Selector| {
+        let mut found = matches(selector);
+        found.retain(|it| it.presence != Presence::InClosedMenu || node.presence == Presence::InClosedMenu);
+        matches!(&found[..], [only] if node.is_or_contains(only))
+    };
+    let mut holders: Vec<Step> = node.ancestors().map(|it| step_for(it.role, &it.name)).collect();
+    holders.sort_by_key(|holder| holder.name.is_none());
+    let within = holders.into_iter().map(|holder| Selector(vec![holder, own.clone()]));
+    std::iter::once(Selector(vec![own.clone()])).chain(within).find(is_unique).or_else(|| {
+        let place = matches(&Selector(vec![own.clone()])).iter().position(|it| it.index == node.index)?;
+        Some(Selector(vec![Step { index: Some(place + 1), ..own }]))
+    })
+}
+
+/// What the caller may have meant.
+pub fn nearest(among: impl Iterator<Item = Found>, step: &Step) -> Vec<Found> {
+    let wanted = step.name.as_deref().map(loose_name);
+    let score = |node: &Found| {
+        let by_name = wanted.as_ref().map_or(0.0, |wanted| similarity(wanted, &loose_name(&node.name)));
+        let by_role = step.role.is_some_and(|role| has_role(node, role));
+        (by_name >= LEAST_SIMILARITY || by_role).then_some(by_name + if by_role { 0.3 } else { 0.0 })
+    };
+    let mut scored: Vec<(f64, Found)> = among.filter_map(|node| Some((score(&node)?, node))).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().take(NEAREST).map(|(_, node)| node).collect()
+}

@@ -1,0 +1,158 @@
+//! Following one element from tree to tree, and choosing where on it to press.
+
+use std::rc::Rc;
+
+use aquarium_protocols::{
+    Point, Rect,
+    element::{State, describe},
+    role::Role,
+    selector::loose_name,
+    window::WindowId,
+};
+
+use crate::{Found, NodeId, Tree};
+
+/// A control that is no larger than this is hidden from sight, and is operated through its label.
+const MAX_HIDDEN_SIDE: i32 = 4;
+
+/// What makes an element the same one. Its id alone does not: lists hand their objects from row to row.
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub window: WindowId,
+    pub id: NodeId,
+    pub role: Role,
+    pub name: String,
+    /// The first words of the row that it is in, where rows are recycled. They tell one "Delete" button from the next.
+    row: Option<String>,
+}
+
+fn row_of(node: &Found) -> Option<String> {
+    if !node.profile().placement.recycles_rows {
+        return None;
+    }
+    let row = node.self_and_ancestors().filter(|above| above.is_row()).last()?;
+    row.self_and_descendants().find(|part| !part.name.is_empty()).map(|part| part.name.clone())
+}
+
+impl Identity {
+    pub fn of(node: &Found) -> Self {
+        Self {
+            window: node.window().id,
+            id: node.id.clone(),
+            role: node.role,
+            name: node.name.clone(),
+            row: row_of(node),
+        }
+    }
+
+    pub fn label(&self) -> String {
+        describe(self.role, &self.name, None, &[])
+    }
+
+    fn looks_like(&self, node: &Found) -> bool {
+        node.role == self.role && node.name == self.name && row_of(node) == self.row
+    }
+
+    pub(crate) fn was_recycled_as(&self, node: &Found) -> bool {
+        self.row.is_some() && row_of(node) != self.row
+    }
+
+    /// The same object under any name, unless it has been recycled for another row.
+    pub fn find_renamed_in(&self, tree: &Rc<Tree>) -> Option<Found> {
+        tree.find(&self.id).filter(|node| !self.was_recycled_as(node))
+    }
+
+    /// The element in another reading of its window. A recycled row is followed to its new object.
+    pub fn find_in(&self, tree: &Rc<Tree>) -> Option<Found> {
+        let same_object = tree.find(&self.id).filter(|node| self.looks_like(node));
+        if same_object.is_some() || self.row.is_none() {
+            return same_object;
+        }
+        let mut alike = tree.all().filter(|node| self.looks_like(node));
+        alike.next().filter(|_| alike.next().is_none())
+    }
+}
+
+/// Whether enough of an element shows to be worth clicking.
+pub fn is_in_view(node: &Found) -> bool {
+    let shows_enough = |(bounds, visible): (Rect, Rect)| {
+        visible.height * 2 >= bounds.height.min(40) && visible.width * 2 >= bounds.width.min(40)
+    };
+    node.bounds.zip(node.visible).is_some_and(shows_enough)
+}
+
+/// Whether a page has shrunk a tick box or a radio button to nothing, to draw its own.
+pub fn is_shrunk(node: &Found) -> bool {
+    let is_tiny = |bounds: Rect| bounds.width.min(bounds.height) <= MAX_HIDDEN_SIDE;
+    node.role.is_checkable() && node.is_in_page() && node.bounds.is_none_or(is_tiny)
+}
+
+/// The label around or beside an element that has the element's name.
+pub fn label_of(node: &Found) -> Option<Found> {
+    let name = loose_name(&node.name);
+    let siblings = node.parent.into_iter().flat_map(|parent| node.tree.children(parent));
+    let beside = siblings.filter(|index| index.abs_diff(node.index) <= 2).map(|index| node.tree.at(index));
+    let mut near = node.ancestors().take(2).chain(beside);
+    near.find(|label| label.role == Role::Label && !name.is_empty() && loose_name(&label.name) == name)
+}
+
+/// The points to try on an element, best first: a page's element may fill only a part of its rectangle. Those in
+/// `avoid` come last.
+pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
+    let Some(mut area) = node.visible else { return Vec::new() };
+    if is_shrunk(node) {
+        // Its label has no element of its own, and usually starts where the element is.
+        let steps = [(12, 8), (32, 8), (64, 10), (12, 16), (-16, 8), (32, 24)];
+        return steps.into_iter().map(|(x, y)| area.origin().plus(Point::new(x, y))).chain([area.centre()]).collect();
+    }
+    if matches!(node.role, Role::Checkbox | Role::Radio) {
+        // The box is at the start. The rest of a stretched one may be dead space.
+        area.width = area.width.min(area.height * 2);
+    }
+    let at = |(x, y): (i32, i32)| area.origin().plus(Point::new(area.width * x / 8, area.height * y / 8));
+    let mut points: Vec<Point> =
+        [(4, 4), (2, 4), (6, 4), (4, 2), (4, 6), (1, 1), (7, 1), (1, 7), (7, 7)].map(at).into();
+    if node.is_in_page() && area.width > 16 && area.height > 16 {
+        // Text that wraps ends its first line at the top right, and starts its last at the bottom left.
+        points.extend([Point::new(area.right() - 6, area.y + 8), Point::new(area.x + 6, area.bottom() - 8)]);
+    }
+    if let Some(avoid) = avoid.filter(|avoid| avoid.contains(points[0])) {
+        let aside = [avoid.right(), avoid.x - 1].map(|x| Point::new(x, points[0].y));
+        points.splice(0..0, aside.into_iter().filter(|point| area.grown_by(-2).contains(*point)));
+        points.sort_by_key(|point| avoid.contains(*point));
+    }
+    // A click on a control within the element would go to that control.
+    let is_taken = |point: &Point| node.descendants().any(|inner| inner.is_pressable() && inner.shows_at(*point));
+    if !points.iter().all(is_taken) {
+        points.retain(|point| !is_taken(point));
+    }
+    points
+}
+
+/// The modal dialog within the element's own window that keeps input from it.
+pub fn modal_over(node: &Found) -> Option<Found> {
+    let topmost = node.tree.all().rfind(|it| it.is(State::Modal) && it.role == Role::Dialog)?;
+    (topmost.visible.is_some() && !topmost.is_or_contains(node)).then_some(topmost)
+}
+
+/// How far the middle of `bounds` is beyond the middle of `viewport`. `None` if it is inside along that axis.
+pub fn distance(bounds: Rect, viewport: Rect, is_vertical: bool) -> Option<f64> {
+    let along = |rect: Rect| if is_vertical { (rect.y, rect.bottom()) } else { (rect.x, rect.right()) };
+    let ((start, end), (low, high)) = (along(bounds), along(viewport));
+    let is_inside = (start >= low && end <= high) || (start <= low && end >= high);
+    (!is_inside).then(|| (f64::from(start) + f64::from(end) - f64::from(low) - f64::from(high)) / 2.0)
+}
+
+/// Estimates [`distance`] for an element that has no bounds, from how many elements lie between it and those that
+/// show. `now` is a later reading of what is in view. `None` if the two trees have nothing in `viewport` in common.
+pub fn distance_by_order(node: &Found, now: &Rc<Tree>, viewport: Rect) -> Option<f64> {
+    let is_content = |it: &Found| {
+        let is_inside = it.visible.is_some_and(|area| viewport.encloses(area));
+        is_inside && it.role != Role::ColumnHeader && it.popup == node.popup && it.descendants().next().is_none()
+    };
+    let places: Vec<usize> =
+        now.all().filter(is_content).filter_map(|it| Some(Identity::of(&it).find_in(&node.tree)?.index)).collect();
+    let (first, last) = (*places.iter().min()?, *places.iter().max()?);
+    let screens = (node.index as f64 - (first + last) as f64 / 2.0) / (last - first + 1) as f64;
+    (!(first..=last).contains(&node.index)).then(|| screens * f64::from(viewport.height))
+}

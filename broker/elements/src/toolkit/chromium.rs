@@ -1,0 +1,63 @@
+//! Chromium, and the browsers and Electron apps that are built on it.
+
+use super::{Acting, DevTools, HitTest, Launch, Placement, Profile, Reading};
+
+pub const PROFILE: Profile = Profile {
+    name: "chromium",
+    recognises: |app| app.toolkit == "chromium",
+    launch: Launch {
+        variables: &[("ACCESSIBILITY_ENABLED", "1"), ("ELECTRON_OZONE_PLATFORM_HINT", "auto")],
+        host_settings: &["ELECTRON_OZONE"],
+        programs: &["chromium", "chromium-browser", "chrome", "google-chrome", "google-chrome-stable", "brave-browser"],
+        flags: &[
+            "--ozone-platform=wayland",
+            "--enable-wayland-ime",
+            "--force-renderer-accessibility",
+            "--no-first-run",
+            "--no-default-browser-check",
+            "--password-store=basic",
+            "--disable-smooth-scrolling",
+        ],
+        // It refuses to start as root with its own sandbox on.
+        flags_for_root: &["--no-sandbox"],
+        devtools: Some(DevTools {
+            title: "Chromium",
+            package: "chromium",
+            flags: &[
+                "--remote-debugging-pipe",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--disable-quic",
+                "--hide-crash-restore-bubble",
+                "--start-maximized",
+            ],
+            // It will not be debugged in its usual folder.
+            folder_flag: "--user-data-dir",
+            // Its offer to save a password would also offer to show it.
+            first_file: ("Default/Preferences", r#"{"credentials_enable_service": false}"#),
+        }),
+        ..Launch::DEFAULT
+    },
+    placement: Placement::DEFAULT,
+    reading: Reading {
+        clean_menu_item_name: without_shortcut,
+        has_text_runs: true,
+        must_be_woken: true,
+        has_bubbles: true,
+        ..Reading::BROWSER
+    },
+    acting: Acting {
+        hit_test: HitTest { guesses_first: true, wants_device_pixels: false, is_coarse: false },
+        wheel_changes_values: false,
+        ..Acting::DEFAULT
+    },
+};
+
+/// `New tab`, from `New tab Ctrl+T`.
+fn without_shortcut(name: &str) -> &str {
+    let is_function_key = |word: &str| word.strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_shortcut =
+        |word: &str| is_function_key(word) || ["Ctrl+", "Alt+", "Shift+"].iter().any(|start| word.starts_with(start));
+    name.rsplit_once(' ').filter(|(_, last)| is_shortcut(last)).map_or(name, |(rest, _)| rest)
+}

@@ -1,0 +1,26 @@
+//! Firefox, and other apps that are built on Gecko.
+
+use super::{Acting, ChoiceLookup, HitTest, Launch, Placement, Profile, Reading};
+
+pub const PROFILE: Profile = Profile {
+    name: "firefox",
+    recognises: |app| app.toolkit == "gecko",
+    launch: Launch {
+        variables: &[("GNOME_ACCESSIBILITY", "1"), ("MOZ_ENABLE_WAYLAND", "1")],
+        host_settings: &["MOZ_"],
+        ..Launch::DEFAULT
+    },
+    placement: Placement::DEFAULT,
+    reading: Reading {
+        // It crashes when it is asked for the selected child of a list that the page has just dropped.
+        choice_lookup: ChoiceLookup::Search,
+        labels_repeat_values: true,
+        ..Reading::BROWSER
+    },
+    acting: Acting {
+        hit_test: HitTest { guesses_first: false, wants_device_pixels: true, is_coarse: true },
+        slides_by_keys: true,
+        wheel_changes_values: false,
+        ..Acting::DEFAULT
+    },
+};

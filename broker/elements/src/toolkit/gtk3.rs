@@ -1,0 +1,46 @@
+//! GTK 3.
+
+use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading};
+use crate::raw::{Flags, RawRole};
+
+pub(super) const SETTINGS: &str = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n";
+const GNOME_SETTINGS: &str =
+    "[org/gnome/desktop/interface]\nenable-animations=false\ncursor-blink=false\ntoolkit-accessibility=true\n";
+
+pub const PROFILE: Profile = Profile {
+    name: "gtk3",
+    recognises: |app| ["gtk", "gail"].contains(&app.toolkit.as_str()),
+    launch: Launch {
+        variables: &[("GSETTINGS_BACKEND", "keyfile"), ("GIO_USE_VFS", "local")],
+        connections_to_host: &["GTK_IM_MODULE", "NO_AT_BRIDGE"],
+        host_settings: &["GDK_", "GIO_LAUNCHED", "GSETTINGS_BACKEND", "GTK"],
+        home_files: &[
+            (".config/gtk-3.0/settings.ini", SETTINGS),
+            (".config/glib-2.0/settings/keyfile", GNOME_SETTINGS),
+        ],
+        masked_services: &["org.gtk.vfs.Daemon"],
+        libraries: &["libatk-bridge"],
+        ..Launch::DEFAULT
+    },
+    placement: Placement {
+        popup_origin: PopupOrigin::Surface,
+        // A viewport loses SHOWING once it has scrolled.
+        is_showing: |flags, parent| {
+            flags.contains(if parent == RawRole::ScrollPane { Flags::VISIBLE } else { Flags::SHOWING })
+        },
+        // A popover is a subsurface, which may hang over the window's edge.
+        window_clips: false,
+        ..Placement::DEFAULT
+    },
+    reading: Reading {
+        has_stable_roles: true,
+        is_leaf: |role| {
+            Reading::is_widget_leaf(role) || matches!(role, RawRole::Button | RawRole::Text | RawRole::MenuItem)
+        },
+        names_combo_after_choice: true,
+        reverses_grids: true,
+        splits_cells: true,
+        ..Reading::DEFAULT
+    },
+    acting: Acting::DEFAULT,
+};

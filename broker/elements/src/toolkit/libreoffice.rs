@@ -1,0 +1,23 @@
+//! LibreOffice, which puts widgets of its own in a GTK 3 window.
+
+use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading};
+
+pub const PROFILE: Profile = Profile {
+    name: "libreoffice",
+    recognises: |app| app.program == "soffice.bin",
+    launch: Launch {
+        system_dirs: &["/var/lib/libreoffice", "/var/spool/libreoffice"],
+        programs: &["libreoffice", "soffice", "localc", "lowriter", "loimpress", "lodraw"],
+        // The splash screen would start an X server.
+        flags: &["--nologo"],
+        ..Launch::DEFAULT
+    },
+    placement: Placement {
+        popup_origin: PopupOrigin::Surface,
+        content_ignores_bars: true,
+        has_undrawn_menu_bar: true,
+        ..Placement::DEFAULT
+    },
+    reading: Reading { has_stable_roles: true, reverses_grids: true, has_spreadsheets: true, ..Reading::DEFAULT },
+    acting: Acting::DEFAULT,
+};

@@ -1,0 +1,277 @@
+//! What a profile can say about a toolkit. Each `DEFAULT` describes a toolkit that follows the AT-SPI specification.
+
+use std::time::Duration;
+
+use aquarium_protocols::role::Role;
+
+use crate::raw::{Coordinates, Flags, RawRole};
+
+/// What an app says that it is.
+#[derive(Default)]
+pub struct AppIdentity {
+    /// In lower case.
+    pub toolkit: String,
+    pub version: String,
+    /// The file name of its program.
+    pub program: String,
+}
+
+pub struct Profile {
+    pub name: &'static str,
+    pub recognises: fn(&AppIdentity) -> bool,
+    pub launch: Launch,
+    pub placement: Placement,
+    pub reading: Reading,
+    pub acting: Acting,
+}
+
+/// How its apps are started.
+pub struct Launch {
+    /// Every app in a session gets these variables.
+    pub variables: &'static [(&'static str, &'static str)],
+    /// Prefixes of the host's variables that would connect an app to the host's desktop.
+    pub connections_to_host: &'static [&'static str],
+    /// Prefixes of the host's variables that only configure the toolkit. Apps do not inherit them.
+    pub host_settings: &'static [&'static str],
+    /// Files that a new HOME starts with, to switch animations off: an action waits until drawing ends.
+    pub home_files: &'static [(&'static str, &'static str)],
+    /// Folders outside `/usr` that a sandboxed app has to read.
+    pub system_dirs: &'static [&'static str],
+    /// D-Bus services that would hold its apps up for many seconds while they look for a desktop to talk to.
+    pub masked_services: &'static [&'static str],
+    /// Programs that run any of its apps. Allowing one app does not allow them.
+    pub interpreters: &'static [&'static str],
+    /// A process that has loaded one of these is expected to offer a tree soon.
+    pub libraries: &'static [&'static str],
+    /// The file names of the programs that get `flags`.
+    pub programs: &'static [&'static str],
+    pub flags: &'static [&'static str],
+    pub flags_for_root: &'static [&'static str],
+    pub devtools: Option<DevTools>,
+}
+
+/// How to start a browser that speaks the DevTools protocol over a pipe.
+pub struct DevTools {
+    pub title: &'static str,
+    pub package: &'static str,
+    pub flags: &'static [&'static str],
+    /// The flag that names its data folder, and a file to put in a new one.
+    pub folder_flag: &'static str,
+    pub first_file: (&'static str, &'static str),
+}
+
+impl Launch {
+    pub const DEFAULT: Self = Self {
+        variables: &[],
+        connections_to_host: &[],
+        host_settings: &[],
+        home_files: &[],
+        system_dirs: &[],
+        masked_services: &[],
+        interpreters: &[],
+        libraries: &[],
+        programs: &[],
+        flags: &[],
+        flags_for_root: &[],
+        devtools: None,
+    };
+}
+
+/// Where the positions in a popup count from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PopupOrigin {
+    /// From the window, as if the popup had opened where the app asked.
+    Window,
+    /// From the popup's own surface. One object stands for both a menu item and the menu that it opens.
+    Surface,
+    /// From the object that fills the popup's surface.
+    Container,
+}
+
+/// Where its elements are.
+pub struct Placement {
+    pub coordinates: Coordinates,
+    /// On X11 its positions are those of the screen.
+    pub is_exact_on_x11: bool,
+    pub popup_origin: PopupOrigin,
+    /// A popup is up to this much larger than the object that fills it.
+    pub popup_slack: u32,
+    /// A role, besides those of menus and tooltips, that the object which fills a popup may have.
+    pub popup_role: Option<RawRole>,
+    /// Whether an object shows, given its flags and its parent's role.
+    pub is_showing: fn(Flags, RawRole) -> bool,
+    /// Whether an object hides the parts of its children that lie outside it. The flag is true within a web page.
+    pub clips: fn(RawRole, Role, bool) -> bool,
+    /// Nothing but a popup reaches outside the window.
+    pub window_clips: bool,
+    /// Its own widgets count from the top of the window, as if there were no title or menu bar.
+    pub content_ignores_bars: bool,
+    /// It describes a second menu bar that it does not draw.
+    pub has_undrawn_menu_bar: bool,
+    /// A closed menu or list claims to show.
+    pub closed_menus_show: bool,
+    /// A row that is scrolled out of view claims to be hidden.
+    pub scrolled_rows_look_hidden: bool,
+    /// A list describes only the rows near those in view, and reuses their objects for other rows. A row that has
+    /// scrolled away may keep its old extents.
+    pub recycles_rows: bool,
+}
+
+impl Placement {
+    pub const DEFAULT: Self = Self {
+        coordinates: Coordinates::Screen,
+        is_exact_on_x11: true,
+        popup_origin: PopupOrigin::Window,
+        popup_slack: 28,
+        popup_role: None,
+        is_showing: |flags, _| flags.contains(Flags::SHOWING),
+        clips: |raw, role, in_page| {
+            matches!(raw, RawRole::ScrollPane | RawRole::Viewport | RawRole::DocumentWeb)
+                || (role == Role::Table && !in_page)
+        },
+        window_clips: true,
+        content_ignores_bars: false,
+        has_undrawn_menu_bar: false,
+        closed_menus_show: false,
+        scrolled_rows_look_hidden: false,
+        recycles_rows: false,
+    };
+}
+
+/// How to learn which option a combo box has chosen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChoiceLookup {
+    /// It is the combo box's own name.
+    Name,
+    /// Ask for the selected child.
+    Selection,
+    /// Search inside the combo box for a selected object.
+    Search,
+}
+
+/// How its trees are read.
+pub struct Reading {
+    /// It shows web pages, which run apart from its window and are described a little late.
+    pub is_browser: bool,
+    /// An id is never reused, and only a text field changes its role. So roles can be remembered.
+    pub has_stable_roles: bool,
+    /// Whether the children of an object with this role are never worth reading.
+    pub is_leaf: fn(RawRole) -> bool,
+    pub clean_name: fn(&str) -> &str,
+    /// Also applied to the name of an item in one of the app's own menus.
+    pub clean_menu_item_name: fn(&str) -> &str,
+    pub choice_lookup: ChoiceLookup,
+    pub names_combo_after_choice: bool,
+    /// In a page, a label's name repeats the value of the field inside it, which may be a secret.
+    pub labels_repeat_values: bool,
+    /// In a page, each run of text is an object of its own.
+    pub has_text_runs: bool,
+    /// A grid lists its children last first.
+    pub reverses_grids: bool,
+    /// A cell has a child for each thing that is drawn in it.
+    pub splits_cells: bool,
+    /// It makes a new object for a cell each time that it is asked, and names the cell after its address.
+    pub has_spreadsheets: bool,
+    /// It gives out the text of password fields, and may not mark them.
+    pub leaks_passwords: bool,
+    /// The action that only a password field has.
+    pub password_action: Option<&'static str>,
+    /// It describes a window's content only after someone has asked for attributes and relations.
+    pub must_be_woken: bool,
+    /// A context menu is no object's child. It is known only from the event that says it is shown.
+    pub has_unlisted_popups: bool,
+    /// It draws its own questions over the window, and lists them as top-level objects.
+    pub has_bubbles: bool,
+    /// A text field says whether it can be edited, and whether it holds several lines.
+    pub describes_fields: bool,
+    pub reports_modality: bool,
+    pub reports_default_button: bool,
+    /// A menu item says whether it opens a submenu.
+    pub reports_submenus: bool,
+    /// The current row of every list claims the focus, whichever widget has it.
+    pub current_rows_look_focused: bool,
+}
+
+impl Reading {
+    pub const DEFAULT: Self = Self {
+        is_browser: false,
+        has_stable_roles: false,
+        is_leaf: Self::is_widget_leaf,
+        clean_name: |name| name,
+        clean_menu_item_name: |name| name,
+        choice_lookup: ChoiceLookup::Selection,
+        names_combo_after_choice: false,
+        labels_repeat_values: false,
+        has_text_runs: false,
+        reverses_grids: false,
+        splits_cells: false,
+        has_spreadsheets: false,
+        leaks_passwords: false,
+        password_action: None,
+        must_be_woken: false,
+        has_unlisted_popups: false,
+        has_bubbles: false,
+        describes_fields: true,
+        reports_modality: true,
+        reports_default_button: true,
+        reports_submenus: true,
+        current_rows_look_focused: false,
+    };
+
+    pub const BROWSER: Self = Self { is_browser: true, is_leaf: Self::is_always_leaf, ..Self::DEFAULT };
+
+    pub fn is_always_leaf(role: RawRole) -> bool {
+        matches!(role, RawRole::Separator | RawRole::Slider | RawRole::PasswordText | RawRole::ProgressBar)
+    }
+
+    pub fn is_widget_leaf(role: RawRole) -> bool {
+        use RawRole::{CheckBox, Icon, Image, Label, RadioButton, ScrollBar};
+        Self::is_always_leaf(role) || matches!(role, Label | Icon | Image | CheckBox | RadioButton | ScrollBar)
+    }
+}
+
+/// How an element that takes no text gets the focus.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Focusing {
+    Request,
+    /// The app refuses the request, so the focus is moved with the keyboard.
+    Tab,
+}
+
+/// How a page's own hit test behaves.
+pub struct HitTest {
+    /// The first answer is a guess. The real one is ready once the page's process has run.
+    pub guesses_first: bool,
+    /// It may want the point in device pixels, though it gives extents in logical ones.
+    pub wants_device_pixels: bool,
+    /// It always finds a button or a link, but may find only what is around other elements.
+    pub is_coarse: bool,
+}
+
+/// How its elements are operated.
+pub struct Acting {
+    pub focusing: Focusing,
+    pub hit_test: HitTest,
+    /// A slider moves on request without telling the app, so it is moved with the arrow keys.
+    pub slides_by_keys: bool,
+    /// The wheel changes the combo box, slider or spin button that is under the pointer.
+    pub wheel_changes_values: bool,
+    /// The `toggle` action of a row or a cell selects it, and has nothing to do with a tick box.
+    pub toggle_selects: bool,
+    /// A button that is pressed by its action is drawn pressed for this long, and only then acts.
+    pub action_delay: Duration,
+    /// The same for a button's shortcut. All presses within this time count as one.
+    pub shortcut_delay: Duration,
+}
+
+impl Acting {
+    pub const DEFAULT: Self = Self {
+        focusing: Focusing::Request,
+        hit_test: HitTest { guesses_first: false, wants_device_pixels: false, is_coarse: false },
+        slides_by_keys: false,
+        wheel_changes_values: true,
+        toggle_selects: false,
+        action_delay: Duration::ZERO,
+        shortcut_delay: Duration::ZERO,
+    };
+}

@@ -1,0 +1,45 @@
+//! Qt's widgets.
+
+use std::time::Duration;
+
+use aquarium_protocols::role::Role;
+
+use super::{Acting, ChoiceLookup, Launch, Placement, Profile, Reading};
+
+/// A little more than the 100 ms of `QAbstractButton::animateClick`.
+const ANIMATED_CLICK: Duration = Duration::from_millis(120);
+
+pub const PROFILE: Profile = Profile {
+    name: "qt",
+    recognises: |app| app.toolkit == "qt",
+    launch: Launch {
+        variables: &[("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"), ("QT_QPA_PLATFORM", "wayland;xcb")],
+        connections_to_host: &["QT_IM_MODULE"],
+        host_settings: &["QT_"],
+        home_files: &[(".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n")],
+        libraries: &["libQt5Gui", "libQt6Gui"],
+        ..Launch::DEFAULT
+    },
+    placement: Placement {
+        clips: |_, role, _| {
+            matches!(role, Role::Generic | Role::Group | Role::Table | Role::Tree | Role::List | Role::Listbox)
+        },
+        closed_menus_show: true,
+        scrolled_rows_look_hidden: true,
+        ..Placement::DEFAULT
+    },
+    reading: Reading {
+        choice_lookup: ChoiceLookup::Name,
+        names_combo_after_choice: true,
+        has_unlisted_popups: true,
+        reports_modality: false,
+        current_rows_look_focused: true,
+        ..Reading::DEFAULT
+    },
+    acting: Acting {
+        toggle_selects: true,
+        action_delay: ANIMATED_CLICK,
+        shortcut_delay: ANIMATED_CLICK,
+        ..Acting::DEFAULT
+    },
+};

@@ -1,0 +1,330 @@
+//! A window's elements, as they were at one moment.
+
+use std::{
+    ops::{Deref, Range},
+    rc::Rc,
+};
+
+use aquarium_protocols::{
+    Point, Rect,
+    element::{State, describe},
+    role::Role,
+    window::WindowInfo,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    raw::{Coordinates, Flags, Gap, NodeId, RawRole},
+    toolkit::Profile,
+};
+
+/// How much of a window to read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    /// The window's own element alone.
+    Frame,
+    InView,
+    /// Also what is scrolled away, or in a closed menu.
+    Everything,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    InView,
+    ScrolledAway,
+    InClosedMenu,
+}
+
+/// A scroll bar, and the area that it moves things through.
+#[derive(Clone, Debug)]
+pub struct Scroller {
+    pub bar: NodeId,
+    pub is_vertical: bool,
+    pub viewport: Rect,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub id: NodeId,
+    pub role: Role,
+    pub raw_role: RawRole,
+    pub flags: Flags,
+    pub name: String,
+    /// Its name as the app gave it.
+    pub raw_name: String,
+    pub value: Option<String>,
+    pub states: Vec<State>,
+    pub actions: Vec<String>,
+    pub bounds: Option<Rect>,
+    /// The part of it that is not clipped away.
+    pub visible: Option<Rect>,
+    /// Its extents as the app gave them, before they were placed on screen.
+    pub reported: Option<(Coordinates, Rect)>,
+    /// The bounds of the popup that it is drawn in.
+    pub popup: Option<Rect>,
+    pub presence: Presence,
+    pub has_text: bool,
+    /// The app has more of its text than `name` or `value` holds.
+    pub is_text_cut: bool,
+    pub opens_menu: bool,
+    /// An object inside it has the focus, and is not an element of its own.
+    pub holds_focus: bool,
+    /// Why some of its children are unknown.
+    pub gap: Option<Gap>,
+    /// The scroll bars that can move it, innermost last.
+    pub scrollers: Vec<Scroller>,
+    pub parent: Option<usize>,
+    /// One past its last descendant.
+    pub(crate) end: usize,
+}
+
+impl Node {
+    pub fn is(&self, state: State) -> bool {
+        self.states.contains(&state)
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.is(State::Checked) || self.is(State::Pressed)
+    }
+
+    /// A button that stays in.
+    pub fn is_toggle(&self) -> bool {
+        self.raw_role == RawRole::ToggleButton || self.flags.contains(Flags::CHECKABLE)
+    }
+
+    pub fn is_multi_line(&self) -> bool {
+        self.flags.contains(Flags::MULTI_LINE)
+    }
+
+    pub fn is_editable(&self) -> bool {
+        self.flags.contains(Flags::EDITABLE) || (self.role == Role::Textbox && !self.is(State::Readonly))
+    }
+
+    /// It takes Enter as text.
+    pub fn is_text_area(&self) -> bool {
+        self.role == Role::Terminal || (self.is_editable() && self.is_multi_line())
+    }
+
+    /// A click on it runs a command.
+    pub fn is_pressable(&self) -> bool {
+        matches!(self.role, Role::Button | Role::Link) || (self.role.is_menu_item() && !self.opens_menu)
+    }
+
+    /// One entry of a list, a table or a tree.
+    pub fn is_row(&self) -> bool {
+        matches!(self.role, Role::ListItem | Role::Row | Role::Cell | Role::TreeItem)
+    }
+
+    pub fn has_action(&self, name: &str) -> bool {
+        self.actions.iter().any(|action| action == name)
+    }
+
+    /// `button "OK"`, with no value: it goes into logs.
+    pub fn label(&self) -> String {
+        describe(self.role, if self.role.is_static_text() && self.is_editable() { "" } else { &self.name }, None, &[])
+    }
+}
+
+pub struct Tree {
+    pub window: WindowInfo,
+    pub profile: &'static Profile,
+    pub reach: Reach,
+    /// In document order. The first is the window, which is always there.
+    pub nodes: Vec<Node>,
+    /// The elements that are drawn over the rest, though they are not popups.
+    pub(crate) bubbles: Vec<usize>,
+    /// How many elements were left unread because they are scrolled away.
+    pub out_of_view: usize,
+}
+
+impl Tree {
+    /// More out of view than is worth counting, such as the rest of a spreadsheet.
+    pub const COUNTLESS: usize = 1_000_000;
+
+    pub fn is_browser(&self) -> bool {
+        self.profile.reading.is_browser
+    }
+
+    /// Why the tree lacks some of what its reach includes.
+    pub fn gap(&self) -> Option<Gap> {
+        self.nodes.iter().find_map(|node| node.gap)
+    }
+
+    pub fn has_gap(&self, gap: Gap) -> bool {
+        self.nodes.iter().any(|node| node.gap == Some(gap))
+    }
+
+    /// A browser shows its window before it describes the page in it. A blank page looks the same.
+    pub fn lacks_page(&self) -> bool {
+        let is_page = |(index, node): (usize, &Node)| {
+            node.role == Role::Document && node.visible.is_some() && node.end > index + 1
+        };
+        let expects_page = self.is_browser() && self.window.parent.is_none() && self.reach != Reach::Frame;
+        expects_page && !self.nodes.iter().enumerate().any(is_page)
+    }
+
+    pub fn descendants(&self, index: usize) -> Range<usize> {
+        index + 1..self.nodes[index].end
+    }
+
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        let end = self.nodes[index].end;
+        std::iter::successors(Some(index + 1), |child| self.nodes.get(*child).map(|node| node.end))
+            .take_while(move |child| *child < end)
+    }
+
+    pub fn at(self: &Rc<Self>, index: usize) -> Found {
+        Found { tree: self.clone(), index }
+    }
+
+    pub fn root(self: &Rc<Self>) -> Found {
+        self.at(0)
+    }
+
+    pub fn all(self: &Rc<Self>) -> impl DoubleEndedIterator<Item = Found> {
+        (0..self.nodes.len()).map(|index| self.at(index))
+    }
+
+    pub fn find(self: &Rc<Self>, id: &NodeId) -> Option<Found> {
+        self.nodes.iter().position(|node| node.id == *id).map(|index| self.at(index))
+    }
+
+    pub fn bubble_at(self: &Rc<Self>, point: Point, popup: Option<Rect>) -> Option<Found> {
+        let mut bubbles = self.bubbles.iter().map(|index| self.at(*index));
+        bubbles.rfind(|bubble| bubble.popup == popup && bubble.shows_at(point))
+    }
+
+    /// Everything that shows at a point of the window or of one popup, smallest first.
+    pub fn stack_at(self: &Rc<Self>, point: Point, popup: Option<Rect>) -> Vec<Found> {
+        let bubble = self.bubble_at(point, popup);
+        let is_on_top = |node: &Found| bubble.as_ref().is_none_or(|bubble| bubble.is_or_contains(node));
+        let mut stack: Vec<Found> =
+            self.all().rev().filter(|node| node.popup == popup && node.shows_at(point) && is_on_top(node)).collect();
+        stack.sort_by_key(|node| node.visible.map(Rect::area));
+        stack
+    }
+
+    /// The control at a point, or else the smallest element there.
+    pub fn element_at(self: &Rc<Self>, point: Point, popup: Option<Rect>) -> Option<Found> {
+        let stack = self.stack_at(point, popup);
+        stack.iter().find(|node| node.role.is_control()).or(stack.first()).cloned()
+    }
+
+    /// Whether a menu of the toolkit's own is open, in a popup or drawn over the window.
+    pub fn has_open_menu(self: &Rc<Self>) -> bool {
+        let is_open_item = |node: Found| match node.role {
+            Role::Option => node.is_in_drawn_list(),
+            role => role.is_menu_item() && (node.popup.is_some() || node.is_in_drawn_list()),
+        };
+        self.all().filter(|node| node.visible.is_some()).any(is_open_item)
+    }
+
+    /// Every element that a key may go to, the likeliest last. Toolkits leave the focus flag on more than one.
+    pub fn focus_candidates(self: &Rc<Self>) -> Vec<Found> {
+        // An open menu takes the keys, and leaves the flag on the widget behind it.
+        let is_current_item = |node: &Found| {
+            (node.popup.is_some() || node.is_in_drawn_list()) && (node.is(State::Selected) || node.is(State::Focused))
+        };
+        if let Some(item) = self.all().rfind(is_current_item) {
+            return vec![item];
+        }
+        let mut flagged: Vec<Found> =
+            self.all().filter(|node| node.flags.contains(Flags::FOCUSED) || node.holds_focus).collect();
+        // A page believes that it has the focus while the keys go to the address bar.
+        if flagged.iter().any(|node| node.is_editable() && !node.is_in_page()) {
+            flagged.retain(|node| !node.is_in_page());
+        }
+        let may_only_be_current = |node: &Found| node.is_row() && self.profile.reading.current_rows_look_focused;
+        flagged.sort_by_key(|node| (node.is(State::Focused), !may_only_be_current(node)));
+        flagged
+    }
+
+    pub fn focused(self: &Rc<Self>) -> Option<Found> {
+        self.focus_candidates().pop()
+    }
+}
+
+/// One element, with the tree that it was found in.
+#[derive(Clone)]
+pub struct Found {
+    pub tree: Rc<Tree>,
+    pub index: usize,
+}
+
+impl Deref for Found {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.tree.nodes[self.index]
+    }
+}
+
+impl Found {
+    pub fn window(&self) -> &WindowInfo {
+        &self.tree.window
+    }
+
+    pub fn profile(&self) -> &'static Profile {
+        self.tree.profile
+    }
+
+    /// Nearest first.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent, |above| self.tree.nodes[*above].parent).map(|index| self.tree.at(index))
+    }
+
+    pub fn self_and_ancestors(&self) -> impl Iterator<Item = Self> {
+        std::iter::once(self.clone()).chain(self.ancestors())
+    }
+
+    pub fn descendants(&self) -> impl Iterator<Item = Self> {
+        self.tree.descendants(self.index).map(|index| self.tree.at(index))
+    }
+
+    pub fn self_and_descendants(&self) -> impl Iterator<Item = Self> {
+        std::iter::once(self.clone()).chain(self.descendants())
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.tree.descendants(self.index).contains(&other.index)
+    }
+
+    pub fn is_or_contains(&self, other: &Self) -> bool {
+        self.index == other.index || self.contains(other)
+    }
+
+    pub fn shows_at(&self, point: Point) -> bool {
+        self.visible.is_some_and(|area| area.contains(point))
+    }
+
+    /// The outermost web page that it is drawn in.
+    pub fn page(&self) -> Option<Self> {
+        if !self.tree.is_browser() || self.popup.is_some() {
+            return None;
+        }
+        self.ancestors().filter(|above| above.role == Role::Document).last()
+    }
+
+    pub fn is_in_page(&self) -> bool {
+        self.page().is_some()
+    }
+
+    pub fn is_spreadsheet_cell(&self) -> bool {
+        self.role == Role::Cell && self.profile().reading.has_spreadsheets
+    }
+
+    /// Whether it is in a list that is drawn over the window, under a second combo box that has no bounds.
+    pub fn is_in_drawn_list(&self) -> bool {
+        self.visible.is_some() && self.ancestors().any(|above| above.role == Role::Combobox && above.bounds.is_none())
+    }
+
+    /// Whether its menu, its list or its children show.
+    pub fn is_open(&self) -> bool {
+        self.is(State::Expanded) || self.descendants().any(|inner| inner.popup.is_some() && inner.popup != self.popup)
+    }
+
+    /// Why some of what is inside it is unknown.
+    pub fn gap_inside(&self) -> Option<Gap> {
+        self.self_and_descendants().find_map(|node| node.gap)
+    }
+}

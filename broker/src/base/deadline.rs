@@ -1,0 +1,118 @@
+//! How much time a call has left.
+
+use std::{cell::Cell, future::poll_fn, pin::pin, task::Poll, time::Duration};
+
+use aquarium_protocols::limits::MAX_TIMEOUT_MS;
+use tokio::time::Instant;
+
+/// A step that is under way at the deadline gets this long to finish.
+const GRACE: Duration = Duration::from_secs(1);
+/// However short its timeout, a call gets this long for its first try.
+const LEAST: Duration = Duration::from_secs(3);
+
+pub struct Deadline {
+    pub timeout: Duration,
+    /// The caller chose the timeout.
+    is_given: bool,
+    /// Moves forward by the time that does not count.
+    start: Cell<Instant>,
+    is_paused: Cell<bool>,
+    /// How much has been given back by [`Self::allowing_for`].
+    allowed: Cell<Duration>,
+}
+
+impl Deadline {
+    pub fn new(timeout: Duration, is_given: bool) -> Self {
+        Self {
+            timeout,
+            is_given,
+            start: Cell::new(Instant::now()),
+            is_paused: Cell::new(false),
+            allowed: Cell::default(),
+        }
+    }
+
+    /// After this, nothing is waited for or tried again.
+    pub fn at(&self) -> Instant {
+        self.start.get() + self.timeout
+    }
+
+    /// At this, whatever is still under way is given up.
+    pub fn cutoff(&self) -> Instant {
+        self.start.get() + LEAST.max(self.timeout + GRACE)
+    }
+
+    pub fn has_passed(&self) -> bool {
+        Instant::now() >= self.at()
+    }
+
+    /// Counts time that the call spent before it got here, if the caller chose the timeout.
+    pub fn count_queued(&self, time: Duration) {
+        if self.is_given {
+            self.start.update(|start| start.checked_sub(time).unwrap_or(start));
+        }
+    }
+
+    /// Runs work whose time does not count, such as waiting for the person. It has to bound itself.
+    pub async fn excluding<T>(&self, work: impl Future<Output = T>) -> T {
+        let began = Instant::now();
+        self.is_paused.set(true);
+        let _resume = scopeguard::guard((), |()| {
+            self.is_paused.set(false);
+            self.start.update(|start| start + began.elapsed());
+        });
+        work.await
+    }
+
+    /// Runs a wait that comes with each piece of a long input, such as each of many keys. Where the caller has left the
+    /// timeout to Aquarium, its time is given back, up to the longest timeout that there is.
+    pub async fn allowing_for<T>(&self, wait: impl Future<Output = T>) -> T {
+        let began = Instant::now();
+        let outcome = wait.await;
+        if !self.is_given {
+            let room = Duration::from_millis(MAX_TIMEOUT_MS).saturating_sub(self.timeout + self.allowed.get());
+            let time = began.elapsed().min(room);
+            self.allowed.update(|allowed| allowed + time);
+            self.start.update(|start| start + time);
+        }
+        outcome
+    }
+
+    /// `None` if `work` is still running at the moment that `end` gives, which may move meanwhile.
+    pub async fn limit<T>(&self, end: impl Fn(&Self) -> Instant, work: impl Future<Output = T>) -> Option<T> {
+        let mut work = pin!(work);
+        let mut timer = pin!(tokio::time::sleep_until(end(self)));
+        poll_fn(|context| {
+            if let Poll::Ready(outcome) = work.as_mut().poll(context) {
+                return Poll::Ready(Some(outcome));
+            }
+            if self.is_paused.get() {
+                return Poll::Pending;
+            }
+            if timer.deadline() != end(self) {
+                timer.as_mut().reset(end(self));
+            }
+            timer.as_mut().poll(context).map(|()| None)
+        })
+        .await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::advance;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn the_persons_time_does_not_count_and_the_rest_does() {
+        let (deadline, began) = (Deadline::new(Duration::from_secs(5), true), Instant::now());
+        let work = async {
+            deadline.excluding(advance(Duration::from_secs(30))).await;
+            deadline.allowing_for(advance(Duration::from_secs(2))).await;
+            std::future::pending::<()>().await;
+        };
+        assert_eq!(deadline.limit(Deadline::cutoff, work).await, None);
+        assert_eq!(began.elapsed().as_secs(), 36);
+    }
+}

@@ -1,0 +1,18 @@
+//! Plumbing that every other layer may use.
+
+pub mod address;
+pub mod bus;
+mod deadline;
+pub mod frames;
+pub mod logging;
+pub mod masks;
+pub mod paths;
+pub mod picture;
+pub mod processes;
+pub mod random;
+pub mod runtime;
+pub mod settings;
+mod signal;
+
+pub use deadline::Deadline;
+pub use signal::ChangeSignal;

@@ -1,0 +1,137 @@
+//! The one pipeline of every call, in a session or on the host: gate, run, mask, trace, audit.
+
+mod host;
+mod session;
+
+use std::panic::AssertUnwindSafe;
+
+use aquarium_protocols::{
+    Code, Delivery, Error, Level, Result,
+    answer::Answer,
+    tools::{Invocation, Kind},
+};
+use futures_util::FutureExt;
+pub use host::OnHost;
+use serde::Deserialize;
+pub use session::run_in_session;
+use tokio::time::Instant;
+
+use crate::{
+    base::Deadline,
+    policy::{Gate, Need, Overseer, audit},
+};
+
+/// What differs between a call in a session and one on the host.
+pub trait Venue {
+    /// The level that the call needs before its target is known.
+    fn level(&self, invocation: &Invocation) -> Level {
+        invocation.level()
+    }
+
+    /// What the audit log says that the call is about, if its arguments alone tell.
+    fn subject(&self, _call: &Running<'_>) -> Option<String> {
+        None
+    }
+
+    /// Comes after the level has been checked, and before the handler. What it returns is held until the call ends.
+    async fn admit(&self, call: &Running<'_>) -> Result<impl Sized>;
+
+    async fn handle(&self, call: &Running<'_>) -> Result<Answer>;
+
+    /// When a handler that has not returned is given up.
+    fn time_limit(&self, call: &Running<'_>) -> Instant;
+
+    /// How far the call's input has got. `was_cut_off` if the handler has been given up.
+    fn progress(&self, call: &Running<'_>, was_cut_off: bool) -> Delivery;
+
+    /// Takes secrets out.
+    fn mask(&self, outcome: &mut Result<Answer>);
+
+    fn log(&self) -> &audit::Log;
+
+    async fn trace(&self, _call: &Running<'_>, work: impl Future<Output = Result<Answer>>) -> Result<Answer> {
+        work.await
+    }
+}
+
+/// A call while it runs.
+pub struct Running<'a> {
+    pub invocation: &'a Invocation,
+    pub gate: Gate<'a>,
+    pub deadline: &'a Deadline,
+}
+
+impl<'a> Running<'a> {
+    /// `front` names the caller in the audit log.
+    pub fn new(invocation: &'a Invocation, front: &str, overseer: &'a dyn Overseer, deadline: &'a Deadline) -> Self {
+        let entry = audit::Entry::begun(front, invocation.tool, invocation.common.intent.as_deref());
+        Self { invocation, gate: Gate::new(overseer, deadline, entry, invocation.common.reversible), deadline }
+    }
+
+    /// Whether its answer has a delivery.
+    fn is_action(&self) -> bool {
+        let tool = self.invocation.tool;
+        self.invocation.level() > Level::L0 && (tool.kind == Kind::Acts || tool.set.needs_no_session())
+    }
+}
+
+pub fn deadline_for(invocation: &Invocation, queued: std::time::Duration) -> Deadline {
+    let deadline = Deadline::new(invocation.timeout(), invocation.common.timeout_ms.is_some());
+    deadline.count_queued(queued);
+    deadline
+}
+
+/// For an action whose time ran out while it waited for an earlier one.
+pub fn still_busy() -> Error {
+    Error::new(Code::Timeout, "an earlier action is still running", "Try again when it has ended.")
+}
+
+pub async fn run(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
+    call.gate.entry.borrow_mut().target = venue.subject(call);
+    // A call that is cancelled is logged too.
+    scopeguard::defer! {
+        let mut entry = call.gate.entry.take();
+        if call.is_action() && entry.delivery.is_none() {
+            entry.delivery = Some(venue.progress(call, true));
+        }
+        venue.log().write(entry);
+    }
+    let work = async {
+        let outcome = AssertUnwindSafe(gate_and_handle(venue, call)).catch_unwind().await;
+        let mut outcome = outcome.unwrap_or_else(|_| Err(Error::internal("the call hit a bug in aquarium")));
+        venue.mask(&mut outcome);
+        outcome.map_err(|error| match error.disposition.delivery {
+            Delivery::NotDelivered => error.after(venue.progress(call, false)),
+            _ => error,
+        })
+    };
+    let outcome = venue.trace(call, work).await;
+    let mut entry = call.gate.entry.borrow_mut();
+    entry.note_outcome(&outcome);
+    if call.is_action() {
+        entry.delivery = match &outcome {
+            Ok(answer) => Delivery::deserialize(&answer.data["delivery"]).ok(),
+            Err(error) => Some(error.disposition.delivery),
+        };
+    }
+    drop(entry);
+    outcome
+}
+
+async fn gate_and_handle(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
+    call.gate.check(Need::level(venue.level(call.invocation)), call.invocation.tool.name).await?;
+    let _admitted = venue.admit(call).await?;
+    if call.is_action() {
+        venue.log().reserve()?;
+    }
+    let Some(outcome) = call.deadline.limit(|_| venue.time_limit(call), venue.handle(call)).await else {
+        let message = format!("it did not end within {} ms", call.deadline.timeout.as_millis());
+        let hint = "See whether something waits for the person, or give a longer timeout_ms.";
+        return Err(Error::new(Code::Timeout, message, hint).after(venue.progress(call, true)));
+    };
+    let mut answer = outcome?;
+    if call.is_action() && answer.data.get("delivery").is_none() {
+        answer.set("delivery", Delivery::DeliveredUnverified);
+    }
+    Ok(answer)
+}

@@ -1,0 +1,176 @@
+//! A call in a session.
+
+use std::time::Duration;
+
+use aquarium_protocols::{
+    Delivery, Error, Level, Refusal, Result,
+    answer::Answer,
+    feed::{Choice, Mode},
+    limits::MAX_TIMEOUT_MS,
+    tools::{Call, Invocation, Kind, Observe},
+    wire::Caller,
+};
+use async_trait::async_trait;
+use futures_util::{FutureExt, future::LocalBoxFuture};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::{Running, Venue};
+use crate::{
+    base::logging,
+    engine::{Driver, Observer},
+    policy::{Limits, Overseer, StandingAnswers, audit, questions::Asker, refusals},
+    tools::{self, Context, Session},
+    trace::{self, Recording},
+};
+
+/// A handler bounds its own steps, and names the cause. This much later it is given up, whatever it is doing.
+const BACKSTOP: Duration = Duration::from_millis(400);
+
+/// Who is calling which session.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    session: &'a Session,
+    caller: &'a Caller,
+    asker: Option<&'a Asker>,
+    /// The call is a step of a batch, which holds the session's turn for all of them.
+    has_turn: bool,
+    /// It starts, stops or describes the session, which needs no viewer.
+    is_about_the_session: bool,
+}
+
+struct InSession<'a> {
+    origin: Origin<'a>,
+    driver: Driver<'a>,
+    recording: Option<&'a Recording<'a>>,
+}
+
+pub async fn run_in_session(
+    session: &Session,
+    invocation: Invocation,
+    caller: &Caller,
+    asker: &Asker,
+) -> Result<Answer> {
+    let _debugging = caller.debug.then(logging::debug_this_call);
+    if let Some(parent) = caller.trace.as_ref().filter(|_| session.trace.get().is_none()) {
+        let _ = session.trace.set(trace::Recorder::start(&session.spec, parent, &session.engine)?);
+    }
+    for secret in caller.secrets.iter().filter(|secret| secret.chars().count() >= trace::MIN_SEARCHED_CHARS) {
+        session.keep_secret(secret);
+    }
+    session.oversight.restraints.add_front(&caller.front);
+    let asker = caller.can_ask.then_some(asker);
+    let origin = Origin { session, caller, asker, has_turn: false, is_about_the_session: false };
+    run(origin, invocation, Duration::from_millis(caller.queued_ms)).await
+}
+
+fn run(origin: Origin<'_>, invocation: Invocation, queued: Duration) -> LocalBoxFuture<'_, Result<Answer>> {
+    async move {
+        let origin = Origin { is_about_the_session: invocation.tool.kind == Kind::Plain, ..origin };
+        let deadline = super::deadline_for(&invocation, queued);
+        let call = Running::new(&invocation, &origin.caller.front, &origin, &deadline);
+        let recording = origin.session.trace.get().map(|recorder| Recording::new(recorder));
+        let observer = recording.as_ref().map(|recording| recording as &dyn Observer);
+        let reports_changes = invocation.common.observe != Some(Observe::None);
+        let driver = Driver::new(&origin.session.engine, &call.gate, &deadline, observer, reports_changes);
+        super::run(&InSession { origin, driver, recording: recording.as_ref() }, &call).await
+    }
+    .boxed_local()
+}
+
+#[async_trait(?Send)]
+impl Overseer for Origin<'_> {
+    async fn limits(&self) -> Result<Limits> {
+        let (session, caller) = (self.session, self.caller);
+        let oversight = &session.oversight;
+        let mode = oversight.mode();
+        if mode == Mode::Paused {
+            oversight.restraints.fault().map_or(Ok(()), Err)?;
+        }
+        let needs_viewer =
+            (caller.guards.require_viewer || session.spec.settings.guards.require_viewer) && !self.is_about_the_session;
+        let is_unwatched = needs_viewer && !oversight.questions.is_watched();
+        Ok(Limits { ceiling: oversight.ceiling_for(caller), is_host_ceiling: false, mode, is_unwatched })
+    }
+
+    async fn ask(&self, question: String, intent: Option<String>) -> Result<Choice, Refusal> {
+        self.session.oversight.questions.ask_consent(question, intent, self.asker).await
+    }
+
+    fn standing_answers(&self) -> &StandingAnswers {
+        &self.session.oversight.standing_answers
+    }
+
+    fn announce(&self, description: &mut String, intent: Option<&str>) {
+        // A title may show a credential.
+        self.session.credentials.masks.borrow().text(description);
+        let shown = intent.unwrap_or(description);
+        if self.session.oversight.intent.replace(shown.into()) != shown {
+            self.session.engine.changes.announce();
+        }
+    }
+}
+
+impl Venue for InSession<'_> {
+    fn level(&self, invocation: &Invocation) -> Level {
+        match invocation.call {
+            Call::Stop(_) if self.origin.caller.front != self.origin.session.spec.starter => Level::L2,
+            _ => invocation.level(),
+        }
+    }
+
+    /// Actions run one at a time.
+    async fn admit(&self, call: &Running<'_>) -> Result<impl Sized> {
+        let Origin { session, caller, has_turn, is_about_the_session, .. } = self.origin;
+        if !is_about_the_session || self.level(call.invocation) > Level::L0 {
+            refusals::check_guards(&caller.guards, &session.spec.settings.guards)?;
+        }
+        if has_turn || !(call.is_action() || matches!(call.invocation.call, Call::Batch(_))) {
+            return Ok(None);
+        }
+        let turn = match call.invocation.common.timeout_ms {
+            Some(_) => timeout_at(call.deadline.at(), session.turn.lock()).await,
+            None => call.deadline.excluding(timeout(Duration::from_millis(MAX_TIMEOUT_MS), session.turn.lock())).await,
+        };
+        turn.map(Some).map_err(|_| super::still_busy())
+    }
+
+    async fn handle(&self, call: &Running<'_>) -> Result<Answer> {
+        let Invocation { tool, common, .. } = call.invocation;
+        let has_turn = self.origin.has_turn || matches!(call.invocation.call, Call::Batch(_));
+        let run_step = |step: Invocation| {
+            // Each step has a timeout of its own.
+            call.deadline.excluding(run(Origin { has_turn, ..self.origin }, step, Duration::ZERO)).boxed_local()
+        };
+        let Origin { session, caller, asker, .. } = self.origin;
+        let context =
+            Context { session, driver: &self.driver, gate: &call.gate, caller, common, asker, run_step: &run_step };
+        let handler = tools::handler_of(&call.invocation.call).in_session;
+        let handler = handler.ok_or_else(|| {
+            Error::invalid(format!("{} does not run in a session", tool.name), "Call it through a front.")
+        })?;
+        if call.is_action() { tools::observed(&context, handler(&context)).await } else { handler(&context).await }
+    }
+
+    fn time_limit(&self, call: &Running<'_>) -> Instant {
+        call.deadline.cutoff() + BACKSTOP
+    }
+
+    fn progress(&self, _: &Running<'_>, _: bool) -> Delivery {
+        self.driver.progress()
+    }
+
+    fn mask(&self, outcome: &mut Result<Answer>) {
+        self.origin.session.credentials.masks.borrow().outcome(outcome);
+    }
+
+    fn log(&self) -> &audit::Log {
+        &self.origin.session.oversight.audit
+    }
+
+    async fn trace(&self, call: &Running<'_>, work: impl Future<Output = Result<Answer>>) -> Result<Answer> {
+        match self.recording {
+            Some(recording) => recording.record(&self.driver, call.invocation, work).await,
+            None => work.await,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The daemon: brings a session up, serves it, and takes it down.
+
+pub mod keeper;
+mod person;
+mod server;
+mod viewers;
+
+use std::{fs, path::PathBuf, process::ExitCode, rc::Rc, time::Duration};
+
+use aquarium_compositor::{Compositor, Config, X11Config};
+use aquarium_protocols::{Error, Result};
+use futures_util::future::join_all;
+use rustix::process::{
+    Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, set_child_subreaper, set_parent_process_death_signal,
+    setrlimit, wait,
+};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    task::spawn_local,
+    time::{Instant, timeout, timeout_at},
+};
+
+use self::viewers::Viewers;
+use crate::{
+    base::{ChangeSignal, logging, paths, processes, runtime},
+    engine::Engine,
+    host,
+    policy::{Oversight, allowed_apps::AllowedApps},
+    session::{
+        Spec, buses,
+        environment::{Environment, WAYLAND_SOCKET},
+        notifications::Inbox,
+        profile::Profile,
+    },
+    source::atspi::Atspi,
+    tools::Session,
+};
+
+/// How long apps get to close their windows.
+const GRACE: Duration = Duration::from_secs(2);
+
+struct Daemon {
+    session: Session,
+    viewers: Viewers,
+    activity: server::Activity,
+}
+
+pub fn run(spec_json: &str) -> ExitCode {
+    logging::start();
+    let _ = set_child_subreaper(Some(getpid()));
+    let _ = set_parent_process_death_signal(Some(Signal::TERM));
+    allow_more_open_files();
+    let lived = serde_json::from_str(spec_json).map_err(Error::internal).and_then(|spec| runtime::block_on(live(spec)));
+    match lived.flatten() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            report_start(Err(error));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Each app takes a few, and the usual limit is 1,024. Apps inherit this one, and some count up to it.
+fn allow_more_open_files() {
+    const WANTED: u64 = 16_384;
+    let limit = getrlimit(Resource::Nofile);
+    let current = limit.current.map(|current| current.max(WANTED).min(limit.maximum.unwrap_or(u64::MAX)));
+    let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+}
+
+/// Tells the front that waits on standard output.
+fn report_start(outcome: Result<()>) {
+    runtime::print_line(serde_json::json!(outcome));
+    close_report();
+}
+
+fn close_report() {
+    if let Ok(nothing) = fs::OpenOptions::new().write(true).open("/dev/null") {
+        let _ = rustix::stdio::dup2_stdout(nothing);
+    }
+}
+
+async fn live(spec: Spec) -> Result<()> {
+    let listen = |kind| signal(kind).map_err(|cause| Error::io("listen for signals", cause));
+    let (mut terminated, mut child_ended) = (listen(SignalKind::terminate())?, listen(SignalKind::child())?);
+    let profile = Profile::open(&spec)?;
+    let daemon = Rc::new(Daemon {
+        session: bring_up(spec, profile.home()).await?,
+        viewers: Viewers::default(),
+        activity: server::Activity::default(),
+    });
+    let session = &daemon.session;
+    let reaping = session.engine.clone();
+    spawn_local(async move {
+        while child_ended.recv().await.is_some() {
+            while let Ok(Some((pid, status))) = wait(WaitOptions::NOHANG) {
+                reaping.apps.note_exit(pid.as_raw_nonzero().get() as u32, status);
+            }
+            reaping.changes.announce();
+        }
+    });
+    let control_socket = session.spec.runtime.control_socket(&session.spec.name);
+    spawn_local(server::serve(daemon.clone(), server::listen(&control_socket)?));
+    if !session.spec.settings.headless {
+        let opened =
+            async { host::viewer::open(&control_socket).inspect(|it| daemon.viewers.trust(it.pid))?.shown().await };
+        session.viewer_fault.replace(opened.await.err().map(|error| error.message));
+    }
+    report_start(Ok(()));
+
+    tokio::select! {
+        () = session.stop_requested.notified() => {}
+        _ = terminated.recv() => {}
+    }
+    let _ = fs::remove_file(&control_socket);
+    if let Some(recorder) = session.trace.get() {
+        recorder.finish(&session.engine).await;
+    }
+    take_down(session).await;
+    Ok(())
+}
+
+async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
+    let changes = ChangeSignal::default();
+    let allowed = AllowedApps::new(&spec.settings.guards.allow_app);
+    let config = Config {
+        width: spec.width,
+        height: spec.height,
+        scale: spec.scale,
+        socket: spec.apps_dir().join(WAYLAND_SOCKET),
+        x11: x11_config(&spec),
+        admit: Box::new(move |pid| allowed.admits_process(pid)),
+    };
+    let announcer = changes.clone();
+    let compositor = Compositor::start(config, move || announcer.announce())?;
+    let environment = Environment::new(&spec, home, compositor.x11_display())?;
+    let notifications = Inbox::new(changes.clone());
+    let (session_bus, a11y_bus) = tokio::join!(
+        buses::start_session_bus(&spec, &environment, &notifications),
+        buses::start_a11y_bus(&spec, &environment)
+    );
+    session_bus?;
+    let source = Box::new(Atspi::connect(a11y_bus, changes.clone()).await);
+    Ok(Session {
+        engine: Rc::new(Engine::new(&spec, compositor, source, changes.clone())),
+        oversight: Oversight::new(&spec, changes),
+        browser: Default::default(),
+        credentials: Default::default(),
+        screenshots: Default::default(),
+        snapshots: Default::default(),
+        trace: Default::default(),
+        turn: Default::default(),
+        viewer_fault: Default::default(),
+        stop_requested: Default::default(),
+        spec,
+        environment,
+        notifications,
+    })
+}
+
+fn x11_config(spec: &Spec) -> Option<X11Config> {
+    let (xwayland, shim_dir) = (paths::find_installed("Xwayland")?, spec.dir().join("shim"));
+    paths::make_private_dir(&shim_dir).ok()?;
+    // Through /proc, which still leads to this very program after an upgrade has replaced its file.
+    std::os::unix::fs::symlink(format!("/proc/{}/exe", std::process::id()), shim_dir.join("Xwayland")).ok()?;
+    Some(X11Config { xwayland, shim_dir, a11y_bus_address: buses::address(spec, buses::A11Y) })
+}
+
+async fn take_down(session: &Session) {
+    let engine = &session.engine;
+    let mut changes = engine.changes.subscribe();
+    let asked = engine.screen.windows().await.unwrap_or_default();
+    engine.ask_to_close(&asked);
+    let deadline = Instant::now() + GRACE;
+    let closed = async {
+        // A new window is a question, which nobody is going to answer.
+        while let Ok(open) = engine.screen.windows().await
+            && open.iter().all(|window| asked.iter().any(|known| known.id == window.id))
+        {
+            if open.is_empty() {
+                // Apps save their state after their last window has gone.
+                join_all(asked.iter().filter_map(|window| window.pid).map(processes::ended)).await;
+                return;
+            }
+            let _ = changes.changed().await;
+        }
+    };
+    let _ = timeout_at(deadline, closed).await;
+
+    let _ = timeout(GRACE, engine.shut_down()).await;
+    processes::end_descendants().await;
+    let _ = fs::remove_dir_all(session.spec.dir());
+}

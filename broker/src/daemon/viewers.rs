@@ -1,0 +1,205 @@
+//! Viewers: what they are sent, and what the person does in them.
+
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
+
+use aquarium_compositor::{Desktop, Selection};
+use aquarium_protocols::{
+    Error, Point, Result,
+    answer::Answer,
+    feed::{FromViewer, Mode, Parts, Status, Update},
+    limits::MAX_REQUEST_BYTES,
+};
+use tokio::{
+    net::{
+        UnixStream,
+        unix::{ReadHalf, WriteHalf},
+    },
+    sync::Notify,
+    time::{Instant, MissedTickBehavior, interval},
+};
+
+use super::{Daemon, person};
+use crate::{
+    base::{
+        frames,
+        picture::encode::{EncodeOptions, encode},
+    },
+    tools::Session,
+};
+
+const FRAME: Duration = Duration::from_millis(16);
+const CLIPBOARD_TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Viewers {
+    /// Feeds of any kind through which the person has taken control or sent input.
+    hands_on: Cell<usize>,
+    /// The viewer that the daemon started, which is the person's though it runs inside.
+    own: Cell<Option<u32>>,
+}
+
+impl Viewers {
+    pub fn trust(&self, pid: u32) {
+        self.own.set(Some(pid));
+    }
+
+    pub fn trusts(&self, pid: u32) -> bool {
+        self.own.get() == Some(pid)
+    }
+}
+
+struct Viewer<'a> {
+    session: &'a Session,
+    all: &'a Viewers,
+    parts: Parts,
+    wants_next: Notify,
+    wants_refresh: Cell<bool>,
+    copied: RefCell<Option<String>>,
+    is_hands_on: Cell<bool>,
+}
+
+pub(super) async fn serve(daemon: &Daemon, mut connection: UnixStream, parts: Parts) {
+    let Daemon { session, viewers: all, .. } = daemon;
+    let (from_viewer, to_viewer) = connection.split();
+    let (wants_next, wants_refresh, copied, is_hands_on) = Default::default();
+    let viewer = Viewer { session, all, parts, wants_next, wants_refresh, copied, is_hands_on };
+    let shows_questions = parts != Parts::Pixels;
+    let counted = shows_questions.then(|| session.oversight.questions.add_viewer());
+    // What the person did last counts even if they are gone before the next frame can be sent.
+    let showing = async {
+        viewer.show(to_viewer).await;
+        std::future::pending().await
+    };
+    tokio::select! {
+        _ = viewer.listen(from_viewer) => {}
+        () = showing => {}
+    }
+    drop(counted);
+    all.hands_on.update(|count| count - usize::from(viewer.is_hands_on.get()));
+    if person::has_control(session) && (shows_questions || viewer.is_hands_on.get()) {
+        if !session.oversight.questions.is_watched() && all.hands_on.get() == 0 {
+            // They may have left something half done.
+            person::set_mode(session, Mode::Paused);
+        } else if viewer.is_hands_on.get() {
+            session.engine.holds.release_all();
+        }
+    }
+    session.engine.changes.announce();
+}
+
+impl Viewer<'_> {
+    async fn show(&self, mut to_viewer: WriteHalf<'_>) -> Option<()> {
+        let session = self.session;
+        let mut changes = session.engine.changes.subscribe();
+        let mut frames = interval(FRAME);
+        frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (mut shown_status, mut shown_frame) = (None, None);
+        loop {
+            self.wants_next.notified().await;
+            let (update, pixels) = loop {
+                frames.tick().await;
+                changes.mark_unchanged();
+                let (screen, whole, is_refresh) =
+                    (&session.engine.screen, session.spec.screen(), self.wants_refresh.take());
+                let look = move |desktop: &Desktop| {
+                    let area = shown_frame.map_or(Some(whole), |frame| desktop.redrawn_since(frame));
+                    (area, desktop.frame_count(), desktop.pointer_position())
+                };
+                let (redrawn, frame, pointer) = screen.look(look).await.ok()?;
+                let pixels = match redrawn {
+                    Some(area) if self.parts != Parts::Status => screen.capture_for_person(area).await.ok(),
+                    _ => None,
+                };
+                let (status, clipboard) = (status(session, pointer), self.copied.take());
+                shown_frame = Some(frame);
+                if is_refresh || pixels.is_some() || clipboard.is_some() || shown_status.as_ref() != Some(&status) {
+                    shown_status = Some(status.clone());
+                    break (
+                        Update { status, patch: pixels.as_ref().map(|pixels| pixels.area), clipboard, is_refresh },
+                        pixels,
+                    );
+                }
+                changes.changed().await.ok()?;
+            };
+            frames::send(&mut to_viewer, &update, &pixels.map(|pixels| pixels.bytes).unwrap_or_default()).await.ok()?;
+        }
+    }
+
+    fn note_hands_on(&self) {
+        if !self.is_hands_on.replace(true) {
+            self.all.hands_on.update(|count| count + 1);
+        }
+    }
+
+    async fn listen(&self, mut from_viewer: ReadHalf<'_>) -> Option<()> {
+        let session = self.session;
+        loop {
+            match frames::receive(&mut from_viewer, MAX_REQUEST_BYTES).await.ok()?.0 {
+                FromViewer::Next => self.wants_next.notify_one(),
+                FromViewer::Refresh => {
+                    self.wants_refresh.set(true);
+                    self.wants_next.notify_one();
+                    session.engine.changes.announce();
+                }
+                FromViewer::SetMode(mode) => person::set_mode(session, mode),
+                FromViewer::ToggleControl if person::has_control(session) => person::set_mode(session, Mode::Working),
+                FromViewer::ToggleControl => {
+                    self.note_hands_on();
+                    person::set_mode(session, Mode::PersonInControl);
+                }
+                FromViewer::SetCeiling(level) => person::set_ceiling(session, level),
+                FromViewer::Stop => person::stop(session),
+                FromViewer::Answer { question, choice } => person::answer(session, question, choice),
+                FromViewer::Input(input) if person::has_control(session) => {
+                    self.note_hands_on();
+                    session.engine.relay(input, || person::has_control(session)).await;
+                }
+                FromViewer::Input(_) => {}
+                FromViewer::PasteIn(text) => session.engine.paste_in(text),
+                FromViewer::CopyOut => {
+                    let read = session
+                        .engine
+                        .read_clipboard(Selection::Clipboard, None, Instant::now() + CLIPBOARD_TIMEOUT)
+                        .await;
+                    self.copied.replace(Some(read.ok().and_then(|content| content.text).unwrap_or_default()));
+                    session.engine.changes.announce();
+                }
+            }
+        }
+    }
+}
+
+fn status(session: &Session, pointer: Point) -> Status {
+    let Session { spec, oversight, engine, .. } = session;
+    Status {
+        session: spec.name.clone(),
+        width: spec.width,
+        height: spec.height,
+        mode: oversight.mode(),
+        ceiling: oversight.ceiling(),
+        intent: oversight.intent.borrow().clone(),
+        pointer,
+        highlight: engine.highlight(),
+        question: oversight.questions.current(),
+    }
+}
+
+pub(super) async fn glance(daemon: &Daemon, thumbnail_width: Option<u32>) -> Result<Answer> {
+    let (session, screen) = (&daemon.session, &daemon.session.engine.screen);
+    let (pointer, frame) = screen.look(|desktop| (desktop.pointer_position(), desktop.frame_count())).await?;
+    let mut answer = Answer::new(status(session, pointer), "");
+    answer.set("frame", frame);
+    answer.set("watched", session.oversight.questions.is_watched());
+    answer.set("idle_ms", daemon.activity.idle_for().as_millis() as u64);
+    if thumbnail_width.is_some() {
+        let pixels = screen.capture_for_person(session.spec.screen()).await?;
+        let options = EncodeOptions { format: None, max_width: thumbnail_width, must_fit_client: false };
+        let encoded =
+            tokio::task::spawn_blocking(move || encode(&pixels, options)).await.map_err(Error::internal)??;
+        answer.picture = Some(encoded.picture);
+    }
+    Ok(answer)
+}

@@ -1,0 +1,296 @@
+//! Where the pointer has to go, once it is known that it would reach its target there.
+
+use std::rc::Rc;
+
+use aquarium_compositor::Hit;
+use aquarium_elements::{
+    Found, NodeId, Reach, Tree, effect,
+    target::{self, Identity},
+};
+use aquarium_protocols::{
+    Code, Error, Point, Rect, Result,
+    role::Role,
+    window::{WindowId, WindowInfo, WindowState},
+};
+
+use super::{Attempt, Driver, Target, hit_test::Verdict, input::Destination, not_actionable, settle::QUIET};
+use crate::policy::refusals;
+
+#[derive(Clone)]
+pub enum Spot<'a> {
+    Element(Target<'a>),
+    Point(Point),
+    /// A point of a picture that shows this window uncovered. The window is raised, so that the screen matches.
+    InWindow(WindowId, Point),
+}
+
+impl Spot<'_> {
+    pub(super) fn on(node: &Found) -> Self {
+        Self::Element(Target::known(node))
+    }
+}
+
+#[derive(Clone)]
+pub struct Aim {
+    pub point: Point,
+    pub window: Option<WindowInfo>,
+    pub element: Option<Found>,
+    /// The caller named the element, and did not give a point.
+    pub is_named: bool,
+    pub(super) tree: Option<Rc<Tree>>,
+    pub(super) hit: Option<Hit>,
+    /// What a page's own hit test found at the point.
+    pub(super) page_hit: Option<NodeId>,
+}
+
+impl Aim {
+    pub(super) fn describe(&self) -> String {
+        match &self.element {
+            Some(element) if element.parent.is_some() => element.label(),
+            _ => format!("at {}", self.point),
+        }
+    }
+
+    pub(super) fn spot(&self) -> effect::Spot {
+        effect::Spot { point: self.point, popup: self.hit.and_then(|hit| hit.popup) }
+    }
+
+    pub(super) fn named(&self) -> Option<&Found> {
+        self.element.as_ref().filter(|_| self.is_named)
+    }
+
+    pub(super) fn page(&self) -> Option<Found> {
+        let element = self.element.as_ref()?;
+        element
+            .page()
+            .or_else(|| (element.role == Role::Document && element.tree.is_browser()).then(|| element.clone()))
+    }
+
+    pub(super) fn destination(&self) -> Destination {
+        let window = self.window.as_ref().map(|window| (window.id, window.bounds));
+        Destination { point: self.point, expected: Some((self.hit, window)) }
+    }
+}
+
+/// How a spot is to be aimed at.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Aiming {
+    /// False for hovering and scrolling.
+    pub will_operate: bool,
+    /// A click in here would count as the second of a double click.
+    pub avoid: Option<Rect>,
+}
+
+/// What the earlier tries at one element found.
+#[derive(Default)]
+struct Tries {
+    last_seen: Option<Rect>,
+    times_covered: usize,
+    /// The last thing in the way that had a name.
+    named_cover: Option<String>,
+}
+
+pub(super) fn keeps_moving(node: &Found) -> Error {
+    not_actionable(node, "keeps moving", "Wait until it is still.")
+}
+
+impl Driver<'_> {
+    /// Waits until the spot can be reached.
+    pub(super) async fn aim(&self, spot: &Spot<'_>, aiming: Aiming) -> Result<Aim> {
+        match spot {
+            Spot::Point(point) => self.aim_at_point(*point).await,
+            Spot::InWindow(id, point) => {
+                self.uncover(*id, *point).await?;
+                self.aim_at_point(*point).await
+            }
+            Spot::Element(target) => {
+                let mut tries = Tries::default();
+                self.until(async || self.aim_at_element(target, aiming, &mut tries).await).await
+            }
+        }
+    }
+
+    async fn uncover(&self, id: WindowId, point: Point) -> Result<()> {
+        let is_covered =
+            async || self.look(move |desktop| desktop.hit(point).and_then(|hit| hit.window) != Some(id)).await;
+        if !is_covered().await? {
+            return Ok(());
+        }
+        let window = self.named_or_focused(Some(&id.to_string())).await?;
+        self.raise(&window).await?;
+        if is_covered().await? {
+            let message = format!("{} is covered at {point}", window.label());
+            return Err(Error::new(Code::NotActionable, message, "Take a new screenshot."));
+        }
+        Ok(())
+    }
+
+    pub async fn aim_at_point(&self, point: Point) -> Result<Aim> {
+        let aim = self.what_is_at(point).await?;
+        if aim.page().is_some() && self.await_page_positions().await { self.what_is_at(point).await } else { Ok(aim) }
+    }
+
+    pub(super) async fn what_is_at(&self, point: Point) -> Result<Aim> {
+        let (hit, window) =
+            self.look(move |it| (it.hit(point), it.hit(point).and_then(|hit| it.window(hit.window?)))).await?;
+        if hit.is_some_and(|hit| hit.excluded) {
+            return Err(refusals::excluded(&format!("the app at {point}")));
+        }
+        let tree = match &window {
+            Some(window) => self.ready_tree(window, Reach::InView).await?,
+            None => None,
+        };
+        let element = tree.as_ref().and_then(|tree| tree.element_at(point, hit.and_then(|hit| hit.popup)));
+        Ok(Aim { point, window, element, is_named: false, tree, hit, page_hit: None })
+    }
+
+    /// The element again after the screen has changed. If it is no longer itself, the target is resolved anew.
+    async fn follow(&self, node: &Found, target: &Target<'_>) -> Result<Attempt<Found>> {
+        match self.refind(&Identity::of(node)).await? {
+            Some(now) => Ok(Attempt::Done(now)),
+            None => self.resolve(target).await,
+        }
+    }
+
+    /// Resolves a target, and raises and scrolls until it is in view.
+    async fn bring_forward(&self, target: &Target<'_>, aiming: Aiming) -> Result<Attempt<Found>> {
+        let mut found = self.resolve(target).await?;
+        if let Attempt::Done(node) = &found
+            && node.is_in_page()
+            && self.await_page_positions().await
+        {
+            found = self.follow(node, target).await?;
+        }
+        let Attempt::Done(mut node) = found else { return Ok(found) };
+        if let Some(error) = self.obstacle(&node, aiming.will_operate).await? {
+            return Ok(Attempt::NotYet(error));
+        }
+        let window = node.window().clone();
+        if window.state == WindowState::Minimized
+            || (!window.focused && self.exposed_points(&node, aiming).await?.is_empty())
+        {
+            self.raise(&window).await?;
+            match self.follow(&node, target).await? {
+                Attempt::Done(raised) => node = raised,
+                not_yet => return Ok(not_yet),
+            }
+        }
+        if let Some(label) = target::label_of(&node).filter(|_| target::is_shrunk(&node)) {
+            node = label;
+        }
+        Ok(match self.reveal(&node).await? {
+            Some(revealed) => Attempt::Done(revealed),
+            None => {
+                self.engine.changes.announce();
+                Attempt::NotYet(not_actionable(&node, "changed while it was scrolled to", "Take a new snapshot."))
+            }
+        })
+    }
+
+    async fn aim_at_element(&self, target: &Target<'_>, aiming: Aiming, tries: &mut Tries) -> Result<Attempt<Aim>> {
+        let node = match self.bring_forward(target, aiming).await? {
+            Attempt::Done(node) => node,
+            Attempt::NotYet(error) => return Ok(Attempt::NotYet(error)),
+        };
+        let aim = match self.reachable_point(&node, aiming, tries).await? {
+            Attempt::Done(aim) => aim,
+            not_yet => {
+                // It may only have been scrolled under a page's fixed header or footer.
+                self.scroll_clear_of_bars(&node, tries.times_covered).await?;
+                tries.times_covered += 1;
+                return Ok(not_yet);
+            }
+        };
+        // Something that is being redrawn may be on the move. If so, it is not where it was last time.
+        let area = node.visible.unwrap_or_default();
+        let is_fresh =
+            self.look(move |desktop| desktop.last_redrawn(area).is_some_and(|at| at.elapsed() < QUIET)).await?;
+        if is_fresh && std::mem::replace(&mut tries.last_seen, node.bounds) != node.bounds {
+            self.engine.changes.announce();
+            return Ok(Attempt::NotYet(keeps_moving(&node)));
+        }
+        Ok(Attempt::Done(aim))
+    }
+
+    /// The points of an element at which the compositor would give the pointer to its window or popup, best first.
+    async fn exposed_points(&self, node: &Found, aiming: Aiming) -> Result<Vec<Point>> {
+        let mut points = target::points_on(node, aiming.avoid);
+        let own = Some(own_hit(node));
+        self.look(move |desktop| {
+            points.retain(|point| desktop.hit(*point) == own);
+            points
+        })
+        .await
+    }
+
+    async fn reachable_point(&self, node: &Found, aiming: Aiming, tries: &mut Tries) -> Result<Attempt<Aim>> {
+        let points = self.exposed_points(node, aiming).await?;
+        if points.is_empty() {
+            return Ok(Attempt::NotYet(self.why_unexposed(node).await?));
+        }
+        let aim = |point: Point, page_hit: Option<NodeId>| Aim {
+            point,
+            window: Some(node.window().clone()),
+            element: Some(node.clone()),
+            is_named: true,
+            tree: Some(node.tree.clone()),
+            hit: Some(own_hit(node)),
+            page_hit,
+        };
+        let (mut probable, mut is_covered) = (None, false);
+        for point in points {
+            if let Some(bubble) = node.tree.bubble_at(point, node.popup).filter(|it| !it.is_or_contains(node)) {
+                tries.named_cover = Some(bubble.label());
+                continue;
+            }
+            let Some(page) = node.page() else { return Ok(Attempt::Done(aim(point, None))) };
+            let hit = self.hit_test(&page, point).await?;
+            let top = hit.as_ref().and_then(|hit| hit.lineage.first().cloned());
+            match self.verdict(node, hit.as_ref()).await? {
+                Verdict::Element => return Ok(Attempt::Done(aim(point, top))),
+                Verdict::Probably => probable = probable.or(Some(aim(point, top))),
+                Verdict::Other(cover) => {
+                    tracing::debug!("at {point} the page has {cover:?} in place of {}", node.label());
+                    is_covered = true;
+                    tries.named_cover = cover.or(tries.named_cover.take());
+                }
+            }
+        }
+        // A guess will not do once something has been seen in the way.
+        if let Some(aim) = probable.filter(|_| !is_covered && !target::is_shrunk(node)) {
+            return Ok(Attempt::Done(aim));
+        }
+        let cover = tries.named_cover.as_deref().unwrap_or("something in the page");
+        Ok(Attempt::NotYet(not_actionable(node, &format!("is covered by {cover}"), "Close what is in the way.")))
+    }
+
+    async fn why_unexposed(&self, node: &Found) -> Result<Error> {
+        let Some(centre) = node.visible.map(Rect::centre) else {
+            return Ok(not_actionable(
+                node,
+                "is not on screen",
+                "Open the tab or panel that it is in, or scroll to it.",
+            ));
+        };
+        let over = self.look(move |it| it.hit(centre).and_then(|hit| Some((hit, it.window(hit.window?)?)))).await?;
+        let why = match over {
+            Some((hit, window)) if hit.popup.is_some() => format!("is covered by a popup of {}", window.label()),
+            Some((_, window)) => format!("is covered by {}", window.label()),
+            None => "is outside its window".into(),
+        };
+        Ok(not_actionable(node, &why, "Close or move what is in the way; Escape closes a popup."))
+    }
+
+    /// Reading a tree takes time, in which an element may move or become another. This asks the app about it alone.
+    pub(super) async fn is_unchanged(&self, node: &Found) -> Result<bool> {
+        let Some(now) = self.ask(node, self.source().probe(node)).await? else { return Ok(false) };
+        let is_in_place = node.reported.is_none_or(|(_, extents)| now.extents == Some(extents));
+        // Only a control's name says what a click does. Other names may be a clock's.
+        let is_named_alike = now.name == node.raw_name || !node.role.is_control();
+        Ok(is_in_place && is_named_alike && now.role == node.raw_role)
+    }
+}
+
+fn own_hit(node: &Found) -> Hit {
+    Hit { window: Some(node.window().id), popup: node.popup, excluded: false }
+}

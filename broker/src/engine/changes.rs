@@ -1,0 +1,86 @@
+//! What an action changed.
+
+use std::rc::Rc;
+
+use aquarium_compositor::DamageMark;
+use aquarium_elements::{Gap, Reach, Tree, diff::Diff};
+use aquarium_protocols::{
+    Result,
+    answer::{Changes, Coverage},
+    window::WindowInfo,
+};
+
+use super::Driver;
+
+const MAX_LISTED_ELEMENTS: usize = 40;
+/// Of the windows that an action opens, only the topmost are read.
+const MAX_READ_WINDOWS: usize = 5;
+
+pub(super) struct Baseline {
+    pub mark: DamageMark,
+    pub windows_made: u32,
+    windows: Vec<WindowInfo>,
+    tree: Option<Rc<Tree>>,
+}
+
+/// The windows of `all` that are not among `others`.
+fn missing_from(all: &[WindowInfo], others: &[WindowInfo]) -> Vec<WindowInfo> {
+    all.iter().filter(|window| others.iter().all(|other| other.id != window.id)).cloned().collect()
+}
+
+impl Driver<'_> {
+    /// Only the first of a call counts.
+    pub(super) async fn take_baseline(&self, window: Option<&WindowInfo>) -> Result<()> {
+        if self.baseline.borrow().is_some() {
+            return Ok(());
+        }
+        let tree = match window {
+            Some(window) if self.reports_changes => self.tree(window.id, Reach::InView).await?,
+            _ => None,
+        };
+        let (mark, windows_made, windows) = self.look(|it| (it.damage_mark(), it.windows_made(), it.windows())).await?;
+        self.baseline.replace(Some(Baseline { mark, windows_made, windows, tree }));
+        Ok(())
+    }
+
+    /// The action is done by now, so what cannot be read is reported as such, and is no failure.
+    pub async fn changes(&self) -> Changes {
+        let Some(before) = self.baseline.take() else {
+            return Changes { coverage: Coverage::unless(None::<&str>), ..Changes::default() };
+        };
+        let compared = self.compare_with(before).await;
+        compared
+            .unwrap_or_else(|error| Changes { coverage: Coverage::unless(Some(error.message)), ..Changes::default() })
+    }
+
+    async fn compare_with(&self, before: Baseline) -> Result<Changes> {
+        let mark = before.mark;
+        let (windows, activity) = self.look(move |desktop| (desktop.windows(), desktop.activity_since(&mark))).await?;
+        let opened = missing_from(&windows, &before.windows);
+        let focused = |all: &[WindowInfo]| all.iter().find(|window| window.focused).cloned();
+        let had_focus = focused(&before.windows).map(|window| window.id);
+
+        let mut diff = Diff::default();
+        let mut doubt =
+            (opened.len() > MAX_READ_WINDOWS).then(|| "too many windows opened to read them all".to_owned());
+        let new = opened.iter().take(MAX_READ_WINDOWS).map(|window| (window.id, None));
+        for (id, earlier) in new.chain(before.tree.as_ref().map(|tree| (tree.window.id, Some(tree)))) {
+            match self.tree(id, Reach::InView).await {
+                Ok(Some(after)) => {
+                    doubt = doubt.or(after.gap().map(Gap::reason).map(Into::into));
+                    diff.add(earlier, &after);
+                }
+                Ok(None) => {}
+                Err(error) => doubt = Some(error.message),
+            }
+        }
+        Ok(Changes {
+            closed: missing_from(&before.windows, &windows),
+            focus: focused(&windows).filter(|window| Some(window.id) != had_focus),
+            opened,
+            redrawn: activity.redrawn,
+            elements: diff.list(&self.engine.refs, MAX_LISTED_ELEMENTS),
+            coverage: Coverage::unless(doubt),
+        })
+    }
+}

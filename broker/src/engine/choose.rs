@@ -1,0 +1,116 @@
+//! Choosing an option of a combo box or a list, by clicking it as a person would.
+
+use std::time::Duration;
+
+use aquarium_elements::{Found, Presence, Reach, effect, select};
+use aquarium_protocols::{Code, Error, Result, element::State, role::Role, selector::loose_name, text::quote_short};
+use tokio::time::Instant;
+
+use super::{Delivered, Driver};
+use crate::policy::Purpose;
+
+/// How long after it has been opened a list may take to describe its options.
+const LIST_LAG: Duration = Duration::from_millis(1500);
+const MAX_LISTED_OPTIONS: usize = 30;
+
+fn is_option(node: &Found) -> bool {
+    node.role.is_menu_item()
+        || matches!(node.role, Role::Option | Role::ListItem | Role::Cell | Role::Tab | Role::TreeItem)
+}
+
+fn named(holder: &Found, options: &[Found], name: &str) -> Result<Found> {
+    select::named(options.iter().cloned(), name).into_iter().next().ok_or_else(|| {
+        let names: Vec<&String> = options.iter().map(|option| &option.name).collect();
+        let listed: Vec<String> = names.iter().take(MAX_LISTED_OPTIONS).map(|name| quote_short(name, 40)).collect();
+        let message = format!("{} has no option {}", holder.label(), quote_short(name, 60));
+        Error::new(Code::ElementNotFound, message, format!("Its options are: {}.", listed.join(", ")))
+            .with("options", names)
+    })
+}
+
+impl Driver<'_> {
+    /// Its own options, or else those of the popup that it has opened.
+    async fn options_of(&self, holder: &Found) -> Result<Vec<Found>> {
+        let Some(tree) = self.tree(holder.window().id, Reach::Everything).await? else { return Ok(Vec::new()) };
+        let own: Vec<Found> = tree.find(&holder.id).iter().flat_map(Found::descendants).filter(is_option).collect();
+        let is_in_open_list = |node: &Found| {
+            (node.popup.is_some() && node.popup != holder.popup)
+                || node.ancestors().any(|it| it.role == Role::Combobox && it.bounds.is_none())
+        };
+        let opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
+        let mut shown = own.iter().filter(|node| node.visible.is_some()).peekable();
+        let own_are_in_the_list = shown.peek().is_some() && shown.all(|node| node.popup != holder.popup);
+        Ok(if own_are_in_the_list || opened.iter().all(|node| node.visible.is_none()) { own } else { opened })
+    }
+
+    pub(super) async fn choose(&self, holder: Found, name: &str) -> Result<(Found, Delivered)> {
+        let options = self.options_of(&holder).await?;
+        if holder.role != Role::Combobox {
+            let option = named(&holder, &options, name)?;
+            self.click_on(&option, Purpose::Main).await?;
+            return self.read_back(&option, async |now| Ok(now.is(State::Selected))).await;
+        }
+        let entry = holder.self_and_descendants().find(|node| node.is_editable() && node.has_text);
+        if let Some(entry) = entry {
+            return self.set_text(entry, name).await;
+        }
+        // An option that shows before the list is open is only the current choice.
+        let is_listed = options.iter().any(|option| option.presence == Presence::InClosedMenu);
+        let known = if is_listed { Some(named(&holder, &options, name)?) } else { None };
+        let wanted = known.as_ref().map_or(name, |option| &option.name);
+        let shows_it = |now: &Found| now.value.as_deref().is_some_and(|value| loose_name(value) == loose_name(wanted));
+        if !shows_it(&holder) {
+            if let Some(option) = &known {
+                let description = format!("click {}", option.label());
+                self.foresee(&self.piece(
+                    description,
+                    &effect::activated(option),
+                    Purpose::Main,
+                    Some(holder.window()),
+                ))
+                .await?;
+            }
+            let chosen = self.open_and_pick(&holder, wanted).await;
+            self.keeping_target(self.close_list(&holder)).await?;
+            chosen?;
+        }
+        self.read_back(&holder, async |now| Ok(shows_it(now))).await
+    }
+
+    async fn open_and_pick(&self, combo: &Found, name: &str) -> Result<Delivered> {
+        if combo.window().popups.iter().all(|popup| Some(popup.bounds) == combo.popup) {
+            self.click_on(combo, Purpose::Preparation).await?;
+        }
+        let (mut watch, usually_by) = (self.watch(), Instant::now() + LIST_LAG);
+        let is_browser = combo.tree.is_browser();
+        loop {
+            let options = self.options_of(combo).await?;
+            if options.iter().any(|it| it.presence == Presence::InView && (it.popup != combo.popup || is_browser)) {
+                let option = named(combo, &options, name)?;
+                if option.visible.is_some() || !is_browser {
+                    return self.click_on(&option, Purpose::Main).await;
+                }
+                // A browser does not scroll its own list on request.
+                let place =
+                    options.iter().filter(|it| !it.is(State::Disabled)).take_while(|it| it.index != option.index);
+                let keys = format!("Home {}Enter", "Down ".repeat(place.count()));
+                return self.press_named(&keys, format!("set {}", combo.label()), Purpose::Main).await;
+            }
+            if !watch.next_before(usually_by).await {
+                let message = format!("the app does not describe the options of {}", combo.label());
+                let hint = "Click it, take a screenshot, and click the option by x and y.";
+                return Err(Error::new(Code::ActionNotSupported, message, hint));
+            }
+        }
+    }
+
+    async fn close_list(&self, combo: &Found) -> Result<()> {
+        let Some(window) = self.window(combo.window().id).await? else { return Ok(()) };
+        let is_drawn_open =
+            combo.popup.is_none() && self.tree(window.id, Reach::InView).await?.is_some_and(|it| it.has_open_menu());
+        if is_drawn_open || window.popups.iter().any(|popup| Some(popup.bounds) != combo.popup) {
+            self.press_named("Escape", "close the list".into(), Purpose::Preparation).await?;
+        }
+        Ok(())
+    }
+}

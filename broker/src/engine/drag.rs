@@ -1,0 +1,190 @@
+//! Dragging. Both ends are checked: the start as a click is, and the end just before the button comes up.
+
+use aquarium_elements::{
+    Found, Reach,
+    effect::Effect,
+    target::{self, Identity},
+};
+use aquarium_protocols::{
+    Point, Result,
+    keys::{Chord, Key},
+    tools::input::Button,
+    window::WindowInfo,
+};
+use scopeguard::ScopeGuard;
+
+use super::{
+    Aim, Delivered, Driver, Spot,
+    aim::Aiming,
+    input::{Destination, Input, Keys, Stroke},
+    not_actionable,
+};
+use crate::policy::{Piece, Purpose};
+
+const STEPS: i32 = 10;
+/// After this many steps the app has begun its drag, and may have moved things to make room.
+const STEPS_TO_BEGIN: i32 = 2;
+const MAX_CORRECTIONS: usize = 3;
+
+/// A drag whose button is down.
+struct Drag<'a> {
+    driver: &'a Driver<'a>,
+    from: &'a Aim,
+    to: &'a Aim,
+    at: Point,
+}
+
+impl Driver<'_> {
+    /// Returns where it started and where it ended.
+    pub async fn drag(
+        &self,
+        start: &Spot<'_>,
+        end: &Spot<'_>,
+        button: Button,
+        modifiers: &[Key],
+    ) -> Result<(Aim, Point, Delivered)> {
+        let down = Stroke::Down { button, modifiers: modifiers.into() };
+        let up = Stroke::Up { button, modifiers: modifiers.into() };
+        let (from, to) = self.aim_at_both(start, end).await?;
+        // Judged before anything is pressed, so that a refusal leaves nothing half done.
+        let dropping = self.piece_at(&to, "drag to", &up, Purpose::Main).await?;
+        self.foresee(&dropping).await?;
+        self.approach(to.window.as_ref()).await?;
+        let start = from.named().map_or(Spot::Point(from.point), Spot::on);
+        let from = self.stroke(&start, "drag", down, Purpose::Main).await?;
+        let (screen, release) = (&self.engine.screen, up.clone());
+        let in_any_case = scopeguard::guard((), |()| screen.post(|it| release.apply(it.pointer_position(), it)));
+
+        let mut drag = Drag { driver: self, from: &from, to: &to, at: from.point };
+        let dropped = async {
+            drag.travel().await?;
+            // Something else may have come to lie there, and is judged in its turn.
+            let there = if to.is_named { to.clone() } else { self.what_is_at(drag.at).await? };
+            let piece = self.piece_at(&there, "drag to", &up, Purpose::Main).await?;
+            let piece = if piece.need == dropping.need { &dropping } else { &piece };
+            self.send(self.gate.permit(piece, Input::Pointer(Destination::unchecked(drag.at), up)).await?).await
+        };
+        if let Err(error) = dropped.await {
+            let _ = self.keeping_target(drag.cancel()).await;
+            return Err(error);
+        }
+        ScopeGuard::into_inner(in_any_case);
+        self.receipt(from.window.as_ref()).await?;
+        let (at, delivered) = (drag.at, self.finish(to.window.as_ref()).await?);
+        Ok((from, at, delivered))
+    }
+
+    /// Scrolling to one end may take the other out of view.
+    async fn aim_at_both(&self, start: &Spot<'_>, end: &Spot<'_>) -> Result<(Aim, Aim)> {
+        let to = self.aim(end, Aiming::default()).await?;
+        let from = self.aim(start, Aiming { will_operate: true, avoid: None }).await?;
+        let Some(goal) = to.named() else { return Ok((from, self.what_is_at(to.point).await?)) };
+        let Some(now) = self.in_view_now(goal).await? else {
+            let why = format!("cannot be in view together with {}", from.describe());
+            return Err(not_actionable(goal, &why, "Drag in several steps, or make the window larger."));
+        };
+        if now.bounds == goal.bounds {
+            return Ok((from, to));
+        }
+        Ok((from, self.aim(&Spot::on(&now), Aiming::default()).await?))
+    }
+
+    async fn in_view_now(&self, node: &Found) -> Result<Option<Found>> {
+        let tree = self.tree(node.window().id, Reach::InView).await?;
+        Ok(tree.and_then(|tree| Identity::of(node).find_in(&tree)).filter(target::is_in_view))
+    }
+}
+
+impl Drag<'_> {
+    fn windows(&self) -> [Option<&WindowInfo>; 2] {
+        [self.from.window.as_ref(), self.to.window.as_ref()]
+    }
+
+    fn piece(&self) -> Piece<'_> {
+        let description = format!("drag {} to {}", self.from.describe(), self.to.describe());
+        self.driver.piece(description, &Effect::EDITS, Purpose::Main, self.from.window.as_ref())
+    }
+
+    async fn move_to(&mut self, point: Point) -> Result<()> {
+        let driver = self.driver;
+        for window in self.windows() {
+            driver.receipt(window).await?;
+        }
+        let input = Input::Pointer(Destination::unchecked(point), Stroke::Hover);
+        driver.send(driver.gate.permit(&self.piece(), input).await?).await?;
+        self.at = point;
+        Ok(())
+    }
+
+    /// Apps begin a drag only after some travel, and a drop target accepts only after it has seen a motion.
+    async fn travel(&mut self) -> Result<()> {
+        let mut goal = self.to.point;
+        for step in 0..STEPS {
+            if step == STEPS_TO_BEGIN {
+                self.driver.finish(self.from.window.as_ref()).await?;
+                goal = self.goal_now().await?.map_or(goal, |(_, point)| point);
+            }
+            let (left, steps_left) = (goal.minus(self.at), STEPS - step);
+            self.move_to(self.at.plus(Point::new(left.x / steps_left, left.y / steps_left))).await?;
+        }
+        for _ in 0..=MAX_CORRECTIONS {
+            self.driver.finish(self.from.window.as_ref()).await?;
+            self.move_to(goal).await?;
+            self.driver.finish(self.to.window.as_ref()).await?;
+            match self.goal_now().await? {
+                Some((node, point)) if !self.has_arrived(&node).await? => goal = point,
+                _ => return Ok(()),
+            }
+        }
+        Err(self
+            .to
+            .named()
+            .map_or_else(|| aquarium_protocols::Error::internal("a point moved"), super::aim::keeps_moving))
+    }
+
+    /// The named destination as it is now, and the point to go to. `None` if the destination is a point.
+    async fn goal_now(&self) -> Result<Option<(Found, Point)>> {
+        let Some(goal) = self.to.named() else { return Ok(None) };
+        if goal.is_in_page() {
+            self.driver.await_page_positions().await;
+        }
+        let gone =
+            || not_actionable(goal, "went out of view during the drag, which was cancelled", "Look at the window.");
+        let now = self.driver.in_view_now(goal).await?.ok_or_else(gone)?;
+        let shift = now.bounds.zip(goal.bounds).map(|(now, before)| now.origin().minus(before.origin()));
+        let point = Some(self.to.point.plus(shift.unwrap_or_default())).filter(|point| now.shows_at(*point));
+        let point = point.or(now.visible.map(|area| area.centre())).ok_or_else(gone)?;
+        Ok(Some((now, point)))
+    }
+
+    /// A list that is being sorted moves the destination aside, and leaves a gap or the dragged row in its place.
+    async fn has_arrived(&self, goal: &Found) -> Result<bool> {
+        let at = self.at;
+        let hit = self.driver.look(move |desktop| desktop.hit(at)).await?;
+        if hit.and_then(|hit| hit.window) != Some(goal.window().id) {
+            return Err(not_actionable(
+                goal,
+                "is covered by another window, so the drag was cancelled",
+                "Move that window aside.",
+            ));
+        }
+        let is_dragged = |node: &Found| self.from.element.as_ref().is_some_and(|dragged| dragged.name == node.name);
+        let is_rival =
+            |node: &Found| node.role == goal.role && !node.name.is_empty() && !node.contains(goal) && !is_dragged(node);
+        let is_beside =
+            goal.bounds.is_some_and(|bounds| bounds.grown_by(bounds.width.min(bounds.height) * 3 / 2).contains(at));
+        Ok(goal.shows_at(at) || (is_beside && !goal.tree.stack_at(at, goal.popup).iter().any(is_rival)))
+    }
+
+    /// Goes back to the start, where letting go does nothing.
+    async fn cancel(&mut self) -> Result<()> {
+        let (driver, Some(window)) = (self.driver, &self.from.window) else { return Ok(()) };
+        self.move_to(self.from.point).await?;
+        let escape = Input::Keyboard(window.id, Keys::Chord(Chord { modifiers: Vec::new(), key: Key::ESCAPE }));
+        // In a dialog, Escape would close the dialog.
+        if window.parent.is_none() {
+            driver.deliver(&self.piece(), escape, Some(window)).await?;
+        }
+        Ok(())
+    }
+}

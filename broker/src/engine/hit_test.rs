@@ -1,0 +1,105 @@
+//! A browser's own hit test. It sees what covers an element within a page, which the compositor cannot.
+
+use aquarium_elements::{Found, NodeId, build::vocabulary::plain_role};
+use aquarium_protocols::{Point, Rect, Result, element::describe, role::Role, window::WindowInfo};
+
+use super::Driver;
+use crate::{base::processes, source::Hit};
+
+/// What a click at a point would reach, as far as one element is concerned.
+pub(super) enum Verdict {
+    Element,
+    /// Something around it, where the hit test cannot be expected to find the element itself.
+    Probably,
+    /// With what is there instead, if that has a name or a role.
+    Other(Option<String>),
+}
+
+/// A screen point, in the coordinates that the browser gives the page's extents in.
+pub(super) fn in_page_terms(page: &Found, point: Point) -> Option<Point> {
+    let (bounds, (_, extents)) = page.bounds.zip(page.reported)?;
+    let stretch = |at: i32, from: i32, to: i32| (i64::from(at) * i64::from(to) / i64::from(from.max(1))) as i32;
+    let within = point.minus(bounds.origin());
+    let within =
+        Point::new(stretch(within.x, bounds.width, extents.width), stretch(within.y, bounds.height, extents.height));
+    Some(extents.origin().plus(within))
+}
+
+impl Driver<'_> {
+    /// `None` if the page has gone.
+    pub(super) async fn hit_test(&self, page: &Found, point: Point) -> Result<Option<Hit>> {
+        let Some(point) = in_page_terms(page, point) else { return Ok(None) };
+        let (how, scale) = (&page.profile().acting.hit_test, self.engine.scale);
+        let test = async |point: Point| self.ask(page, self.source().hit_test(page, point)).await;
+        if how.wants_device_pixels && scale != 1.0 {
+            // What is really there has the point within it, and is the smallest that does.
+            let mut best: Option<Hit> = None;
+            for factor in [scale.ceil(), scale, 1.0] {
+                let hit = test(Rect::new(point.x, point.y, 0, 0).scaled(factor).origin()).await?;
+                let hit = hit.filter(|hit| hit.extents.is_some_and(|extents| extents.contains(point)));
+                if hit.as_ref().map(|hit| hit.lineage.len()) > best.as_ref().map(|best| best.lineage.len()) {
+                    best = hit;
+                }
+            }
+            return Ok(best);
+        }
+        if let Some(pid) = page.window().pid.filter(|_| how.guesses_first) {
+            test(point).await?;
+            self.within(page.window(), processes::until_asleep(pid, &[])).await?;
+        }
+        test(point).await
+    }
+
+    /// Makes a browser describe what the last input did. It holds such changes back, except when it answers a hit test.
+    pub async fn catch_up(&self, window: &WindowInfo) {
+        let Some(page) = self.engine.pages.borrow().get(&window.id).cloned() else { return };
+        let began = tokio::time::Instant::now();
+        let centre = page.visible.and_then(|area| in_page_terms(&page, area.centre())).unwrap_or_default();
+        let catching_up = async {
+            if page.profile().acting.hit_test.guesses_first {
+                let _ = self.source().hit_test(&page, centre).await;
+            }
+            if let Some(pid) = window.pid {
+                processes::until_asleep(pid, &[]).await;
+            }
+        };
+        let _ = self.within(window, catching_up).await;
+        self.engine.reader.forget_trees();
+        tracing::debug!("waited {:?} for the page's tree to catch up", began.elapsed());
+    }
+
+    pub(super) async fn verdict(&self, node: &Found, hit: Option<&Hit>) -> Result<Verdict> {
+        let Some(hit) = hit else { return Ok(Verdict::Other(None)) };
+        let is_hit = |id: &NodeId| hit.lineage.contains(id);
+        if is_hit(&node.id) {
+            return Ok(Verdict::Element);
+        }
+        let role = plain_role(hit.role);
+        if !node.is_pressable() && node.role.is_control() {
+            let is_its_words = node.role.is_checkable() && role.is_static_text() && hit.name.trim() == node.name;
+            if is_its_words || self.ask(node, self.source().label(node)).await?.flatten().as_ref().is_some_and(is_hit) {
+                return Ok(Verdict::Element);
+            }
+        }
+        let Some(around) = node.ancestors().find(|above| hit.lineage.first() == Some(&above.id)) else {
+            let is_anonymous = hit.name.is_empty() && !role.is_control();
+            // Nameless objects are not in the tree, so one may be around the element all the same.
+            let parent = node.ancestors().next().filter(|parent| is_hit(&parent.id));
+            let encloses = hit.extents.zip(node.reported).is_some_and(|(outer, (_, inner))| outer.encloses(inner));
+            if is_anonymous && encloses && parent.is_some_and(|it| it.role != Role::Document) && !node.role.is_control()
+            {
+                return Ok(Verdict::Probably);
+            }
+            return Ok(Verdict::Other((!is_anonymous).then(|| describe(role, &hit.name, None, &[]))));
+        };
+        let is_coarse = node.profile().acting.hit_test.is_coarse && !matches!(node.role, Role::Button | Role::Link);
+        // Words can be made transparent to the pointer, so that their holder gets the click.
+        let is_its_holder =
+            !node.role.is_control() && Some(around.index) == node.parent && around.role != Role::Document;
+        Ok(if is_coarse || is_its_holder || around.role.is_control() && !node.is_pressable() {
+            Verdict::Probably
+        } else {
+            Verdict::Other(None)
+        })
+    }
+}

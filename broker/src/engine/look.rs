@@ -1,0 +1,197 @@
+//! Reading the desktop and its apps within a call's time.
+
+use std::{rc::Rc, time::Duration};
+
+use aquarium_compositor::Desktop;
+use aquarium_elements::{
+    Found, Reach, Tree,
+    build::{Scene, content},
+    raw::Flags,
+};
+use aquarium_protocols::{
+    Code, Error, Result,
+    limits::MAX_X_SERVER_SILENCE_SECONDS,
+    role::Role,
+    window::{WindowId, WindowInfo},
+};
+
+use super::Driver;
+use crate::{
+    base::{Deadline, processes},
+    source::{Fault, Reply, Source, View},
+};
+
+/// A walk that is not done this long before the cutoff stops, and answers with what it has.
+const WRAP_UP: Duration = Duration::from_millis(500);
+/// The compositor can still be asked for this long after the cutoff, to say how things stand.
+const LAST_LOOK: Duration = Duration::from_millis(200);
+
+pub(super) fn unresponsive(window: &WindowInfo) -> Error {
+    let state = if window.pid.is_some_and(processes::is_stopped) { "is stopped" } else { "does not answer" };
+    let hint = "Give it time and look again, or end it with agent_close_app and force.";
+    Error::new(Code::AppUnresponsive, format!("the app of {} {state}", window.label()), hint).with("window", window)
+}
+
+fn unreadable(what: &str, fault: &Fault) -> Error {
+    Error::new(Code::ActionFailed, format!("{what} could not be read: {fault}"), "Look again, or take a screenshot.")
+}
+
+impl Driver<'_> {
+    pub(super) async fn drive<R: Send + 'static>(
+        &self,
+        command: impl FnOnce(&mut Desktop) -> R + Send + 'static,
+    ) -> Result<R> {
+        let answer = self.deadline.limit(|it| it.cutoff() + LAST_LOOK, self.engine.screen.drive(command)).await;
+        answer.unwrap_or_else(|| {
+            let hint = format!(
+                "Try again. An X server that holds it up is ended after {MAX_X_SERVER_SILENCE_SECONDS} s, with the X11 apps."
+            );
+            Err(Error::new(Code::AppUnresponsive, "an app is holding up the desktop", hint))
+        })
+    }
+
+    pub async fn look<R: Send + 'static>(&self, command: impl FnOnce(&Desktop) -> R + Send + 'static) -> Result<R> {
+        self.drive(|desktop| command(desktop)).await
+    }
+
+    pub async fn windows(&self) -> Result<Vec<WindowInfo>> {
+        self.look(Desktop::windows).await
+    }
+
+    /// `None` if it has closed.
+    pub async fn window(&self, id: WindowId) -> Result<Option<WindowInfo>> {
+        self.look(move |desktop| desktop.window(id)).await
+    }
+
+    pub(super) fn source(&self) -> &dyn Source {
+        &*self.engine.reader.source
+    }
+
+    /// Bounds a conversation with the app of `window`.
+    pub(super) async fn within<T>(&self, window: &WindowInfo, talk: impl Future<Output = T>) -> Result<T> {
+        self.deadline.limit(Deadline::cutoff, talk).await.ok_or_else(|| unresponsive(window))
+    }
+
+    /// Asks the app about one element. `None` if the element has gone, or has no such thing.
+    pub(super) async fn ask<T>(&self, node: &Found, question: impl Future<Output = Reply<T>>) -> Result<Option<T>> {
+        match self.within(node.window(), question).await? {
+            Ok(answer) => Ok(Some(answer)),
+            Err(Fault::Missing) => Ok(None),
+            // Some toolkits answer for an object that has gone as they do for any other error.
+            Err(fault) => match self.tree(node.window().id, Reach::InView).await?.and_then(|now| now.find(&node.id)) {
+                Some(_) => Err(unreadable(&node.label(), &fault)),
+                None => Ok(None),
+            },
+        }
+    }
+
+    /// The tree as it is now. `None` if the window has none, or has closed.
+    pub async fn tree(&self, id: WindowId, reach: Reach) -> Result<Option<Rc<Tree>>> {
+        let engine = self.engine;
+        let (windows, frames, redraws, is_typing_secret) =
+            self.look(move |it| (it.windows(), it.frames(id), it.frame_count(), it.is_typing_secret())).await?;
+        engine.pages.borrow_mut().retain(|id, _| windows.iter().any(|window| window.id == *id));
+        let Some(window) = windows.iter().find(|window| window.id == id && !window.excluded && frames.is_some()) else {
+            return Ok(None);
+        };
+        let is_companion =
+            |pid: u32| window.pid.and_then(|own| engine.apps.owner_of(own)).is_some_and(|it| it.owns(pid));
+        let view = View {
+            scene: Scene { window: window.clone(), frames, screen: engine.area, scale: engine.scale, reach },
+            windows: &windows,
+            has_secret_focus: window.focused && is_typing_secret,
+            is_companion: &is_companion,
+        };
+        let reading = engine.reader.tree(&view, redraws, self.deadline.cutoff() - WRAP_UP);
+        let tree = match self.within(window, reading).await? {
+            Ok(tree) => tree,
+            Err(_) if self.window(id).await?.is_none() => None,
+            Err(fault) => return Err(unreadable(&window.label(), &fault)),
+        };
+        let is_page = |node: &Found| node.role == Role::Document && node.visible.is_some() && node.popup.is_none();
+        if let Some(page) = tree.iter().filter(|tree| tree.is_browser()).flat_map(Tree::all).find(is_page) {
+            engine.pages.borrow_mut().insert(id, page);
+        }
+        Ok(tree)
+    }
+
+    /// Like [`Self::tree`], but waits for one that is still on its way.
+    pub async fn ready_tree(&self, window: &WindowInfo, reach: Reach) -> Result<Option<Rc<Tree>>> {
+        let (mut watch, mut window) = (self.watch(), window.clone());
+        loop {
+            let tree = self.tree(window.id, reach).await?;
+            let now = tree.as_ref().map_or(&window, |tree| &tree.window);
+            if !self.engine.reader.is_warming_up(now, tree.is_some()) || !watch.next().await {
+                return Ok(tree);
+            }
+            tracing::debug!("waiting for {} to describe its content", window.id);
+            match self.window(window.id).await? {
+                Some(open) => window = open,
+                None => return Ok(None),
+            }
+        }
+    }
+
+    /// Like [`Self::ready_tree`], for a caller that cannot do without one.
+    pub async fn required_tree(&self, window: &WindowInfo, reach: Reach) -> Result<Rc<Tree>> {
+        self.ready_tree(window, reach).await?.ok_or_else(|| self.no_tree(window))
+    }
+
+    pub fn no_tree(&self, window: &WindowInfo) -> Error {
+        self.engine.tree_fault().unwrap_or_else(|| {
+            let hint = "Look with agent_screenshot, and act by x and y or with the keyboard.";
+            Error::new(Code::ActionNotSupported, format!("{} has no accessibility tree", window.label()), hint)
+                .with("window", window)
+        })
+    }
+
+    /// The first element that `pick` finds in a window: in view if it is there, and otherwise anywhere.
+    pub(super) async fn first_in(
+        &self,
+        id: WindowId,
+        pick: impl Fn(&Rc<Tree>) -> Option<Found>,
+    ) -> Result<Option<Found>> {
+        for reach in [Reach::InView, Reach::Everything] {
+            if let Some(found) = self.tree(id, reach).await?.as_ref().and_then(&pick) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The same object as it is now, whatever an action has made of its name.
+    pub async fn reread(&self, node: &Found) -> Result<Option<Found>> {
+        self.first_in(node.window().id, |tree| tree.find(&node.id)).await
+    }
+
+    pub async fn has_tree(&self, pids: &[u32]) -> bool {
+        self.deadline.limit(Deadline::cutoff, self.source().knows_any(pids)).await.unwrap_or(false)
+    }
+
+    pub(super) async fn is_focused(&self, node: &Found) -> Result<bool> {
+        Ok(self.ask(node, self.source().probe(node)).await?.is_some_and(|now| now.flags.contains(Flags::FOCUSED)))
+    }
+
+    /// Whether the app itself shows dots. That a field was once sent a secret does not count.
+    pub async fn hides_its_text(&self, field: &Found) -> Result<bool> {
+        let now = self.ask(field, self.source().probe(field)).await?;
+        Ok(now.is_some_and(|now| content::hides_its_text(now.role, &field.actions, field.profile())))
+    }
+
+    pub async fn text_length(&self, field: &Found) -> Result<Option<usize>> {
+        self.ask(field, self.source().text_length(field)).await
+    }
+
+    pub async fn url_of(&self, document: &Found) -> Result<Option<String>> {
+        self.ask(document, self.source().url(document)).await
+    }
+
+    /// From now on the field is read as a password is: not at all.
+    pub fn keep_secret(&self, field: &Found) {
+        self.source().keep_secret(field);
+        self.engine.reader.forget_trees();
+        if let Some(observer) = self.observer {
+            observer.sent_secret(field.window());
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The engine. It alone sends input to apps: it resolves a target, has the gate judge each piece of input, sends it,
+//! waits for the app's receipt, and reads the result back.
+
+mod aim;
+mod apps;
+mod changes;
+mod choose;
+mod clipboard;
+mod drag;
+mod focus;
+mod hit_test;
+mod holds;
+mod input;
+mod keyboard;
+mod look;
+mod menu;
+mod obstacles;
+mod perform;
+mod person;
+mod pointer;
+mod receipt;
+mod resolve;
+mod reveal;
+mod screen;
+mod settle;
+mod text;
+mod value;
+mod wait;
+mod window_actions;
+pub mod windows;
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+};
+
+pub use aim::{Aim, Spot};
+use aquarium_compositor::Compositor;
+use aquarium_elements::{Found, refs::Refs};
+use aquarium_protocols::{
+    Code, Delivery, Error, Point, Rect,
+    feed::Highlight,
+    window::{WindowId, WindowInfo},
+};
+use async_trait::async_trait;
+pub use holds::{Held, Holds};
+pub use resolve::{Search, Target};
+pub use screen::Screen;
+use tokio::time::Instant;
+pub use wait::Attempt;
+
+use crate::{
+    base::{ChangeSignal, Deadline, random},
+    policy::{CommitWords, Gate},
+    session::{Spec, apps::Apps},
+    source::{Reader, Source},
+};
+
+/// What lasts from call to call in a session.
+pub struct Engine {
+    pub screen: Screen,
+    pub refs: Refs,
+    pub holds: Holds,
+    pub changes: ChangeSignal,
+    pub apps: Apps,
+    reader: Reader,
+    commit_words: CommitWords,
+    area: Rect,
+    scale: f64,
+    highlight: Cell<Highlight>,
+    last_click: Cell<Option<pointer::LastClick>>,
+    /// When input last went out that may have scrolled a page.
+    last_scroll: Cell<Option<Instant>>,
+    /// The page that each browser window showed when it was last read.
+    pages: RefCell<HashMap<WindowId, Found>>,
+}
+
+impl Engine {
+    pub fn new(spec: &Spec, compositor: Compositor, source: Box<dyn Source>, changes: ChangeSignal) -> Self {
+        let screen = Screen::new(compositor);
+        Self {
+            holds: Holds::new(screen.clone()),
+            screen,
+            refs: Refs::new(random::tag(3)),
+            changes,
+            apps: Apps::default(),
+            reader: Reader::new(source),
+            commit_words: CommitWords::new(&spec.settings.commit_words),
+            area: spec.screen(),
+            scale: spec.scale,
+            highlight: Cell::default(),
+            last_click: Cell::default(),
+            last_scroll: Cell::default(),
+            pages: RefCell::default(),
+        }
+    }
+
+    /// What viewers outline: the agent's latest target.
+    pub fn highlight(&self) -> Highlight {
+        self.highlight.get()
+    }
+
+    fn set_highlight(&self, click: Option<Point>, target: Option<Rect>) {
+        self.highlight.set(Highlight { serial: self.highlight.get().serial + 1, click, target });
+    }
+
+    /// Why no app has a tree, if that is so.
+    pub fn tree_fault(&self) -> Option<Error> {
+        self.reader.source.fault()
+    }
+}
+
+/// Is told what a call is about to do. A trace is one.
+#[async_trait(?Send)]
+pub trait Observer {
+    async fn aimed(&self, driver: &Driver<'_>, point: Point, bounds: Option<Rect>);
+    /// Text is about to go to whatever has the focus in a window.
+    async fn before_text(&self, driver: &Driver<'_>, window: &WindowInfo);
+    async fn after_text(&self, driver: &Driver<'_>, window: &WindowInfo);
+    fn sent_secret(&self, window: &WindowInfo);
+}
+
+/// The engine, as one call uses it.
+pub struct Driver<'a> {
+    pub engine: &'a Engine,
+    pub deadline: &'a Deadline,
+    gate: &'a Gate<'a>,
+    observer: Option<&'a dyn Observer>,
+    /// The answer will list what has changed.
+    reports_changes: bool,
+    /// How far the call's input has got. An error reports this.
+    progress: Cell<Delivery>,
+    /// How things stood before the first input.
+    baseline: RefCell<Option<changes::Baseline>>,
+    /// The processes that have been sent input, by pid.
+    processes: RefCell<HashMap<u32, receipt::Receiver>>,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        gate: &'a Gate<'a>,
+        deadline: &'a Deadline,
+        observer: Option<&'a dyn Observer>,
+        reports_changes: bool,
+    ) -> Self {
+        let progress = Cell::new(Delivery::NotDelivered);
+        Self {
+            engine,
+            deadline,
+            gate,
+            observer,
+            reports_changes,
+            progress,
+            baseline: RefCell::default(),
+            processes: RefCell::default(),
+        }
+    }
+
+    /// For looking, on a clock of its own.
+    pub fn with_deadline<'b>(&'b self, deadline: &'b Deadline) -> Driver<'b> {
+        Driver::new(self.engine, self.gate, deadline, None, false)
+    }
+
+    pub fn progress(&self) -> Delivery {
+        self.progress.get()
+    }
+}
+
+/// How an action ended. Only the engine can make one.
+#[derive(Clone, Copy, Debug)]
+pub struct Delivered(Delivery);
+
+impl Delivered {
+    /// The app has handled the input.
+    const RECEIVED: Self = Self(Delivery::DeliveredUnverified);
+    /// The app's own state has been read, and is as asked.
+    const READ_BACK: Self = Self(Delivery::DeliveredVerified);
+
+    fn read_back_if(is_as_asked: bool) -> Self {
+        if is_as_asked { Self::READ_BACK } else { Self::RECEIVED }
+    }
+
+    pub fn delivery(self) -> Delivery {
+        self.0
+    }
+}
+
+pub fn not_actionable(node: &Found, why: &str, hint: &str) -> Error {
+    Error::new(Code::NotActionable, format!("{} {why}", node.label()), hint).with("window", node.window())
+}

@@ -1,0 +1,78 @@
+//! What keeps input from an element, wherever on screen it is.
+
+use aquarium_elements::{Found, Presence, Reach, target};
+use aquarium_protocols::{Error, Result, element::State, role::Role, window::WindowInfo};
+
+use super::{Attempt, Driver, Target, not_actionable};
+
+impl Driver<'_> {
+    /// Waits until the element is there, enabled, and not behind a modal dialog or an open menu.
+    pub async fn unobstructed(&self, target: &Target<'_>) -> Result<Found> {
+        self.until(async || match self.resolve(target).await? {
+            Attempt::Done(node) => Ok(self.obstacle(&node, true).await?.map_or(Attempt::Done(node), Attempt::NotYet)),
+            not_yet => Ok(not_yet),
+        })
+        .await
+    }
+
+    /// `will_operate` is false for hovering and scrolling, which a disabled element takes too.
+    pub(super) async fn obstacle(&self, node: &Found, will_operate: bool) -> Result<Option<Error>> {
+        let blocker = match target::modal_over(node) {
+            Some(dialog) => Some(format!("the modal {}", dialog.label())),
+            None => self.modal_window_over(node.window()).await?.map(|it| format!("the modal dialog {}", it.label())),
+        };
+        let is_disabled = |it: Found| it.is(State::Disabled) && (it.index == node.index || it.role == Role::Button);
+        let (why, hint) = if let Some(blocker) = blocker {
+            let hint = "Answer or close that dialog first. If it is not modal after all, act by x and y.";
+            (format!("is blocked by {blocker}"), hint)
+        } else if node.presence == Presence::InClosedMenu && node.role == Role::Option {
+            ("is in a menu that is closed".into(), "Use agent_set_value on its combobox.")
+        } else if node.presence == Presence::InClosedMenu {
+            ("is in a menu that is closed".into(), "Use agent_menu, or open the menu first.")
+        } else if will_operate && self.is_behind_a_menu(node).await? {
+            ("is blocked by an open menu or popup".into(), "Choose from it, or close it with Escape.")
+        } else if will_operate && node.self_and_ancestors().any(is_disabled) {
+            ("is disabled".into(), "Do what enables it first.")
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(not_actionable(node, &why, hint)))
+    }
+
+    /// A click beside an open menu only closes it, and keys go to the menu.
+    async fn is_behind_a_menu(&self, node: &Found) -> Result<bool> {
+        let is_in_menus = node.popup.is_some() || node.role.is_menu_item() || node.role == Role::Option;
+        let has_completions = node.is(State::Focused) && node.is_editable() && !node.tree.has_open_menu();
+        if is_in_menus || has_completions || (node.role == Role::Combobox && node.is_open()) {
+            return Ok(false);
+        }
+        let grabbing = self.look(|desktop| desktop.window(desktop.grabbing_window()?)).await?;
+        Ok(grabbing.is_some_and(|window| window.pid == node.window().pid) || node.tree.has_open_menu())
+    }
+
+    pub(super) async fn modal_window_over(&self, window: &WindowInfo) -> Result<Option<WindowInfo>> {
+        let id = window.id;
+        let (declared, all) = self.look(move |desktop| (desktop.modal_dialog_of(id), desktop.windows())).await?;
+        if declared.is_some() {
+            return Ok(declared);
+        }
+        let parent_of = |child: &&WindowInfo| all.iter().find(|other| Some(other.id) == child.parent);
+        let lineage: Vec<_> = std::iter::successors(Some(window), parent_of).take(all.len()).map(|it| it.id).collect();
+        let mut others = all.iter().filter(|other| other.pid == window.pid && !lineage.contains(&other.id)).peekable();
+        // Of two modal dialogs, the upper one has the input.
+        let is_itself_modal = others.peek().is_some() && self.is_modal(window).await?;
+        for other in others.filter(|other| !is_itself_modal || other.id > id) {
+            if self.is_modal(other).await? {
+                return Ok(Some(other.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where a toolkit does not say, a dialog is taken to be modal: a click that a blocked window drops would look
+    /// like a success.
+    async fn is_modal(&self, window: &WindowInfo) -> Result<bool> {
+        let Some(tree) = self.tree(window.id, Reach::Frame).await? else { return Ok(false) };
+        Ok(tree.root().is(State::Modal) || (!tree.profile.reading.reports_modality && window.parent.is_some()))
+    }
+}

@@ -1,0 +1,233 @@
+//! Which element a caller means.
+
+use std::rc::Rc;
+
+use aquarium_elements::{
+    Found, Gap, Presence, Reach, Tree,
+    refs::Refs,
+    select::{self, Matches},
+    target::Identity,
+};
+use aquarium_protocols::{
+    Code, Error, Result,
+    element::{Element, Ref, State},
+    selector::{self, Selector},
+    text::quote_short,
+    window::{WindowInfo, WindowState},
+};
+
+use super::{Attempt, Driver, windows};
+
+const MAX_CANDIDATES: usize = 10;
+
+#[derive(Clone)]
+pub enum Target<'a> {
+    Ref(Ref),
+    Selector(Selector, Option<&'a str>),
+    /// One that has been found already, wherever it has got to.
+    Known(Identity),
+}
+
+impl<'a> Target<'a> {
+    pub fn parse(target: &str, window: Option<&'a str>) -> Result<Self> {
+        Ok(match selector::Target::parse(target)? {
+            selector::Target::Ref(reference) => Self::Ref(reference),
+            selector::Target::Selector(selector) => Self::Selector(selector, window),
+        })
+    }
+
+    pub fn known(node: &Found) -> Self {
+        Self::Known(Identity::of(node))
+    }
+}
+
+/// One pass over the windows for a selector.
+#[derive(Default)]
+pub struct Search {
+    pub found: Vec<Found>,
+    /// The windows that have no tree.
+    pub treeless: Vec<WindowInfo>,
+    /// The windows whose apps are frozen.
+    pub passed_over: Vec<WindowInfo>,
+    /// The fullest reading of each window that has a tree.
+    pub trees: Vec<Rc<Tree>>,
+    no_window: Option<Error>,
+}
+
+impl Driver<'_> {
+    /// Waits until exactly one element matches.
+    pub async fn find(&self, target: &Target<'_>) -> Result<Found> {
+        self.until(async || self.resolve(target).await).await
+    }
+
+    pub(super) async fn resolve(&self, target: &Target<'_>) -> Result<Attempt<Found>> {
+        match target {
+            Target::Ref(reference) => self.by_ref(reference).await.map(Attempt::Done),
+            Target::Selector(selector, window) => {
+                let search = self.search(selector, *window).await?;
+                Ok(match &search.found[..] {
+                    [only] => Attempt::Done(only.clone()),
+                    [] => Attempt::NotYet(self.miss(&search, selector)?),
+                    several => Attempt::NotYet(self.ambiguous(selector, several)),
+                })
+            }
+            Target::Known(identity) => self.refind(identity).await?.map(Attempt::Done).ok_or_else(|| {
+                let message = format!("{} has gone, or has become another element", identity.label());
+                Error::new(Code::ElementNotFound, message, "Take a new snapshot.")
+            }),
+        }
+    }
+
+    /// A fresh reading of an element. `None` if it is no longer there.
+    pub(super) async fn refind(&self, identity: &Identity) -> Result<Option<Found>> {
+        self.first_in(identity.window, |tree| identity.find_in(tree)).await
+    }
+
+    /// A ref's element, even if its name has changed. If it is not found, why it may be there all the same.
+    pub async fn find_under_any_name(&self, target: &Target<'_>) -> Result<(Option<Found>, Option<String>)> {
+        let Target::Ref(reference) = target else { return Ok((Some(self.find(target).await?), None)) };
+        let shown = self.engine.refs.look_up(reference)?;
+        let found =
+            self.first_in(shown.window, |tree| shown.find_in(tree).or_else(|| shown.find_renamed_in(tree))).await?;
+        if found.is_some() {
+            return Ok((found, None));
+        }
+        let selector = Selector(vec![select::step_for(shown.role, &shown.name)]);
+        let doubt = match (self.tree(shown.window, Reach::Everything).await?, self.window(shown.window).await?) {
+            (Some(tree), _) => select::doubt_about_absence(&tree, &selector).map(|gap| gap.reason().into()),
+            (None, open) => open.map(|window| self.no_tree(&window).message),
+        };
+        Ok((None, doubt))
+    }
+
+    async fn by_ref(&self, reference: &Ref) -> Result<Found> {
+        let shown = self.engine.refs.look_up(reference)?;
+        if let Some(found) = self.refind(&shown).await? {
+            return Ok(found);
+        }
+        let whole = self.tree(shown.window, Reach::Everything).await?;
+        let why = match (whole.as_ref().and_then(|tree| tree.find(&shown.id)), whole.and_then(|tree| tree.gap())) {
+            (Some(now), _) => format!("and is now {}", now.label()),
+            (None, Some(gap)) => format!("which is not in the part that could be read ({})", gap.reason()),
+            (None, None) => "which has gone".into(),
+        };
+        Err(Refs::stale(reference, &format!("was {}, {why}", shown.label())))
+    }
+
+    /// Searches the focused window, then the others that show, then the minimized ones, and stops at the first group
+    /// that has a match.
+    pub async fn search(&self, selector: &Selector, window: Option<&str>) -> Result<Search> {
+        let mut search = Search::default();
+        let all = match self.windows_to_search(window).await {
+            Err(error) if error.code == Code::WindowNotFound => return Ok(Search { no_window: Some(error), ..search }),
+            all => all?,
+        };
+        let rank = |window: &WindowInfo| (!window.focused, window.state == WindowState::Minimized);
+        let mut in_closed_menus = Vec::new();
+        for group in [(false, false), (true, false), (false, true), (true, true)] {
+            let mut matches = Vec::new();
+            for window in all.iter().filter(|window| rank(window) == group) {
+                if windows::is_passed_over(window, &all) {
+                    search.passed_over.push(window.clone());
+                } else {
+                    matches.push(self.search_window(selector, window, &mut search).await?);
+                }
+            }
+            let has_exact = matches.iter().any(|it| it.is_exact && !it.found.is_empty());
+            let found = matches.into_iter().filter(|it| it.is_exact || !has_exact).flat_map(|it| it.found);
+            let (closed, open): (Vec<_>, Vec<_>) = found.partition(|it| it.presence == Presence::InClosedMenu);
+            if !open.is_empty() {
+                return Ok(Search { found: open, ..search });
+            }
+            in_closed_menus.extend(closed);
+        }
+        Ok(Search { found: in_closed_menus, ..search })
+    }
+
+    /// What is in view wins, unless its name matches only loosely or the selector counts.
+    async fn search_window(&self, selector: &Selector, window: &WindowInfo, search: &mut Search) -> Result<Matches> {
+        let Some(in_view) = self.ready_tree(window, Reach::InView).await? else {
+            if self.window(window.id).await?.is_some() {
+                search.treeless.push(window.clone());
+            }
+            return Ok(Matches::default());
+        };
+        let near = select::select(&in_view, selector);
+        let counts = selector.0.iter().any(|step| step.index.is_some());
+        let is_all = in_view.out_of_view == 0 && in_view.gap().is_none();
+        if !near.found.is_empty() && (is_all || (near.is_exact && !counts)) {
+            search.trees.push(in_view);
+            return Ok(near);
+        }
+        let whole = self.tree(window.id, Reach::Everything).await?.unwrap_or(in_view);
+        let mut far = select::select(&whole, selector);
+        search.trees.push(whole);
+        if !near.found.is_empty() {
+            far.found.retain(|it| it.presence != Presence::InClosedMenu);
+        }
+        Ok(if far.found.is_empty() || (!far.is_exact && !counts && !near.found.is_empty()) { near } else { far })
+    }
+
+    /// Why nothing was found. An `Err` is a reason that waiting will not mend.
+    pub fn miss(&self, search: &Search, selector: &Selector) -> Result<Error> {
+        if let Some(fault) = self.engine.tree_fault() {
+            return Err(fault);
+        }
+        if let Some(error) = &search.no_window {
+            return Ok(error.clone());
+        }
+        let last = selector.0.last().cloned().unwrap_or_default();
+        let near = select::nearest(search.trees.iter().flat_map(Tree::all), &last);
+        let (candidates, listing) = self.list(&near);
+        let gap = search.trees.iter().find_map(|tree| select::doubt_about_absence(tree, selector));
+        let has_modal_page = |tree: &Rc<Tree>| tree.is_browser() && tree.all().skip(1).any(|it| it.is(State::Modal));
+        let (note, hint) = match (search.treeless.first(), gap) {
+            (None, _) if search.trees.is_empty() => (": no window is open".into(), "Open an app with agent_open_app."),
+            (Some(window), _) if search.trees.is_empty() => (
+                format!(": {} has no accessibility tree", window.label()),
+                "Look with agent_screenshot, and act by x and y.",
+            ),
+            (_, Some(gap)) => (
+                format!(" in the part that could be read ({})", gap.reason()),
+                if gap == Gap::Loading { "Wait for it, then try again." } else { "Scroll to it, then try again." },
+            ),
+            _ if search.trees.iter().any(has_modal_page) => {
+                (", and a modal dialog hides the rest of the page".into(), "Answer or close that dialog first.")
+            }
+            _ if near.is_empty() => (String::new(), "Take a snapshot to see what is there."),
+            _ => ("; the nearest are".into(), "Use one of these, or take a snapshot."),
+        };
+        Ok(Error::new(Code::ElementNotFound, format!("nothing matches {selector}{note}{listing}"), hint)
+            .with("candidates", candidates))
+    }
+
+    /// Candidates for an error: as data, and as lines of text.
+    pub(super) fn list(&self, nodes: &[Found]) -> (Vec<Element>, String) {
+        let elements: Vec<Element> =
+            nodes.iter().take(MAX_CANDIDATES).map(|node| self.engine.refs.show(node)).collect();
+        let line = |(element, node): (&Element, &Found)| {
+            let holder = node.ancestors().find(|it| !it.name.is_empty());
+            let place = holder.map(|it| format!(" in {} {}", it.role, quote_short(&it.name, 60)));
+            format!("\n  {element}{}", place.unwrap_or_default())
+        };
+        let listing = elements.iter().zip(nodes).map(line).collect();
+        (elements, listing)
+    }
+
+    fn ambiguous(&self, selector: &Selector, found: &[Found]) -> Error {
+        let (candidates, listing) = self.list(found);
+        let holds_only_one = |holder: &Found| {
+            found.iter().filter(|it| Rc::ptr_eq(&it.tree, &holder.tree) && holder.contains(it)).count() == 1
+        };
+        let mut holders = found.iter().take(MAX_CANDIDATES).flat_map(Found::ancestors);
+        let mut narrower = selector.clone();
+        let last = selector.0.len() - 1;
+        match holders.find(|holder| !holder.name.is_empty() && holds_only_one(holder)) {
+            Some(holder) => narrower.0.insert(last, select::step_for(holder.role, &holder.name)),
+            None => narrower.0[last].index = Some(1),
+        }
+        let message = format!("{} elements match {selector}{listing}", found.len());
+        Error::new(Code::AmbiguousTarget, message, format!("Use a ref, or narrow it: {narrower}"))
+            .with("candidates", candidates)
+    }
+}

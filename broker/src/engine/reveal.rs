@@ -1,0 +1,188 @@
+//! Scrolls an element into view.
+//!
+//! The wheel comes last, because it also turns any slider or combo box that passes under it.
+
+use aquarium_elements::{
+    Found, Presence, Reach, Scroller,
+    effect::{self, Effect},
+    target::{Identity, distance, distance_by_order, is_in_view},
+};
+use aquarium_protocols::{Point, Rect, Result, role::Role};
+
+use super::{
+    Delivered, Driver, Target,
+    hit_test::in_page_terms,
+    input::{Destination, Input, Stroke},
+    not_actionable,
+};
+use crate::{
+    policy::{Piece, Purpose},
+    source::{Edge, Request},
+};
+
+const MAX_BAR_MOVES: usize = 24;
+const MAX_WHEEL_TURNS: usize = 200;
+const FIRST_NOTCHES: f64 = 8.0;
+const MAX_NOTCHES: f64 = 100.0;
+
+impl Driver<'_> {
+    pub async fn scroll_to(&self, target: &Target<'_>) -> Result<(Found, Delivered)> {
+        let node = self.find(target).await?;
+        self.foresee(&Piece { purpose: Purpose::Main, ..self.scrolling_to(&node) }).await?;
+        match self.reveal(&node).await? {
+            Some(revealed) if revealed.visible.is_some() => Ok((revealed, Delivered::READ_BACK)),
+            _ => Err(not_actionable(
+                &node,
+                "could not be scrolled into view",
+                "Open the menu, tab or panel that it is in.",
+            )),
+        }
+    }
+
+    fn scrolling_to<'n>(&self, node: &'n Found) -> Piece<'n> {
+        self.piece(format!("scroll to {}", node.label()), &Effect::Nothing, Purpose::Preparation, Some(node.window()))
+    }
+
+    /// Returns the element as it then stands, in view or not. `None` if scrolling has made another element of it.
+    pub(super) async fn reveal(&self, node: &Found) -> Result<Option<Found>> {
+        if is_in_view(node) || node.presence == Presence::InClosedMenu {
+            return Ok(Some(node.clone()));
+        }
+        let is_browser = node.tree.is_browser();
+        let mut now = Some(node.clone());
+        if is_browser {
+            self.scroll_page(node, Request::ScrollIntoView(Edge::Nearest)).await?;
+            now = self.refind(&Identity::of(node)).await?;
+        }
+        for scroller in node.scrollers.iter().rev() {
+            if let Some(hidden) = now.take_if(|now| !is_in_view(now)) {
+                now = self.move_bar(hidden, scroller).await?;
+            }
+        }
+        let needs_the_wheel = |now: &mut Found| !is_in_view(now) && (now.popup.is_some() || !is_browser);
+        match now.take_if(needs_the_wheel) {
+            Some(hidden) => self.turn_wheel_to(hidden).await,
+            None => Ok(now),
+        }
+    }
+
+    async fn scroll_page(&self, node: &Found, request: Request) -> Result<()> {
+        self.note_scroll();
+        self.request(node, &self.scrolling_to(node), request).await?;
+        self.settle(Some(node.window())).await;
+        self.await_page_positions().await;
+        Ok(())
+    }
+
+    /// Tries another place in the page's view for an element that is covered: the middle, and then each edge.
+    pub(super) async fn scroll_clear_of_bars(&self, node: &Found, earlier_tries: usize) -> Result<()> {
+        let (Some(page), Some(bounds), Some(_)) = (node.page(), node.bounds, node.visible) else { return Ok(()) };
+        let middle =
+            page.visible.map(|view| Point::new(bounds.x, view.centre().y - bounds.height.min(view.height) / 2));
+        let request = match (earlier_tries, middle.and_then(|middle| in_page_terms(&page, middle))) {
+            _ if self.deadline.has_passed() => return Ok(()),
+            (0, Some(middle)) => Request::ScrollToPoint(middle),
+            (1, _) => Request::ScrollIntoView(Edge::Bottom),
+            (2, _) => Request::ScrollIntoView(Edge::Top),
+            _ => return Ok(()),
+        };
+        self.scroll_page(node, request).await?;
+        self.engine.changes.announce();
+        Ok(())
+    }
+
+    /// How many pixels `viewport` has to move on to show an element. `None` if none, or if that cannot be told.
+    async fn distance_to(&self, node: &Found, viewport: Rect, is_vertical: bool) -> Result<Option<f64>> {
+        if let Some(bounds) = node.bounds {
+            return Ok(distance(bounds, viewport, is_vertical));
+        }
+        if !is_vertical && node.scrollers.iter().any(|scroller| scroller.is_vertical) {
+            // Its row shows and it does not, so it lies to one side.
+            return Ok(Some(f64::from(viewport.width)));
+        }
+        let Some(now) = self.tree(node.window().id, Reach::InView).await? else { return Ok(None) };
+        Ok(distance_by_order(node, &now, viewport))
+    }
+
+    /// Reads the whole tree again only if that can tell more of where the element is.
+    async fn find_after_scroll(&self, node: Found) -> Result<Option<Found>> {
+        let identity = Identity::of(&node);
+        if node.bounds.is_some() || node.profile().placement.recycles_rows {
+            return self.refind(&identity).await;
+        }
+        let in_view = self.tree(identity.window, Reach::InView).await?;
+        Ok(in_view.and_then(|tree| identity.find_in(&tree)).or(Some(node)))
+    }
+
+    /// A bar's unit is often a pixel, so each move is by the distance if that stays within what is left of the bar's
+    /// range. Otherwise it halves that range.
+    async fn move_bar(&self, mut node: Found, scroller: &Scroller) -> Result<Option<Found>> {
+        let read_bar = async |node: &Found| self.ask(node, self.source().number(node, &scroller.bar)).await;
+        let Some((mut position, (mut low, mut high))) =
+            read_bar(&node).await?.and_then(|it| Some((it.value, it.range?)))
+        else {
+            return Ok(Some(node));
+        };
+        for step in 0..MAX_BAR_MOVES {
+            if is_in_view(&node) || (step > 0 && self.deadline.has_passed()) {
+                break;
+            }
+            let Some(pixels) = self.distance_to(&node, scroller.viewport, scroller.is_vertical).await? else { break };
+            if pixels > 0.0 {
+                low = position
+            } else {
+                high = position
+            }
+            let next = match position + pixels {
+                guess if step == 0 || (low < guess && guess < high) => guess.min(high).max(low),
+                _ if pixels > 0.0 => low.midpoint(high).ceil(),
+                _ => low.midpoint(high).floor(),
+            };
+            self.request(&node, &self.scrolling_to(&node), Request::MoveBar(scroller.bar.clone(), next)).await?;
+            self.settle(Some(node.window())).await;
+            let reached = read_bar(&node).await?.map_or(position, |bar| bar.value);
+            if std::mem::replace(&mut position, reached) == reached {
+                break;
+            }
+            let Some(moved) = self.find_after_scroll(node).await? else { return Ok(None) };
+            node = moved;
+        }
+        Ok(Some(node))
+    }
+
+    async fn turn_wheel_to(&self, mut node: Found) -> Result<Option<Found>> {
+        let list = node.ancestors().find(|it| matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree));
+        // A list that has a scroll bar of its own has been tried by that.
+        let is_left =
+            |area: &Rect| node.scrollers.iter().all(|scroller| !area.grown_by(24).encloses(scroller.viewport));
+        let Some(viewport) = node.popup.or_else(|| list?.visible.filter(is_left)) else { return Ok(Some(node)) };
+        let spot = effect::Spot { point: viewport.centre(), popup: node.popup };
+        // How far the last turn was from the element, and by how many notches it went.
+        let mut last: Option<(f64, f64)> = None;
+        for _ in 0..MAX_WHEEL_TURNS {
+            let is_harmless = effect::effect(Some(&node.tree), effect::Input::Wheel(spot)) == Effect::Nothing;
+            if is_in_view(&node) || !is_harmless || (last.is_some() && self.deadline.has_passed()) {
+                break;
+            }
+            let middle = viewport.grown_by(-viewport.height / 8);
+            let Some(pixels) =
+                self.distance_to(&node, if node.bounds.is_some() { middle } else { viewport }, true).await?
+            else {
+                break;
+            };
+            let notches = match last {
+                Some((before, _)) if before == pixels => break,
+                Some((before, turned)) => (pixels / (before - pixels) * turned).abs().clamp(1.0, MAX_NOTCHES).round(),
+                None => FIRST_NOTCHES,
+            };
+            last = Some((pixels, notches));
+            let notch = Point::new(0, 120 * pixels.signum() as i32);
+            let wheel = Stroke::Wheel { notch, count: notches as u32, modifiers: Vec::new() };
+            let input = Input::Pointer(Destination::unchecked(spot.point), wheel);
+            self.deliver(&self.scrolling_to(&node), input, Some(node.window())).await?;
+            let Some(moved) = self.find_after_scroll(node).await? else { return Ok(None) };
+            node = moved;
+        }
+        Ok(Some(node))
+    }
+}

@@ -1,0 +1,88 @@
+//! The one wait loop.
+
+use std::time::Duration;
+
+use aquarium_protocols::{Error, Result, window::WindowInfo};
+use tokio::{
+    sync::watch,
+    time::{Instant, Interval, MissedTickBehavior, interval, timeout_at},
+};
+
+use super::Driver;
+use crate::base::{Deadline, processes};
+
+/// A busy app signals changes all the time, and is not helped by being asked as often.
+const LEAST_GAP: Duration = Duration::from_millis(8);
+/// Some toolkits change a tree with neither an event nor a redraw.
+const LONGEST_GAP: Duration = Duration::from_millis(250);
+
+/// Says when it is worth looking again.
+pub struct Watch<'a> {
+    deadline: &'a Deadline,
+    changes: watch::Receiver<()>,
+    pace: Interval,
+}
+
+impl Watch<'_> {
+    /// False once the call's time is up.
+    pub async fn next(&mut self) -> bool {
+        self.next_before(self.deadline.at()).await
+    }
+
+    /// For a tree that lags behind its app. On a busy machine that takes longer than `usually_by`, so the wait goes on
+    /// while the app still works.
+    pub async fn next_while_lagging(&mut self, usually_by: Instant, window: &WindowInfo) -> bool {
+        let is_busy = || window.pid.into_iter().flat_map(processes::with_helpers).any(processes::is_busy);
+        self.next_before(usually_by).await || (is_busy() && self.next().await)
+    }
+
+    pub async fn next_before(&mut self, end: Instant) -> bool {
+        // Leaves time for one more look before the call is cut off.
+        let end = end.min(self.deadline.cutoff() - 3 * LONGEST_GAP);
+        if Instant::now() >= end {
+            return false;
+        }
+        let _ = timeout_at(end.min(Instant::now() + LONGEST_GAP), self.changes.changed()).await;
+        self.pace.tick().await;
+        self.changes.mark_unchanged();
+        true
+    }
+}
+
+pub enum Attempt<T> {
+    Done(T),
+    /// With what to answer if time runs out.
+    NotYet(Error),
+}
+
+impl Driver<'_> {
+    /// Make it before looking, so that nothing that happens meanwhile is missed.
+    pub fn watch(&self) -> Watch<'_> {
+        let mut pace = interval(LEAST_GAP);
+        pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        Watch { deadline: self.deadline, changes: self.engine.changes.subscribe(), pace }
+    }
+
+    pub async fn until<T>(&self, mut attempt: impl AsyncFnMut() -> Result<Attempt<T>>) -> Result<T> {
+        let mut watch = self.watch();
+        loop {
+            match attempt().await? {
+                Attempt::Done(result) => return Ok(result),
+                Attempt::NotYet(error) => {
+                    tracing::debug!("waiting, because {}", error.message.lines().next().unwrap_or_default());
+                    if !watch.next().await {
+                        return Err(error);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Only for what an app defines by time alone, such as the gap that keeps two clicks apart. No event marks its end.
+    pub(super) async fn sleep_until(&self, end: Instant, why: &str) {
+        if end > Instant::now() {
+            tracing::debug!("waiting {:?} {why}", end - Instant::now());
+            tokio::time::sleep_until(end).await;
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Which window a caller means.
+
+use aquarium_protocols::{
+    Code, Error, Result,
+    text::quote_short,
+    window::{WindowId, WindowInfo},
+};
+
+use super::Driver;
+use crate::{base::processes, policy::refusals};
+
+const MAX_LISTED: usize = 20;
+
+/// By id; or else by title or app id: whole if any is, else in part.
+pub fn matching<'a>(windows: &'a [WindowInfo], wanted: &str) -> Vec<&'a WindowInfo> {
+    if let Ok(id) = wanted.parse::<WindowId>() {
+        return windows.iter().filter(|window| window.id == id).collect();
+    }
+    let lower = wanted.to_lowercase();
+    let tests: [&dyn Fn(&WindowInfo) -> bool; 4] = [
+        &|window| window.title == wanted,
+        &|window| window.title.to_lowercase() == lower || window.app_id.to_lowercase() == lower,
+        &|window| window.title.to_lowercase().contains(&lower),
+        &|window| window.app_id.to_lowercase().contains(&lower),
+    ];
+    let by = |test: &dyn Fn(&WindowInfo) -> bool| windows.iter().filter(|window| test(window)).collect::<Vec<_>>();
+    tests.into_iter().map(by).find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+fn listing<'a>(windows: impl IntoIterator<Item = &'a WindowInfo>) -> String {
+    windows.into_iter().take(MAX_LISTED).map(|window| format!("\n  {window}")).collect()
+}
+
+pub fn not_found(what: &str, windows: &[WindowInfo]) -> Error {
+    let hint = if windows.is_empty() {
+        "No window is open; open an app with agent_open_app."
+    } else {
+        "Name one of these by its id."
+    };
+    Error::new(Code::WindowNotFound, format!("{what}{}", listing(windows)), hint).with("candidates", windows)
+}
+
+pub fn pick(windows: &[WindowInfo], wanted: &str) -> Result<WindowInfo> {
+    let name = quote_short(wanted, 60);
+    match matching(windows, wanted)[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(not_found(&format!("no window matches {name}"), windows)),
+        ref several => {
+            let message = format!("{} windows match {name}{}", several.len(), listing(several.iter().copied()));
+            Err(Error::new(Code::AmbiguousTarget, message, "Name one by its id.").with("candidates", several))
+        }
+    }
+}
+
+impl Driver<'_> {
+    /// The window named, or else the focused one.
+    pub async fn named_or_focused(&self, wanted: Option<&str>) -> Result<WindowInfo> {
+        let windows = self.windows().await?;
+        match wanted {
+            Some(wanted) => pick(&windows, wanted),
+            None => {
+                let focused = windows.iter().find(|window| window.focused).cloned();
+                focused.ok_or_else(|| not_found("no window has the focus", &windows))
+            }
+        }
+    }
+
+    /// Like [`Self::named_or_focused`], and refuses a window that the agent may not see.
+    pub async fn allowed_window(&self, wanted: Option<&str>) -> Result<WindowInfo> {
+        let window = self.named_or_focused(wanted).await?;
+        refusals::check_window(&window).map(|()| window)
+    }
+
+    /// The window named, or else all that the agent may see, the focused one first.
+    pub async fn windows_to_search(&self, wanted: Option<&str>) -> Result<Vec<WindowInfo>> {
+        if wanted.is_some() {
+            return Ok(vec![self.allowed_window(wanted).await?]);
+        }
+        let mut all = self.windows().await?;
+        all.retain(|window| !window.excluded);
+        all.sort_by_key(|window| !window.focused);
+        Ok(all)
+    }
+}
+
+/// A search of several windows passes over one whose app is frozen, so that it cannot hide what the others have.
+pub fn is_passed_over(window: &WindowInfo, among: &[WindowInfo]) -> bool {
+    among.len() > 1 && !window.focused && window.pid.is_some_and(processes::is_stopped)
+}

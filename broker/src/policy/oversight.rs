@@ -1,0 +1,95 @@
+//! What the person has set for one session.
+
+use std::cell::{Cell, RefCell};
+
+use aquarium_protocols::{
+    Level,
+    error::json_name,
+    feed::{Choice, Mode, QuestionKind},
+    wire::Caller,
+};
+
+use super::{StandingAnswers, allowed_apps::AllowedApps, audit, questions::Questions, restraints::Restraints};
+use crate::{base::ChangeSignal, session::Spec};
+
+pub struct Oversight {
+    pub questions: Questions,
+    pub audit: audit::Log,
+    pub allowed_apps: AllowedApps,
+    pub restraints: Restraints,
+    pub standing_answers: StandingAnswers,
+    /// What viewers show that the agent is doing.
+    pub intent: RefCell<String>,
+    starting_ceiling: Level,
+    ceiling: Cell<Level>,
+    person_in_control: Cell<bool>,
+    changes: ChangeSignal,
+}
+
+impl Oversight {
+    pub fn new(spec: &Spec, changes: ChangeSignal) -> Self {
+        Self {
+            questions: Questions::new(changes.clone()),
+            audit: audit::Log::new(&spec.name),
+            allowed_apps: AllowedApps::new(&spec.settings.guards.allow_app),
+            restraints: Restraints::new(&spec.runtime, &spec.starter, Some(&spec.name)),
+            standing_answers: StandingAnswers::default(),
+            intent: RefCell::default(),
+            starting_ceiling: spec.settings.ceiling,
+            ceiling: Cell::new(spec.settings.ceiling),
+            person_in_control: Cell::new(false),
+            changes,
+        }
+    }
+
+    pub fn mode(&self) -> Mode {
+        match (self.person_in_control.get(), self.restraints.in_force().paused) {
+            (true, _) => Mode::PersonInControl,
+            (false, true) => Mode::Paused,
+            (false, false) => Mode::Working,
+        }
+    }
+
+    pub fn ceiling(&self) -> Level {
+        self.restraints.in_force().ceiling.map_or(self.ceiling.get(), |lowered| lowered.min(self.ceiling.get()))
+    }
+
+    pub fn ceiling_for(&self, caller: &Caller) -> Level {
+        self.ceiling().min(caller.ceiling.unwrap_or(Level::L4))
+    }
+
+    pub fn set_mode(&self, mode: Mode) {
+        self.person_in_control.set(mode == Mode::PersonInControl);
+        if mode != Mode::PersonInControl {
+            self.restraints.change(|restraint| restraint.paused = mode == Mode::Paused);
+        }
+        if mode == Mode::Working {
+            self.questions.finish_handoffs();
+        }
+        self.audit.note_person("mode", json_name(mode));
+        self.changes.announce();
+    }
+
+    /// The agent has asked the person to take over. Unlike the person's own choice, this lifts no pause.
+    pub fn hand_off(&self) {
+        self.person_in_control.set(true);
+        self.changes.announce();
+    }
+
+    /// Says whether the answer has ended a hand-off.
+    pub fn answer(&self, question: u64, choice: Choice) -> bool {
+        let ends_hand_off = self.questions.answer(question, choice) == Some(QuestionKind::Handoff);
+        if ends_hand_off {
+            self.person_in_control.set(false);
+        }
+        ends_hand_off
+    }
+
+    pub fn set_ceiling(&self, level: Level) {
+        let is_lowered = level < self.starting_ceiling.max(self.ceiling());
+        self.ceiling.set(level);
+        self.restraints.change(|restraint| restraint.ceiling = is_lowered.then_some(level));
+        self.audit.note_person("ceiling", level.to_string());
+        self.changes.announce();
+    }
+}

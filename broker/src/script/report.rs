@@ -1,0 +1,47 @@
+//! A trace as one page that needs nothing else.
+
+use std::collections::BTreeMap;
+
+use aquarium_protocols::error::json_name;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+
+use super::export::command_line;
+use crate::trace::format::{Step, Still, Trace};
+
+const PAGE: &str = include_str!("../../../assets/report/page.html");
+const STYLE: &str = include_str!("../../../assets/report/style.css");
+const SCRIPT: &str = include_str!("../../../assets/report/script.js");
+
+fn step_row(step: &Step) -> Value {
+    let mut row = json!(step);
+    row["title"] = command_line(step, step.portable_args.as_ref().unwrap_or(&step.args)).into();
+    row["outcome"] = match (step.error, step.took_ms) {
+        (Some(code), _) => json_name(code),
+        (None, Some(_)) => "ok".into(),
+        (None, None) => "unfinished".into(),
+    }
+    .into();
+    row
+}
+
+fn still_row(title: &str, still: &Still) -> Value {
+    json!({"title": title, "at_ms": still.at_ms, "after": still.frame, "output": still.output})
+}
+
+pub fn html(trace: &Trace) -> String {
+    let stills = trace.stills.iter().map(|still| still_row("The screen", still));
+    let stop = trace.stop.iter().map(|still| still_row("The session stops", still));
+    let rows: Vec<Value> = stills.chain(trace.steps.iter().map(step_row)).chain(stop).collect();
+    let mut frames = BTreeMap::new();
+    for number in
+        rows.iter().flat_map(|row| [&row["before"], &row["aim"]["frame"], &row["after"]]).flat_map(Value::as_u64)
+    {
+        frames.entry(number).or_insert_with(|| trace.frame(number as u32).map(|png| STANDARD.encode(png)));
+    }
+    let is_whole = trace.stop.is_some() && trace.damaged_lines == 0;
+    let data = json!({"header": trace.header, "is_whole": is_whole, "rows": rows, "frames": frames});
+    // With no `<` in it, nothing that an app said can end the element. The script only ever sets text.
+    let data = data.to_string().replace('<', "\\u003c");
+    PAGE.replace("/* style */", STYLE).replace("/* script */", SCRIPT).replace("\"data goes here\"", &data)
+}

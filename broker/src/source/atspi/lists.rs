@@ -1,0 +1,165 @@
+//! Which children of a long list or table to read.
+
+use std::ops::Range;
+
+use aquarium_elements::{
+    Gap, Reach,
+    build::{Layout, Scope, overlap},
+    raw::{Flags, Interfaces, RawNode, RawRole},
+};
+use aquarium_protocols::{Point, Rect};
+use futures_util::future::{join_all, try_join_all};
+
+use super::{object::Object, optional};
+use crate::source::Reply;
+
+/// Above this, one `GetChildren` can hang an app: a spreadsheet claims two billion.
+const MAX_LISTED_CHILDREN: usize = 10_000;
+/// A list this long is sampled to find the part that is in view.
+const LONG_LIST: usize = 40;
+const LARGE_TABLE: usize = 400;
+const MAX_LINES_IN_VIEW: i32 = 200;
+
+#[derive(Default)]
+pub(super) struct Children {
+    pub objects: Vec<Object>,
+    /// How many more there are, out of view.
+    pub skipped: usize,
+    pub gap: Option<Gap>,
+}
+
+/// A container whose children are wanted. `scope` is theirs.
+#[derive(Clone, Copy)]
+pub(super) struct Container<'a> {
+    pub object: &'a Object,
+    pub layout: &'a Layout,
+    pub scope: Scope,
+}
+
+async fn all_present(asked: impl Iterator<Item = impl Future<Output = Reply<Object>>>) -> Reply<Vec<Object>> {
+    Ok(try_join_all(asked.map(async |object| optional(object.await))).await?.into_iter().flatten().collect())
+}
+
+impl Container<'_> {
+    pub async fn children(self, interfaces: Interfaces, flags: Flags) -> Reply<Children> {
+        let (scope, is_in_view) = (self.scope, self.layout.reach == Reach::InView);
+        let is_table = interfaces.contains(Interfaces::TABLE);
+        if is_table || flags.contains(Flags::MANAGES_DESCENDANTS) {
+            let count = self.object.child_count().await?;
+            if count > MAX_LISTED_CHILDREN || (is_table && is_in_view && count > LARGE_TABLE) {
+                let objects = match is_table {
+                    true => self.cells_in_view().await?,
+                    false => all_present((0..LARGE_TABLE).map(|index| self.object.child(index))).await?,
+                };
+                let skipped = count.saturating_sub(objects.len()).min(aquarium_elements::Tree::COUNTLESS);
+                return Ok(Children { objects, skipped, gap: (!is_table || !is_in_view).then_some(Gap::FarRows) });
+            }
+        }
+        // Listing a long box can take time that grows with the square of its length.
+        // A page can fix any child in view, so its children are all looked at.
+        if is_in_view && scope.can_scroll && !scope.ancestry.in_page && scope.holder.height > 2 * scope.clip.height {
+            let count = self.object.child_count().await?;
+            if count > LONG_LIST {
+                let wanted = self.indexes_in_view(count).await;
+                let objects = all_present(wanted.iter().map(|index| self.object.child(*index))).await?;
+                return Ok(Children { objects, skipped: count - wanted.len(), gap: None });
+            }
+        }
+        Ok(Children { objects: self.object.children().await?, ..Children::default() })
+    }
+
+    async fn shows(self, child: Reply<Object>) -> bool {
+        let Ok(child) = child else { return false };
+        let extents = child.extents(self.scope.anchor.coordinates).await.ok().flatten();
+        extents.is_some_and(|it| self.layout.on_screen(self.scope.anchor, it).intersection(self.scope.clip).is_some())
+    }
+
+    /// Tries every so many, and keeps the stretches around those that show, and the last.
+    async fn indexes_in_view(self, count: usize) -> Vec<usize> {
+        let Scope { clip, holder, .. } = self.scope;
+        let rows_in = |pixels: i32| count * pixels.max(0) as usize / holder.height.max(1) as usize;
+        // About two tries to a screenful, if the rows are all of one height.
+        let mut stride = (rows_in(clip.height) / 2).clamp(1, count);
+        let nearest = rows_in(clip.y.saturating_sub(holder.y));
+        let mut range = nearest.saturating_sub(2 * stride)..count.min(nearest + 5 * stride);
+        loop {
+            let tried: Vec<usize> = range.clone().step_by(stride).collect();
+            let try_one = async |index: &usize| self.shows(self.object.child(*index).await).await.then_some(*index);
+            let hits: Vec<usize> = join_all(tried.iter().map(try_one)).await.into_iter().flatten().collect();
+            let is_at_an_end = |hit: &usize| {
+                (Some(hit) == tried.first() && range.start > 0) || (Some(hit) == tried.last() && range.end < count)
+            };
+            if range.len() < count && (hits.is_empty() || hits.iter().any(is_at_an_end)) {
+                range = 0..count;
+            } else if hits.is_empty() && stride > 1 {
+                stride = stride.div_ceil(4);
+            } else {
+                let is_wanted =
+                    |index: &usize| index + 1 == count || hits.iter().any(|it| it.abs_diff(*index) < stride);
+                return (0..count).filter(is_wanted).collect();
+            }
+        }
+    }
+
+    async fn cells_in_view(self) -> Reply<Vec<Object>> {
+        let table = self.object;
+        let (row_count, column_count) = table.table_size().await?;
+        let (known_row, known_column) = self.some_cell_in_view().await;
+        let row_shows = async |row: i32| self.shows(table.cell(row, known_column).await).await;
+        let column_shows = async |column: i32| self.shows(table.cell(known_row, column).await).await;
+        let rows = run_around(known_row, row_count, row_shows).await;
+        let columns = run_around(known_column, column_count, column_shows).await;
+        let headers = join_all(columns.clone().map(|column| table.column_header(column))).await;
+        let cells =
+            all_present(rows.flat_map(|row| columns.clone().map(move |column| table.cell(row, column)))).await?;
+        Ok(headers.into_iter().flatten().chain(cells).collect())
+    }
+
+    async fn some_cell_in_view(self) -> (i32, i32) {
+        let Scope { clip, anchor, .. } = self.scope;
+        for depth in [8, clip.height / 4, clip.height / 2] {
+            let point = self.layout.in_toolkit_terms(anchor, clip.origin().plus(Point::new(clip.width / 8, depth)));
+            if let Ok(position) = self.object.position_at(point, anchor.coordinates).await {
+                return position;
+            }
+        }
+        (0, 0)
+    }
+
+    /// Where rows claim the same place, the app's hit test says which of them are really there.
+    pub async fn mark_stale_rows(self, rows: &mut [(Object, RawNode)]) -> Reply<()> {
+        let Scope { anchor, clip, ancestry, .. } = self.scope;
+        let is_list = matches!(ancestry.parent, RawRole::List | RawRole::Table | RawRole::Tree);
+        if !is_list || !self.layout.profile.placement.recycles_rows {
+            return Ok(());
+        }
+        let shown = |row: &RawNode| self.layout.on_screen(anchor, row.extents(anchor.coordinates)?).intersection(clip);
+        if !overlap(&rows.iter().filter_map(|(_, row)| shown(row)).collect::<Vec<Rect>>()) {
+            return Ok(());
+        }
+        let check = async |(object, row): &mut (Object, RawNode)| {
+            if let Some(area) = shown(row) {
+                let point = self.layout.in_toolkit_terms(anchor, area.centre());
+                let there = self.object.deepest_at(point, anchor.coordinates).await?;
+                row.has_stale_extents = !there.lineage_up_to(&self.object.id).await?.contains(&object.id);
+            }
+            Ok(())
+        };
+        try_join_all(rows.iter_mut().map(check)).await.map(drop)
+    }
+}
+
+/// The unbroken run of lines in view that `known` is part of.
+async fn run_around(known: i32, count: i32, is_in_view: impl AsyncFn(i32) -> bool) -> Range<i32> {
+    let extent = async |direction: i32| {
+        let (mut inside, mut outside) = (0, MAX_LINES_IN_VIEW);
+        while outside - inside > 1 {
+            let middle = (inside + outside) / 2;
+            let line = known.saturating_add(direction * middle);
+            if (0..count).contains(&line) && is_in_view(line).await { inside = middle } else { outside = middle }
+        }
+        inside
+    };
+    let (before, after) = tokio::join!(extent(-1), extent(1));
+    known - before..known.saturating_add(after + 1).min(count)
+}

@@ -1,0 +1,147 @@
+//! The source that reads apps over an AT-SPI accessibility bus.
+
+mod apps;
+mod link;
+mod lists;
+mod object;
+mod top_levels;
+mod walk;
+
+use aquarium_elements::{
+    Found, NodeId,
+    raw::{Coordinates, RawTree, Text},
+};
+use aquarium_protocols::{Code, Error, Point, Result};
+use async_trait::async_trait;
+use tokio::time::Instant;
+
+use self::{apps::Directory, object::Object};
+use super::{Fault, Hit, Number, Probe, Reply, Request, Source, View};
+use crate::base::ChangeSignal;
+
+pub struct Atspi {
+    directory: Result<Directory>,
+}
+
+impl Atspi {
+    /// Never fails: without the bus, pixels and input still work.
+    pub async fn connect(address: Result<String>, changes: ChangeSignal) -> Self {
+        let directory = match address {
+            Ok(address) => Directory::connect(&address, changes).await,
+            Err(error) => Err(error),
+        };
+        Self { directory }
+    }
+
+    /// `id` may be that of an object which is no element, so `near` says which app it belongs to.
+    async fn object_by_id(&self, near: &Found, id: &NodeId) -> Reply<Object> {
+        let directory = self.directory.as_ref().map_err(|error| Fault::Failed(error.message.clone()))?;
+        Object::with_id(&directory.app_of(&near.tree.nodes[0].id).ok_or(Fault::Missing)?, id).await
+    }
+
+    async fn object(&self, node: &Found) -> Reply<Object> {
+        self.object_by_id(node, &node.id).await
+    }
+}
+
+/// Turns "it has no such thing" into `None`, and keeps every other fault.
+fn optional<T>(reply: Reply<T>) -> Reply<Option<T>> {
+    match reply {
+        Ok(value) => Ok(Some(value)),
+        Err(Fault::Missing) => Ok(None),
+        Err(fault) => Err(fault),
+    }
+}
+
+#[async_trait(?Send)]
+impl Source for Atspi {
+    fn fault(&self) -> Option<Error> {
+        let mut fault = match &self.directory {
+            Ok(directory) if directory.is_connected() => return None,
+            Ok(_) => Error::new(Code::ActionFailed, "the accessibility bus has died", "Restart the session."),
+            Err(error) => error.clone(),
+        };
+        fault.message.insert_str(0, "there are no element trees, because ");
+        fault.suggestion.push_str(" Screenshots, and input by x and y, still work.");
+        Some(fault)
+    }
+
+    fn event_count(&self) -> u64 {
+        self.directory.as_ref().map_or(0, Directory::event_count)
+    }
+
+    async fn knows_any(&self, pids: &[u32]) -> bool {
+        let Ok(directory) = &self.directory else { return false };
+        directory.registered().await.iter().any(|app| pids.contains(&app.pid))
+    }
+
+    async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<RawTree>> {
+        let Some(directory) = self.directory.as_ref().ok().filter(|it| it.is_connected()) else { return Ok(None) };
+        match top_levels::of_window(directory, view).await? {
+            Some(top_levels) => optional(walk::read(top_levels, view, deadline).await),
+            None => Ok(None),
+        }
+    }
+
+    fn keep_secret(&self, node: &Found) {
+        if let Some(app) = self.directory.as_ref().ok().and_then(|it| it.app_of(&node.tree.nodes[0].id)) {
+            app.secrets.borrow_mut().insert(node.id.clone());
+        }
+    }
+
+    async fn probe(&self, node: &Found) -> Reply<Probe> {
+        let object = self.object(node).await?;
+        let coordinates = node.reported.map_or(Coordinates::Screen, |(coordinates, _)| coordinates);
+        let (role, flags, name, extents) =
+            tokio::try_join!(object.role(), object.flags(), object.name(), object.extents(coordinates))?;
+        Ok(Probe { role, flags, name, extents })
+    }
+
+    async fn text(&self, node: &Found, max_chars: usize) -> Reply<Text> {
+        self.object(node).await?.text(max_chars).await
+    }
+
+    async fn text_length(&self, node: &Found) -> Reply<usize> {
+        self.object(node).await?.text_length().await
+    }
+
+    async fn number(&self, node: &Found, id: &NodeId) -> Reply<Number> {
+        let object = self.object_by_id(node, id).await?;
+        let (value, low, high) =
+            tokio::join!(object.value("CurrentValue"), object.value("MinimumValue"), object.value("MaximumValue"));
+        Ok(Number { value: value?, range: low.ok().zip(high.ok()) })
+    }
+
+    async fn actions(&self, node: &Found) -> Reply<Vec<String>> {
+        Ok(self.object(node).await?.actions().await)
+    }
+
+    async fn label(&self, node: &Found) -> Reply<Option<NodeId>> {
+        Ok(self.object(node).await?.label().await?.map(|label| label.id))
+    }
+
+    async fn url(&self, document: &Found) -> Reply<String> {
+        self.object(document).await?.document_url().await
+    }
+
+    async fn hit_test(&self, within: &Found, point: Point) -> Reply<Hit> {
+        let top = self.object(within).await?.deepest_at(point, Coordinates::Screen).await?;
+        let (role, name, extents, lineage) =
+            tokio::try_join!(top.role(), top.name(), top.extents(Coordinates::Screen), top.lineage_up_to(&within.id))?;
+        Ok(Hit { role, name, extents, lineage })
+    }
+
+    async fn request(&self, node: &Found, request: &Request) -> Reply<bool> {
+        let object = self.object(node).await?;
+        let reply = match request {
+            Request::Action(index) => object.do_action(*index).await,
+            Request::SetNumber(number) => object.set_number(*number).await,
+            Request::SetText(text) => object.set_text(text).await,
+            Request::Focus => object.grab_focus().await,
+            Request::ScrollIntoView(edge) => object.scroll_to(*edge).await,
+            Request::ScrollToPoint(point) => object.scroll_to_point(*point).await,
+            Request::MoveBar(bar, position) => self.object_by_id(node, bar).await?.set_number(*position).await,
+        };
+        Ok(optional(reply)?.unwrap_or(false))
+    }
+}

@@ -1,0 +1,112 @@
+//! Which of an app's top-level objects make up a window. No toolkit says so outright.
+
+use aquarium_elements::raw::{Flags, RawRole};
+use aquarium_protocols::{Rect, window::WindowInfo};
+use futures_util::future::join_all;
+
+use super::{apps::Directory, object::Object, optional};
+use crate::{
+    base::processes,
+    source::{Reply, View},
+};
+
+const MAX_TOP_LEVELS: usize = 1000;
+
+pub(super) struct TopLevels {
+    pub frame: Object,
+    pub bubbles: Vec<Object>,
+    pub loose: Vec<Object>,
+}
+
+struct TopLevel {
+    object: Object,
+    role: RawRole,
+    name: String,
+    flags: Flags,
+    extents: Rect,
+}
+
+/// `None` if the app has no tree, or has not described this window.
+pub(super) async fn of_window(directory: &Directory, view: &View<'_>) -> Reply<Option<TopLevels>> {
+    let window = &view.scene.window;
+    let Some(pid) = window.pid else { return Ok(None) };
+    let (mut top_levels, mut fault) = (Vec::new(), None);
+    for app in directory.apps_of(pid, view.is_companion).await {
+        let listed =
+            optional(app.root().await.children().await).unwrap_or_else(|failed| fault.replace(failed).and(None));
+        for read in join_all(listed.into_iter().flatten().take(MAX_TOP_LEVELS).map(TopLevel::read)).await {
+            match optional(read) {
+                Ok(top) => top_levels.extend(top.flatten()),
+                Err(failed) => fault = Some(failed),
+            }
+        }
+    }
+    let siblings = || view.windows.iter().filter(|other| other.pid == window.pid);
+    top_levels.retain(|top| {
+        top.name.is_empty() || top.name == window.title || siblings().all(|other| other.title != top.name)
+    });
+    let likeness = top_levels.iter().enumerate().filter_map(|(index, top)| Some((index, top.likeness(view)?)));
+    let Some((best, _)) = likeness.max_by_key(|(_, likeness)| *likeness) else {
+        // An app that is ending fails every call, and has no tree any more.
+        return fault.filter(|_| !processes::is_ending(pid)).map_or(Ok(None), Err);
+    };
+    let frame = top_levels.remove(best).object;
+    let reading = &frame.app.profile().reading;
+    // Bubbles do not say whose they are. They come up over the window that is in use.
+    let has_bubbles = reading.has_bubbles && siblings().next().is_some_and(|front| front.id == window.id);
+    let is_bubble = |top: &mut TopLevel| has_bubbles && matches!(top.role, RawRole::Alert | RawRole::Dialog);
+    let bubbles = top_levels.extract_if(.., is_bubble).map(|top| top.object).collect();
+    top_levels.retain(|top| !matches!(top.role, RawRole::Dialog | RawRole::FileChooser));
+    let mut loose: Vec<Object> = top_levels.into_iter().map(|top| top.object).collect();
+    if reading.has_unlisted_popups {
+        loose.extend(directory.recently_shown(&frame.app));
+    }
+    Ok(Some(TopLevels { frame, bubbles, loose }))
+}
+
+impl TopLevel {
+    /// `None` if it does not show.
+    async fn read(object: Object) -> Reply<Option<Self>> {
+        let coordinates = object.app.profile().placement.coordinates;
+        let (flags, traits, name, extents) =
+            tokio::try_join!(object.flags(), object.traits(), object.name(), object.extents(coordinates))?;
+        let top = Self { role: traits.role, name, flags, extents: extents.unwrap_or_default(), object };
+        Ok(flags.intersects(Flags::SHOWING | Flags::VISIBLE).then_some(top))
+    }
+
+    /// How well it matches the window. `None` if neither its size nor its title does.
+    fn likeness(&self, view: &View<'_>) -> Option<u32> {
+        let window = &view.scene.window;
+        let by_size_and_title = self.size_score(view) + self.title_score(window);
+        let is_a_frame = !matches!(self.role, RawRole::Window | RawRole::PopupMenu | RawRole::Menu | RawRole::ToolTip);
+        let agrees_on_focus = self.flags.contains(Flags::ACTIVE) == window.focused;
+        (by_size_and_title > 0).then(|| by_size_and_title + 2 * u32::from(is_a_frame) + u32::from(agrees_on_focus))
+    }
+
+    fn size_score(&self, view: &View<'_>) -> u32 {
+        let Some(frame) = view.scene.frames.as_ref().map(|frames| frames.window) else { return 0 };
+        let misfit =
+            |rect: Rect| rect.width.abs_diff(self.extents.width).max(rect.height.abs_diff(self.extents.height));
+        let scale = view.scene.scale;
+        let sizes = [frame.geometry, frame.surface, frame.geometry.scaled(scale), frame.surface.scaled(scale)];
+        if sizes.into_iter().any(|size| misfit(size) <= 2) {
+            4
+        } else if misfit(frame.geometry) <= 64 {
+            2
+        } else {
+            0
+        }
+    }
+
+    fn title_score(&self, window: &WindowInfo) -> u32 {
+        if self.name.is_empty() || window.title.is_empty() {
+            0
+        } else if self.name == window.title {
+            8
+        } else if self.name.contains(&window.title) || window.title.contains(&self.name) {
+            3
+        } else {
+            0
+        }
+    }
+}

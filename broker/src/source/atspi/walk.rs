@@ -1,0 +1,315 @@
+//! Reads a window's raw tree: many objects at once, and none that the layout would drop.
+
+use std::{cell::RefCell, collections::HashSet};
+
+use aquarium_elements::{
+    Gap, NodeId, Reach,
+    build::{
+        Dropped, Layout, Place, Scope,
+        content::{self, Content, MAX_VALUE_CHARS},
+    },
+    raw::{Flags, Interfaces, RawNode, RawTree, Text},
+    toolkit::ChoiceLookup,
+};
+use aquarium_protocols::{role::Role, text::quote_short};
+use futures_util::{
+    FutureExt,
+    future::{LocalBoxFuture, join_all},
+};
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::Instant,
+};
+
+use super::{
+    lists::{Children, Container},
+    object::Object,
+    optional,
+    top_levels::TopLevels,
+};
+use crate::source::{Fault, Reply, View};
+
+const MAX_OBJECTS: usize = 20_000;
+const MAX_DEPTH: u32 = 150;
+const OBJECTS_AT_ONCE: usize = 64;
+
+struct Walk {
+    layout: Layout,
+    has_secret_focus: bool,
+    deadline: Instant,
+    slots: Semaphore,
+    seen: RefCell<HashSet<NodeId>>,
+    nodes: RefCell<Vec<RawNode>>,
+}
+
+/// Why an object has no node in the raw tree.
+enum Skipped {
+    Dropped(Dropped),
+    /// It is listed twice.
+    Seen,
+    Unread(Gap),
+    Lost(Fault),
+}
+
+impl From<Fault> for Skipped {
+    fn from(fault: Fault) -> Self {
+        Self::Lost(fault)
+    }
+}
+
+/// An object's flags and extents, which are enough to drop most of what does not show.
+async fn read_head(object: &Object, coordinates: aquarium_elements::raw::Coordinates) -> Reply<RawNode> {
+    let (flags, extents) = tokio::try_join!(object.flags(), object.extents(coordinates))?;
+    let mut node = RawNode { id: object.id.clone(), flags, ..RawNode::default() };
+    node.set_extents(coordinates, extents);
+    Ok(node)
+}
+
+pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Instant) -> Reply<RawTree> {
+    let profile = top_levels.frame.app.profile();
+    let head = read_head(&top_levels.frame, profile.placement.coordinates).await?;
+    let walk = Walk {
+        layout: Layout::new(&view.scene, profile, &head),
+        has_secret_focus: view.has_secret_focus,
+        deadline,
+        slots: Semaphore::new(OBJECTS_AT_ONCE),
+        seen: RefCell::new(HashSet::from([head.id.clone()])),
+        nodes: RefCell::default(),
+    };
+    let layout = &walk.layout;
+    let frame = match walk.visit(&top_levels.frame, Some(head), layout.root_scope()).await {
+        Ok(frame) => frame,
+        Err(Skipped::Lost(fault)) => return Err(fault),
+        Err(_) => return Err(Fault::Missing),
+    };
+    let mut tree = RawTree { toolkit: profile.name.into(), frame, ..RawTree::default() };
+    if layout.reach != Reach::Frame {
+        for bubble in &top_levels.bubbles {
+            tree.bubbles.extend(walk.visit_top(bubble, layout.bubble_scope(), frame).await);
+        }
+        for loose in &top_levels.loose {
+            if layout.has_unexplained_popup() {
+                tree.loose.extend(walk.visit_top(loose, layout.loose_scope(), frame).await);
+            }
+        }
+    }
+    Ok(RawTree { nodes: walk.nodes.into_inner(), ..tree })
+}
+
+impl Walk {
+    async fn visit_top(&self, object: &Object, scope: Scope, frame: usize) -> Option<usize> {
+        let gap = match self.visit(object, None, scope).await {
+            Ok(index) => return Some(index),
+            Err(Skipped::Unread(gap)) => gap,
+            Err(Skipped::Lost(Fault::Failed(_))) => Gap::Failed,
+            Err(_) => return None,
+        };
+        self.nodes.borrow_mut()[frame].gap.get_or_insert(gap);
+        None
+    }
+
+    /// Waits until there is room for another object's calls. The window's own object is always read.
+    async fn slot(&self, scope: Scope) -> Result<Option<SemaphorePermit<'_>>, Skipped> {
+        let slot = self.slots.acquire().await.ok();
+        if self.seen.borrow().len() >= MAX_OBJECTS || scope.depth > MAX_DEPTH {
+            return Err(Skipped::Unread(Gap::TooLarge));
+        }
+        if Instant::now() > self.deadline && scope.depth > 0 {
+            return Err(Skipped::Unread(Gap::OutOfTime));
+        }
+        Ok(slot)
+    }
+
+    async fn head(&self, object: &Object, scope: Scope) -> Result<RawNode, Skipped> {
+        if !self.seen.borrow_mut().insert(object.id.clone()) {
+            return Err(Skipped::Seen);
+        }
+        Ok(read_head(object, scope.anchor.coordinates).await?)
+    }
+
+    /// Reads an object and all that is in it, and returns the index of its node.
+    fn visit<'a>(
+        &'a self,
+        object: &'a Object,
+        head: Option<RawNode>,
+        scope: Scope,
+    ) -> LocalBoxFuture<'a, Result<usize, Skipped>> {
+        async move {
+            let slot = self.slot(scope).await?;
+            let mut node = match head {
+                Some(head) => head,
+                None => self.head(object, scope).await?,
+            };
+            let place = match self.locate(object, &mut node, scope).await {
+                Ok(place) => place,
+                Err(skipped) => return Err(explain(object, skipped).await),
+            };
+            let container = Container { object, layout: &self.layout, scope: place.inner };
+            let (reads_children, interfaces, flags) =
+                (self.layout.reads_children(&node, &place), node.interfaces, node.flags);
+            let listing = async {
+                if reads_children { self.list(container, interfaces, flags).await } else { Ok(Children::default()) }
+            };
+            let (children, content) = tokio::join!(listing, self.read_content(object, &mut node, &place));
+            drop(slot);
+            content?;
+            match children {
+                Ok(children) => self.visit_children(container, children, &mut node).await,
+                Err(fault) => {
+                    tracing::debug!("the children of {} are unknown: {fault}", object.id);
+                    object.flags().await?;
+                    node.gap = Some(Gap::Failed);
+                }
+            }
+            let mut nodes = self.nodes.borrow_mut();
+            nodes.push(node);
+            Ok(nodes.len() - 1)
+        }
+        .boxed_local()
+    }
+
+    async fn locate(&self, object: &Object, node: &mut RawNode, scope: Scope) -> Result<Place, Skipped> {
+        self.layout.check_shows(node, scope).map_err(Skipped::Dropped)?;
+        let traits = object.traits().await?;
+        node.role = traits.role;
+        node.interfaces = traits.interfaces;
+        node.actions.clone_from(&traits.actions);
+        let coordinates = self.layout.coordinates_for(node, scope);
+        if coordinates != scope.anchor.coordinates {
+            node.set_extents(coordinates, object.extents(coordinates).await?);
+        }
+        self.layout.locate(node, scope).map_err(Skipped::Dropped)
+    }
+
+    async fn list(&self, container: Container<'_>, interfaces: Interfaces, flags: Flags) -> Reply<Children> {
+        if self.layout.profile.reading.must_be_woken && container.scope.depth == 2 {
+            let _ = tokio::join!(container.object.attributes(), container.object.label());
+        }
+        container.children(interfaces, flags).await
+    }
+
+    async fn visit_children(&self, container: Container<'_>, children: Children, node: &mut RawNode) {
+        let scope = container.scope;
+        node.out_of_view = children.skipped;
+        node.gap = children.gap;
+        let outcomes = if self.layout.profile.placement.recycles_rows && children.objects.len() > 1 {
+            self.visit_rows(container, &children.objects).await
+        } else {
+            join_all(children.objects.iter().map(|child| self.visit(child, None, scope))).await
+        };
+        let mut lost = Vec::new();
+        for outcome in outcomes {
+            match outcome {
+                Ok(index) => node.children.push(index),
+                Err(Skipped::Dropped(why)) => node.out_of_view += usize::from(why == Dropped::ScrolledAway),
+                Err(Skipped::Seen) => {}
+                Err(Skipped::Unread(gap)) => node.gap = Some(gap),
+                Err(Skipped::Lost(fault)) => lost.push(fault),
+            }
+        }
+        if lost.is_empty() {
+            return;
+        }
+        // A child that has gone may have been replaced by one that was never seen. Some apps list dead ones for good.
+        let ids = |children: &Children| children.objects.iter().map(|child| child.id.clone()).collect::<Vec<_>>();
+        if container.children(node.interfaces, node.flags).await.map(|now| ids(&now)) != Ok(ids(&children)) {
+            node.gap = Some(Gap::Changed);
+        } else if lost.iter().any(|fault| *fault != Fault::Missing) {
+            node.gap = Some(Gap::Failed);
+        }
+    }
+
+    /// Reads every child's head first, since whether one's extents are stale shows only beside the others'.
+    async fn visit_rows(&self, container: Container<'_>, objects: &[Object]) -> Vec<Result<usize, Skipped>> {
+        let scope = container.scope;
+        let head = async |object: &Object| {
+            let _slot = self.slot(scope).await?;
+            Ok((object.clone(), self.head(object, scope).await?))
+        };
+        let (mut rows, mut outcomes) = (Vec::new(), Vec::new());
+        for outcome in join_all(objects.iter().map(head)).await {
+            match outcome {
+                Ok(row) => rows.push(row),
+                Err(skipped) => outcomes.push(Err(skipped)),
+            }
+        }
+        if let Err(fault) = container.mark_stale_rows(&mut rows).await {
+            return vec![Err(Skipped::Lost(fault)), Err(Skipped::Unread(Gap::Failed))];
+        }
+        outcomes.extend(join_all(rows.iter().map(|(row, head)| self.visit(row, Some(head.clone()), scope))).await);
+        outcomes
+    }
+
+    async fn read_content(&self, object: &Object, node: &mut RawNode, place: &Place) -> Reply<()> {
+        let profile = self.layout.profile;
+        let label = async {
+            let label = if content::needs_label(place) { object.label().await? } else { None };
+            let Some(label) = label else { return Ok(String::new()) };
+            Ok(optional(label.name().await)?.unwrap_or_default())
+        };
+        (node.name, node.label) = tokio::try_join!(object.name(), label)?;
+        if content::needs_hint(node, place, profile) {
+            node.hint = hint(object, place.role).await;
+        }
+        // Such a field may give its text away, and be marked only while it has the focus.
+        let has_secret_focus = self.has_secret_focus && node.flags.contains(Flags::FOCUSED);
+        if has_secret_focus && place.role == Role::Textbox && profile.reading.leaks_passwords {
+            object.app.secrets.borrow_mut().insert(object.id.clone());
+        }
+        node.is_secret = object.app.secrets.borrow().contains(&object.id) || content::is_password(node, place, profile);
+        match content::needed(node, place, profile) {
+            Content::Nothing => {}
+            Content::Text => {
+                let unread = Text { text: String::new(), is_cut: true };
+                node.text = optional(object.text(MAX_VALUE_CHARS).await).unwrap_or(Some(unread));
+            }
+            Content::Number => node.number = object.value("CurrentValue").await.ok(),
+            Content::Maximum => node.maximum = object.value("MaximumValue").await.ok(),
+            Content::Choice => node.choice = choice(object, node.interfaces).await,
+        }
+        Ok(())
+    }
+}
+
+/// With `AQUARIUM_LOG=debug`, says which object was dropped and why.
+async fn explain(object: &Object, skipped: Skipped) -> Skipped {
+    if let Skipped::Dropped(why) = &skipped
+        && tracing::enabled!(tracing::Level::DEBUG)
+    {
+        let (role, name) = tokio::join!(object.role(), object.name());
+        let name = quote_short(&name.unwrap_or_default(), 60);
+        tracing::debug!("dropped {:?} {name} {}: {}", role.unwrap_or_default(), object.id, why.reason());
+    }
+    skipped
+}
+
+async fn hint(object: &Object, role: Role) -> String {
+    if role == Role::Textbox
+        && let Some(placeholder) = object.attributes().await.ok().and_then(|mut all| all.remove("placeholder-text"))
+        && !placeholder.is_empty()
+    {
+        return placeholder;
+    }
+    object.description().await.unwrap_or_default()
+}
+
+/// What a combo box shows. In a browser the selection is that of the list inside it.
+async fn choice(combo: &Object, interfaces: Interfaces) -> Option<String> {
+    let reading = &combo.app.profile().reading;
+    let selected_in = async |holder: &Object| match reading.choice_lookup {
+        ChoiceLookup::Search => holder.first_selected_inside().await,
+        _ => holder.selected_child().await,
+    };
+    let mut chosen = if interfaces.contains(Interfaces::SELECTION) { selected_in(combo).await.ok() } else { None };
+    if chosen.is_none()
+        && reading.is_browser
+        && let Ok(list) = combo.child(0).await
+    {
+        chosen = selected_in(&list).await.ok();
+    }
+    match chosen {
+        Some(chosen) => chosen.name().await.ok(),
+        None if interfaces.contains(Interfaces::TEXT) => Some(combo.text(MAX_VALUE_CHARS).await.ok()?.text),
+        None => None,
+    }
+}

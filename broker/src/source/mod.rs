@@ -1,0 +1,121 @@
+//! Where raw trees come from. Nothing here knows of the compositor, or of the call that is being served.
+
+pub mod atspi;
+mod reader;
+
+use std::fmt;
+
+use aquarium_elements::{
+    Found, NodeId,
+    build::Scene,
+    raw::{Flags, RawRole, RawTree, Text},
+};
+use aquarium_protocols::{Error, Point, Rect, window::WindowInfo};
+use async_trait::async_trait;
+pub use reader::Reader;
+use tokio::time::Instant;
+
+/// Why an app gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The object has gone, or has no such thing as was asked for.
+    Missing,
+    Failed(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => f.write_str("the element has gone, or does not offer that"),
+            Self::Failed(cause) => f.write_str(cause),
+        }
+    }
+}
+
+pub type Reply<T> = Result<T, Fault>;
+
+/// A window to read.
+pub struct View<'a> {
+    pub scene: Scene,
+    /// Every open window, topmost first.
+    pub windows: &'a [WindowInfo],
+    /// The field that has the focus has said that it takes a password.
+    pub has_secret_focus: bool,
+    /// Whether another process belongs to the window's app.
+    pub is_companion: &'a dyn Fn(u32) -> bool,
+}
+
+/// One element, asked about afresh.
+pub struct Probe {
+    pub role: RawRole,
+    pub flags: Flags,
+    pub name: String,
+    /// In the coordinates that the element was read in.
+    pub extents: Option<Rect>,
+}
+
+pub struct Number {
+    pub value: f64,
+    pub range: Option<(f64, f64)>,
+}
+
+/// What an app's own hit test finds.
+pub struct Hit {
+    pub role: RawRole,
+    pub name: String,
+    pub extents: Option<Rect>,
+    /// The object, and then its ancestors.
+    pub lineage: Vec<NodeId>,
+}
+
+/// Something that an app is asked to do. Its reply says only what it claims, so the caller reads the effect back.
+#[derive(Clone, Debug)]
+pub enum Request {
+    /// By its index among [`Source::actions`].
+    Action(usize),
+    SetNumber(f64),
+    SetText(String),
+    Focus,
+    ScrollIntoView(Edge),
+    /// Scrolls until its corner is at a point, in the app's own screen coordinates.
+    ScrollToPoint(Point),
+    /// Moves one of the scroll bars around it.
+    MoveBar(NodeId, f64),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Edge {
+    Nearest,
+    Top,
+    Bottom,
+}
+
+/// Every method but `read` runs until the app answers. Dropping its future gives it up.
+#[async_trait(?Send)]
+pub trait Source {
+    /// Why no app has a tree, if that is so.
+    fn fault(&self) -> Option<Error>;
+    /// Counts up whenever any app says that its tree has changed.
+    fn event_count(&self) -> u64;
+    async fn knows_any(&self, pids: &[u32]) -> bool;
+
+    /// `None` if the window has no tree. What is not read by `deadline` is marked as a gap.
+    async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<RawTree>>;
+    /// From now on the element's text is never read.
+    fn keep_secret(&self, node: &Found);
+
+    async fn probe(&self, node: &Found) -> Reply<Probe>;
+    async fn text(&self, node: &Found, max_chars: usize) -> Reply<Text>;
+    async fn text_length(&self, node: &Found) -> Reply<usize>;
+    /// `id` is the element's own, or that of one of its scroll bars.
+    async fn number(&self, node: &Found, id: &NodeId) -> Reply<Number>;
+    /// In lower case.
+    async fn actions(&self, node: &Found) -> Reply<Vec<String>>;
+    async fn label(&self, node: &Found) -> Reply<Option<NodeId>>;
+    async fn url(&self, document: &Found) -> Reply<String>;
+    /// The point is in the app's own screen coordinates.
+    async fn hit_test(&self, within: &Found, point: Point) -> Reply<Hit>;
+
+    /// False if the app refuses.
+    async fn request(&self, node: &Found, request: &Request) -> Reply<bool>;
+}

@@ -1,0 +1,117 @@
+//! Reads windows from a source, builds their trees, and reuses a tree while nothing changes.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
+
+use aquarium_elements::{Gap, Reach, Tree, build::build, raw::RawTree, toolkit};
+use aquarium_protocols::window::{WindowId, WindowInfo};
+use tokio::time::Instant;
+
+use super::{Reply, Source, View};
+use crate::base::{paths, processes};
+
+/// Not every change comes with an event or a redraw, so no tree is reused for longer than this.
+const MAX_TREE_AGE: Duration = Duration::from_millis(200);
+/// How long after its window a tree may take to appear.
+const WARM_UP: Duration = Duration::from_secs(4);
+/// How often a window is read again because it changed while it was being read.
+const MAX_REREADS: usize = 2;
+/// Names a folder in which the latest raw tree of each reach is kept, to be made a fixture.
+const RECORD_VARIABLE: &str = "AQUARIUM_RECORD_TREES";
+
+pub struct Reader {
+    pub source: Box<dyn Source>,
+    recent: RefCell<Vec<Recent>>,
+    /// Since when each window's tree has been absent or loading. A new title is a new page to wait for.
+    unready_since: RefCell<HashMap<(WindowId, String), Instant>>,
+}
+
+struct Recent {
+    tree: Rc<Tree>,
+    stamp: (u64, u64),
+    at: Instant,
+}
+
+impl Reader {
+    pub fn new(source: Box<dyn Source>) -> Self {
+        Self { source, recent: RefCell::default(), unready_since: RefCell::default() }
+    }
+
+    pub fn forget_trees(&self) {
+        self.recent.borrow_mut().clear();
+    }
+
+    /// `redraws` is any number that changes whenever the window's pixels do.
+    pub async fn tree(&self, view: &View<'_>, redraws: u64, deadline: Instant) -> Reply<Option<Rc<Tree>>> {
+        let (window, reach) = (&view.scene.window, view.scene.reach);
+        let stamp = (redraws, self.source.event_count());
+        self.recent.borrow_mut().retain(|recent| recent.stamp == stamp && recent.at.elapsed() < MAX_TREE_AGE);
+        if let Some(recent) = self.recent.borrow().iter().find(|it| it.tree.window == *window && it.tree.reach == reach)
+        {
+            return Ok(Some(recent.tree.clone()));
+        }
+        let began = Instant::now();
+        let mut tree = self.read(view, deadline).await?;
+        for _ in 0..MAX_REREADS {
+            let has_time = Instant::now() + began.elapsed() < deadline;
+            if has_time && tree.as_ref().is_some_and(|tree| tree.has_gap(Gap::Changed)) {
+                tree = self.read(view, deadline).await?;
+            }
+        }
+        if reach != Reach::Frame {
+            self.note_readiness(window, tree.as_mut());
+        }
+        let Some(tree) = tree.map(Rc::new) else {
+            tracing::debug!("{} has no tree", window.id);
+            return Ok(None);
+        };
+        let coverage = tree.gap().map_or("complete", Gap::reason);
+        let (toolkit, count) = (tree.profile.name, tree.nodes.len());
+        tracing::debug!(
+            "read {} ({toolkit}, {reach:?}) in {:?}: {count} elements, {coverage}",
+            window.id,
+            began.elapsed()
+        );
+        self.recent.borrow_mut().push(Recent { tree: tree.clone(), stamp, at: Instant::now() });
+        Ok(Some(tree))
+    }
+
+    async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<Tree>> {
+        let Some(raw) = self.source.read(view, deadline).await? else { return Ok(None) };
+        record(view, &raw);
+        Ok(build(&raw, &view.scene))
+    }
+
+    fn note_readiness(&self, window: &WindowInfo, tree: Option<&mut Tree>) {
+        let mut unready = self.unready_since.borrow_mut();
+        if tree.as_ref().is_some_and(|tree| !tree.lacks_page() && !tree.has_gap(Gap::Loading)) {
+            return unready.retain(|(id, _), _| *id != window.id);
+        }
+        let since = *unready.entry((window.id, window.title.clone())).or_insert_with(Instant::now);
+        // Once the warm-up is over, a page with nothing in it is taken to be blank.
+        if let Some(tree) = tree.filter(|tree| tree.lacks_page() && since.elapsed() < WARM_UP) {
+            tree.nodes[0].gap = Some(Gap::Loading);
+        }
+    }
+
+    /// Whether a window's last reading is worth waiting to repeat. Apps show a window before they describe it.
+    pub fn is_warming_up(&self, window: &WindowInfo, has_tree: bool) -> bool {
+        let since = self.unready_since.borrow().get(&(window.id, window.title.clone())).copied();
+        let may_come = || has_tree || (self.source.fault().is_none() && window.pid.is_some_and(can_offer_a_tree));
+        since.is_some_and(|since| since.elapsed() < WARM_UP) && may_come()
+    }
+}
+
+fn can_offer_a_tree(pid: u32) -> bool {
+    let loaded = processes::mappings(pid);
+    toolkit::launches().flat_map(|launch| launch.libraries).any(|library| loaded.contains(library))
+}
+
+fn record(view: &View<'_>, raw: &RawTree) {
+    let Some(dir) = std::env::var_os(RECORD_VARIABLE) else { return };
+    let path = std::path::Path::new(&dir).join(format!("{:?}.json", view.scene.reach));
+    if let Err(error) =
+        paths::write_whole(&path, serde_json::json!({"scene": view.scene, "raw": raw}).to_string().as_bytes())
+    {
+        tracing::warn!("{error}");
+    }
+}

@@ -1,0 +1,74 @@
+//! Set, perform and menu.
+
+use aquarium_elements::{Found, Gap, Reach};
+use aquarium_protocols::{
+    Result,
+    answer::Coverage,
+    element::State,
+    tools::element::{Menu, MenuAnswer, OneElement, Perform, SetValue},
+    window::WindowInfo,
+};
+
+use super::{Context, Done, context::lines_or};
+use crate::engine::{Delivered, Target};
+
+/// `set @k3f:e8 checkbox "Subscribe" [checked]`
+pub(super) fn acted_on(context: &Context<'_>, verb: &str, (node, delivered): (Found, Delivered)) -> Done<OneElement> {
+    let element = context.session.engine.refs.show(&node);
+    let text = format!("{verb} {element}");
+    Done::new(OneElement { element }, text).delivered(delivered)
+}
+
+pub async fn set_value(context: &Context<'_>, args: &SetValue) -> Result<Done<OneElement>> {
+    let target = Target::parse(&args.target, args.window.as_deref())?;
+    Ok(acted_on(context, "set", context.driver.set_value(&target, &args.value, args.secret).await?))
+}
+
+pub async fn perform(context: &Context<'_>, args: &Perform) -> Result<Done<OneElement>> {
+    let (target, action) = (Target::parse(&args.target, args.window.as_deref())?, args.action());
+    Ok(acted_on(context, &format!("did {action} on"), context.driver.perform(&target, &action).await?))
+}
+
+pub async fn menu(context: &Context<'_>, args: &Menu) -> Result<Done<MenuAnswer>> {
+    let window = context.driver.allowed_window(args.window.as_deref()).await?;
+    if args.path.is_none() {
+        return list_commands(context, &window).await;
+    }
+    let (item, delivered) = context.driver.choose_from_menu(&window, &args.steps()).await?;
+    let element = context.session.engine.refs.show(&item);
+    let text = format!("chose {element}");
+    Ok(Done::new(MenuAnswer::Chosen { element: Box::new(element) }, text).delivered(delivered))
+}
+
+fn path_of(item: &Found) -> String {
+    let mut names: Vec<String> =
+        item.self_and_ancestors().filter(|it| it.role.is_menu_item()).map(|it| it.name.clone()).collect();
+    names.reverse();
+    names.join(" > ")
+}
+
+async fn list_commands(context: &Context<'_>, window: &WindowInfo) -> Result<Done<MenuAnswer>> {
+    let tree = context.driver.required_tree(window, Reach::Everything).await?;
+    let is_command = |node: &Found| {
+        node.role.is_menu_item() && !node.name.is_empty() && !node.descendants().any(|it| it.role.is_menu_item())
+    };
+    let items: Vec<Found> = tree.all().filter(is_command).collect();
+    let line = |item: &Found| {
+        let notes =
+            [(item.is(State::Disabled), " [disabled]"), (item.is_on(), " [checked]"), (item.opens_menu, " > …")];
+        let notes: String = notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note).collect();
+        (path_of(item) + &notes).replace('\n', " ")
+    };
+    let none = format!(
+        "{} describes no menu. If it has a menu button, start the path with that button's name.",
+        window.label()
+    );
+    let gap = tree.nodes.iter().filter_map(|node| node.gap).find(|gap| *gap != Gap::FarRows).map(Gap::reason);
+    let unopened =
+        items.iter().any(|item| item.opens_menu).then_some("some menus are described only while they are open");
+    let listed = MenuAnswer::Listed {
+        commands: items.iter().map(path_of).collect(),
+        coverage: Coverage::unless(gap.or(unopened)),
+    };
+    Ok(Done::new(listed, lines_or(&items, line, &none)).with_lines(gap.map(|gap| format!("(incomplete: {gap})"))))
+}

@@ -1,0 +1,50 @@
+//! What every action in a session adds to its answer: the changes, and a screenshot if one is wanted.
+
+use aquarium_protocols::{
+    Result,
+    answer::{Answer, Changes},
+    tools::{Observe, screen::Screenshot},
+};
+
+use super::{Context, notifications, screenshot};
+
+/// Runs an action. It is done by the time that anything is observed, so nothing here turns it into a failure.
+pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result<Answer>>) -> Result<Answer> {
+    let last_notification = context.session.notifications.list().last().map(|notification| notification.id);
+    let mut answer = action.await?;
+    let observe = context.common.observe.unwrap_or_default();
+    if observe != Observe::None {
+        let changes = context.driver.changes().await;
+        let newest = notifications::visible(context).pop().filter(|it| Some(it.id) > last_notification);
+        answer.add_line(describe(&changes, newest.as_ref().map(notifications::line)));
+        answer.set("changes", changes);
+    }
+    if observe == Observe::Screenshot {
+        match screenshot::take(context, &Screenshot::default()).await {
+            Ok(shot) => {
+                answer.add_line(shot.text);
+                answer.set("screenshot", shot.data);
+                answer.picture = shot.picture;
+            }
+            Err(error) => answer.add_line(format!("no screenshot could be taken: {}", error.message)),
+        }
+    }
+    Ok(answer)
+}
+
+fn describe(changes: &Changes, notification: Option<String>) -> String {
+    let mut lines: Vec<String> = changes.opened.iter().map(|window| format!("opened {window}")).collect();
+    lines.extend(changes.closed.iter().map(|window| format!("closed {}", window.label())));
+    if let Some(focus) = changes.focus.as_ref().filter(|focus| !changes.opened.contains(focus)) {
+        lines.push(format!("focus is on {}", focus.label()));
+    }
+    lines.extend(notification.map(|line| format!("notification {line}")));
+    lines.extend(changes.elements.lines());
+    match (&changes.coverage.reason, changes.redrawn) {
+        (Some(reason), _) => lines.push(format!("(there may be more changes: {reason})")),
+        (None, _) if !lines.is_empty() => {}
+        (None, Some(area)) => lines.push(format!("redrawn {area}")),
+        (None, None) => lines.push("nothing changed on screen".into()),
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,75 @@
+//! Turns what has a meaning in this session alone (refs, ids, pids) into names that have it in any session.
+
+use aquarium_elements::{Reach, select};
+use aquarium_protocols::{
+    Point,
+    answer::Answer,
+    selector::{Selector, Target},
+    tools::{Call, flow::Awaited},
+    window::{WindowId, WindowInfo},
+};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::format::Arguments;
+use crate::engine::{Driver, windows};
+
+/// An action may change or remove its target, so that is named first. What a wait waits for is named once it has come.
+pub async fn rename_before(driver: &Driver<'_>, call: &Call, args: &mut Arguments) {
+    let awaits_presence =
+        matches!(call, Call::Wait(wait) if !matches!(wait.state, Some(Awaited::Gone | Awaited::Hidden)));
+    if !awaits_presence {
+        rename(driver, args).await;
+    }
+}
+
+pub async fn rename_after(driver: &Driver<'_>, args: &mut Arguments, answer: Option<&Answer>) {
+    rename(driver, args).await;
+    let Some(answer) = answer else { return };
+    if args.shift_remove("image").is_none() {
+        return;
+    }
+    for (x, y, key) in [("x", "y", "point"), ("to_x", "to_y", "to")] {
+        if let (true, Ok(point)) = (args.contains_key(x), Point::deserialize(&answer.data[key])) {
+            args.extend([(x.into(), point.x.into()), (y.into(), point.y.into())]);
+        }
+    }
+}
+
+async fn rename(driver: &Driver<'_>, args: &mut Arguments) {
+    for name in ["target", "to_target"] {
+        let Some(Ok(Target::Ref(reference))) = args.get(name).and_then(Value::as_str).map(Target::parse) else {
+            continue;
+        };
+        let Ok(shown) = driver.engine.refs.look_up(&reference) else { continue };
+        let whole = driver.tree(shown.window, Reach::Everything).await.ok().flatten();
+        let node = whole.and_then(|tree| shown.find_in(&tree).or_else(|| tree.find(&shown.id)));
+        let own = || Selector(vec![select::step_for(shown.role, &shown.name)]);
+        let selector = node.as_ref().and_then(select::shortest_selector).unwrap_or_else(own);
+        args.insert(name.into(), selector.to_string().into());
+        if name == "target" {
+            args.shift_remove("window");
+            let found = driver.search(&selector, None).await.unwrap_or_default().found;
+            if node.is_some_and(|node| !matches!(&found[..], [only] if only.id == node.id)) {
+                args.insert("window".into(), shown.window.to_string().into());
+            }
+        }
+    }
+    for (name, value) in args.iter_mut().filter(|(name, _)| ["window", "app"].contains(&name.as_str())) {
+        let given = value.as_str().unwrap_or_default();
+        let portable = match (given.parse::<WindowId>(), given.parse::<u32>()) {
+            (Ok(id), _) => window_name(&driver.windows().await.unwrap_or_default(), id),
+            (_, Ok(pid)) if name == "app" => driver.engine.apps.owner_of(pid).map(|app| app.name().into()),
+            _ => None,
+        };
+        if let Some(portable) = portable {
+            *value = Value::String(portable);
+        }
+    }
+}
+
+fn window_name(all: &[WindowInfo], id: WindowId) -> Option<String> {
+    let window = all.iter().find(|window| window.id == id)?;
+    let is_its_alone = |name: &&String| !name.is_empty() && windows::matching(all, name) == [window];
+    [&window.title, &window.app_id].into_iter().find(is_its_alone).cloned()
+}

@@ -1,0 +1,102 @@
+//! The element that is pressed is the one that was named.
+
+use serde_json::{Value, json};
+
+use crate::support::{
+    Agent, World,
+    form::{BROWSERS, Kit, open_scene},
+};
+
+#[test]
+fn a_drag_lets_go_on_its_destination_or_does_not_begin() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "drag", &[]);
+        agent.fails("drag", json!({"target": "Row 1", "to_target": "Row 35"}), "NOT_ACTIONABLE");
+        agent.ok("drag", json!({"target": "Row 32", "to_target": "Row 35"}));
+        form.got("up", "Row 35");
+        assert_eq!((form.all("down"), form.all("up").len()), (vec![json!("Row 32")], 1));
+    }
+}
+
+#[test]
+fn a_list_that_recycles_its_rows_gets_the_click_on_the_named_one() {
+    for (scene, role) in [("long_list", "listitem"), ("long_grid", "cell")] {
+        let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, scene, &[]);
+        for row in ["Row 30", "Row 3", "Row 120", "Row 31"] {
+            agent.click(&format!("{role} \"{row}\""));
+            form.got("row", row);
+        }
+        assert_eq!(form.all("row").len(), 4);
+    }
+}
+
+#[test]
+fn nautilus_selects_the_named_file_after_a_scroll() {
+    let world = World::new();
+    for number in 0..400 {
+        world.write(&format!("files/f{number:03}.txt"), "text");
+    }
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["nautilus", &world.path("files")]);
+    agent.element("f000.txt");
+    agent.ok("scroll", json!({"amount": 30}));
+    for name in ["f002.txt", "f070.txt"] {
+        agent.click(name);
+        // What it copies is its own word for what is selected.
+        agent.key("ctrl+c");
+        let copied = agent.ok("clipboard", json!({}))["text"].clone();
+        assert_eq!(copied.as_str().unwrap().trim(), world.path(&format!("files/{name}")));
+    }
+}
+
+#[test]
+fn a_row_under_a_fixed_header_or_footer_is_scrolled_clear_of_it() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "bars", &[]);
+        let footer = agent.element("Footer")["bounds"]["y"].as_i64().unwrap();
+        let is_under_it =
+            |agent: &mut Agent, row: &String| agent.element(row)["bounds"]["y"].as_i64().unwrap() > footer;
+        let covered = (1..=60).map(|number| format!("Row {number}")).find(|row| is_under_it(&mut agent, row)).unwrap();
+        let rows = [&covered, "Row 40", "Row 23", "Row 2", "Row 60"];
+        for row in rows {
+            agent.click(row);
+            form.got("click", row);
+        }
+        assert_eq!(form.all("click"), rows);
+    }
+}
+
+#[test]
+fn a_part_of_the_rectangle_that_is_not_the_element_is_not_clicked() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "shapes", &[]);
+        agent.click(r#"checkbox "Accept the terms""#);
+        form.got("terms", true);
+        agent.set(r#"checkbox "Send me news""#, "true");
+        form.got("news", true);
+        agent.click(r#"link "go on""#);
+        form.got("click", "A");
+    }
+}
+
+#[test]
+fn a_menu_that_opens_on_hover_is_not_clicked() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "hover_menu", &[]);
+        agent.ok("menu", json!({"path": "File > Open"}));
+        form.got("click", "Open");
+        assert_eq!(form.all("click"), [Value::from("Open")]);
+    }
+}
+
+#[test]
+fn an_object_that_takes_over_the_path_of_another_has_its_own_role() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "message_box", &[]);
+    for round in 1..=3 {
+        agent.click("Ask");
+        agent.ok("snapshot", json!({}));
+        agent.click("Yes");
+        agent.ok("menu", json!({"path": "File > Export > As PDF"}));
+        assert_eq!((form.all("answer").len(), form.all("menu").len()), (round, round));
+    }
+}

@@ -1,0 +1,88 @@
+//! A partial look says so, and proves no absence.
+
+use serde_json::{Value, json};
+
+use crate::support::{
+    Agent, PROGRAM, World,
+    form::{BROWSERS, Form, Kit, open_scene},
+};
+
+#[track_caller]
+fn has_or_is_incomplete(answer: &Value, key: &str, wanted: &str) {
+    let is_explained = answer["complete"] == false && answer["reason"].is_string();
+    assert!(answer[key].to_string().contains(wanted) || is_explained, "{:.600}", answer.to_string());
+}
+
+#[test]
+fn what_a_window_with_no_tree_shows_is_never_gone() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["foot", "sh", "-c", "echo Loading; cat"]);
+    for key in ["target", "text"] {
+        let answer = agent.call("wait", json!({key: "Loading", "state": "gone", "timeout_ms": 500}));
+        assert!(answer["error"]["message"].to_string().contains("no accessibility tree"), "{answer}");
+    }
+    // A terminal in the background does not keep a button from being gone.
+    Form::scene(&world, &mut agent, Kit::Gtk3, "wizard");
+    agent.click("Next");
+    agent.ok("wait", json!({"target": "Next", "state": "gone"}));
+}
+
+#[test]
+fn a_text_in_view_at_the_end_of_a_long_page_is_not_gone() {
+    let (_world, mut agent, _form) = open_scene(Kit::Chromium, "long", &[]);
+    agent.ok("wait", json!({"text": "Row 3000", "timeout_ms": 50_000}));
+    for key in ["target", "text"] {
+        let answer = agent.call("wait", json!({key: "Loading", "state": "gone"}));
+        assert_eq!(answer["error"]["code"], "TIMEOUT", "{answer}");
+    }
+}
+
+#[test]
+fn a_long_list_is_read_whole_or_says_that_it_was_not() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "long_list", &[]);
+    assert_eq!(agent.ok("find", json!({"name": "row150"}))["elements"][0]["name"], "row150");
+    let list = agent.ok("read", json!({"target": "list"}));
+    assert_eq!((list["text"].as_str().unwrap().lines().count(), &list["complete"]), (200, &json!(true)));
+    agent.click("row150");
+    form.got("row", "row150");
+
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk4, "long_list", &[]);
+    has_or_is_incomplete(&agent.ok("find", json!({"name": "Row 900"})), "elements", "Row 900");
+    has_or_is_incomplete(&agent.ok("read", json!({"target": "list"})), "text", "Row 1000");
+    agent.fails("wait", json!({"target": "Row 900", "state": "gone", "timeout_ms": 500}), "TIMEOUT");
+}
+
+#[test]
+fn a_long_text_is_read_whole_or_says_that_it_was_not() {
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "long_text 20000", &[]);
+    assert_eq!(agent.ok("find", json!({"text": "needle"}))["elements"][0]["name"], "Story");
+    let story = agent.ok("read", json!({"target": "Story"}));
+    assert!(story["text"].as_str().unwrap().ends_with("the end") && story["complete"] == true);
+
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "long_text 5000000", &[]);
+    has_or_is_incomplete(&agent.ok("read", json!({"target": "Story", "timeout_ms": 50_000})), "text", "the end");
+}
+
+#[test]
+fn a_page_that_is_still_loading_is_not_complete() {
+    for kit in BROWSERS {
+        let (_world, mut agent, _form) = open_scene(kit, "loading", &[]);
+        has_or_is_incomplete(&agent.ok("snapshot", json!({})), "tree", "The second part");
+        has_or_is_incomplete(&agent.ok("find", json!({"text": "second part"})), "elements", "The second part");
+        agent.fails("wait", json!({"text": "The second part", "state": "gone", "timeout_ms": 500}), "TIMEOUT");
+    }
+}
+
+#[test]
+fn the_debug_log_says_why_an_element_was_dropped_and_what_a_call_waited_for() {
+    let (world, _agent, _form) = open_scene(Kit::Gtk3, "far_delete", &[]);
+    let log_of = |level: &str, arguments: &[&str]| {
+        let ended = world.command(PROGRAM).env("AQUARIUM_LOG", level).args(arguments).output().unwrap();
+        String::from_utf8(ended.stderr).unwrap()
+    };
+    let log = log_of("debug", &["click", "Row 99", "--timeout-ms", "300"]);
+    assert!(log.contains("it is scrolled out of view") && log.contains("waiting, because nothing matches"), "{log}");
+    assert!(log_of("debug", &["click", "Row 1"]).contains("for drawing to end"));
+    assert_eq!(log_of("", &["click", "Row 2"]), "");
+}
