@@ -77,7 +77,7 @@ def endings():
 
 
 def busy():
-    GLib.timeout_add(30, lambda: time.sleep(0.45) or True)
+    GLib.timeout_add(480, lambda: time.sleep(0.45) or True, priority=GLib.PRIORITY_LOW)
     return column(button("Count"))
 
 

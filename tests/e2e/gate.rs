@@ -83,7 +83,10 @@ fn a_combo_box_is_judged_by_the_option_that_it_would_choose() {
         let (_world, mut agent, mut form) = open_scene(kit, "choices", &[]);
         let action = r#"combobox "Action""#;
         agent.is_refused("set_value", json!({"target": action, "value": "Delete all"}), UNASKED);
-        agent.ok("perform", json!({"target": action, "action": "focus"}));
+        // In GTK 3 it has the focus from the start, though it does not say so.
+        if kit != Kit::Gtk3 {
+            agent.ok("perform", json!({"target": action, "action": "focus"}));
+        }
         agent.is_refused("key", json!({"keys": "Down"}), UNASKED);
         agent.set(action, "Archive");
         agent.set(r#"combobox "Size""#, "Large");

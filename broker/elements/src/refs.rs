@@ -1,6 +1,6 @@
 //! Refs: numbers that stay with their elements.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{cell::RefCell, collections::{HashMap, HashSet}, hash::{BuildHasher, BuildHasherDefault, DefaultHasher}};
 
 use aquarium_protocols::{
     Code, Error, Result,
@@ -15,18 +15,25 @@ pub struct Refs {
     numbers: RefCell<HashMap<NodeId, u32>>,
     /// Each element as the agent last saw it, by number from 1.
     shown: RefCell<Vec<Identity>>,
+    /// A hash of every name that the agent has been shown.
+    names: RefCell<HashSet<u64>>,
+}
+
+fn hash_of(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(loose_name(name))
 }
 
 impl Refs {
     /// `tag` tells these refs from those of any other session.
     pub fn new(tag: String) -> Self {
-        Self { tag, numbers: RefCell::default(), shown: RefCell::default() }
+        Self { tag, numbers: RefCell::default(), shown: RefCell::default(), names: RefCell::default() }
     }
 
     /// Gives an element its ref, and notes how it looks to the agent from now on.
     pub fn show(&self, node: &Found) -> Element {
         let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
         let identity = Identity::of(node);
+        self.names.borrow_mut().insert(hash_of(&node.name));
         let known = numbers.get(&node.id).copied();
         // A ref must not pass to the row that has taken over its object.
         let number = match known.filter(|number| !shown[*number as usize - 1].was_recycled_as(node)) {
@@ -64,8 +71,7 @@ impl Refs {
 
     /// Whether the agent has been shown an element with this name.
     pub fn has_shown(&self, name: &str) -> bool {
-        let name = loose_name(name);
-        self.shown.borrow().iter().any(|shown| loose_name(&shown.name) == name)
+        self.names.borrow().contains(&hash_of(name))
     }
 
     pub fn stale(reference: &Ref, why: &str) -> Error {

@@ -64,7 +64,7 @@ impl Deadline {
         work.await
     }
 
-    /// Runs a wait that comes with each piece of a long input, such as each of many keys. Where the caller has left the
+    /// Runs work that grows with the task, such as the wait after each of many keys. Where the caller has left the
     /// timeout to Aquarium, its time is given back, up to the longest timeout that there is.
     pub async fn allowing_for<T>(&self, wait: impl Future<Output = T>) -> T {
         let began = Instant::now();

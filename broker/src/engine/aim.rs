@@ -41,6 +41,8 @@ pub struct Aim {
     pub(super) hit: Option<Hit>,
     /// What a page's own hit test found at the point.
     pub(super) page_hit: Option<NodeId>,
+    /// No point is known to reach the element, so it is pressed by its own action.
+    pub(super) needs_action: bool,
 }
 
 impl Aim {
@@ -79,6 +81,8 @@ pub(super) struct Aiming {
     pub will_operate: bool,
     /// A click in here would count as the second of a double click.
     pub avoid: Option<Rect>,
+    /// The input is a plain click, for which an element's own action can stand in.
+    pub may_use_action: bool,
 }
 
 /// What the earlier tries at one element found.
@@ -141,7 +145,7 @@ impl Driver<'_> {
             None => None,
         };
         let element = tree.as_ref().and_then(|tree| tree.element_at(point, hit.and_then(|hit| hit.popup)));
-        Ok(Aim { point, window, element, is_named: false, tree, hit, page_hit: None })
+        Ok(Aim { point, window, element, is_named: false, tree, hit, page_hit: None, needs_action: false })
     }
 
     /// The element again after the screen has changed. If it is no longer itself, the target is resolved anew.
@@ -236,7 +240,9 @@ impl Driver<'_> {
             tree: Some(node.tree.clone()),
             hit: Some(own_hit(node)),
             page_hit,
+            needs_action: false,
         };
+        let is_shrunk = target::is_shrunk(node);
         let (mut probable, mut is_covered) = (None, false);
         for point in points {
             if let Some(bubble) = node.tree.bubble_at(point, node.popup).filter(|it| !it.is_or_contains(node)) {
@@ -248,7 +254,12 @@ impl Driver<'_> {
             let top = hit.as_ref().and_then(|hit| hit.lineage.first().cloned());
             match self.verdict(node, hit.as_ref()).await? {
                 Verdict::Element => return Ok(Attempt::Done(aim(point, top))),
+                // Nothing is in the way, and its label is not described.
+                Verdict::Probably | Verdict::Around if is_shrunk && aiming.may_use_action => {
+                    return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, top) }));
+                }
                 Verdict::Probably => probable = probable.or(Some(aim(point, top))),
+                Verdict::Around => is_covered = true,
                 Verdict::Other(cover) => {
                     tracing::debug!("at {point} the page has {cover:?} in place of {}", node.label());
                     is_covered = true;
@@ -257,7 +268,10 @@ impl Driver<'_> {
             }
         }
         // A guess will not do once something has been seen in the way.
-        if let Some(aim) = probable.filter(|_| !is_covered && !target::is_shrunk(node)) {
+        if let Some(aim) = probable
+            && !is_covered
+            && !is_shrunk
+        {
             return Ok(Attempt::Done(aim));
         }
         let cover = tries.named_cover.as_deref().unwrap_or("something in the page");
@@ -269,7 +283,7 @@ impl Driver<'_> {
             return Ok(not_actionable(
                 node,
                 "is not on screen",
-                "Open the tab or panel that it is in, or scroll to it.",
+                "Open the tab or panel that it is in, or scroll to it. In a long list, give a longer timeout_ms.",
             ));
         };
         let over = self.look(move |it| it.hit(centre).and_then(|hit| Some((hit, it.window(hit.window?)?)))).await?;

@@ -77,7 +77,7 @@ impl Driver<'_> {
     /// Scrolling to one end may take the other out of view.
     async fn aim_at_both(&self, start: &Spot<'_>, end: &Spot<'_>) -> Result<(Aim, Aim)> {
         let to = self.aim(end, Aiming::default()).await?;
-        let from = self.aim(start, Aiming { will_operate: true, avoid: None }).await?;
+        let from = self.aim(start, Aiming { will_operate: true, ..Aiming::default() }).await?;
         let Some(goal) = to.named() else { return Ok((from, self.what_is_at(to.point).await?)) };
         let Some(now) = self.in_view_now(goal).await? else {
             let why = format!("cannot be in view together with {}", from.describe());

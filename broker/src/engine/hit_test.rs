@@ -11,6 +11,8 @@ pub(super) enum Verdict {
     Element,
     /// Something around it, where the hit test cannot be expected to find the element itself.
     Probably,
+    /// Only what is around it.
+    Around,
     /// With what is there instead, if that has a name or a role.
     Other(Option<String>),
 }
@@ -99,7 +101,7 @@ impl Driver<'_> {
         Ok(if is_coarse || is_its_holder || around.role.is_control() && !node.is_pressable() {
             Verdict::Probably
         } else {
-            Verdict::Other(None)
+            Verdict::Around
         })
     }
 }

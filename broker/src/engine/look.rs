@@ -14,6 +14,7 @@ use aquarium_protocols::{
     role::Role,
     window::{WindowId, WindowInfo},
 };
+use tokio::time::Instant;
 
 use super::Driver;
 use crate::{
@@ -23,6 +24,8 @@ use crate::{
 
 /// A walk that is not done this long before the cutoff stops, and answers with what it has.
 const WRAP_UP: Duration = Duration::from_millis(500);
+/// An app that was asked less than this before the cutoff has not shown that it is unresponsive.
+const LEAST_SILENCE: Duration = Duration::from_millis(900);
 /// The compositor can still be asked for this long after the cutoff, to say how things stand.
 const LAST_LOOK: Duration = Duration::from_millis(200);
 
@@ -69,7 +72,14 @@ impl Driver<'_> {
 
     /// Bounds a conversation with the app of `window`.
     pub(super) async fn within<T>(&self, window: &WindowInfo, talk: impl Future<Output = T>) -> Result<T> {
-        self.deadline.limit(Deadline::cutoff, talk).await.ok_or_else(|| unresponsive(window))
+        let began = Instant::now();
+        self.deadline.limit(Deadline::cutoff, talk).await.ok_or_else(|| {
+            if began.elapsed() >= LEAST_SILENCE || window.pid.is_some_and(processes::is_stopped) {
+                return unresponsive(window);
+            }
+            let message = format!("the time ran out while {} was still answering", window.label());
+            Error::new(Code::Timeout, message, "Look at the window, and call again with a longer timeout_ms.")
+        })
     }
 
     /// Asks the app about one element. `None` if the element has gone, or has no such thing.
@@ -103,7 +113,11 @@ impl Driver<'_> {
             is_companion: &is_companion,
         };
         let reading = engine.reader.tree(&view, redraws, self.deadline.cutoff() - WRAP_UP);
-        let tree = match self.within(window, reading).await? {
+        let reading = self.within(window, reading);
+        // A long list takes seconds to read once. That is no reason to leave no time for acting on it.
+        let is_first_full_look = reach == Reach::Everything && !self.has_read_everything.replace(true);
+        let read = if is_first_full_look { self.deadline.allowing_for(reading).await } else { reading.await };
+        let tree = match read? {
             Ok(tree) => tree,
             Err(_) if self.window(id).await?.is_none() => None,
             Err(fault) => return Err(unreadable(&window.label(), &fault)),

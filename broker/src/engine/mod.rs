@@ -130,6 +130,7 @@ pub struct Driver<'a> {
     reports_changes: bool,
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
+    has_read_everything: Cell<bool>,
     /// How things stood before the first input.
     baseline: RefCell<Option<changes::Baseline>>,
     /// The processes that have been sent input, by pid.
@@ -152,6 +153,7 @@ impl<'a> Driver<'a> {
             observer,
             reports_changes,
             progress,
+            has_read_everything: Cell::new(false),
             baseline: RefCell::default(),
             processes: RefCell::default(),
         }

@@ -4,7 +4,7 @@ use aquarium_elements::{Found, effect};
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short};
 use tokio::time::Instant;
 
-use super::{Delivered, Driver, Target, value::has_tick_box};
+use super::{Delivered, Driver, Target, not_actionable, value::has_tick_box};
 use crate::{policy::Purpose, source::Request};
 
 /// What toolkits call the action that a click would set off.
@@ -62,6 +62,12 @@ impl Driver<'_> {
             self.sleep_until(Instant::now() + node.profile().acting.action_delay, "for the button to act").await;
         }
         self.finish(Some(window)).await.map(Some)
+    }
+
+    /// Stands in for a click on a tick box or a radio button that the pointer cannot reach.
+    pub(super) async fn press_by_action(&self, node: &Found) -> Result<()> {
+        let done = self.do_first_of(node, &[TOGGLES, &["select"], PRESSES].concat()).await?;
+        done.map(drop).ok_or_else(|| not_actionable(node, "is hidden from sight", "Click its label by x and y."))
     }
 
     async fn toggle(&self, node: Found) -> Result<(Found, Delivered)> {

@@ -87,10 +87,16 @@ impl Driver<'_> {
     /// Aims, has the gate judge what is there, and sends the stroke. It returns before the receipt.
     pub(super) async fn stroke(&self, spot: &Spot<'_>, verb: &str, stroke: Stroke, purpose: Purpose) -> Result<Aim> {
         let (mut watch, button) = (self.watch(), stroke.button());
+        let may_use_action = matches!(&stroke, Stroke::Click { button: Button::Left, modifiers, .. } if modifiers.is_empty());
         loop {
-            let aim = self
-                .aim(spot, Aiming { will_operate: button.is_some(), avoid: self.double_click_area(button) })
-                .await?;
+            let aiming = Aiming { will_operate: button.is_some(), avoid: self.double_click_area(button), may_use_action };
+            let aim = self.aim(spot, aiming).await?;
+            if let Some(node) = aim.named()
+                && aim.needs_action
+            {
+                self.press_by_action(node).await?;
+                return Ok(aim);
+            }
             if self.waits_out_double_click(&aim, button).await {
                 continue;
             }
@@ -209,7 +215,10 @@ impl Driver<'_> {
                 // The rest would go to whatever lay beneath.
                 break;
             }
-            last = self.click_again(&last, click(true)).await?;
+            last = match last.needs_action {
+                true => self.stroke(spot, "click", click(false), Purpose::Main).await?,
+                false => self.click_again(&last, click(true)).await?,
+            };
         }
         let delivered = self.finish(last.window.as_ref()).await?;
         Ok((first, delivered))

@@ -75,19 +75,20 @@ impl Driver<'_> {
     }
 
     /// Tries another place in the page's view for an element that is covered: the middle, and then each edge.
+    /// A point means nothing to an element in a frame, which starts with the edges.
     pub(super) async fn scroll_clear_of_bars(&self, node: &Found, earlier_tries: usize) -> Result<()> {
         let (Some(page), Some(bounds), Some(_)) = (node.page(), node.bounds, node.visible) else { return Ok(()) };
         let middle =
             page.visible.map(|view| Point::new(bounds.x, view.centre().y - bounds.height.min(view.height) / 2));
-        let request = match (earlier_tries, middle.and_then(|middle| in_page_terms(&page, middle))) {
-            _ if self.deadline.has_passed() => return Ok(()),
-            (0, Some(middle)) => Request::ScrollToPoint(middle),
-            (1, _) => Request::ScrollIntoView(Edge::Bottom),
-            (2, _) => Request::ScrollIntoView(Edge::Top),
-            _ => return Ok(()),
-        };
-        self.scroll_page(node, request).await?;
-        self.engine.changes.announce();
+        let is_in_a_frame = node.ancestors().filter(|above| above.role == Role::Document).count() > 1;
+        let point = if is_in_a_frame { None } else { middle.and_then(|middle| in_page_terms(&page, middle)) };
+        let edges = [Edge::Bottom, Edge::Top].map(Request::ScrollIntoView);
+        if let Some(request) = point.map(Request::ScrollToPoint).into_iter().chain(edges).nth(earlier_tries)
+            && !self.deadline.has_passed()
+        {
+            self.scroll_page(node, request).await?;
+            self.engine.changes.announce();
+        }
         Ok(())
     }
 

@@ -87,7 +87,8 @@ impl Driver<'_> {
     /// of another. Returns whether the trees that were read before this call are out of date.
     pub(super) async fn await_page_positions(&self) -> bool {
         let Some(scrolled_at) = self.engine.last_scroll.get() else { return false };
-        self.sleep_until(scrolled_at + PAGE_LAG, "for the page's positions to follow its scrolling").await;
+        let lag = self.sleep_until(scrolled_at + PAGE_LAG, "for the page's positions to follow its scrolling");
+        self.deadline.allowing_for(lag).await;
         if self.engine.last_scroll.get() == Some(scrolled_at) {
             self.engine.last_scroll.set(None);
         }

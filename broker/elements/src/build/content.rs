@@ -47,7 +47,8 @@ fn takes_hint(role: Role) -> bool {
 }
 
 pub fn needs_hint(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
-    takes_hint(place.role) && name(raw, place, profile).is_empty()
+    let may_be_stop_button = !place.ancestry.in_page && profile.reading.stop_button.is_some_and(|it| raw.name == it.0);
+    may_be_stop_button || (takes_hint(place.role) && name(raw, place, profile).is_empty())
 }
 
 fn own_name(raw: &RawNode, place: &Place, profile: &Profile) -> String {
@@ -87,7 +88,8 @@ pub fn is_password(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
 /// Whether an object with no name is named by its text.
 fn is_named_by_text(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
     let holds_text = place.role.is_static_text()
-        || matches!(place.role, Role::Generic | Role::ListItem | Role::Status | Role::Alert);
+        || matches!(place.role, Role::Generic | Role::ListItem | Role::Status | Role::Alert)
+        || (place.ancestry.in_page && matches!(place.role, Role::Region | Role::Article));
     let has_runs = place.ancestry.in_page && profile.reading.has_text_runs;
     holds_text && !has_runs && name(raw, place, profile).is_empty()
 }

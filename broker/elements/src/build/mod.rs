@@ -13,6 +13,7 @@ use std::collections::VecDeque;
 
 use aquarium_protocols::{
     Rect,
+    role::Role,
     window::{Frames, WindowInfo},
 };
 pub use layout::{Anchor, Layout};
@@ -21,7 +22,7 @@ pub use rows::overlap;
 use serde::{Deserialize, Serialize};
 
 use self::flatten::Branch;
-use crate::{Reach, Tree, raw::RawTree, toolkit};
+use crate::{Gap, Reach, Tree, raw::RawTree, toolkit};
 
 /// What is known of a window apart from its tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,7 +51,12 @@ pub fn build(raw: &RawTree, scene: &Scene) -> Option<Tree> {
             }
         }
     }
-    let nodes = flatten::flatten(root, &scene.window);
+    let mut nodes = flatten::flatten(root, &scene.window);
+    if raw.nodes.iter().any(|node| profile.reading.stop_button == Some((&node.name, &node.hint)))
+        && let Some(page) = nodes.iter_mut().find(|node| node.role == Role::Document && node.visible.is_some())
+    {
+        page.gap = Some(Gap::Loading);
+    }
     let is_bubble = |index: &usize| {
         raw.bubbles.iter().flat_map(|bubble| raw.nodes.get(*bubble)).any(|it| it.id == nodes[*index].id)
     };

@@ -27,15 +27,26 @@ pub(super) fn key(tree: &Rc<Tree>, chord: &Chord) -> Effect {
     }
 }
 
-fn closed_combo_with_focus(tree: &Rc<Tree>) -> Option<Found> {
+/// What a key may choose in the closed combo box that has the focus. Where nothing claims the focus, any may have it.
+fn choosing_by_key(tree: &Rc<Tree>, pick: impl Fn(&[Found], Option<usize>) -> Vec<Found>) -> Effect {
     let is_closed_combo = |node: &Found| node.role == Role::Combobox && !node.is_open() && !node.is_editable();
-    tree.focus_candidates().into_iter().rfind(is_closed_combo)
+    let mut candidates = tree.focus_candidates();
+    if candidates.is_empty() && !tree.is_browser() {
+        candidates = tree.all().collect();
+    }
+    let mut presses = Vec::new();
+    for combo in candidates.into_iter().filter(is_closed_combo) {
+        match choosing(&combo, &pick) {
+            Effect::Presses(more) => presses.extend(more),
+            unknown => return unknown,
+        }
+    }
+    Effect::Presses(presses)
 }
 
 /// An arrow key changes a closed combo box without opening it.
 fn step(tree: &Rc<Tree>, key: Key) -> Effect {
-    let Some(combo) = closed_combo_with_focus(tree) else { return Effect::EDITS };
-    choosing(&combo, |options, current| {
+    choosing_by_key(tree, |options, current| {
         let reached = match (key, current) {
             (Key::HOME, _) => options.first(),
             (Key::END, _) => options.last(),
@@ -49,9 +60,12 @@ fn step(tree: &Rc<Tree>, key: Key) -> Effect {
 
 /// Letters choose the option of a closed combo box that starts with them.
 pub(super) fn text(tree: &Rc<Tree>, text: &str) -> Effect {
-    let Some(combo) = closed_combo_with_focus(tree) else { return Effect::EDITS };
+    // Such a combo box says when it has the focus.
+    if tree.focused().is_none() {
+        return Effect::EDITS;
+    }
     let first: String = text.chars().take(1).flat_map(char::to_lowercase).collect();
-    choosing(&combo, |options, _| {
+    choosing_by_key(tree, |options, _| {
         options.iter().filter(|option| option.name.to_lowercase().starts_with(&first)).cloned().collect()
     })
 }

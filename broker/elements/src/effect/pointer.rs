@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_protocols::{role::Role, tools::input::Button};
+use aquarium_protocols::{role::Role, selector::loose_name, tools::input::Button};
 
 use super::{Effect, Evidence, Press, Spot, as_press, choosing, hiding, is_file_name, only_opens};
 use crate::{Found, Tree};
@@ -46,7 +46,11 @@ fn caption(stack: &[Found]) -> Option<Press> {
     let is_short = top.name.split_whitespace().count() <= MAX_WORDS_OF_A_CAPTION && !is_file_name(&top.name);
     // Outside a page, a cell's words are data.
     let is_data = stack.iter().any(|it| it.role.is_checkable() || (it.role == Role::Cell && !it.is_in_page()));
-    (is_plain && is_short && !is_data && !top.is_editable()).then(|| Press::of(top, Evidence::Control))
+    let labels_a_tick_box = || {
+        let is_its_box = |it: Found| it.role.is_checkable() && loose_name(&it.name) == loose_name(&top.name);
+        top.role == Role::Label && top.tree.all().any(is_its_box)
+    };
+    (is_plain && is_short && !is_data && !labels_a_tick_box() && !top.is_editable()).then(|| Press::of(top, Evidence::Control))
 }
 
 /// Letting go over a menu item chooses it, and a drop on "Delete" deletes.

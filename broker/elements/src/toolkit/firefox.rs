@@ -15,6 +15,7 @@ pub const PROFILE: Profile = Profile {
         // It crashes when it is asked for the selected child of a list that the page has just dropped.
         choice_lookup: ChoiceLookup::Search,
         labels_repeat_values: true,
+        describes_actions_late: true,
         ..Reading::BROWSER
     },
     acting: Acting {

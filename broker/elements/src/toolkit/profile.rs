@@ -166,6 +166,11 @@ pub struct Reading {
     pub labels_repeat_values: bool,
     /// In a page, each run of text is an object of its own.
     pub has_text_runs: bool,
+    /// It starts to collect a page's actions when it is first asked for one, and until then says that there are none.
+    pub describes_actions_late: bool,
+    /// The name and the description of a button that shows while the next page is on its way. Until that page arrives,
+    /// the old one does not say that it is busy.
+    pub stop_button: Option<(&'static str, &'static str)>,
     /// A grid lists its children last first.
     pub reverses_grids: bool,
     /// A cell has a child for each thing that is drawn in it.
@@ -203,6 +208,8 @@ impl Reading {
         names_combo_after_choice: false,
         labels_repeat_values: false,
         has_text_runs: false,
+        describes_actions_late: false,
+        stop_button: None,
         reverses_grids: false,
         splits_cells: false,
         has_spreadsheets: false,

@@ -54,6 +54,8 @@ pub(super) struct App {
     pub bus: Rc<Link>,
     /// Asked only when one of its windows is read, so that a frozen app holds up no other.
     pub details: OnceCell<Details>,
+    /// Set once the app has been made to collect its pages' actions.
+    pub has_actions: OnceCell<()>,
     pub traits: RefCell<HashMap<NodeId, Rc<Traits>>>,
     /// Fields that hold a secret, though their role does not say so.
     pub secrets: RefCell<HashSet<NodeId>>,
@@ -144,8 +146,8 @@ impl Directory {
             if !self.apps.borrow().contains_key(name)
                 && let Ok(pid) = self.ask_bus("GetConnectionUnixProcessID", name).await
             {
-                let (details, traits, secrets) = Default::default();
-                let app = App { name: name.as_str().into(), pid, bus: self.bus.clone(), details, traits, secrets };
+                let (details, has_actions, traits, secrets) = Default::default();
+                let app = App { name: name.as_str().into(), pid, bus: self.bus.clone(), details, has_actions, traits, secrets };
                 self.apps.borrow_mut().entry(name.clone()).or_insert(Rc::new(app));
             }
         }

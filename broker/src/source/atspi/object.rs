@@ -151,6 +151,9 @@ impl Object {
         // Some toolkits list every command that a widget knows, as "clipboard.copy" and the like.
         actions.retain(|action| !action.contains('.') && !action.is_empty());
         let traits = Rc::new(Traits { role, interfaces, actions });
+        if is_operated && traits.actions.is_empty() && self.app.profile().reading.describes_actions_late {
+            return Ok(traits);
+        }
         let mut known = self.app.traits.borrow_mut();
         if known.len() >= MAX_REMEMBERED_TRAITS {
             known.clear();

@@ -8,7 +8,7 @@ use aquarium_elements::{
         Dropped, Layout, Place, Scope,
         content::{self, Content, MAX_VALUE_CHARS},
     },
-    raw::{Flags, Interfaces, RawNode, RawTree, Text},
+    raw::{Flags, Interfaces, RawNode, RawRole, RawTree, Text},
     toolkit::ChoiceLookup,
 };
 use aquarium_protocols::{role::Role, text::quote_short};
@@ -27,7 +27,7 @@ use super::{
     optional,
     top_levels::TopLevels,
 };
-use crate::source::{Fault, Reply, View};
+use crate::{base::processes, source::{Fault, Reply, View}};
 
 const MAX_OBJECTS: usize = 20_000;
 const MAX_DEPTH: u32 = 150;
@@ -184,6 +184,14 @@ impl Walk {
     async fn list(&self, container: Container<'_>, interfaces: Interfaces, flags: Flags) -> Reply<Children> {
         if self.layout.profile.reading.must_be_woken && container.scope.depth == 2 {
             let _ = tokio::join!(container.object.attributes(), container.object.label());
+        }
+        if self.layout.profile.reading.describes_actions_late && container.scope.ancestry.parent == RawRole::DocumentWeb {
+            let page = container.object;
+            let collect = async || {
+                page.actions().await;
+                processes::until_asleep(page.app.pid, &[]).await;
+            };
+            page.app.has_actions.get_or_init(collect).await;
         }
         container.children(interfaces, flags).await
     }
