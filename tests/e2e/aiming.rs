@@ -40,7 +40,7 @@ fn nautilus_selects_the_named_file_after_a_scroll() {
     agent.open(&["nautilus", &world.path("files")]);
     agent.element("f000.txt");
     agent.ok("scroll", json!({"amount": 30}));
-    for name in ["f002.txt", "f070.txt"] {
+    for name in ["f002.txt", "f350.txt"] {
         agent.click(name);
         // What it copies is its own word for what is selected.
         agent.key("ctrl+c");

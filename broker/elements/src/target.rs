@@ -150,8 +150,10 @@ pub fn distance_by_order(node: &Found, now: &Rc<Tree>, viewport: Rect) -> Option
         let is_inside = it.visible.is_some_and(|area| viewport.encloses(area));
         is_inside && it.role != Role::ColumnHeader && it.popup == node.popup && it.descendants().next().is_none()
     };
-    let places: Vec<usize> =
-        now.all().filter(is_content).filter_map(|it| Some(Identity::of(&it).find_in(&node.tree)?.index)).collect();
+    // A status bar may float over the list without scrolling with it.
+    let bar_of = |it: &Found| it.scrollers.last().map(|scroller| scroller.bar.clone());
+    let earlier = now.all().filter(is_content).filter_map(|it| Identity::of(&it).find_in(&node.tree));
+    let places: Vec<usize> = earlier.filter(|it| bar_of(it) == bar_of(node)).map(|it| it.index).collect();
     let (first, last) = (*places.iter().min()?, *places.iter().max()?);
     let screens = (node.index as f64 - (first + last) as f64 / 2.0) / (last - first + 1) as f64;
     (!(first..=last).contains(&node.index)).then(|| screens * f64::from(viewport.height))
