@@ -108,7 +108,7 @@ impl Driver<'_> {
     /// Reads the whole tree again only if that can tell more of where the element is.
     async fn find_after_scroll(&self, node: Found) -> Result<Option<Found>> {
         let identity = Identity::of(&node);
-        if node.bounds.is_some() || node.profile().placement.recycles_rows {
+        if node.bounds.is_some() {
             return self.refind(&identity).await;
         }
         let in_view = self.tree(identity.window, Reach::InView).await?;

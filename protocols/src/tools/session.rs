@@ -22,7 +22,7 @@ pub struct Start {
     pub scale: Option<f64>,
     /// Open no window
     pub headless: Option<bool>,
-    /// Which lasting HOME the apps get; default the session's name
+    /// The apps' HOME, kept between runs; default the session's name
     pub profile: Option<String>,
 }
 
