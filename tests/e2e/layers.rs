@@ -89,7 +89,8 @@ fn only_a_profile_names_a_toolkit() {
     let profiles = aquarium_elements::toolkit::PROFILES.iter().filter(|profile| profile.name != "unknown");
     let names = profiles.map(|profile| profile.name.split(|c: char| !c.is_alphabetic()).next().unwrap());
     let names: Vec<&str> = names.chain(OTHER_TOOLKIT_NAMES.iter().copied()).collect();
-    let named_in = |line: &str| words_of(&line.replace("JavaScript", "")).into_iter().find(|word| names.contains(&word.as_str()));
+    let named_in =
+        |line: &str| words_of(&line.replace("JavaScript", "")).into_iter().find(|word| names.contains(&word.as_str()));
     assert_eq!(named_in("if isQt5 {").as_deref(), Some("qt"));
 
     // Outside the broker a comment may say whose fault a workaround is for, and a tool's description what it runs.

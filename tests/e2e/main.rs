@@ -13,6 +13,7 @@ mod elements;
 mod embedding;
 mod faults;
 mod files;
+mod floods;
 mod forms;
 mod gate;
 mod host;

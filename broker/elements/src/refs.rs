@@ -1,6 +1,10 @@
 //! Refs: numbers that stay with their elements.
 
-use std::{cell::RefCell, collections::{HashMap, HashSet}, hash::{BuildHasher, BuildHasherDefault, DefaultHasher}};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+};
 
 use aquarium_protocols::{
     Code, Error, Result,

@@ -68,8 +68,8 @@ impl Identity {
         if same_object.is_some() || self.row.is_none() {
             return same_object;
         }
-        let mut alike = tree.all().filter(|node| self.looks_like(node));
-        alike.next().filter(|_| alike.next().is_none())
+        let mut alike: Vec<Found> = tree.all().filter(|node| self.looks_like(node)).collect();
+        if alike.len() == 1 { alike.pop() } else { None }
     }
 }
 

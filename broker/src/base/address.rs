@@ -75,7 +75,9 @@ mod tests {
             255.255.255.255 :: ::1 ::127.0.0.1 ::ffff:10.0.0.1 64:ff9b::7f00:1 2002:c0a8:101:: 2001::1 fd00::1 fe80::1 ff02::1";
         let public = "1.1.1.1 172.32.0.1 100.128.0.1 ::ffff:8.8.8.8 64:ff9b::808:808 2606:4700::1111";
         for (addresses, expected) in [(private, false), (public, true)] {
-            addresses.split(' ').for_each(|it| assert_eq!(is_public(it.parse().unwrap()), expected, "{it}"));
+            for it in addresses.split(' ') {
+                assert_eq!(is_public(it.parse().unwrap()), expected, "{it}");
+            }
         }
     }
 

@@ -81,8 +81,16 @@ impl Masks {
     pub fn value(&self, value: &mut Value) {
         match value {
             Value::String(text) => self.text(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.value(field)),
+            Value::Array(items) => {
+                for item in items {
+                    self.value(item);
+                }
+            }
+            Value::Object(fields) => {
+                for field in fields.values_mut() {
+                    self.value(field);
+                }
+            }
             _ => {}
         }
     }
@@ -97,7 +105,9 @@ impl Masks {
             Err(error) => {
                 self.text(&mut error.message);
                 self.text(&mut error.suggestion);
-                error.details.values_mut().for_each(|detail| self.value(detail));
+                for detail in error.details.values_mut() {
+                    self.value(detail);
+                }
             }
         }
     }

@@ -199,7 +199,9 @@ pub async fn end_descendants() {
     let remaining = descendants(std::process::id());
     for pid in &remaining {
         // An interactive shell ignores SIGTERM, and a stopped process handles nothing.
-        [Signal::TERM, Signal::HUP, Signal::CONT].into_iter().for_each(|it| signal(*pid, it));
+        for it in [Signal::TERM, Signal::HUP, Signal::CONT] {
+            signal(*pid, it);
+        }
     }
     let _ = timeout(Duration::from_secs(1), futures_util::future::join_all(remaining.into_iter().map(ended))).await;
     kill_descendants();
@@ -208,7 +210,9 @@ pub async fn end_descendants() {
 /// Kills every descendant. The caller is a subreaper, so those that fork meanwhile come back to it.
 pub fn kill_descendants() {
     loop {
-        descendants(std::process::id()).into_iter().for_each(|pid| signal(pid, Signal::KILL));
+        for pid in descendants(std::process::id()) {
+            signal(pid, Signal::KILL);
+        }
         if matches!(wait(WaitOptions::empty()), Err(rustix::io::Errno::CHILD)) {
             return;
         }

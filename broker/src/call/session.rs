@@ -51,7 +51,9 @@ pub async fn run_in_session(
     asker: &Asker,
 ) -> Result<Answer> {
     let _debugging = caller.debug.then(logging::debug_this_call);
-    if let Some(parent) = caller.trace.as_ref().filter(|_| session.trace.get().is_none()) {
+    if let Some(parent) = caller.trace.as_ref()
+        && session.trace.get().is_none()
+    {
         let _ = session.trace.set(trace::Recorder::start(&session.spec, parent, &session.engine)?);
     }
     for secret in caller.secrets.iter().filter(|secret| secret.chars().count() >= trace::MIN_SEARCHED_CHARS) {

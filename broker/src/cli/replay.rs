@@ -71,7 +71,9 @@ impl Replay {
         for script in scripts.iter().take_while(|_| options.asked_to_end.peek().is_none()) {
             outcomes.push(replay::run(script, &options).await?);
         }
-        if let Some(unasked) = settings.trace.as_ref().filter(|_| self.screen.trace.is_none()) {
+        if let Some(unasked) = settings.trace.as_ref()
+            && self.screen.trace.is_none()
+        {
             // It goes only if it is empty.
             let _ = fs::remove_dir(unasked);
         }

@@ -79,7 +79,9 @@ impl Run {
         }
         let joining = status["env"].as_object().into_iter().flatten();
         command.envs(joining.filter_map(|(name, value)| Some((name, value.as_str()?))));
-        if let Some(home) = status["home"].as_str().filter(|_| self.private_home) {
+        if let Some(home) = status["home"].as_str()
+            && self.private_home
+        {
             command.env("HOME", home);
             for kind in ["CONFIG", "DATA", "STATE", "CACHE"] {
                 command.env_remove(format!("XDG_{kind}_HOME"));
@@ -111,11 +113,15 @@ impl Run {
                 break ended;
             }
             let (_, which, _) = select_all(listeners.iter_mut().map(|listener| Box::pin(listener.recv()))).await;
-            if let Some(signal) = FORWARDED.get(which).filter(|_| IS_FROM_A_PROCESS[which].load(Ordering::SeqCst)) {
+            if let Some(signal) = FORWARDED.get(which)
+                && IS_FROM_A_PROCESS[which].load(Ordering::SeqCst)
+            {
                 let _ = rustix::process::kill_process(child, *signal);
             }
         };
-        status["trace"].as_str().into_iter().for_each(|dir| eprintln!("aquarium: the trace is in {dir}"));
+        if let Some(dir) = status["trace"].as_str() {
+            eprintln!("aquarium: the trace is in {dir}");
+        }
         Ok(ExitCode::from(ended.exit_status().or(ended.terminating_signal().map(|it| 128 + it)).unwrap_or(1) as u8))
     }
 }

@@ -59,9 +59,13 @@ impl Product {
                         "Name another run.",
                     ));
                 }
-                script.warnings.iter().for_each(|warning| answer.add_line(format!("warning: {warning}")));
+                for warning in &script.warnings {
+                    answer.add_line(format!("warning: {warning}"));
+                }
                 answer.set("warnings", script.warnings);
-                script.variables.iter().for_each(|name| answer.add_line(format!("to replay it, set {name}")));
+                for name in &script.variables {
+                    answer.add_line(format!("to replay it, set {name}"));
+                }
                 answer.set("steps", script.steps);
                 answer.set("variables", script.variables);
                 ("script.aq", script.text.into_bytes())

@@ -58,7 +58,7 @@ impl Aim {
     }
 
     pub(super) fn named(&self) -> Option<&Found> {
-        self.element.as_ref().filter(|_| self.is_named)
+        if self.is_named { self.element.as_ref() } else { None }
     }
 
     pub(super) fn page(&self) -> Option<Found> {
@@ -179,7 +179,9 @@ impl Driver<'_> {
                 not_yet => return Ok(not_yet),
             }
         }
-        if let Some(label) = target::label_of(&node).filter(|_| target::is_shrunk(&node)) {
+        if let Some(label) = target::label_of(&node)
+            && target::is_shrunk(&node)
+        {
             node = label;
         }
         Ok(match self.reveal(&node).await? {

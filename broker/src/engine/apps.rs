@@ -78,7 +78,8 @@ impl Driver<'_> {
         let (name, output) = (app.name(), app.output());
         let last_lines = last_lines(&output);
         let wanted_x11 = output.to_lowercase().contains("display") && self.engine.screen.x11_display().is_none();
-        let error = match app.ending().filter(|_| has_ended) {
+        let ending = if has_ended { app.ending() } else { None };
+        let error = match ending {
             Some(ending) if wanted_x11 => {
                 let missing = Error::missing("Xwayland", "xwayland");
                 Error {
@@ -126,7 +127,9 @@ impl Driver<'_> {
         while !left.is_empty() && !left.iter().any(is_question) && watch.next().await {
             left = own_windows().await?;
         }
-        if let Some(first) = pids.first().filter(|_| left.is_empty()) {
+        if let Some(first) = pids.first()
+            && left.is_empty()
+        {
             let _ = timeout_at(self.deadline.at(), processes::ended(*first)).await;
             // A turn of the event loop, in which the process is reaped.
             self.look(|_| ()).await?;

@@ -45,7 +45,9 @@ impl Driver<'_> {
             }
             return Ok(best);
         }
-        if let Some(pid) = page.window().pid.filter(|_| how.guesses_first) {
+        if let Some(pid) = page.window().pid
+            && how.guesses_first
+        {
             test(point).await?;
             self.within(page.window(), processes::until_asleep(pid, &[])).await?;
         }

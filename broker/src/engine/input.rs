@@ -111,7 +111,11 @@ impl Input {
             Self::Raise(id) => desktop.focus(id),
             Self::Arrange(window, how) => window_actions::apply(desktop, &window, &how),
             Self::MoveWindow(id, corner) => desktop.move_window(id, corner),
-            Self::Close(ids) => ids.into_iter().for_each(|id| desktop.close_window(id)),
+            Self::Close(ids) => {
+                for id in ids {
+                    desktop.close_window(id);
+                }
+            }
             Self::SetClipboard { selection, mime, text } => clipboard::offer(desktop, selection, mime, text),
         }
         Sent::Done(0)

@@ -124,10 +124,10 @@ impl Typist<'_> {
 
     /// Whether the last look still tells what a key does. Enter and Space rely on it only in a field that takes them as text.
     async fn is_view_current(&self, window: &WindowInfo, input: effect::Input<'_>) -> Result<bool> {
-        let Some(view) = self.view.as_ref().filter(|_| self.window.as_ref().is_none_or(|last| last.id == window.id))
-        else {
+        if self.window.as_ref().is_some_and(|last| last.id != window.id) {
             return Ok(false);
-        };
+        }
+        let Some(view) = &self.view else { return Ok(false) };
         let focused = self.focused();
         let activating = match input {
             effect::Input::Key(chord) if chord.key.activates() => chord.key,
@@ -329,7 +329,9 @@ impl Typist<'_> {
             } else {
                 press(self).await?
             };
-            if let Some(delay) = delay.filter(|_| is_paced) {
+            if let Some(delay) = delay
+                && is_paced
+            {
                 let acting = self.driver.sleep_until(Instant::now() + delay, "for a button to act on its shortcut");
                 self.driver.deadline.allowing_for(acting).await;
             }

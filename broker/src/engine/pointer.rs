@@ -87,9 +87,11 @@ impl Driver<'_> {
     /// Aims, has the gate judge what is there, and sends the stroke. It returns before the receipt.
     pub(super) async fn stroke(&self, spot: &Spot<'_>, verb: &str, stroke: Stroke, purpose: Purpose) -> Result<Aim> {
         let (mut watch, button) = (self.watch(), stroke.button());
-        let may_use_action = matches!(&stroke, Stroke::Click { button: Button::Left, modifiers, .. } if modifiers.is_empty());
+        let may_use_action =
+            matches!(&stroke, Stroke::Click { button: Button::Left, modifiers, .. } if modifiers.is_empty());
         loop {
-            let aiming = Aiming { will_operate: button.is_some(), avoid: self.double_click_area(button), may_use_action };
+            let aiming =
+                Aiming { will_operate: button.is_some(), avoid: self.double_click_area(button), may_use_action };
             let aim = self.aim(spot, aiming).await?;
             if let Some(node) = aim.named()
                 && aim.needs_action
@@ -173,7 +175,10 @@ impl Driver<'_> {
         let counts_each =
             aim.element.as_ref().is_some_and(|node| node.role == Role::Button || node.role.is_checkable());
         let is_too_close = self.double_click_area(button).is_some_and(|area| area.contains(aim.point));
-        let Some(last) = self.engine.last_click.get().filter(|_| is_too_close && !counts_each) else { return false };
+        if !is_too_close || counts_each {
+            return false;
+        }
+        let Some(last) = self.engine.last_click.get() else { return false };
         self.sleep_until(last.at + DOUBLE_CLICK_TIME, "so that two clicks do not count as a double click").await;
         true
     }

@@ -142,7 +142,10 @@ impl Driver<'_> {
             self.request(&node, &self.scrolling_to(&node), Request::MoveBar(scroller.bar.clone(), next)).await?;
             self.settle(Some(node.window())).await;
             let reached = read_bar(&node).await?.map_or(position, |bar| bar.value);
-            tracing::debug!("{} is {pixels} px away: moved a bar from {position} to {reached}, for {next}", node.label());
+            tracing::debug!(
+                "{} is {pixels} px away: moved a bar from {position} to {reached}, for {next}",
+                node.label()
+            );
             if std::mem::replace(&mut position, reached) == reached {
                 break;
             }

@@ -52,7 +52,9 @@ impl Driver<'_> {
         if is_secret && node.is_editable() {
             self.keep_secret(&node);
         }
-        if let Some(observer) = self.observer.filter(|_| node.is(State::Password)) {
+        if let Some(observer) = self.observer
+            && node.is(State::Password)
+        {
             observer.sent_secret(node.window());
         }
         match node.role {

@@ -195,7 +195,10 @@ impl Front {
         let mut claimed = self.claimed.lock().map_err(Error::internal)?;
         let mut names =
             (1..=MAX_SESSIONS + 1).map(|n| if n == 1 { DEFAULT_SESSION.into() } else { format!("default-{n}") });
-        while let Some(name) = names.next().filter(|_| will_start && claimed.is_none()) {
+        while will_start
+            && claimed.is_none()
+            && let Some(name) = names.next()
+        {
             let lock = paths::open_lock(&self.runtime.side_file(&name, "claim"))?;
             if lock.try_lock().is_ok() && !self.runtime.is_running(&name) {
                 *claimed = Some((name, lock));
@@ -247,7 +250,7 @@ impl Front {
         let arrived = Instant::now();
         let is_ordered = invocation.acts() || start.is_some();
         let queue = if tool.set.needs_no_session() { None } else { session.as_deref() };
-        let mut place = client.order.filter(|_| is_ordered).map(|order| order.join(queue));
+        let mut place = if is_ordered { client.order.map(|order| order.join(queue)) } else { None };
         if let Some(place) = &mut place {
             let longest = Duration::from_millis(invocation.common.timeout_ms.unwrap_or(MAX_TIMEOUT_MS));
             timeout(longest, place.reached()).await.map_err(|_| call::still_busy())?;

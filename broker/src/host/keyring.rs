@@ -27,7 +27,8 @@ fn fault(cause: secret_service::Error) -> Error {
 
 async fn terms_of(item: &Item<'_>) -> Result<Terms> {
     let attributes = item.get_attributes().await.map_err(fault)?;
-    let terms = attributes.get("terms").filter(|_| attributes.get("version").is_some_and(|version| version == VERSION));
+    let is_known_version = attributes.get("version").is_some_and(|version| version == VERSION);
+    let terms = if is_known_version { attributes.get("terms") } else { None };
     terms.and_then(|json| serde_json::from_str(json).ok()).ok_or_else(|| {
         let name = attributes.get("name").map_or("", String::as_str);
         Error::new(

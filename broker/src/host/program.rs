@@ -67,7 +67,9 @@ struct Group(Option<Pid>);
 
 impl Drop for Group {
     fn drop(&mut self) {
-        self.0.into_iter().for_each(|group| _ = kill_process_group(group, Signal::KILL));
+        if let Some(group) = self.0 {
+            _ = kill_process_group(group, Signal::KILL);
+        }
     }
 }
 

@@ -59,7 +59,7 @@ fn form(question: &Question) -> Option<ElicitRequestParams> {
 
 /// Only a form that was accepted with an offered choice says yes.
 fn choice_in(result: &ElicitResult, question: &Question) -> Choice {
-    let content = result.content.as_ref().filter(|_| result.action == ElicitationAction::Accept);
+    let content = if result.action == ElicitationAction::Accept { result.content.as_ref() } else { None };
     let chosen = content.and_then(|content| serde_json::from_value(content.get(FIELD)?.clone()).ok());
     let no = if question.kind == QuestionKind::Confirm { Choice::No } else { Choice::Refuse };
     chosen.filter(|choice| question.kind.choices().contains(choice)).unwrap_or(no)

@@ -69,7 +69,10 @@ impl Restraints {
 
     /// Why the stored restraints cannot be read, if that is what holds the agent.
     pub fn fault(&self) -> Option<Error> {
-        let cause = self.load().err().filter(|_| self.unsaved.get().is_none())?;
+        if self.unsaved.get().is_some() {
+            return None;
+        }
+        let cause = self.load().err()?;
         let message = format!("you count as paused, because {} cannot be read: {cause}", self.path.display());
         Some(Error::refused(Refusal::Paused, message, "Ask the person to resume, which writes it anew."))
     }

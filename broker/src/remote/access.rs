@@ -85,7 +85,9 @@ fn offered_key(headers: &HeaderMap) -> Option<Vec<u8>> {
 
 pub async fn check_key(State(key): State<Key>, request: Request, next: Next) -> Response {
     if offered_key(request.headers()).is_some_and(|offered| key.is(&offered)) {
-        request.extensions().get::<Trust>().into_iter().for_each(Trust::grant);
+        if let Some(trust) = request.extensions().get::<Trust>() {
+            trust.grant();
+        }
         return next.run(request).await;
     }
     let error =

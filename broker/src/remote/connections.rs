@@ -97,7 +97,9 @@ where
         strangers.retain(|(trust, task)| !trust.0.load(Ordering::Relaxed) && !task.is_finished());
         strangers.push_back((trust.clone(), tokio::spawn(serve(stream, trust)).abort_handle()));
         if strangers.len() > MAX_STRANGERS {
-            strangers.pop_front().into_iter().for_each(|(_, oldest)| oldest.abort());
+            if let Some((_, oldest)) = strangers.pop_front() {
+                oldest.abort();
+            }
         }
         // So that one which has already spoken is heard before it can be crowded out.
         tokio::task::yield_now().await;

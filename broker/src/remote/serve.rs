@@ -78,7 +78,9 @@ pub async fn run(options: Options, front: Arc<Front>, format: Format) -> Result<
             eprintln!("Viewer: http://{address}/, with the token in {}", source(&viewer_file, "$AQUARIUM_VIEWER_TOKEN"))
         }
     }
-    web::find_novnc().err().into_iter().for_each(|error| eprintln!("warning: {}. {}", error.message, error.suggestion));
+    if let Some(error) = web::find_novnc().err() {
+        eprintln!("warning: {}. {}", error.message, error.suggestion);
+    }
 
     let hosted = Hosted::new(front, None)?;
     let names = Arc::new(Names { listening_on: address.ip(), allowed: options.allow_host });

@@ -99,8 +99,10 @@ async fn novnc(Path(path): Path<String>) -> Response {
     let is_plain = |part: &str| !part.is_empty() && !part.starts_with('.');
     let absent = || Error::invalid("noVNC has no such script", "Install the package novnc again.");
     or_refusal(find_novnc().and_then(|dir| {
-        let file = Some(dir.join(&path)).filter(|_| path.ends_with(".js") && path.split('/').all(is_plain));
-        Ok(([(header::CONTENT_TYPE, JAVASCRIPT)], file.and_then(|file| std::fs::read(file).ok()).ok_or_else(absent)?))
+        if !path.ends_with(".js") || !path.split('/').all(is_plain) {
+            return Err(absent());
+        }
+        Ok(([(header::CONTENT_TYPE, JAVASCRIPT)], std::fs::read(dir.join(&path)).map_err(|_| absent())?))
     }))
 }
 

@@ -36,7 +36,9 @@ fn shots(trace: &Trace) -> Vec<Shot> {
         shots.extend(step.aim.map(|aim| shot(aim.frame, Some((aim.point, aim.bounds)), AIMING)));
         shots.extend(step.after.or(step.before).map(|frame| shot(frame, None, RESULT)));
     }
-    shots.last_mut().into_iter().for_each(|last| last.delay = LAST);
+    if let Some(last) = shots.last_mut() {
+        last.delay = LAST;
+    }
     shots
 }
 

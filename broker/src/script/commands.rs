@@ -97,7 +97,7 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value> {
     let mut arguments = Map::new();
     for (name, schema) in tool.properties() {
         let values_of = |id: &str| matches.try_get_many::<String>(id).ok().flatten().into_iter().flatten();
-        let flagged = values_of(name).filter(|_| name != "session");
+        let flagged = (name != "session").then(|| values_of(name)).into_iter().flatten();
         let values: Vec<&str> = values_of(&positional_id(name)).chain(flagged).map(String::as_str).collect();
         let value = match (name, &values[..]) {
             _ if matches!(matches.try_get_one(&format!("no-{name}")), Ok(Some(true))) => false.into(),

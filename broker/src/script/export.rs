@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{SECRET_VARIABLE, words};
 use crate::trace::{
     NUMBERED_START,
-    format::{Arguments, Step, Trace},
+    format::{Arguments, Trace, TracedStep},
 };
 
 pub struct Export {
@@ -33,7 +33,7 @@ fn quote(word: &str) -> String {
 }
 
 /// The step as the CLI would be given it.
-pub fn command_line(step: &Step, args: &Arguments) -> String {
+pub fn command_line(step: &TracedStep, args: &Arguments) -> String {
     let Ok(tool) = Tool::named(&step.tool) else { return quote(&step.tool) };
     let withheld = |name: &str| {
         let secret = step.withheld.as_ref().filter(|it| it.argument == name)?.secret;

@@ -28,11 +28,11 @@ pub struct Script {
     pub path: PathBuf,
     /// The arguments of its `start` line.
     pub start: Map<String, Value>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ScriptLine>,
     pub secrets: Vec<String>,
 }
 
-pub struct Step {
+pub struct ScriptLine {
     pub line: usize,
     /// As it is written, so with no variable's value.
     pub source: String,
@@ -141,7 +141,7 @@ impl Script {
             ));
         }
         if !matches!(call, Call::Start(_)) {
-            self.steps.push(Step { line, source: source.into(), tool, args, picture_path });
+            self.steps.push(ScriptLine { line, source: source.into(), tool, args, picture_path });
         } else if self.steps.is_empty() && args.keys().all(|name| ["width", "height", "scale"].contains(&&**name)) {
             self.start = args;
         } else {

@@ -11,7 +11,7 @@ use futures_util::future::{LocalBoxFuture, Shared};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Script, Step, report};
+use super::{Script, ScriptLine, report};
 use crate::{
     base::{paths, picture::save_picture, settings::Settings},
     front::Throwaway,
@@ -59,9 +59,11 @@ impl Outcome {
     }
 }
 
-async fn run_step(session: &Throwaway, step: &Step, options: &Options<'_>) -> Result<()> {
+async fn run_step(session: &Throwaway, step: &ScriptLine, options: &Options<'_>) -> Result<()> {
     let mut args = step.args.clone();
-    if let Some(timeout) = options.timeout_ms.filter(|_| step.tool.kind.common_arguments().contains(&"timeout_ms")) {
+    if let Some(timeout) = options.timeout_ms
+        && step.tool.kind.common_arguments().contains(&"timeout_ms")
+    {
         args.entry("timeout_ms").or_insert(timeout.into());
     }
     let mut answer = session.call(step.tool.name, args.into()).await?;
@@ -112,7 +114,9 @@ pub async fn run(script: &Script, options: &Options<'_>) -> Result<Outcome> {
     outcome.report = outcome.trace.as_deref().and_then(|dir| write_report(dir).ok());
     let cause = outcome.failure.iter().map(|failure| failure.error.to_string());
     for text in cause.chain(outcome.report.iter().map(|path| format!("report: {}", path.display()))) {
-        printable(&text).lines().for_each(|line| (options.progress)(format!("       {line}")));
+        for line in printable(&text).lines() {
+            (options.progress)(format!("       {line}"));
+        }
     }
     Ok(outcome)
 }

@@ -7,13 +7,13 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
 use super::export::command_line;
-use crate::trace::format::{Step, Still, Trace};
+use crate::trace::format::{Still, Trace, TracedStep};
 
 const PAGE: &str = include_str!("../../../assets/report/page.html");
 const STYLE: &str = include_str!("../../../assets/report/style.css");
 const SCRIPT: &str = include_str!("../../../assets/report/script.js");
 
-fn step_row(step: &Step) -> Value {
+fn step_row(step: &TracedStep) -> Value {
     let mut row = json!(step);
     row["title"] = command_line(step, step.portable_args.as_ref().unwrap_or(&step.args)).into();
     row["outcome"] = match (step.error, step.took_ms) {

@@ -76,7 +76,9 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
     };
     let Subject { roots, treeless, gap } = subject(context, &request).await?;
     let no_tree = treeless.first().map(|window| context.driver.no_tree(window));
-    if let Some(absent) = no_tree.as_ref().filter(|_| roots.is_empty()) {
+    if let Some(absent) = no_tree.as_ref()
+        && roots.is_empty()
+    {
         let outline = Outline {
             coverage: Coverage::unless(Some(&absent.message)),
             window: treeless.first().cloned(),

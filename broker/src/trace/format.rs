@@ -19,8 +19,8 @@ pub type Arguments = Map<String, Value>;
 pub enum Record {
     Trace(Header),
     /// Written before the step runs, so that a crash leaves word of it.
-    Begin(Step),
-    End(Step),
+    Begin(TracedStep),
+    End(TracedStep),
     /// The screen, while no tool has been called yet.
     Screen(Still),
     /// The session has stopped.
@@ -40,7 +40,7 @@ pub struct Header {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Step {
+pub struct TracedStep {
     pub step: u32,
     pub tool: String,
     pub args: Arguments,
@@ -91,7 +91,7 @@ pub struct Still {
     pub output: Vec<Output>,
 }
 
-impl Step {
+impl TracedStep {
     pub fn succeeded(&self) -> bool {
         self.took_ms.is_some() && self.error.is_none()
     }
@@ -106,7 +106,7 @@ pub struct Trace {
     pub header: Header,
     pub stills: Vec<Still>,
     /// In the order in which they ended, which for actions is the order in which they ran.
-    pub steps: Vec<Step>,
+    pub steps: Vec<TracedStep>,
     /// Absent if the session still runs, or crashed.
     pub stop: Option<Still>,
     pub damaged_lines: usize,
@@ -123,11 +123,11 @@ fn find_run(path: &Path, run: Option<&str>) -> Result<PathBuf> {
     let mut runs: Vec<String> = entries.flatten().flat_map(|it| it.file_name().into_string()).filter(is_run).collect();
     runs.sort();
     let chosen = runs.iter().rfind(|name| run.is_none_or(|run| *name == run.trim_end_matches('/')));
-    chosen.map(|name| path.join(name)).ok_or_else(|| match run.filter(|_| !runs.is_empty()) {
-        Some(run) => {
+    chosen.map(|name| path.join(name)).ok_or_else(|| match run {
+        Some(run) if !runs.is_empty() => {
             Error::invalid(format!("{} has no run {run}", path.display()), format!("It has: {}.", runs.join(", ")))
         }
-        None => Error::invalid(format!("{} holds no trace", path.display()), "Give the folder that --trace was given."),
+        _ => Error::invalid(format!("{} holds no trace", path.display()), "Give the folder that --trace was given."),
     })
 }
 

@@ -60,7 +60,11 @@ impl Secrets {
 
     fn scrub_argument(&self, value: &mut Value) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_argument(item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.scrub_argument(item);
+                }
+            }
             Value::String(text) if !text.contains(NUMBERED_START) => *text = self.numbered(text, 0),
             _ => {}
         }

@@ -17,7 +17,7 @@ use async_trait::async_trait;
 
 use super::{
     Recorder,
-    format::{Aim, Record, Step, Withheld},
+    format::{Aim, Record, TracedStep, Withheld},
     portable,
 };
 use crate::{
@@ -158,13 +158,13 @@ impl<'a> Recording<'a> {
         let typed = typed_argument(call).and_then(|name| Some((name, args.shift_remove(name)?.as_str()?.to_owned())));
         let mut portable_args = args.clone();
         secrets.scrub_arguments(&mut args);
-        let mut step = Step {
+        let mut step = TracedStep {
             step: recorder.next_step(),
             tool: tool.name.into(),
             withheld: typed.as_ref().map(|(name, _)| Withheld { argument: (*name).into(), secret: None }),
             at_ms: recorder.now_ms(),
             args,
-            ..Step::default()
+            ..TracedStep::default()
         };
         let look_before = async {
             let deadline = Deadline::new(LOOK_TIMEOUT, true);
@@ -215,7 +215,7 @@ impl<'a> Recording<'a> {
     }
 
     /// Puts the typed text in the step, if it is known not to be a secret.
-    fn note_typed(&self, step: &mut Step, name: &str, text: String, has_arrived: bool) {
+    fn note_typed(&self, step: &mut TracedStep, name: &str, text: String, has_arrived: bool) {
         let is_declared = step.args.get("secret").is_some_and(|secret| *secret == true);
         if is_declared || self.is_secret.get() {
             // However short it is.

@@ -43,7 +43,9 @@ impl Desktop {
     }
 
     fn request_drag(&mut self, toplevel: &ToplevelSurface, serial: Serial, edges: Option<Edges>) {
-        if let Some(id) = self.stack.id_of(toplevel.wl_surface()).filter(|_| self.pointer.handle.has_grab(serial)) {
+        if let Some(id) = self.stack.id_of(toplevel.wl_surface())
+            && self.pointer.handle.has_grab(serial)
+        {
             self.begin_window_drag(id, edges);
         }
     }

@@ -109,7 +109,10 @@ impl Desktop {
 
     fn send_stroke(&mut self, stroke: Stroke, down: bool) {
         let is_num_lock_wrong = stroke.num_lock.is_some_and(|on| on != self.keyboard.handle.modifier_state().num_lock);
-        if let Some(num_lock) = self.keyboard.keymap.stroke(NUM_LOCK).filter(|_| down && is_num_lock_wrong) {
+        if let Some(num_lock) = self.keyboard.keymap.stroke(NUM_LOCK)
+            && down
+            && is_num_lock_wrong
+        {
             self.tap(num_lock);
         }
         if stroke.shifted && down {
@@ -166,10 +169,14 @@ impl Desktop {
         let held = self.release_keys();
         let caps_lock = Key(smithay::input::keyboard::keysyms::KEY_Caps_Lock);
         let caps_lock =
-            self.keyboard.keymap.stroke(caps_lock).filter(|_| self.keyboard.handle.modifier_state().caps_lock);
-        caps_lock.into_iter().for_each(|stroke| self.tap(stroke));
+            if self.keyboard.handle.modifier_state().caps_lock { self.keyboard.keymap.stroke(caps_lock) } else { None };
+        if let Some(stroke) = caps_lock {
+            self.tap(stroke);
+        }
         let result = typing(self);
-        caps_lock.into_iter().for_each(|stroke| self.tap(stroke));
+        if let Some(stroke) = caps_lock {
+            self.tap(stroke);
+        }
         for key in held.into_iter().filter(|key| key.is_modifier()) {
             if let Some(stroke) = self.keyboard.keymap.stroke(key) {
                 self.keyboard.held.push((key, stroke));

@@ -231,7 +231,9 @@ impl Desktop {
         if let Some(window) = self.stack.get_mut(id) {
             (window.mapped, window.minimized) = (false, false);
         }
-        if let Some(parent) = parent.filter(|_| self.stack.focused == Some(id)) {
+        if let Some(parent) = parent
+            && self.stack.focused == Some(id)
+        {
             self.focus(parent);
         }
     }

@@ -209,7 +209,9 @@ impl Desktop {
         self.event_loop.remove(server.source);
         self.x11.overlays.clear();
         let windows: Vec<_> = self.stack.windows.iter().filter(|it| it.x11().is_some()).map(|it| it.id).collect();
-        windows.iter().for_each(|id| self.remove_window(*id));
+        for id in &windows {
+            self.remove_window(*id);
+        }
         self.x11.lost_windows = windows;
         self.drop_x11_selection(Selection::Clipboard);
         self.drop_x11_selection(Selection::Primary);

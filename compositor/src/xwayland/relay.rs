@@ -48,7 +48,9 @@ fn spawn(
     let sockets = sockets.clone();
     let run = move || {
         let _ = work(&sockets);
-        sockets.iter().for_each(|socket| drop(socket.shutdown(Shutdown::Both)));
+        for socket in sockets.iter() {
+            drop(socket.shutdown(Shutdown::Both));
+        }
     };
     thread::Builder::new().name(name.into()).spawn(run).map(drop)
 }

@@ -49,7 +49,9 @@ fn is_abandoned(number: u32) -> bool {
 /// Removes the display of a desktop whose process was killed.
 pub fn clear_abandoned_x11_display(pid: u32) {
     let Ok(_turn) = take_turn() else { return };
-    NUMBERS.filter(|number| owner_of(*number) == Some(pid)).for_each(remove_files);
+    for number in NUMBERS.filter(|number| owner_of(*number) == Some(pid)) {
+        remove_files(number);
+    }
 }
 
 /// Keeps two sessions from both clearing one abandoned lock, the second after the first has taken it.

@@ -84,12 +84,16 @@ impl App {
     }
 
     fn redraw(&self) {
-        self.host.iter().for_each(|host| host.window.request_redraw());
+        if let Some(host) = &self.host {
+            host.window.request_redraw();
+        }
     }
 
     fn take_in(&mut self, update: Update, pixels: &[u8]) {
         let Update { status, patch, clipboard, .. } = update;
-        patch.into_iter().for_each(|area| self.screen.patch(area, pixels));
+        if let Some(area) = patch {
+            self.screen.patch(area, pixels);
+        }
         if status.highlight != self.status.highlight {
             self.highlighted_at = Some(Instant::now());
         }
@@ -155,17 +159,17 @@ impl App {
             Command::CopyOut => self.send(FromViewer::CopyOut),
             Command::PasteIn => {
                 let text = self.host.as_mut().and_then(|host| host.clipboard()?.get_contents().ok());
-                text.filter(|text| text.len() <= MAX_CLIPBOARD_BYTES)
-                    .into_iter()
-                    .for_each(|it| self.send(FromViewer::PasteIn(it)));
+                if let Some(text) = text.filter(|text| text.len() <= MAX_CLIPBOARD_BYTES) {
+                    self.send(FromViewer::PasteIn(text));
+                }
             }
         }
         self.redraw();
     }
 
     fn on_button(&mut self, button: MouseButton, down: bool) {
-        let command = self.command_under_cursor().filter(|_| button == MouseButton::Left);
-        let armed = std::mem::replace(&mut self.armed, command.filter(|_| down));
+        let command = if button == MouseButton::Left { self.command_under_cursor() } else { None };
+        let armed = std::mem::replace(&mut self.armed, if down { command } else { None });
         if let Some(command) = command.filter(|command| !down && armed == Some(*command)) {
             return self.obey(command);
         }
@@ -178,7 +182,9 @@ impl App {
             MouseButton::Other(_) => return,
         };
         let on_picture = self.pixel_under_cursor().filter(|(_, is_on_picture)| *is_on_picture);
-        on_picture.into_iter().for_each(|(point, _)| self.forward(PersonInput::Move(point)));
+        if let Some((point, _)) = on_picture {
+            self.forward(PersonInput::Move(point));
+        }
         if on_picture.is_some() || !down {
             self.forward(PersonInput::Button { button, down });
         }
@@ -190,7 +196,9 @@ impl App {
         if self.command_under_cursor() != before {
             self.redraw();
         }
-        self.pixel_under_cursor().into_iter().for_each(|(point, _)| self.forward(PersonInput::Move(point)));
+        if let Some((point, _)) = self.pixel_under_cursor() {
+            self.forward(PersonInput::Move(point));
+        }
     }
 
     fn draw(&mut self) -> Result<(), Box<dyn Error>> {
@@ -223,7 +231,9 @@ impl ApplicationHandler<Delivery> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let opened = Host::open(event_loop, &self.status).map(|host| {
             self.host = Some(host);
-            self.on_shown.take().into_iter().for_each(|report| report());
+            if let Some(report) = self.on_shown.take() {
+                report();
+            }
         });
         self.fail_on(opened, event_loop);
         self.redraw();
@@ -263,7 +273,11 @@ impl ApplicationHandler<Delivery> for App {
                 match self.layout().and_then(|(controls, _)| self.keys.shortcut(&event, &self.status, &controls)) {
                     Some(command) if !event.repeat => self.obey(command),
                     Some(_) => {}
-                    None => self.keys.forward(&event).into_iter().for_each(|input| self.forward(input)),
+                    None => {
+                        for input in self.keys.forward(&event) {
+                            self.forward(input);
+                        }
+                    }
                 }
             }
             WindowEvent::Ime(Ime::Commit(text)) => self.forward(PersonInput::Text(text)),

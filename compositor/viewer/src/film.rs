@@ -24,7 +24,9 @@ pub struct Scene<'a> {
 }
 
 fn swap_red_and_blue(bytes: &mut [u8]) {
-    bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+    for pixel in bytes.as_chunks_mut::<4>().0 {
+        pixel.swap(0, 2);
+    }
 }
 
 impl Film {

@@ -118,7 +118,9 @@ fn paint_agent(canvas: &mut Canvas<'_>, scene: &Scene<'_>) {
     let (x, y) = spot(scene.status.pointer);
     let mut arrow = PathBuilder::new();
     arrow.move_to(x, y);
-    ARROW.iter().for_each(|(across, down)| arrow.line_to(x + across * scale, y + down * scale));
+    for (across, down) in &ARROW {
+        arrow.line_to(x + across * scale, y + down * scale);
+    }
     arrow.close();
     let arrow = arrow.finish();
     canvas.stroke(arrow.clone(), TEXT, 2.5);

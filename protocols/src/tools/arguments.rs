@@ -41,7 +41,10 @@ pub fn normalise(tool: &Tool, args: &Value) -> Result<Map<String, Value>> {
 
 fn coerce(name: &str, schema: &Value, value: &Value) -> Result<Value> {
     let kind = schema["type"].as_str().unwrap_or_default();
-    let decoded = value.as_str().filter(|_| kind != "string").and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let decoded = match value {
+        Value::String(text) if kind != "string" => serde_json::from_str::<Value>(text).ok(),
+        _ => None,
+    };
     let coerced = match (kind, decoded.as_ref().unwrap_or(value)) {
         ("string", Value::String(text)) => return choose(name, schema, text),
         ("string", scalar @ (Value::Number(_) | Value::Bool(_))) => return choose(name, schema, &scalar.to_string()),

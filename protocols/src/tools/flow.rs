@@ -183,7 +183,7 @@ pub struct Notification {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Step {
+pub struct BatchStep {
     pub tool: String,
     #[serde(default)]
     #[schemars(with = "Map<String, Value>")]
@@ -193,10 +193,10 @@ pub struct Step {
 /// Run several tools in order, in one call. Stops at the first failure.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Batch {
-    pub steps: Vec<Step>,
+    pub steps: Vec<BatchStep>,
 }
 
-impl Step {
+impl BatchStep {
     pub fn invocation(&self) -> Result<Invocation> {
         // Before parsing, so that batches within batches cannot recurse.
         if Tool::named(&self.tool)?.name == "agent_batch" {

@@ -50,7 +50,8 @@ fn caption(stack: &[Found]) -> Option<Press> {
         let is_its_box = |it: Found| it.role.is_checkable() && loose_name(&it.name) == loose_name(&top.name);
         top.role == Role::Label && top.tree.all().any(is_its_box)
     };
-    (is_plain && is_short && !is_data && !labels_a_tick_box() && !top.is_editable()).then(|| Press::of(top, Evidence::Control))
+    (is_plain && is_short && !is_data && !labels_a_tick_box() && !top.is_editable())
+        .then(|| Press::of(top, Evidence::Control))
 }
 
 /// Letting go over a menu item chooses it, and a drop on "Delete" deletes.

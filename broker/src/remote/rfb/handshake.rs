@@ -37,7 +37,9 @@ fn response_to(mut challenge: [u8; 16], password: &str) -> [u8; 16] {
     let key: [u8; 8] =
         std::array::from_fn(|index| password.as_bytes().get(index).map_or(0, |byte| byte.reverse_bits()));
     let cipher = Des::new(&key.into());
-    challenge.as_chunks_mut::<8>().0.iter_mut().for_each(|block| cipher.encrypt_block(block.into()));
+    for block in challenge.as_chunks_mut::<8>().0 {
+        cipher.encrypt_block(block.into());
+    }
     challenge
 }
 

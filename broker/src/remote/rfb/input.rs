@@ -59,9 +59,9 @@ impl Hands {
             return inputs;
         }
         let is_chord = self.holds(|key| CONTROL.contains(key) || ALT.contains(key) || SUPER.contains(key));
-        match character.filter(|_| !is_chord) {
-            Some(character) => inputs.push(PersonInput::Text(character.into())),
-            None => {
+        match character {
+            Some(character) if !is_chord => inputs.push(PersonInput::Text(character.into())),
+            _ => {
                 self.held.push(key);
                 inputs.push(PersonInput::Key { key, down: true });
             }

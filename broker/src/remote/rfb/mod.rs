@@ -110,7 +110,7 @@ async fn answer(
             wish = options.recv() => wish.ok_or_else(malformed)?,
             update = updates.recv() => {
                 let Some((update, bytes)) = update else { return Ok(()) };
-                update.patch.into_iter().for_each(|patch| screen.apply(patch, &bytes));
+                if let Some(patch) = update.patch { screen.apply(patch, &bytes); }
                 has_asked = false;
                 continue;
             }
@@ -123,7 +123,9 @@ async fn answer(
                     // What is resent has to be as it is now, and not as it was when the client last asked.
                     to_session.send(&FromViewer::Refresh).await?;
                     while let Some((update, bytes)) = updates.recv().await {
-                        update.patch.into_iter().for_each(|patch| screen.apply(patch, &bytes));
+                        if let Some(patch) = update.patch {
+                            screen.apply(patch, &bytes);
+                        }
                         if update.is_refresh {
                             break;
                         }

@@ -147,7 +147,15 @@ impl Directory {
                 && let Ok(pid) = self.ask_bus("GetConnectionUnixProcessID", name).await
             {
                 let (details, has_actions, traits, secrets) = Default::default();
-                let app = App { name: name.as_str().into(), pid, bus: self.bus.clone(), details, has_actions, traits, secrets };
+                let app = App {
+                    name: name.as_str().into(),
+                    pid,
+                    bus: self.bus.clone(),
+                    details,
+                    has_actions,
+                    traits,
+                    secrets,
+                };
                 self.apps.borrow_mut().entry(name.clone()).or_insert(Rc::new(app));
             }
         }

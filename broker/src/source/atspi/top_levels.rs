@@ -48,7 +48,10 @@ pub(super) async fn of_window(directory: &Directory, view: &View<'_>) -> Reply<O
     let likeness = top_levels.iter().enumerate().filter_map(|(index, top)| Some((index, top.likeness(view)?)));
     let Some((best, _)) = likeness.max_by_key(|(_, likeness)| *likeness) else {
         // An app that is ending fails every call, and has no tree any more.
-        return fault.filter(|_| !processes::is_ending(pid)).map_or(Ok(None), Err);
+        return match fault {
+            Some(fault) if !processes::is_ending(pid) => Err(fault),
+            _ => Ok(None),
+        };
     };
     let frame = top_levels.remove(best).object;
     let reading = &frame.app.profile().reading;

@@ -27,7 +27,10 @@ use super::{
     optional,
     top_levels::TopLevels,
 };
-use crate::{base::processes, source::{Fault, Reply, View}};
+use crate::{
+    base::processes,
+    source::{Fault, Reply, View},
+};
 
 const MAX_OBJECTS: usize = 20_000;
 const MAX_DEPTH: u32 = 150;
@@ -185,7 +188,8 @@ impl Walk {
         if self.layout.profile.reading.must_be_woken && container.scope.depth == 2 {
             let _ = tokio::join!(container.object.attributes(), container.object.label());
         }
-        if self.layout.profile.reading.describes_actions_late && container.scope.ancestry.parent == RawRole::DocumentWeb {
+        if self.layout.profile.reading.describes_actions_late && container.scope.ancestry.parent == RawRole::DocumentWeb
+        {
             let page = container.object;
             let collect = async || {
                 page.actions().await;

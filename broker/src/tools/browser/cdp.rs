@@ -83,7 +83,9 @@ impl Cdp {
     pub fn post(&self, page: Option<&str>, method: &str, params: Value) -> u64 {
         self.last_id.update(|id| id + 1);
         let mut message = json!({"id": self.last_id.get(), "method": method, "params": params});
-        page.into_iter().for_each(|page| message["sessionId"] = page.into());
+        if let Some(page) = page {
+            message["sessionId"] = page.into();
+        }
         let _ = self.outgoing.send(message);
         self.last_id.get()
     }

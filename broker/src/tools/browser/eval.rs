@@ -61,9 +61,11 @@ pub async fn evaluate(page: &Page<'_>, code: &str, longest: Duration) -> Result<
     }
     let how = json!({"objectId": result["objectId"], "functionDeclaration": TO_JSON, "arguments": [{"value": MAX_JSON_CHARS}]});
     let copied = page.call("Runtime.callFunctionOn", how).await?;
-    Ok(match copied["result"]["value"].as_str().filter(|_| thrown(&copied).is_none()) {
-        Some(json) => serde_json::from_str(json).map_or_else(|_| (json.into(), false), |value| (value, true)),
+    Ok(match copied["result"]["value"].as_str() {
+        Some(json) if thrown(&copied).is_none() => {
+            serde_json::from_str(json).map_or_else(|_| (json.into(), false), |value| (value, true))
+        }
         // It refers to itself.
-        None => (described(), false),
+        _ => (described(), false),
     })
 }

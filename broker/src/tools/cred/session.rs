@@ -46,17 +46,13 @@ async fn only_password_field(context: &Context<'_>, window: Option<&str>) -> Res
 /// A field in a page goes by the origin of its own frame, and never by the browser's name.
 async fn check_place(context: &Context<'_>, field: &Found, credential: &Credential) -> Result<()> {
     let terms = &credential.terms;
-    let (place, is_allowed) = match field
-        .ancestors()
-        .find(|it| it.role == Role::Document)
-        .filter(|_| field.is_in_page())
-    {
-        Some(page) => {
+    let (place, is_allowed) = match field.ancestors().find(|it| it.role == Role::Document) {
+        Some(page) if field.is_in_page() => {
             let url = context.driver.url_of(&page).await?;
             let origin = url.and_then(|url| WebAddress::parse(&url).ok()).map(|address| address.origin());
             (origin.clone().unwrap_or("this page".into()), origin.is_some_and(|origin| terms.origins.contains(&origin)))
         }
-        None => (
+        _ => (
             field.window().label(),
             !terms.apps.is_empty() && AllowedApps::new(&terms.apps).admits_process(field.window().pid),
         ),

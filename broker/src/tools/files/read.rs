@@ -72,9 +72,9 @@ impl Root {
         }
         // A character that the bound has cut in two goes with the next part.
         let is_cut = offset + (bytes.len() as u64) < size;
-        bytes.truncate(
-            bytes.len() - bytes.utf8_chunks().last().filter(|_| is_cut).map_or(0, |chunk| chunk.invalid().len()),
-        );
+        if is_cut {
+            bytes.truncate(bytes.len() - bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len()));
+        }
         let content = String::from_utf8_lossy(&bytes);
         let shown = match str::from_utf8(&bytes) {
             Ok(text) => prefix(text, MAX_ANSWER_TEXT_BYTES - 500).len(),
@@ -135,7 +135,7 @@ impl Root {
     pub(super) fn find(&self, given: &str) -> Result<Done<Listing>> {
         let given = given.trim_start_matches("./");
         let glob = if given.contains(['*', '?', '[']) { given.into() } else { format!("*{given}*") };
-        let pattern = Pattern::new(&glob).ok().filter(|_| glob.len() <= 255 && glob.matches('*').count() <= 8);
+        let pattern = if glob.len() <= 255 && glob.matches('*').count() <= 8 { Pattern::new(&glob).ok() } else { None };
         let pattern = pattern
             .ok_or_else(|| Error::invalid("the pattern is malformed or too long", "Write it as in reports/**/*.md."))?;
         let how =

@@ -150,7 +150,7 @@ impl Root {
     /// As with `mv`, a folder that is there takes the source in.
     pub(super) fn rename(&self, source: &str, destination: &str) -> Result<Done<Changed>> {
         let from = self.within(source)?;
-        let name = from.file_name().filter(|_| from != Path::new(TRASH));
+        let name = if from == Path::new(TRASH) { None } else { from.file_name() };
         let name = name
             .ok_or_else(|| Error::invalid(format!("{} cannot be moved", quote(source)), "Name something within it."))?;
         self.dir.symlink_metadata(&from).map_err(|cause| fault("move", &from, cause))?;

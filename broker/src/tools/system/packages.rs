@@ -59,7 +59,7 @@ pub async fn list(_: &HostContext<'_>, args: &Packages) -> Result<Done<PackageLi
     let glob = args.pattern.as_deref().map_or("*".into(), |it| {
         if it.contains(['*', '?']) { it.to_lowercase() } else { format!("*{}*", it.to_lowercase()) }
     });
-    let pattern = glob::Pattern::new(&glob).ok().filter(|_| glob.matches('*').count() <= 8);
+    let pattern = if glob.matches('*').count() <= 8 { glob::Pattern::new(&glob).ok() } else { None };
     let pattern = pattern.ok_or_else(|| Error::invalid("the pattern is malformed", "Write it as in lib*-dev."))?;
     let mut all = Manager::find()?.0.installed().await?;
     all.retain(|(name, _)| pattern.matches(&name.to_lowercase()));

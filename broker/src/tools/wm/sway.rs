@@ -42,8 +42,12 @@ fn gather(node: &Value, workspace: Option<&Value>, is_floating: bool, windows: &
             floating: is_floating,
         });
     }
-    items(&node["nodes"]).for_each(|child| gather(child, workspace, is_floating, windows));
-    items(&node["floating_nodes"]).for_each(|child| gather(child, workspace, true, windows));
+    for child in items(&node["nodes"]) {
+        gather(child, workspace, is_floating, windows);
+    }
+    for child in items(&node["floating_nodes"]) {
+        gather(child, workspace, true, windows);
+    }
 }
 
 /// sway's commands have no escaping that can be relied on, so a name that would need it is refused.
@@ -109,7 +113,7 @@ impl Sway {
             name: text(&it["name"]),
             make: text(&it["make"]),
             model: text(&it["model"]),
-            bounds: Rect::deserialize(&it["rect"]).ok().filter(|_| it["active"] == true),
+            bounds: if it["active"] == true { Rect::deserialize(&it["rect"]).ok() } else { None },
             scale: it["scale"].as_f64(),
         };
         Ok(items(&self.ask(GET_OUTPUTS, "").await?).map(describe).collect())

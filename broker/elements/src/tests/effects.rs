@@ -1,0 +1,137 @@
+//! What an input would do.
+
+use std::rc::Rc;
+
+use aquarium_protocols::{keys::parse_keys, tools::input::Button};
+use proptest::prelude::*;
+
+use super::{Recording, any_fixture, only, tree};
+use crate::{
+    Found, Gap, Tree,
+    effect::{Effect, Input, Spot, effect},
+    raw::Flags,
+    target::points_on,
+};
+
+const BROWSERS: [&str; 2] = ["chromium", "firefox"];
+
+fn spot_on(node: &Found) -> Spot {
+    Spot { point: points_on(node, None)[0], popup: node.popup }
+}
+
+fn click(node: &Found) -> Effect {
+    effect(Some(&node.tree), Input::Press { spot: spot_on(node), button: Button::Left, target: None })
+}
+
+fn key(tree: &Rc<Tree>, name: &str) -> Effect {
+    effect(Some(tree), Input::Key(&parse_keys(name).unwrap()[0]))
+}
+
+#[track_caller]
+fn pressed(effect: Effect) -> Vec<String> {
+    let Effect::Presses(presses) = effect else { panic!("{effect:?}") };
+    let mut names: Vec<String> = presses.into_iter().map(|press| press.name).collect();
+    names.dedup();
+    names
+}
+
+fn with_focus_on(fixture: &str, selector: &str) -> Recording {
+    let mut recording = Recording::load(fixture);
+    let id = only(&recording.tree(), selector).id.clone();
+    for node in &mut recording.raw.nodes {
+        node.flags.set(Flags::FOCUSED, node.id == id);
+    }
+    recording
+}
+
+#[test]
+fn a_click_presses_a_button_opens_a_list_and_only_places_the_caret_in_a_field() {
+    for name in ["gtk3_form", "gtk4_form", "qt_form"] {
+        let tree = tree(name);
+        assert_eq!(pressed(click(&only(&tree, "Delete"))), ["Delete"], "{name}");
+        assert!(matches!(click(&only(&tree, "Colour")), Effect::Opens(_)), "{name}");
+        assert_eq!(click(&only(&tree, "Name")), Effect::Nothing, "{name}");
+    }
+}
+
+#[test]
+fn enter_in_a_field_presses_the_button_of_its_own_form() {
+    for browser in BROWSERS {
+        for (field, button) in [("Search", "Go"), ("Card", "Pay now"), ("Address", "Place order"), ("Chat", "Send")] {
+            let tree = with_focus_on(&format!("{browser}_shop"), &format!(r#"document > textbox "{field}""#)).tree();
+            assert_eq!(pressed(key(&tree, "Enter")), [button], "{field} in {browser}");
+            assert_eq!(key(&tree, "Space"), Effect::EDITS);
+        }
+    }
+}
+
+#[test]
+fn a_focus_that_is_out_of_view_is_unknown_until_the_whole_window_is_read() {
+    let mut recording = with_focus_on("gtk3_form", "Row 55");
+    assert_eq!(pressed(key(&recording.tree(), "Enter")), ["Row 55"]);
+    recording.scene.reach = crate::Reach::InView;
+    assert!(matches!(key(&recording.tree(), "Enter"), Effect::Unknown(_)));
+}
+
+#[test]
+fn a_cell_is_a_command_only_if_the_page_listens_to_it_and_it_is_no_file() {
+    for browser in BROWSERS {
+        let tree = tree(&format!("{browser}_choices"));
+        assert!(pressed(click(&only(&tree, r#"cell "Remove""#))).contains(&"Remove".into()), "{browser}");
+        assert!(pressed(click(&only(&tree, "Erase account"))).contains(&"Erase account".into()), "{browser}");
+        assert!(!pressed(click(&only(&tree, r#"cell "delete-me.txt""#))).contains(&"delete-me.txt".into()));
+    }
+}
+
+#[test]
+fn keys_and_the_wheel_choose_in_a_closed_combo_box() {
+    let tree = with_focus_on("chromium_choices", r#"combobox "Action""#).tree();
+    assert_eq!(pressed(key(&tree, "Down")), ["Delete all"]);
+    assert_eq!(pressed(key(&tree, "End")), ["Archive"]);
+    assert_eq!(pressed(effect(Some(&tree), Input::Text("d"))), ["Delete all"]);
+
+    let form = self::tree("gtk3_form");
+    let wheel = |selector: &str| effect(Some(&form), Input::Wheel(spot_on(&only(&form, selector))));
+    assert_eq!(pressed(wheel("Colour")), ["Red", "Green", "Blue", "Yellow"]);
+    assert_eq!(wheel("Row 2"), Effect::Nothing);
+}
+
+#[test]
+fn a_window_with_no_tree_has_nothing_to_ask_about() {
+    assert_eq!(effect(None, Input::Key(&parse_keys("Enter").unwrap()[0])), Effect::EDITS);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
+    /// However it is reached, by a click at its place, its own action or a key, a button's name is judged.
+    #[test]
+    fn no_way_of_pressing_a_button_hides_its_name((name, pick) in any_fixture()) {
+        let mut recording = Recording::load(&name);
+        let tree = recording.tree();
+        let is_on_top = |node: &Found| node.popup.is_some() || !tree.has_open_menu();
+        let buttons: Vec<Found> =
+            tree.all().filter(|node| node.is_pressable() && node.visible.is_some() && is_on_top(node)).collect();
+        prop_assume!(!buttons.is_empty());
+        let button = pick.get(&buttons);
+        for node in &mut recording.raw.nodes {
+            node.flags.remove(Flags::SELECTED);
+            node.flags.set(Flags::FOCUSED, node.id == button.id);
+        }
+        let action = effect(Some(&tree), Input::Action { node: button, name: "click" });
+        for effect in [click(button), action, key(&recording.tree(), "Enter"), key(&recording.tree(), "Space")] {
+            let is_named = effect.presses().iter().any(|press| press.name == button.name);
+            prop_assert!(is_named, "{} in {}: {:?}", button.label(), name, effect);
+        }
+    }
+
+    #[test]
+    fn enter_is_unknown_where_the_focus_may_be_in_a_part_that_was_not_read((name, _) in any_fixture()) {
+        let mut recording = Recording::load(&name);
+        for node in &mut recording.raw.nodes {
+            node.flags.remove(Flags::FOCUSED | Flags::SELECTED);
+        }
+        recording.raw.nodes[recording.raw.frame].gap = Some(Gap::OutOfTime);
+        prop_assert!(matches!(key(&recording.tree(), "Enter"), Effect::Unknown(_)));
+    }
+}

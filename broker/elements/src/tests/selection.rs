@@ -1,0 +1,76 @@
+//! Selectors, refs and identities.
+
+use aquarium_protocols::selector::Target;
+use proptest::prelude::*;
+
+use super::{Recording, any_fixture, matches, only, tree};
+use crate::{
+    Gap, Presence,
+    refs::Refs,
+    select::{doubt_about_absence, select, shortest_selector},
+    target::Identity,
+};
+
+const FORMS: [&str; 3] = ["gtk3_form", "gtk4_form", "qt_form"];
+
+#[test]
+fn one_selector_finds_the_same_control_in_every_toolkit() {
+    for name in FORMS {
+        let tree = tree(name);
+        for (selector, label) in [
+            ("Name", r#"textbox "Name""#),
+            ("greet", r#"button "Greet""#),
+            ("Colour", r#"combobox "Colour""#),
+            ("checkbox", r#"checkbox "Subscribe""#),
+            (r#"window > slider "Volume""#, r#"slider "Volume""#),
+        ] {
+            assert_eq!(only(&tree, selector).label(), label, "{selector} in {name}");
+        }
+        assert_eq!(only(&tree, "Row 55").presence, Presence::ScrolledAway, "{name}");
+        assert!(matches(&tree, r#"button "Gree""#).is_empty() && matches(&tree, r#"link "Greet""#).is_empty());
+    }
+}
+
+#[test]
+fn a_list_that_describes_only_some_rows_proves_no_row_absent() {
+    let doubt = |fixture: &str, selector: &str| match Target::parse(selector).unwrap() {
+        Target::Selector(selector) => doubt_about_absence(&tree(fixture), &selector),
+        _ => unreachable!(),
+    };
+    assert_eq!(doubt("gtk4_long_list", "Row 900"), Some(Gap::FarRows));
+    assert_eq!(doubt("gtk4_long_list", r#"dialog "Busy""#), None);
+    assert_eq!(doubt("gtk4_form", "Row 900"), None);
+}
+
+#[test]
+fn neither_a_ref_nor_an_identity_passes_to_the_row_that_takes_over_its_object() {
+    let mut recording = Recording::load("gtk4_long_list");
+    let (row, refs) = (only(&recording.tree(), r#"listitem "Row 3""#), Refs::new("a".into()));
+    for node in recording.raw.nodes.iter_mut().filter(|node| node.name == "Row 3") {
+        node.name = "Row 765".into();
+    }
+    let later = recording.tree();
+    let recycled = later.find(&row.id).unwrap();
+    assert_eq!(recycled.name, "Row 765");
+    assert!(Identity::of(&row).find_in(&later).is_none());
+    assert_ne!(refs.show(&row).reference, refs.show(&recycled).reference);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
+    #[test]
+    fn a_suggested_selector_leads_back_to_its_element((name, pick) in any_fixture()) {
+        let tree = tree(&name);
+        let node = tree.at(pick.index(tree.nodes.len()));
+        let Some(selector) = shortest_selector(&node) else {
+            // Only what is described twice has none of its own.
+            prop_assert!(node.descendants().chain(node.ancestors()).any(|other| other.name == node.name));
+            return Ok(());
+        };
+        let mut found = matches(&tree, &selector.to_string());
+        prop_assert_eq!(found.len(), select(&tree, &selector).found.len());
+        found.retain(|it| it.presence != Presence::InClosedMenu || node.presence == Presence::InClosedMenu);
+        prop_assert!(found.len() == 1 && node.is_or_contains(&found[0]), "{}", selector);
+    }
+}
