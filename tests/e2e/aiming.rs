@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
+    agent::names,
     form::{BROWSERS, Kit, open_scene},
 };
 
@@ -40,7 +41,10 @@ fn nautilus_selects_the_named_file_after_a_scroll() {
     agent.open(&["nautilus", &world.path("files")]);
     agent.element("f000.txt");
     agent.ok("scroll", json!({"amount": 30}));
-    for name in ["f002.txt", "f350.txt"] {
+    let in_view = names(&agent.ok("snapshot", json!({}))["tree"]);
+    let files: Vec<&String> = in_view.iter().filter(|name| name.ends_with(".txt")).collect();
+    assert!(files.len() >= 8 && !in_view.contains(&"f002.txt".into()), "{in_view:?}");
+    for name in [files[5], "f002.txt", "f350.txt"] {
         agent.click(name);
         // What it copies is its own word for what is selected.
         agent.key("ctrl+c");

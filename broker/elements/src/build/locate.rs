@@ -199,7 +199,7 @@ impl Layout {
             || (matches!(role, Role::Combobox | Role::Tab) && bounds.is_none());
         let only_holds = is_container && (bounds.is_none() || is_menu || (in_page && !role.is_static_text()));
         let is_showing = self.is_showing(node, scope);
-        if is_showing && (is_visible || only_holds) {
+        if scope.depth == 0 || (is_showing && (is_visible || only_holds)) {
             return Ok(Presence::InView);
         }
         let is_drawn_in_page = in_page && bounds.is_some() && !in_combo;

@@ -115,8 +115,11 @@ proptest! {
         prop_assume!(!buttons.is_empty());
         let button = pick.get(&buttons);
         for node in &mut recording.raw.nodes {
-            node.flags.remove(Flags::SELECTED);
             node.flags.set(Flags::FOCUSED, node.id == button.id);
+            // An open menu shows as such by the item that is selected.
+            if !button.ancestors().any(|above| above.id == node.id) {
+                node.flags.remove(Flags::SELECTED);
+            }
         }
         let action = effect(Some(&tree), Input::Action { node: button, name: "click" });
         for effect in [click(button), action, key(&recording.tree(), "Enter"), key(&recording.tree(), "Space")] {

@@ -19,6 +19,7 @@ const MAX_LISTED_CHILDREN: usize = 10_000;
 const LONG_LIST: usize = 40;
 const LARGE_TABLE: usize = 400;
 const MAX_LINES_IN_VIEW: i32 = 200;
+const MAX_ROW_DEPTH: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Children {
@@ -140,13 +141,27 @@ impl Container<'_> {
         let check = async |(object, row): &mut (Object, RawNode)| {
             if let Some(area) = shown(row) {
                 let point = self.layout.in_toolkit_terms(anchor, area.centre());
-                let there = self.object.deepest_at(point, anchor.coordinates).await?;
+                let mut there = self.object.deepest_at(point, anchor.coordinates).await?;
+                if there.id == self.object.id {
+                    list_descendants(object).await?;
+                    there = self.object.deepest_at(point, anchor.coordinates).await?;
+                }
                 row.has_stale_extents = !there.lineage_up_to(&self.object.id).await?.contains(&object.id);
             }
             Ok(())
         };
         try_join_all(rows.iter_mut().map(check)).await.map(drop)
     }
+}
+
+/// A toolkit may make an object only when it is first listed, and its hit test finds no others.
+async fn list_descendants(top: &Object) -> Reply<()> {
+    let mut level = vec![top.clone()];
+    for _ in 0..MAX_ROW_DEPTH {
+        let listed = try_join_all(level.iter().map(async |object| optional(object.children().await))).await?;
+        level = listed.into_iter().flatten().flatten().take(LARGE_TABLE).collect();
+    }
+    Ok(())
 }
 
 /// The unbroken run of lines in view that `known` is part of.
