@@ -1,8 +1,12 @@
-"""The test form in Qt 5."""
+"""The test form in Qt's widgets. The argument is the version of Qt, by default 5."""
+
+import sys
+from importlib import import_module
 
 from form_log import COLOURS, ROWS, TITLE, log
-from PyQt5 import QtWidgets as Widgets
-from PyQt5.QtCore import Qt
+
+binding = "PyQt" + (sys.argv[1:] or ["5"])[0]
+Widgets, Qt = import_module(f"{binding}.QtWidgets"), import_module(f"{binding}.QtCore").Qt
 
 app = Widgets.QApplication([])
 window = Widgets.QMainWindow(windowTitle=TITLE)
@@ -21,7 +25,8 @@ def button(label, handler=None):
 
 def ask():
     dialog = Widgets.QDialog(window, windowTitle="Confirm")
-    answers = Widgets.QDialogButtonBox(Widgets.QDialogButtonBox.Yes | Widgets.QDialogButtonBox.No)
+    standard = Widgets.QDialogButtonBox.StandardButton
+    answers = Widgets.QDialogButtonBox(standard.Yes | standard.No)
     answers.accepted.connect(dialog.accept)
     answers.rejected.connect(dialog.reject)
     layout = Widgets.QVBoxLayout(dialog)
@@ -38,19 +43,19 @@ notes = Widgets.QPlainTextEdit(maximumHeight=70)
 notes.textChanged.connect(lambda: log("notes", notes.toPlainText()))
 colour = Widgets.QComboBox()
 colour.addItems(COLOURS)
-colour.activated[str].connect(lambda text: log("colour", text))
+colour.textActivated.connect(lambda text: log("colour", text))
 fields = Widgets.QFormLayout()
 fields.addRow("Name", Widgets.QLineEdit(textEdited=lambda text: log("name", text)))
-password = Widgets.QLineEdit(echoMode=Widgets.QLineEdit.Password, textEdited=lambda text: log("password", text))
+password = Widgets.QLineEdit(echoMode=Widgets.QLineEdit.EchoMode.Password, textEdited=lambda text: log("password", text))
 fields.addRow("Password", password)
 fields.addRow("Notes", notes)
-fields.addRow("Volume", Widgets.QSlider(Qt.Horizontal, maximum=100, valueChanged=lambda value: log("volume", value)))
+fields.addRow("Volume", Widgets.QSlider(Qt.Orientation.Horizontal, maximum=100, valueChanged=lambda value: log("volume", value)))
 fields.addRow("Colour", colour)
 
 subscribe = Widgets.QCheckBox("Subscribe", toggled=lambda on: log("subscribe", on))
 options, locked = button("Options"), button("Locked")
 context_menu = add_items(Widgets.QMenu(options), "First", "Second", "Third")
-options.setContextMenuPolicy(Qt.CustomContextMenu)
+options.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 options.customContextMenuRequested.connect(lambda point: context_menu.popup(options.mapToGlobal(point)))
 locked.setEnabled(False)
 grid = Widgets.QGridLayout()

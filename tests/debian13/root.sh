@@ -6,6 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD/target/debian13
+SLINT=slint==1.18.1b1
 
 make_root() {
   local mirror packages
@@ -14,6 +15,7 @@ make_root() {
     # shellcheck disable=SC2016 # It is apt's variable.
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
     rm -rf --one-file-system "$root"
+    mkdir -p "$root"
     debootstrap --variant=minbase --include=eatmydata trixie "$root" ${mirror:+"$mirror"} >target/debian13.log ||
       { tail target/debian13.log; exit 1; }
     apt-config dump | grep -i '^Acquire::https\?::Proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
@@ -27,6 +29,9 @@ make_root() {
   as_its_root eatmydata apt-get install -y -qq --no-install-recommends "${packages[@]}" >target/debian13.log 2>&1 ||
     { tail target/debian13.log; exit 1; }
   as_its_root apt-get clean
+  # Slint is not in Debian.
+  target/venv/bin/pip install -q --disable-pip-version-check --upgrade --target "$root/opt/python" --no-deps \
+    --python-version 3.13 --only-binary :all: --platform "manylinux_2_35_$(uname -m)" "$SLINT"
   cp tests/debian13/packages.txt "$root/.made"
 }
 

@@ -39,6 +39,7 @@ fn uses_of(command: &str) -> Vec<(Level, Value)> {
         "menu" => vec![(Level::L2, json!({"path": "File > New"}))],
         "clipboard" => vec![(Level::L2, json!({"text": "x"}))],
         "notifications" => vec![(Level::L2, json!({"action": "dismiss_all"}))],
+        "tray" => vec![(Level::L2, json!({"action": "activate"}))],
         "stop" => vec![(Level::L2, json!({}))],
         other => panic!("{other} is above L0, and this test has no use of it"),
     }

@@ -228,6 +228,8 @@ fn niri_is_found_without_its_variable_and_told_not_to_move_the_focus() {
     );
     assert_eq!(agent.ok("wm_focus_workspace", json!({"workspace": "mail"}))["delivery"], "delivered_unverified");
     assert_eq!(actions.try_recv().unwrap(), json!({"FocusWorkspace": {"reference": {"Id": 6}}}));
+    agent.ok("wm_focus_workspace", json!({"workspace": 1}));
+    assert!(actions.try_recv().is_err(), "the current workspace was asked for again");
     assert!(
         agent.fails("wm_close_window", json!({"id": 12, "timeout_ms": 5000}), "ACTION_FAILED")["message"]
             .to_string()

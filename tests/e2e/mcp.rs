@@ -29,10 +29,13 @@ fn the_oldest_revision_works_and_the_tool_list_is_small() {
     let world = World::new();
     let mut agent = Agent::with_capabilities(&world, &[], "2024-11-05", json!({}));
     let tools = agent.request("tools/list", json!({}));
-    assert_eq!(tools["tools"].as_array().unwrap().len(), 27);
+    assert_eq!(tools["tools"].as_array().unwrap().len(), 28);
     assert!(tools.to_string().len() <= 20_000, "{} bytes", tools.to_string().len());
     assert_eq!(agent.ok("session_start", json!({"headless": "true", "width": "800"}))["width"], 800);
-    agent.fails("no_such_tool", json!({}), "INVALID_ARGS");
+    agent.begin("clik", json!({}));
+    let error = agent.receive()["error"].clone();
+    assert_eq!((&error["code"], &error["data"]["error"]["code"]), (&json!(-32602), &json!("INVALID_ARGS")));
+    assert!(error["message"].to_string().contains("agent_click"), "{error}");
     assert!(agent.fails("click", json!({"targit": "OK"}), "INVALID_ARGS")["suggestion"].to_string().contains("target"));
 }
 

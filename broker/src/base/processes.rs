@@ -2,6 +2,7 @@
 
 use std::{fs, os::unix::process::ExitStatusExt, path::PathBuf, process::ExitStatus, time::Duration};
 
+use aquarium_elements::toolkit;
 use rustix::{
     ioctl::{Opcode, Updater, ioctl, opcode},
     process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_open, wait},
@@ -91,7 +92,9 @@ pub fn descendants(root: u32) -> Vec<u32> {
 /// A process and its helpers, such as a browser's renderers; not the commands that a terminal runs.
 pub fn with_helpers(pid: u32) -> Vec<u32> {
     let program = program_of(pid);
-    std::iter::once(pid).chain(descendants(pid).into_iter().filter(|helper| program_of(*helper) == program)).collect()
+    let is_known = |path: &PathBuf| toolkit::launches().flat_map(|it| it.helpers).any(|name| path.ends_with(name));
+    let is_helper = |other: &u32| program_of(*other).is_some_and(|it| Some(&it) == program.as_ref() || is_known(&it));
+    std::iter::once(pid).chain(descendants(pid).into_iter().filter(is_helper)).collect()
 }
 
 /// The session's X server, if one runs. An X11 app sleeps while that does its drawing.

@@ -5,6 +5,7 @@ use std::{
     ffi::OsString,
     io,
     os::unix::process::CommandExt,
+    path::PathBuf,
     process::{Command, ExitCode},
     sync::atomic::{AtomicBool, Ordering},
 };
@@ -17,9 +18,9 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::throwaway::Screen;
 use crate::{
-    base::{processes, settings::Flags},
+    base::{paths, processes, settings::Flags},
     front::Throwaway,
-    session::environment,
+    session::{environment, packaged},
 };
 
 const FORWARDED: [Signal; 6] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT, Signal::USR1, Signal::USR2];
@@ -62,6 +63,8 @@ impl Run {
                 "aquarium: --sandbox and --offline confine the apps that `aquarium open` starts, not the command"
             );
         }
+        let words: Vec<String> = self.command.iter().map(|word| word.to_string_lossy().into()).collect();
+        packaged::refuse_snap(&self.program(), &words)?;
         // So that what the command leaves running stays within reach.
         set_child_subreaper(Some(getpid())).map_err(Error::internal)?;
         let session = Throwaway::new("run", settings)?;
@@ -71,9 +74,15 @@ impl Run {
         outcome
     }
 
+    fn program(&self) -> PathBuf {
+        let here = env::current_dir().unwrap_or_default();
+        paths::find_program(&self.command[0].to_string_lossy(), &paths::search_path(), &here)
+            .unwrap_or_else(|| (&self.command[0]).into())
+    }
+
     fn command(&self, status: &Value) -> Command {
         let mut command = Command::new(&self.command[0]);
-        command.args(environment::flags_for(self.command[0].as_ref())).args(&self.command[1..]);
+        command.args(environment::flags_for(&self.program())).args(&self.command[1..]);
         for (name, _) in env::vars_os().filter(|(name, _)| environment::leads_to_the_host(name)) {
             command.env_remove(name);
         }

@@ -47,7 +47,7 @@ fn keep(spec_json: &str) -> Result<()> {
     set_child_subreaper(Some(getpid())).map_err(Error::internal)?;
     let lock = paths::open_lock(&spec.runtime.side_file(&spec.name, "lock"))?;
     lock.lock().map_err(Error::internal)?;
-    let _ = fs::remove_dir_all(spec.dir());
+    spec.remove_dir();
     paths::make_private_dir(&spec.apps_dir())?;
 
     // The daemon shares the lock, in case it is the keeper that is killed.
@@ -59,7 +59,7 @@ fn keep(spec_json: &str) -> Result<()> {
 
     processes::kill_descendants();
     aquarium_compositor::clear_abandoned_x11_display(daemon.as_raw_nonzero().get() as u32);
-    let _ = fs::remove_dir_all(spec.dir());
+    spec.remove_dir();
     if spec.is_throwaway {
         spec.runtime.remove_side_files(&spec.name);
     }

@@ -31,6 +31,7 @@ use crate::{
         environment::{Environment, WAYLAND_SOCKET},
         notifications::Inbox,
         profile::Profile,
+        tray::Tray,
     },
     source::atspi::Atspi,
     tools::Session,
@@ -134,9 +135,9 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
     let announcer = changes.clone();
     let compositor = Compositor::start(config, move || announcer.announce())?;
     let environment = Environment::new(&spec, home, compositor.x11_display())?;
-    let notifications = Inbox::new(changes.clone());
+    let (notifications, tray) = (Inbox::new(changes.clone()), Tray::new(changes.clone()));
     let (session_bus, a11y_bus) = tokio::join!(
-        buses::start_session_bus(&spec, &environment, &notifications),
+        buses::start_session_bus(&spec, &environment, &notifications, &tray),
         buses::start_a11y_bus(&spec, &environment)
     );
     session_bus?;
@@ -155,6 +156,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
         spec,
         environment,
         notifications,
+        tray,
     })
 }
 
@@ -189,5 +191,5 @@ async fn take_down(session: &Session) {
 
     let _ = timeout(GRACE, engine.shut_down()).await;
     processes::end_descendants().await;
-    let _ = fs::remove_dir_all(session.spec.dir());
+    session.spec.remove_dir();
 }

@@ -58,7 +58,9 @@ impl Driver<'_> {
         }
         let parent_of = |child: &&WindowInfo| all.iter().find(|other| Some(other.id) == child.parent);
         let lineage: Vec<_> = std::iter::successors(Some(window), parent_of).take(all.len()).map(|it| it.id).collect();
-        let mut others = all.iter().filter(|other| other.pid == window.pid && !lineage.contains(&other.id)).peekable();
+        // A portal's dialog belongs to another process.
+        let is_related = |other: &WindowInfo| other.pid == window.pid || other.parent == Some(id);
+        let mut others = all.iter().filter(|other| is_related(other) && !lineage.contains(&other.id)).peekable();
         // Of two modal dialogs, the upper one has the input.
         let is_itself_modal = others.peek().is_some() && self.is_modal(window).await?;
         for other in others.filter(|other| !is_itself_modal || other.id > id) {

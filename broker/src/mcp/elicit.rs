@@ -24,6 +24,8 @@ use serde_json::json;
 use crate::front::Exchange;
 
 const FIELD: &str = "answer";
+/// Earlier revisions know only `enumNames`.
+const FIRST_WITH_TITLED_CHOICES: &str = "2025-11-25";
 const MAX_PARKED: usize = 64;
 
 /// Calls that wait for the client to come back with an answer.
@@ -39,14 +41,15 @@ pub fn takes_a_round_trip(context: &RequestContext<RoleServer>) -> bool {
     context.protocol_version().is_some_and(|version| !version.has_initialize())
 }
 
-fn form(question: &Question) -> Option<ElicitRequestParams> {
-    let choices = question.kind.choices();
-    let field = json!({
-        "type": "string",
-        "title": "Your answer",
-        "enum": choices.iter().map(json_name).collect::<Vec<_>>(),
-        "enumNames": choices.iter().map(|choice| choice.label()).collect::<Vec<_>>(),
-    });
+fn form(context: &RequestContext<RoleServer>, question: &Question) -> Option<ElicitRequestParams> {
+    let choices = question.kind.choices().iter();
+    let mut field = json!({"type": "string", "title": "Your answer"});
+    if context.protocol_version().is_some_and(|version| version.as_str() >= FIRST_WITH_TITLED_CHOICES) {
+        field["oneOf"] = choices.map(|choice| json!({"const": json_name(choice), "title": choice.label()})).collect();
+    } else {
+        field["enum"] = choices.clone().map(json_name).collect();
+        field["enumNames"] = choices.map(|choice| choice.label()).collect();
+    }
     let schema = json!({"type": "object", "properties": {FIELD: field}, "required": [FIELD]});
     let intent = question.intent.as_ref().map(|intent| format!("\nThe agent says: {}", quote_short(intent, 200)));
     let message = format!("{}{}", question.text, intent.unwrap_or_default());
@@ -66,14 +69,19 @@ fn choice_in(result: &ElicitResult, question: &Question) -> Choice {
 }
 
 pub async fn ask(context: &RequestContext<RoleServer>, question: &Question) -> Option<Choice> {
-    Some(choice_in(&context.peer.create_elicitation(form(question)?).await.ok()?, question))
+    Some(choice_in(&context.peer.create_elicitation(form(context, question)?).await.ok()?, question))
 }
 
 impl Parked {
-    pub fn park(&self, question: Question, exchange: Exchange) -> InputRequiredResult {
+    pub fn park(
+        &self,
+        context: &RequestContext<RoleServer>,
+        question: Question,
+        exchange: Exchange,
+    ) -> InputRequiredResult {
         let key = crate::base::random::tag(16);
-        let request =
-            form(&question).map(|form| (FIELD.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form))));
+        let request = form(context, &question)
+            .map(|form| (FIELD.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form))));
         if let Ok(mut parked) = self.0.lock() {
             if parked.len() >= MAX_PARKED {
                 parked.clear();

@@ -110,7 +110,7 @@ impl Server {
             progress = match progress {
                 Progress::Done(outcome) => return CallToolResponse::Complete(self.present(&request.name, outcome)),
                 Progress::Asking(question, exchange) if elicit::takes_a_round_trip(context) => {
-                    return CallToolResponse::InputRequired(self.parked.park(question, exchange));
+                    return CallToolResponse::InputRequired(self.parked.park(context, question, exchange));
                 }
                 Progress::Asking(question, mut exchange) => {
                     let choice = tokio::select! {
@@ -146,6 +146,12 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if let Err(error) = Tool::named(&request.name)
+            && request.name != input::OVERLONG
+        {
+            let message = format!("{}. {}", error.message, error.suggestion);
+            return Err(ErrorData::invalid_params(message, Some(envelope(&request.name, &Err(error)))));
+        }
         tokio::select! {
             response = self.carry(request, &context) => Ok(response),
             never = report_progress(&context) => match never {},

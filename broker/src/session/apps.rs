@@ -13,7 +13,10 @@ use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::WaitStatus;
 use tokio::net::unix::pipe;
 
-use super::environment::{Environment, flags_for};
+use super::{
+    environment::{Environment, flags_for},
+    packaged,
+};
 use crate::base::processes;
 
 /// Stays with an app's processes after they have left its process tree.
@@ -129,6 +132,7 @@ impl Apps {
         Extras { variables, secrets, pipes }: Extras<'_>,
         directory: &Path,
     ) -> Result<Rc<App>> {
+        packaged::refuse_snap(&program, &command)?;
         let failed = |cause| Error::io(format_args!("run {}", program.display()), cause);
         self.launches.set(self.launches.get() + 1);
         let marker = format!("{}-{}", std::process::id(), self.launches.get());

@@ -2,6 +2,7 @@
   <type>{kind}</type>
   <listen>{address}</listen>
   <auth>EXTERNAL</auth>
+  <apparmor mode="disabled"/>
   <servicedir>.</servicedir>
   {installed}
   <policy context="default">

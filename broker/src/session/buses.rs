@@ -12,7 +12,7 @@ use std::{
 use aquarium_elements::toolkit;
 use aquarium_protocols::{Code, Error, Result};
 
-use super::{Spec, environment::Environment, notifications::Inbox};
+use super::{Spec, environment::Environment, keyring, notifications::Inbox, portal, tray::Tray};
 use crate::base::{bus, frames::first_line, paths};
 
 pub const SESSION: &str = "bus";
@@ -22,9 +22,6 @@ const START_TIMEOUT: Duration = Duration::from_secs(20);
 const REGISTRY_DIRS: &[&str] =
     &["/usr/libexec", "/usr/lib", "/usr/lib/at-spi2-core", "/usr/libexec/at-spi2", "/usr/lib/at-spi2"];
 
-/// Services that would hold an app up for many seconds while they look for a desktop to talk to.
-const MASKED: &[&str] = &["org.freedesktop.portal.Desktop", "org.freedesktop.portal.Documents"];
-
 pub fn address(spec: &Spec, name: &str) -> String {
     bus::address_of(&spec.apps_dir().join(name))
 }
@@ -33,13 +30,20 @@ pub fn config_dir(spec: &Spec) -> PathBuf {
     spec.dir().join("buses")
 }
 
-async fn start(spec: &Spec, environment: &Environment, bus: &str, services: &[(&str, &Path)]) -> Result<String> {
+/// `services` are names with their command lines, which win over installed ones. `variables` are for those services.
+async fn start(
+    spec: &Spec,
+    environment: &Environment,
+    bus: &str,
+    services: &[(&str, String)],
+    variables: &[(&str, &str)],
+) -> Result<String> {
     let program =
         paths::find_installed("dbus-daemon").ok_or_else(|| Error::missing("dbus-daemon", "dbus-daemon (or dbus)"))?;
     let dir = config_dir(spec).join(bus);
     paths::make_private_dir(&dir)?;
-    for (name, program) in services {
-        let text = format!("[D-BUS Service]\nName={name}\nExec=\"{}\"\n", program.display());
+    for (name, command) in services {
+        let text = format!("[D-BUS Service]\nName={name}\nExec={command}\n");
         paths::write_whole(&dir.join(format!("{name}.service")), text.as_bytes())?;
     }
     let (address, config) = (address(spec, bus), dir.join("bus.conf"));
@@ -48,10 +52,7 @@ async fn start(spec: &Spec, environment: &Environment, bus: &str, services: &[(&
     let text = format!(include_str!("bus.conf.xml"), kind = kind, address = address, installed = installed);
     paths::write_whole(&config, text.as_bytes())?;
 
-    // The registry must not hold on to an X server.
-    let for_registry = [("AT_SPI_BUS_ADDRESS", address.as_str()), ("DISPLAY", "")];
-    let mut command =
-        environment.command(&program, &environment.home, if bus == A11Y { &for_registry } else { &[] }, false);
+    let mut command = environment.command(&program, &environment.home, variables, false);
     command.arg("--config-file").arg(config).args(["--nofork", "--nosyslog", "--print-address"]).stdout(Stdio::piped());
     let output = command.spawn().map_err(|cause| Error::io("run dbus-daemon", cause))?.stdout.take();
     first_line(output, START_TIMEOUT).await.map(|_| address).ok_or_else(|| {
@@ -64,16 +65,23 @@ async fn start(spec: &Spec, environment: &Environment, bus: &str, services: &[(&
     })
 }
 
-pub async fn start_session_bus(spec: &Spec, environment: &Environment, inbox: &Inbox) -> Result<()> {
-    let masked = MASKED.iter().chain(toolkit::launches().flat_map(|launch| launch.masked_services));
-    let masks: Vec<_> = masked.map(|name| (*name, Path::new("/bin/false"))).collect();
-    let own_address = start(spec, environment, SESSION, &masks).await?;
+pub async fn start_session_bus(spec: &Spec, environment: &Environment, inbox: &Inbox, tray: &Tray) -> Result<()> {
+    let portal_dir = config_dir(spec).join("portal");
+    let masked =
+        portal::prepare(spec, &portal_dir)?.iter().chain(toolkit::launches().flat_map(|it| it.masked_services));
+    let mut services: Vec<_> = masked.map(|name| (*name, "/bin/false".to_owned())).collect();
+    services.extend(keyring::command().map(|command| (keyring::SERVICE, command)));
+    let variables = [(portal::DIR_VARIABLE, &*portal_dir.to_string_lossy())];
+    let own_address = start(spec, environment, SESSION, &services, &variables).await?;
     let connected = async {
         let builder = bus::builder(&own_address)?
             .serve_at("/org/a11y/bus", Locator(address(spec, A11Y)))?
             .serve_at("/org/a11y/bus", Status)?
             .name("org.a11y.Bus")?;
-        inbox.serve_with(builder).await
+        let connection = tray.offer(inbox.offer(builder)?)?.build().await?;
+        inbox.use_connection(connection.clone());
+        tray.use_connection(connection);
+        Ok(())
     };
     connected.await.map_err(|cause: zbus::Error| Error::io("join the session's bus", cause))
 }
@@ -84,7 +92,9 @@ pub async fn start_a11y_bus(spec: &Spec, environment: &Environment) -> Result<St
         || REGISTRY_DIRS.iter().map(|dir| Path::new(dir).join("at-spi2-registryd")).find(|it| it.exists());
     let registry = paths::find_installed("at-spi2-registryd").or_else(in_usual_place);
     let registry = registry.ok_or_else(|| Error::missing("at-spi2-registryd", "at-spi2-core"))?;
-    start(spec, environment, A11Y, &[("org.a11y.atspi.Registry", &registry)]).await
+    let services = [("org.a11y.atspi.Registry", format!("\"{}\"", registry.display()))];
+    // The registry must not hold on to an X server.
+    start(spec, environment, A11Y, &services, &[("AT_SPI_BUS_ADDRESS", &address(spec, A11Y)), ("DISPLAY", "")]).await
 }
 
 struct Locator(String);
@@ -105,8 +115,9 @@ impl Status {
         true
     }
 
+    /// Some toolkits describe their windows only to a screen reader.
     #[zbus(property)]
     fn screen_reader_enabled(&self) -> bool {
-        false
+        true
     }
 }

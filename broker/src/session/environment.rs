@@ -11,10 +11,14 @@ use std::{
 use aquarium_elements::toolkit;
 use aquarium_protocols::Result;
 
-use super::{Spec, sandbox::Sandbox};
+use super::{Spec, packaged, sandbox::Sandbox};
 use crate::base::paths;
 
-pub const WAYLAND_SOCKET: &str = "wayland-0";
+/// A snap looks this name up in the person's own runtime folder, so no desktop may have it. Theirs are numbered.
+pub const WAYLAND_SOCKET: &str = "wayland-a";
+/// What an app that has lost its variables tries.
+const USUAL_WAYLAND_SOCKET: &str = "wayland-0";
+pub const DESKTOP_NAME: &str = "Aquarium";
 
 /// Prefixes of the variables that lead to the host's desktop.
 const WAYS_TO_THE_HOST: &[&str] = &[
@@ -67,7 +71,7 @@ const OF_THE_HOST: &[&str] = &[
 const HARMLESS: &[&str] =
     &["LANG", "LC_", "LOGNAME", "PATH", "SHELL", "TZ", "USER", "XDG_CONFIG_DIRS", "XDG_DATA_DIRS"];
 
-const DESKTOP: &[(&str, &str)] = &[("XDG_SESSION_TYPE", "wayland"), ("XDG_CURRENT_DESKTOP", "Aquarium")];
+const DESKTOP: &[(&str, &str)] = &[("XDG_SESSION_TYPE", "wayland"), ("XDG_CURRENT_DESKTOP", DESKTOP_NAME)];
 
 fn starts_with_any(name: &OsStr, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
@@ -84,7 +88,20 @@ fn describes_the_host(name: &OsStr) -> bool {
 
 /// Flags without which some well-known apps do not open, or open on a question.
 pub fn flags_for(program: &Path) -> Vec<&'static str> {
-    toolkit::flags_for(program.file_name().and_then(OsStr::to_str).unwrap_or_default(), paths::uid() == 0)
+    let real = std::fs::canonicalize(program).unwrap_or_default();
+    // An app's own folder may keep its launcher in `bin`.
+    let own_dir = real.ancestors().skip(1).find(|dir| !dir.ends_with("bin"));
+    let has_beside = |file: &str| own_dir.is_some_and(|dir| dir.join(file).exists());
+    toolkit::flags_for(program.file_name().and_then(OsStr::to_str).unwrap_or_default(), has_beside, paths::uid() == 0)
+}
+
+/// The variables that load those accessibility bridges which are installed. What the host has set in them stays.
+fn bridges(keeps_hosts: bool) -> impl Iterator<Item = (&'static str, String)> {
+    let bridges = toolkit::launches().filter_map(|launch| launch.bridge.as_ref());
+    bridges.filter(|bridge| bridge.files.iter().any(|file| Path::new(file).exists())).map(move |bridge| {
+        let own = env::var(bridge.variable).ok().filter(|_| keeps_hosts).unwrap_or_default();
+        (bridge.variable, format!("{} {}", own.replace(bridge.value, "").trim(), bridge.value).trim().into())
+    })
 }
 
 pub struct Environment {
@@ -110,6 +127,8 @@ impl Environment {
         joining.extend(x11_display.map(|number| ("DISPLAY", format!(":{number}"))));
         let for_toolkits = toolkit::launches().flat_map(|launch| launch.variables);
         joining.extend(DESKTOP.iter().chain(for_toolkits).map(|(name, value)| (*name, (*value).into())));
+        joining.extend(bridges(!spec.settings.guards.sandbox));
+        let _ = std::os::unix::fs::symlink(WAYLAND_SOCKET, run.join(USUAL_WAYLAND_SOCKET));
 
         let is_withheld =
             |name: &OsStr| spec.settings.guards.sandbox || leads_to_the_host(name) || describes_the_host(name);
@@ -117,6 +136,7 @@ impl Environment {
         let mut variables: BTreeMap<OsString, OsString> = env::vars_os().filter(|(name, _)| passes(name)).collect();
         variables.extend(joining.iter().map(|(name, value)| (name.into(), value.into())));
         variables.extend([("HOME".into(), home.clone().into()), ("PATH".into(), paths::search_path())]);
+        variables.insert(packaged::FLATPAK_USER_DIR.into(), packaged::flatpak_user_dir().into());
         use_utf8(&mut variables);
 
         let sandbox = Sandbox::new(spec, &home, x11_display)?;

@@ -1,12 +1,18 @@
-//! What a session's apps live in: its profile, environment, sandbox, buses and notifications.
+//! What a session's apps live in: its profile, environment, sandbox, buses and the services on them.
 
 pub mod apps;
 pub mod buses;
+pub mod command_line;
 pub mod desktop_entries;
 pub mod environment;
+mod key_files;
+mod keyring;
 pub mod notifications;
+pub mod packaged;
+pub mod portal;
 pub mod profile;
 mod sandbox;
+pub mod tray;
 
 use std::path::PathBuf;
 
@@ -36,6 +42,11 @@ pub struct Spec {
 impl Spec {
     pub fn dir(&self) -> PathBuf {
         self.runtime.session_dir(&self.name)
+    }
+
+    pub fn remove_dir(&self) {
+        portal::unmount_documents(self);
+        let _ = std::fs::remove_dir_all(self.dir());
     }
 
     /// The apps' `XDG_RUNTIME_DIR`. The control socket is outside it.

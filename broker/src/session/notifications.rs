@@ -112,9 +112,12 @@ impl Inbox {
         Self { service: Service { kept: Arc::default(), changes }, connection: OnceCell::new() }
     }
 
-    pub(super) async fn serve_with(&self, builder: Builder<'_>) -> zbus::Result<()> {
-        let _ = self.connection.set(builder.serve_at(PATH, self.service.clone())?.name(NAME)?.build().await?);
-        Ok(())
+    pub(super) fn offer<'a>(&self, builder: Builder<'a>) -> zbus::Result<Builder<'a>> {
+        builder.serve_at(PATH, self.service.clone())?.name(NAME)
+    }
+
+    pub(super) fn use_connection(&self, connection: Connection) {
+        let _ = self.connection.set(connection);
     }
 
     /// Oldest first.

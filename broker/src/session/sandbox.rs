@@ -30,6 +30,20 @@ const SYSTEM: &[&str] = &[
     "/var/lib/dbus",
 ];
 
+/// Ubuntu 24.04 and later set this, and then only a program with an AppArmor profile may use a user namespace.
+const APPARMOR_RULE: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+
+fn mend(has_apparmor_rule: bool, bwrap: &Path) -> String {
+    if !has_apparmor_rule {
+        return "Allow unprivileged user namespaces, or start without --sandbox and --offline.".into();
+    }
+    format!(
+        "AppArmor restricts user namespaces here. To allow them to bwrap, run: echo 'abi <abi/4.0>, profile bwrap {} \
+         flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap && sudo systemctl reload apparmor",
+        bwrap.display()
+    )
+}
+
 pub struct Sandbox {
     bwrap: PathBuf,
     arguments: Vec<OsString>,
@@ -113,7 +127,7 @@ impl Sandbox {
         Err(Error::new(
             Code::MissingDependency,
             format!("bubblewrap cannot make a sandbox here: {}", String::from_utf8_lossy(&ended.stderr).trim()),
-            "Allow unprivileged user namespaces, or start without --sandbox and --offline.",
+            mend(fs::read_to_string(APPARMOR_RULE).is_ok_and(|rule| rule.trim() == "1"), &self.bwrap),
         ))
     }
 
@@ -128,5 +142,15 @@ impl Sandbox {
         command.args(extra.iter().flat_map(|(name, value)| ["--setenv", name, value]));
         command.arg("--chdir").arg(directory).arg("--").arg(program);
         command
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_mend_names_apparmor_only_where_its_rule_is_on() {
+        let mend = |has_rule| super::mend(has_rule, "/usr/bin/bwrap".as_ref());
+        assert!(mend(true).contains("profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }"));
+        assert!(!mend(false).contains("AppArmor"));
     }
 }

@@ -1,6 +1,6 @@
 //! Listing and closing apps.
 
-use std::rc::Rc;
+use std::{path::PathBuf, rc::Rc};
 
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
@@ -16,13 +16,17 @@ use crate::{
     session::{
         apps::{App, last_lines},
         desktop_entries::{self, DesktopEntry},
+        packaged,
     },
 };
 
 fn list_installed(context: &Context<'_>) -> Done<Apps> {
     let allowed = &context.session.oversight.allowed_apps;
     let is_allowed = |entry: &DesktopEntry| {
-        paths::find_installed(&entry.command[0]).is_some_and(|program| allowed.admits_command(&program, &entry.command))
+        let can_open = |program: &PathBuf| {
+            allowed.admits_command(program, &entry.command) && packaged::snap_in(program, &entry.command).is_none()
+        };
+        paths::find_installed(&entry.command[0]).as_ref().is_some_and(can_open)
     };
     let entries = desktop_entries::installed().into_iter().filter(|entry| entry.is_listed && is_allowed(entry));
     let apps: Vec<_> = entries.map(|it| InstalledApp { id: it.id, name: it.name, command: it.command }).collect();

@@ -22,7 +22,7 @@ use crate::{
     base::{Deadline, picture::Screenshots, settings::Settings},
     engine::{Delivered, Driver, Engine},
     policy::{Gate, Oversight, StandingAnswers, questions::Asker},
-    session::{Spec, environment::Environment, notifications::Inbox},
+    session::{Spec, environment::Environment, notifications::Inbox, tray::Tray},
     trace::Recorder,
 };
 
@@ -33,6 +33,7 @@ pub struct Session {
     pub oversight: Oversight,
     pub environment: Environment,
     pub notifications: Inbox,
+    pub tray: Tray,
     pub browser: Browser,
     pub credentials: Credentials,
     pub screenshots: RefCell<Screenshots>,

@@ -21,6 +21,7 @@ mod screenshot;
 mod session;
 mod snapshot;
 mod system;
+mod tray;
 mod wait;
 mod windows;
 mod wm;
@@ -86,6 +87,7 @@ pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
         Call::Menu(args) => in_session(bind(args, element::menu)),
         Call::Clipboard(args) => in_session(bind(args, clipboard::run)),
         Call::Notifications(args) => in_session(bind(args, notifications::run)),
+        Call::Tray(args) => in_session(bind(args, tray::run)),
         Call::Batch(args) => in_session(bind(args, batch::run)),
         Call::AskUser(args) => in_session(bind(args, ask::ask)),
         Call::Computer(args) => in_session(bind(args, computer::run)),

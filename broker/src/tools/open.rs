@@ -12,21 +12,57 @@ use super::{Context, Done};
 use crate::{
     base::paths,
     policy::refusals,
-    session::{apps::Extras, desktop_entries},
+    session::{apps::Extras, desktop_entries, packaged},
 };
 
-fn resolve(context: &Context<'_>, args: &Open, directory: &Path) -> Result<(PathBuf, Vec<String>)> {
+/// Each with the flag that its command follows.
+const TERMINALS: &[(&str, &str)] = &[("foot", "--"), ("xterm", "-e"), ("x-terminal-emulator", "-e")];
+
+struct Launch {
+    program: PathBuf,
+    command: Vec<String>,
+    /// Where its desktop entry wants it started.
+    directory: Option<PathBuf>,
+}
+
+/// Arguments can hold secrets, so the log has the program alone.
+fn describe(program: &Path) -> String {
+    format!("open {}", program.display())
+}
+
+fn check_allowed(context: &Context<'_>, program: &Path, command: &[String]) -> Result<()> {
+    context.gate.note_target(&describe(program));
+    match context.session.oversight.allowed_apps.admits_command(program, command) {
+        true => Ok(()),
+        false => Err(refusals::excluded(&program.display().to_string())),
+    }
+}
+
+fn in_terminal(context: &Context<'_>, launch: Launch) -> Result<Launch> {
+    let found = TERMINALS.iter().find_map(|(name, flag)| Some((paths::find_installed(name)?, [name, flag])));
+    let (program, start) = found.ok_or_else(|| Error::missing("a terminal, which this app runs in,", "foot"))?;
+    packaged::refuse_snap(&launch.program, &launch.command)?;
+    let command: Vec<String> = start.map(ToString::to_string).into_iter().chain(launch.command).collect();
+    check_allowed(context, &program, &command)?;
+    Ok(Launch { program, command, ..launch })
+}
+
+fn resolve(context: &Context<'_>, args: &Open, directory: &Path) -> Result<Launch> {
     let own_path = args.env.iter().rev().find_map(|pair| pair.strip_prefix("PATH="));
     let find = |name: &str| paths::find_program(name, &own_path.map_or_else(paths::search_path, Into::into), directory);
     let name = &args.command[0];
     if let Some(program) = find(name) {
-        return Ok((program, args.command.clone()));
+        check_allowed(context, &program, &args.command)?;
+        return Ok(Launch { program, command: args.command.clone(), directory: None });
     }
     let entries = desktop_entries::installed();
-    if let Some(entry) = entries.iter().find(|entry| entry.id == name.trim_end_matches(".desktop"))
+    if let Some(entry) = entries.iter().find(|entry| entry.is_called(name))
         && let Some(program) = find(&entry.command[0])
     {
-        return Ok((program, [&entry.command[..], &args.command[1..]].concat()));
+        check_allowed(context, &program, &entry.command)?;
+        let launch =
+            Launch { program, command: entry.command_for(&args.command[1..]), directory: entry.directory.clone() };
+        return if entry.needs_terminal { in_terminal(context, launch) } else { Ok(launch) };
     }
     context.gate.note_target(&format!("open {}", quote_short(name.split(' ').next().unwrap_or_default(), 80)));
     let known =
@@ -48,13 +84,13 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
     if !directory.is_dir() {
         return Err(Error::invalid(format!("cwd {} is not a directory", directory.display()), "Give one that exists."));
     }
-    let (program, command) = resolve(context, args, &directory)?;
-    // Arguments can hold secrets, so the log has the program alone.
-    let description = format!("open {}", program.display());
-    context.gate.note_target(&description);
-    if !session.oversight.allowed_apps.admits_command(&program, &command) {
-        return Err(refusals::excluded(&program.display().to_string()));
+    let Launch { program, command, directory: of_entry } = resolve(context, args, &directory)?;
+    let directory = of_entry.filter(|_| args.cwd.is_none()).unwrap_or(directory);
+    if !directory.is_dir() {
+        let message = format!("the app's desktop entry starts it in {}, which is not a directory", directory.display());
+        return Err(Error::invalid(message, "Give cwd."));
     }
+    let description = describe(&program);
     let launch = || {
         let extras = Extras { variables: &args.env, secrets: session.credentials.due_to(&program), pipes: None };
         session.engine.apps.launch(environment, program, command, extras, &directory)

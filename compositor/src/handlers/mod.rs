@@ -2,6 +2,7 @@
 
 mod activation;
 mod compositor;
+mod foreign;
 mod output;
 mod seat;
 mod selection;
@@ -35,6 +36,7 @@ use smithay::{
         shm::ShmState,
         viewporter::ViewporterState,
         xdg_activation::XdgActivationState,
+        xdg_foreign::XdgForeignState,
         xwayland_shell::XWaylandShellState,
     },
 };
@@ -69,6 +71,7 @@ pub(crate) struct Globals {
     shm: ShmState,
     xdg_shell: XdgShellState,
     activation: XdgActivationState,
+    foreign: XdgForeignState,
     data_device: DataDeviceState,
     primary_selection: PrimarySelectionState,
     wlr_data_control: wlr_data_control::DataControlState,
@@ -90,6 +93,7 @@ impl Globals {
             shm: ShmState::new::<Desktop>(display, []),
             xdg_shell: XdgShellState::new_with_capabilities::<Desktop>(display, capabilities),
             activation: XdgActivationState::new::<Desktop>(display),
+            foreign: XdgForeignState::new::<Desktop>(display),
             data_device: DataDeviceState::new::<Desktop>(display),
             wlr_data_control: wlr_data_control::DataControlState::new::<Desktop, _>(display, Some(&primary), |_| true),
             ext_data_control: ext_data_control::DataControlState::new::<Desktop, _>(display, Some(&primary), |_| true),

@@ -2,7 +2,7 @@
 
 use super::{
     Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, input, schema, screen,
-    session, system, wm,
+    session, system, tray, wm,
 };
 use crate::{Level, Result};
 
@@ -63,6 +63,7 @@ catalog! {
         Menu(element::Menu): "agent_menu", "menu", Acts, L0..=L2, ["path"];
         Clipboard(flow::Clipboard): "agent_clipboard", "clipboard", Acts, L0..=L2, ["action", "text"];
         Notifications(flow::Notifications): "agent_notifications", "notifications", Acts, L0..=L2, ["action", "id", "button"];
+        Tray(tray::Tray): "agent_tray", "tray", Acts, L0..=L2, ["action", "item", "path"];
         Batch(flow::Batch): "agent_batch", "batch", Acts, L0..=L0, ["steps"];
         AskUser(flow::AskUser): "agent_ask_user", "ask", Reads, L0..=L0, ["message"];
     }

@@ -18,6 +18,7 @@ pub mod input;
 pub mod screen;
 pub mod session;
 pub mod system;
+pub mod tray;
 pub mod wm;
 
 use std::time::Duration;

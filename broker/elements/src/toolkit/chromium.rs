@@ -20,6 +20,11 @@ pub const PROFILE: Profile = Profile {
         ],
         // It refuses to start as root with its own sandbox on.
         flags_for_root: &["--no-sandbox"],
+        // An Electron app chooses Wayland by the variable above, where its version can.
+        marker: Some((
+            "chrome_100_percent.pak",
+            &["--force-renderer-accessibility", "--enable-wayland-ime", "--disable-smooth-scrolling"],
+        )),
         devtools: Some(DevTools {
             title: "Chromium",
             package: "chromium",

@@ -20,6 +20,7 @@ pub const PROFILE: Profile = Profile {
         ],
         masked_services: &["org.gtk.vfs.Daemon"],
         libraries: &["libatk-bridge"],
+        portal_backend: Some("org.freedesktop.impl.portal.desktop.gtk"),
         ..Launch::DEFAULT
     },
     placement: Placement {

@@ -8,8 +8,8 @@ pub const PROFILE: Profile = Profile {
     launch: Launch {
         system_dirs: &["/var/lib/libreoffice", "/var/spool/libreoffice"],
         programs: &["libreoffice", "soffice", "localc", "lowriter", "loimpress", "lodraw"],
-        // The splash screen would start an X server.
-        flags: &["--nologo"],
+        // The splash screen would start an X server. After a session that ended abruptly, it would offer a recovery.
+        flags: &["--nologo", "--norestore"],
         ..Launch::DEFAULT
     },
     placement: Placement {

@@ -3,7 +3,8 @@
 mod profile;
 
 pub use profile::{
-    Acting, AppIdentity, ChoiceLookup, DevTools, Focusing, HitTest, Launch, Placement, PopupOrigin, Profile, Reading,
+    Acting, AppIdentity, Bridge, ChoiceLookup, DevTools, Focusing, HitTest, Launch, Placement, PopupOrigin, Profile,
+    Reading,
 };
 
 macro_rules! profiles {
@@ -40,15 +41,12 @@ pub fn launches() -> impl Iterator<Item = &'static Launch> {
 }
 
 /// The flags for a program with this file name. They go before the caller's own, which therefore win.
-pub fn flags_for(program: &str, is_root: bool) -> Vec<&'static str> {
-    let mut flags = Vec::new();
-    for launch in launches().filter(|launch| launch.programs.contains(&program)) {
-        flags.extend(launch.flags);
-        if is_root {
-            flags.extend(launch.flags_for_root);
-        }
-    }
-    flags
+pub fn flags_for(program: &str, has_beside: impl Fn(&str) -> bool, is_root: bool) -> Vec<&'static str> {
+    let by_name = launches().find(|launch| launch.programs.contains(&program)).map(|launch| (launch, launch.flags));
+    let by_marker =
+        || launches().find_map(|it| it.marker.filter(|(file, _)| has_beside(file)).map(|(_, flags)| (it, flags)));
+    let Some((launch, flags)) = by_name.or_else(by_marker) else { return Vec::new() };
+    [flags, if is_root { launch.flags_for_root } else { &[] }].concat()
 }
 
 /// The browser that the `browser` toolset drives, with the names of its programs.

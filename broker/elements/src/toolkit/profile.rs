@@ -47,7 +47,23 @@ pub struct Launch {
     pub programs: &'static [&'static str],
     pub flags: &'static [&'static str],
     pub flags_for_root: &'static [&'static str],
+    /// A file that lies beside every other program that is built on it, and the flags that those get.
+    pub marker: Option<(&'static str, &'static [&'static str])>,
+    /// Programs that do an app's work in a process of their own. An action waits for them too.
+    pub helpers: &'static [&'static str],
+    pub bridge: Option<Bridge>,
+    /// The D-Bus name of a portal backend whose dialogs are made with it.
+    pub portal_backend: Option<&'static str>,
     pub devtools: Option<DevTools>,
+}
+
+/// An add-on without which its apps have no tree. They fail if it is asked for and is not installed.
+pub struct Bridge {
+    /// It is installed if one of these is.
+    pub files: &'static [&'static str],
+    /// What to add to which variable, to load it.
+    pub variable: &'static str,
+    pub value: &'static str,
 }
 
 /// How to start a browser that speaks the DevTools protocol over a pipe.
@@ -73,6 +89,10 @@ impl Launch {
         programs: &[],
         flags: &[],
         flags_for_root: &[],
+        marker: None,
+        helpers: &[],
+        bridge: None,
+        portal_backend: None,
         devtools: None,
     };
 }

@@ -82,7 +82,8 @@ fn entry(record: &Value) -> JournalEntry {
 pub async fn journal(_: &HostContext<'_>, args: &Journal) -> Result<Done<JournalEntries>> {
     let (lines, unit) =
         (format!("--lines={}", args.lines.unwrap_or(50)), args.unit.as_ref().map(|unit| format!("--unit={unit}")));
-    let arguments: Vec<&str> = ["--output=json", &lines].into_iter().chain(unit.as_deref()).collect();
+    // Without --all, a message of more than 4096 bytes comes as null.
+    let arguments: Vec<&str> = ["--output=json", "--all", &lines].into_iter().chain(unit.as_deref()).collect();
     let printed = ask("journalctl", &arguments).await?;
     let entries: Vec<_> = printed.lines().flat_map(serde_json::from_str).map(|record| entry(&record)).collect();
     if entries.is_empty() {

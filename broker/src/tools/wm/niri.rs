@@ -74,23 +74,29 @@ impl Niri {
     }
 
     /// Each output numbers its own workspaces, so a number means the one on the focused output first.
-    async fn reference(&self, wanted: &str) -> Result<Value> {
+    async fn workspace(&self, wanted: &str) -> Result<Workspace> {
         let all = self.workspaces().await?;
         let here = all.iter().find(|it| it.focused).and_then(|it| it.output.clone());
-        let matching =
-            all.iter().filter(|it| it.name == wanted || it.number.is_some_and(|number| number.to_string() == wanted));
+        let matching = all
+            .into_iter()
+            .filter(|it| it.name == wanted || it.number.is_some_and(|number| number.to_string() == wanted));
         let absent =
             || Error::invalid(format!("there is no workspace {}", quote(wanted)), "wm_list_workspaces lists them.");
-        Ok(json!({"Id": matching.max_by_key(|it| it.output == here).ok_or_else(absent)?.id}))
+        matching.max_by_key(|it| it.output == here).ok_or_else(absent)
     }
 
     pub(super) async fn run(&self, command: &Command<'_>) -> Result<()> {
         let action = match *command {
             Command::FocusWindow(id) => json!({"FocusWindow": {"id": id}}),
             Command::Close(id) => json!({"CloseWindow": {"id": id}}),
-            Command::FocusWorkspace(name) => json!({"FocusWorkspace": {"reference": self.reference(name).await?}}),
+            Command::FocusWorkspace(name) => match self.workspace(name).await? {
+                // With `workspace-auto-back-and-forth`, niri would go to the previous one.
+                Workspace { focused: true, .. } => return Ok(()),
+                Workspace { id, .. } => json!({"FocusWorkspace": {"reference": {"Id": id}}}),
+            },
             Command::Move(id, name) => {
-                json!({"MoveWindowToWorkspace": {"window_id": id, "reference": self.reference(name).await?, "focus": false}})
+                let reference = json!({"Id": self.workspace(name).await?.id});
+                json!({"MoveWindowToWorkspace": {"window_id": id, "reference": reference, "focus": false}})
             }
         };
         self.ask(json!({"Action": action})).await.map(drop)
