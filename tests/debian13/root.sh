@@ -31,7 +31,7 @@ make_root() {
   as_its_root apt-get clean
   # Slint is not in Debian.
   target/venv/bin/pip install -q --disable-pip-version-check --upgrade --target "$root/opt/python" --no-deps \
-    --python-version 3.13 --only-binary :all: --platform "manylinux_2_35_$(uname -m)" "$SLINT"
+    --python-version 3.13 --ignore-requires-python --only-binary :all: --platform "manylinux_2_35_$(uname -m)" "$SLINT"
   cp tests/debian13/packages.txt "$root/.made"
 }
 

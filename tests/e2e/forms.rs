@@ -8,7 +8,7 @@ use crate::support::{
     form::{Form, Kit, X11},
 };
 
-fn work_through(kit: Kit, scale: f64, env: &[&str]) {
+pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
     let world = World::new();
     let mut agent = Agent::connect(&world, &[]);
     agent.ok(
@@ -16,8 +16,8 @@ fn work_through(kit: Kit, scale: f64, env: &[&str]) {
         json!({"headless": true, "scale": scale, "width": 1280.0 * scale, "height": 800.0 * scale}),
     );
     let mut form = Form::open(&world, &mut agent, kit, env);
-    assert_eq!(form.window["x11"], !env.is_empty());
-    let is_page = matches!(kit, Kit::Chromium | Kit::Firefox);
+    assert_eq!(form.window["x11"], !env.is_empty() || matches!(kit, Kit::Gtk2 | Kit::Swing));
+    let is_page = kit.is_page();
     let first = names(&agent.ok("snapshot", json!({}))["tree"]);
     assert!(first.contains(&"Subscribe".into()), "the first snapshot is not full: {first:?}");
 

@@ -31,6 +31,7 @@ mod sessions;
 mod soak;
 mod support;
 mod system;
+mod today;
 mod traces;
 mod typing;
 mod unruly_viewers;

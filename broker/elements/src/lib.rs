@@ -8,6 +8,7 @@ pub mod build;
 pub mod diff;
 pub mod effect;
 pub mod outline;
+pub mod picture;
 pub mod raw;
 pub mod refs;
 pub mod select;

@@ -29,6 +29,8 @@ pub fn has_role(node: &Node, role: Role) -> bool {
     node.role == role
         || match role {
             Role::Window => node.role == Role::Dialog,
+            Role::Checkbox => node.role == Role::Switch,
+            Role::Switch => node.role == Role::Checkbox,
             Role::Dialog => node.role == Role::Alert,
             Role::MenuItem => node.role.is_menu_item() || node.role == Role::Option,
             Role::Menu => node.role == Role::MenuItem && node.opens_menu,

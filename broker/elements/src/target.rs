@@ -27,7 +27,7 @@ pub struct Identity {
 }
 
 fn row_of(node: &Found) -> Option<String> {
-    if !node.profile().placement.recycles_rows {
+    if !node.profile.placement.recycles_rows {
         return None;
     }
     let row = node.self_and_ancestors().filter(|above| above.is_row()).last()?;
@@ -96,10 +96,22 @@ pub fn label_of(node: &Found) -> Option<Found> {
     near.find(|label| label.role == Role::Label && !name.is_empty() && loose_name(&label.name) == name)
 }
 
+/// The part of an element that shows, and is the element's even if its position is as wrong as it may be.
+pub fn sure_part(node: &Found) -> Option<Rect> {
+    let (Rect { x, y, width, height }, doubt) = (node.visible?, node.doubt);
+    Some(Rect::new(x + doubt.x, y + doubt.y, width - 2 * doubt.x, height - 2 * doubt.y)).filter(|it| !it.is_empty())
+}
+
+/// An element that is no part of `node`, and that claims a point too.
+pub fn rival_at(node: &Found, point: Point) -> Option<Found> {
+    let is_rival = |other: &Found| other.role.is_control() && !other.is_or_contains(node) && !node.contains(other);
+    node.tree.stack_at(point, node.popup).into_iter().find(is_rival)
+}
+
 /// The points to try on an element, best first: a page's element may fill only a part of its rectangle. Those in
 /// `avoid` come last.
 pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
-    let Some(mut area) = node.visible else { return Vec::new() };
+    let Some(mut area) = sure_part(node) else { return Vec::new() };
     if is_shrunk(node) {
         // Its label has no element of its own, and usually starts where the element is.
         let steps = [(12, 8), (32, 8), (64, 10), (12, 16), (-16, 8), (32, 24)];
@@ -131,7 +143,7 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
 
 /// The modal dialog within the element's own window that keeps input from it.
 pub fn modal_over(node: &Found) -> Option<Found> {
-    let topmost = node.tree.all().rfind(|it| it.is(State::Modal) && it.role == Role::Dialog)?;
+    let topmost = node.tree.all().rfind(|it| it.is(State::Modal) && matches!(it.role, Role::Dialog | Role::Alert))?;
     (topmost.visible.is_some() && !topmost.is_or_contains(node)).then_some(topmost)
 }
 

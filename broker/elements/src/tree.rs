@@ -43,9 +43,11 @@ pub struct Scroller {
     pub viewport: Rect,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Node {
     pub id: NodeId,
+    /// Its window's, unless it is in a page that the window embeds.
+    pub profile: &'static Profile,
     pub role: Role,
     pub raw_role: RawRole,
     pub flags: Flags,
@@ -56,6 +58,8 @@ pub struct Node {
     pub states: Vec<State>,
     pub actions: Vec<String>,
     pub bounds: Option<Rect>,
+    /// By how many pixels its position may be wrong.
+    pub doubt: Point,
     /// The part of it that is not clipped away.
     pub visible: Option<Rect>,
     /// Its extents as the app gave them, before they were placed on screen.
@@ -81,6 +85,10 @@ pub struct Node {
 impl Node {
     pub fn is(&self, state: State) -> bool {
         self.states.contains(&state)
+    }
+
+    pub fn is_of_browser(&self) -> bool {
+        self.profile.reading.is_browser
     }
 
     pub fn is_on(&self) -> bool {
@@ -141,8 +149,9 @@ impl Tree {
     /// More out of view than is worth counting, such as the rest of a spreadsheet.
     pub const COUNTLESS: usize = 1_000_000;
 
+    /// Whether it is a browser's window, or embeds a browser's page.
     pub fn is_browser(&self) -> bool {
-        self.profile.reading.is_browser
+        self.nodes.iter().any(Node::is_of_browser)
     }
 
     /// Why the tree lacks some of what its reach includes.
@@ -159,7 +168,8 @@ impl Tree {
         let is_page = |(index, node): (usize, &Node)| {
             node.role == Role::Document && node.visible.is_some() && node.end > index + 1
         };
-        let expects_page = self.is_browser() && self.window.parent.is_none() && self.reach != Reach::Frame;
+        let expects_page =
+            self.profile.reading.is_browser && self.window.parent.is_none() && self.reach != Reach::Frame;
         expects_page && !self.nodes.iter().enumerate().any(is_page)
     }
 
@@ -234,7 +244,7 @@ impl Tree {
         if flagged.iter().any(|node| node.is_editable() && !node.is_in_page()) {
             flagged.retain(|node| !node.is_in_page());
         }
-        let may_only_be_current = |node: &Found| node.is_row() && self.profile.reading.current_rows_look_focused;
+        let may_only_be_current = |node: &Found| node.is_row() && node.profile.reading.current_rows_look_focused;
         flagged.sort_by_key(|node| (node.is(State::Focused), !may_only_be_current(node)));
         flagged
     }
@@ -262,10 +272,6 @@ impl Deref for Found {
 impl Found {
     pub fn window(&self) -> &WindowInfo {
         &self.tree.window
-    }
-
-    pub fn profile(&self) -> &'static Profile {
-        self.tree.profile
     }
 
     /// Nearest first.
@@ -299,7 +305,7 @@ impl Found {
 
     /// The outermost web page that it is drawn in.
     pub fn page(&self) -> Option<Self> {
-        if !self.tree.is_browser() || self.popup.is_some() {
+        if !self.is_of_browser() || self.popup.is_some() {
             return None;
         }
         self.ancestors().filter(|above| above.role == Role::Document).last()
@@ -310,12 +316,18 @@ impl Found {
     }
 
     pub fn is_spreadsheet_cell(&self) -> bool {
-        self.role == Role::Cell && self.profile().reading.has_spreadsheets
+        self.role == Role::Cell && self.profile.reading.has_spreadsheets
     }
 
-    /// Whether it is in a list that is drawn over the window, under a second combo box that has no bounds.
+    /// Whether it is in a menu or a list that is drawn over the window. A browser puts one under a second combo box,
+    /// which has no bounds.
     pub fn is_in_drawn_list(&self) -> bool {
-        self.visible.is_some() && self.ancestors().any(|above| above.role == Role::Combobox && above.bounds.is_none())
+        let is_drawn_list = |above: Self| match above.role {
+            Role::Combobox => above.bounds.is_none(),
+            Role::Menu | Role::Listbox => self.tree.bubbles.contains(&above.index),
+            _ => false,
+        };
+        self.visible.is_some() && self.ancestors().any(is_drawn_list)
     }
 
     /// Whether its menu, its list or its children show.

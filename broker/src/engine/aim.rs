@@ -13,7 +13,9 @@ use aquarium_protocols::{
     window::{WindowId, WindowInfo, WindowState},
 };
 
-use super::{Attempt, Driver, Target, hit_test::Verdict, input::Destination, not_actionable, settle::QUIET};
+use super::{
+    Attempt, Driver, Target, hit_test::Verdict, input::Destination, not_actionable, settle::QUIET, witness::Testimony,
+};
 use crate::policy::refusals;
 
 #[derive(Clone)]
@@ -63,9 +65,7 @@ impl Aim {
 
     pub(super) fn page(&self) -> Option<Found> {
         let element = self.element.as_ref()?;
-        element
-            .page()
-            .or_else(|| (element.role == Role::Document && element.tree.is_browser()).then(|| element.clone()))
+        element.page().or_else(|| (element.role == Role::Document && element.is_of_browser()).then(|| element.clone()))
     }
 
     pub(super) fn destination(&self) -> Destination {
@@ -220,7 +220,10 @@ impl Driver<'_> {
 
     /// The points of an element at which the compositor would give the pointer to its window or popup, best first.
     async fn exposed_points(&self, node: &Found, aiming: Aiming) -> Result<Vec<Point>> {
-        let mut points = target::points_on(node, aiming.avoid);
+        self.exposed(node, target::points_on(node, aiming.avoid)).await
+    }
+
+    async fn exposed(&self, node: &Found, mut points: Vec<Point>) -> Result<Vec<Point>> {
         let own = Some(own_hit(node));
         self.look(move |desktop| {
             points.retain(|point| desktop.hit(*point) == own);
@@ -230,10 +233,6 @@ impl Driver<'_> {
     }
 
     async fn reachable_point(&self, node: &Found, aiming: Aiming, tries: &mut Tries) -> Result<Attempt<Aim>> {
-        let points = self.exposed_points(node, aiming).await?;
-        if points.is_empty() {
-            return Ok(Attempt::NotYet(self.why_unexposed(node).await?));
-        }
         let aim = |point: Point, page_hit: Option<NodeId>| Aim {
             point,
             window: Some(node.window().clone()),
@@ -244,6 +243,25 @@ impl Driver<'_> {
             page_hit,
             needs_action: false,
         };
+        let mut points = self.exposed_points(node, aiming).await?;
+        match self.testimony(node, aiming.may_use_action).await {
+            Testimony::Bounds => {}
+            Testimony::Within(ink) if points.iter().any(|point| ink.contains(*point)) => {
+                points.retain(|point| ink.contains(*point))
+            }
+            Testimony::Within(ink) => points = self.exposed(node, vec![ink.centre()]).await?,
+            Testimony::Action => {
+                let point = node.visible.unwrap_or(node.window().bounds).centre();
+                return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, None) }));
+            }
+            Testimony::Unknown => {
+                let hint = "Use agent_perform; or take a screenshot, and act by x and y.";
+                return Ok(Attempt::NotYet(not_actionable(node, "cannot be seen to be where its app says", hint)));
+            }
+        }
+        if points.is_empty() {
+            return Ok(Attempt::NotYet(self.why_unexposed(node).await?));
+        }
         let is_shrunk = target::is_shrunk(node);
         let (mut probable, mut is_covered) = (None, false);
         for point in points {

@@ -35,6 +35,7 @@ impl Driver<'_> {
         let own: Vec<Found> = tree.find(&holder.id).iter().flat_map(Found::descendants).filter(is_option).collect();
         let is_in_open_list = |node: &Found| {
             (node.popup.is_some() && node.popup != holder.popup)
+                || node.is_in_drawn_list()
                 || node.ancestors().any(|it| it.role == Role::Combobox && it.bounds.is_none())
         };
         let opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
@@ -82,10 +83,12 @@ impl Driver<'_> {
             self.click_on(combo, Purpose::Preparation).await?;
         }
         let (mut watch, usually_by) = (self.watch(), Instant::now() + LIST_LAG);
-        let is_browser = combo.tree.is_browser();
+        let is_browser = combo.is_of_browser();
         loop {
             let options = self.options_of(combo).await?;
-            if options.iter().any(|it| it.presence == Presence::InView && (it.popup != combo.popup || is_browser)) {
+            if options.iter().any(|it| {
+                it.presence == Presence::InView && (it.popup != combo.popup || is_browser || it.is_in_drawn_list())
+            }) {
                 let option = named(combo, &options, name)?;
                 if option.visible.is_some() || !is_browser {
                     return self.click_on(&option, Purpose::Main).await;

@@ -67,7 +67,7 @@ impl Driver<'_> {
     async fn gains_focus(&self, node: &Found) -> Result<bool> {
         let (mut watch, usually_by) = (self.watch(), Instant::now() + FOCUS_LAG);
         while !self.has_focus(node).await? {
-            if !node.tree.is_browser() || !watch.next_while_lagging(usually_by, node.window()).await {
+            if !node.is_of_browser() || !watch.next_while_lagging(usually_by, node.window()).await {
                 return Ok(false);
             }
         }
@@ -82,7 +82,7 @@ impl Driver<'_> {
         let raised = self.refind(&Identity::of(&node)).await?.ok_or_else(lost)?;
         let node = self.reveal(&raised).await?.ok_or_else(lost)?;
         self.engine.set_highlight(None, node.visible);
-        let only_looks_focused = node.is_row() && node.profile().reading.current_rows_look_focused;
+        let only_looks_focused = node.is_row() && node.profile.reading.current_rows_look_focused;
         let is_elsewhere = only_looks_focused && node.tree.focused().is_some_and(|it| !it.is_row());
         if node.parent.is_none() || (!is_elsewhere && self.has_focus(&node).await?) {
             return Ok((node, false));
@@ -94,12 +94,12 @@ impl Driver<'_> {
     }
 
     async fn move_focus_to(&self, node: &Found) -> Result<bool> {
-        let (description, focusing) = (format!("focus {}", node.label()), node.profile().acting.focusing);
+        let (description, focusing) = (format!("focus {}", node.label()), node.profile.acting.focusing);
         let takes_keys = node.is_editable()
             || matches!(node.role, Role::Cell | Role::Terminal | Role::Document | Role::Canvas | Role::SpinButton);
         // On request, a page believes that it has the focus while the keys still go to the address bar.
         let needs_a_click =
-            node.is_spreadsheet_cell() || (takes_keys && node.tree.is_browser() && node.role != Role::Cell);
+            node.is_spreadsheet_cell() || (takes_keys && node.is_of_browser() && node.role != Role::Cell);
         let is_refused = node.is_in_page() && !node.flags.contains(Flags::FOCUSABLE);
         if focusing == Focusing::Request && !needs_a_click && !is_refused {
             let piece = self.piece(&description, &Effect::Nothing, Purpose::Preparation, Some(node.window()));

@@ -31,7 +31,7 @@ impl Driver<'_> {
     /// `None` if the page has gone.
     pub(super) async fn hit_test(&self, page: &Found, point: Point) -> Result<Option<Hit>> {
         let Some(point) = in_page_terms(page, point) else { return Ok(None) };
-        let (how, scale) = (&page.profile().acting.hit_test, self.engine.scale);
+        let (how, scale) = (&page.profile.acting.hit_test, self.engine.scale);
         let test = async |point: Point| self.ask(page, self.source().hit_test(page, point)).await;
         if how.wants_device_pixels && scale != 1.0 {
             // What is really there has the point within it, and is the smallest that does.
@@ -60,7 +60,7 @@ impl Driver<'_> {
         let began = tokio::time::Instant::now();
         let centre = page.visible.and_then(|area| in_page_terms(&page, area.centre())).unwrap_or_default();
         let catching_up = async {
-            if page.profile().acting.hit_test.guesses_first {
+            if page.profile.acting.hit_test.guesses_first {
                 let _ = self.source().hit_test(&page, centre).await;
             }
             if let Some(pid) = window.pid {
@@ -96,7 +96,7 @@ impl Driver<'_> {
             }
             return Ok(Verdict::Other((!is_anonymous).then(|| describe(role, &hit.name, None, &[]))));
         };
-        let is_coarse = node.profile().acting.hit_test.is_coarse && !matches!(node.role, Role::Button | Role::Link);
+        let is_coarse = node.profile.acting.hit_test.is_coarse && !matches!(node.role, Role::Button | Role::Link);
         // Words can be made transparent to the pointer, so that their holder gets the click.
         let is_its_holder =
             !node.role.is_control() && Some(around.index) == node.parent && around.role != Role::Document;

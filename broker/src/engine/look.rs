@@ -14,6 +14,7 @@ use aquarium_protocols::{
     role::Role,
     window::{WindowId, WindowInfo},
 };
+use futures_util::FutureExt;
 use tokio::time::Instant;
 
 use super::Driver;
@@ -111,6 +112,7 @@ impl Driver<'_> {
             windows: &windows,
             has_secret_focus: window.focused && is_typing_secret,
             is_companion: &is_companion,
+            capture: &|| self.picture_of(id).boxed_local(),
         };
         let reading = engine.reader.tree(&view, redraws, self.deadline.cutoff() - WRAP_UP);
         let reading = self.within(window, reading);
@@ -122,7 +124,9 @@ impl Driver<'_> {
             Err(_) if self.window(id).await?.is_none() => None,
             Err(fault) => return Err(unreadable(&window.label(), &fault)),
         };
-        let is_page = |node: &Found| node.role == Role::Document && node.visible.is_some() && node.popup.is_none();
+        let is_page = |node: &Found| {
+            node.role == Role::Document && node.is_of_browser() && node.visible.is_some() && node.popup.is_none()
+        };
         if let Some(page) = tree.iter().filter(|tree| tree.is_browser()).flat_map(Tree::all).find(is_page) {
             engine.pages.borrow_mut().insert(id, page);
         }
@@ -189,7 +193,7 @@ impl Driver<'_> {
     /// Whether the app itself shows dots. That a field was once sent a secret does not count.
     pub async fn hides_its_text(&self, field: &Found) -> Result<bool> {
         let now = self.ask(field, self.source().probe(field)).await?;
-        Ok(now.is_some_and(|now| content::hides_its_text(now.role, &field.actions, field.profile())))
+        Ok(now.is_some_and(|now| content::hides_its_text(now.role, &field.actions, field.profile)))
     }
 
     pub async fn text_length(&self, field: &Found) -> Result<Option<usize>> {

@@ -1,8 +1,8 @@
 //! Choosing a menu command by going through its menus.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
-use aquarium_elements::{Found, Presence, Reach, select};
+use aquarium_elements::{Found, Presence, Reach, Tree, select};
 use aquarium_protocols::{Code, Error, Result, role::Role, selector::Step, text::quote_short, window::WindowInfo};
 use tokio::time::Instant;
 
@@ -100,7 +100,7 @@ impl Driver<'_> {
         }
         let seems_a_command = item.role.is_menu_item()
             && !item.opens_menu
-            && item.profile().reading.reports_submenus
+            && item.profile.reading.reports_submenus
             && item.ancestors().next().is_some_and(|parent| parent.role != Role::MenuBar);
         if seems_a_command {
             let whole = self.tree(item.window().id, Reach::Everything).await?.and_then(|tree| tree.find(&item.id));
@@ -134,7 +134,9 @@ impl Driver<'_> {
 
     async fn close_menus(&self, window: &WindowInfo) -> Result<()> {
         for _ in 0..MAX_MENU_DEPTH {
-            if self.window(window.id).await?.is_none_or(|now| now.popups.len() <= window.popups.len()) {
+            let is_drawn = |tree: Rc<Tree>| tree.all().any(|it| it.role.is_menu_item() && it.is_in_drawn_list());
+            let has_new_popup = self.window(window.id).await?.is_some_and(|now| now.popups.len() > window.popups.len());
+            if !has_new_popup && !self.tree(window.id, Reach::InView).await?.is_some_and(is_drawn) {
                 break;
             }
             self.press_named("Escape", "close the menu".into(), Purpose::Preparation).await?;

@@ -28,6 +28,7 @@ mod value;
 mod wait;
 mod window_actions;
 pub mod windows;
+mod witness;
 
 use std::{
     cell::{Cell, RefCell},

@@ -12,6 +12,10 @@ const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open"];
 const EXPANDS: &[&str] = &["expand or contract", "expand", "collapse", "toggle"];
 const TOGGLES: &[&str] = &["toggle", "check", "uncheck"];
 
+pub(super) fn has_pressing_action(node: &Found) -> bool {
+    [TOGGLES, PRESSES].concat().iter().any(|name| node.has_action(name))
+}
+
 fn not_offered(node: &Found, action: &str) -> Error {
     let offered: Vec<&str> =
         ["focus", "scroll_to"].into_iter().chain(node.actions.iter().map(String::as_str)).collect();
@@ -59,15 +63,22 @@ impl Driver<'_> {
             ));
         }
         if node.role == Role::Button {
-            self.sleep_until(Instant::now() + node.profile().acting.action_delay, "for the button to act").await;
+            self.sleep_until(Instant::now() + node.profile.acting.action_delay, "for the button to act").await;
         }
         self.finish(Some(window)).await.map(Some)
     }
 
-    /// Stands in for a click on a tick box or a radio button that the pointer cannot reach.
+    /// Stands in for a click on an element that the pointer is not known to reach.
     pub(super) async fn press_by_action(&self, node: &Found) -> Result<()> {
-        let done = self.do_first_of(node, &[TOGGLES, &["select"], PRESSES].concat()).await?;
-        done.map(drop).ok_or_else(|| not_actionable(node, "is hidden from sight", "Click its label by x and y."))
+        let names = if node.is_in_page() { [TOGGLES, &["select"], PRESSES] } else { [PRESSES, TOGGLES, &[]] };
+        if self.do_first_of(node, &names.concat()).await?.is_some() {
+            return Ok(());
+        }
+        if node.is_in_page() {
+            return Err(not_actionable(node, "is hidden from sight", "Click its label by x and y."));
+        }
+        Box::pin(self.give_focus(&Target::known(node))).await?;
+        self.press_named("Space", format!("click {}", node.label()), Purpose::Main).await.map(drop)
     }
 
     async fn toggle(&self, node: Found) -> Result<(Found, Delivered)> {

@@ -301,7 +301,7 @@ impl Driver<'_> {
         let is_over_content = first.element.iter().flat_map(|it| it.self_and_ancestors()).any(|it| {
             it.role == Role::Document
                 || it.is_text_area()
-                || (it.role == Role::Table && !it.profile().placement.recycles_rows)
+                || (it.role == Role::Table && !it.profile.placement.recycles_rows)
         });
         let mut aim = first.clone();
         for done in (at_once..count).step_by(at_once as usize) {

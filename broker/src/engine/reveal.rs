@@ -48,7 +48,7 @@ impl Driver<'_> {
         if is_in_view(node) || node.presence == Presence::InClosedMenu {
             return Ok(Some(node.clone()));
         }
-        let is_browser = node.tree.is_browser();
+        let is_browser = node.is_of_browser();
         let mut now = Some(node.clone());
         if is_browser {
             self.scroll_page(node, Request::ScrollIntoView(Edge::Nearest)).await?;

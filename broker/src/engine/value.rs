@@ -42,7 +42,7 @@ fn shows_number(text: &str, number: f64) -> bool {
 }
 
 pub(super) fn has_tick_box(cell: &Found) -> bool {
-    let by_action = cell.has_action("toggle") && !cell.profile().acting.toggle_selects;
+    let by_action = cell.has_action("toggle") && !cell.profile.acting.toggle_selects;
     by_action || cell.is_on() || cell.flags.contains(Flags::CHECKABLE)
 }
 
@@ -84,7 +84,7 @@ impl Driver<'_> {
         let (mut watch, usually_by) = (self.watch(), Instant::now() + READ_BACK_LAG);
         let identity = Identity::of(node);
         // A recycled row's object may belong to another row by now.
-        let is_recycled = node.profile().placement.recycles_rows && node.self_and_ancestors().any(|it| it.is_row());
+        let is_recycled = node.profile.placement.recycles_rows && node.self_and_ancestors().any(|it| it.is_row());
         loop {
             let followed = if is_recycled { self.refind(&identity).await? } else { None };
             let Some(now) = (if followed.is_some() { followed } else { self.reread(node).await? }) else {
@@ -165,12 +165,12 @@ impl Driver<'_> {
 
     pub async fn set_text(&self, mut node: Found, text: &str) -> Result<(Found, Delivered)> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        if text.contains('\n') && !node.is_multi_line() && node.profile().reading.describes_fields {
+        if text.contains('\n') && !node.is_multi_line() && node.profile.reading.describes_fields {
             let message = format!("{} holds one line, and the value has several", node.label());
             return Err(Error::invalid(message, "To press Enter after it, use agent_key."));
         }
         // A browser ignores the request, or only claims to follow it.
-        let by_request = !node.tree.is_browser() && (text.contains(['\n', '\t']) || text.len() > MAX_TYPED_BYTES);
+        let by_request = !node.is_of_browser() && (text.contains(['\n', '\t']) || text.len() > MAX_TYPED_BYTES);
         if !by_request || !self.set_by_request(&node, Request::SetText(text.clone())).await? {
             node = self.retype(&node, &text).await?;
         }
@@ -225,7 +225,7 @@ impl Driver<'_> {
             let hint = format!("Give {} to {}.", number_text(low), number_text(high));
             return Err(Error::invalid(format!("{value} is out of range for {}", node.label()), hint));
         }
-        let is_typed = node.tree.is_browser() && node.role == Role::SpinButton;
+        let is_typed = node.is_of_browser() && node.role == Role::SpinButton;
         // With no range, the number may be a mere slot that gives back whatever is put in it. The text is the truth.
         let goes_by_text = range.is_none() && !is_typed;
         let start = before.map_or(number, |before| before.value);
@@ -239,7 +239,7 @@ impl Driver<'_> {
         }
         if is_typed {
             self.retype(&node, value.trim()).await?;
-        } else if node.profile().acting.slides_by_keys {
+        } else if node.profile.acting.slides_by_keys {
             self.slide_by_keys(&node, start, number).await?;
         } else {
             self.set_by_request(&node, Request::SetNumber(number)).await?;

@@ -8,10 +8,12 @@ use std::fmt;
 use aquarium_elements::{
     Found, NodeId,
     build::Scene,
+    picture::Picture,
     raw::{Flags, RawRole, RawTree, Text},
 };
 use aquarium_protocols::{Error, Point, Rect, window::WindowInfo};
 use async_trait::async_trait;
+use futures_util::future::LocalBoxFuture;
 pub use reader::Reader;
 use tokio::time::Instant;
 
@@ -43,6 +45,8 @@ pub struct View<'a> {
     pub has_secret_focus: bool,
     /// Whether another process belongs to the window's app.
     pub is_companion: &'a dyn Fn(u32) -> bool,
+    /// Takes a picture of the window, where that can be had.
+    pub capture: &'a dyn Fn() -> LocalBoxFuture<'a, Option<Picture>>,
 }
 
 /// One element, asked about afresh.
@@ -113,7 +117,7 @@ pub trait Source {
     async fn actions(&self, node: &Found) -> Reply<Vec<String>>;
     async fn label(&self, node: &Found) -> Reply<Option<NodeId>>;
     async fn url(&self, document: &Found) -> Reply<String>;
-    /// The point is in the app's own screen coordinates.
+    /// The point is in the coordinates that `within` was read in.
     async fn hit_test(&self, within: &Found, point: Point) -> Reply<Hit>;
 
     /// False if the app refuses.

@@ -2,7 +2,12 @@
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 
-use aquarium_elements::{Gap, Reach, Tree, build::build, raw::RawTree, toolkit};
+use aquarium_elements::{
+    Gap, Reach, Tree,
+    build::{build, needs_picture},
+    raw::RawTree,
+    toolkit,
+};
 use aquarium_protocols::window::{WindowId, WindowInfo};
 use tokio::time::Instant;
 
@@ -78,7 +83,8 @@ impl Reader {
     async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<Tree>> {
         let Some(raw) = self.source.read(view, deadline).await? else { return Ok(None) };
         record(view, &raw);
-        Ok(build(&raw, &view.scene))
+        let picture = if needs_picture(&raw, &view.scene) { (view.capture)().await } else { None };
+        Ok(build(&raw, &view.scene, picture.as_ref()))
     }
 
     fn note_readiness(&self, window: &WindowInfo, tree: Option<&mut Tree>) {

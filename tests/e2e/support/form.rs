@@ -16,10 +16,23 @@ pub enum Kit {
     Qt,
     Chromium,
     Firefox,
+    // These need the Debian 13 root.
+    Adwaita,
+    Gtk2,
+    Qt6,
+    QtQuick,
+    Swing,
+    WebKit,
     /// Not the form, but a window that logs raw input.
     Probe,
     /// Two buttons that change places at the worst moment.
     Shifty,
+}
+
+impl Kit {
+    pub fn is_page(self) -> bool {
+        matches!(self, Self::Chromium | Self::Firefox | Self::WebKit)
+    }
 }
 
 pub const BROWSERS: [Kit; 2] = [Kit::Chromium, Kit::Firefox];
@@ -55,7 +68,7 @@ pub fn quiet_firefox(world: &World, url: &str) -> Vec<String> {
     ["firefox-esr", "--offline", "--profile", &world.path("firefox"), url].map(Into::into).into()
 }
 
-fn script(name: &str) -> Vec<String> {
+pub fn script(name: &str) -> Vec<String> {
     vec!["/usr/bin/python3".into(), in_repo("tests/apps").join(name).display().to_string()]
 }
 
@@ -68,6 +81,7 @@ pub fn scene_command(kit: Kit, scene: &str) -> Vec<String> {
 fn browser(world: &World, kit: Kit, url: &str) -> Vec<String> {
     match kit {
         Kit::Firefox => quiet_firefox(world, url),
+        Kit::WebKit => [script("webkit_form.py"), vec![url.into()]].concat(),
         _ => QUIET_CHROMIUM.iter().copied().chain([url]).map(Into::into).collect(),
     }
 }
@@ -82,14 +96,19 @@ pub struct Form {
 
 impl Form {
     pub fn open(world: &World, agent: &mut Agent, kit: Kit, env: &[&str]) -> Self {
-        let (url, posts) = if matches!(kit, Kit::Chromium | Kit::Firefox) { serve_page() } else { Default::default() };
+        let (url, posts) = if kit.is_page() { serve_page() } else { Default::default() };
         let command = match kit {
             Kit::Gtk3 => script("gtk3_form.py"),
             Kit::Gtk4 => script("gtk4_form.py"),
             Kit::Qt => script("qt_form.py"),
             Kit::Probe => script("probe.py"),
             Kit::Shifty => script("shifty.py"),
-            Kit::Chromium | Kit::Firefox => browser(world, kit, &url),
+            Kit::Gtk2 => script("gtk2_form.py"),
+            Kit::Qt6 => [script("qt_form.py"), vec!["6".into()]].concat(),
+            Kit::QtQuick => script("qt_quick_form.py"),
+            Kit::Swing => vec!["java".into(), in_repo("tests/apps/SwingForm.java").display().to_string()],
+            Kit::Adwaita => panic!("it has only scenes"),
+            Kit::Chromium | Kit::Firefox | Kit::WebKit => browser(world, kit, &url),
         };
         Self::run(world, agent, command, env, posts)
     }
@@ -97,7 +116,7 @@ impl Form {
     /// A small window with one trap: a function of `tests/apps/*_scenes.py` with its arguments, or a file of
     /// `tests/apps/pages`.
     pub fn scene(world: &World, agent: &mut Agent, kit: Kit, scene: &str) -> Self {
-        if matches!(kit, Kit::Chromium | Kit::Firefox) {
+        if kit.is_page() {
             let (origin, posts) = serve_page();
             return Self::run(world, agent, browser(world, kit, &format!("{origin}{scene}.html")), &[], posts);
         }

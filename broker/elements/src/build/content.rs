@@ -3,7 +3,7 @@
 use aquarium_protocols::{element::State, role::Role};
 
 use super::{
-    Layout, Place,
+    Place,
     flatten::Branch,
     vocabulary::{self, number_text},
 };
@@ -34,6 +34,15 @@ pub fn clean_name(name: &str, profile: &Profile) -> String {
     (profile.reading.clean_name)(name.replace(['\u{feff}', EMBEDDED], "").trim()).into()
 }
 
+/// `Save As`, from `Save &As`. Two marks stand for one, and one before a space for itself.
+pub fn without_access_key(name: &str, mark: char) -> String {
+    let (mut plain, mut rest) = (String::new(), name.chars().peekable());
+    while let Some(c) = rest.next() {
+        plain.push(if c == mark { rest.next_if(|next| !next.is_whitespace()).unwrap_or(c) } else { c });
+    }
+    plain
+}
+
 fn is_field(role: Role) -> bool {
     matches!(role, Role::Textbox | Role::Combobox | Role::Slider | Role::SpinButton | Role::ProgressBar | Role::Listbox)
 }
@@ -46,29 +55,35 @@ fn takes_hint(role: Role) -> bool {
     role.is_control() && !matches!(role, Role::Cell | Role::ListItem)
 }
 
-pub fn needs_hint(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
-    let may_be_stop_button = !place.ancestry.in_page && profile.reading.stop_button.is_some_and(|it| raw.name == it.0);
-    may_be_stop_button || (takes_hint(place.role) && name(raw, place, profile).is_empty())
+pub fn needs_hint(raw: &RawNode, place: &Place) -> bool {
+    let may_be_stop_button =
+        !place.ancestry.in_page && place.profile.reading.stop_button.is_some_and(|it| raw.name == it.0);
+    may_be_stop_button || (takes_hint(place.role) && name(raw, place).is_empty())
 }
 
-fn own_name(raw: &RawNode, place: &Place, profile: &Profile) -> String {
-    let name = clean_name(&raw.name, profile);
+fn own_name(raw: &RawNode, place: &Place) -> String {
+    let mut name = clean_name(&raw.name, place.profile);
+    if let Some(mark) = place.profile.reading.access_key_mark.filter(|_| place.role.is_menu_item()) {
+        name = without_access_key(&name, mark);
+    }
     match place.role {
-        Role::Label if place.ancestry.in_page && profile.reading.labels_repeat_values => String::new(),
-        role if role.is_menu_item() && !place.ancestry.in_page => (profile.reading.clean_menu_item_name)(&name).into(),
+        Role::Label if place.ancestry.in_page && place.profile.reading.labels_repeat_values => String::new(),
+        role if role.is_menu_item() && !place.ancestry.in_page => {
+            (place.profile.reading.clean_menu_item_name)(&name).into()
+        }
         _ => name,
     }
 }
 
-fn is_named_after_choice(place: &Place, profile: &Profile) -> bool {
-    place.role == Role::Combobox && profile.reading.names_combo_after_choice
+fn is_named_after_choice(place: &Place) -> bool {
+    place.role == Role::Combobox && place.profile.reading.names_combo_after_choice
 }
 
-fn name(raw: &RawNode, place: &Place, profile: &Profile) -> String {
-    let own = own_name(raw, place, profile);
-    let prefers_label = !raw.label.is_empty() && (own.is_empty() || is_named_after_choice(place, profile));
-    let name = if prefers_label { clean_name(&raw.label, profile) } else { own };
-    if name.is_empty() && takes_hint(place.role) { clean_name(&raw.hint, profile) } else { name }
+fn name(raw: &RawNode, place: &Place) -> String {
+    let own = own_name(raw, place);
+    let prefers_label = !raw.label.is_empty() && (own.is_empty() || is_named_after_choice(place));
+    let name = if prefers_label { clean_name(&raw.label, place.profile) } else { own };
+    if name.is_empty() && takes_hint(place.role) { clean_name(&raw.hint, place.profile) } else { name }
 }
 
 /// Whether the app itself draws dots for the text.
@@ -76,34 +91,35 @@ pub fn hides_its_text(role: RawRole, actions: &[String], profile: &Profile) -> b
     role == RawRole::PasswordText || actions.iter().any(|action| Some(&**action) == profile.reading.password_action)
 }
 
-pub fn is_password(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
+pub fn is_password(raw: &RawNode, place: &Place) -> bool {
     let is_named_so = || {
-        let name = name(raw, place, profile).to_lowercase();
+        let name = name(raw, place).to_lowercase();
         PASSWORD_WORDS.iter().any(|word| name.contains(word))
     };
     place.role == Role::Textbox
-        && (hides_its_text(raw.role, &raw.actions, profile) || (profile.reading.leaks_passwords && is_named_so()))
+        && (hides_its_text(raw.role, &raw.actions, place.profile)
+            || (place.profile.reading.leaks_passwords && is_named_so()))
 }
 
 /// Whether an object with no name is named by its text.
-fn is_named_by_text(raw: &RawNode, place: &Place, profile: &Profile) -> bool {
+fn is_named_by_text(raw: &RawNode, place: &Place) -> bool {
     let holds_text = place.role.is_static_text()
         || matches!(place.role, Role::Generic | Role::ListItem | Role::Status | Role::Alert)
         || (place.ancestry.in_page && matches!(place.role, Role::Region | Role::Article));
-    let has_runs = place.ancestry.in_page && profile.reading.has_text_runs;
-    holds_text && !has_runs && name(raw, place, profile).is_empty()
+    let has_runs = place.ancestry.in_page && place.profile.reading.has_text_runs;
+    holds_text && !has_runs && name(raw, place).is_empty()
 }
 
-pub fn needed(raw: &RawNode, place: &Place, profile: &Profile) -> Content {
+pub fn needed(raw: &RawNode, place: &Place) -> Content {
     let has_text = raw.interfaces.contains(Interfaces::TEXT);
     let has_value = raw.interfaces.contains(Interfaces::VALUE);
     match place.role {
         _ if raw.is_secret => Content::Nothing,
         Role::Textbox | Role::Terminal | Role::Cell if has_text => Content::Text,
         Role::Slider | Role::SpinButton | Role::ProgressBar if has_value => Content::Number,
-        Role::Combobox if profile.reading.choice_lookup != ChoiceLookup::Name => Content::Choice,
-        _ if has_value && profile.placement.recycles_rows && is_scroll_bar_part(place) => Content::Maximum,
-        _ if has_text && is_named_by_text(raw, place, profile) => Content::Text,
+        Role::Combobox if place.profile.reading.choice_lookup != ChoiceLookup::Name => Content::Choice,
+        _ if has_value && place.profile.placement.recycles_rows && is_scroll_bar_part(place) => Content::Maximum,
+        _ if has_text && is_named_by_text(raw, place) => Content::Text,
         _ => Content::Nothing,
     }
 }
@@ -112,21 +128,22 @@ fn is_scroll_bar_part(place: &Place) -> bool {
     place.role == Role::ScrollBar || place.ancestry.parent == RawRole::ScrollBar
 }
 
-fn value(raw: &RawNode, place: &Place, profile: &Profile) -> Option<String> {
+fn value(raw: &RawNode, place: &Place) -> Option<String> {
     match place.role {
         _ if raw.is_secret => None,
         Role::Textbox | Role::Terminal | Role::Cell => raw.text.as_ref().map(|text| text.text.clone()),
         Role::Slider | Role::SpinButton | Role::ProgressBar => raw.number.map(number_text),
         Role::Combobox => {
-            let choice = raw.choice.as_ref().map(|choice| clean_name(choice, profile)).filter(|it| !it.is_empty());
-            choice.or_else(|| is_named_after_choice(place, profile).then(|| own_name(raw, place, profile)))
+            let choice =
+                raw.choice.as_ref().map(|choice| clean_name(choice, place.profile)).filter(|it| !it.is_empty());
+            choice.or_else(|| is_named_after_choice(place).then(|| own_name(raw, place)))
         }
         _ => None,
     }
 }
 
-fn node(raw: &RawNode, place: &Place, profile: &Profile) -> Node {
-    let mut states = vocabulary::states(raw.role, place.role, raw.flags, profile);
+fn node(raw: &RawNode, place: &Place) -> Node {
+    let mut states = vocabulary::states(raw.role, place.role, raw.flags, place.profile);
     if place.presence != Presence::InView {
         states.push(State::Offscreen);
     }
@@ -137,12 +154,14 @@ fn node(raw: &RawNode, place: &Place, profile: &Profile) -> Node {
     let is_loading = raw.role == RawRole::DocumentWeb && raw.flags.contains(Flags::BUSY) && place.visible.is_some();
     let mut node = Node {
         id: raw.id.clone(),
+        profile: place.profile,
+        doubt: place.doubt,
         role: place.role,
         raw_role: raw.role,
         flags: raw.flags,
-        name: name(raw, place, profile),
+        name: name(raw, place),
         raw_name: raw.name.clone(),
-        value: value(raw, place, profile),
+        value: value(raw, place),
         states,
         actions: raw.actions.clone(),
         bounds: place.bounds,
@@ -160,9 +179,9 @@ fn node(raw: &RawNode, place: &Place, profile: &Profile) -> Node {
         end: 0,
     };
     if let Some(text) = &raw.text
-        && is_named_by_text(raw, place, profile)
+        && is_named_by_text(raw, place)
     {
-        node.name = clean_name(&text.text, profile);
+        node.name = clean_name(&text.text, place.profile);
         if node.role == Role::Generic && !node.name.is_empty() {
             node.role = Role::Text;
         }
@@ -171,9 +190,9 @@ fn node(raw: &RawNode, place: &Place, profile: &Profile) -> Node {
 }
 
 /// Makes an element of an object. Its children may supply its name or its value.
-pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, layout: &Layout) -> Branch {
-    let (profile, role) = (layout.profile, place.role);
-    let mut branch = Branch { node: node(raw, place, profile), children, scrollers: Vec::new(), maximum: raw.maximum };
+pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Branch {
+    let (profile, role) = (place.profile, place.role);
+    let mut branch = Branch { node: node(raw, place), children, scrollers: Vec::new(), maximum: raw.maximum };
     if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
         branch.node.name = inner_text(&branch);
     }

@@ -10,11 +10,11 @@ use aquarium_protocols::{
     window::{Frame, Frames},
 };
 
-use super::Scene;
+use super::{Scene, padding::Correction};
 use crate::{
     Reach,
     raw::{Coordinates, RawNode},
-    toolkit::{PopupOrigin, Profile},
+    toolkit::{self, PopupOrigin, Profile},
 };
 
 /// Where the positions in one part of a tree count from.
@@ -27,6 +27,8 @@ pub struct Anchor {
     units: f64,
     /// Which of the window's popups this part is drawn in.
     pub(super) popup: Option<usize>,
+    /// By how many screen pixels `origin` may be wrong.
+    pub(super) doubt: Point,
 }
 
 /// Places the objects of one window.
@@ -37,7 +39,7 @@ pub struct Layout {
     pub(super) window_bounds: Rect,
     pub(super) base: Anchor,
     popups: Vec<Frame>,
-    scale: f64,
+    pub(super) scale: f64,
     /// The toolkit's positions are those of the screen.
     is_exact: bool,
     used_popups: RefCell<Vec<usize>>,
@@ -86,12 +88,30 @@ impl Layout {
             reach: scene.reach,
             screen: scene.screen,
             window_bounds: scene.window.bounds,
-            base: Anchor { coordinates, origin, units, popup: None },
+            base: Anchor { coordinates, origin, units, popup: None, doubt: Point::default() },
             popups,
             scale: scene.scale,
             is_exact,
             used_popups: RefCell::default(),
         }
+    }
+
+    /// The window's, unless the object belongs to a toolkit that the window embeds.
+    pub fn profile_of(&self, node: &RawNode) -> &'static Profile {
+        toolkit::embedding(&node.id).unwrap_or(self.profile)
+    }
+
+    pub(super) fn corrected(&self, anchor: Anchor, Correction { shift, doubt }: Correction) -> Anchor {
+        Anchor {
+            origin: anchor.origin.plus(scaled_point(shift, 1.0 / self.scale)),
+            doubt: anchor.doubt.plus(doubt),
+            ..anchor
+        }
+    }
+
+    /// The anchor for an embedded toolkit, which counts from the corner of the widget that holds it.
+    pub(super) fn embedded_in(&self, anchor: Anchor, coordinates: Coordinates, holder: Rect) -> Anchor {
+        Anchor { coordinates, origin: scaled_point(holder.origin(), 1.0 / self.scale), ..anchor }
     }
 
     fn logical(anchor: Anchor, extents: Rect) -> Rect {
@@ -133,7 +153,7 @@ impl Layout {
         Some(if self.is_exact {
             Anchor { popup: Some(index), ..self.base }
         } else {
-            Anchor { coordinates: Coordinates::Window, origin, units: 1.0, popup: Some(index) }
+            Anchor { coordinates: Coordinates::Window, origin, units: 1.0, popup: Some(index), ..self.base }
         })
     }
 
@@ -154,7 +174,7 @@ impl Layout {
             PopupOrigin::Container => popup.surface.origin().minus(extents.origin()),
             PopupOrigin::Window => anchor.origin.plus(self.slide_of(popup, placed)),
         };
-        Some(Anchor { origin, popup: Some(index), ..anchor })
+        Some(Anchor { origin, popup: Some(index), doubt: Point::default(), ..anchor })
     }
 
     /// How far the compositor has slid a popup to keep it on screen, which the toolkit may not know.

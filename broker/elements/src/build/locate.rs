@@ -1,6 +1,6 @@
 //! Decides, for one object, where it is and whether it is in view.
 
-use aquarium_protocols::{Rect, role::Role};
+use aquarium_protocols::{Point, Rect, role::Role};
 
 use super::{
     Anchor, Layout,
@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Presence, Reach,
     raw::{Coordinates, Flags, RawNode, RawRole},
-    toolkit::PopupOrigin,
+    toolkit::{PopupOrigin, Profile},
 };
 
 /// What an object inherits from its ancestors.
@@ -26,17 +26,21 @@ pub struct Scope {
     in_open_combo: bool,
     /// A top-level object that is no window, and so must be a popup to count.
     is_loose: bool,
+    /// Its parent belongs to an embedded toolkit.
+    is_embedded: bool,
 }
 
 /// Where an object is.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Place {
+    pub profile: &'static Profile,
     pub role: Role,
     pub ancestry: Ancestry,
     pub visible: Option<Rect>,
     /// The scope of its children.
     pub inner: Scope,
     pub(super) bounds: Option<Rect>,
+    pub(super) doubt: Point,
     pub(super) reported: Option<(Coordinates, Rect)>,
     pub(super) popup: Option<Rect>,
     pub(super) presence: Presence,
@@ -76,6 +80,7 @@ impl Layout {
             presence: Presence::InView,
             in_open_combo: false,
             is_loose: false,
+            is_embedded: false,
         }
     }
 
@@ -90,7 +95,8 @@ impl Layout {
     fn is_showing(&self, node: &RawNode, scope: Scope) -> bool {
         // A notebook may hide its tabs, and still shows the page of the one that is selected.
         let is_current_page = scope.ancestry.parent == RawRole::PageTabList && node.flags.contains(Flags::SELECTED);
-        let claims_to_show = is_current_page || (self.profile.placement.is_showing)(node.flags, scope.ancestry.parent);
+        let claims_to_show =
+            is_current_page || (self.profile_of(node).placement.is_showing)(node.flags, scope.ancestry.parent);
         scope.depth == 0 || (claims_to_show && scope.presence == Presence::InView && !node.has_stale_extents)
     }
 
@@ -98,7 +104,7 @@ impl Layout {
     fn may_scroll_in(&self, node: &RawNode, scope: Scope) -> bool {
         let is_in_list = matches!(scope.ancestry.parent, RawRole::List | RawRole::Table | RawRole::Tree);
         let has_size = || node.extents(scope.anchor.coordinates).is_some_and(|extents| !extents.is_empty());
-        let only_looks_hidden = self.profile.placement.scrolled_rows_look_hidden && is_in_list && has_size();
+        let only_looks_hidden = self.profile_of(node).placement.scrolled_rows_look_hidden && is_in_list && has_size();
         scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden)
     }
 
@@ -119,7 +125,8 @@ impl Layout {
 
     pub fn locate(&self, node: &RawNode, scope: Scope) -> Result<Place, Dropped> {
         self.check_shows(node, scope)?;
-        let role = vocabulary::role(node.role, node.flags, scope.ancestry);
+        let profile = self.profile_of(node);
+        let role = vocabulary::role((profile.reading.true_role)(node.role, scope.ancestry), node.flags, scope.ancestry);
         let anchor = self.anchor_for(node, scope);
         let is_popup = anchor.popup != scope.anchor.popup;
         if scope.is_loose && !is_popup {
@@ -140,6 +147,8 @@ impl Layout {
             self.note_used(anchor);
         }
         let mut place = Place {
+            profile,
+            doubt: anchor.doubt,
             role,
             ancestry: scope.ancestry,
             visible,
@@ -155,12 +164,22 @@ impl Layout {
 
     pub fn reads_children(&self, node: &RawNode, place: &Place) -> bool {
         let is_closed = place.inner.presence == Presence::InClosedMenu && self.reach != Reach::Everything;
-        self.reach != Reach::Frame && !is_closed && !(self.profile.reading.is_leaf)(node.role)
+        self.reach != Reach::Frame
+            && !is_closed
+            && !(place.profile.reading.is_leaf)((place.profile.reading.true_role)(node.role, place.ancestry))
+    }
+
+    /// Where an object is reported to be, unless it lies apart from its parent or is another toolkit's.
+    pub(super) fn bounds_within(&self, node: &RawNode, scope: Scope) -> Option<Rect> {
+        let is_apart = self.anchor_for(node, scope).popup != scope.anchor.popup
+            || self.profile_of(node).reading.embedded_as.is_some();
+        let extents = self.usable_extents(node, scope).filter(|extents| !extents.is_empty() && !is_apart)?;
+        Some(self.on_screen(scope.anchor, extents))
     }
 
     fn usable_extents(&self, node: &RawNode, scope: Scope) -> Option<Rect> {
         let is_stale = node.has_stale_extents
-            || (self.profile.placement.recycles_rows
+            || (self.profile_of(node).placement.recycles_rows
                 && scope.presence == Presence::ScrolledAway
                 && scope.holder.is_empty());
         let is_somewhere = self.is_showing(node, scope) || self.may_scroll_in(node, scope);
@@ -175,7 +194,7 @@ impl Layout {
         is_visible: bool,
         scope: Scope,
     ) -> Result<Presence, Dropped> {
-        let (placement, Ancestry { in_combo, in_page, .. }) = (&self.profile.placement, scope.ancestry);
+        let (placement, Ancestry { in_combo, in_page, .. }) = (&self.profile_of(node).placement, scope.ancestry);
         if placement.has_undrawn_menu_bar && role == Role::MenuBar && bounds.is_none() {
             return Err(Dropped::Undrawn);
         }
@@ -213,12 +232,16 @@ impl Layout {
     }
 
     fn anchor_for(&self, node: &RawNode, scope: Scope) -> Anchor {
+        let (profile, ancestry) = (self.profile_of(node), scope.ancestry);
+        let placement = &profile.placement;
+        if profile.reading.embedded_as.is_some() && !scope.is_embedded {
+            return self.embedded_in(scope.anchor, placement.coordinates, scope.holder);
+        }
         let Some(extents) = self.usable_extents(node, scope) else { return scope.anchor };
-        let (placement, ancestry) = (&self.profile.placement, scope.ancestry);
         let looks_like_popup = scope.is_loose
             || matches!(node.role, RawRole::Menu | RawRole::PopupMenu | RawRole::ToolTip | RawRole::Window)
             || (ancestry.in_combo && matches!(node.role, RawRole::List | RawRole::ListBox))
-            || (placement.popup_role == Some(node.role) && scope.depth > 1);
+            || (placement.popup_roles.contains(&node.role) && scope.depth > 1);
         let may_be_popup = scope.depth > 0 && (scope.is_loose || placement.popup_origin != PopupOrigin::Surface);
         if looks_like_popup
             && may_be_popup
@@ -230,19 +253,27 @@ impl Layout {
             RawRole::MenuItem if scope.in_open_combo && ancestry.in_page && scope.anchor.popup.is_none() => {
                 self.popup_around(scope.anchor, extents)
             }
-            RawRole::DocumentWeb if !ancestry.in_page => self.in_page(scope.anchor, extents, scope.holder),
+            RawRole::DocumentWeb if !ancestry.in_page && !scope.is_embedded => {
+                self.in_page(scope.anchor, extents, scope.holder)
+            }
             _ if placement.content_ignores_bars => self.aligned_with_holder(scope.anchor, extents, scope.holder),
             _ => scope.anchor,
         }
     }
 
     fn inner_scope(&self, node: &RawNode, place: &Place, scope: Scope) -> Scope {
-        let placement = &self.profile.placement;
+        let placement = &place.profile.placement;
         let in_page = scope.ancestry.in_page || node.role == RawRole::DocumentWeb;
         let is_combo = node.role == RawRole::ComboBox;
         let scrolls = in_page
             || matches!(place.role, Role::Table | Role::Tree | Role::List | Role::Listbox)
             || matches!(node.role, RawRole::ScrollPane | RawRole::Viewport);
+        let is_embedding = place.profile.reading.embedded_as.is_some() && !scope.is_embedded;
+        let scope = if is_embedding {
+            Scope { clip: scope.holder.intersection(scope.clip).unwrap_or_default(), ..scope }
+        } else {
+            scope
+        };
         let clips =
             if scope.depth == 0 { placement.window_clips } else { (placement.clips)(node.role, place.role, in_page) };
         // What is inside a row with stale extents is nowhere either.
@@ -257,6 +288,7 @@ impl Layout {
             presence: place.presence,
             in_open_combo: scope.in_open_combo || (is_combo && node.flags.contains(Flags::EXPANDED)),
             is_loose: false,
+            is_embedded: place.profile.reading.embedded_as.is_some(),
         };
         let opens_next_popup = placement.popup_origin == PopupOrigin::Surface
             && node.role == RawRole::Menu

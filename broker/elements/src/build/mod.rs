@@ -6,6 +6,8 @@ pub mod content;
 mod flatten;
 mod layout;
 mod locate;
+mod overlays;
+pub mod padding;
 mod rows;
 pub mod vocabulary;
 
@@ -22,7 +24,12 @@ pub use rows::overlap;
 use serde::{Deserialize, Serialize};
 
 use self::flatten::Branch;
-use crate::{Gap, Reach, Tree, raw::RawTree, toolkit};
+use crate::{
+    Gap, Reach, Tree,
+    picture::Picture,
+    raw::{RawNode, RawTree},
+    toolkit,
+};
 
 /// What is known of a window apart from its tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,11 +42,17 @@ pub struct Scene {
     pub reach: Reach,
 }
 
-/// `None` if the raw tree lacks the window's own object.
-pub fn build(raw: &RawTree, scene: &Scene) -> Option<Tree> {
+/// Whether the positions in a raw tree have to be corrected from the window's pixels.
+pub fn needs_picture(raw: &RawTree, scene: &Scene) -> bool {
+    toolkit::named(&raw.toolkit).placement.may_omit_padding && scene.reach != Reach::Frame && padding::is_omitted(raw)
+}
+
+/// `None` if the raw tree lacks the window's own object. `picture` is the window's, and counts only if [`needs_picture`].
+pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<Tree> {
     let profile = toolkit::named(&raw.toolkit);
     let layout = Layout::new(scene, profile, raw.nodes.get(raw.frame)?);
-    let mut builder = Builder { raw, layout: &layout, places: vec![None; raw.nodes.len()], out_of_view: 0 };
+    let (omits_padding, places) = (needs_picture(raw, scene), vec![None; raw.nodes.len()]);
+    let mut builder = Builder { raw, layout: &layout, omits_padding, picture, places, out_of_view: 0 };
     let mut root = builder.branch(raw.frame, layout.root_scope())?;
     if scene.reach != Reach::Frame {
         for bubble in &raw.bubbles {
@@ -60,7 +73,8 @@ pub fn build(raw: &RawTree, scene: &Scene) -> Option<Tree> {
     let is_bubble = |index: &usize| {
         raw.bubbles.iter().flat_map(|bubble| raw.nodes.get(*bubble)).any(|it| it.id == nodes[*index].id)
     };
-    let bubbles = (0..nodes.len()).filter(is_bubble).collect();
+    let mut bubbles: Vec<usize> = (0..nodes.len()).filter(is_bubble).collect();
+    bubbles.extend(overlays::mark(&mut nodes));
     let out_of_view = builder.out_of_view;
     Some(Tree { window: scene.window.clone(), profile, reach: scene.reach, nodes, bubbles, out_of_view })
 }
@@ -68,6 +82,8 @@ pub fn build(raw: &RawTree, scene: &Scene) -> Option<Tree> {
 struct Builder<'a> {
     raw: &'a RawTree,
     layout: &'a Layout,
+    omits_padding: bool,
+    picture: Option<&'a Picture>,
     /// By raw index, with the index of the parent that it was placed under.
     places: Vec<Option<(Place, Option<usize>)>>,
     out_of_view: usize,
@@ -81,8 +97,11 @@ impl Builder<'_> {
             // An app may list one object twice, or inside itself.
             let (Some(node), Some(None)) = (self.raw.nodes.get(index), self.places.get(index)) else { continue };
             match self.layout.locate(node, scope) {
-                Ok(place) => {
+                Ok(mut place) => {
                     if self.layout.reads_children(node, &place) {
+                        if self.omits_padding {
+                            self.add_padding(node, &mut place);
+                        }
                         queue.extend(node.children.iter().map(|child| (*child, Some(index), place.inner)));
                     }
                     self.out_of_view += node.out_of_view;
@@ -94,12 +113,26 @@ impl Builder<'_> {
         self.assemble(top, None)
     }
 
+    /// Moves the origin of a container's children by its padding.
+    fn add_padding(&self, node: &RawNode, place: &mut Place) {
+        let Some(bounds) = place.bounds else { return };
+        let children = node.children.iter().filter_map(|child| self.raw.nodes.get(*child));
+        let Some(children) = children.filter_map(|it| self.layout.bounds_within(it, place.inner)).reduce(Rect::union)
+        else {
+            return;
+        };
+        let (visible, scale) = (place.visible.unwrap_or_default(), self.layout.scale);
+        let picture = self.picture.filter(|_| place.visible.is_some());
+        let correction = padding::Container { bounds, visible, children, picture, scale }.correction();
+        place.inner.anchor = self.layout.corrected(place.inner.anchor, correction);
+    }
+
     fn assemble(&mut self, index: usize, parent: Option<usize>) -> Option<Branch> {
         let (place, _) = self.places.get_mut(index)?.take_if(|(_, placed_under)| *placed_under == parent)?;
         let raw = &self.raw.nodes[index];
         let children = raw.children.iter().filter_map(|child| self.assemble(*child, Some(index))).collect();
-        let mut branch = content::branch(raw, &place, children, self.layout);
-        if self.layout.reach == Reach::Everything && self.layout.profile.placement.recycles_rows {
+        let mut branch = content::branch(raw, &place, children);
+        if self.layout.reach == Reach::Everything && place.profile.placement.recycles_rows {
             rows::mark_far_rows(&mut branch);
         }
         Some(branch)

@@ -62,6 +62,7 @@ pub fn role(raw: Raw, flags: Flags, ancestry: Ancestry) -> Role {
         Raw::Slider | Raw::Dial => Role::Slider,
         Raw::SpinButton => Role::SpinButton,
         Raw::StatusBar => Role::Status,
+        Raw::Switch => Role::Switch,
         Raw::PageTab => Role::Tab,
         Raw::Table | Raw::TreeTable => Role::Table,
         Raw::PageTabList => Role::TabList,

@@ -74,8 +74,8 @@ pub(super) fn text(tree: &Rc<Tree>, text: &str) -> Effect {
 fn activation(tree: &Rc<Tree>, is_enter: bool) -> Effect {
     let candidates = tree.focus_candidates();
     let may_be_elsewhere = |node: &Found| {
-        let only_looks_focused = node.is_row() && tree.profile.reading.current_rows_look_focused;
-        (only_looks_focused && node.popup.is_none()) || (node.role == Role::Document && tree.is_browser())
+        let only_looks_focused = node.is_row() && node.profile.reading.current_rows_look_focused;
+        (only_looks_focused && node.popup.is_none()) || (node.role == Role::Document && node.is_of_browser())
     };
     if tree.reach != Reach::Everything && candidates.iter().all(may_be_elsewhere) {
         return Effect::Unknown(FOCUS_OUT_OF_VIEW);
@@ -129,7 +129,7 @@ fn form_of(node: &Found) -> Option<usize> {
 /// What Enter presses when it goes to an element that is no button.
 pub(super) fn submitted_from(field: &Found) -> Effect {
     let (tree, form) = (&field.tree, form_of(field));
-    if field.role == Role::Document && tree.is_browser() {
+    if field.role == Role::Document && field.is_of_browser() {
         return Effect::EDITS;
     }
     let is_in_page = field.is_in_page();
@@ -153,7 +153,7 @@ pub(super) fn submitted_from(field: &Found) -> Effect {
         if let Some(unknown) = tree.nodes.iter().find_map(|node| hiding(node.gap)) {
             return unknown;
         }
-        if !tree.profile.reading.reports_default_button {
+        if !field.profile.reading.reports_default_button {
             presses.extend(dialog_buttons(field).map(|button| Press::of(&button, Evidence::Control)));
         }
     }

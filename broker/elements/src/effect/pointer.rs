@@ -67,9 +67,9 @@ pub(super) fn wheel(tree: &Rc<Tree>, spot: Spot) -> Effect {
     let turns = |node: &Found| match node.role {
         // In a page only a number field that has the focus follows the wheel.
         Role::SpinButton => {
-            tree.profile.acting.wheel_changes_values || node.is(aquarium_protocols::element::State::Focused)
+            node.profile.acting.wheel_changes_values || node.is(aquarium_protocols::element::State::Focused)
         }
-        Role::Combobox | Role::Slider => tree.profile.acting.wheel_changes_values && !node.is_open(),
+        Role::Combobox | Role::Slider => node.profile.acting.wheel_changes_values && !node.is_open(),
         _ => false,
     };
     match tree.stack_at(spot.point, spot.popup).into_iter().find(turns) {

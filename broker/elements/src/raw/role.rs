@@ -95,6 +95,7 @@ pub enum RawRole {
     Static = 116,
     DescriptionList = 121,
     PushButtonMenu = 129,
+    Switch = 130,
 }
 
 impl RawRole {

@@ -41,7 +41,7 @@ impl Recording {
     }
 
     fn tree(&self) -> Rc<Tree> {
-        Rc::new(build(&self.raw, &self.scene).unwrap())
+        Rc::new(build(&self.raw, &self.scene, None).unwrap())
     }
 }
 

@@ -1,4 +1,4 @@
-//! GTK 3.
+//! GTK 3, and GTK 2 with its accessibility module.
 
 use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading};
 use crate::raw::{Flags, RawRole};
@@ -11,7 +11,7 @@ pub const PROFILE: Profile = Profile {
     name: "gtk3",
     recognises: |app| ["gtk", "gail"].contains(&app.toolkit.as_str()),
     launch: Launch {
-        variables: &[("GSETTINGS_BACKEND", "keyfile"), ("GIO_USE_VFS", "local")],
+        variables: &[("GSETTINGS_BACKEND", "keyfile"), ("GIO_USE_VFS", "local"), ("GTK2_MODULES", "gail:atk-bridge")],
         connections_to_host: &["GTK_IM_MODULE", "NO_AT_BRIDGE"],
         host_settings: &["GDK_", "GIO_LAUNCHED", "GSETTINGS_BACKEND", "GTK"],
         home_files: &[

@@ -21,7 +21,9 @@ pub const PROFILE: Profile = Profile {
         popup_origin: PopupOrigin::Container,
         // A popover reports the size of its surface, apart from a submenu's offset.
         popup_slack: 6,
-        popup_role: Some(RawRole::Filler),
+        popup_roles: &[RawRole::Filler, RawRole::Panel],
+        draws_popups_in_window: true,
+        may_omit_padding: true,
         // Only the window has SHOWING.
         is_showing: |flags, _| flags.contains(Flags::VISIBLE),
         recycles_rows: true,

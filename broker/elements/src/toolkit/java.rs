@@ -1,6 +1,7 @@
-//! Java's AWT and Swing. Their windows open, and have no tree.
+//! Java's AWT and Swing, through java-atk-wrapper.
 
-use super::{Launch, Profile, unknown};
+use super::{Acting, Bridge, ChoiceLookup, Launch, Placement, Profile, Reading};
+use crate::raw::{Coordinates, RawRole};
 
 pub const PROFILE: Profile = Profile {
     name: "java",
@@ -9,7 +10,31 @@ pub const PROFILE: Profile = Profile {
         // Without this, AWT waits for a frame that the window manager never adds, and draws nothing.
         variables: &[("_JAVA_AWT_WM_NONREPARENTING", "1")],
         interpreters: &["java"],
+        libraries: &["libatk-wrapper"],
+        bridge: Some(Bridge {
+            files: &["/usr/lib/x86_64-linux-gnu/jni/libatk-wrapper.so", "/usr/lib/aarch64-linux-gnu/jni/libatk-wrapper.so"],
+            variable: "JAVA_TOOL_OPTIONS",
+            value: "-Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar \
+                    -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper",
+        }),
         ..Launch::DEFAULT
     },
-    ..unknown::PROFILE
+    placement: Placement {
+        // It guesses at a frame around the window, and its idea of the screen is off by that.
+        coordinates: Coordinates::Window,
+        is_exact_on_x11: false,
+        content_ignores_bars: true,
+        draws_popups_in_window: true,
+        ..Placement::DEFAULT
+    },
+    reading: Reading {
+        true_role: |role, around| match (role, around.parent) {
+            (RawRole::Label, RawRole::List) => RawRole::ListItem,
+            _ => role,
+        },
+        names_combo_after_choice: true,
+        reports_default_button: false,
+        ..Reading::DEFAULT
+    },
+    acting: Acting::DEFAULT,
 };

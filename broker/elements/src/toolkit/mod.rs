@@ -4,7 +4,7 @@ mod profile;
 
 pub use profile::{
     Acting, AppIdentity, Bridge, ChoiceLookup, DevTools, Focusing, HitTest, Launch, Placement, PopupOrigin, Profile,
-    Reading,
+    Reading, Witness,
 };
 
 macro_rules! profiles {
@@ -20,9 +20,11 @@ profiles! {
     libreoffice,
     gtk4,
     gtk3,
+    qt_quick,
     qt,
     chromium,
     firefox,
+    webkit,
     java,
     unknown,
 }
@@ -33,6 +35,11 @@ pub fn recognise(app: &AppIdentity) -> &'static Profile {
 
 pub fn named(name: &str) -> &'static Profile {
     PROFILES.iter().copied().find(|profile| profile.name == name).unwrap_or(&unknown::PROFILE)
+}
+
+/// The profile of an object that another toolkit's window embeds.
+pub fn embedding(id: &crate::NodeId) -> Option<&'static Profile> {
+    PROFILES.iter().copied().find(|profile| profile.reading.embedded_as.is_some_and(|part| id.0.contains(part)))
 }
 
 /// What every profile asks of a session, since any app may be opened in it.

@@ -4,16 +4,21 @@ use std::time::Duration;
 
 use aquarium_protocols::role::Role;
 
-use crate::raw::{Coordinates, Flags, RawRole};
+use crate::{
+    build::vocabulary::Ancestry,
+    raw::{Coordinates, Flags, RawRole},
+};
 
 /// What an app says that it is.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct AppIdentity {
     /// In lower case.
     pub toolkit: String,
     pub version: String,
     /// The file name of its program.
     pub program: String,
+    /// The id that it gives the window which is being read. Empty unless [`Reading::has_kinds_of_window`].
+    pub window: String,
 }
 
 pub struct Profile {
@@ -116,8 +121,12 @@ pub struct Placement {
     pub popup_origin: PopupOrigin,
     /// A popup is up to this much larger than the object that fills it.
     pub popup_slack: u32,
-    /// A role, besides those of menus and tooltips, that the object which fills a popup may have.
-    pub popup_role: Option<RawRole>,
+    /// The roles, besides those of menus and tooltips, that the object which fills a popup may have.
+    pub popup_roles: &'static [RawRole],
+    /// Its menus, lists and dialogs may be drawn over the window, with no surface of their own.
+    pub draws_popups_in_window: bool,
+    /// Its positions may leave out the padding of the widgets around them. The window's pixels then say how much.
+    pub may_omit_padding: bool,
     /// Whether an object shows, given its flags and its parent's role.
     pub is_showing: fn(Flags, RawRole) -> bool,
     /// Whether an object hides the parts of its children that lie outside it. The flag is true within a web page.
@@ -143,7 +152,9 @@ impl Placement {
         is_exact_on_x11: true,
         popup_origin: PopupOrigin::Window,
         popup_slack: 28,
-        popup_role: None,
+        popup_roles: &[],
+        draws_popups_in_window: false,
+        may_omit_padding: false,
         is_showing: |flags, _| flags.contains(Flags::SHOWING),
         clips: |raw, role, in_page| {
             matches!(raw, RawRole::ScrollPane | RawRole::Viewport | RawRole::DocumentWeb)
@@ -173,11 +184,19 @@ pub enum ChoiceLookup {
 pub struct Reading {
     /// It shows web pages, which run apart from its window and are described a little late.
     pub is_browser: bool,
+    /// Its objects are embedded in another toolkit's window, and this is in their ids.
+    pub embedded_as: Option<&'static str>,
+    /// A window's id tells which of several profiles is the right one for it.
+    pub has_kinds_of_window: bool,
+    /// The role that an object should have had, given the one that it reports and its surroundings.
+    pub true_role: fn(RawRole, Ancestry) -> RawRole,
     /// An id is never reused, and only a text field changes its role. So roles can be remembered.
     pub has_stable_roles: bool,
     /// Whether the children of an object with this role are never worth reading.
     pub is_leaf: fn(RawRole) -> bool,
     pub clean_name: fn(&str) -> &str,
+    /// It leaves this before the access key in a name.
+    pub access_key_mark: Option<char>,
     /// Also applied to the name of an item in one of the app's own menus.
     pub clean_menu_item_name: fn(&str) -> &str,
     pub choice_lookup: ChoiceLookup,
@@ -220,9 +239,13 @@ pub struct Reading {
 impl Reading {
     pub const DEFAULT: Self = Self {
         is_browser: false,
+        embedded_as: None,
+        has_kinds_of_window: false,
+        true_role: |role, _| role,
         has_stable_roles: false,
         is_leaf: Self::is_widget_leaf,
         clean_name: |name| name,
+        access_key_mark: None,
         clean_menu_item_name: |name| name,
         choice_lookup: ChoiceLookup::Selection,
         names_combo_after_choice: false,
@@ -265,6 +288,18 @@ pub enum Focusing {
     Tab,
 }
 
+/// What has to bear an element's bounds out before it is clicked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Witness {
+    /// Nothing: they are known to be right.
+    None,
+    /// An element claims to show though it is clipped away. It is clicked only where it can be seen to be drawn, and
+    /// is otherwise pressed by its own action.
+    Pixels,
+    /// Nothing is known of them. The element's own action is used if it has one, and otherwise its pixels.
+    Action,
+}
+
 /// How a page's own hit test behaves.
 pub struct HitTest {
     /// The first answer is a guess. The real one is ready once the page's process has run.
@@ -278,6 +313,7 @@ pub struct HitTest {
 /// How its elements are operated.
 pub struct Acting {
     pub focusing: Focusing,
+    pub witness: Witness,
     pub hit_test: HitTest,
     /// A slider moves on request without telling the app, so it is moved with the arrow keys.
     pub slides_by_keys: bool,
@@ -294,6 +330,7 @@ pub struct Acting {
 impl Acting {
     pub const DEFAULT: Self = Self {
         focusing: Focusing::Request,
+        witness: Witness::None,
         hit_test: HitTest { guesses_first: false, wants_device_pixels: false, is_coarse: false },
         slides_by_keys: false,
         wheel_changes_values: true,

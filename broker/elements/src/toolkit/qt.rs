@@ -13,7 +13,9 @@ pub const PROFILE: Profile = Profile {
     name: "qt",
     recognises: |app| app.toolkit == "qt",
     launch: Launch {
-        variables: &[("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"), ("QT_QPA_PLATFORM", "wayland;xcb")],
+        // Qt 6 does not keep an input method's text in order with the keys around it. With `compose`, all text is keys.
+        // `QT_LINUX_ACCESSIBILITY_ALWAYS_ON` is left out: with it, Qt 5.15.15 registers before it has a bus, and gives up.
+        variables: &[("QT_QPA_PLATFORM", "wayland;xcb"), ("QT_IM_MODULE", "compose")],
         connections_to_host: &["QT_IM_MODULE"],
         host_settings: &["QT_"],
         home_files: &[(".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n")],
@@ -31,6 +33,7 @@ pub const PROFILE: Profile = Profile {
     reading: Reading {
         choice_lookup: ChoiceLookup::Name,
         names_combo_after_choice: true,
+        has_kinds_of_window: true,
         has_unlisted_popups: true,
         reports_modality: false,
         current_rows_look_focused: true,

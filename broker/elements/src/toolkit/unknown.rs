@@ -1,12 +1,12 @@
 //! Every toolkit that has no profile of its own.
 
-use super::{Acting, Launch, Placement, Profile, Reading};
+use super::{Acting, Launch, Placement, Profile, Reading, Witness};
 
 pub const PROFILE: Profile = Profile {
     name: "unknown",
     recognises: |_| true,
     launch: Launch { host_settings: &["CLUTTER_", "SDL_"], ..Launch::DEFAULT },
-    placement: Placement::DEFAULT,
+    placement: Placement { draws_popups_in_window: true, ..Placement::DEFAULT },
     reading: Reading { reports_default_button: false, ..Reading::DEFAULT },
-    acting: Acting::DEFAULT,
+    acting: Acting { witness: Witness::Action, ..Acting::DEFAULT },
 };

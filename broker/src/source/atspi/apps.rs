@@ -62,6 +62,7 @@ pub(super) struct App {
 }
 
 pub(super) struct Details {
+    identity: AppIdentity,
     pub profile: &'static Profile,
     pub direct_address: String,
     /// Three times as fast as going through the bus.
@@ -195,16 +196,32 @@ impl App {
         let learn = async || {
             let (toolkit, version, direct_address) = root.about_app().await;
             let program = processes::program_of(self.pid).and_then(|path| Some(path.file_name()?.to_str()?.into()));
-            let identity =
-                AppIdentity { toolkit: toolkit.to_lowercase(), version, program: program.unwrap_or_default() };
+            let identity = AppIdentity {
+                toolkit: toolkit.to_lowercase(),
+                version,
+                program: program.unwrap_or_default(),
+                window: String::new(),
+            };
             Details {
                 profile: toolkit::recognise(&identity),
+                identity,
                 direct: Link::direct(&direct_address).await,
                 direct_address,
             }
         };
         self.details.get_or_init(learn).await;
         root
+    }
+
+    /// The profile for one of its windows.
+    pub async fn profile_for(&self, frame: &Object) -> &'static Profile {
+        let Some(details) = self.details.get().filter(|it| it.profile.reading.has_kinds_of_window) else {
+            return self.profile();
+        };
+        toolkit::recognise(&AppIdentity {
+            window: frame.own_id().await.unwrap_or_default(),
+            ..details.identity.clone()
+        })
     }
 
     pub fn profile(&self) -> &'static Profile {

@@ -125,9 +125,10 @@ impl Source for Atspi {
     }
 
     async fn hit_test(&self, within: &Found, point: Point) -> Reply<Hit> {
-        let top = self.object(within).await?.deepest_at(point, Coordinates::Screen).await?;
+        let coordinates = within.profile.placement.coordinates;
+        let top = self.object(within).await?.deepest_at(point, coordinates).await?;
         let (role, name, extents, lineage) =
-            tokio::try_join!(top.role(), top.name(), top.extents(Coordinates::Screen), top.lineage_up_to(&within.id))?;
+            tokio::try_join!(top.role(), top.name(), top.extents(coordinates), top.lineage_up_to(&within.id))?;
         Ok(Hit { role, name, extents, lineage })
     }
 

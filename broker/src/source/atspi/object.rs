@@ -6,6 +6,7 @@ use aquarium_elements::{
     NodeId,
     build::vocabulary::plain_role,
     raw::{Coordinates, Flags, Interfaces, RawRole, Text},
+    toolkit::{self, Profile},
 };
 use aquarium_protocols::{Point, Rect, role::Role};
 use atspi::{CoordType, Interface, MatchType, ObjectMatchRule, RelationType, ScrollType, SortOrder, State};
@@ -88,6 +89,10 @@ impl Object {
         }
     }
 
+    pub fn profile(&self) -> &'static Profile {
+        toolkit::embedding(&self.id).unwrap_or_else(|| self.app.profile())
+    }
+
     fn follow(&self, (peer, path): Reference) -> Reply<Self> {
         if path.as_str() == NULL_PATH {
             return Err(Fault::Missing);
@@ -139,7 +144,7 @@ impl Object {
         let known = self.app.traits.borrow().get(&self.id).cloned();
         if let Some(known) = known {
             // "Show password" changes a field's role in every toolkit.
-            let is_stable = self.app.profile().reading.has_stable_roles && plain_role(known.role) != Role::Textbox;
+            let is_stable = self.profile().reading.has_stable_roles && plain_role(known.role) != Role::Textbox;
             if is_stable || self.role().await? == known.role {
                 return Ok(known);
             }
@@ -177,6 +182,11 @@ impl Object {
 
     pub async fn name(&self) -> Reply<String> {
         self.property(ACCESSIBLE, "Name").await
+    }
+
+    /// The id that the app gives it.
+    pub async fn own_id(&self) -> Reply<String> {
+        self.property(ACCESSIBLE, "AccessibleId").await
     }
 
     pub async fn description(&self) -> Reply<String> {
@@ -323,7 +333,11 @@ impl Object {
     pub async fn do_action(&self, index: usize) -> Reply<bool> {
         // A dialog that the action opens blocks the connection that asked, so the action gets one to itself.
         let address = self.app.details.get().map(|details| details.direct_address.as_str());
-        let method = Method { peer: None, path: split(&self.address).1, interface: ACTION, name: "DoAction" };
+        let (peer, path) = split(&self.address);
+        let (address, method) = (
+            address.filter(|_| *peer == *self.app.name),
+            Method { peer: None, path, interface: ACTION, name: "DoAction" },
+        );
         match Link::direct(address.unwrap_or_default()).await {
             Some(link) => link.call(method, &(index as i32)).await,
             None => self.call(ACTION, "DoAction", &(index as i32)).await,

@@ -69,7 +69,7 @@ async fn read_head(object: &Object, coordinates: aquarium_elements::raw::Coordin
 }
 
 pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Instant) -> Reply<RawTree> {
-    let profile = top_levels.frame.app.profile();
+    let profile = top_levels.frame.app.profile_for(&top_levels.frame).await;
     let head = read_head(&top_levels.frame, profile.placement.coordinates).await?;
     let walk = Walk {
         layout: Layout::new(&view.scene, profile, &head),
@@ -204,7 +204,7 @@ impl Walk {
         let scope = container.scope;
         node.out_of_view = children.skipped;
         node.gap = children.gap;
-        let outcomes = if self.layout.profile.placement.recycles_rows && children.objects.len() > 1 {
+        let outcomes = if container.object.profile().placement.recycles_rows && children.objects.len() > 1 {
             self.visit_rows(container, &children.objects).await
         } else {
             join_all(children.objects.iter().map(|child| self.visit(child, None, scope))).await
@@ -253,14 +253,14 @@ impl Walk {
     }
 
     async fn read_content(&self, object: &Object, node: &mut RawNode, place: &Place) -> Reply<()> {
-        let profile = self.layout.profile;
+        let profile = place.profile;
         let label = async {
             let label = if content::needs_label(place) { object.label().await? } else { None };
             let Some(label) = label else { return Ok(String::new()) };
             Ok(optional(label.name().await)?.unwrap_or_default())
         };
         (node.name, node.label) = tokio::try_join!(object.name(), label)?;
-        if content::needs_hint(node, place, profile) {
+        if content::needs_hint(node, place) {
             node.hint = hint(object, place.role).await;
         }
         // Such a field may give its text away, and be marked only while it has the focus.
@@ -268,8 +268,8 @@ impl Walk {
         if has_secret_focus && place.role == Role::Textbox && profile.reading.leaks_passwords {
             object.app.secrets.borrow_mut().insert(object.id.clone());
         }
-        node.is_secret = object.app.secrets.borrow().contains(&object.id) || content::is_password(node, place, profile);
-        match content::needed(node, place, profile) {
+        node.is_secret = object.app.secrets.borrow().contains(&object.id) || content::is_password(node, place);
+        match content::needed(node, place) {
             Content::Nothing => {}
             Content::Text => {
                 let unread = Text { text: String::new(), is_cut: true };
@@ -307,7 +307,7 @@ async fn hint(object: &Object, role: Role) -> String {
 
 /// What a combo box shows. In a browser the selection is that of the list inside it.
 async fn choice(combo: &Object, interfaces: Interfaces) -> Option<String> {
-    let reading = &combo.app.profile().reading;
+    let reading = &combo.profile().reading;
     let selected_in = async |holder: &Object| match reading.choice_lookup {
         ChoiceLookup::Search => holder.first_selected_inside().await,
         _ => holder.selected_child().await,

@@ -1,0 +1,81 @@
+//! A window's pixels, as a second witness of where its elements are.
+
+use aquarium_protocols::Rect;
+
+/// A gradient or a shadow changes by less than this from one pixel to the next.
+const LEAST_STEP: u8 = 8;
+const PIXEL_BYTES: usize = 4;
+
+pub struct Picture {
+    /// Where on the screen it is from.
+    pub area: Rect,
+    /// Rows of three colours and an unused byte.
+    pub bytes: Vec<u8>,
+}
+
+fn differ(a: &[u8], b: &[u8]) -> bool {
+    let is_step = |(a, b): (&[u8], &[u8])| (0..3).any(|colour| a[colour].abs_diff(b[colour]) >= LEAST_STEP);
+    a != b && a.chunks_exact(PIXEL_BYTES).zip(b.chunks_exact(PIXEL_BYTES)).any(is_step)
+}
+
+impl Picture {
+    fn rows(&self, area: Rect) -> Vec<&[u8]> {
+        let start = (area.x - self.area.x) as usize * PIXEL_BYTES;
+        let all = self.bytes.chunks_exact(self.area.width as usize * PIXEL_BYTES);
+        let wanted = all.skip((area.y - self.area.y) as usize).take(area.height as usize);
+        wanted.map(|row| &row[start..start + area.width as usize * PIXEL_BYTES]).collect()
+    }
+
+    /// The first and the last place at which the colour changes, going down or across `area`. `None` if it never does.
+    pub fn edges(&self, area: Rect, is_vertical: bool) -> Option<(i32, i32)> {
+        let area = area.intersection(self.area)?;
+        let mut rows = self.rows(area);
+        if is_vertical {
+            let is_edge = |pair: &[&[u8]]| differ(pair[0], pair[1]);
+            let (first, last) = (rows.windows(2).position(is_edge)?, rows.windows(2).rposition(is_edge)?);
+            return Some((area.y + 1 + first as i32, area.y + 1 + last as i32));
+        }
+        rows.dedup();
+        let is_edge = |column: &usize| {
+            let (at, end) = (column * PIXEL_BYTES, (column + 1) * PIXEL_BYTES);
+            rows.iter().any(|row| differ(&row[at - PIXEL_BYTES..at], &row[at..end]))
+        };
+        let mut columns = 1..area.width as usize;
+        let first = columns.find(is_edge)?;
+        Some((area.x + first as i32, area.x + columns.rfind(is_edge).unwrap_or(first) as i32))
+    }
+
+    /// The part of `area` in which something is drawn. Along an axis with no edge in it, that is all of it.
+    pub fn ink(&self, area: Rect) -> Option<Rect> {
+        let (across, down) = (self.edges(area, false), self.edges(area, true));
+        across.or(down)?;
+        let ((left, right), (top, bottom)) =
+            (across.unwrap_or((area.x, area.right())), down.unwrap_or((area.y, area.bottom())));
+        Some(Rect::new(left, top, right - left, bottom - top)).filter(|ink| !ink.is_empty())
+    }
+}
+
+#[cfg(test)]
+impl Picture {
+    /// Black rectangles on white.
+    pub(crate) fn of(area: Rect, drawn: &[Rect]) -> Self {
+        let points = (area.y..area.bottom())
+            .flat_map(|y| (area.x..area.right()).map(move |x| aquarium_protocols::Point::new(x, y)));
+        let shade = |point| if drawn.iter().any(|it| it.contains(point)) { 0 } else { 255 };
+        Self { area, bytes: points.flat_map(|point| [shade(point); PIXEL_BYTES]).collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ink_is_what_is_drawn_and_nothing_where_all_is_flat() {
+        let word = Rect::new(30, 42, 20, 9);
+        let picture = Picture::of(Rect::new(10, 20, 100, 60), &[word]);
+        assert_eq!(picture.ink(Rect::new(0, 0, 500, 500)), Some(word));
+        assert_eq!(picture.ink(Rect::new(60, 20, 40, 60)), None);
+        assert_eq!(picture.ink(Rect::new(400, 400, 9, 9)), None);
+    }
+}

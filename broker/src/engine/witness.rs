@@ -1,0 +1,62 @@
+//! A second witness for the aim, where a toolkit's bounds cannot be taken on trust.
+
+use aquarium_elements::{Found, picture::Picture, target, toolkit::Witness};
+use aquarium_protocols::{Rect, role::Role, window::WindowId};
+
+use super::{Driver, perform::has_pressing_action};
+
+/// A neighbour's edge may reach this far into an element's bounds.
+const MARGIN: i32 = 3;
+
+/// How an element can be pressed without trusting its bounds alone.
+pub(super) enum Testimony {
+    /// Anywhere that they say.
+    Bounds,
+    /// Only where it is seen to be drawn.
+    Within(Rect),
+    /// By its own action.
+    Action,
+    Unknown,
+}
+
+/// Whether a click on it does no more than its own action does.
+fn only_presses(node: &Found) -> bool {
+    let has_one_meaning = node.is_pressable() || node.role.is_menu_item() || node.role.is_checkable();
+    let chooses = matches!(node.role, Role::Tab | Role::Option | Role::ListItem | Role::Combobox);
+    (has_one_meaning || chooses) && (has_pressing_action(node) || node.role.is_checkable())
+}
+
+impl Driver<'_> {
+    /// The window and its popups alone, whatever covers them.
+    pub(super) async fn picture_of(&self, id: WindowId) -> Option<Picture> {
+        let pixels = self.engine.screen.capture_window(id).await.ok()??;
+        Some(Picture { area: pixels.area, bytes: pixels.bytes })
+    }
+
+    /// `may_use_action` says that the input is a plain click.
+    pub(super) async fn testimony(&self, node: &Found, may_use_action: bool) -> Testimony {
+        let witness = node.profile.acting.witness;
+        let or_else = if may_use_action && only_presses(node) { Testimony::Action } else { Testimony::Unknown };
+        let is_doubtful = node.visible.is_some() && target::sure_part(node).is_none();
+        if is_doubtful
+            || (witness == Witness::Action && may_use_action && only_presses(node) && has_pressing_action(node))
+        {
+            return or_else;
+        }
+        if witness == Witness::None || !node.role.is_control() {
+            return Testimony::Bounds;
+        }
+        let Some(area) = node.visible.filter(|_| target::is_in_view(node)) else {
+            return if matches!(or_else, Testimony::Action) { or_else } else { Testimony::Bounds };
+        };
+        // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
+        let ink = match node.is_editable() {
+            true => Some(area),
+            false => self.picture_of(node.window().id).await.and_then(|picture| picture.ink(area.grown_by(-MARGIN))),
+        };
+        match ink.filter(|ink| target::rival_at(node, ink.centre()).is_none()) {
+            Some(ink) => Testimony::Within(ink),
+            None => or_else,
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The traps of today's GTK 4 and libadwaita.
+
+use serde_json::{Value, json};
+
+use crate::support::{
+    Agent, World,
+    form::{Kit, open_scene},
+};
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_click_within_any_padding_reaches_what_was_named() {
+    for padding in ["24px", "50px 4px 0 70px", "0 40px", "37px 0 9px"] {
+        let (_world, mut agent, mut form) = open_scene(Kit::Adwaita, &format!("padded {padding}"), &[]);
+        let names = ["Second", "First", "Third", "Two", "One"];
+        for name in names {
+            agent.click(name);
+        }
+        assert_eq!(form.all("click"), names);
+        agent.set(r#"textbox "End""#, "last");
+        form.got("end", "last");
+        assert!(form.all("top").is_empty());
+    }
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_dialog_within_the_window_blocks_it_and_a_toast_does_not() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Adwaita, "dialogs", &[]);
+    for opener in ["Alert", "Sheet"] {
+        agent.click(&format!(r#"button "{opener}""#));
+        let refusal = agent.fails("click", json!({"target": "Behind", "timeout_ms": 1000}), "NOT_ACTIONABLE");
+        assert!(refusal["message"].to_string().contains("modal"), "{refusal}");
+        agent.click(r#"button "OK""#);
+    }
+    agent.click("Toast");
+    agent.click("Behind");
+    assert_eq!((form.all("dialog").len(), form.all("click")), (2, vec![json!("Behind")]));
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn rows_drop_downs_and_popovers_are_operated_by_name() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Adwaita, "rows", &[]);
+    agent.set("Colour", "Blue");
+    form.got("colour", "Blue");
+    agent.set("Dark mode", "true");
+    form.got("dark", true);
+    agent.set("Nickname", "Zoë");
+    form.got("nickname", "Zoë");
+    agent.set("Size", "Large");
+    form.got("size", "Large");
+    agent.ok("menu", json!({"path": "More > Last"}));
+    form.got("click", "Last");
+    agent.element(r#"button "More""#);
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_field_that_shows_dots_is_not_read_though_it_never_had_the_focus() {
+    let (_world, mut agent, _form) = open_scene(Kit::Adwaita, "rows", &[]);
+    for tool in ["snapshot", "read"] {
+        let answer = agent.ok(tool, json!({})).to_string();
+        assert!(answer.contains("plain words") && !answer.contains("hunter2"), "{answer}");
+    }
+}
+
+fn has(element: &Value, state: &str) -> bool {
+    element["states"].as_array().is_some_and(|states| states.contains(&json!(state)))
+}
+
+fn toggles_in(element: &Value, found: &mut Vec<Value>) {
+    let is_toggle = ["checkbox", "switch", "radio"].iter().any(|role| element["role"] == *role)
+        || (element["role"] == "button" && element["name"] == "togglebutton");
+    if is_toggle && !has(element, "disabled") && !has(element, "offscreen") && !has(element, "mixed") {
+        found.push(element.clone());
+    }
+    for child in element["children"].as_array().into_iter().flatten() {
+        toggles_in(child, found);
+    }
+}
+
+/// Clicks each toggle in view, and has the app say which are on. Returns how many it clicked.
+fn sweep(agent: &mut Agent) -> usize {
+    let read = |agent: &mut Agent| {
+        let mut toggles = Vec::new();
+        toggles_in(&agent.ok("snapshot", json!({}))["tree"], &mut toggles);
+        toggles
+    };
+    let is_on = |toggle: &Value| has(toggle, "checked") || has(toggle, "pressed");
+    let (mut before, mut clicked) = (read(agent), 0);
+    for reference in before.clone().iter().map(|toggle| &toggle["ref"]) {
+        let Some(named) = before.iter().find(|it| it["ref"] == *reference).cloned() else { continue };
+        if named["role"] == "radio" && is_on(&named) {
+            continue;
+        }
+        agent.click(reference.as_str().unwrap());
+        let after = read(agent);
+        let has_changed = |now: &&Value| before.iter().any(|it| it["ref"] == now["ref"] && is_on(it) != is_on(now));
+        // A radio button turns another off, and a row follows the switch in it.
+        let is_bystander = |now: &&Value| {
+            let is_part = |a: &Value, b: &Value| a["children"].to_string().contains(&b["ref"].to_string());
+            now["ref"] != *reference
+                && (now["role"] != "radio" || is_on(now))
+                && !is_part(now, &named)
+                && !is_part(&named, now)
+        };
+        let changed: Vec<&Value> = after.iter().filter(has_changed).collect();
+        assert!(
+            changed.iter().any(|now| now["ref"] == *reference),
+            "{named} is as before, and these changed: {changed:?}"
+        );
+        assert_eq!(changed.into_iter().find(is_bystander), None, "{named} was clicked");
+        (before, clicked) = (after, clicked + 1);
+    }
+    clicked
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn every_toggle_of_the_widget_factory_is_the_one_that_changes() {
+    let world = World::new();
+    let mut agent = Agent::connect(&world, &[]);
+    agent.ok("session_start", json!({"headless": true, "width": 1800, "height": 1000}));
+    agent.open(&["gtk4-widget-factory"]);
+    let clicked = sweep(&mut agent);
+    assert!(clicked >= 6, "{clicked}");
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn every_toggle_of_the_adwaita_demo_is_the_one_that_changes() {
+    let world = World::new();
+    let mut agent = Agent::connect(&world, &[]);
+    agent.ok("session_start", json!({"headless": true, "width": 1400, "height": 1200}));
+    agent.open(&["adwaita-1-demo"]);
+    let mut clicked = 0;
+    for page in ["Lists", "Carousel", "Avatar", "Banner"] {
+        agent.click(&format!(r#"listitem "{page}""#));
+        clicked += sweep(&mut agent);
+    }
+    assert!(clicked >= 6, "{clicked}");
+}
