@@ -65,12 +65,11 @@ def rows():
     group.add(logging(Adw.SwitchRow(title="Dark _mode", use_underline=True), "dark", "notify::active", Adw.SwitchRow.get_active))
     group.add(logging(Adw.EntryRow(title="Nickname"), "nickname", "changed", Adw.EntryRow.get_text))
     size = Gtk.DropDown.new_from_strings(["Small", "Medium", "Large"])
-    size.update_property([Gtk.AccessibleProperty.LABEL], ["Size"])
     logging(size, "size", "notify::selected", lambda it: it.get_selected_item().get_string())
     more = Gtk.MenuButton(label="More", popover=Gtk.Popover(child=column(button("Inside"), button("Last"))))
     hidden = Gtk.Entry(visibility=False, text="hunter2", placeholder_text="Code")
     shown = Gtk.Entry(text="plain words", placeholder_text="Note")
-    return column(group, size, more, shown, hidden, margin_start=20, margin_end=20, spacing=8)
+    return column(group, Gtk.Label(label="Size", xalign=0), size, more, shown, hidden, margin_start=20, margin_end=20, spacing=8)
 
 
 Adw.init()

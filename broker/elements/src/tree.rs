@@ -223,7 +223,7 @@ impl Tree {
     /// Whether a menu of the toolkit's own is open, in a popup or drawn over the window.
     pub fn has_open_menu(self: &Rc<Self>) -> bool {
         let is_open_item = |node: Found| match node.role {
-            Role::Option => node.is_in_drawn_list(),
+            Role::Option | Role::ListItem => node.is_in_drawn_list(),
             role => role.is_menu_item() && (node.popup.is_some() || node.is_in_drawn_list()),
         };
         self.all().filter(|node| node.visible.is_some()).any(is_open_item)
@@ -324,15 +324,18 @@ impl Found {
     pub fn is_in_drawn_list(&self) -> bool {
         let is_drawn_list = |above: Self| match above.role {
             Role::Combobox => above.bounds.is_none(),
-            Role::Menu | Role::Listbox => self.tree.bubbles.contains(&above.index),
+            role if role.is_menu_item() || matches!(role, Role::Menu | Role::Listbox) => {
+                self.tree.bubbles.contains(&above.index)
+            }
             _ => false,
         };
-        self.visible.is_some() && self.ancestors().any(is_drawn_list)
+        self.visible.is_some() && self.self_and_ancestors().any(is_drawn_list)
     }
 
     /// Whether its menu, its list or its children show.
     pub fn is_open(&self) -> bool {
-        self.is(State::Expanded) || self.descendants().any(|inner| inner.popup.is_some() && inner.popup != self.popup)
+        let is_apart = |inner: Self| (inner.popup.is_some() && inner.popup != self.popup) || inner.is_in_drawn_list();
+        self.is(State::Expanded) || self.descendants().any(is_apart)
     }
 
     /// Why some of what is inside it is unknown.

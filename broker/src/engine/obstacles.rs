@@ -41,7 +41,8 @@ impl Driver<'_> {
 
     /// A click beside an open menu only closes it, and keys go to the menu.
     async fn is_behind_a_menu(&self, node: &Found) -> Result<bool> {
-        let is_in_menus = node.popup.is_some() || node.role.is_menu_item() || node.role == Role::Option;
+        let is_in_menus =
+            node.popup.is_some() || node.role.is_menu_item() || node.role == Role::Option || node.is_in_drawn_list();
         let has_completions = node.is(State::Focused) && node.is_editable() && !node.tree.has_open_menu();
         if is_in_menus || has_completions || (node.role == Role::Combobox && node.is_open()) {
             return Ok(false);

@@ -1,6 +1,6 @@
 //! An element's name and value, and what a source has to read to know them.
 
-use aquarium_protocols::{element::State, role::Role};
+use aquarium_protocols::{Rect, element::State, role::Role};
 
 use super::{
     Place,
@@ -43,12 +43,22 @@ pub fn without_access_key(name: &str, mark: char) -> String {
     plain
 }
 
-fn is_field(role: Role) -> bool {
+pub(super) fn is_field(role: Role) -> bool {
     matches!(role, Role::Textbox | Role::Combobox | Role::Slider | Role::SpinButton | Role::ProgressBar | Role::Listbox)
 }
 
 pub fn needs_label(place: &Place) -> bool {
     is_field(place.role) && !place.ancestry.in_page
+}
+
+/// Whether an object has nothing to go by but the text of the object that labels it.
+pub fn needs_labels_text(raw: &RawNode, place: &Place) -> bool {
+    place.role.is_menu_item() && !place.ancestry.in_page && clean_name(&raw.name, place.profile).is_empty()
+}
+
+/// Whether a field may show dots, and give its text away all the same.
+pub fn may_show_dots(raw: &RawNode, place: &Place) -> bool {
+    place.role == Role::Textbox && place.profile.reading.leaks_passwords && raw.interfaces.contains(Interfaces::TEXT)
 }
 
 fn takes_hint(role: Role) -> bool {
@@ -202,11 +212,16 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         branch.node.value = Some(rich_text(&branch));
         branch.node.has_text = false;
     }
-    if role == Role::Combobox && branch.node.value.is_none() {
-        branch.node.value = match branch.children.iter().find(|child| child.node.role == Role::Textbox) {
-            Some(entry) => entry.node.value.clone(),
-            None => Some(inner_text(&branch).trim_start_matches(&branch.node.name).trim().to_owned()),
-        };
+    if role == Role::Combobox {
+        read_choice(&mut branch);
+    }
+    if role == Role::Button {
+        drop_popups_words(&mut branch);
+    }
+    if let Some(number) =
+        branch.node.value.as_ref().filter(|_| raw.number.is_some() && profile.reading.names_include_numbers)
+    {
+        branch.node.name = branch.node.name.strip_suffix(&format!(" {number}")).unwrap_or(&branch.node.name).into();
     }
     if role == Role::Group && profile.reading.reverses_grids {
         put_in_reading_order(&mut branch.children);
@@ -220,6 +235,57 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     }
     branch.scrollers = scrollers_in(&branch, place);
     branch
+}
+
+/// Takes a combo box's value from the part of it that shows the choice, and leaves that part out.
+fn read_choice(combo: &mut Branch) {
+    let shown_list = take_shown_list(combo, combo.node.bounds.unwrap_or_default());
+    if combo.node.value.is_none() {
+        let entry = combo.children.iter().find(|child| child.node.role == Role::Textbox);
+        combo.node.value = match (entry, shown_list) {
+            (Some(entry), _) => entry.node.value.clone(),
+            (None, Some(list)) => Some(
+                list.descendants()
+                    .find(|it| !it.node.name.is_empty())
+                    .map(|it| it.node.name.clone())
+                    .unwrap_or_default(),
+            ),
+            (None, None) => {
+                let (words, name) = (inner_text(combo), &mut combo.node.name);
+                *name = name.strip_suffix(&format!(" {words}")).unwrap_or(name).into();
+                Some(if words == *name { words } else { words.trim_start_matches(&*name).trim().into() })
+            }
+        };
+    }
+    combo.children.retain(|child| child.node.role != Role::Textbox || !child.node.flags.contains(Flags::READ_ONLY));
+}
+
+/// A list of one row, which lies within the combo box itself.
+fn take_shown_list(holder: &mut Branch, combo: Rect) -> Option<Branch> {
+    let is_it = |child: &Branch| {
+        let is_within =
+            child.node.visible.is_some_and(|area| combo.encloses(area)) && child.node.popup == holder.node.popup;
+        child.node.role == Role::Listbox && child.children.len() == 1 && is_within
+    };
+    match holder.children.iter().position(is_it) {
+        Some(index) => Some(holder.children.remove(index)),
+        None => holder.children.iter_mut().find_map(|child| take_shown_list(child, combo)),
+    }
+}
+
+/// A button that is named by its content also takes the words of the popup that it has opened.
+fn drop_popups_words(button: &mut Branch) {
+    let own_popup = button.node.popup;
+    let is_popup = |child: &Branch| child.node.popup != own_popup;
+    let Some(popup) = button.children.iter().position(is_popup) else { return };
+    let first = button.children[popup].descendants().map(|it| &it.node.name).find(|name| !name.is_empty());
+    let Some(at) = first.and_then(|first| button.node.name.find(&format!(" {first}"))) else { return };
+    let whole = button.node.name.clone();
+    for node in std::iter::once(&mut button.node).chain(button.children.iter_mut().map(|child| &mut child.node)) {
+        if node.name == whole {
+            node.name.truncate(at);
+        }
+    }
 }
 
 fn name_cell(cell: &mut Branch, profile: &Profile) {

@@ -170,11 +170,23 @@ impl Layout {
             misfit(popup) <= placement.popup_slack && !self.used_popups.borrow().contains(index)
         })?;
         let origin = match placement.popup_origin {
-            PopupOrigin::Surface => return self.on_popup_surface(index),
+            PopupOrigin::Surface | PopupOrigin::SurfaceOfItems => return self.on_popup_surface(index),
             PopupOrigin::Container => popup.surface.origin().minus(extents.origin()),
             PopupOrigin::Window => anchor.origin.plus(self.slide_of(popup, placed)),
         };
         Some(Anchor { origin, popup: Some(index), doubt: Point::default(), ..anchor })
+    }
+
+    /// The anchor for a menu item that spans one of the popups, if it does.
+    pub(super) fn spanned_popup(&self, anchor: Anchor, extents: Rect) -> Option<Anchor> {
+        const BORDER: i32 = 3;
+        let is_spanned = |size: Rect| {
+            extents.x <= BORDER
+                && size.width.abs_diff(extents.right()) <= BORDER as u32
+                && extents.bottom() <= size.height
+        };
+        let mut later = self.popups.iter().enumerate().skip(anchor.popup.map_or(0, |index| index + 1));
+        self.on_popup_surface(later.find(|(_, popup)| is_spanned(popup.surface))?.0)
     }
 
     /// How far the compositor has slid a popup to keep it on screen, which the toolkit may not know.

@@ -95,8 +95,11 @@ impl Layout {
     fn is_showing(&self, node: &RawNode, scope: Scope) -> bool {
         // A notebook may hide its tabs, and still shows the page of the one that is selected.
         let is_current_page = scope.ancestry.parent == RawRole::PageTabList && node.flags.contains(Flags::SELECTED);
-        let claims_to_show =
-            is_current_page || (self.profile_of(node).placement.is_showing)(node.flags, scope.ancestry.parent);
+        // What lies between an embedded page and the widget that holds it has no flags.
+        let is_joint = self.profile_of(node).reading.embedded_as.is_some() && !scope.ancestry.in_page;
+        let claims_to_show = is_current_page
+            || is_joint
+            || (self.profile_of(node).placement.is_showing)(node.flags, scope.ancestry.parent);
         scope.depth == 0 || (claims_to_show && scope.presence == Presence::InView && !node.has_stale_extents)
     }
 
@@ -252,6 +255,9 @@ impl Layout {
         match node.role {
             RawRole::MenuItem if scope.in_open_combo && ancestry.in_page && scope.anchor.popup.is_none() => {
                 self.popup_around(scope.anchor, extents)
+            }
+            _ if placement.popup_origin == PopupOrigin::SurfaceOfItems && ancestry.parent == RawRole::Menu => {
+                self.spanned_popup(scope.anchor, extents).unwrap_or(scope.anchor)
             }
             RawRole::DocumentWeb if !ancestry.in_page && !scope.is_embedded => {
                 self.in_page(scope.anchor, extents, scope.holder)

@@ -4,6 +4,7 @@
 
 pub mod content;
 mod flatten;
+mod labels;
 mod layout;
 mod locate;
 mod overlays;
@@ -65,6 +66,7 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
         }
     }
     let mut nodes = flatten::flatten(root, &scene.window);
+    labels::name_fields(&mut nodes);
     if raw.nodes.iter().any(|node| profile.reading.stop_button == Some((&node.name, &node.hint)))
         && let Some(page) = nodes.iter_mut().find(|node| node.role == Role::Document && node.visible.is_some())
     {

@@ -9,23 +9,28 @@ pub(super) fn mark(nodes: &mut [Node]) -> Vec<usize> {
     let window = nodes[0].bounds.unwrap_or_default();
     let mut overlays = Vec::new();
     for index in 1..nodes.len() {
-        let node = &nodes[index];
-        let Some(area) = node.visible.filter(|_| node.profile.placement.draws_popups_in_window && node.popup.is_none())
-        else {
-            continue;
-        };
-        // Its shade counts as a part of it. An alert that does not fill the window is a toast or a banner.
+        let (node, inside) = (&nodes[index], &nodes[index + 1..nodes[index].end]);
+        let may_be_one = node.profile.placement.draws_popups_in_window && node.popup.is_none();
+        let Some(area) = node.visible.filter(|_| may_be_one) else { continue };
+        // A dialog's shade counts as a part of it. An alert that does not fill the window is a toast or a banner.
         let fills_window = area.area() * 10 >= window.area() * 8;
-        let is_dialog = node.role == Role::Dialog || (node.role == Role::Alert && fills_window);
-        let has_focus = nodes[index..node.end].iter().any(|it| it.flags.contains(Flags::FOCUSED) || it.holds_focus);
-        let is_in_combo = node.parent.is_some_and(|parent| nodes[parent].role == Role::Combobox);
-        if is_dialog || node.role == Role::Menu || (node.role == Role::Listbox && is_in_combo) {
-            overlays.push(index);
-        }
+        let has_focus = inside.iter().chain([node]).any(|it| it.flags.contains(Flags::FOCUSED) || it.holds_focus);
         let is_modal = fills_window || (has_focus && !node.profile.reading.reports_modality);
-        if is_dialog && is_modal && !node.is(State::Modal) {
-            nodes[index].states.push(State::Modal);
+        let only_offers =
+            !inside.is_empty() && inside.iter().all(|it| it.role.is_menu_item() || it.role == Role::ListItem);
+        let parent = nodes[node.parent.unwrap_or(0)].role;
+        match node.role {
+            // The list of a combo box.
+            Role::Dialog if node.name.is_empty() && only_offers => nodes[index].role = Role::Menu,
+            Role::Alert if !fills_window => continue,
+            Role::Dialog | Role::Alert if is_modal && !node.is(State::Modal) => nodes[index].states.push(State::Modal),
+            Role::Dialog | Role::Alert | Role::Menu => {}
+            Role::Listbox if parent == Role::Combobox => {}
+            // Its menu has no object of its own.
+            role if role.is_menu_item() && parent == Role::MenuItem => {}
+            _ => continue,
         }
+        overlays.push(index);
     }
     overlays
 }

@@ -130,7 +130,7 @@ mod tests {
     proptest! {
         /// A child of 34 pixels, drawn whole or only in its middle, under any padding and with room to spare.
         #[test]
-        fn a_childs_middle_ends_up_within_the_child(top in 0..60, left in 0..60, right in 0..60, is_flat: bool) {
+        fn a_childs_middle_ends_up_within_the_child(top in 0..60_i32, left in 0..60_i32, right in 0..60_i32, is_flat: bool) {
             let truth = Rect::new(BOUNDS.x + left, BOUNDS.y + top, BOUNDS.width - left - right, 34);
             let picture = Picture::of(BOUNDS, &[if is_flat { truth.grown_by(-8) } else { truth }]);
             let children = Rect { x: BOUNDS.x, y: BOUNDS.y, ..truth };

@@ -109,7 +109,7 @@ proptest! {
             (node.screen_extents, node.window_extents) = (extents, extents);
             node.children.push(child);
         }
-        let tree = std::rc::Rc::new(build(&raw, &scene).unwrap());
+        let tree = std::rc::Rc::new(build(&raw, &scene, None).unwrap());
         for node in tree.all().skip(1) {
             prop_assert!(node.visible.is_none_or(|area| scene.screen.encloses(area)));
             points_on(&node, None);

@@ -1,6 +1,6 @@
 //! Java's AWT and Swing, through java-atk-wrapper.
 
-use super::{Acting, Bridge, ChoiceLookup, Launch, Placement, Profile, Reading};
+use super::{Acting, Bridge, Launch, Placement, PopupOrigin, Profile, Reading};
 use crate::raw::{Coordinates, RawRole};
 
 pub const PROFILE: Profile = Profile {
@@ -23,6 +23,7 @@ pub const PROFILE: Profile = Profile {
         // It guesses at a frame around the window, and its idea of the screen is off by that.
         coordinates: Coordinates::Window,
         is_exact_on_x11: false,
+        popup_origin: PopupOrigin::SurfaceOfItems,
         content_ignores_bars: true,
         draws_popups_in_window: true,
         ..Placement::DEFAULT
@@ -33,6 +34,7 @@ pub const PROFILE: Profile = Profile {
             _ => role,
         },
         names_combo_after_choice: true,
+        omits_labels: true,
         reports_default_button: false,
         ..Reading::DEFAULT
     },

@@ -109,6 +109,8 @@ pub enum PopupOrigin {
     Window,
     /// From the popup's own surface. One object stands for both a menu item and the menu that it opens.
     Surface,
+    /// From the popup's own surface, if the menu has one. Only its items tell, by being as wide as it is.
+    SurfaceOfItems,
     /// From the object that fills the popup's surface.
     Container,
 }
@@ -201,6 +203,10 @@ pub struct Reading {
     pub clean_menu_item_name: fn(&str) -> &str,
     pub choice_lookup: ChoiceLookup,
     pub names_combo_after_choice: bool,
+    /// A field may have no name, or only that of its value, though a label stands before it.
+    pub omits_labels: bool,
+    /// A slider inside its label has its own value at the end of its name.
+    pub names_include_numbers: bool,
     /// In a page, a label's name repeats the value of the field inside it, which may be a secret.
     pub labels_repeat_values: bool,
     /// In a page, each run of text is an object of its own.
@@ -249,6 +255,8 @@ impl Reading {
         clean_menu_item_name: |name| name,
         choice_lookup: ChoiceLookup::Selection,
         names_combo_after_choice: false,
+        omits_labels: false,
+        names_include_numbers: false,
         labels_repeat_values: false,
         has_text_runs: false,
         describes_actions_late: false,

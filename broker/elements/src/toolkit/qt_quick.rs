@@ -16,6 +16,8 @@ pub const PROFILE: Profile = Profile {
         },
         access_key_mark: Some('&'),
         names_combo_after_choice: false,
+        omits_labels: true,
+        describes_fields: false,
         reports_default_button: false,
         reports_submenus: false,
         current_rows_look_focused: false,

@@ -1,7 +1,7 @@
 //! WebKitGTK, whose pages are embedded in a GTK window: GNOME Web, Tauri apps, and any `WebView`.
 
-use super::{Acting, HitTest, Launch, Placement, Profile, Reading};
-use crate::raw::{Coordinates, Flags, RawRole};
+use super::{Acting, Launch, Placement, Profile, Reading};
+use crate::raw::Coordinates;
 
 pub const PROFILE: Profile = Profile {
     name: "webkit",
@@ -9,6 +9,6 @@ pub const PROFILE: Profile = Profile {
     recognises: |_| false,
     launch: Launch { host_settings: &["WEBKIT_"], helpers: &["WebKitWebProcess"], ..Launch::DEFAULT },
     placement: Placement { coordinates: Coordinates::Window, ..Placement::DEFAULT },
-    reading: Reading { embedded_as: Some("/org/a11y/webkit/"), ..Reading::BROWSER },
+    reading: Reading { embedded_as: Some("/org/a11y/webkit/"), names_include_numbers: true, ..Reading::BROWSER },
     acting: Acting { wheel_changes_values: false, ..Acting::DEFAULT },
 };

@@ -319,6 +319,18 @@ impl Object {
         Ok(Text { text: text.replace('\u{feff}', ""), is_cut: length > max_chars })
     }
 
+    /// Whether its first character is drawn as another, and that is no letter.
+    pub async fn shows_dots(&self) -> bool {
+        const BY_CHARACTER: u32 = 0;
+        let drawn: Reply<(String, i32, i32)> = self.call(TEXT, "GetStringAtOffset", &(0, BY_CHARACTER)).await;
+        let Some(drawn) = drawn.ok().and_then(|(text, ..)| text.chars().next()).filter(|c| !c.is_alphanumeric()) else {
+            return false;
+        };
+        self.call::<String>(TEXT, "GetText", &(0, 1))
+            .await
+            .is_ok_and(|held| !held.is_empty() && !held.starts_with(drawn))
+    }
+
     pub async fn value(&self, property: &str) -> Reply<f64> {
         self.property(VALUE, property).await
     }

@@ -260,6 +260,11 @@ impl Walk {
             Ok(optional(label.name().await)?.unwrap_or_default())
         };
         (node.name, node.label) = tokio::try_join!(object.name(), label)?;
+        if content::needs_labels_text(node, place)
+            && let Some(label) = object.label().await?
+        {
+            node.label = optional(label.text(MAX_VALUE_CHARS).await)?.unwrap_or_default().text;
+        }
         if content::needs_hint(node, place) {
             node.hint = hint(object, place.role).await;
         }
@@ -269,6 +274,7 @@ impl Walk {
             object.app.secrets.borrow_mut().insert(object.id.clone());
         }
         node.is_secret = object.app.secrets.borrow().contains(&object.id) || content::is_password(node, place);
+        node.is_secret = node.is_secret || (content::may_show_dots(node, place) && object.shows_dots().await);
         match content::needed(node, place) {
             Content::Nothing => {}
             Content::Text => {
