@@ -1,10 +1,15 @@
-"""A GTK 4 app that asks the portal for a file, and to open a link."""
+"""A GTK 4 app that asks the portal for a setting and a file, and to open a link."""
 
 import gi
 from form_log import log
 
 gi.require_version("Gtk", "4.0")
 from gi.repository import Gio, GLib, Gtk
+
+
+def call(interface, method, arguments):
+    portal = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop", f"org.freedesktop.portal.{interface}"
+    return Gio.bus_get_sync(Gio.BusType.SESSION).call_sync(*portal, method, arguments, None, 0, -1).unpack()
 
 
 def choose(_):
@@ -17,11 +22,10 @@ def choose(_):
 
 
 def follow(_):
-    arguments = GLib.Variant("(ssa{sv})", ("", "demo://somewhere", {}))
-    portal = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop", "org.freedesktop.portal.OpenURI"
-    Gio.bus_get_sync(Gio.BusType.SESSION).call(*portal, "OpenURI", arguments, None, 0, -1)
+    call("OpenURI", "OpenURI", GLib.Variant("(ssa{sv})", ("", "demo://somewhere", {})))
 
 
+log("animations", call("Settings", "Read", GLib.Variant("(ss)", ("org.gnome.desktop.interface", "enable-animations")))[0])
 Gtk.init()
 box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 for label, handler in [("Choose", choose), ("Follow", follow)]:

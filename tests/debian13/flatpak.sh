@@ -18,7 +18,10 @@ printf '[Desktop Entry]\nType=Application\nName=Asker\nExec=asker %%U\n' >"app/e
 flatpak build-export repo app 1
 
 flatpak --user remote-add --no-gpg-verify here repo
-flatpak --user install --noninteractive here org.example.Platform "$id"
+# It asks the system bus about parental controls, and there is none here.
+# shellcheck disable=SC2016 # The inner shell expands them.
+dbus-run-session -- sh -c 'DBUS_SYSTEM_BUS_ADDRESS=$DBUS_SESSION_BUS_ADDRESS "$@"' sh \
+  flatpak --user install --noninteractive here org.example.Platform "$id"
 # Committing gigabytes to the repository would take minutes, so the installed runtime is filled in place.
 files=$(flatpak --user info --show-location org.example.Platform)/files
 copy() { tar -C "$1" -cf - "${@:2}" | tar -C "$files" -xf -; }

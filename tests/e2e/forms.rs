@@ -23,8 +23,13 @@ pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
 
     agent.click(r#"button "Greet""#);
     form.got("click", "Greet");
-    agent.set("Name", "Zoë 测试 😀");
-    form.got("name", "Zoë 测试 😀");
+    let mut name = "Zoë 测试 😀";
+    if kit == Kit::Swing {
+        agent.fails("type", json!({"target": "Name", "text": name}), "ACTION_NOT_SUPPORTED");
+        name = "Zoë 测试";
+    }
+    agent.set("Name", name);
+    form.got("name", name);
     agent.set(r#"textbox "Name""#, "");
     form.got("name", "");
     agent.set(r#"textbox "Password""#, "hunter2");

@@ -1,4 +1,4 @@
-//! D-Bus addresses of socket files.
+//! D-Bus addresses of socket files, and who has sent a call.
 
 use std::{
     ffi::OsString,
@@ -7,7 +7,7 @@ use std::{
 };
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
-use zbus::connection::Builder;
+use zbus::{Connection, connection::Builder};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -29,6 +29,11 @@ pub fn builder(address: &str) -> zbus::Result<Builder<'static>> {
         Some(socket) => Builder::address(zbus::Address::new(Transport::Unix(Unix::new(UnixSocket::File(socket))))),
         None => Builder::address(address),
     }
+}
+
+pub async fn pid_of_sender(connection: &Connection, header: &zbus::message::Header<'_>) -> Option<u32> {
+    let bus = zbus::fdo::DBusProxy::new(connection).await.ok()?;
+    bus.get_connection_unix_process_id(header.sender()?.clone().into()).await.ok()
 }
 
 #[cfg(test)]

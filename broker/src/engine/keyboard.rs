@@ -228,11 +228,25 @@ impl Typist<'_> {
             && tree.all().any(|it| it.role == Role::Button && it.name.chars().count() == 1))
     }
 
+    fn check_can_take(&self, text: &str) -> Result<()> {
+        let cuts_characters = self.view.iter().flatten().any(|tree| tree.profile.acting.cuts_characters);
+        if cuts_characters && text.chars().any(|c| c.len_utf16() > 1) {
+            let message = "this app's toolkit cannot take emoji and other rare characters from the keyboard";
+            return Err(Error::new(
+                Code::ActionNotSupported,
+                message,
+                "Set the clipboard, and paste it with agent_key.",
+            ));
+        }
+        Ok(())
+    }
+
     pub async fn type_text(&mut self, text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n");
         if self.presses_delayed_buttons().await? {
             return self.press(&text.chars().map(|c| plain(Key::from_char(c))).collect::<Vec<_>>()).await;
         }
+        self.check_can_take(&text)?;
         let (mut typed, length) = (0, text.chars().count());
         // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
         for line in text.split_inclusive(['\n', '\r', '\t']) {

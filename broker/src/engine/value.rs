@@ -164,7 +164,7 @@ impl Driver<'_> {
     }
 
     pub async fn set_text(&self, mut node: Found, text: &str) -> Result<(Found, Delivered)> {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.replace("\r\n", "\n").replace(['\r', '\u{2029}'], "\n");
         if text.contains('\n') && !node.is_multi_line() && node.profile.reading.describes_fields {
             let message = format!("{} holds one line, and the value has several", node.label());
             return Err(Error::invalid(message, "To press Enter after it, use agent_key."));

@@ -1,7 +1,4 @@
 //! The session's own D-Bus and accessibility buses.
-//!
-//! at-spi-bus-launcher is not used: it would have to wait for the session bus, and writes to the
-//! person's settings. The daemon answers for `org.a11y.Bus` in its place.
 
 use std::{
     path::{Path, PathBuf},
@@ -12,7 +9,7 @@ use std::{
 use aquarium_elements::toolkit;
 use aquarium_protocols::{Code, Error, Result};
 
-use super::{Spec, environment::Environment, keyring, notifications::Inbox, portal, tray::Tray};
+use super::{Spec, a11y_launcher, environment::Environment, keyring, notifications::Inbox, portal, tray::Tray};
 use crate::base::{bus, frames::first_line, paths};
 
 pub const SESSION: &str = "bus";
@@ -70,14 +67,12 @@ pub async fn start_session_bus(spec: &Spec, environment: &Environment, inbox: &I
     let masked =
         portal::prepare(spec, &portal_dir)?.iter().chain(toolkit::launches().flat_map(|it| it.masked_services));
     let mut services: Vec<_> = masked.map(|name| (*name, "/bin/false".to_owned())).collect();
+    services.push((a11y_launcher::NAME, a11y_launcher::STAND_IN.into()));
     services.extend(keyring::command().map(|command| (keyring::SERVICE, command)));
     let variables = [(portal::DIR_VARIABLE, &*portal_dir.to_string_lossy())];
     let own_address = start(spec, environment, SESSION, &services, &variables).await?;
     let connected = async {
-        let builder = bus::builder(&own_address)?
-            .serve_at("/org/a11y/bus", Locator(address(spec, A11Y)))?
-            .serve_at("/org/a11y/bus", Status)?
-            .name("org.a11y.Bus")?;
+        let builder = a11y_launcher::offer(bus::builder(&own_address)?, address(spec, A11Y))?;
         let connection = tray.offer(inbox.offer(builder)?)?.build().await?;
         inbox.use_connection(connection.clone());
         tray.use_connection(connection);
@@ -95,29 +90,4 @@ pub async fn start_a11y_bus(spec: &Spec, environment: &Environment) -> Result<St
     let services = [("org.a11y.atspi.Registry", format!("\"{}\"", registry.display()))];
     // The registry must not hold on to an X server.
     start(spec, environment, A11Y, &services, &[("AT_SPI_BUS_ADDRESS", &address(spec, A11Y)), ("DISPLAY", "")]).await
-}
-
-struct Locator(String);
-
-#[zbus::interface(name = "org.a11y.Bus")]
-impl Locator {
-    fn get_address(&self) -> &str {
-        &self.0
-    }
-}
-
-struct Status;
-
-#[zbus::interface(name = "org.a11y.Status")]
-impl Status {
-    #[zbus(property)]
-    fn is_enabled(&self) -> bool {
-        true
-    }
-
-    /// Some toolkits describe their windows only to a screen reader.
-    #[zbus(property)]
-    fn screen_reader_enabled(&self) -> bool {
-        true
-    }
 }

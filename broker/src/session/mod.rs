@@ -1,5 +1,6 @@
 //! What a session's apps live in: its profile, environment, sandbox, buses and the services on them.
 
+mod a11y_launcher;
 pub mod apps;
 pub mod buses;
 pub mod command_line;

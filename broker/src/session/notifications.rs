@@ -9,7 +9,7 @@ use std::{
 use aquarium_protocols::{Error, Result, text::prefix, tools::flow::Notification};
 use zbus::{Connection, connection::Builder, object_server::SignalEmitter, zvariant::Value};
 
-use crate::base::ChangeSignal;
+use crate::base::{ChangeSignal, bus};
 
 const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
@@ -41,11 +41,6 @@ impl Service {
     }
 }
 
-async fn pid_of_sender(connection: &Connection, header: &zbus::message::Header<'_>) -> Option<u32> {
-    let bus = zbus::fdo::DBusProxy::new(connection).await.ok()?;
-    bus.get_connection_unix_process_id(header.sender()?.clone().into()).await.ok()
-}
-
 #[zbus::interface(name = "org.freedesktop.Notifications")]
 impl Service {
     #[expect(clippy::too_many_arguments, reason = "the specification's signature")]
@@ -62,7 +57,7 @@ impl Service {
         #[zbus(connection)] connection: &Connection,
         #[zbus(header)] header: zbus::message::Header<'_>,
     ) -> u32 {
-        let sender = pid_of_sender(connection, &header).await;
+        let sender = bus::pid_of_sender(connection, &header).await;
         let cut = |text: &str| prefix(text, MAX_TEXT_BYTES).to_owned();
         let (keys, buttons) = actions.chunks_exact(2).take(16).map(|pair| (cut(pair[0]), cut(pair[1]))).unzip();
         let mut kept = self.kept();

@@ -19,7 +19,7 @@ use smithay::{
             generic::Generic,
             timer::{TimeoutAction, Timer},
         },
-        wayland_server::{Client, DisplayHandle, protocol::wl_surface::WlSurface},
+        wayland_server::{Client, DisplayHandle, Resource, protocol::wl_surface::WlSurface},
     },
     wayland::shell::xdg::ShellClient,
     xwayland::{X11Surface, X11Wm, XWayland, XWaylandEvent, xwm::XwmId},
@@ -246,8 +246,13 @@ impl Desktop {
         let Some(server) = &self.x11.server else { return };
         #[expect(deprecated, reason = "the only pairing that old Xwayland offers")]
         let surface_of = |window: &X11Surface| {
+            // A new server counts its serials from the start, and smithay may pair one with a surface of the last server.
+            let by_serial = || self.globals.xwayland_shell.surface_for_serial(window.wl_surface_serial()?);
             window
                 .wl_surface()
+                .and_then(
+                    |paired| if paired.is_alive() { Some(paired) } else { by_serial().filter(Resource::is_alive) },
+                )
                 .or_else(|| server.client.object_from_protocol_id(&self.display, window.wl_surface_id()?).ok())
         };
         let windows = self.stack.windows.iter_mut().filter_map(|it| Some((surface_of(it.x11()?), &mut it.surface)));

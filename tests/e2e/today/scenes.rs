@@ -133,7 +133,8 @@ fn every_toggle_of_the_adwaita_demo_is_the_one_that_changes() {
     let world = World::new();
     let mut agent = Agent::connect(&world, &[]);
     agent.ok("session_start", json!({"headless": true, "width": 1400, "height": 1200}));
-    agent.open(&["adwaita-1-demo"]);
+    let window = agent.open(&["adwaita-1-demo"]);
+    agent.ok("window", json!({"window": window["id"], "action": "maximize"}));
     let mut clicked = 0;
     for page in ["Lists", "Carousel", "Avatar", "Banner"] {
         agent.click(&format!(r#"listitem "{page}""#));

@@ -34,6 +34,7 @@ fn the_portal_starts_on_first_use_and_shows_its_dialog_in_the_session() {
     let running = processes_under(agent.status()["pid"].as_u64().unwrap());
     assert!(running.iter().all(|(_, name)| !name.starts_with("xdg-") && !name.starts_with("gnome-")), "{running:?}");
     let mut form = Form::run(&world, &mut agent, script("portal.py"), &[], None);
+    form.got("animations", false);
     choose_a_file(&world, &mut agent);
     form.got("file", "hello");
 }

@@ -56,7 +56,11 @@ fn needs_children(node: &Node) -> bool {
         || node.role.is_static_text()
         || matches!(node.role, Role::Canvas | Role::Document | Role::Table | Role::List);
     let only_holds = node.visible.is_none() && node.presence == Presence::InView;
-    only_holds || node.role == Role::Menu || (!is_content && (node.name.is_empty() || node.visible.is_none()))
+    let may_be_hidden_page = node.role == Role::Group && node.profile.reading.lists_hidden_pages;
+    only_holds
+        || may_be_hidden_page
+        || node.role == Role::Menu
+        || (!is_content && (node.name.is_empty() || node.visible.is_none()))
 }
 
 /// What is unknown inside a dropped object, and its focus, pass to the element that holds it.

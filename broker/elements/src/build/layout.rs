@@ -14,7 +14,7 @@ use super::{Scene, padding::Correction};
 use crate::{
     Reach,
     raw::{Coordinates, RawNode},
-    toolkit::{self, PopupOrigin, Profile},
+    toolkit::{PopupOrigin, Profile},
 };
 
 /// Where the positions in one part of a tree count from.
@@ -96,17 +96,8 @@ impl Layout {
         }
     }
 
-    /// The window's, unless the object belongs to a toolkit that the window embeds.
-    pub fn profile_of(&self, node: &RawNode) -> &'static Profile {
-        toolkit::embedding(&node.id).unwrap_or(self.profile)
-    }
-
     pub(super) fn corrected(&self, anchor: Anchor, Correction { shift, doubt }: Correction) -> Anchor {
-        Anchor {
-            origin: anchor.origin.plus(scaled_point(shift, 1.0 / self.scale)),
-            doubt: anchor.doubt.plus(doubt),
-            ..anchor
-        }
+        Anchor { origin: anchor.origin.plus(scaled_point(shift, 1.0 / self.scale)), doubt, ..anchor }
     }
 
     /// The anchor for an embedded toolkit, which counts from the corner of the widget that holds it.
@@ -180,10 +171,9 @@ impl Layout {
     /// The anchor for a menu item that spans one of the popups, if it does.
     pub(super) fn spanned_popup(&self, anchor: Anchor, extents: Rect) -> Option<Anchor> {
         const BORDER: i32 = 3;
-        let is_spanned = |size: Rect| {
-            extents.x <= BORDER
-                && size.width.abs_diff(extents.right()) <= BORDER as u32
-                && extents.bottom() <= size.height
+        let is_spanned = |popup: Rect| {
+            let item = if self.is_exact { extents } else { extents.moved_by(popup.origin()) };
+            popup.encloses(item) && popup.width - item.width <= 2 * BORDER
         };
         let mut later = self.popups.iter().enumerate().skip(anchor.popup.map_or(0, |index| index + 1));
         self.on_popup_surface(later.find(|(_, popup)| is_spanned(popup.surface))?.0)

@@ -9,11 +9,11 @@ use super::{
 use crate::{
     Presence, Reach,
     raw::{Coordinates, Flags, RawNode, RawRole},
-    toolkit::{PopupOrigin, Profile},
+    toolkit::{self, PopupOrigin, Profile},
 };
 
 /// What an object inherits from its ancestors.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Scope {
     pub anchor: Anchor,
     pub clip: Rect,
@@ -26,8 +26,19 @@ pub struct Scope {
     in_open_combo: bool,
     /// A top-level object that is no window, and so must be a popup to count.
     is_loose: bool,
-    /// Its parent belongs to an embedded toolkit.
-    is_embedded: bool,
+    /// The parent's.
+    pub profile: &'static Profile,
+}
+
+impl Scope {
+    /// The parent's, unless the object is the top of what another toolkit embeds.
+    fn profile_of(self, node: &RawNode) -> &'static Profile {
+        toolkit::embedding(&node.id).unwrap_or(self.profile)
+    }
+
+    fn is_embedded(self) -> bool {
+        self.profile.reading.embedded_as.is_some()
+    }
 }
 
 /// Where an object is.
@@ -80,7 +91,7 @@ impl Layout {
             presence: Presence::InView,
             in_open_combo: false,
             is_loose: false,
-            is_embedded: false,
+            profile: self.profile,
         }
     }
 
@@ -96,10 +107,10 @@ impl Layout {
         // A notebook may hide its tabs, and still shows the page of the one that is selected.
         let is_current_page = scope.ancestry.parent == RawRole::PageTabList && node.flags.contains(Flags::SELECTED);
         // What lies between an embedded page and the widget that holds it has no flags.
-        let is_joint = self.profile_of(node).reading.embedded_as.is_some() && !scope.ancestry.in_page;
+        let is_joint = scope.profile_of(node).reading.embedded_as.is_some() && !scope.ancestry.in_page;
         let claims_to_show = is_current_page
             || is_joint
-            || (self.profile_of(node).placement.is_showing)(node.flags, scope.ancestry.parent);
+            || (scope.profile_of(node).placement.is_showing)(node.flags, scope.ancestry.parent);
         scope.depth == 0 || (claims_to_show && scope.presence == Presence::InView && !node.has_stale_extents)
     }
 
@@ -107,7 +118,7 @@ impl Layout {
     fn may_scroll_in(&self, node: &RawNode, scope: Scope) -> bool {
         let is_in_list = matches!(scope.ancestry.parent, RawRole::List | RawRole::Table | RawRole::Tree);
         let has_size = || node.extents(scope.anchor.coordinates).is_some_and(|extents| !extents.is_empty());
-        let only_looks_hidden = self.profile_of(node).placement.scrolled_rows_look_hidden && is_in_list && has_size();
+        let only_looks_hidden = scope.profile_of(node).placement.scrolled_rows_look_hidden && is_in_list && has_size();
         scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden)
     }
 
@@ -128,7 +139,7 @@ impl Layout {
 
     pub fn locate(&self, node: &RawNode, scope: Scope) -> Result<Place, Dropped> {
         self.check_shows(node, scope)?;
-        let profile = self.profile_of(node);
+        let profile = scope.profile_of(node);
         let role = vocabulary::role((profile.reading.true_role)(node.role, scope.ancestry), node.flags, scope.ancestry);
         let anchor = self.anchor_for(node, scope);
         let is_popup = anchor.popup != scope.anchor.popup;
@@ -175,14 +186,14 @@ impl Layout {
     /// Where an object is reported to be, unless it lies apart from its parent or is another toolkit's.
     pub(super) fn bounds_within(&self, node: &RawNode, scope: Scope) -> Option<Rect> {
         let is_apart = self.anchor_for(node, scope).popup != scope.anchor.popup
-            || self.profile_of(node).reading.embedded_as.is_some();
+            || scope.profile_of(node).reading.embedded_as.is_some();
         let extents = self.usable_extents(node, scope).filter(|extents| !extents.is_empty() && !is_apart)?;
         Some(self.on_screen(scope.anchor, extents))
     }
 
     fn usable_extents(&self, node: &RawNode, scope: Scope) -> Option<Rect> {
         let is_stale = node.has_stale_extents
-            || (self.profile_of(node).placement.recycles_rows
+            || (scope.profile_of(node).placement.recycles_rows
                 && scope.presence == Presence::ScrolledAway
                 && scope.holder.is_empty());
         let is_somewhere = self.is_showing(node, scope) || self.may_scroll_in(node, scope);
@@ -197,7 +208,7 @@ impl Layout {
         is_visible: bool,
         scope: Scope,
     ) -> Result<Presence, Dropped> {
-        let (placement, Ancestry { in_combo, in_page, .. }) = (&self.profile_of(node).placement, scope.ancestry);
+        let (placement, Ancestry { in_combo, in_page, .. }) = (&scope.profile_of(node).placement, scope.ancestry);
         if placement.has_undrawn_menu_bar && role == Role::MenuBar && bounds.is_none() {
             return Err(Dropped::Undrawn);
         }
@@ -212,7 +223,8 @@ impl Layout {
             inherited => return Ok(inherited),
         }
         let is_in_popup = scope.anchor.popup.is_some();
-        if placement.closed_menus_show && is_menu && !is_in_popup {
+        let is_item = scope.ancestry.parent == RawRole::Menu && is_in_menu;
+        if placement.closed_menus_show && (is_menu || is_item) && !is_in_popup {
             return Ok(Presence::InClosedMenu);
         }
         // A container may have no size, or lie elsewhere, while its children show. That includes the combo box under
@@ -235,9 +247,9 @@ impl Layout {
     }
 
     fn anchor_for(&self, node: &RawNode, scope: Scope) -> Anchor {
-        let (profile, ancestry) = (self.profile_of(node), scope.ancestry);
+        let (profile, ancestry) = (scope.profile_of(node), scope.ancestry);
         let placement = &profile.placement;
-        if profile.reading.embedded_as.is_some() && !scope.is_embedded {
+        if profile.reading.embedded_as.is_some() && !scope.is_embedded() {
             return self.embedded_in(scope.anchor, placement.coordinates, scope.holder);
         }
         let Some(extents) = self.usable_extents(node, scope) else { return scope.anchor };
@@ -259,7 +271,7 @@ impl Layout {
             _ if placement.popup_origin == PopupOrigin::SurfaceOfItems && ancestry.parent == RawRole::Menu => {
                 self.spanned_popup(scope.anchor, extents).unwrap_or(scope.anchor)
             }
-            RawRole::DocumentWeb if !ancestry.in_page && !scope.is_embedded => {
+            RawRole::DocumentWeb if !ancestry.in_page && !scope.is_embedded() => {
                 self.in_page(scope.anchor, extents, scope.holder)
             }
             _ if placement.content_ignores_bars => self.aligned_with_holder(scope.anchor, extents, scope.holder),
@@ -274,7 +286,7 @@ impl Layout {
         let scrolls = in_page
             || matches!(place.role, Role::Table | Role::Tree | Role::List | Role::Listbox)
             || matches!(node.role, RawRole::ScrollPane | RawRole::Viewport);
-        let is_embedding = place.profile.reading.embedded_as.is_some() && !scope.is_embedded;
+        let is_embedding = place.profile.reading.embedded_as.is_some() && !scope.is_embedded();
         let scope = if is_embedding {
             Scope { clip: scope.holder.intersection(scope.clip).unwrap_or_default(), ..scope }
         } else {
@@ -294,7 +306,7 @@ impl Layout {
             presence: place.presence,
             in_open_combo: scope.in_open_combo || (is_combo && node.flags.contains(Flags::EXPANDED)),
             is_loose: false,
-            is_embedded: place.profile.reading.embedded_as.is_some(),
+            profile: place.profile,
         };
         let opens_next_popup = placement.popup_origin == PopupOrigin::Surface
             && node.role == RawRole::Menu

@@ -24,7 +24,7 @@ pub use locate::{Dropped, Place, Scope};
 pub use rows::overlap;
 use serde::{Deserialize, Serialize};
 
-use self::flatten::Branch;
+use self::{flatten::Branch, vocabulary::plain_role};
 use crate::{
     Gap, Reach, Tree,
     picture::Picture,
@@ -119,13 +119,17 @@ impl Builder<'_> {
     fn add_padding(&self, node: &RawNode, place: &mut Place) {
         let Some(bounds) = place.bounds else { return };
         let children = node.children.iter().filter_map(|child| self.raw.nodes.get(*child));
+        // A hidden page is a named group with nothing in it, and its extents are whatever was in memory.
+        let children =
+            children.filter(|it| !it.children.is_empty() || it.name.is_empty() || plain_role(it.role) != Role::Group);
         let Some(children) = children.filter_map(|it| self.layout.bounds_within(it, place.inner)).reduce(Rect::union)
         else {
             return;
         };
         let (visible, scale) = (place.visible.unwrap_or_default(), self.layout.scale);
         let picture = self.picture.filter(|_| place.visible.is_some());
-        let correction = padding::Container { bounds, visible, children, picture, scale }.correction();
+        let correction =
+            padding::Container { bounds, visible, children, doubt: place.doubt, picture, scale }.correction();
         place.inner.anchor = self.layout.corrected(place.inner.anchor, correction);
     }
 

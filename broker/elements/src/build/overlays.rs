@@ -18,14 +18,15 @@ pub(super) fn mark(nodes: &mut [Node]) -> Vec<usize> {
         let is_modal = fills_window || (has_focus && !node.profile.reading.reports_modality);
         let only_offers =
             !inside.is_empty() && inside.iter().all(|it| it.role.is_menu_item() || it.role == Role::ListItem);
-        let parent = nodes[node.parent.unwrap_or(0)].role;
+        let holder = &nodes[node.parent.unwrap_or(0)];
+        let (parent, is_within_parent) = (holder.role, holder.bounds.is_some_and(|bounds| bounds.encloses(area)));
         match node.role {
             // The list of a combo box.
             Role::Dialog if node.name.is_empty() && only_offers => nodes[index].role = Role::Menu,
             Role::Alert if !fills_window => continue,
             Role::Dialog | Role::Alert if is_modal && !node.is(State::Modal) => nodes[index].states.push(State::Modal),
             Role::Dialog | Role::Alert | Role::Menu => {}
-            Role::Listbox if parent == Role::Combobox => {}
+            Role::Listbox | Role::Option if parent == Role::Combobox && !is_within_parent => {}
             // Its menu has no object of its own.
             role if role.is_menu_item() && parent == Role::MenuItem => {}
             _ => continue,

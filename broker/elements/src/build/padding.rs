@@ -46,6 +46,8 @@ struct Axis {
     after: i32,
     /// The shifts that the pixels allow. `None` if they say nothing.
     allowed: Option<(i32, i32)>,
+    /// The pixels bound the shift on both sides, wherever the container itself really is.
+    is_pinned: bool,
 }
 
 /// A container as it is on screen, and the rectangle around its children as they are reported.
@@ -53,6 +55,8 @@ pub(super) struct Container<'a> {
     pub bounds: Rect,
     pub visible: Rect,
     pub children: Rect,
+    /// That of its own position.
+    pub doubt: Point,
     pub picture: Option<&'a Picture>,
     pub scale: f64,
 }
@@ -68,7 +72,16 @@ impl Container<'_> {
         let (x, y) = (self.estimate(&across, None), self.estimate(&down, None));
         let sure = |(shift, doubt): (i32, i32)| (doubt == 0).then_some(shift);
         let (x, y) = (self.estimate(&across, sure(y)), self.estimate(&down, sure(x)));
-        Correction { shift: Point::new(x.0, y.0), doubt: Point::new(x.1, y.1) }
+        let total = |axis: &Axis, (shift, doubt): (i32, i32), inherited: i32| match axis.allowed {
+            Some((low, high)) if axis.is_pinned => {
+                (inherited + doubt).min((shift - low).abs().max((high - shift).abs()))
+            }
+            _ => inherited + doubt,
+        };
+        Correction {
+            shift: Point::new(x.0, y.0),
+            doubt: Point::new(total(&across, x, self.doubt.x), total(&down, y, self.doubt.y)),
+        }
     }
 
     fn axis(&self, is_vertical: bool) -> Axis {
@@ -87,13 +100,15 @@ impl Container<'_> {
             };
             self.picture?.edges(strip.intersection(self.visible)?, is_vertical)
         };
-        let allowed = (most > 0 && self.picture.is_some()).then(|| {
-            let low = edges(last - 1, last + most + 2 * slack).map_or(0, |(_, ink_end)| ink_end - last);
-            let high = edges(first - 2 * slack, first + most + 1).map_or(most, |(ink_start, _)| ink_start - first);
-            (low.clamp(0, most), high.clamp(0, most))
-        });
-        // Something else is drawn over it, or it draws something of its own.
-        Axis { before, after, allowed: allowed.filter(|(low, high)| low - high <= 2 * slack) }
+        if most <= 0 || self.picture.is_none() {
+            return Axis { before, after, allowed: None, is_pinned: false };
+        }
+        let low = edges(last - 1, last + most + 2 * slack).map(|(_, ink_end)| ink_end - last);
+        let high = edges(first - 2 * slack, first + most + 1).map(|(ink_start, _)| ink_start - first);
+        let allowed = (low.unwrap_or(0).clamp(0, most), high.unwrap_or(most).clamp(0, most));
+        // Otherwise something else is drawn over it, or it draws something of its own.
+        let is_coherent = allowed.0 - allowed.1 <= 2 * slack;
+        Axis { before, after, allowed: is_coherent.then_some(allowed), is_pinned: low.zip(high) == Some(allowed) }
     }
 
     /// The shift and its doubt.
@@ -134,7 +149,7 @@ mod tests {
             let truth = Rect::new(BOUNDS.x + left, BOUNDS.y + top, BOUNDS.width - left - right, 34);
             let picture = Picture::of(BOUNDS, &[if is_flat { truth.grown_by(-8) } else { truth }]);
             let children = Rect { x: BOUNDS.x, y: BOUNDS.y, ..truth };
-            let container = Container { bounds: BOUNDS, visible: BOUNDS, children, picture: Some(&picture), scale: 1.0 };
+            let container = Container { bounds: BOUNDS, visible: BOUNDS, children, doubt: Point::default(), picture: Some(&picture), scale: 1.0 };
             let Correction { shift, .. } = container.correction();
             prop_assert!(truth.contains(children.moved_by(shift).centre()), "{shift:?}");
             if !is_flat && top > 2 && left > 2 && right > 2 {
@@ -147,7 +162,8 @@ mod tests {
     fn with_no_pixels_to_go_by_the_doubt_is_kept() {
         let children = Rect::new(BOUNDS.x, BOUNDS.y, BOUNDS.width - 48, 100);
         let correction =
-            Container { bounds: BOUNDS, visible: BOUNDS, children, picture: None, scale: 1.0 }.correction();
+            Container { bounds: BOUNDS, visible: BOUNDS, children, doubt: Point::default(), picture: None, scale: 1.0 }
+                .correction();
         assert!(correction.doubt.y >= 24, "{correction:?}");
     }
 }

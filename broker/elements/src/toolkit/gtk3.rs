@@ -1,4 +1,4 @@
-//! GTK 3, and GTK 2 with its accessibility module.
+//! GTK 3.
 
 use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading};
 use crate::raw::{Flags, RawRole};
@@ -9,9 +9,9 @@ const GNOME_SETTINGS: &str =
 
 pub const PROFILE: Profile = Profile {
     name: "gtk3",
-    recognises: |app| ["gtk", "gail"].contains(&app.toolkit.as_str()),
+    recognises: |app| app.toolkit == "gtk",
     launch: Launch {
-        variables: &[("GSETTINGS_BACKEND", "keyfile"), ("GIO_USE_VFS", "local"), ("GTK2_MODULES", "gail:atk-bridge")],
+        variables: &[("GSETTINGS_BACKEND", "keyfile"), ("GIO_USE_VFS", "local")],
         connections_to_host: &["GTK_IM_MODULE", "NO_AT_BRIDGE"],
         host_settings: &["GDK_", "GIO_LAUNCHED", "GSETTINGS_BACKEND", "GTK"],
         home_files: &[

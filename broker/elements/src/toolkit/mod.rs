@@ -20,6 +20,7 @@ profiles! {
     libreoffice,
     gtk4,
     gtk3,
+    gtk2,
     qt_quick,
     qt,
     chromium,

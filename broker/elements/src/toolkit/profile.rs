@@ -48,6 +48,8 @@ pub struct Launch {
     pub interpreters: &'static [&'static str],
     /// A process that has loaded one of these is expected to offer a tree soon.
     pub libraries: &'static [&'static str],
+    /// A process that has loaded one of these never gets a tree if it hears at its very start that accessibility is on.
+    pub enabled_late: &'static [&'static str],
     /// The file names of the programs that get `flags`.
     pub programs: &'static [&'static str],
     pub flags: &'static [&'static str],
@@ -91,6 +93,7 @@ impl Launch {
         masked_services: &[],
         interpreters: &[],
         libraries: &[],
+        enabled_late: &[],
         programs: &[],
         flags: &[],
         flags_for_root: &[],
@@ -186,7 +189,7 @@ pub enum ChoiceLookup {
 pub struct Reading {
     /// It shows web pages, which run apart from its window and are described a little late.
     pub is_browser: bool,
-    /// Its objects are embedded in another toolkit's window, and this is in their ids.
+    /// Its objects are embedded in another toolkit's window, and this is in the id of the topmost.
     pub embedded_as: Option<&'static str>,
     /// A window's id tells which of several profiles is the right one for it.
     pub has_kinds_of_window: bool,
@@ -216,6 +219,8 @@ pub struct Reading {
     /// The name and the description of a button that shows while the next page is on its way. Until that page arrives,
     /// the old one does not say that it is busy.
     pub stop_button: Option<(&'static str, &'static str)>,
+    /// A stack lists its hidden pages as empty groups that show, with any extents.
+    pub lists_hidden_pages: bool,
     /// A grid lists its children last first.
     pub reverses_grids: bool,
     /// A cell has a child for each thing that is drawn in it.
@@ -261,6 +266,7 @@ impl Reading {
         has_text_runs: false,
         describes_actions_late: false,
         stop_button: None,
+        lists_hidden_pages: false,
         reverses_grids: false,
         splits_cells: false,
         has_spreadsheets: false,
@@ -325,6 +331,8 @@ pub struct Acting {
     pub hit_test: HitTest,
     /// A slider moves on request without telling the app, so it is moved with the arrow keys.
     pub slides_by_keys: bool,
+    /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
+    pub cuts_characters: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
     pub wheel_changes_values: bool,
     /// The `toggle` action of a row or a cell selects it, and has nothing to do with a tick box.
@@ -341,6 +349,7 @@ impl Acting {
         witness: Witness::None,
         hit_test: HitTest { guesses_first: false, wants_device_pixels: false, is_coarse: false },
         slides_by_keys: false,
+        cuts_characters: false,
         wheel_changes_values: true,
         toggle_selects: false,
         action_delay: Duration::ZERO,

@@ -14,12 +14,13 @@ pub const PROFILE: Profile = Profile {
     recognises: |app| app.toolkit == "qt",
     launch: Launch {
         // Qt 6 does not keep an input method's text in order with the keys around it. With `compose`, all text is keys.
-        // `QT_LINUX_ACCESSIBILITY_ALWAYS_ON` is left out: with it, Qt 5.15.15 registers before it has a bus, and gives up.
         variables: &[("QT_QPA_PLATFORM", "wayland;xcb"), ("QT_IM_MODULE", "compose")],
         connections_to_host: &["QT_IM_MODULE"],
         host_settings: &["QT_"],
         home_files: &[(".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n")],
         libraries: &["libQt5Gui", "libQt6Gui"],
+        // Debian's Qt 5.15.15 would register before it has the bus's address. So `QT_LINUX_ACCESSIBILITY_ALWAYS_ON` stays unset.
+        enabled_late: &["libQt5Gui"],
         ..Launch::DEFAULT
     },
     placement: Placement {

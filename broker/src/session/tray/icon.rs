@@ -122,7 +122,7 @@ impl Icon {
     pub async fn choose(&self, command: &TrayCommand) -> zbus::Result<()> {
         self.call_menu("Event", &(command.number, "clicked", Value::from(0), 0_u32)).await?;
         // An app answers first, and acts on the next turn of its event loop. It may then have quit.
-        let _ = self.call_menu("GetProperty", &(command.number, "label")).await;
+        let _ = self.call(&self.address.path, PROPERTIES, "Get", &(ITEM, "Id")).await;
         Ok(())
     }
 }

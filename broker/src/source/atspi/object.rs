@@ -6,7 +6,6 @@ use aquarium_elements::{
     NodeId,
     build::vocabulary::plain_role,
     raw::{Coordinates, Flags, Interfaces, RawRole, Text},
-    toolkit::{self, Profile},
 };
 use aquarium_protocols::{Point, Rect, role::Role};
 use atspi::{CoordType, Interface, MatchType, ObjectMatchRule, RelationType, ScrollType, SortOrder, State};
@@ -89,10 +88,6 @@ impl Object {
         }
     }
 
-    pub fn profile(&self) -> &'static Profile {
-        toolkit::embedding(&self.id).unwrap_or_else(|| self.app.profile())
-    }
-
     fn follow(&self, (peer, path): Reference) -> Reply<Self> {
         if path.as_str() == NULL_PATH {
             return Err(Fault::Missing);
@@ -144,7 +139,9 @@ impl Object {
         let known = self.app.traits.borrow().get(&self.id).cloned();
         if let Some(known) = known {
             // "Show password" changes a field's role in every toolkit.
-            let is_stable = self.profile().reading.has_stable_roles && plain_role(known.role) != Role::Textbox;
+            let is_embedded = *split(&self.address).0 != *self.app.name;
+            let is_stable =
+                self.app.profile().reading.has_stable_roles && !is_embedded && plain_role(known.role) != Role::Textbox;
             if is_stable || self.role().await? == known.role {
                 return Ok(known);
             }
@@ -315,8 +312,8 @@ impl Object {
         let length = self.text_length().await?;
         let end = length.min(max_chars) as i32;
         let text: String = if end == 0 { String::new() } else { self.call(TEXT, "GetText", &(0, end)).await? };
-        // One browser pads each character beyond the BMP with this one.
-        Ok(Text { text: text.replace('\u{feff}', ""), is_cut: length > max_chars })
+        // One browser pads each character beyond the BMP with the first, and one toolkit ends its lines with the second.
+        Ok(Text { text: text.replace('\u{feff}', "").replace('\u{2029}', "\n"), is_cut: length > max_chars })
     }
 
     /// Whether its first character is drawn as another, and that is no letter.

@@ -9,7 +9,7 @@ use aquarium_elements::{
         content::{self, Content, MAX_VALUE_CHARS},
     },
     raw::{Flags, Interfaces, RawNode, RawRole, RawTree, Text},
-    toolkit::ChoiceLookup,
+    toolkit::{ChoiceLookup, Reading},
 };
 use aquarium_protocols::{role::Role, text::quote_short};
 use futures_util::{
@@ -204,7 +204,7 @@ impl Walk {
         let scope = container.scope;
         node.out_of_view = children.skipped;
         node.gap = children.gap;
-        let outcomes = if container.object.profile().placement.recycles_rows && children.objects.len() > 1 {
+        let outcomes = if scope.profile.placement.recycles_rows && children.objects.len() > 1 {
             self.visit_rows(container, &children.objects).await
         } else {
             join_all(children.objects.iter().map(|child| self.visit(child, None, scope))).await
@@ -283,7 +283,7 @@ impl Walk {
             }
             Content::Number => node.number = object.value("CurrentValue").await.ok(),
             Content::Maximum => node.maximum = object.value("MaximumValue").await.ok(),
-            Content::Choice => node.choice = choice(object, node.interfaces).await,
+            Content::Choice => node.choice = choice(object, node.interfaces, &profile.reading).await,
         }
         Ok(())
     }
@@ -312,8 +312,7 @@ async fn hint(object: &Object, role: Role) -> String {
 }
 
 /// What a combo box shows. In a browser the selection is that of the list inside it.
-async fn choice(combo: &Object, interfaces: Interfaces) -> Option<String> {
-    let reading = &combo.profile().reading;
+async fn choice(combo: &Object, interfaces: Interfaces, reading: &Reading) -> Option<String> {
     let selected_in = async |holder: &Object| match reading.choice_lookup {
         ChoiceLookup::Search => holder.first_selected_inside().await,
         _ => holder.selected_child().await,
