@@ -67,7 +67,7 @@ def log_notes():
 def show_context_menu(_widget, event):
     is_right_button = ctypes.c_uint.from_address(event + 52).value == 3
     if is_right_button:
-        call("gtk_menu_popup", context_menu, None, None, None, None, 3, 0)
+        call("gtk_menu_popup", context_menu, None, None, None, None, 3, ctypes.c_uint.from_address(event + 20))
     return is_right_button
 
 

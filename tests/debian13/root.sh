@@ -35,23 +35,35 @@ make_root() {
   cp tests/debian13/packages.txt "$root/.made"
 }
 
-# The sandboxes of WebKit and Flatpak need the real /proc and /sys.
-enter() {
-  bwrap --bind "$root" / --bind /proc /proc --ro-bind /sys /sys --dev /dev --perms 1777 --tmpfs /dev/shm \
-    --die-with-parent --clearenv --setenv PATH /usr/sbin:/usr/bin "$@"
+as_its_root() {
+  bwrap --bind "$root" / --proc /proc --dev /dev --ro-bind /etc/resolv.conf /etc/resolv.conf --die-with-parent \
+    --clearenv --setenv PATH /usr/sbin:/usr/bin --setenv DEBIAN_FRONTEND noninteractive -- "$@"
 }
 
-as_its_root() {
-  enter --ro-bind /etc/resolv.conf /etc/resolv.conf --setenv DEBIAN_FRONTEND noninteractive -- "$@"
+# The sandboxes of WebKit and Flatpak need the real /proc and /sys, and a root that is no chroot. The document portal
+# needs fusermount3 to gain privileges, which bwrap forbids.
+enter() {
+  local checkout=$PWD dir
+  ip link set lo up
+  mkdir -p "$root$checkout"
+  mount --bind "$root" "$root"
+  for dir in proc sys dev; do
+    mount --rbind "/$dir" "$root/$dir"
+  done
+  mount -t tmpfs -o mode=1777 tmpfs "$root/dev/shm"
+  mount --bind -o ro "$checkout" "$root$checkout"
+  cd "$root"
+  pivot_root . .
+  hash -r
+  umount -l .
+  cd "$checkout"
+  exec env -i PATH=/usr/sbin:/usr/bin HOME=/home/user setpriv --reuid=user --regid=user --init-groups -- "$@"
 }
 
 case ${1:-} in
   make) make_root ;;
-  run)
-    mkdir -p "$root$PWD"
-    enter --ro-bind "$PWD" "$PWD" --chdir "$PWD" --unshare-net --setenv HOME /home/user -- \
-      setpriv --reuid=user --regid=user --init-groups -- "${@:2}"
-    ;;
+  run) exec unshare --mount --net tests/debian13/root.sh enter "${@:2}" ;;
+  enter) enter "${@:2}" ;;
   *)
     sed -n '4,5s/^# *//p' "$0" >&2
     exit 2

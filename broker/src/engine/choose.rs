@@ -73,7 +73,13 @@ impl Driver<'_> {
             }
             let chosen = self.open_and_pick(&holder, wanted).await;
             self.keeping_target(self.close_list(&holder)).await?;
-            chosen?;
+            let received = chosen?;
+            // A toolkit may describe the choice only while the list is open.
+            let is_mute =
+                |it: &Found| it.value.as_deref().is_none_or(str::is_empty) && it.descendants().next().is_none();
+            if let Some(now) = self.reread(&holder).await?.filter(|now| is_mute(&holder) && is_mute(now)) {
+                return Ok((now, received));
+            }
         }
         self.read_back(&holder, async |now| Ok(shows_it(now))).await
     }

@@ -225,9 +225,10 @@ impl Driver<'_> {
             let hint = format!("Give {} to {}.", number_text(low), number_text(high));
             return Err(Error::invalid(format!("{value} is out of range for {}", node.label()), hint));
         }
-        let is_typed = node.is_of_browser() && node.role == Role::SpinButton;
+        let is_typed = node.role == Role::SpinButton && (node.is_of_browser() || node.profile.acting.slides_by_keys);
         // With no range, the number may be a mere slot that gives back whatever is put in it. The text is the truth.
-        let goes_by_text = range.is_none() && !is_typed;
+        let goes_by_text =
+            range.is_none() && !is_typed && !(node.role == Role::Slider && node.profile.acting.slides_by_keys);
         let start = before.map_or(number, |before| before.value);
         if goes_by_text && !self.shows(&node, start).await? {
             let message = format!("{} does not hold a plain number", node.label());

@@ -49,7 +49,8 @@ fn a_toolkit_with_no_profile_is_driven_through_accesskit() {
     form.got("subscribe", true);
     agent.set(r#"slider "Volume""#, "12");
     form.got("volume", 12);
-    agent.set(r#"combobox "Colour""#, "Blue");
+    let chosen = agent.ok("set_value", json!({"target": r#"combobox "Colour""#, "value": "Blue"}));
+    assert_eq!(chosen["delivery"], "delivered_unverified");
     form.got("colour", "Blue");
 }
 

@@ -136,7 +136,7 @@ fn every_toggle_of_the_adwaita_demo_is_the_one_that_changes() {
     let window = agent.open(&["adwaita-1-demo"]);
     agent.ok("window", json!({"window": window["id"], "action": "maximize"}));
     let mut clicked = 0;
-    for page in ["Lists", "Carousel", "Avatar", "Banner"] {
+    for page in ["Lists", "Carousel", "Avatar", "Banner", "Animations"] {
         agent.click(&format!(r#"listitem "{page}""#));
         clicked += sweep(&mut agent);
     }

@@ -53,7 +53,9 @@ pub fn needs_label(place: &Place) -> bool {
 
 /// Whether an object has nothing to go by but the text of the object that labels it.
 pub fn needs_labels_text(raw: &RawNode, place: &Place) -> bool {
-    place.role.is_menu_item() && !place.ancestry.in_page && clean_name(&raw.name, place.profile).is_empty()
+    let is_unnamed = clean_name(&raw.name, place.profile).is_empty();
+    (place.role.is_menu_item() && !place.ancestry.in_page && is_unnamed)
+        || (is_field(place.role) && place.profile.reading.names_include_values)
 }
 
 /// Whether a field may show dots, and give its text away all the same.
@@ -91,7 +93,8 @@ fn is_named_after_choice(place: &Place) -> bool {
 
 fn name(raw: &RawNode, place: &Place) -> String {
     let own = own_name(raw, place);
-    let prefers_label = !raw.label.is_empty() && (own.is_empty() || is_named_after_choice(place));
+    let includes_value = place.profile.reading.names_include_values && raw.label.contains(EMBEDDED);
+    let prefers_label = !raw.label.is_empty() && (own.is_empty() || includes_value || is_named_after_choice(place));
     let name = if prefers_label { clean_name(&raw.label, place.profile) } else { own };
     if name.is_empty() && takes_hint(place.role) { clean_name(&raw.hint, place.profile) } else { name }
 }
@@ -217,11 +220,6 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     }
     if role == Role::Button {
         drop_popups_words(&mut branch);
-    }
-    if let Some(number) =
-        branch.node.value.as_ref().filter(|_| raw.number.is_some() && profile.reading.names_include_numbers)
-    {
-        branch.node.name = branch.node.name.strip_suffix(&format!(" {number}")).unwrap_or(&branch.node.name).into();
     }
     if role == Role::Group && profile.reading.reverses_grids {
         put_in_reading_order(&mut branch.children);

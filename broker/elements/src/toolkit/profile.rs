@@ -208,8 +208,8 @@ pub struct Reading {
     pub names_combo_after_choice: bool,
     /// A field may have no name, or only that of its value, though a label stands before it.
     pub omits_labels: bool,
-    /// A slider inside its label has its own value at the end of its name.
-    pub names_include_numbers: bool,
+    /// A field inside its label has its own value in its name.
+    pub names_include_values: bool,
     /// In a page, a label's name repeats the value of the field inside it, which may be a secret.
     pub labels_repeat_values: bool,
     /// In a page, each run of text is an object of its own.
@@ -261,7 +261,7 @@ impl Reading {
         choice_lookup: ChoiceLookup::Selection,
         names_combo_after_choice: false,
         omits_labels: false,
-        names_include_numbers: false,
+        names_include_values: false,
         labels_repeat_values: false,
         has_text_runs: false,
         describes_actions_late: false,
@@ -329,7 +329,7 @@ pub struct Acting {
     pub focusing: Focusing,
     pub witness: Witness,
     pub hit_test: HitTest,
-    /// A slider moves on request without telling the app, so it is moved with the arrow keys.
+    /// A slider ignores a request, or moves without telling the app. So it is moved with the arrow keys.
     pub slides_by_keys: bool,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,

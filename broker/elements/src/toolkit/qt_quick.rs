@@ -23,5 +23,5 @@ pub const PROFILE: Profile = Profile {
         current_rows_look_focused: false,
         ..qt::PROFILE.reading
     },
-    acting: Acting { witness: Witness::Pixels, wheel_changes_values: false, ..Acting::DEFAULT },
+    acting: Acting { witness: Witness::Pixels, slides_by_keys: true, wheel_changes_values: false, ..Acting::DEFAULT },
 };

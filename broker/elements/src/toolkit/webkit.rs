@@ -9,6 +9,6 @@ pub const PROFILE: Profile = Profile {
     recognises: |_| false,
     launch: Launch { host_settings: &["WEBKIT_"], helpers: &["WebKitWebProcess"], ..Launch::DEFAULT },
     placement: Placement { coordinates: Coordinates::Window, ..Placement::DEFAULT },
-    reading: Reading { embedded_as: Some("/org/a11y/webkit/"), names_include_numbers: true, ..Reading::BROWSER },
+    reading: Reading { embedded_as: Some("/org/a11y/webkit/"), names_include_values: true, ..Reading::BROWSER },
     acting: Acting { wheel_changes_values: false, ..Acting::DEFAULT },
 };
