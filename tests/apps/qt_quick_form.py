@@ -11,7 +11,7 @@ from PyQt6.QtQml import QQmlApplicationEngine
 class Form(QObject):
     @pyqtSlot(str, "QVariant")
     def log(self, event, value):
-        log(event, value)
+        log(event, int(value) if isinstance(value, float) else value)
 
 
 app, engine, form = QGuiApplication([]), QQmlApplicationEngine(), Form()

@@ -27,10 +27,13 @@ pub struct Identity {
 }
 
 fn row_of(node: &Found) -> Option<String> {
-    if !node.profile.placement.recycles_rows {
+    if !node.profile.placement.recycles_rows && !node.profile.reading.remakes_rows {
         return None;
     }
-    let row = node.self_and_ancestors().filter(|above| above.is_row()).last()?;
+    let row = node
+        .self_and_ancestors()
+        .filter(|above| above.is_row() || (above.role == Role::Option && above.profile.reading.remakes_rows))
+        .last()?;
     row.self_and_descendants().find(|part| !part.name.is_empty()).map(|part| part.name.clone())
 }
 

@@ -324,9 +324,7 @@ impl Found {
     pub fn is_in_drawn_list(&self) -> bool {
         let is_drawn_list = |above: Self| match above.role {
             Role::Combobox => above.bounds.is_none(),
-            role if role.is_menu_item() || matches!(role, Role::Menu | Role::Listbox | Role::Option) => {
-                self.tree.bubbles.contains(&above.index)
-            }
+            Role::Menu | Role::Listbox | Role::Option => self.tree.bubbles.contains(&above.index),
             _ => false,
         };
         self.visible.is_some() && self.self_and_ancestors().any(is_drawn_list)

@@ -100,10 +100,10 @@ impl Driver<'_> {
                     return self.click_on(&option, Purpose::Main).await;
                 }
                 // A browser does not scroll its own list on request.
-                let place =
-                    options.iter().filter(|it| !it.is(State::Disabled)).take_while(|it| it.index != option.index);
-                let keys = format!("Home {}Enter", "Down ".repeat(place.count()));
-                return self.press_named(&keys, format!("set {}", combo.label()), Purpose::Main).await;
+                return self.pick_by_keys(combo, &options, &option).await;
+            }
+            if combo.profile.acting.picks_by_keys && options.first().is_some_and(|it| !it.window().popups.is_empty()) {
+                return self.pick_by_keys(combo, &options, &named(combo, &options, name)?).await;
             }
             if !watch.next_before(usually_by).await {
                 let message = format!("the app does not describe the options of {}", combo.label());
@@ -111,6 +111,12 @@ impl Driver<'_> {
                 return Err(Error::new(Code::ActionNotSupported, message, hint));
             }
         }
+    }
+
+    async fn pick_by_keys(&self, combo: &Found, options: &[Found], option: &Found) -> Result<Delivered> {
+        let place = options.iter().filter(|it| !it.is(State::Disabled)).take_while(|it| it.index != option.index);
+        let keys = format!("Home {}Enter", "Down ".repeat(place.count()));
+        self.press_named(&keys, format!("set {}", combo.label()), Purpose::Main).await
     }
 
     async fn close_list(&self, combo: &Found) -> Result<()> {

@@ -3,7 +3,9 @@
 use std::{rc::Rc, time::Duration};
 
 use aquarium_elements::{Found, Presence, Reach, Tree, select};
-use aquarium_protocols::{Code, Error, Result, role::Role, selector::Step, text::quote_short, window::WindowInfo};
+use aquarium_protocols::{
+    Code, Error, Result, element::State, role::Role, selector::Step, text::quote_short, window::WindowInfo,
+};
 use tokio::time::Instant;
 
 use super::{Attempt, Delivered, Driver, Spot, input::Stroke};

@@ -136,8 +136,9 @@ impl Apps {
         let failed = |cause| Error::io(format_args!("run {}", program.display()), cause);
         self.launches.set(self.launches.get() + 1);
         let marker = format!("{}-{}", std::process::id(), self.launches.get());
-        let extra: Vec<_> =
-            variables.iter().filter_map(|pair| pair.split_once('=')).chain([(MARKER, &*marker)]).collect();
+        let for_flatpak = packaged::flatpak_variable(&command, &environment.runtime_dir);
+        let own = for_flatpak.iter().map(|(name, value)| (*name, value.as_str())).chain([(MARKER, &*marker)]);
+        let extra: Vec<_> = variables.iter().filter_map(|pair| pair.split_once('=')).chain(own).collect();
         let (reader, writer) = std::io::pipe().map_err(failed)?;
         let mut process = environment.command(&program, directory, &extra, true);
         process.args(flags_for(&program)).args(command.iter().skip(1));

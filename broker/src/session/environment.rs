@@ -106,6 +106,7 @@ fn bridges(keeps_hosts: bool) -> impl Iterator<Item = (&'static str, String)> {
 
 pub struct Environment {
     pub home: PathBuf,
+    pub runtime_dir: PathBuf,
     /// Where apps start.
     pub directory: PathBuf,
     /// What a shell needs to join the session.
@@ -142,7 +143,7 @@ impl Environment {
         let sandbox = Sandbox::new(spec, &home, x11_display)?;
         let is_visible = |path: &PathBuf| sandbox.as_ref().is_none_or(|sandbox| sandbox.shows(path));
         let directory = spec.directory.clone().filter(is_visible).unwrap_or_else(|| home.clone());
-        Ok(Self { home, directory, joining, variables, sandbox })
+        Ok(Self { home, runtime_dir: run, directory, joining, variables, sandbox })
     }
 
     /// `own_pids` hides other processes from it. A bus has to see its peers', so it goes without.

@@ -3,6 +3,7 @@
 use std::{
     env, fs,
     io::Read,
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
@@ -32,6 +33,18 @@ pub fn flatpak_exports() -> [PathBuf; 2] {
 /// The id of the Flatpak that a process runs in.
 pub fn flatpak_of(pid: u32) -> Option<String> {
     Group::read(Path::new(&format!("/proc/{pid}/root/.flatpak-info")), "Application")?.text("name")
+}
+
+/// The variable with which a command, if it runs a Flatpak, can open the files that the portal hands it.
+pub fn flatpak_variable(command: &[String], runtime_dir: &Path) -> Option<(&'static str, String)> {
+    let Runs::Flatpak(id) = what_runs(command)? else { return None };
+    paths::find_installed("bwrap")?;
+    let dir = runtime_dir.join("flatpak-bwrap");
+    let script = dir.join(Path::new(&id).file_name()?);
+    paths::make_private_dir(&dir).ok()?;
+    paths::write_whole(&script, include_bytes!("flatpak_bwrap.sh")).ok()?;
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o700)).ok()?;
+    Some(("FLATPAK_BWRAP", script.display().to_string()))
 }
 
 /// The snap that a file starts: it lies in one, is a link to `snap`, or is a script that hands over to one.

@@ -81,7 +81,7 @@ pub enum Request {
     SetText(String),
     Focus,
     ScrollIntoView(Edge),
-    /// Scrolls until its corner is at a point, in the app's own screen coordinates.
+    /// Scrolls until its corner is at a point, in the coordinates that it was read in.
     ScrollToPoint(Point),
     /// Moves one of the scroll bars around it.
     MoveBar(NodeId, f64),

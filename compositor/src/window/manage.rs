@@ -209,6 +209,9 @@ impl Desktop {
         (window.bounds, window.mapped, window.excluded) = (place, true, excluded);
         if layout::fitted(size, screen) != size {
             window.configure(Some(layout::fitted(size, screen)));
+        } else if let Some(surface) = window.x11() {
+            // Java may miss the place that it is given while it is being framed, and draws nothing until it has one.
+            let _ = surface.configure(None);
         }
         self.focus(id);
     }

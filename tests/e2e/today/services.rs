@@ -56,6 +56,9 @@ fn a_link_opens_in_the_session() {
     .unwrap();
     Form::run(&world, &mut agent, script("portal.py"), &[], None);
     agent.click("Follow");
+    // The portal asks which app is to open a new kind of link.
+    agent.ok("wait", json!({"window": "Open With", "timeout_ms": 20_000}));
+    agent.ok("click", json!({"target": "Viewer", "count": 2}));
     agent.ok("wait", json!({"window": "demo://somewhere", "timeout_ms": 20_000}));
 }
 

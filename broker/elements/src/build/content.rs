@@ -255,7 +255,9 @@ fn read_choice(combo: &mut Branch) {
             }
         };
     }
-    combo.children.retain(|child| child.node.role != Role::Textbox || !child.node.flags.contains(Flags::READ_ONLY));
+    combo.children.retain(|child| {
+        child.node.role != Role::Textbox || !child.node.is(State::Disabled) || combo.node.is(State::Disabled)
+    });
 }
 
 /// A list of one row, which lies within the combo box itself.

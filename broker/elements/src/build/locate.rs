@@ -36,6 +36,12 @@ impl Scope {
         toolkit::embedding(&node.id).unwrap_or(self.profile)
     }
 
+    /// Whether an object is an embedded page, or lies between one and the widget that holds it. Those lack flags, and
+    /// move as the page scrolls.
+    fn is_joint(self, node: &RawNode) -> bool {
+        self.profile_of(node).reading.embedded_as.is_some() && !self.ancestry.in_page
+    }
+
     fn is_embedded(self) -> bool {
         self.profile.reading.embedded_as.is_some()
     }
@@ -106,10 +112,8 @@ impl Layout {
     fn is_showing(&self, node: &RawNode, scope: Scope) -> bool {
         // A notebook may hide its tabs, and still shows the page of the one that is selected.
         let is_current_page = scope.ancestry.parent == RawRole::PageTabList && node.flags.contains(Flags::SELECTED);
-        // What lies between an embedded page and the widget that holds it has no flags.
-        let is_joint = scope.profile_of(node).reading.embedded_as.is_some() && !scope.ancestry.in_page;
         let claims_to_show = is_current_page
-            || is_joint
+            || scope.is_joint(node)
             || (scope.profile_of(node).placement.is_showing)(node.flags, scope.ancestry.parent);
         scope.depth == 0 || (claims_to_show && scope.presence == Presence::InView && !node.has_stale_extents)
     }
@@ -178,8 +182,11 @@ impl Layout {
 
     pub fn reads_children(&self, node: &RawNode, place: &Place) -> bool {
         let is_closed = place.inner.presence == Presence::InClosedMenu && self.reach != Reach::Everything;
+        let is_open_menu = node.role == RawRole::Menu && node.flags.contains(Flags::CHECKED);
+        let are_listed_elsewhere = is_open_menu && place.profile.placement.misplaces_menu_items;
         self.reach != Reach::Frame
             && !is_closed
+            && !are_listed_elsewhere
             && !(place.profile.reading.is_leaf)((place.profile.reading.true_role)(node.role, place.ancestry))
     }
 
@@ -193,6 +200,7 @@ impl Layout {
 
     fn usable_extents(&self, node: &RawNode, scope: Scope) -> Option<Rect> {
         let is_stale = node.has_stale_extents
+            || (scope.is_joint(node) && node.role != RawRole::DocumentWeb)
             || (scope.profile_of(node).placement.recycles_rows
                 && scope.presence == Presence::ScrolledAway
                 && scope.holder.is_empty());

@@ -24,11 +24,11 @@ pub use locate::{Dropped, Place, Scope};
 pub use rows::overlap;
 use serde::{Deserialize, Serialize};
 
-use self::{flatten::Branch, vocabulary::plain_role};
+use self::{flatten::Branch, padding::Correction, vocabulary::plain_role};
 use crate::{
     Gap, Reach, Tree,
     picture::Picture,
-    raw::{RawNode, RawTree},
+    raw::{RawNode, RawRole, RawTree},
     toolkit,
 };
 
@@ -104,6 +104,9 @@ impl Builder<'_> {
                         if self.omits_padding {
                             self.add_padding(node, &mut place);
                         }
+                        if node.role == RawRole::PopupMenu && place.profile.placement.misplaces_menu_items {
+                            self.centre_children(node, &mut place);
+                        }
                         queue.extend(node.children.iter().map(|child| (*child, Some(index), place.inner)));
                     }
                     self.out_of_view += node.out_of_view;
@@ -115,17 +118,31 @@ impl Builder<'_> {
         self.assemble(top, None)
     }
 
-    /// Moves the origin of a container's children by its padding.
-    fn add_padding(&self, node: &RawNode, place: &mut Place) {
-        let Some(bounds) = place.bounds else { return };
+    /// The rectangle around an object's children, as they are reported.
+    fn around_children(&self, node: &RawNode, place: &Place) -> Option<Rect> {
         let children = node.children.iter().filter_map(|child| self.raw.nodes.get(*child));
         // A hidden page is a named group with nothing in it, and its extents are whatever was in memory.
-        let children =
-            children.filter(|it| !it.children.is_empty() || it.name.is_empty() || plain_role(it.role) != Role::Group);
-        let Some(children) = children.filter_map(|it| self.layout.bounds_within(it, place.inner)).reduce(Rect::union)
-        else {
-            return;
-        };
+        let is_real =
+            |it: &&RawNode| !it.children.is_empty() || it.name.is_empty() || plain_role(it.role) != Role::Group;
+        children.filter(is_real).filter_map(|it| self.layout.bounds_within(it, place.inner)).reduce(Rect::union)
+    }
+
+    /// Moves a menu's items into its middle, which they fill but for its border.
+    fn centre_children(&self, node: &RawNode, place: &mut Place) {
+        let has_items = node
+            .children
+            .iter()
+            .flat_map(|child| self.raw.nodes.get(*child))
+            .any(|it| plain_role(it.role).is_menu_item());
+        if let Some((menu, items)) = place.bounds.zip(self.around_children(node, place)).filter(|_| has_items) {
+            let correction = Correction { shift: menu.centre().minus(items.centre()), doubt: place.doubt };
+            place.inner.anchor = self.layout.corrected(place.inner.anchor, correction);
+        }
+    }
+
+    /// Moves the origin of a container's children by its padding.
+    fn add_padding(&self, node: &RawNode, place: &mut Place) {
+        let Some((bounds, children)) = place.bounds.zip(self.around_children(node, place)) else { return };
         let (visible, scale) = (place.visible.unwrap_or_default(), self.layout.scale);
         let picture = self.picture.filter(|_| place.visible.is_some());
         let correction =

@@ -27,8 +27,7 @@ pub(super) fn mark(nodes: &mut [Node]) -> Vec<usize> {
             Role::Dialog | Role::Alert if is_modal && !node.is(State::Modal) => nodes[index].states.push(State::Modal),
             Role::Dialog | Role::Alert | Role::Menu => {}
             Role::Listbox | Role::Option if parent == Role::Combobox && !is_within_parent => {}
-            // Its menu has no object of its own.
-            role if role.is_menu_item() && parent == Role::MenuItem => {}
+            Role::List if parent == Role::Menu => {}
             _ => continue,
         }
         overlays.push(index);

@@ -23,7 +23,8 @@ pub const PROFILE: Profile = Profile {
         // It guesses at a frame around the window, and its idea of the screen is off by that.
         coordinates: Coordinates::Window,
         is_exact_on_x11: false,
-        popup_origin: PopupOrigin::SurfaceOfItems,
+        popup_origin: PopupOrigin::Container,
+        misplaces_menu_items: true,
         content_ignores_bars: true,
         draws_popups_in_window: true,
         ..Placement::DEFAULT
@@ -34,6 +35,7 @@ pub const PROFILE: Profile = Profile {
             _ => role,
         },
         names_combo_after_choice: true,
+        remakes_rows: true,
         omits_labels: true,
         reports_default_button: false,
         ..Reading::DEFAULT

@@ -130,6 +130,9 @@ pub struct Placement {
     pub popup_roles: &'static [RawRole],
     /// Its menus, lists and dialogs may be drawn over the window, with no surface of their own.
     pub draws_popups_in_window: bool,
+    /// An open menu is listed by itself, with its true extents. Its items are listed there and under the item that
+    /// opened it, and count from the latter.
+    pub misplaces_menu_items: bool,
     /// Its positions may leave out the padding of the widgets around them. The window's pixels then say how much.
     pub may_omit_padding: bool,
     /// Whether an object shows, given its flags and its parent's role.
@@ -159,6 +162,7 @@ impl Placement {
         popup_slack: 28,
         popup_roles: &[],
         draws_popups_in_window: false,
+        misplaces_menu_items: false,
         may_omit_padding: false,
         is_showing: |flags, _| flags.contains(Flags::SHOWING),
         clips: |raw, role, in_page| {
@@ -219,6 +223,8 @@ pub struct Reading {
     /// The name and the description of a button that shows while the next page is on its way. Until that page arrives,
     /// the old one does not say that it is busy.
     pub stop_button: Option<(&'static str, &'static str)>,
+    /// It makes a new object for a list's row each time that it is asked.
+    pub remakes_rows: bool,
     /// A stack lists its hidden pages as empty groups that show, with any extents.
     pub lists_hidden_pages: bool,
     /// A grid lists its children last first.
@@ -266,6 +272,7 @@ impl Reading {
         has_text_runs: false,
         describes_actions_late: false,
         stop_button: None,
+        remakes_rows: false,
         lists_hidden_pages: false,
         reverses_grids: false,
         splits_cells: false,
@@ -331,6 +338,8 @@ pub struct Acting {
     pub hit_test: HitTest,
     /// A slider ignores a request, or moves without telling the app. So it is moved with the arrow keys.
     pub slides_by_keys: bool,
+    /// It does not describe a combo box's open list, so an option is reached with the arrow keys.
+    pub picks_by_keys: bool,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
@@ -349,6 +358,7 @@ impl Acting {
         witness: Witness::None,
         hit_test: HitTest { guesses_first: false, wants_device_pixels: false, is_coarse: false },
         slides_by_keys: false,
+        picks_by_keys: false,
         cuts_characters: false,
         wheel_changes_values: true,
         toggle_selects: false,

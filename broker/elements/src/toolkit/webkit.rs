@@ -10,5 +10,5 @@ pub const PROFILE: Profile = Profile {
     launch: Launch { host_settings: &["WEBKIT_"], helpers: &["WebKitWebProcess"], ..Launch::DEFAULT },
     placement: Placement { coordinates: Coordinates::Window, ..Placement::DEFAULT },
     reading: Reading { embedded_as: Some("/org/a11y/webkit/"), names_include_values: true, ..Reading::BROWSER },
-    acting: Acting { wheel_changes_values: false, ..Acting::DEFAULT },
+    acting: Acting { picks_by_keys: true, wheel_changes_values: false, ..Acting::DEFAULT },
 };

@@ -140,7 +140,7 @@ impl Source for Atspi {
             Request::SetText(text) => object.set_text(text).await,
             Request::Focus => object.grab_focus().await,
             Request::ScrollIntoView(edge) => object.scroll_to(*edge).await,
-            Request::ScrollToPoint(point) => object.scroll_to_point(*point).await,
+            Request::ScrollToPoint(point) => object.scroll_to_point(*point, node.profile.placement.coordinates).await,
             Request::MoveBar(bar, position) => self.object_by_id(node, bar).await?.set_number(*position).await,
         };
         Ok(optional(reply)?.unwrap_or(false))

@@ -374,7 +374,7 @@ impl Object {
         self.call(COMPONENT, "ScrollTo", &(kind as u32)).await
     }
 
-    pub async fn scroll_to_point(&self, point: Point) -> Reply<bool> {
-        self.call(COMPONENT, "ScrollToPoint", &(CoordType::Screen as u32, point.x, point.y)).await
+    pub async fn scroll_to_point(&self, point: Point, coordinates: Coordinates) -> Reply<bool> {
+        self.call(COMPONENT, "ScrollToPoint", &(coord_type(coordinates), point.x, point.y)).await
     }
 }
