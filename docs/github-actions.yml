@@ -39,3 +39,17 @@ jobs:
           path: |
             aquarium-traces
             results.xml
+
+  # For those who work on Aquarium: its tests of today's toolkits, in the Debian 13 root that ./dev makes.
+  debian-13:
+    if: vars.TEST_AQUARIUM_ITSELF == 'true'
+    runs-on: ubuntu-24.04
+    steps:
+      - name: Get Aquarium
+        env:
+          URL: ${{ vars.AQUARIUM_GIT_URL }}
+        run: git clone --depth 1 "$URL" .
+      - name: Let the sandboxes of WebKit and Flatpak start
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Make the root, and run the tests in it
+        run: ./dev test today

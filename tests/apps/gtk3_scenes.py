@@ -106,6 +106,17 @@ def crowd():
     return button("Count")
 
 
+def drawing():
+    def draw(_, context):
+        context.set_font_size(20)
+        context.move_to(100, 100)
+        context.show_text(" ".join(sys.argv[2:]))
+
+    area = Gtk.DrawingArea(expand=True)
+    area.connect("draw", draw)
+    return column(button("Count"), area)
+
+
 def keypad():
     entry = named("Sum", Gtk.Entry())
     entry.connect("changed", lambda it: log("sum", it.get_text()))

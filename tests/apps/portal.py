@@ -25,8 +25,9 @@ def follow(_):
     call("OpenURI", "OpenURI", GLib.Variant("(ssa{sv})", ("", "demo://somewhere", {})))
 
 
-log("animations", call("Settings", "Read", GLib.Variant("(ss)", ("org.gnome.desktop.interface", "enable-animations")))[0])
 Gtk.init()
+setting = GLib.Variant("(ss)", ("org.gnome.desktop.interface", "enable-animations"))
+log("animations", call("Settings", "Read", setting)[0])
 box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 for label, handler in [("Choose", choose), ("Follow", follow)]:
     box.append(Gtk.Button(label=label))

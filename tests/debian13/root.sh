@@ -13,7 +13,7 @@ make_root() {
   if [ ! -e "$root/.made" ]; then
     # The mirror that this machine uses, if it is a Debian one.
     # shellcheck disable=SC2016 # It is apt's variable.
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p) || true
     rm -rf --one-file-system "$root"
     mkdir -p "$root"
     debootstrap --variant=minbase --include=eatmydata trixie "$root" ${mirror:+"$mirror"} >target/debian13.log ||

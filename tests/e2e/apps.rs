@@ -61,6 +61,16 @@ fn save_as_in_mousepad() {
 }
 
 #[test]
+fn a_menu_leaves_the_focus_in_the_text_that_it_acts_on() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["mousepad", &world.write("home/draft.txt", "Two words")]);
+    agent.ok("menu", json!({"path": "Edit > Select All"}));
+    agent.ok("menu", json!({"path": "Edit > Copy"}));
+    assert_eq!(agent.ok("clipboard", json!({}))["text"], "Two words");
+}
+
+#[test]
 fn save_as_in_featherpad() {
     edit_and_save_as("featherpad", r#"dialog > textbox "File name""#);
 }

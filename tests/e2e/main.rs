@@ -17,6 +17,7 @@ mod floods;
 mod forms;
 mod gate;
 mod host;
+mod launching;
 mod layers;
 mod mcp;
 mod partial_looks;

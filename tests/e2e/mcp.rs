@@ -99,7 +99,10 @@ fn the_newest_revision_needs_no_handshake_and_asks_by_a_round_trip() {
     let started = agent.request("tools/call", json!({"name": "agent_session_start", "arguments": {}, "_meta": meta}));
     assert_eq!(envelope_in(&started)["data"]["running"], true);
     let mut call = json!({"name": "agent_ask_user", "arguments": {"message": "Go on?"}, "_meta": meta});
-    call["requestState"] = agent.request("tools/call", call.clone())["requestState"].clone();
+    let asked = agent.request("tools/call", call.clone());
+    let field = &asked["inputRequests"]["answer"]["params"]["requestedSchema"]["properties"]["answer"];
+    assert_eq!((&field["oneOf"][0]["const"], &field["enumNames"]), (&json!("yes"), &json!(null)), "{asked}");
+    call["requestState"] = asked["requestState"].clone();
     call["inputResponses"] = json!({"answer": {"action": "accept", "content": {"answer": "no"}}});
     assert_eq!(envelope_in(&agent.request("tools/call", call))["data"]["answer"], "no");
 }

@@ -29,6 +29,24 @@ fn what_a_window_with_no_tree_shows_is_never_gone() {
 }
 
 #[test]
+fn a_window_that_shows_what_it_does_not_describe_is_not_called_empty() {
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "drawing Loading", &[]);
+    for (tool, arguments) in [("snapshot", json!({})), ("read", json!({})), ("find", json!({"name": "Loading"}))] {
+        let answer = agent.ok(tool, arguments);
+        assert!(answer["complete"] == false && answer["reason"].to_string().contains("agent_screenshot"), "{answer}");
+    }
+    let miss = agent.fails("click", json!({"target": "Loading", "timeout_ms": 500}), "ELEMENT_NOT_FOUND");
+    assert!(miss["message"].to_string().contains("agent_screenshot"), "{miss}");
+    for key in ["target", "text"] {
+        agent.fails("wait", json!({key: "Loading", "state": "gone", "timeout_ms": 500}), "TIMEOUT");
+    }
+    agent.ok("wait", json!({"target": r#"button "Cancel""#, "state": "gone"}));
+
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "drawing", &[]);
+    assert_eq!(agent.ok("snapshot", json!({}))["complete"], true, "nothing is drawn");
+}
+
+#[test]
 fn a_text_in_view_at_the_end_of_a_long_page_is_not_gone() {
     let (_world, mut agent, _form) = open_scene(Kit::Chromium, "long", &[]);
     agent.ok("wait", json!({"text": "Row 3000", "timeout_ms": 50_000}));

@@ -60,6 +60,7 @@ fn services_and_the_journal() {
         json!([{"time": "2023-11-14T22:13:20Z", "unit": "ssh.service", "priority": 6, "message": "\u{1b}hi"}])
     );
     assert!(world.read("home/asked").ends_with("--lines=3 --unit=ssh\n"));
+    assert!(world.read("home/asked").contains("--all "), "without it, a long message is null");
 }
 
 #[test]

@@ -51,7 +51,7 @@ main_job /opt/tarball/bin
 # What is committed, built with the checkout's compiled dependencies to save minutes.
 # Cargo would take the checkout's own crates for the clone's, and afterwards the other way round.
 forget_own_crates() {
-  cargo clean -q --release -p aquarium-desktop -p aquarium-compositor -p aquarium-viewer -p aquarium-protocols
+  cargo clean -q --release -p aquarium-desktop -p aquarium-compositor -p aquarium-viewer -p aquarium-protocols -p aquarium-elements
 }
 repository=$PWD
 forget_own_crates

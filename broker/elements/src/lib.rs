@@ -4,6 +4,7 @@
 //! help of a [`toolkit`] profile. The other modules answer questions about the resulting [`Tree`]. Nothing here does
 //! I/O, so all of it is tested on trees that were recorded from real apps.
 
+pub mod blank;
 pub mod build;
 pub mod diff;
 pub mod effect;

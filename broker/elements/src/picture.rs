@@ -4,6 +4,8 @@ use aquarium_protocols::Rect;
 
 /// A gradient or a shadow changes by less than this from one pixel to the next.
 const LEAST_STEP: u8 = 8;
+/// A line of small text has this many rows of pixels.
+const LEAST_DETAIL: usize = 6;
 const PIXEL_BYTES: usize = 4;
 
 pub struct Picture {
@@ -43,6 +45,12 @@ impl Picture {
         let mut columns = 1..area.width as usize;
         let first = columns.find(is_edge)?;
         Some((area.x + first as i32, area.x + columns.rfind(is_edge).unwrap_or(first) as i32))
+    }
+
+    /// Whether `area` shows more than a few straight lines.
+    pub fn has_detail(&self, area: Rect) -> bool {
+        let rows = area.intersection(self.area).map(|area| self.rows(area)).unwrap_or_default();
+        rows.windows(2).filter(|pair| differ(pair[0], pair[1])).nth(LEAST_DETAIL - 1).is_some()
     }
 
     /// The part of `area` in which something is drawn. Along an axis with no edge in it, that is all of it.

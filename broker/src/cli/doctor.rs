@@ -15,6 +15,7 @@ use crate::{
     front::Throwaway,
     host,
     policy::audit,
+    session::{keyring, portal},
 };
 
 #[derive(Serialize)]
@@ -83,6 +84,10 @@ pub async fn run(flags: Flags) -> Result<Answer> {
     if can_start {
         checks.push(check("bubblewrap", Some("--sandbox and --offline"), try_sandbox().await));
     }
+    let portal = portal::backend().ok_or_else(|| Error::missing("a desktop portal", portal::PACKAGES));
+    checks.push(check("portal", Some("the file dialogs of Flatpaks"), portal));
+    let keyring = keyring::command().ok_or_else(|| Error::missing("gnome-keyring-daemon", "gnome-keyring"));
+    checks.push(check("keyring", Some("apps that store secrets"), keyring));
     checks.push(check("noVNC", Some("the web viewer"), crate::remote::find_novnc()));
     let line = |check: &Check| match (check.fault.as_ref().zip(check.fix.as_ref()), check.needed_for) {
         (None, _) => format!("ok    {}", check.name),

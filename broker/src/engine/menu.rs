@@ -93,10 +93,10 @@ impl Driver<'_> {
     }
 
     async fn open_menu(&self, item: &Found, next: &str) -> Result<()> {
-        if item
-            .descendants()
-            .any(|inner| inner.presence == Presence::InView && (inner.popup != item.popup || inner.is_in_drawn_list()))
-        {
+        let shows = |inner: Found| {
+            inner.presence == Presence::InView && (inner.popup != item.popup || inner.is_in_drawn_list())
+        };
+        if item.descendants().any(shows) || (item.opens_menu && item.is(State::Checked)) {
             return Ok(());
         }
         // In a page, an item that opens on hover may do something else when it is clicked.

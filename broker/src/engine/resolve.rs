@@ -51,6 +51,8 @@ pub struct Search {
     pub passed_over: Vec<WindowInfo>,
     /// The fullest reading of each window that has a tree.
     pub trees: Vec<Rc<Tree>>,
+    /// If nothing was found, a part of a window that could not be searched.
+    pub undescribed: Option<String>,
     no_window: Option<Error>,
 }
 
@@ -161,6 +163,9 @@ impl Driver<'_> {
         }
         let whole = self.tree(window.id, Reach::Everything).await?.unwrap_or(in_view);
         let mut far = select::select(&whole, selector);
+        if near.found.is_empty() && far.found.is_empty() && search.undescribed.is_none() {
+            search.undescribed = self.undescribed(&whole).await;
+        }
         search.trees.push(whole);
         if !near.found.is_empty() {
             far.found.retain(|it| it.presence != Presence::InClosedMenu);
@@ -197,7 +202,8 @@ impl Driver<'_> {
             _ if near.is_empty() => (String::new(), "Take a snapshot to see what is there."),
             _ => ("; the nearest are".into(), "Use one of these, or take a snapshot."),
         };
-        Ok(Error::new(Code::ElementNotFound, format!("nothing matches {selector}{note}{listing}"), hint)
+        let aside = search.undescribed.as_ref().map(|it| format!("\n({it})")).unwrap_or_default();
+        Ok(Error::new(Code::ElementNotFound, format!("nothing matches {selector}{note}{listing}{aside}"), hint)
             .with("candidates", candidates))
     }
 

@@ -1,6 +1,6 @@
-//! A second witness for the aim, where a toolkit's bounds cannot be taken on trust.
+//! A window's pixels as a second witness: of bounds that cannot be taken on trust, and of what a tree leaves out.
 
-use aquarium_elements::{Found, picture::Picture, target, toolkit::Witness};
+use aquarium_elements::{Found, Tree, blank, picture::Picture, target, toolkit::Witness};
 use aquarium_protocols::{Rect, role::Role, window::WindowId};
 
 use super::{Driver, perform::has_pressing_action};
@@ -31,6 +31,14 @@ impl Driver<'_> {
     pub(super) async fn picture_of(&self, id: WindowId) -> Option<Picture> {
         let pixels = self.engine.screen.capture_window(id).await.ok()??;
         Some(Picture { area: pixels.area, bytes: pixels.bytes })
+    }
+
+    /// Says so if much of a window shows something that its tree does not describe, such as a canvas.
+    pub async fn undescribed(&self, tree: &Tree) -> Option<String> {
+        let area = blank::area_of(tree).filter(|_| tree.gap().is_none())?;
+        let window = tree.window.label();
+        let is_drawn = self.picture_of(tree.window.id).await?.has_detail(area);
+        is_drawn.then(|| format!("{window} does not describe what it shows in {area}: look with agent_screenshot"))
     }
 
     /// `may_use_action` says that the input is a plain click.

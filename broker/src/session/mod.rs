@@ -7,7 +7,7 @@ pub mod command_line;
 pub mod desktop_entries;
 pub mod environment;
 mod key_files;
-mod keyring;
+pub mod keyring;
 pub mod notifications;
 pub mod packaged;
 pub mod portal;

@@ -20,6 +20,7 @@ use crate::base::paths;
 
 pub const DESKTOP: &str = "org.freedesktop.portal.Desktop";
 pub const DOCUMENTS: &str = "org.freedesktop.portal.Documents";
+pub const PACKAGES: &str = "xdg-desktop-portal-gtk";
 /// Names a folder that stands in for the installed backends and their configuration.
 pub const DIR_VARIABLE: &str = "XDG_DESKTOP_PORTAL_DIR";
 /// Links are opened by way of `AppChooser`.

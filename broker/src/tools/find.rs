@@ -33,6 +33,7 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
             doubts.push(format!("{} has no tree: look with agent_screenshot", window.label()));
             continue;
         };
+        doubts.extend(driver.undescribed(&tree).await);
         let mut candidates: Vec<Found> = tree.all().collect();
         if let Some(gap) = tree.gap() {
             doubts.push(gap.reason().into());
@@ -91,7 +92,8 @@ pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText
     let driver = context.driver;
     let (node, lacks_the_rest) = driver.with_all_inside(subject(context, args).await?).await?;
     let whole = driver.whole_text(&node).await?;
-    let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason));
+    let undescribed = if node.parent.is_none() { driver.undescribed(&node.tree).await } else { None };
+    let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
     let offset = args.offset.unwrap_or(0);
     let text: String = whole.text.chars().skip(offset).collect();
     let shown = prefix(&text, PAGE_BYTES).to_owned();

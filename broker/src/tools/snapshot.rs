@@ -86,7 +86,10 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
         };
         return Ok(Done::new(outline, format!("{}. {}", absent.message, absent.suggestion)));
     }
-    let doubt = gap.map(|gap| gap.reason().to_owned()).or(no_tree.map(|absent| absent.message));
+    let mut doubt = gap.map(|gap| gap.reason().to_owned()).or(no_tree.map(|absent| absent.message));
+    for window in roots.iter().filter(|root| root.parent.is_none()) {
+        doubt = doubt.or(context.driver.undescribed(&window.tree).await);
+    }
     let note = doubt.as_ref().map(|doubt| format!("(incomplete: {doubt})"));
     let earlier: Vec<_> = roots.iter().map(|root| history.borrow().last.get(&root.window().id).cloned()).collect();
     remember(context, &roots).await?;

@@ -126,7 +126,8 @@ impl Waiting<'_> {
             step.role.is_some_and(|role| !role.is_static_text())
                 || step.name.as_ref().is_some_and(|name| refs.has_shown(name))
         });
-        Ok(self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty()))
+        let undescribed = search.undescribed.clone().filter(|_| !is_an_element && !self.was_in_a_tree.get());
+        Ok(self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty()).or(undescribed))
     }
 
     async fn for_element(&self, target: &str) -> Outcome {
@@ -177,6 +178,7 @@ impl Waiting<'_> {
         };
         let reaches: &[Reach] =
             if self.state == Awaited::Hidden { &[Reach::InView] } else { &[Reach::InView, Reach::Everything] };
+        let is_known = driver.engine.refs.has_shown(text);
         let (mut doubt, mut treeless, mut has_any_tree) = (None, Vec::new(), false);
         for (pass, reach) in reaches.iter().enumerate() {
             for window in &all {
@@ -191,6 +193,9 @@ impl Waiting<'_> {
                 has_any_tree = true;
                 if pass + 1 == reaches.len() {
                     doubt = doubt.or(tree.gap().map(|gap| gap.reason().into()));
+                    if doubt.is_none() && !is_known && !self.was_in_a_tree.get() {
+                        doubt = driver.undescribed(&tree).await;
+                    }
                 }
                 for node in tree.all().filter(|node| node.presence != Presence::InClosedMenu) {
                     let own = driver.own_text(&node).await?;
@@ -204,7 +209,6 @@ impl Waiting<'_> {
         match (treeless.first(), doubt) {
             (Some(window), _) if !has_any_tree => Ok(Attempt::NotYet(driver.no_tree(window))),
             (_, doubt) if self.is_for_absence() => {
-                let is_known = driver.engine.refs.has_shown(text);
                 self.absent(&quoted, doubt.or_else(|| self.doubt_from_treeless(&treeless, is_known, has_any_tree)))
             }
             (_, Some(doubt)) => self.not_yet(format!("{quoted} is not in the part that could be read ({doubt})")),

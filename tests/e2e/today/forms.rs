@@ -13,7 +13,7 @@ use crate::{
 macro_rules! forms {
     ($($name:ident: $kit:ident, $scale:expr, $env:expr;)*) => {$(
         #[test]
-#[ignore = "needs the Debian 13 root"]
+        #[ignore = "needs the Debian 13 root"]
         fn $name() {
             work_through(Kit::$kit, $scale, $env);
         }

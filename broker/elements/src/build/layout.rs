@@ -171,10 +171,7 @@ impl Layout {
     /// The anchor for a menu item that spans one of the popups, if it does.
     pub(super) fn spanned_popup(&self, anchor: Anchor, extents: Rect) -> Option<Anchor> {
         const BORDER: i32 = 3;
-        let is_spanned = |popup: Rect| {
-            let item = if self.is_exact { extents } else { extents.moved_by(popup.origin()) };
-            popup.encloses(item) && popup.width - item.width <= 2 * BORDER
-        };
+        let is_spanned = |popup: Rect| popup.encloses(extents) && popup.width - extents.width <= 2 * BORDER;
         let mut later = self.popups.iter().enumerate().skip(anchor.popup.map_or(0, |index| index + 1));
         self.on_popup_surface(later.find(|(_, popup)| is_spanned(popup.surface))?.0)
     }

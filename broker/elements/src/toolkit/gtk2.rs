@@ -11,7 +11,11 @@ pub const PROFILE: Profile = Profile {
         popup_origin: PopupOrigin::SurfaceOfItems,
         // The items of an open menu lack SHOWING, as does a viewport that has scrolled.
         is_showing: |flags, parent| {
-            flags.contains(if matches!(parent, RawRole::Menu | RawRole::ScrollPane) { Flags::VISIBLE } else { Flags::SHOWING })
+            flags.contains(if matches!(parent, RawRole::Menu | RawRole::ScrollPane) {
+                Flags::VISIBLE
+            } else {
+                Flags::SHOWING
+            })
         },
         closed_menus_show: true,
         ..Placement::DEFAULT

@@ -12,7 +12,10 @@ pub const PROFILE: Profile = Profile {
         interpreters: &["java"],
         libraries: &["libatk-wrapper"],
         bridge: Some(Bridge {
-            files: &["/usr/lib/x86_64-linux-gnu/jni/libatk-wrapper.so", "/usr/lib/aarch64-linux-gnu/jni/libatk-wrapper.so"],
+            files: &[
+                "/usr/lib/x86_64-linux-gnu/jni/libatk-wrapper.so",
+                "/usr/lib/aarch64-linux-gnu/jni/libatk-wrapper.so",
+            ],
             variable: "JAVA_TOOL_OPTIONS",
             value: "-Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar \
                     -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper",

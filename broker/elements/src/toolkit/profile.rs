@@ -112,7 +112,7 @@ pub enum PopupOrigin {
     Window,
     /// From the popup's own surface. One object stands for both a menu item and the menu that it opens.
     Surface,
-    /// From the popup's own surface, if the menu has one. Only its items tell, by being as wide as it is.
+    /// From the screen. Only a menu's items tell which popup they are in, by being as wide as it is.
     SurfaceOfItems,
     /// From the object that fills the popup's surface.
     Container,
