@@ -84,7 +84,7 @@ pub async fn run(flags: Flags) -> Result<Answer> {
     if can_start {
         checks.push(check("bubblewrap", Some("--sandbox and --offline"), try_sandbox().await));
     }
-    let portal = portal::backend().ok_or_else(|| Error::missing("a desktop portal", portal::PACKAGES));
+    let portal = portal::backend().ok_or_else(|| Error::missing("a desktop portal", &portal::package()));
     checks.push(check("portal", Some("the file dialogs of Flatpaks"), portal));
     let keyring = keyring::command().ok_or_else(|| Error::missing("gnome-keyring-daemon", "gnome-keyring"));
     checks.push(check("keyring", Some("apps that store secrets"), keyring));

@@ -20,7 +20,6 @@ use crate::base::paths;
 
 pub const DESKTOP: &str = "org.freedesktop.portal.Desktop";
 pub const DOCUMENTS: &str = "org.freedesktop.portal.Documents";
-pub const PACKAGES: &str = "xdg-desktop-portal-gtk";
 /// Names a folder that stands in for the installed backends and their configuration.
 pub const DIR_VARIABLE: &str = "XDG_DESKTOP_PORTAL_DIR";
 /// Links are opened by way of `AppChooser`.
@@ -32,8 +31,17 @@ pub struct Backend {
     pub program: String,
 }
 
+fn backend_name() -> Option<&'static str> {
+    toolkit::launches().find_map(|launch| launch.portal_backend)
+}
+
+/// The package that brings the backend, and the portal with it.
+pub fn package() -> String {
+    format!("xdg-desktop-portal-{}", backend_name().and_then(|name| name.rsplit('.').next()).unwrap_or_default())
+}
+
 pub fn backend() -> Option<Backend> {
-    let name = toolkit::launches().find_map(|launch| launch.portal_backend)?;
+    let name = backend_name()?;
     let read = |dir: PathBuf| Group::read(&dir.join(format!("dbus-1/services/{name}.service")), "D-BUS Service");
     let command = shlex::split(&key_files::data_dirs().into_iter().find_map(read)?.text("Exec")?)?;
     Some(Backend { name, program: command.into_iter().next()? })

@@ -54,7 +54,8 @@ impl Desktop {
     pub(crate) fn update_keyboard_focus(&mut self) {
         let window = self.stack.focused.and_then(|id| self.stack.get(id));
         let x11 = window.and_then(|window| window.x11().cloned());
-        let surface = self.popups.keyboard_owner().or_else(|| window?.surface.clone());
+        // An open menu leaves the focus on its window, as in sway. GTK 3 would tell the app that its text has lost it.
+        let surface = window.and_then(|window| window.surface.clone());
         let handle = self.keyboard.handle.clone();
         if handle.current_focus() != surface {
             let client = surface.as_ref().and_then(Resource::client);

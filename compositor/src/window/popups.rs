@@ -10,7 +10,7 @@ use smithay::{
     wayland::shell::xdg::PopupSurface,
 };
 
-use super::{has_buffer, to_smithay};
+use super::to_smithay;
 use crate::Desktop;
 
 #[derive(Default)]
@@ -24,10 +24,6 @@ impl Popups {
     pub fn forget_closed(&mut self) {
         self.tracked.cleanup();
         self.grabs.retain(PopupSurface::alive);
-    }
-
-    pub fn keyboard_owner(&self) -> Option<WlSurface> {
-        self.grabs.iter().rev().map(PopupSurface::wl_surface).find(|surface| has_buffer(surface)).cloned()
     }
 }
 
