@@ -26,12 +26,13 @@ def follow(_):
 
 
 Gtk.init()
-setting = GLib.Variant("(ss)", ("org.gnome.desktop.interface", "enable-animations"))
-log("animations", call("Settings", "Read", setting)[0])
 box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 for label, handler in [("Choose", choose), ("Follow", follow)]:
     box.append(Gtk.Button(label=label))
     box.get_last_child().connect("clicked", handler)
 window = Gtk.Window(title="Asker", default_width=1100, default_height=740, child=box)
 window.present()
+# Only now: once Python holds the connection, it can deadlock with the calls that GTK makes for its first widget.
+setting = GLib.Variant("(ss)", ("org.gnome.desktop.interface", "enable-animations"))
+log("animations", call("Settings", "Read", setting)[0])
 GLib.MainLoop().run()

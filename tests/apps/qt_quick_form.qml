@@ -63,14 +63,16 @@ ApplicationWindow {
             Logged { text: "Locked"; enabled: false }
             Logged { text: "Delete" }
         }
-        ListView {
+        ScrollView {
             Layout.preferredWidth: 180
             Layout.preferredHeight: 300
             clip: true
-            cacheBuffer: 5000
-            model: window.rows
-            delegate: Logged { required property int index; text: `Row ${index + 1}`; width: 160 }
-            ScrollBar.vertical: ScrollBar {}
+            Column {
+                Repeater {
+                    model: window.rows
+                    delegate: Logged { required property int index; text: `Row ${index + 1}`; width: 160 }
+                }
+            }
         }
     }
 

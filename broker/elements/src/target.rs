@@ -124,6 +124,9 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         // The box is at the start. The rest of a stretched one may be dead space.
         area.width = area.width.min(area.height * 2);
     }
+    if node.role == Role::ListItem && node.profile.placement.rows_include_headings && area.width > 3 * area.height {
+        area = Rect { y: area.y + area.height / 2, height: area.height - area.height / 2, ..area };
+    }
     let at = |(x, y): (i32, i32)| area.origin().plus(Point::new(area.width * x / 8, area.height * y / 8));
     let mut points: Vec<Point> =
         [(4, 4), (2, 4), (6, 4), (4, 2), (4, 6), (1, 1), (7, 1), (1, 7), (7, 7)].map(at).into();
@@ -148,6 +151,22 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
 pub fn modal_over(node: &Found) -> Option<Found> {
     let topmost = node.tree.all().rfind(|it| it.is(State::Modal) && matches!(it.role, Role::Dialog | Role::Alert))?;
     (topmost.visible.is_some() && !topmost.is_or_contains(node)).then_some(topmost)
+}
+
+/// Where to turn the wheel for an element that no request has brought into view.
+pub fn wheel_area(node: &Found) -> Option<Rect> {
+    let ignores_requests = node.profile.acting.slides_by_keys;
+    // A list that has a scroll bar of its own has been tried by that.
+    let is_untried =
+        |area: &Rect| node.scrollers.iter().all(|scroller| !area.grown_by(24).encloses(scroller.viewport));
+    let list = node.ancestors().find(|it| matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree));
+    let pane = || Some(node.scrollers.iter().rfind(|scroller| scroller.is_vertical && ignores_requests)?.viewport);
+    let column = || {
+        let (bounds, parent) = node.bounds.zip(node.parent).filter(|_| node.profile.placement.outside_looks_hidden)?;
+        let shown = node.tree.children(parent).filter_map(|sibling| node.tree.nodes[sibling].visible);
+        shown.filter(|area| area.x == bounds.x).reduce(Rect::union)
+    };
+    node.popup.or_else(|| list?.visible.filter(is_untried)).or_else(pane).or_else(column)
 }
 
 /// How far the middle of `bounds` is beyond the middle of `viewport`. `None` if it is inside along that axis.

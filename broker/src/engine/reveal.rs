@@ -5,7 +5,7 @@
 use aquarium_elements::{
     Found, Presence, Reach, Scroller,
     effect::{self, Effect},
-    target::{Identity, distance, distance_by_order, is_in_view},
+    target::{Identity, distance, distance_by_order, is_in_view, wheel_area},
 };
 use aquarium_protocols::{Point, Rect, Result, role::Role};
 
@@ -156,11 +156,7 @@ impl Driver<'_> {
     }
 
     async fn turn_wheel_to(&self, mut node: Found) -> Result<Option<Found>> {
-        let list = node.ancestors().find(|it| matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree));
-        // A list that has a scroll bar of its own has been tried by that.
-        let is_left =
-            |area: &Rect| node.scrollers.iter().all(|scroller| !area.grown_by(24).encloses(scroller.viewport));
-        let Some(viewport) = node.popup.or_else(|| list?.visible.filter(is_left)) else { return Ok(Some(node)) };
+        let Some(viewport) = wheel_area(&node) else { return Ok(Some(node)) };
         let spot = effect::Spot { point: viewport.centre(), popup: node.popup };
         // How far the last turn was from the element, and by how many notches it went.
         let mut last: Option<(f64, f64)> = None;

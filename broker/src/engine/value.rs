@@ -88,6 +88,10 @@ impl Driver<'_> {
         loop {
             let followed = if is_recycled { self.refind(&identity).await? } else { None };
             let Some(now) = (if followed.is_some() { followed } else { self.reread(node).await? }) else {
+                // A page may drop out of its window's tree for a moment.
+                if node.is_in_page() && watch.next_while_lagging(usually_by, node.window()).await {
+                    continue;
+                }
                 let message = format!("{} went away before it could be read back", node.label());
                 return Err(Error::new(Code::ActionFailed, message, "Take a snapshot to see what came of it."));
             };

@@ -1,6 +1,6 @@
 //! A window's pixels as a second witness: of bounds that cannot be taken on trust, and of what a tree leaves out.
 
-use aquarium_elements::{Found, Tree, blank, picture::Picture, target, toolkit::Witness};
+use aquarium_elements::{Found, Tree, blank, picture::Picture, raw::Flags, target, toolkit::Witness};
 use aquarium_protocols::{Rect, role::Role, window::WindowId};
 
 use super::{Driver, perform::has_pressing_action};
@@ -55,7 +55,8 @@ impl Driver<'_> {
             return Testimony::Bounds;
         }
         let Some(area) = node.visible.filter(|_| target::is_in_view(node)) else {
-            return if matches!(or_else, Testimony::Action) { or_else } else { Testimony::Bounds };
+            let claims_to_show = node.flags.contains(Flags::SHOWING);
+            return if claims_to_show && matches!(or_else, Testimony::Action) { or_else } else { Testimony::Bounds };
         };
         // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
         let ink = match node.is_editable() {

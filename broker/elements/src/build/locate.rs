@@ -121,9 +121,12 @@ impl Layout {
     /// Whether scrolling could show an object, if it does not show now.
     fn may_scroll_in(&self, node: &RawNode, scope: Scope) -> bool {
         let is_in_list = matches!(scope.ancestry.parent, RawRole::List | RawRole::Table | RawRole::Tree);
-        let has_size = || node.extents(scope.anchor.coordinates).is_some_and(|extents| !extents.is_empty());
-        let only_looks_hidden = scope.profile_of(node).placement.scrolled_rows_look_hidden && is_in_list && has_size();
-        scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden)
+        let placement = &scope.profile_of(node).placement;
+        let extents = node.extents(scope.anchor.coordinates).filter(|extents| !extents.is_empty());
+        let is_outside = |extents: Rect| self.on_screen(scope.anchor, extents).intersection(scope.clip).is_none();
+        let only_looks_hidden = placement.scrolled_rows_look_hidden && is_in_list && extents.is_some();
+        (scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden))
+            || (placement.outside_looks_hidden && extents.is_some_and(is_outside))
     }
 
     /// Drops what can be dropped by its flags and extents alone, which saves asking for its role.

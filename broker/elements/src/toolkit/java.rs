@@ -43,5 +43,5 @@ pub const PROFILE: Profile = Profile {
         reports_default_button: false,
         ..Reading::DEFAULT
     },
-    acting: Acting { cuts_characters: true, slides_by_keys: true, ..Acting::DEFAULT },
+    acting: Acting { cuts_characters: true, slides_by_keys: true, wheel_changes_values: false, ..Acting::DEFAULT },
 };

@@ -149,6 +149,10 @@ pub struct Placement {
     pub closed_menus_show: bool,
     /// A row that is scrolled out of view claims to be hidden.
     pub scrolled_rows_look_hidden: bool,
+    /// The first row of a group in a list may take in the heading above it.
+    pub rows_include_headings: bool,
+    /// Whatever lies outside the window claims to be hidden, and nothing says that it is in something that scrolls.
+    pub outside_looks_hidden: bool,
     /// A list describes only the rows near those in view, and reuses their objects for other rows. A row that has
     /// scrolled away may keep its old extents.
     pub recycles_rows: bool,
@@ -174,6 +178,8 @@ impl Placement {
         has_undrawn_menu_bar: false,
         closed_menus_show: false,
         scrolled_rows_look_hidden: false,
+        rows_include_headings: false,
+        outside_looks_hidden: false,
         recycles_rows: false,
     };
 }
@@ -336,7 +342,8 @@ pub struct Acting {
     pub focusing: Focusing,
     pub witness: Witness,
     pub hit_test: HitTest,
-    /// A slider ignores a request, or moves without telling the app. So it is moved with the arrow keys.
+    /// A slider or a scroll bar ignores a request, or moves without telling the app. So it is moved with the arrow keys,
+    /// or the wheel.
     pub slides_by_keys: bool,
     /// It does not describe a combo box's open list, so an option is reached with the arrow keys.
     pub picks_by_keys: bool,

@@ -29,6 +29,7 @@ pub const PROFILE: Profile = Profile {
         },
         closed_menus_show: true,
         scrolled_rows_look_hidden: true,
+        rows_include_headings: true,
         ..Placement::DEFAULT
     },
     reading: Reading {

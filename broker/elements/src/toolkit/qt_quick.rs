@@ -8,7 +8,7 @@ pub const PROFILE: Profile = Profile {
     // One app may have windows of both kinds. An id ends in the name of the window's class.
     recognises: |app| app.toolkit == "qt" && ["QQuick", "QML"].iter().any(|class| app.window.contains(class)),
     launch: Launch::DEFAULT,
-    placement: Placement { draws_popups_in_window: true, ..Placement::DEFAULT },
+    placement: Placement { draws_popups_in_window: true, outside_looks_hidden: true, ..Placement::DEFAULT },
     reading: Reading {
         true_role: |role, around| match (role, around.parent) {
             (RawRole::MenuBar, RawRole::MenuBar) => RawRole::MenuItem,
