@@ -157,8 +157,7 @@ pub fn modal_over(node: &Found) -> Option<Found> {
 pub fn wheel_area(node: &Found) -> Option<Rect> {
     let ignores_requests = node.profile.acting.slides_by_keys;
     // A list that has a scroll bar of its own has been tried by that.
-    let is_untried =
-        |area: &Rect| node.scrollers.iter().all(|scroller| !area.grown_by(24).encloses(scroller.viewport));
+    let is_untried = |area: &Rect| node.scrollers.iter().all(|scroller| !area.grown_by(24).encloses(scroller.viewport));
     let list = node.ancestors().find(|it| matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree));
     let pane = || Some(node.scrollers.iter().rfind(|scroller| scroller.is_vertical && ignores_requests)?.viewport);
     let column = || {

@@ -152,7 +152,11 @@ impl Driver<'_> {
 
     /// Like [`Self::ready_tree`], for a caller that cannot do without one.
     pub async fn required_tree(&self, window: &WindowInfo, reach: Reach) -> Result<Rc<Tree>> {
-        self.ready_tree(window, reach).await?.ok_or_else(|| self.no_tree(window))
+        match self.ready_tree(window, reach).await? {
+            Some(tree) => Ok(tree),
+            None if self.window(window.id).await?.is_some() => Err(self.no_tree(window)),
+            None => Err(super::windows::not_found(&format!("{} has closed", window.label()), &self.windows().await?)),
+        }
     }
 
     pub fn no_tree(&self, window: &WindowInfo) -> Error {

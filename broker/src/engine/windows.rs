@@ -1,5 +1,6 @@
 //! Which window a caller means.
 
+use aquarium_elements::Reach;
 use aquarium_protocols::{
     Code, Error, Result,
     text::quote_short,
@@ -69,6 +70,18 @@ impl Driver<'_> {
     pub async fn allowed_window(&self, wanted: Option<&str>) -> Result<WindowInfo> {
         let window = self.named_or_focused(wanted).await?;
         refusals::check_window(&window).map(|()| window)
+    }
+
+    /// Like [`Self::allowed_window`], for a caller that needs its tree. A dialog that is closing has the focus for a
+    /// moment after its tree has gone, and is passed over.
+    pub async fn window_to_read(&self, wanted: Option<&str>) -> Result<WindowInfo> {
+        loop {
+            let window = self.allowed_window(wanted).await?;
+            let is_meant = wanted.is_some() || self.ready_tree(&window, Reach::InView).await?.is_some();
+            if is_meant || self.window(window.id).await?.is_some() {
+                return Ok(window);
+            }
+        }
     }
 
     /// The window named, or else all that the agent may see, the focused one first.

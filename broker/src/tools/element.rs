@@ -30,7 +30,7 @@ pub async fn perform(context: &Context<'_>, args: &Perform) -> Result<Done<OneEl
 }
 
 pub async fn menu(context: &Context<'_>, args: &Menu) -> Result<Done<MenuAnswer>> {
-    let window = context.driver.allowed_window(args.window.as_deref()).await?;
+    let window = context.driver.window_to_read(args.window.as_deref()).await?;
     if args.path.is_none() {
         return list_commands(context, &window).await;
     }

@@ -72,7 +72,7 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
 async fn subject(context: &Context<'_>, args: &Read) -> Result<Found> {
     let driver = context.driver;
     if !args.place.is_given() {
-        let window = driver.allowed_window(args.place.window.as_deref()).await?;
+        let window = driver.window_to_read(args.place.window.as_deref()).await?;
         return Ok(driver.required_tree(&window, Reach::Everything).await?.root());
     }
     let aim = match spot_of(context, &args.place).await? {

@@ -28,7 +28,7 @@ struct Subject {
 }
 
 async fn windows_of(context: &Context<'_>, args: &Snapshot) -> Result<Vec<WindowInfo>> {
-    let Some(app) = &args.app else { return Ok(vec![context.driver.named_or_focused(args.window.as_deref()).await?]) };
+    let Some(app) = &args.app else { return Ok(vec![context.driver.window_to_read(args.window.as_deref()).await?]) };
     let all = context.driver.windows().await?;
     let (_, pids) = super::apps::processes_named(context, app, &all)?;
     let own: Vec<WindowInfo> = all.iter().filter(|it| it.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect();

@@ -49,16 +49,10 @@ fn a_link_opens_in_the_session() {
         "[Desktop Entry]\nType=Application\nName=Viewer\nExec=foot --title %u\nMimeType=x-scheme-handler/demo;\n";
     fs::create_dir_all(format!("{home}/.local/share/applications")).unwrap();
     fs::write(format!("{home}/.local/share/applications/viewer.desktop"), entry).unwrap();
-    fs::write(
-        format!("{home}/.config/mimeapps.list"),
-        "[Default Applications]\nx-scheme-handler/demo=viewer.desktop\n",
-    )
-    .unwrap();
+    let associations = "[Added Associations]\nx-scheme-handler/demo=viewer.desktop\n";
+    fs::write(format!("{home}/.config/mimeapps.list"), associations).unwrap();
     Form::run(&world, &mut agent, script("portal.py"), &[], None);
     agent.click("Follow");
-    // The portal asks which app is to open a new kind of link.
-    agent.ok("wait", json!({"window": "Open With", "timeout_ms": 20_000}));
-    agent.ok("click", json!({"target": "Viewer", "count": 2}));
     agent.ok("wait", json!({"window": "demo://somewhere", "timeout_ms": 20_000}));
 }
 
