@@ -1,0 +1,1 @@
+"""One short function for each task, by kind."""

@@ -1,0 +1,86 @@
+"""Tabs, sections that fold, menus, trees, sliders and spinners."""
+
+from agent import Agent, Element, NotShown, first, index, quoted, solves
+
+
+@solves("click-tab")
+def click_tab(agent: Agent) -> None:
+    (name,) = agent.match(r"Click on (Tab #\d)")
+    agent.click(f"tab {quoted(name)}")
+
+
+@solves("click-tab-2", "click-tab-2-hard", "click-collapsible-2")
+def find_link_under_tabs(agent: Agent) -> None:
+    (name,) = agent.match(r'link "(.+?)"')
+    for tab in agent.look().all("tab"):
+        if "expanded" not in tab.states:
+            agent.click(tab)
+        if links := [element for element in agent.look().walk() if element.name == name]:
+            return agent.click(links[0])
+    raise NotShown(f"no tab has {name}")
+
+
+@solves("click-collapsible")
+def click_collapsible(agent: Agent) -> None:
+    agent.call("perform", target="tab[1]", action="expand")
+    agent.submit()
+
+
+@solves("click-menu")
+def click_menu(agent: Agent) -> None:
+    *parents, leaf = agent.look().children[0].name.removeprefix("Select ").split(">")
+    for name in parents:
+        agent.call("hover", target=f"menuitem {quoted(name)}")
+    agent.click(f"menuitem {quoted(leaf)}")
+
+
+@solves("navigate-tree")
+def navigate_tree(agent: Agent) -> None:
+    """Opens one folder after another by the mark beside it, for a click on a wrong name ends the episode."""
+    (name,) = agent.match(r'named "(.+?)"')
+    opened = set()
+    while True:
+        page = agent.look()
+        if found := [element for element in page.walk() if element.name == name]:
+            return agent.click(found[-1])
+        mark = first([each for each in page.walk() if each.is_icon and each.ref not in opened], "closed folder")
+        opened.add(mark.ref)
+        agent.click(mark)
+
+
+def handles(page: Element) -> list[Element]:
+    """The sliders' handles, which have neither a role nor a name."""
+    found = [each for each in page.walk() if each.role in ("slider", "generic") and not each.children]
+    first(found, "slider")
+    return found
+
+
+@solves("use-slider")
+def use_slider(agent: Agent) -> None:
+    agent.set(handles(agent.look())[0], *agent.match(r"Select (-?\d+)"))
+    agent.submit()
+
+
+@solves("use-slider-2")
+def use_sliders(agent: Agent) -> None:
+    for handle, value in zip(handles(agent.look()), agent.match(r"\[(\d+),(\d+),(\d+)\]"), strict=True):
+        agent.set(handle, value)
+    agent.submit()
+
+
+@solves("form-sequence")
+def slider_and_checkbox(agent: Agent) -> None:
+    value, box = agent.match(r"Select (-?\d+) .* the (\d\w\w) checkbox")
+    page = agent.look()
+    agent.set(handles(page)[0], value)
+    agent.click(page.all("checkbox")[index(box)])
+    agent.submit()
+
+
+@solves("use-spinner")
+def use_spinner(agent: Agent) -> None:
+    """The page blocks typing in it."""
+    if steps := int(agent.match(r"Select (-?\d+)")[0]) - int(agent.read("spinbutton")):
+        agent.click("spinbutton")
+        agent.call("key", keys="Up" if steps > 0 else "Down", count=abs(steps))
+    agent.submit()
