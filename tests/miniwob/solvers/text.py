@@ -14,9 +14,9 @@ def answer(agent: Agent, value: object) -> None:
 def copy_paste(agent: Agent) -> None:
     (which,) = agent.match(r"Copy the text (?:from the (\d\w\w))?")
     boxes = agent.look().all("textbox")
-    agent.click(boxes[index(which or "1st")])
+    agent.click([box for box in boxes if box.value][index(which or "1st")])
     agent.call("key", keys="ctrl+a ctrl+c")
-    agent.click(boxes[-1])
+    agent.click(first([box for box in boxes if not box.value], "empty field"))
     agent.call("key", keys="ctrl+v")
     agent.submit()
 

@@ -34,9 +34,16 @@ def click_menu(agent: Agent) -> None:
     agent.click(f"menuitem {quoted(leaf)}")
 
 
+@solves("click-pie")
+def click_pie(agent: Agent) -> None:
+    (name,) = agent.match(r'labeled "(.+?)"')
+    agent.click('"+"')
+    agent.click(f"document > {quoted(name)}")
+
+
 @solves("navigate-tree")
 def navigate_tree(agent: Agent) -> None:
-    """Opens one folder after another by the mark beside it, for a click on a wrong name ends the episode."""
+    """Opens one folder after another by the mark beside it, for a click on the wrong file ends the episode."""
     (name,) = agent.match(r'named "(.+?)"')
     opened = set()
     while True:
