@@ -48,6 +48,9 @@ pub struct Changes {
     pub opened: Vec<WindowInfo>,
     pub closed: Vec<WindowInfo>,
     pub focus: Option<WindowInfo>,
+    /// The window that the action went to, if another one was in front.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_window: Option<WindowInfo>,
     pub redrawn: Option<Rect>,
     pub elements: ElementChanges,
     #[serde(flatten)]

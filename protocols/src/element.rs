@@ -77,7 +77,11 @@ pub struct ElementChanges {
 impl ElementChanges {
     pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        for (sign, elements) in [("~", &self.changed), ("+", &self.appeared), ("-", &self.gone)] {
+        let mut groups = [("~", &self.changed), ("+", &self.appeared), ("-", &self.gone)];
+        if self.appeared.first().is_some_and(|first| matches!(first.role, Role::Dialog | Role::Window)) {
+            groups.swap(0, 1);
+        }
+        for (sign, elements) in groups {
             lines.extend(elements.iter().map(|element| format!("{sign} {element}")));
         }
         if self.omitted > 0 {

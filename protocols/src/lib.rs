@@ -1,6 +1,7 @@
 //! What crosses a process boundary: the tools, their answers, the grammars and the wire.
 
 pub mod answer;
+pub mod cells;
 pub mod client;
 pub mod element;
 pub mod error;

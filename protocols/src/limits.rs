@@ -32,3 +32,6 @@ pub const MAX_ANSWER_TEXT_BYTES: usize = 9_500;
 pub const MAX_CLIENT_IMAGE_SIDE: u32 = 2000;
 /// One megabyte once it is in base64.
 pub const MAX_CLIENT_IMAGE_BYTES: usize = 740_000;
+pub const MAX_CHOSEN_FILES: usize = 100;
+pub const MAX_DRAG_POINTS: usize = 1000;
+pub const MAX_READ_CELLS: usize = 20_000;

@@ -22,12 +22,15 @@ macro_rules! roles {
 roles! {
     Alert = "alert",
     Article = "article",
+    Banner = "banner",
     Button = "button",
     Canvas = "canvas",
     Cell = "cell",
     Checkbox = "checkbox",
     ColumnHeader = "columnheader",
     Combobox = "combobox",
+    Complementary = "complementary",
+    ContentInfo = "contentinfo",
     Dialog = "dialog",
     Document = "document",
     Form = "form",
@@ -40,19 +43,23 @@ roles! {
     List = "list",
     Listbox = "listbox",
     ListItem = "listitem",
+    Main = "main",
     Menu = "menu",
     MenuBar = "menubar",
     MenuItem = "menuitem",
     MenuItemCheckbox = "menuitemcheckbox",
     MenuItemRadio = "menuitemradio",
+    Navigation = "navigation",
     Option = "option",
     Paragraph = "paragraph",
     ProgressBar = "progressbar",
     Radio = "radio",
+    RadioGroup = "radiogroup",
     Region = "region",
     Row = "row",
     RowHeader = "rowheader",
     ScrollBar = "scrollbar",
+    Search = "search",
     Separator = "separator",
     Slider = "slider",
     SpinButton = "spinbutton",
@@ -83,6 +90,18 @@ impl Role {
             "searchbox" => Some(Self::Textbox),
             _ => Self::ALL.iter().copied().find(|role| role.name() == name),
         }
+    }
+
+    pub fn is_landmark(self) -> bool {
+        matches!(
+            self,
+            Self::Banner | Self::Complementary | Self::ContentInfo | Self::Main | Self::Navigation | Self::Search
+        )
+    }
+
+    /// Alone in a selector, its word is a name first, as in `search` for a button, and only then this role.
+    pub fn yields_to_names(self) -> bool {
+        self.is_landmark() || self == Self::RadioGroup
     }
 
     pub fn is_menu_item(self) -> bool {

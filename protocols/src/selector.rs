@@ -108,8 +108,8 @@ impl<'a> Parser<'a> {
             step.name = Some(self.quoted()?);
         } else if bare.is_empty() {
             return Err(self.fault(start, "expected a role or a name"));
-        } else if step.role.is_none() {
-            step.name = Some(bare.into());
+        } else if step.role.is_none_or(Role::yields_to_names) {
+            step = Step { name: Some(bare.into()), ..Step::default() };
         }
         if self.eat('[') {
             step.index = Some(self.index()?);
@@ -159,9 +159,15 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A name with case, mnemonics, extra spaces and a trailing `…` or `:` taken out.
+/// An icon font draws its pictures for these.
+fn is_private_use(c: char) -> bool {
+    matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+}
+
+/// A name with case, mnemonics, icons, extra spaces and a trailing `…` or `:` taken out.
 pub fn loose_name(name: &str) -> String {
-    let mut name = name.trim();
+    let without_icons = name.replace(is_private_use, " ");
+    let mut name = if without_icons.trim().is_empty() { name.trim() } else { without_icons.trim() };
     loop {
         let shorter = name.trim_end_matches(['…', ':', '：']).trim_end_matches("...").trim_end();
         // Chinese and Japanese put the mnemonic after the word: 保存(S).

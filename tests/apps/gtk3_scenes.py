@@ -6,10 +6,11 @@ import sys
 import time
 
 import gi
-from form_log import log
+from form_log import log, numbers
 
+gi.require_version("Gdk", "3.0")
 gi.require_version("Gtk", "3.0")
-from gi.repository import GLib, Gtk
+from gi.repository import Gdk, GLib, Gtk
 
 
 def button(label, handler=None):
@@ -114,7 +115,88 @@ def drawing():
 
     area = Gtk.DrawingArea(expand=True)
     area.connect("draw", draw)
+    area.add_events(Gdk.EventMask.BUTTON_PRESS_MASK | Gdk.EventMask.BUTTON_MOTION_MASK)
+    area.connect("motion-notify-event", lambda _, event: log("stroke", [event.x, event.y]))
     return column(button("Count"), area)
+
+
+def far_list():
+    store = Gtk.ListStore(str)
+    for number in numbers(10_000):
+        store.append([f"Row {number}"])
+    view = Gtk.TreeView(model=store, activate_on_single_click=True)
+    view.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+    view.connect("row-activated", lambda _, path, __: log("row", store[path][0]))
+    return Gtk.ScrolledWindow(child=view)
+
+
+def hard_values():
+    def tick(_, path):
+        store[path][0] = not store[path][0]
+        log("ticked", [store[path][1], store[path][0]])
+
+    def edit(_, path, text):
+        store[path][2] = text
+        log("cell", text)
+
+    store = Gtk.ListStore(bool, str, str)
+    for row in [(False, "Apples", "Ada"), (False, "Pears", "Grace")]:
+        store.append(row)
+    view, box, field = Gtk.TreeView(model=store), Gtk.CellRendererToggle(), Gtk.CellRendererText(editable=True)
+    box.connect("toggled", tick)
+    field.connect("edited", edit)
+    view.append_column(Gtk.TreeViewColumn("Buy", box, active=0))
+    view.append_column(Gtk.TreeViewColumn("Fruit", Gtk.CellRendererText(), text=1))
+    view.append_column(Gtk.TreeViewColumn("For", field, text=2))
+    return column(combo("Long", *[f"Option {number}" for number in range(1, 81)]), view)
+
+
+def editor():
+    view = named("Story", Gtk.TextView())
+    text = view.get_buffer()
+    text.set_text("😀 one two\nthree two")
+    text.connect("changed", lambda _: log("text", text.props.text))
+    text.connect("mark-set", lambda *_: text.props.has_selection and log("selection", selected()))
+
+    def selected():
+        return text.get_text(*text.get_selection_bounds(), False)
+
+    return view
+
+
+def dialogs():
+    def ask(action, accept):
+        dialog = Gtk.FileChooserDialog(title="Which?", parent=window, action=action, do_overwrite_confirmation=True)
+        dialog.set_select_multiple(action == Gtk.FileChooserAction.OPEN)
+        dialog.add_buttons("Cancel", Gtk.ResponseType.CANCEL, accept, Gtk.ResponseType.ACCEPT)
+        dialog.set_default_response(Gtk.ResponseType.ACCEPT)
+        log("files", dialog.get_filenames() if dialog.run() == Gtk.ResponseType.ACCEPT else [])
+        dialog.destroy()
+
+    kinds = Gtk.FileChooserAction
+    return column(
+        button("Open", lambda _: ask(kinds.OPEN, "Open")),
+        button("Save", lambda _: ask(kinds.SAVE, "Save")),
+        button("Folder", lambda _: ask(kinds.SELECT_FOLDER, "Select")),
+    )
+
+
+def slow_start():
+    """A splash screen, and a command whose dialog comes late."""
+
+    def ask_later(_):
+        GLib.timeout_add(900, Gtk.Dialog(title="Options", transient_for=window).show_all)
+
+    splash = Gtk.Window(title="Scene", decorated=False, child=Gtk.Label(label="Please wait", margin=80))
+    splash.show_all()
+    GLib.timeout_add(1500, lambda: splash.destroy() or Gtk.main_quit())
+    Gtk.main()
+    bar, tools, options = Gtk.MenuBar(), Gtk.MenuItem(label="Tools"), Gtk.MenuItem(label="Options…")
+    options.connect("activate", ask_later)
+    tools.set_submenu(Gtk.Menu(child=options))
+    bar.add(tools)
+    window.set_title("Main")
+    return column(bar, button("Count"))
 
 
 def keypad():

@@ -3,18 +3,18 @@
 import sys
 
 import gi
-from form_log import log
+from form_log import log, numbers
 
 gi.require_version("Gtk", "4.0")
 from gi.repository import GLib, Gtk
 
 
-def recycling(view):
+def recycling(view, count=1000):
     """The view keeps widgets for the rows near those that show, and gives them new text as it scrolls."""
     factory = Gtk.SignalListItemFactory()
     factory.connect("setup", lambda _, item: item.set_child(Gtk.Label(width_request=90, height_request=24)))
     factory.connect("bind", lambda _, item: item.get_child().set_label(item.get_item().get_string()))
-    rows = Gtk.StringList.new([f"Row {number}" for number in range(1, 1001)])
+    rows = Gtk.StringList.new([f"Row {number}" for number in numbers(count)])
     selection = Gtk.SingleSelection(model=rows, autoselect=False)
     selection.connect("selection-changed", lambda it, *_: log("row", it.get_selected_item().get_string()))
     return Gtk.ScrolledWindow(child=view(model=selection, factory=factory))
@@ -26,6 +26,55 @@ def long_list():
 
 def long_grid():
     return recycling(Gtk.GridView)
+
+
+def far_list():
+    return recycling(Gtk.ListView, 10_000)
+
+
+def hard_values():
+    size = Gtk.ComboBoxText()
+    for option in ["Small", "Medium", "Large"]:
+        size.append_text(option)
+    size.set_active(0)
+    size.connect("changed", lambda it: log("choice", it.get_active_text()))
+    box = Gtk.Box(valign=Gtk.Align.START)
+    box.append(Gtk.Label(label="Size"))
+    box.append(size)
+    return box
+
+
+def editor():
+    view = Gtk.TextView()
+    text = view.get_buffer()
+    text.set_text("😀 one two\nthree two")
+    text.connect("changed", lambda _: log("text", text.props.text))
+    text.connect("mark-set", lambda *_: text.props.has_selection and log("selection", selected()))
+
+    def selected():
+        return text.get_text(*text.get_selection_bounds(), False)
+
+    return view
+
+
+def dialogs():
+    def ask(action, accept):
+        def answered(_, response):
+            log("files", [it.get_path() for it in dialog.get_files()] if response == Gtk.ResponseType.ACCEPT else [])
+            dialog.destroy()
+
+        dialog = Gtk.FileChooserDialog(title="Which?", transient_for=window, modal=True, action=action)
+        dialog.set_select_multiple(action == Gtk.FileChooserAction.OPEN)
+        dialog.add_buttons("Cancel", Gtk.ResponseType.CANCEL, accept, Gtk.ResponseType.ACCEPT)
+        dialog.set_default_response(Gtk.ResponseType.ACCEPT)
+        dialog.connect("response", answered)
+        dialog.present()
+
+    box, kinds = Gtk.Box(), Gtk.FileChooserAction
+    for label, action in [("Open", kinds.OPEN), ("Save", kinds.SAVE), ("Folder", kinds.SELECT_FOLDER)]:
+        box.append(Gtk.Button(label=label))
+        box.get_last_child().connect("clicked", lambda it, kind: ask(kind, it.get_label()), action)
+    return box
 
 
 def payment():

@@ -2,9 +2,9 @@
 
 import sys
 
-from form_log import log
+from form_log import log, numbers
 from PyQt5 import QtWidgets as Widgets
-from PyQt5.QtCore import QDate
+from PyQt5.QtCore import QDate, QDateTime, Qt, QTime
 
 
 def button(label, handler=None):
@@ -62,6 +62,68 @@ def long_list():
     rows = Widgets.QListWidget(itemClicked=lambda it: log("row", it.text()))
     rows.addItems([f"row{number}" for number in range(200)])
     return rows
+
+
+def far_table():
+    table = Widgets.QTableWidget(10_000, 2, cellClicked=lambda row, place: log("row", table.item(row, place).text()))
+    table.setHorizontalHeaderLabels(["Name", "Square"])
+    for row, number in enumerate(numbers(10_000)):
+        for place, text in enumerate([f"Row {number}", f"{number * number}"]):
+            table.setItem(row, place, Widgets.QTableWidgetItem(text))
+    return table
+
+
+def far_list():
+    rows = Widgets.QListWidget(itemClicked=lambda it: log("row", it.text()))
+    rows.addItems([f"Row {number}" for number in numbers(10_000)])
+    return rows
+
+
+def hard_values():
+    def dated(name, widget, display):
+        widget.setAccessibleName(name)
+        widget.setDisplayFormat(display)
+        widget.dateTimeChanged.connect(lambda it: log(name, it.toString("yyyy-MM-dd HH:mm")))
+        return widget
+
+    start = QDate(2026, 3, 4)
+    formats = [("US", "M/d/yy"), ("UK", "dd/MM/yyyy"), ("Long", "d MMM yyyy")]
+    dates = [dated(name, Widgets.QDateEdit(start, maximumDate=QDate(2040, 1, 1)), display) for name, display in formats]
+    both = dated("Both", Widgets.QDateTimeEdit(QDateTime(start, QTime(9, 30))), "yyyy-MM-dd h:mm AP")
+    phone = Widgets.QLineEdit(accessibleName="Phone", inputMask="(999) 999-9999")
+    phone.textChanged.connect(lambda text: log("phone", text))
+    table = Widgets.QTableWidget(1, 2)
+    for place, text in enumerate(["Ada", "Fixed"]):
+        table.setItem(0, place, Widgets.QTableWidgetItem(text))
+    table.item(0, 1).setFlags(Qt.ItemIsEnabled | Qt.ItemIsSelectable)
+    table.itemChanged.connect(lambda it: log("cell", it.text()))
+    table.itemActivated.connect(lambda it: log("activated", it.text()))
+    tree = Widgets.QTreeWidget(headerHidden=True)
+    for name in ["Apples", "Pears"]:
+        Widgets.QTreeWidgetItem(tree, [name]).setCheckState(0, Qt.Unchecked)
+    tree.itemChanged.connect(lambda it: log("ticked", [it.text(0), it.checkState(0) == Qt.Checked]))
+    search = Widgets.QWidget()
+    line = Widgets.QHBoxLayout(search)
+    line.addWidget(Widgets.QLabel("Find:"))
+    line.addWidget(Widgets.QLineEdit(textChanged=lambda text: log("find", text)))
+    window.resize(500, 600)
+    return column(*dates, both, phone, search, table, tree)
+
+
+def editor():
+    text = Widgets.QPlainTextEdit("😀 one two\nthree two", accessibleName="Story")
+    text.selectionChanged.connect(lambda: log("selection", text.textCursor().selectedText()))
+    text.textChanged.connect(lambda: log("text", text.toPlainText()))
+    return text
+
+
+def dialogs():
+    ask = Widgets.QFileDialog
+    return column(
+        button("Open", lambda: log("files", ask.getOpenFileNames(window)[0])),
+        button("Save", lambda: log("files", [ask.getSaveFileName(window)[0]])),
+        button("Folder", lambda: log("files", [ask.getExistingDirectory(window)])),
+    )
 
 
 def message_box():

@@ -9,13 +9,15 @@ use crate::support::{
 };
 
 #[test]
-fn a_drag_lets_go_on_its_destination_or_does_not_begin() {
+fn a_drag_lets_go_on_its_destination_however_far_that_is() {
     for kit in BROWSERS {
         let (_world, mut agent, mut form) = open_scene(kit, "drag", &[]);
-        agent.fails("drag", json!({"target": "Row 1", "to_target": "Row 35"}), "NOT_ACTIONABLE");
-        agent.ok("drag", json!({"target": "Row 32", "to_target": "Row 35"}));
-        form.got("up", "Row 35");
-        assert_eq!((form.all("down"), form.all("up").len()), (vec![json!("Row 32")], 1));
+        for (from, to) in [("Row 1", "Row 45"), ("Row 32", "Row 35")] {
+            agent.ok("drag", json!({"target": from, "to_target": to}));
+            form.got("up", to);
+            form.got("down", from);
+        }
+        assert_eq!(form.all("up").len(), 2);
     }
 }
 

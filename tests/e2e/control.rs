@@ -37,6 +37,8 @@ fn uses_of(command: &str) -> Vec<(Level, Value)> {
             (Level::L2, json!({"target": "Greet", "action": "click"})),
         ],
         "menu" => vec![(Level::L2, json!({"path": "File > New"}))],
+        "select-text" => vec![(Level::L1, json!({"text": "Name"}))],
+        "choose-file" => vec![(Level::L2, json!({"paths": ["/tmp"]}))],
         "clipboard" => vec![(Level::L2, json!({"text": "x"}))],
         "notifications" => vec![(Level::L2, json!({"action": "dismiss_all"}))],
         "tray" => vec![(Level::L2, json!({"action": "activate"}))],

@@ -1,6 +1,7 @@
 //! End-to-end tests: the real program, on real apps. `./dev test` installs them.
 
 mod aiming;
+mod answers;
 mod apps;
 mod browser;
 mod cli;
@@ -11,11 +12,13 @@ mod delivery;
 mod desktop;
 mod elements;
 mod embedding;
+mod far_rows;
 mod faults;
 mod files;
 mod floods;
 mod forms;
 mod gate;
+mod gestures;
 mod host;
 mod launching;
 mod layers;
@@ -37,3 +40,4 @@ mod traces;
 mod typing;
 mod unruly_viewers;
 mod viewer;
+mod widgets;

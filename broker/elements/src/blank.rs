@@ -9,7 +9,7 @@ const MARGIN: i32 = 12;
 
 /// Whether it says what is in its rectangle. A container says so only through its children.
 fn is_content(node: &Node, has_children: bool) -> bool {
-    node.role.is_control()
+    node.is_interactive()
         || node.role.is_static_text()
         || matches!(node.role, Role::Image | Role::List | Role::Listbox | Role::ProgressBar | Role::Table | Role::Tree)
         || (node.role == Role::Document && has_children)

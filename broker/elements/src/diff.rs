@@ -1,10 +1,16 @@
 //! What differs between two readings of a window.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
-use aquarium_protocols::element::{ElementChanges, State};
+use aquarium_protocols::{
+    element::{ElementChanges, State},
+    role::Role,
+};
 
-use crate::{Found, Gap, Tree, outline::is_blank_cell, refs::Refs};
+use crate::{Found, Gap, Tree, outline::is_blank_cell, refs::Refs, target::Identity};
 
 #[derive(Default)]
 pub struct Diff {
@@ -17,8 +23,12 @@ impl Diff {
     pub fn add(&mut self, before: Option<&Rc<Tree>>, after: &Rc<Tree>) {
         let mut earlier: HashMap<_, Found> =
             before.iter().flat_map(|tree| tree.all()).map(|it| (it.id.clone(), it)).collect();
+        let now: HashSet<_> = after.nodes.iter().map(|node| &node.id).collect();
+        let likeness = |node: &Found| Identity::of(node).likeness(node.bounds);
+        let lost = earlier.values().filter(|old| !now.contains(&old.id));
+        let remade: HashMap<_, _> = lost.filter_map(|old| Some((likeness(old)?, old.id.clone()))).collect();
         for node in after.all() {
-            match earlier.remove(&node.id) {
+            match earlier.remove(&node.id).or_else(|| earlier.remove(remade.get(&likeness(&node)?)?)) {
                 None if is_blank_cell(&node) => {}
                 None => self.appeared.push(node),
                 Some(old) if differs(&old, &node) => self.changed.push(node),
@@ -36,7 +46,7 @@ impl Diff {
         self.gone.extend(gone);
     }
 
-    /// Changes first, since they are what an action is usually for.
+    /// A new dialog comes first, with what is in it. Then the changes, since they are what an action is usually for.
     pub fn list(&self, refs: &Refs, limit: usize) -> ElementChanges {
         let mut room = limit;
         let mut take = |nodes: &[Found], most: usize| {
@@ -44,8 +54,13 @@ impl Diff {
             room -= taken.len();
             taken
         };
-        let (changed, appeared, gone) =
-            (take(&self.changed, limit), take(&self.appeared, limit), take(&self.gone, limit / 5));
+        let dialog = self.appeared.iter().find(|node| matches!(node.role, Role::Dialog | Role::Window));
+        let is_in_it =
+            |node: &Found| dialog.is_some_and(|it| Rc::ptr_eq(&it.tree, &node.tree) && it.is_or_contains(node));
+        let (leading, others): (Vec<Found>, Vec<Found>) = self.appeared.iter().cloned().partition(is_in_it);
+        let (mut appeared, changed) = (take(&leading, limit), take(&self.changed, limit));
+        appeared.extend(take(&others, limit));
+        let gone = take(&self.gone, limit / 5);
         let omitted = self.changed.len() + self.appeared.len() + self.gone.len() - (limit - room);
         ElementChanges { appeared, changed, gone, omitted }
     }

@@ -6,12 +6,15 @@
 
 pub mod blank;
 pub mod build;
+pub mod dates;
 pub mod diff;
 pub mod effect;
+pub mod file_dialog;
 pub mod outline;
 pub mod picture;
 pub mod raw;
 pub mod refs;
+pub mod rows;
 pub mod select;
 pub mod target;
 #[cfg(test)]

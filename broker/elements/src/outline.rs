@@ -72,9 +72,10 @@ fn add(node: Found, depth: usize, request: &Snapshot, lines: &mut Vec<Line>) {
     let inside = tree.descendants(node.index).len();
     // A field already has the name of the label before it.
     let names_next = node.role.is_static_text()
+        && !node.is_clickable
         && tree.nodes.get(node.index + 1).is_some_and(|next| next.role.is_control() && next.name == node.name);
     let is_unwanted =
-        names_next || (is_blank_cell(&node) && inside == 0) || (request.interactive && !node.role.is_control());
+        names_next || (is_blank_cell(&node) && inside == 0) || (request.interactive && !node.is_interactive());
     let is_kept = depth == 0 || !is_unwanted;
     let is_outline_enough = request.skeleton
         && depth > 0

@@ -19,6 +19,8 @@ pub struct Refs {
     numbers: RefCell<HashMap<NodeId, u32>>,
     /// Each element as the agent last saw it, by number from 1.
     shown: RefCell<Vec<Identity>>,
+    /// The number that was last given to an element of each likeness.
+    by_likeness: RefCell<HashMap<u64, u32>>,
     /// A hash of every name that the agent has been shown.
     names: RefCell<HashSet<u64>>,
 }
@@ -30,7 +32,13 @@ fn hash_of(name: &str) -> u64 {
 impl Refs {
     /// `tag` tells these refs from those of any other session.
     pub fn new(tag: String) -> Self {
-        Self { tag, numbers: RefCell::default(), shown: RefCell::default(), names: RefCell::default() }
+        Self {
+            tag,
+            numbers: RefCell::default(),
+            shown: RefCell::default(),
+            by_likeness: RefCell::default(),
+            names: RefCell::default(),
+        }
     }
 
     /// Gives an element its ref, and notes how it looks to the agent from now on.
@@ -38,11 +46,19 @@ impl Refs {
         let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
         let identity = Identity::of(node);
         self.names.borrow_mut().insert(hash_of(&node.name));
-        let known = numbers.get(&node.id).copied();
+        let likeness = identity.likeness(node.bounds);
+        let predecessor = || {
+            let number = *self.by_likeness.borrow().get(&likeness?)?;
+            let earlier = &shown[number as usize - 1];
+            (earlier.likeness(node.bounds) == likeness && node.tree.find(&earlier.id).is_none()).then_some(number)
+        };
+        let known = numbers.get(&node.id).copied().or_else(predecessor);
         // A ref must not pass to the row that has taken over its object.
         let number = match known.filter(|number| !shown[*number as usize - 1].was_recycled_as(node)) {
             Some(number) => {
-                shown[number as usize - 1] = identity;
+                let earlier = std::mem::replace(&mut shown[number as usize - 1], identity);
+                numbers.remove(&earlier.id);
+                numbers.insert(node.id.clone(), number);
                 number
             }
             None => {
@@ -51,6 +67,7 @@ impl Refs {
                 shown.len() as u32
             }
         };
+        self.by_likeness.borrow_mut().extend(likeness.map(|likeness| (likeness, number)));
         Element {
             reference: Ref { tag: self.tag.clone(), number },
             role: node.role,
@@ -62,6 +79,11 @@ impl Refs {
             window: node.window().clone(),
             children: None,
         }
+    }
+
+    /// Hands a ref on to the object that the app has made in place of its own.
+    pub fn pass_on(&self, reference: &Ref, remade: &Found) {
+        self.numbers.borrow_mut().entry(remade.id.clone()).or_insert(reference.number);
     }
 
     pub fn look_up(&self, reference: &Ref) -> Result<Identity> {

@@ -27,6 +27,7 @@ pub fn named(among: impl Iterator<Item = Found>, name: &str) -> Vec<Found> {
 /// Whether `node` goes by `role`. Toolkits disagree where callers should not have to care.
 pub fn has_role(node: &Node, role: Role) -> bool {
     node.role == role
+        || node.broad_role == role
         || match role {
             Role::Window => node.role == Role::Dialog,
             Role::Checkbox => node.role == Role::Switch,
@@ -58,14 +59,18 @@ pub fn select(tree: &Rc<Tree>, selector: &Selector) -> Matches {
 fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     let mut found: Vec<Found> = within.filter(|node| step.role.is_none_or(|role| has_role(node, role))).collect();
     let mut is_exact = true;
-    if let Some(name) = &step.name {
+    let as_role =
+        step.name.as_deref().and_then(Role::parse).filter(|role| role.yields_to_names() && step.role.is_none());
+    if let Some(role) = as_role.filter(|role| !found.iter().any(|node| loose_name(&node.name) == role.name())) {
+        found.retain(|node| node.role == role);
+    } else if let Some(name) = &step.name {
         let loose = loose_name(name);
         found.retain(|node| node.name == *name || loose_name(&node.name) == loose);
         // A control wins over its label, even where only the label has the colon.
         let is_control = |node: &Found| node.role.is_control() || node.role == Role::Listbox;
         if step.role.is_none() && found.iter().any(is_control) {
             found.retain(is_control);
-        } else if step.role.is_none() && found.iter().any(|node| node.role == Role::Group) {
+        } else if step.role.is_none() && found.iter().any(|node| node.broad_role == Role::Group) {
             found.retain(|node| !node.role.is_static_text());
         }
         is_exact = found.iter().any(|node| node.name == *name);
@@ -102,6 +107,12 @@ pub(crate) fn is_cell_address(name: &str) -> bool {
 }
 
 pub fn step_for(role: Role, name: &str) -> Step {
+    // Such a word alone would be taken for a name.
+    let role = match role {
+        Role::RadioGroup if name.is_empty() => Role::Group,
+        _ if role.is_landmark() && name.is_empty() => Role::Region,
+        _ => role,
+    };
     Step { role: Some(role), name: (!name.is_empty()).then(|| name.to_owned()), index: None }
 }
 

@@ -1,19 +1,24 @@
 //! Following one element from tree to tree, and choosing where on it to press.
 
-use std::rc::Rc;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    rc::Rc,
+};
 
 use aquarium_protocols::{
     Point, Rect,
     element::{State, describe},
     role::Role,
     selector::loose_name,
+    tools::input::Side,
     window::WindowId,
 };
 
-use crate::{Found, NodeId, Tree};
+use crate::{Found, NodeId, Tree, raw::Flags};
 
 /// A control that is no larger than this is hidden from sight, and is operated through its label.
 const MAX_HIDDEN_SIDE: i32 = 4;
+const MAX_NEIGHBOURS: usize = 12;
 
 /// What makes an element the same one. Its id alone does not: lists hand their objects from row to row.
 #[derive(Clone, Debug)]
@@ -24,6 +29,16 @@ pub struct Identity {
     pub name: String,
     /// The first words of the row that it is in, where rows are recycled. They tell one "Delete" button from the next.
     row: Option<String>,
+    /// The document that it is in, and the words around it. They tell it from its like once its object has gone.
+    setting: (NodeId, Vec<String>),
+}
+
+fn setting_of(node: &Found) -> (NodeId, Vec<String>) {
+    let document = node.ancestors().find(|above| above.role == Role::Document).unwrap_or_else(|| node.tree.root());
+    let holders = node.ancestors().filter(|above| above.index > document.index).map(|above| above.name.clone());
+    let before = node.tree.nodes[document.index..node.index].iter().rev().take(MAX_NEIGHBOURS);
+    let words = before.filter(|it| !it.role.is_control() || it.is_row()).find(|it| !it.name.is_empty());
+    (document.id.clone(), holders.chain(words.map(|it| it.name.clone())).collect())
 }
 
 fn row_of(node: &Found) -> Option<String> {
@@ -45,6 +60,7 @@ impl Identity {
             role: node.role,
             name: node.name.clone(),
             row: row_of(node),
+            setting: setting_of(node),
         }
     }
 
@@ -63,6 +79,20 @@ impl Identity {
     /// The same object under any name, unless it has been recycled for another row.
     pub fn find_renamed_in(&self, tree: &Rc<Tree>) -> Option<Found> {
         tree.find(&self.id).filter(|node| !self.was_recycled_as(node))
+    }
+
+    /// The same for an element and the one that its app makes in its place. A nameless one has none.
+    pub(crate) fn likeness(&self, bounds: Option<Rect>) -> Option<u64> {
+        let place = bounds.filter(|_| !self.name.is_empty()).map(|it| (it.x, it.y, it.width, it.height))?;
+        let all = (self.window.to_string(), self.role, &self.name, &self.row, &self.setting, place);
+        Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(all))
+    }
+
+    /// The one element that has taken its place, if the app has made it anew. `tree` has to reach everything.
+    pub fn find_remade_in(&self, tree: &Rc<Tree>) -> Option<Found> {
+        let is_remade = |node: &Found| self.looks_like(node) && setting_of(node) == self.setting;
+        let mut alike: Vec<Found> = tree.all().filter(is_remade).collect();
+        if alike.len() == 1 && !self.name.is_empty() && tree.find(&self.id).is_none() { alike.pop() } else { None }
     }
 
     /// The element in another reading of its window. A recycled row is followed to its new object.
@@ -140,11 +170,44 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         points.sort_by_key(|point| avoid.contains(*point));
     }
     // A click on a control within the element would go to that control.
-    let is_taken = |point: &Point| node.descendants().any(|inner| inner.is_pressable() && inner.shows_at(*point));
+    let is_taken = |point: &Point| {
+        node.descendants().any(|inner| (inner.is_pressable() || inner.is_clickable) && inner.shows_at(*point))
+    };
     if !points.iter().all(is_taken) {
         points.retain(|point| !is_taken(point));
     }
     points
+}
+
+/// The one tick box in the row that an element is, or is a part of.
+pub fn tick_box_in_row(node: &Found) -> Option<Found> {
+    let is_box =
+        |it: &Found| matches!(it.role, Role::Checkbox | Role::Switch) || (it.role == Role::Cell && has_tick_box(it));
+    let only = |mut boxes: Vec<Found>| if boxes.len() == 1 { boxes.pop() } else { None };
+    let is_level = |it: &Found| {
+        it.visible.zip(node.visible).is_some_and(|(it, own)| (own.y..own.bottom()).contains(&it.centre().y))
+    };
+    let in_its_line = |holder: Found| only(holder.descendants().filter(is_box).filter(is_level).collect());
+    only(node.descendants().filter(is_box).collect()).or_else(|| node.ancestors().take(2).find_map(in_its_line))
+}
+
+pub fn has_tick_box(cell: &Found) -> bool {
+    let by_action = cell.has_action("toggle") && !cell.profile.acting.toggle_selects;
+    by_action || cell.is_on() || cell.flags.contains(Flags::CHECKABLE)
+}
+
+/// The point of a row that lies some eighths of its length from its middle, towards the row before it or after it.
+pub fn point_towards(node: &Found, side: Side, eighths: i32) -> Option<Point> {
+    let area = node.visible?;
+    let siblings = node.parent.into_iter().flat_map(|parent| node.tree.children(parent)).map(|at| &node.tree.nodes[at]);
+    let mut alike =
+        siblings.filter(|it| it.role == node.role && it.id != node.id).filter_map(|it| it.visible).peekable();
+    let is_in_a_line = alike.peek().is_some() && alike.all(|it| (area.y..area.bottom()).contains(&it.centre().y));
+    let eighths = if side == Side::Before { -eighths } else { eighths };
+    Some(area.centre().plus(match is_in_a_line {
+        true => Point::new(area.width * eighths / 8, 0),
+        false => Point::new(0, area.height * eighths / 8),
+    }))
 }
 
 /// The modal dialog within the element's own window that keeps input from it.

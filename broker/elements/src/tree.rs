@@ -49,6 +49,8 @@ pub struct Node {
     /// Its window's, unless it is in a page that the window embeds.
     pub profile: &'static Profile,
     pub role: Role,
+    /// What it would be called but for its ARIA role. A selector finds it by this too.
+    pub broad_role: Role,
     pub raw_role: RawRole,
     pub flags: Flags,
     pub name: String,
@@ -68,6 +70,14 @@ pub struct Node {
     pub popup: Option<Rect>,
     pub presence: Presence,
     pub has_text: bool,
+    /// It takes requests to change its text.
+    pub has_editable_text: bool,
+    /// It answers for a cell by its row and column.
+    pub is_table: bool,
+    /// A page listens to it or lets it have the focus, though its role is not a control's.
+    pub is_clickable: bool,
+    /// See [`crate::raw::RawNode::far_row`].
+    pub far_row: Option<(i32, i32)>,
     /// The app has more of its text than `name` or `value` holds.
     pub is_text_cut: bool,
     pub opens_menu: bool,
@@ -111,6 +121,10 @@ impl Node {
     /// It takes Enter as text.
     pub fn is_text_area(&self) -> bool {
         self.role == Role::Terminal || (self.is_editable() && self.is_multi_line())
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.role.is_control() || self.is_clickable
     }
 
     /// A click on it runs a command.
@@ -217,7 +231,7 @@ impl Tree {
     /// The control at a point, or else the smallest element there.
     pub fn element_at(self: &Rc<Self>, point: Point, popup: Option<Rect>) -> Option<Found> {
         let stack = self.stack_at(point, popup);
-        stack.iter().find(|node| node.role.is_control()).or(stack.first()).cloned()
+        stack.iter().find(|node| node.is_interactive()).or(stack.first()).cloned()
     }
 
     /// Whether a menu of the toolkit's own is open, in a popup or drawn over the window.
@@ -316,7 +330,11 @@ impl Found {
     }
 
     pub fn is_spreadsheet_cell(&self) -> bool {
-        self.role == Role::Cell && self.profile.reading.has_spreadsheets
+        self.role == Role::Cell && self.profile.reading.has_spreadsheets && self.ancestors().any(|it| it.is_sheet())
+    }
+
+    pub fn is_sheet(&self) -> bool {
+        self.is_table && self.ancestors().any(|above| above.raw_role == RawRole::DocumentSpreadsheet)
     }
 
     /// Whether it is in a menu or a list that is drawn over the window. A browser puts one under a second combo box,

@@ -158,7 +158,7 @@ impl Driver<'_> {
 
     /// Resolves a target, and raises and scrolls until it is in view.
     async fn bring_forward(&self, target: &Target<'_>, aiming: Aiming) -> Result<Attempt<Found>> {
-        let mut found = self.resolve(target).await?;
+        let mut found = self.resolve_by_scrolling(target).await?;
         if let Attempt::Done(node) = &found
             && node.is_in_page()
             && self.await_page_positions().await
@@ -317,7 +317,9 @@ impl Driver<'_> {
 
     /// Reading a tree takes time, in which an element may move or become another. This asks the app about it alone.
     pub(super) async fn is_unchanged(&self, node: &Found) -> Result<bool> {
-        let Some(now) = self.ask(node, self.source().probe(node)).await? else { return Ok(false) };
+        let Some(now) = self.ask(node, self.source().probe(node)).await? else {
+            return self.is_remade_in_place(node).await;
+        };
         let is_in_place = node.reported.is_none_or(|(_, extents)| now.extents == Some(extents));
         // Only a control's name says what a click does. Other names may be a clock's.
         let is_named_alike = now.name == node.raw_name || !node.role.is_control();

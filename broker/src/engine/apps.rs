@@ -3,7 +3,7 @@
 use std::{rc::Rc, time::Duration};
 
 use aquarium_elements::{Reach, effect::Effect};
-use aquarium_protocols::{Code, Error, Result, limits::MAX_WINDOWS, window::WindowInfo};
+use aquarium_protocols::{Code, Error, Result, limits::MAX_WINDOWS, role::Role, window::WindowInfo};
 use rustix::process::Signal;
 use tokio::time::{Instant, timeout_at};
 
@@ -17,6 +17,9 @@ use crate::{
 /// A program that ends without error may have handed its work to one that already runs.
 const HAND_OVER: Duration = Duration::from_millis(400);
 const HAND_OVER_TO_TWIN: Duration = Duration::from_secs(2);
+const SPLASH_WORDS: &[&str] = &["splash", "startup", "starting"];
+/// An app may show its splash screen for a set time, doing nothing.
+const SPLASH_IDLE: Duration = Duration::from_secs(3);
 
 impl Driver<'_> {
     /// `launch` starts the process. Returns the app, and its window if `awaits_window`.
@@ -36,11 +39,54 @@ impl Driver<'_> {
             return Ok((app, None, Delivered::RECEIVED));
         }
         let first = self.first_window(&app, &before).await?;
+        let first = self.past_splash(&app, first, before).await?;
         // An app that is still loading cannot answer yet, and has opened all the same.
         let _ = timeout_at(self.deadline.at(), self.ready_tree(&first, Reach::InView)).await;
         self.settle(Some(&first)).await;
         let window = self.window(first.id).await.ok().flatten().unwrap_or(first);
         Ok((app, Some(window), Delivered::READ_BACK))
+    }
+
+    /// A splash screen is small, and has nothing to operate: not even a title bar.
+    async fn is_splash(&self, window: &WindowInfo) -> bool {
+        let title = window.title.to_lowercase();
+        if SPLASH_WORDS.iter().any(|word| title.split(' ').any(|it| it == *word)) {
+            return true;
+        }
+        let Ok(Ok(Some(tree))) = timeout_at(self.deadline.at(), self.ready_tree(window, Reach::InView)).await else {
+            return false;
+        };
+        let is_bare = tree.all().all(|it| !it.is_interactive() && !matches!(it.role, Role::Canvas | Role::Document));
+        let has_title_bar = tree
+            .root()
+            .reported
+            .is_some_and(|(_, own)| own.scaled(self.engine.scale).height < window.bounds.height - 8);
+        is_bare && !has_title_bar && window.bounds.area() * 2 < self.engine.area.area()
+    }
+
+    /// The window that follows a splash screen. If none comes while the app works, the first was no splash screen.
+    async fn past_splash(&self, app: &App, first: WindowInfo, mut before: Vec<WindowInfo>) -> Result<WindowInfo> {
+        if !self.is_splash(&first).await {
+            return Ok(first);
+        }
+        before.push(first.clone());
+        let (mut watch, mut usually_by) = (self.watch(), Instant::now() + SPLASH_IDLE);
+        loop {
+            let all = self.windows().await?;
+            let is_its_own = |it: &&WindowInfo| it.pid.is_some_and(|pid| app.owns(pid) || it.pid == first.pid);
+            if let Some(next) = all.iter().filter(is_its_own).rfind(|it| before.iter().all(|old| old.id != it.id)) {
+                return Ok(next.clone());
+            }
+            if all.iter().all(|it| it.id != first.id) {
+                return self.first_window(app, &before).await;
+            }
+            if app.processes().into_iter().any(processes::is_busy) {
+                usually_by = Instant::now() + SPLASH_IDLE;
+            }
+            if !watch.next_before(usually_by.min(self.deadline.at())).await {
+                return Ok(first);
+            }
+        }
     }
 
     pub async fn first_window(&self, app: &App, before: &[WindowInfo]) -> Result<WindowInfo> {

@@ -7,6 +7,8 @@ use aquarium_elements::{Gap, Reach, Tree, diff::Diff};
 use aquarium_protocols::{
     Result,
     answer::{Changes, Coverage},
+    element::State,
+    role::Role,
     window::WindowInfo,
 };
 
@@ -21,6 +23,8 @@ pub(super) struct Baseline {
     pub windows_made: u32,
     windows: Vec<WindowInfo>,
     tree: Option<Rc<Tree>>,
+    /// The window of the first input.
+    window: Option<WindowInfo>,
 }
 
 /// The windows of `all` that are not among `others`.
@@ -39,8 +43,25 @@ impl Driver<'_> {
             _ => None,
         };
         let (mark, windows_made, windows) = self.look(|it| (it.damage_mark(), it.windows_made(), it.windows())).await?;
-        self.baseline.replace(Some(Baseline { mark, windows_made, windows, tree }));
+        self.baseline.replace(Some(Baseline { mark, windows_made, windows, tree, window: window.cloned() }));
         Ok(())
+    }
+
+    /// Whether a window, or a dialog within one, has opened since the call's first input.
+    pub(super) async fn has_opened_anything(&self) -> Result<bool> {
+        let known = |it: &Baseline| (it.windows.clone(), it.window.as_ref().map(|window| window.id));
+        let Some((before, own)) = self.baseline.borrow().as_ref().map(known) else { return Ok(false) };
+        let now = self.windows().await?;
+        if now.iter().map(|it| it.id).ne(before.iter().map(|it| it.id)) {
+            return Ok(true);
+        }
+        let Some(own) = own else { return Ok(false) };
+        let is_dialog = |it: aquarium_elements::Found| {
+            matches!(it.role, Role::Dialog | Role::Alert)
+                || it.is_editable() && it.is(State::Focused) && !it.is_multi_line() && it.role == Role::Textbox
+                || it.popup.is_some()
+        };
+        Ok(self.tree(own, Reach::InView).await?.is_some_and(|tree| tree.all().skip(1).any(is_dialog)))
     }
 
     /// The action is done by now, so what cannot be read is reported as such, and is no failure.
@@ -75,6 +96,7 @@ impl Driver<'_> {
             }
         }
         Ok(Changes {
+            other_window: before.window.filter(|window| had_focus.is_some_and(|front| front != window.id)),
             closed: missing_from(&before.windows, &windows),
             focus: focused(&windows).filter(|window| Some(window.id) != had_focus),
             opened,

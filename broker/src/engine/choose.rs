@@ -1,8 +1,8 @@
 //! Choosing an option of a combo box or a list, by clicking it as a person would.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
-use aquarium_elements::{Found, Presence, Reach, effect, select};
+use aquarium_elements::{Found, Presence, Reach, Tree, effect, select};
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role, selector::loose_name, text::quote_short};
 use tokio::time::Instant;
 
@@ -28,7 +28,54 @@ fn named(holder: &Found, options: &[Found], name: &str) -> Result<Found> {
     })
 }
 
+/// The options of a list that a page shows for a combo box, and that is no part of it. `combo` is from an earlier tree.
+fn options_apart(combo: &Found, tree: &Rc<Tree>) -> Vec<Found> {
+    let is_new = |option: &Found| combo.is(State::Expanded) || combo.tree.find(&option.id).is_none();
+    let is_offered = |it: &Found| it.role == Role::Option && it.is_in_page() && it.visible.is_some() && is_new(it);
+    let after = tree.find(&combo.id).filter(|_| combo.role == Role::Combobox && combo.is_in_page()).map(|it| it.index);
+    let first = after.and_then(|after| tree.all().filter(is_offered).min_by_key(|it| (it.index < after, it.index)));
+    let list = first.and_then(|first| first.ancestors().find(|it| it.role == Role::Listbox));
+    list.iter().flat_map(Found::descendants).filter(|it| it.role == Role::Option).collect()
+}
+
 impl Driver<'_> {
+    pub(super) async fn choose_radio(&self, group: Found, name: &str) -> Result<(Found, Delivered)> {
+        let (group, _) = self.with_all_inside(group).await?;
+        let radios: Vec<Found> = group.descendants().filter(|it| it.role == Role::Radio).collect();
+        self.set_checked(named(&group, &radios, name)?, true).await
+    }
+
+    /// Text in the field is not yet a choice. In a page it is verified only once the option has been taken.
+    async fn type_and_pick(&self, combo: Found, entry: Found, name: &str) -> Result<(Found, Delivered)> {
+        let (typed, verified) = self.set_text(entry, name).await?;
+        if combo.profile.acting.combos_need_enter && combo.window().parent.is_none() {
+            self.press_named("Enter", format!("set {}", combo.label()), Purpose::Main).await?;
+            return self.read_back(&typed, async |now| Ok(self.own_text(now).await?.text == name)).await;
+        }
+        if !combo.is_in_page() || name.is_empty() {
+            return Ok((typed, verified));
+        }
+        let (mut watch, usually_by) = (self.watch(), Instant::now() + LIST_LAG);
+        let option = loop {
+            let shown = self
+                .options_of(&combo)
+                .await?
+                .into_iter()
+                .filter(|it| it.is_in_page() && it.presence != Presence::InClosedMenu);
+            if let Some(option) = select::named(shown, name).into_iter().next() {
+                break option;
+            }
+            if !watch.next_while_lagging(usually_by, combo.window()).await {
+                return Ok((typed, Delivered::RECEIVED));
+            }
+            self.catch_up(combo.window()).await;
+        };
+        self.click_on(&option, Purpose::Main).await?;
+        let is_taken =
+            |now: &Found| now.tree.find(&option.id).is_none_or(|it| it.visible.is_none() || it.is(State::Selected));
+        self.read_back(&typed, async |now| Ok(is_taken(now))).await
+    }
+
     /// Its own options, or else those of the popup that it has opened.
     async fn options_of(&self, holder: &Found) -> Result<Vec<Found>> {
         let Some(tree) = self.tree(holder.window().id, Reach::Everything).await? else { return Ok(Vec::new()) };
@@ -38,7 +85,10 @@ impl Driver<'_> {
                 || node.is_in_drawn_list()
                 || node.ancestors().any(|it| it.role == Role::Combobox && it.bounds.is_none())
         };
-        let opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
+        let mut opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
+        if own.is_empty() && opened.is_empty() {
+            opened = options_apart(holder, &tree);
+        }
         let mut shown = own.iter().filter(|node| node.visible.is_some()).peekable();
         let own_are_in_the_list = shown.peek().is_some() && shown.all(|node| node.popup != holder.popup);
         Ok(if own_are_in_the_list || opened.iter().all(|node| node.visible.is_none()) { own } else { opened })
@@ -53,7 +103,7 @@ impl Driver<'_> {
         }
         let entry = holder.self_and_descendants().find(|node| node.is_editable() && node.has_text);
         if let Some(entry) = entry {
-            return self.set_text(entry, name).await;
+            return self.type_and_pick(holder, entry, name).await;
         }
         // An option that shows before the list is open is only the current choice.
         let is_listed = options.iter().any(|option| option.presence == Presence::InClosedMenu);
@@ -85,7 +135,8 @@ impl Driver<'_> {
     }
 
     async fn open_and_pick(&self, combo: &Found, name: &str) -> Result<Delivered> {
-        if combo.window().popups.iter().all(|popup| Some(popup.bounds) == combo.popup) {
+        let is_open_in_page = combo.is_in_page() && combo.is(State::Expanded);
+        if !is_open_in_page && combo.window().popups.iter().all(|popup| Some(popup.bounds) == combo.popup) {
             self.click_on(combo, Purpose::Preparation).await?;
         }
         let (mut watch, usually_by) = (self.watch(), Instant::now() + LIST_LAG);
@@ -96,7 +147,7 @@ impl Driver<'_> {
                 it.presence == Presence::InView && (it.popup != combo.popup || is_browser || it.is_in_drawn_list())
             }) {
                 let option = named(combo, &options, name)?;
-                if option.visible.is_some() || !is_browser {
+                if option.visible.is_some() || !is_browser || !options_apart(combo, &option.tree).is_empty() {
                     return self.click_on(&option, Purpose::Main).await;
                 }
                 // A browser does not scroll its own list on request.
@@ -121,8 +172,8 @@ impl Driver<'_> {
 
     async fn close_list(&self, combo: &Found) -> Result<()> {
         let Some(window) = self.window(combo.window().id).await? else { return Ok(()) };
-        let is_drawn_open =
-            combo.popup.is_none() && self.tree(window.id, Reach::InView).await?.is_some_and(|it| it.has_open_menu());
+        let is_open = |tree: Rc<Tree>| tree.has_open_menu() || !options_apart(combo, &tree).is_empty();
+        let is_drawn_open = combo.popup.is_none() && self.tree(window.id, Reach::InView).await?.is_some_and(is_open);
         if is_drawn_open || window.popups.iter().any(|popup| Some(popup.bounds) != combo.popup) {
             self.press_named("Escape", "close the list".into(), Purpose::Preparation).await?;
         }

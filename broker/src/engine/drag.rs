@@ -8,7 +8,7 @@ use aquarium_elements::{
 use aquarium_protocols::{
     Point, Result,
     keys::{Chord, Key},
-    tools::input::Button,
+    tools::input::{Button, Side},
     window::WindowInfo,
 };
 use scopeguard::ScopeGuard;
@@ -24,28 +24,54 @@ use crate::policy::{Piece, Purpose};
 const STEPS: i32 = 10;
 /// After this many steps the app has begun its drag, and may have moved things to make room.
 const STEPS_TO_BEGIN: i32 = 2;
+const STEPS_AMONG_ROWS: i32 = 5;
+const FIRST_STEP: i32 = 8;
 const MAX_CORRECTIONS: usize = 3;
+
+pub struct Route<'a> {
+    pub start: Spot<'a>,
+    /// The points between the ends.
+    pub path: Vec<Point>,
+    pub end: Spot<'a>,
+    /// On which side of a named end to let go.
+    pub side: Option<Side>,
+}
 
 /// A drag whose button is down.
 struct Drag<'a> {
     driver: &'a Driver<'a>,
     from: &'a Aim,
-    to: &'a Aim,
+    to: Aim,
+    route: &'a Route<'a>,
+    /// The destination has to be scrolled to while the button is down.
+    is_far: bool,
     at: Point,
+}
+
+/// The two ends, if both are rows of one kind.
+fn rows<'a>(from: &'a Aim, to: &'a Aim) -> Option<(&'a Found, &'a Found)> {
+    from.named()
+        .zip(to.named())
+        .filter(|(from, to)| from.role == to.role && (from.is_row() || from.parent == to.parent))
+}
+
+/// A sortable list makes room only once the pointer is past the middle of a row. A tree takes a drop on the middle half
+/// of a row as one into it.
+fn drop_point(from: &Aim, to: &Aim, side: Option<Side>) -> Point {
+    let onward = rows(from, to)
+        .and_then(|(from, to)| from.bounds.zip(to.bounds))
+        .map(|(from, to)| if (from.y, from.x) < (to.y, to.x) { (Side::After, 1) } else { (Side::Before, 1) });
+    let point = to.named().zip(side.map(|side| (side, 3)).or(onward));
+    point.and_then(|(node, (side, eighths))| target::point_towards(node, side, eighths)).unwrap_or(to.point)
 }
 
 impl Driver<'_> {
     /// Returns where it started and where it ended.
-    pub async fn drag(
-        &self,
-        start: &Spot<'_>,
-        end: &Spot<'_>,
-        button: Button,
-        modifiers: &[Key],
-    ) -> Result<(Aim, Point, Delivered)> {
+    pub async fn drag(&self, route: &Route<'_>, button: Button, modifiers: &[Key]) -> Result<(Aim, Point, Delivered)> {
         let down = Stroke::Down { button, modifiers: modifiers.into() };
         let up = Stroke::Up { button, modifiers: modifiers.into() };
-        let (from, to) = self.aim_at_both(start, end).await?;
+        let (from, mut to, is_far) = self.aim_at_both(&route.start, &route.end).await?;
+        to.point = drop_point(&from, &to, route.side);
         // Judged before anything is pressed, so that a refusal leaves nothing half done.
         let dropping = self.piece_at(&to, "drag to", &up, Purpose::Main).await?;
         self.foresee(&dropping).await?;
@@ -55,11 +81,11 @@ impl Driver<'_> {
         let (screen, release) = (&self.engine.screen, up.clone());
         let in_any_case = scopeguard::guard((), |()| screen.post(|it| release.apply(it.pointer_position(), it)));
 
-        let mut drag = Drag { driver: self, from: &from, to: &to, at: from.point };
+        let mut drag = Drag { driver: self, from: &from, to: to.clone(), route, is_far, at: from.point };
         let dropped = async {
             drag.travel().await?;
             // Something else may have come to lie there, and is judged in its turn.
-            let there = if to.is_named { to.clone() } else { self.what_is_at(drag.at).await? };
+            let there = if to.is_named { drag.to.clone() } else { self.what_is_at(drag.at).await? };
             let piece = self.piece_at(&there, "drag to", &up, Purpose::Main).await?;
             let piece = if piece.need == dropping.need { &dropping } else { &piece };
             self.send(self.gate.permit(piece, Input::Pointer(Destination::unchecked(drag.at), up)).await?).await
@@ -74,19 +100,16 @@ impl Driver<'_> {
         Ok((from, at, delivered))
     }
 
-    /// Scrolling to one end may take the other out of view.
-    async fn aim_at_both(&self, start: &Spot<'_>, end: &Spot<'_>) -> Result<(Aim, Aim)> {
+    /// Scrolling to one end may take the other out of view. Says whether it has.
+    async fn aim_at_both(&self, start: &Spot<'_>, end: &Spot<'_>) -> Result<(Aim, Aim, bool)> {
         let to = self.aim(end, Aiming::default()).await?;
         let from = self.aim(start, Aiming { will_operate: true, ..Aiming::default() }).await?;
-        let Some(goal) = to.named() else { return Ok((from, self.what_is_at(to.point).await?)) };
-        let Some(now) = self.in_view_now(goal).await? else {
-            let why = format!("cannot be in view together with {}", from.describe());
-            return Err(not_actionable(goal, &why, "Drag in several steps, or make the window larger."));
-        };
+        let Some(goal) = to.named() else { return Ok((from, self.what_is_at(to.point).await?, false)) };
+        let Some(now) = self.in_view_now(goal).await? else { return Ok((from, to, true)) };
         if now.bounds == goal.bounds {
-            return Ok((from, to));
+            return Ok((from, to, false));
         }
-        Ok((from, self.aim(&Spot::on(&now), Aiming::default()).await?))
+        Ok((from, self.aim(&Spot::on(&now), Aiming::default()).await?, false))
     }
 
     async fn in_view_now(&self, node: &Found) -> Result<Option<Found>> {
@@ -116,16 +139,71 @@ impl Drag<'_> {
         Ok(())
     }
 
+    /// A sorted list moves its rows aside as the pointer passes, so a side of a row is where that row was at first.
+    fn keeps_its_goal(&self) -> bool {
+        self.route.side.is_some() || rows(self.from, &self.to).is_some_and(|(from, _)| from.is_row())
+    }
+
+    async fn scroll_to_end(&mut self) -> Result<()> {
+        let (driver, Some(goal)) = (self.driver, self.to.named().cloned()) else { return Ok(()) };
+        // The app has to take it for a drag before anything moves under the pointer.
+        for _ in 0..STEPS_TO_BEGIN {
+            self.move_to(self.at.plus(Point::new(FIRST_STEP, 0))).await?;
+        }
+        driver.finish(self.from.window.as_ref()).await?;
+        // Near an edge, an app may scroll by itself.
+        let middle = goal.scrollers.last().map(|it| it.viewport).or(goal.ancestors().find_map(|it| it.visible));
+        if let Some(middle) = middle.filter(|area| area.contains(self.at)) {
+            self.move_to(Point::new(self.at.x, middle.centre().y)).await?;
+        }
+        let lost = || {
+            not_actionable(
+                &goal,
+                "could not be scrolled to during the drag, which was cancelled",
+                "Drag in several steps.",
+            )
+        };
+        let now = match driver.refind(&Identity::of(&goal)).await? {
+            Some(hidden) => driver.reveal(&hidden).await?.filter(target::is_in_view).ok_or_else(lost)?,
+            None => return Err(lost()),
+        };
+        self.to = Aim {
+            point: now.visible.ok_or_else(lost)?.centre(),
+            tree: Some(now.tree.clone()),
+            element: Some(now),
+            ..self.to.clone()
+        };
+        self.to.point = drop_point(self.from, &self.to, self.route.side);
+        Ok(())
+    }
+
     /// Apps begin a drag only after some travel, and a drop target accepts only after it has seen a motion.
     async fn travel(&mut self) -> Result<()> {
+        for point in &self.route.path {
+            self.driver.check_time("a part of the path")?;
+            self.move_to(*point).await?;
+        }
+        if self.is_far {
+            self.scroll_to_end().await?;
+        }
         let mut goal = self.to.point;
+        let row = self.to.named().and_then(|node| node.visible).filter(|_| self.keeps_its_goal());
         for step in 0..STEPS {
-            if step == STEPS_TO_BEGIN {
+            if step == STEPS_TO_BEGIN && !self.keeps_its_goal() {
                 self.driver.finish(self.from.window.as_ref()).await?;
                 goal = self.goal_now().await?.map_or(goal, |(_, point)| point);
             }
             let (left, steps_left) = (goal.minus(self.at), STEPS - step);
-            self.move_to(self.at.plus(Point::new(left.x / steps_left, left.y / steps_left))).await?;
+            let mut way = Point::new(left.x / steps_left, left.y / steps_left);
+            if let Some(row) = row.filter(|_| steps_left <= STEPS_AMONG_ROWS) {
+                // The last steps are short, and the app sees each, so that the row before the goal makes room too.
+                let short = |left: i32, way: i32, size: i32| {
+                    left - (left - way).clamp(-size * (steps_left - 1) / 3, size * (steps_left - 1) / 3)
+                };
+                way = Point::new(short(left.x, way.x, row.width), short(left.y, way.y, row.height));
+                self.driver.finish(self.from.window.as_ref()).await?;
+            }
+            self.move_to(self.at.plus(way)).await?;
         }
         for _ in 0..=MAX_CORRECTIONS {
             self.driver.finish(self.from.window.as_ref()).await?;

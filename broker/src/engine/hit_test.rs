@@ -17,6 +17,17 @@ pub(super) enum Verdict {
     Other(Option<String>),
 }
 
+/// Whether a page has made an element anew, just as it was and where it was. What is hit may be the words in it.
+fn is_its_double(node: &Found, hit: &Hit) -> bool {
+    let Some((now, (_, before))) = hit.extents.zip(node.reported) else { return false };
+    let is_its_words = plain_role(hit.role).is_static_text() && before.encloses(now);
+    let is_new = hit.lineage.first().is_some_and(|id| node.tree.find(id).is_none());
+    is_new
+        && !node.name.is_empty()
+        && hit.name.trim() == node.name
+        && (is_its_words || (hit.role, now) == (node.raw_role, before))
+}
+
 /// A screen point, in the coordinates that the browser gives the page's extents in.
 pub(super) fn in_page_terms(page: &Found, point: Point) -> Option<Point> {
     let (bounds, (_, extents)) = page.bounds.zip(page.reported)?;
@@ -54,6 +65,11 @@ impl Driver<'_> {
         test(point).await
     }
 
+    pub(super) async fn is_remade_in_place(&self, node: &Found) -> Result<bool> {
+        let Some((page, area)) = node.page().zip(node.visible) else { return Ok(false) };
+        Ok(self.hit_test(&page, area.centre()).await?.is_some_and(|hit| is_its_double(node, &hit)))
+    }
+
     /// Makes a browser describe what the last input did. It holds such changes back, except when it answers a hit test.
     pub async fn catch_up(&self, window: &WindowInfo) {
         let Some(page) = self.engine.pages.borrow().get(&window.id).cloned() else { return };
@@ -75,7 +91,7 @@ impl Driver<'_> {
     pub(super) async fn verdict(&self, node: &Found, hit: Option<&Hit>) -> Result<Verdict> {
         let Some(hit) = hit else { return Ok(Verdict::Other(None)) };
         let is_hit = |id: &NodeId| hit.lineage.contains(id);
-        if is_hit(&node.id) {
+        if is_hit(&node.id) || is_its_double(node, hit) {
             return Ok(Verdict::Element);
         }
         let role = plain_role(hit.role);

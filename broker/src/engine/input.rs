@@ -290,8 +290,9 @@ impl Driver<'_> {
             (desktop.windows_made(), popups)
         };
         let before = self.look(opened).await?;
-        let is_action =
-            |request: &Request| matches!(request, Request::Action(_) | Request::SetNumber(_) | Request::SetText(_));
+        let is_action = |request: &Request| {
+            matches!(request, Request::Action(_) | Request::SetNumber(_) | Request::SetText(_) | Request::Insert(_))
+        };
         let (request, _) = self.redeem(permit, is_action).await?;
         // An action that opens a dialog or a menu may get no reply until that has closed.
         let has_opened_something = async {

@@ -7,6 +7,7 @@ use aquarium_elements::{
     Found, Reach, Tree,
     build::{Scene, content},
     raw::Flags,
+    target::Identity,
 };
 use aquarium_protocols::{
     Code, Error, Result,
@@ -183,7 +184,9 @@ impl Driver<'_> {
 
     /// The same object as it is now, whatever an action has made of its name.
     pub async fn reread(&self, node: &Found) -> Result<Option<Found>> {
-        self.first_in(node.window().id, |tree| tree.find(&node.id)).await
+        let identity = Identity::of(node);
+        let remade = |tree: &Rc<Tree>| (tree.reach == Reach::Everything).then(|| identity.find_remade_in(tree))?;
+        self.first_in(node.window().id, |tree| tree.find(&node.id).or_else(|| remade(tree))).await
     }
 
     pub async fn has_tree(&self, pids: &[u32]) -> bool {

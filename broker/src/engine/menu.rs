@@ -12,6 +12,7 @@ use super::{Attempt, Delivered, Driver, Spot, input::Stroke};
 use crate::policy::Purpose;
 
 const MAX_MENU_DEPTH: usize = 8;
+const DIALOG_LAG: Duration = Duration::from_secs(2);
 /// A page may wait this long, to be sure that the pointer has come to stay, before it opens a menu.
 const HOVER_INTENT: Duration = Duration::from_millis(400);
 
@@ -49,11 +50,32 @@ impl Driver<'_> {
             let item = self.until(async || self.find_item(window, opener.as_ref(), name, next.is_none()).await).await?;
             match next {
                 Some(next) => self.open_menu(&item, next).await?,
-                None => return Ok((item.clone(), self.click_on(&item, Purpose::Main).await?)),
+                None => {
+                    let delivered = self.click_on(&item, Purpose::Main).await?;
+                    if item.name.ends_with('…') || item.name.ends_with("...") {
+                        // The command has been given, whatever comes of waiting.
+                        let _ = self.await_dialog(window).await;
+                    }
+                    return Ok((item, delivered));
+                }
             }
             opener = Some(item);
         }
         Err(Error::invalid("path is empty", "Leave it out to list the commands."))
+    }
+
+    /// A name that ends in an ellipsis promises a dialog, which an app may take a while to make.
+    async fn await_dialog(&self, window: &WindowInfo) -> Result<()> {
+        let (mut watch, usually_by, mut has_waited) = (self.watch(), Instant::now() + DIALOG_LAG, false);
+        while !self.has_opened_anything().await? && watch.next_while_lagging(usually_by, window).await {
+            has_waited = true;
+        }
+        if has_waited {
+            let focused = self.named_or_focused(None).await?;
+            self.ready_tree(&focused, Reach::InView).await?;
+            self.settle(Some(&focused)).await;
+        }
+        Ok(())
     }
 
     /// The item called `name` in the menu that `opener` has opened; or, with no opener, where a path can start.

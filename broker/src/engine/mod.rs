@@ -3,10 +3,13 @@
 
 mod aim;
 mod apps;
+mod cell;
 mod changes;
 mod choose;
 mod clipboard;
+mod date;
 mod drag;
+mod file_dialog;
 mod focus;
 mod hit_test;
 mod holds;
@@ -14,6 +17,7 @@ mod input;
 mod keyboard;
 mod look;
 mod menu;
+mod number;
 mod obstacles;
 mod perform;
 mod person;
@@ -21,8 +25,11 @@ mod pointer;
 mod receipt;
 mod resolve;
 mod reveal;
+mod rows;
 mod screen;
+mod selection;
 mod settle;
+mod table;
 mod text;
 mod value;
 mod wait;
@@ -32,18 +39,19 @@ mod witness;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
+    collections::{HashMap, HashSet},
 };
 
 pub use aim::{Aim, Spot};
 use aquarium_compositor::Compositor;
-use aquarium_elements::{Found, refs::Refs};
+use aquarium_elements::{Found, NodeId, refs::Refs};
 use aquarium_protocols::{
     Code, Delivery, Error, Point, Rect,
     feed::Highlight,
     window::{WindowId, WindowInfo},
 };
 use async_trait::async_trait;
+pub use drag::Route;
 pub use holds::{Held, Holds};
 pub use resolve::{Search, Target};
 pub use screen::Screen;
@@ -132,6 +140,10 @@ pub struct Driver<'a> {
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
     has_read_everything: Cell<bool>,
+    /// The long lists that have been searched, each with the number of rows that it then had.
+    searched_lists: RefCell<HashSet<(NodeId, i32)>>,
+    /// How far the last such search got, if it found nothing.
+    far_search: RefCell<Option<String>>,
     /// How things stood before the first input.
     baseline: RefCell<Option<changes::Baseline>>,
     /// The processes that have been sent input, by pid.
@@ -155,6 +167,8 @@ impl<'a> Driver<'a> {
             reports_changes,
             progress,
             has_read_everything: Cell::new(false),
+            searched_lists: RefCell::default(),
+            far_search: RefCell::default(),
             baseline: RefCell::default(),
             processes: RefCell::default(),
         }

@@ -8,7 +8,7 @@ use super::{Attempt, Driver, Target, not_actionable};
 impl Driver<'_> {
     /// Waits until the element is there, enabled, and not behind a modal dialog or an open menu.
     pub async fn unobstructed(&self, target: &Target<'_>) -> Result<Found> {
-        self.until(async || match self.resolve(target).await? {
+        self.until(async || match self.resolve_by_scrolling(target).await? {
             Attempt::Done(node) => Ok(self.obstacle(&node, true).await?.map_or(Attempt::Done(node), Attempt::NotYet)),
             not_yet => Ok(not_yet),
         })

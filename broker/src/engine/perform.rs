@@ -1,10 +1,10 @@
 //! An element's own actions.
 
-use aquarium_elements::{Found, effect};
+use aquarium_elements::{Found, effect, target::has_tick_box};
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short};
 use tokio::time::Instant;
 
-use super::{Delivered, Driver, Target, not_actionable, value::has_tick_box};
+use super::{Delivered, Driver, Target, not_actionable};
 use crate::{policy::Purpose, source::Request};
 
 /// What toolkits call the action that a click would set off.
@@ -41,7 +41,7 @@ impl Driver<'_> {
     }
 
     /// Does the first of `names` that the element declares. `None` if it declares none of them.
-    async fn do_first_of(&self, node: &Found, names: &[&str]) -> Result<Option<Delivered>> {
+    pub(super) async fn do_first_of(&self, node: &Found, names: &[&str]) -> Result<Option<Delivered>> {
         let actions = self.ask(node, self.source().actions(node)).await?.unwrap_or_default();
         let Some(index) = names.iter().find_map(|name| actions.iter().position(|action| action == name)) else {
             return Ok(None);
@@ -106,6 +106,11 @@ impl Driver<'_> {
                 self.press_named("Escape", format!("collapse {}", node.label()), Purpose::Main).await?;
             } else if has_list || self.do_first_of(&node, &[EXPANDS, PRESSES].concat()).await?.is_none() {
                 self.click_on(&node, Purpose::Main).await?;
+            }
+            if node.is_row() && self.reread(&node).await?.is_some_and(|now| now.is_open() != open) {
+                self.give_focus(&Target::known(&node)).await?;
+                let (key, verb) = if open { ("Right", "expand") } else { ("Left", "collapse") };
+                self.press_named(key, format!("{verb} {}", node.label()), Purpose::Main).await?;
             }
         }
         let shows_its_list = |now: &Found| has_list && now.popup.is_none() && !now.window().popups.is_empty();

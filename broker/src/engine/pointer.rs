@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use aquarium_elements::{
+    Found,
     effect::{self, Effect},
     target::Identity,
 };
@@ -13,6 +14,7 @@ use super::{
     Aim, Delivered, Driver, Spot,
     aim::{Aiming, keeps_moving},
     input::{Input, Sent, Stroke},
+    not_actionable,
 };
 use crate::policy::{Need, Piece, Purpose};
 
@@ -114,6 +116,9 @@ impl Driver<'_> {
             if button.is_some() && self.changes_on_hover(&aim).await? {
                 continue;
             }
+            if button.is_some() && self.closes_suggestions(&aim).await? {
+                continue;
+            }
             let is_unchanged = match aim.named() {
                 Some(node) => self.is_unchanged(node).await?,
                 None => true,
@@ -154,6 +159,20 @@ impl Driver<'_> {
         self.receipt(aim.window.as_ref()).await?;
         self.catch_up(page.window()).await;
         Ok(sent != Sent::Nothing && top().await? != before)
+    }
+
+    /// A browser's own suggestions for the field that has the focus would take the click. Says whether there were any.
+    async fn closes_suggestions(&self, aim: &Aim) -> Result<bool> {
+        let may_be_covered = |it: &&Found| it.profile.reading.has_undescribed_suggestions && it.is_in_page();
+        let (Some(node), point) = (aim.named().filter(may_be_covered), aim.point) else { return Ok(false) };
+        if node.is_in_drawn_list() || !self.look(move |desktop| desktop.is_on_overlay(point)).await? {
+            return Ok(false);
+        }
+        if self.deadline.has_passed() || !node.tree.focused().is_some_and(|it| it.is_editable()) {
+            return Err(not_actionable(node, "is covered by a popup of the browser", "Close that, as with Escape."));
+        }
+        self.keeping_target(self.press_named("Escape", "close the suggestions".into(), Purpose::Preparation)).await?;
+        Ok(true)
     }
 
     fn note_click(&self, point: Point, button: Option<Button>) {
@@ -200,7 +219,7 @@ impl Driver<'_> {
     }
 
     /// One left click on an element that has been found already.
-    pub(super) async fn click_on(&self, node: &aquarium_elements::Found, purpose: Purpose) -> Result<Delivered> {
+    pub(super) async fn click_on(&self, node: &Found, purpose: Purpose) -> Result<Delivered> {
         Ok(self.stroke_and_finish(&Spot::on(node), "click", Stroke::left_click(), purpose).await?.1)
     }
 

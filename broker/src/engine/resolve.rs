@@ -10,7 +10,7 @@ use aquarium_elements::{
 };
 use aquarium_protocols::{
     Code, Error, Result,
-    element::{Element, Ref, State},
+    element::{Element, Ref, State, describe},
     selector::{self, Selector},
     text::quote_short,
     window::{WindowInfo, WindowState},
@@ -56,6 +56,15 @@ pub struct Search {
     no_window: Option<Error>,
 }
 
+/// What tells an element from one that prints alike.
+fn whereabouts(node: &Found) -> String {
+    let is_other_words = |it: &&aquarium_elements::Node| !it.name.is_empty() && it.name != node.name;
+    let before = node.tree.nodes[1.min(node.index)..node.index].iter().rfind(is_other_words);
+    let after = before.map(|it| format!(", after {}", it.label())).unwrap_or_default();
+    let place = node.visible.map_or("out of view".into(), |area| format!("at {}", area.centre()));
+    format!("{after}, {place} in {}", node.window().id)
+}
+
 impl Driver<'_> {
     /// Waits until exactly one element matches.
     pub async fn find(&self, target: &Target<'_>) -> Result<Found> {
@@ -65,14 +74,7 @@ impl Driver<'_> {
     pub(super) async fn resolve(&self, target: &Target<'_>) -> Result<Attempt<Found>> {
         match target {
             Target::Ref(reference) => self.by_ref(reference).await.map(Attempt::Done),
-            Target::Selector(selector, window) => {
-                let search = self.search(selector, *window).await?;
-                Ok(match &search.found[..] {
-                    [only] => Attempt::Done(only.clone()),
-                    [] => Attempt::NotYet(self.miss(&search, selector)?),
-                    several => Attempt::NotYet(self.ambiguous(selector, several)),
-                })
-            }
+            Target::Selector(selector, window) => self.one_of(&self.search(selector, *window).await?, selector),
             Target::Known(identity) => self.refind(identity).await?.map(Attempt::Done).ok_or_else(|| {
                 let message = format!("{} has gone, or has become another element", identity.label());
                 Error::new(Code::ElementNotFound, message, "Take a new snapshot.")
@@ -80,9 +82,18 @@ impl Driver<'_> {
         }
     }
 
-    /// A fresh reading of an element. `None` if it is no longer there.
+    pub(super) fn one_of(&self, search: &Search, selector: &Selector) -> Result<Attempt<Found>> {
+        Ok(match &search.found[..] {
+            [only] => Attempt::Done(only.clone()),
+            [] => Attempt::NotYet(self.miss(search, selector)?),
+            several => Attempt::NotYet(self.ambiguous(selector, several)),
+        })
+    }
+
+    /// A fresh reading of an element, or of the one that the app has made in its place. `None` if it is no longer there.
     pub(super) async fn refind(&self, identity: &Identity) -> Result<Option<Found>> {
-        self.first_in(identity.window, |tree| identity.find_in(tree)).await
+        let remade = |tree: &Rc<Tree>| (tree.reach == Reach::Everything).then(|| identity.find_remade_in(tree))?;
+        self.first_in(identity.window, |tree| identity.find_in(tree).or_else(|| remade(tree))).await
     }
 
     /// A ref's element, even if its name has changed. If it is not found, why it may be there all the same.
@@ -105,6 +116,7 @@ impl Driver<'_> {
     async fn by_ref(&self, reference: &Ref) -> Result<Found> {
         let shown = self.engine.refs.look_up(reference)?;
         if let Some(found) = self.refind(&shown).await? {
+            self.engine.refs.pass_on(reference, &found);
             return Ok(found);
         }
         let whole = self.tree(shown.window, Reach::Everything).await?;
@@ -161,8 +173,12 @@ impl Driver<'_> {
             search.trees.push(in_view);
             return Ok(near);
         }
-        let whole = self.tree(window.id, Reach::Everything).await?.unwrap_or(in_view);
+        let mut whole = self.tree(window.id, Reach::Everything).await?.unwrap_or(in_view);
         let mut far = select::select(&whole, selector);
+        if near.found.is_empty() && far.found.iter().all(|it| it.presence == Presence::InClosedMenu) {
+            whole = self.with_far_match(whole, selector).await?;
+            far = select::select(&whole, selector);
+        }
         if near.found.is_empty() && far.found.is_empty() && search.undescribed.is_none() {
             search.undescribed = self.undescribed(&whole).await;
         }
@@ -202,7 +218,8 @@ impl Driver<'_> {
             _ if near.is_empty() => (String::new(), "Take a snapshot to see what is there."),
             _ => ("; the nearest are".into(), "Use one of these, or take a snapshot."),
         };
-        let aside = search.undescribed.as_ref().map(|it| format!("\n({it})")).unwrap_or_default();
+        let aside: String =
+            self.far_search.borrow().iter().chain(&search.undescribed).map(|it| format!("\n({it})")).collect();
         Ok(Error::new(Code::ElementNotFound, format!("nothing matches {selector}{note}{listing}{aside}"), hint)
             .with("candidates", candidates))
     }
@@ -214,9 +231,22 @@ impl Driver<'_> {
         let line = |(element, node): (&Element, &Found)| {
             let holder = node.ancestors().find(|it| !it.name.is_empty());
             let place = holder.map(|it| format!(" in {} {}", it.role, quote_short(&it.name, 60)));
-            format!("\n  {element}{}", place.unwrap_or_default())
+            format!(
+                "{}{}",
+                describe(element.role, &element.name, element.value.as_deref(), &element.states),
+                place.unwrap_or_default()
+            )
         };
-        let listing = elements.iter().zip(nodes).map(line).collect();
+        let lines: Vec<String> = elements.iter().zip(nodes).map(line).collect();
+        let told_apart = |((element, node), line): ((&Element, &Found), &String)| {
+            let is_like_another = lines.iter().filter(|other| *other == line).count() > 1;
+            format!(
+                "\n  {} {line}{}",
+                element.reference,
+                if is_like_another { whereabouts(node) } else { String::new() }
+            )
+        };
+        let listing = elements.iter().zip(nodes).zip(&lines).map(told_apart).collect();
         (elements, listing)
     }
 
@@ -225,15 +255,25 @@ impl Driver<'_> {
         let holds_only_one = |holder: &Found| {
             found.iter().filter(|it| Rc::ptr_eq(&it.tree, &holder.tree) && holder.contains(it)).count() == 1
         };
-        let mut holders = found.iter().take(MAX_CANDIDATES).flat_map(Found::ancestors);
-        let mut narrower = selector.clone();
         let last = selector.0.len() - 1;
-        match holders.find(|holder| !holder.name.is_empty() && holds_only_one(holder)) {
-            Some(holder) => narrower.0.insert(last, select::step_for(holder.role, &holder.name)),
-            None => narrower.0[last].index = Some(1),
-        }
+        let within = |holder: Found| {
+            let mut narrower = selector.clone();
+            narrower.0.insert(last, select::step_for(holder.role, &holder.name));
+            narrower
+        };
+        let mut counted = selector.clone();
+        counted.0[last].index = Some(1);
+        let mut trees: Vec<&Rc<Tree>> = found.iter().map(|node| &node.tree).collect();
+        trees.dedup_by_key(|tree| tree.window.id);
+        let matches_one =
+            |it: &Selector| trees.iter().map(|tree| select::select(tree, it).found.len()).sum::<usize>() == 1;
+        let holders = found.iter().take(MAX_CANDIDATES).flat_map(Found::ancestors);
+        let holders = holders.filter(|holder| !holder.name.is_empty() && holds_only_one(holder));
+        let hint = match holders.map(within).chain([counted]).find(matches_one) {
+            Some(narrower) => format!("Use a ref, or narrow it: {narrower}"),
+            None => format!("Give window, or use a ref: {}", candidates[0].reference),
+        };
         let message = format!("{} elements match {selector}{listing}", found.len());
-        Error::new(Code::AmbiguousTarget, message, format!("Use a ref, or narrow it: {narrower}"))
-            .with("candidates", candidates)
+        Error::new(Code::AmbiguousTarget, message, hint).with("candidates", candidates)
     }
 }

@@ -23,11 +23,11 @@ use crate::{
 const MAX_BAR_MOVES: usize = 24;
 const MAX_WHEEL_TURNS: usize = 200;
 const FIRST_NOTCHES: f64 = 8.0;
-const MAX_NOTCHES: f64 = 100.0;
+const MAX_NOTCHES: f64 = 1000.0;
 
 impl Driver<'_> {
     pub async fn scroll_to(&self, target: &Target<'_>) -> Result<(Found, Delivered)> {
-        let node = self.find(target).await?;
+        let node = self.until(async || self.resolve_by_scrolling(target).await).await?;
         self.foresee(&Piece { purpose: Purpose::Main, ..self.scrolling_to(&node) }).await?;
         match self.reveal(&node).await? {
             Some(revealed) if revealed.visible.is_some() => Ok((revealed, Delivered::READ_BACK)),
@@ -39,7 +39,7 @@ impl Driver<'_> {
         }
     }
 
-    fn scrolling_to<'n>(&self, node: &'n Found) -> Piece<'n> {
+    pub(super) fn scrolling_to<'n>(&self, node: &'n Found) -> Piece<'n> {
         self.piece(format!("scroll to {}", node.label()), &Effect::Nothing, Purpose::Preparation, Some(node.window()))
     }
 
@@ -52,6 +52,12 @@ impl Driver<'_> {
         let mut now = Some(node.clone());
         if is_browser {
             self.scroll_page(node, Request::ScrollIntoView(Edge::Nearest)).await?;
+            now = self.refind(&Identity::of(node)).await?;
+        }
+        if node.is_spreadsheet_cell() {
+            // A sheet's scroll bars reach only a little beyond the cells that are in use.
+            self.request(node, &self.scrolling_to(node), Request::Focus).await?;
+            self.settle(Some(node.window())).await;
             now = self.refind(&Identity::of(node)).await?;
         }
         for scroller in node.scrollers.iter().rev() {
@@ -124,6 +130,7 @@ impl Driver<'_> {
         else {
             return Ok(Some(node));
         };
+        let ends = (low, high);
         for step in 0..MAX_BAR_MOVES {
             if is_in_view(&node) || (step > 0 && self.deadline.has_passed()) {
                 break;
@@ -134,7 +141,11 @@ impl Driver<'_> {
             } else {
                 high = position
             }
-            let next = match position + pixels {
+            let share = node
+                .far_row
+                .filter(|_| step == 0 && scroller.is_vertical)
+                .map(|(row, of)| f64::from(row) / f64::from((of - 1).max(1)));
+            let next = match share.map_or(position + pixels, |share| (ends.0 + (ends.1 - ends.0) * share).round()) {
                 guess if step == 0 || (low < guess && guess < high) => guess.min(high).max(low),
                 _ if pixels > 0.0 => low.midpoint(high).ceil(),
                 _ => low.midpoint(high).floor(),
@@ -180,7 +191,7 @@ impl Driver<'_> {
             let notch = Point::new(0, 120 * pixels.signum() as i32);
             let wheel = Stroke::Wheel { notch, count: notches as u32, modifiers: Vec::new() };
             let input = Input::Pointer(Destination::unchecked(spot.point), wheel);
-            self.deliver(&self.scrolling_to(&node), input, Some(node.window())).await?;
+            self.deadline.allowing_for(self.deliver(&self.scrolling_to(&node), input, Some(node.window()))).await?;
             let Some(moved) = self.find_after_scroll(node).await? else { return Ok(None) };
             node = moved;
         }

@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
-use aquarium_elements::{Found, build::vocabulary::number_text, effect::Effect, raw::Flags, target::Identity};
+use aquarium_elements::{
+    Found,
+    effect::Effect,
+    target::{Identity, has_tick_box},
+};
 use aquarium_protocols::{Code, Error, Result, element::State, keys::parse_keys, role::Role, text::quote_short};
 use tokio::time::Instant;
 
-use super::{Delivered, Driver, Target, not_actionable};
+use super::{Delivered, Driver, Target, date::boxed_field, not_actionable};
 use crate::{policy::Purpose, source::Request};
 
 /// How long a settled app's tree may lag behind it.
 const READ_BACK_LAG: Duration = Duration::from_millis(1200);
-const MAX_ARROW_PRESSES: f64 = 2000.0;
 /// A field lays its text out again after every key, so a longer text is handed over whole where that works.
 const MAX_TYPED_BYTES: usize = 2000;
 
@@ -31,19 +34,11 @@ fn parse_switch(value: &str) -> Result<bool> {
     }
 }
 
-fn is_near(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 1e-6 * b.abs().max(1.0)
-}
-
-/// Whether a field's text, such as `1,5 cm`, is a number and perhaps a unit.
-fn shows_number(text: &str, number: f64) -> bool {
-    let digits = text.trim_matches(|c: char| !c.is_ascii_digit() && c != '-');
-    digits.replace(',', ".").parse().is_ok_and(|shown| is_near(shown, number))
-}
-
-pub(super) fn has_tick_box(cell: &Found) -> bool {
-    let by_action = cell.has_action("toggle") && !cell.profile.acting.toggle_selects;
-    by_action || cell.is_on() || cell.flags.contains(Flags::CHECKABLE)
+/// Whether a field has only put marks of its own between what was typed, as a phone field does.
+fn is_masked(shown: &str, typed: &str) -> bool {
+    let mut rest = typed.chars().peekable();
+    let adds_only_marks = shown.chars().all(|c| rest.next_if_eq(&c).is_some() || !c.is_alphanumeric());
+    adds_only_marks && rest.next().is_none() && shown.replace(',', ".").trim().parse::<f64>().is_err()
 }
 
 impl Driver<'_> {
@@ -57,17 +52,37 @@ impl Driver<'_> {
         {
             observer.sent_secret(node.window());
         }
+        self.set_element(node, value).await
+    }
+
+    pub(super) async fn set_element(&self, node: Found, value: &str) -> Result<(Found, Delivered)> {
+        let is_for_one_box = node.role == Role::SpinButton && value.trim().parse::<u32>().is_ok();
+        if let Some(field) = boxed_field(&node).filter(|_| !is_for_one_box) {
+            return self.set_boxed_date(field, value).await;
+        }
+        let is_tick = value.trim().to_lowercase().parse::<bool>().is_ok();
         match node.role {
             Role::Slider | Role::SpinButton => self.set_number(node, value).await,
             Role::Combobox | Role::List | Role::Listbox | Role::TabList => self.choose(node, value).await,
-            Role::Cell if !has_tick_box(&node) => self.set_cell(node, value).await,
+            _ if node.is_row() && has_tick_box(&node) && node.profile.acting.toggle_selects => {
+                match parse_switch(value) {
+                    Ok(on) => self.tick_by_key(node, on).await,
+                    Err(_) => self.set_in_row(node, value).await,
+                }
+            }
+            _ if node.is_row() && !has_tick_box(&node) && !(node.is_editable() && node.is_in_page()) => {
+                self.set_in_row(node, value).await
+            }
+            Role::Paragraph if node.has_editable_text && !node.is_of_browser() => self.set_paragraph(node, value).await,
             _ if node.is(State::Readonly) => {
                 Err(not_actionable(&node, "is read-only", "Set a field that can be edited."))
             }
             _ if node.is_editable() => self.set_text(node, value).await,
-            role if role.is_checkable() || role == Role::Cell || node.is_toggle() => {
+            role if role.is_checkable() || node.is_row() || node.is_toggle() => {
                 self.set_checked(node, parse_switch(value)?).await
             }
+            _ if node.descendants().any(|it| it.role == Role::Radio) => self.choose_radio(node, value).await,
+            role if role.is_static_text() && is_tick => self.set_in_row(node, value).await,
             _ => {
                 let hint = "Name a textbox, checkbox, slider or combobox; or click it.";
                 Err(Error::new(Code::ActionNotSupported, format!("{} has no value to set", node.label()), hint))
@@ -139,7 +154,7 @@ impl Driver<'_> {
         self.verified(reading)
     }
 
-    async fn set_by_request(&self, node: &Found, request: Request) -> Result<bool> {
+    pub(super) async fn set_by_request(&self, node: &Found, request: Request) -> Result<bool> {
         self.engine.set_highlight(None, node.visible);
         let piece = self.piece(format!("set {}", node.label()), &Effect::EDITS, Purpose::Main, Some(node.window()));
         let is_claimed = self.request(node, &piece, request).await?;
@@ -148,7 +163,7 @@ impl Driver<'_> {
     }
 
     /// Replaces a field's text from the keyboard. No Enter is pressed, since it may send the field.
-    async fn retype(&self, node: &Found, text: &str) -> Result<Found> {
+    pub(super) async fn retype(&self, node: &Found, text: &str) -> Result<Found> {
         let (node, _) = self.give_focus(&Target::known(node)).await?;
         let mut typist = self.typist(format!("set {}", node.label()), Purpose::Main);
         typist.press(&parse_keys(if text.is_empty() { "ctrl+a BackSpace" } else { "ctrl+a" })?).await?;
@@ -184,110 +199,25 @@ impl Driver<'_> {
                 return Ok([text.chars().count(), text.encode_utf16().count()].map(Some).contains(&length));
             }
             let own = self.own_text(now).await?;
-            Ok(own.doubt.is_none() && own.text == text)
+            Ok(own.doubt.is_none() && (own.text == text || (!now.is_multi_line() && is_masked(&own.text, &text))))
         })
         .await
-    }
-
-    async fn set_cell(&self, node: Found, text: &str) -> Result<(Found, Delivered)> {
-        if !node.is_spreadsheet_cell() {
-            let hint = "Double-click it, then use agent_type with submit.";
-            return Err(Error::new(Code::ActionNotSupported, format!("{} cannot be set directly", node.label()), hint));
-        }
-        if text.contains(['\n', '\r', '\t']) {
-            return Err(Error::invalid(
-                "a tab or a newline would leave the cell",
-                "Set one cell at a time, or use agent_type.",
-            ));
-        }
-        let (node, _) = self.give_focus(&Target::known(&node)).await?;
-        let mut typist = self.typist(format!("set {}", node.label()), Purpose::Main);
-        typist.type_text(text).await?;
-        // Delete also drops what autocompletion has added.
-        typist.press(&parse_keys(if text.is_empty() { "Delete" } else { "Delete Enter" })?).await?;
-        let received = typist.finish().await;
-        let is_formula = text.starts_with('=');
-        let (now, verified) = self
-            .read_back(&node, async |now| {
-                let shown = now.value.as_deref().unwrap_or_default();
-                let is_same_number = shown.parse::<f64>().is_ok_and(|number| text.parse() == Ok(number));
-                Ok(shown == text || is_same_number || (is_formula && !shown.is_empty()))
-            })
-            .await?;
-        // A cell shows only its formula's result. The same result as before proves nothing.
-        let delivered = if is_formula && now.value == node.value { received } else { verified };
-        Ok((now, delivered))
-    }
-
-    async fn set_number(&self, node: Found, value: &str) -> Result<(Found, Delivered)> {
-        let not_a_number =
-            || Error::invalid(format!("{} is not a number", quote_short(value, 40)), "Give one such as 42 or 0.5.");
-        let number = value.trim().parse::<f64>().ok().filter(|number| number.is_finite()).ok_or_else(not_a_number)?;
-        let before = self.ask(&node, self.source().number(&node, &node.id)).await?;
-        let range = before.as_ref().and_then(|before| before.range).filter(|(low, high)| low < high);
-        if let Some((low, high)) = range.filter(|(low, high)| !(*low..=*high).contains(&number)) {
-            let hint = format!("Give {} to {}.", number_text(low), number_text(high));
-            return Err(Error::invalid(format!("{value} is out of range for {}", node.label()), hint));
-        }
-        let is_typed = node.role == Role::SpinButton && (node.is_of_browser() || node.profile.acting.slides_by_keys);
-        // With no range, the number may be a mere slot that gives back whatever is put in it. The text is the truth.
-        let goes_by_text =
-            range.is_none() && !is_typed && !(node.role == Role::Slider && node.profile.acting.slides_by_keys);
-        let start = before.map_or(number, |before| before.value);
-        if goes_by_text && !self.shows(&node, start).await? {
-            let message = format!("{} does not hold a plain number", node.label());
-            return Err(Error::new(
-                Code::ActionNotSupported,
-                message,
-                "Focus it, and change it with agent_type or agent_key.",
-            ));
-        }
-        if is_typed {
-            self.retype(&node, value.trim()).await?;
-        } else if node.profile.acting.slides_by_keys {
-            self.slide_by_keys(&node, start, number).await?;
-        } else {
-            self.set_by_request(&node, Request::SetNumber(number)).await?;
-        }
-        self.read_back(&node, async |now| {
-            let holds_it =
-                now.value.as_ref().and_then(|value| value.parse().ok()).is_some_and(|it| is_near(it, number));
-            Ok(holds_it && (!goes_by_text || self.shows(now, number).await?))
-        })
-        .await
-    }
-
-    async fn shows(&self, node: &Found, number: f64) -> Result<bool> {
-        let text = if node.has_text { self.ask(node, self.source().text(node, 100)).await? } else { None };
-        Ok(text.is_some_and(|text| shows_number(&text.text, number)))
-    }
-
-    /// One press shows how long a step is.
-    async fn slide_by_keys(&self, node: &Found, start: f64, goal: f64) -> Result<()> {
-        self.give_focus(&Target::known(node)).await?;
-        if is_near(start, goal) {
-            return Ok(());
-        }
-        let (arrow, description) = (if goal > start { "Right " } else { "Left " }, format!("set {}", node.label()));
-        self.press_named(arrow, description.clone(), Purpose::Main).await?;
-        let position = |node: &Found| node.value.as_ref().and_then(|value| value.parse().ok()).unwrap_or(start);
-        let moved = self.await_reading(node, async |now| Ok(!is_near(position(now), start))).await?;
-        let presses = ((goal - start) / (position(&moved.node) - start)).abs().round().min(MAX_ARROW_PRESSES) as usize;
-        if moved.is_as_asked && presses > 1 {
-            self.press_named(&arrow.repeat(presses - 1), description, Purpose::Main).await?;
-        }
-        Ok(())
     }
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn a_date_is_not_a_number_and_a_length_is() {
-        for (text, number, shows) in
-            [("1,5 cm", 1.5, true), ("$ -3", -3.0, true), ("3/4/26", 3.0, false), ("", 0.0, false)]
-        {
-            assert_eq!(super::shows_number(text, number), shows, "{text}");
+    fn a_mask_may_add_marks_but_not_change_a_number() {
+        for (shown, typed, is_masked) in [
+            ("(555) 123-4567", "5551234567", true),
+            ("() -", "", true),
+            ("(555) 123-456", "5551234567", false),
+            ("+1 555", "555", false),
+            ("1.23", "123", false),
+            ("15", "1.5", false),
+        ] {
+            assert_eq!(super::is_masked(shown, typed), is_masked, "{shown}");
         }
     }
 }

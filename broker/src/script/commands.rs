@@ -46,6 +46,7 @@ fn arguments_of(tool: &Tool) -> Vec<Arg> {
             let positional = Arg::new(positional_id(name)).index(index + 1).value_name(name.to_uppercase()).help(&help);
             arguments.push(match name {
                 "command" => positional.num_args(1..).trailing_var_arg(true),
+                "paths" => positional.num_args(1..),
                 _ => positional.allow_negative_numbers(true),
             });
         }
@@ -104,6 +105,7 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value> {
             (_, []) => continue,
             ("steps", [json]) => text_or_stdin(json)?.into(),
             ("region" | "coordinate" | "start_coordinate", [numbers]) => (*numbers).into(),
+            ("path", _) if schema["type"] == "array" => values.join(",").into(),
             ("modifiers", _) => values.iter().flat_map(|list| list.split([',', '+'])).collect(),
             _ if schema["type"] == "array" => values.into(),
             (_, [value]) => (*value).into(),

@@ -3,7 +3,7 @@
 pub mod atspi;
 mod reader;
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use aquarium_elements::{
     Found, NodeId,
@@ -79,6 +79,10 @@ pub enum Request {
     Action(usize),
     SetNumber(f64),
     SetText(String),
+    /// In the toolkit's own offsets. An empty range moves the caret.
+    Select(Range<i32>),
+    /// In place of the selection.
+    Insert(String),
     Focus,
     ScrollIntoView(Edge),
     /// Scrolls until its corner is at a point, in the coordinates that it was read in.
@@ -111,6 +115,20 @@ pub trait Source {
     async fn probe(&self, node: &Found) -> Reply<Probe>;
     async fn text(&self, node: &Found, max_chars: usize) -> Reply<Text>;
     async fn text_length(&self, node: &Found) -> Reply<usize>;
+    /// The offsets of these two are the toolkit's own. An empty selection is at the caret.
+    async fn text_between(&self, node: &Found, offsets: Range<i32>) -> Reply<String>;
+    async fn selection(&self, node: &Found) -> Reply<Range<i32>>;
+    /// The field of the element's app that has the focus, even if it is no object's child.
+    async fn focused_field(&self, near: &Found) -> Reply<NodeId>;
+
+    /// Its rows and its columns.
+    async fn table_size(&self, table: &Found) -> Reply<(i32, i32)>;
+    /// Row by row.
+    async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<String>>;
+    async fn column_names(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<String>>;
+    /// From now on a reading of everything has this cell and its row, however large the table is.
+    async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()>;
+
     /// `id` is the element's own, or that of one of its scroll bars.
     async fn number(&self, node: &Found, id: &NodeId) -> Reply<Number>;
     /// In lower case.

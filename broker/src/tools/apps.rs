@@ -51,7 +51,8 @@ pub async fn list(context: &Context<'_>, args: &List) -> Result<Done<Apps>> {
         };
         let shown: String = windows.iter().map(|window| format!(", {}", window.label())).collect();
         let command = quote_short(&app.command.join(" "), 100);
-        lines.push(format!("pid {} {command}: {state}{shown}{}", app.pid, last_lines(&output)));
+        let rank = (pids.is_empty(), app.exit_status() == Some(0), std::cmp::Reverse(lines.len()));
+        lines.push((rank, format!("pid {} {command}: {state}{shown}{}", app.pid, last_lines(&output))));
         apps.push(OpenedApp {
             pid: app.pid,
             command: app.command.clone(),
@@ -63,7 +64,9 @@ pub async fn list(context: &Context<'_>, args: &List) -> Result<Done<Apps>> {
             windows,
         });
     }
-    Ok(Done::new(Apps::Opened { apps }, lines_or(&lines, String::clone, "no app has been opened")))
+    // A text may be cut. So it has what runs first, then what has failed, and the newest first of each.
+    lines.sort();
+    Ok(Done::new(Apps::Opened { apps }, lines_or(&lines, |(_, line)| line.clone(), "no app has been opened")))
 }
 
 /// An app's first pid, and all of its processes. Never one from outside the session.

@@ -1,9 +1,10 @@
 //! Searching for elements, and reading their text.
 
-use aquarium_elements::{Found, Gap, Reach, select};
+use aquarium_elements::{Found, Gap, Reach, rows, select};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Coverage,
+    cells::CellRange,
     element::State,
     limits::MAX_ANSWER_TEXT_BYTES,
     text::prefix,
@@ -34,6 +35,11 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
             continue;
         };
         doubts.extend(driver.undescribed(&tree).await);
+        let part = name.as_ref().or(text.as_ref()).filter(|_| role.is_none_or(rows::is_of_a_row));
+        let tree = match part {
+            Some(part) => driver.with_far_cells(tree, part, |cell| cell.to_lowercase().contains(part)).await?,
+            None => tree,
+        };
         let mut candidates: Vec<Found> = tree.all().collect();
         if let Some(gap) = tree.gap() {
             doubts.push(gap.reason().into());
@@ -91,7 +97,13 @@ async fn subject(context: &Context<'_>, args: &Read) -> Result<Found> {
 pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText>> {
     let driver = context.driver;
     let (node, lacks_the_rest) = driver.with_all_inside(subject(context, args).await?).await?;
-    let whole = driver.whole_text(&node).await?;
+    let all_rows = rows::is_large_table(&node).then_some(CellRange { rows: 0..i32::MAX, columns: None });
+    let (node, whole) =
+        match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {
+            _ if args.selection => (node.clone(), driver.selected_text(&node).await?),
+            Some(range) => driver.read_range(&node, &range).await?,
+            None => (node.clone(), driver.whole_text(&node).await?),
+        };
     let undescribed = if node.parent.is_none() { driver.undescribed(&node.tree).await } else { None };
     let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
     let offset = args.offset.unwrap_or(0);
@@ -103,7 +115,8 @@ pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText
     } else if node.is(State::Password) {
         Some(format!("({element} is a password, which is never read)"))
     } else {
-        (shown.is_empty() && doubt.is_none()).then(|| format!("({element} has no text)"))
+        (shown.is_empty() && doubt.is_none())
+            .then(|| format!("({element} has no {})", if args.selection { "selection" } else { "text" }))
     };
     let data = ElementText { text, element, coverage: Coverage::unless(doubt) };
     Ok(Done::new(data, shown).with_lines(note).with_lines(doubt.map(|doubt| format!("(incomplete: {doubt})"))))

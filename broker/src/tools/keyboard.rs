@@ -33,7 +33,14 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
             driver.keep_secret(focused);
         }
     }
-    let delivered = driver.type_text(&args.text, field.as_ref(), args.submit).await?;
+    let delivered = match args.literal {
+        true if args.submit => {
+            driver.type_literally(&args.text, field.as_ref()).await?;
+            driver.type_text("", field.as_ref(), true).await?
+        }
+        true => driver.type_literally(&args.text, field.as_ref()).await?,
+        false => driver.type_text(&args.text, field.as_ref(), args.submit).await?,
+    };
     let into = field.as_ref().map(|node| format!(" into {}", node.label())).unwrap_or_default();
     let element = match field {
         Some(node) => Some(driver.engine.refs.show(&driver.reread(&node).await.ok().flatten().unwrap_or(node))),

@@ -12,6 +12,7 @@ pub mod desktop;
 mod element;
 pub mod files;
 mod find;
+mod gesture;
 mod keyboard;
 mod notifications;
 mod observe;
@@ -85,6 +86,8 @@ pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
         Call::SetValue(args) => in_session(bind(args, element::set_value)),
         Call::Perform(args) => in_session(bind(args, element::perform)),
         Call::Menu(args) => in_session(bind(args, element::menu)),
+        Call::SelectText(args) => in_session(bind(args, gesture::select_text)),
+        Call::ChooseFile(args) => in_session(bind(args, gesture::choose_file)),
         Call::Clipboard(args) => in_session(bind(args, clipboard::run)),
         Call::Notifications(args) => in_session(bind(args, notifications::run)),
         Call::Tray(args) => in_session(bind(args, tray::run)),

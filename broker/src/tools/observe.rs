@@ -33,7 +33,11 @@ pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result
 }
 
 fn describe(changes: &Changes, notification: Option<String>) -> String {
-    let mut lines: Vec<String> = changes.opened.iter().map(|window| format!("opened {window}")).collect();
+    let other = changes
+        .other_window
+        .iter()
+        .map(|it| format!("this acted in another window than the one that was in front: {}", it.label()));
+    let mut lines: Vec<String> = other.chain(changes.opened.iter().map(|window| format!("opened {window}"))).collect();
     lines.extend(changes.closed.iter().map(|window| format!("closed {}", window.label())));
     if let Some(focus) = changes.focus.as_ref().filter(|focus| !changes.opened.contains(focus)) {
         lines.push(format!("focus is on {}", focus.label()));
@@ -42,7 +46,7 @@ fn describe(changes: &Changes, notification: Option<String>) -> String {
     lines.extend(changes.elements.lines());
     match (&changes.coverage.reason, changes.redrawn) {
         (Some(reason), _) => lines.push(format!("(there may be more changes: {reason})")),
-        (None, _) if !lines.is_empty() => {}
+        (None, _) if lines.len() > usize::from(changes.other_window.is_some()) => {}
         (None, Some(area)) => lines.push(format!("redrawn {area}")),
         (None, None) => lines.push("nothing changed on screen".into()),
     }

@@ -8,7 +8,7 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done};
-use crate::engine::{Aim, Delivered, Spot, Target};
+use crate::engine::{Aim, Delivered, Route, Spot, Target};
 
 /// One notch of the wheel.
 const NOTCH: i32 = 120;
@@ -78,7 +78,15 @@ pub async fn scroll(context: &Context<'_>, args: &Scroll) -> Result<Done<Pointed
 pub async fn drag(context: &Context<'_>, args: &Drag) -> Result<Done<Dragged>> {
     let (destination, modifiers) = (args.destination(), parse_modifiers(&args.modifiers)?);
     let (start, end) = (spot_of(context, &args.place).await?, spot_of(context, &destination).await?);
-    let (from, to, delivered) = context.driver.drag(&start, &end, args.button.unwrap_or_default(), &modifiers).await?;
+    let mut path = Vec::new();
+    for [x, y] in args.path.as_chunks().0 {
+        let place = Place { x: Some(*x), y: Some(*y), image: args.place.image.clone(), ..Place::default() };
+        if let Spot::Point(point) | Spot::InWindow(_, point) = spot_of(context, &place).await? {
+            path.push(point);
+        }
+    }
+    let route = Route { start, path, end, side: args.position };
+    let (from, to, delivered) = context.driver.drag(&route, args.button.unwrap_or_default(), &modifiers).await?;
     let (from, text) = pointed(context, "dragged", from);
     Ok(Done::new(Dragged { from, to }, format!("{text} to {to}")).delivered(delivered))
 }

@@ -191,6 +191,11 @@ impl Waiting<'_> {
                     continue;
                 };
                 has_any_tree = true;
+                let tree = if *reach == Reach::Everything {
+                    driver.with_far_cells(tree, "", |cell| cell.contains(text)).await?
+                } else {
+                    tree
+                };
                 if pass + 1 == reaches.len() {
                     doubt = doubt.or(tree.gap().map(|gap| gap.reason().into()));
                     if doubt.is_none() && !is_known && !self.was_in_a_tree.get() {

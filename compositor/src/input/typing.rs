@@ -84,4 +84,9 @@ impl Desktop {
     pub fn is_typing_secret(&self) -> bool {
         self.text_inputs.is_secret()
     }
+
+    /// Whether a field that takes text from an input method has the focus.
+    pub fn is_taking_text(&self) -> bool {
+        self.text_inputs.is_active()
+    }
 }

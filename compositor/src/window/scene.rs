@@ -9,6 +9,7 @@ use smithay::{
     desktop::{PopupManager, WindowSurfaceType, utils::under_from_surface_tree},
     reexports::wayland_server::protocol::wl_surface::WlSurface,
     utils::{Logical, Point as SmithayPoint},
+    wayland::compositor::get_parent,
 };
 
 use super::{Window, from_smithay, geometry_of, has_buffer};
@@ -122,5 +123,10 @@ impl Desktop {
 
     pub fn hit(&self, point: Point) -> Option<Hit> {
         self.under(point).map(|under| under.hit)
+    }
+
+    /// Whether a point leads to a subsurface, such as a list of suggestions.
+    pub fn is_on_overlay(&self, point: Point) -> bool {
+        self.under(point).is_some_and(|under| get_parent(&under.surface).is_some())
     }
 }

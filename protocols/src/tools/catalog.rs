@@ -1,8 +1,8 @@
 //! The table of tools.
 
 use super::{
-    Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, input, schema, screen,
-    session, system, tray, wm,
+    Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, gesture, input,
+    schema, screen, session, system, tray, wm,
 };
 use crate::{Level, Result};
 
@@ -61,6 +61,8 @@ catalog! {
         SetValue(element::SetValue): "agent_set_value", "set", Acts, L2..=L2, ["target", "value"];
         Perform(element::Perform): "agent_perform", "perform", Acts, L1..=L2, ["target", "action"];
         Menu(element::Menu): "agent_menu", "menu", Acts, L0..=L2, ["path"];
+        SelectText(gesture::SelectText): "agent_select_text", "select-text", Acts, L1..=L1, ["text", "target"];
+        ChooseFile(gesture::ChooseFile): "agent_choose_file", "choose-file", Acts, L2..=L2, ["paths"];
         Clipboard(flow::Clipboard): "agent_clipboard", "clipboard", Acts, L0..=L2, ["action", "text"];
         Notifications(flow::Notifications): "agent_notifications", "notifications", Acts, L0..=L2, ["action", "id", "button"];
         Tray(tray::Tray): "agent_tray", "tray", Acts, L0..=L2, ["action", "item", "path"];

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     Error, Level, Result,
     answer::Coverage,
+    cells::CellRange,
     element::{Element, ElementChanges},
     role::Role,
     selector::Target,
@@ -114,12 +115,20 @@ pub struct Read {
     pub place: Place,
     /// Skip this many characters
     pub offset: Option<usize>,
+    /// Of a table, in view or not: A1:D500, or rows 100-200
+    pub range: Option<String>,
+    /// Only the selected text
+    #[serde(default)]
+    pub selection: bool,
 }
 
 impl Arguments for Read {
     type Answer = ElementText;
 
     fn check(&self) -> Result<()> {
+        if self.range.as_deref().map(CellRange::parse).transpose()?.is_some() && self.selection {
+            return Err(Error::invalid("range and selection do not go together", "Give one of them."));
+        }
         self.place.check_optional()
     }
 }
@@ -132,11 +141,11 @@ pub struct ElementText {
     pub coverage: Coverage,
 }
 
-/// Set a text field, number, checkbox or choice, and read it back.
+/// Set a text field, number, date, table cell, checkbox or choice, and read it back.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct SetValue {
     pub target: String,
-    /// Text (empty clears), a number, true or false, or an option's name
+    /// Text (empty clears), a number, an ISO date or time, true or false, or an option's name
     pub value: String,
     pub window: Option<String>,
     /// Keep the value out of answers and traces

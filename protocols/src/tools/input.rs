@@ -8,7 +8,7 @@ use crate::{
     Error, Level, Point, Result,
     element::Element,
     keys::{parse_key, parse_keys, parse_modifiers},
-    limits::{MAX_KEY_PRESSES, MAX_SCROLL_NOTCHES, MAX_TYPED_CHARS},
+    limits::{MAX_DRAG_POINTS, MAX_KEY_PRESSES, MAX_SCROLL_NOTCHES, MAX_TYPED_CHARS},
     window::WindowInfo,
 };
 
@@ -143,6 +143,13 @@ impl Arguments for Scroll {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Before,
+    After,
+}
+
 /// Press at one place, move, and release at another.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Drag {
@@ -151,6 +158,11 @@ pub struct Drag {
     pub to_target: Option<String>,
     pub to_x: Option<f64>,
     pub to_y: Option<f64>,
+    /// Drop it on this side of to_target
+    pub position: Option<Side>,
+    /// Points to go through: x1, y1, x2, y2…
+    #[serde(default)]
+    pub path: Vec<f64>,
     pub button: Option<Button>,
     #[serde(default)]
     pub modifiers: Vec<String>,
@@ -177,6 +189,13 @@ impl Arguments for Drag {
         if self.destination().check().is_err() {
             return Err(Error::invalid("a drag needs one destination", "Give to_target, or both to_x and to_y."));
         }
+        if self.position.is_some() && self.to_target.is_none() {
+            return Err(Error::invalid("position goes with to_target", "Give to_target, or leave position out."));
+        }
+        if !self.path.len().is_multiple_of(2) {
+            return Err(Error::invalid("path has an x with no y", "Give pairs, as in [10, 20, 30, 20]."));
+        }
+        check_range("the number of points in path", Some(self.path.len() / 2), 0, MAX_DRAG_POINTS)?;
         parse_modifiers(&self.modifiers).map(drop)
     }
 }
@@ -198,6 +217,9 @@ pub struct Type {
     /// Then press Enter
     #[serde(default)]
     pub submit: bool,
+    /// As it stands: no auto-indent, auto-correct or Enter
+    #[serde(default)]
+    pub literal: bool,
     /// Keep the text out of answers and traces
     #[serde(default)]
     pub secret: bool,

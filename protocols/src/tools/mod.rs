@@ -14,6 +14,7 @@ pub mod desktop;
 pub mod element;
 pub mod files;
 pub mod flow;
+pub mod gesture;
 pub mod input;
 pub mod screen;
 pub mod session;

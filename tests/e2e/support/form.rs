@@ -179,6 +179,9 @@ pub fn serve_page() -> (String, Option<Receiver<String>>) {
             },
             // A real server takes a moment.
             "results.html" => std::thread::sleep(std::time::Duration::from_millis(300)),
+            _ if name.starts_with("jquery") => {
+                return site::page(&fs::read_to_string(format!("/usr/share/javascript/{name}")).unwrap());
+            }
             _ => {}
         }
         site::page(&fs::read_to_string(in_repo("tests/apps/pages").join(name)).unwrap_or_default())

@@ -63,14 +63,31 @@ pub fn may_show_dots(raw: &RawNode, place: &Place) -> bool {
     place.role == Role::Textbox && place.profile.reading.leaks_passwords && raw.interfaces.contains(Interfaces::TEXT)
 }
 
-fn takes_hint(role: Role) -> bool {
-    role.is_control() && !matches!(role, Role::Cell | Role::ListItem)
+/// Whether a page may have made a control of an object with this role.
+pub fn may_be_clickable(role: Role) -> bool {
+    matches!(role, Role::Generic | Role::Group | Role::Heading | Role::Image | Role::Paragraph | Role::Text)
+}
+
+/// A page's body often listens for clicks on behalf of all that is in it.
+fn is_clickable(raw: &RawNode, place: &Place) -> bool {
+    let is_large =
+        || place.bounds.is_none_or(|bounds| bounds.area() * 2 > place.inner.clip.area() && bounds.height > 200);
+    let responds = raw.actions.iter().any(|action| action == "click") || raw.flags.contains(Flags::FOCUSABLE);
+    place.ancestry.in_page && may_be_clickable(place.role) && responds && !is_date_field(raw) && !is_large()
+}
+
+fn is_date_field(raw: &RawNode) -> bool {
+    raw.role == RawRole::DateEditor
+}
+
+fn takes_hint(raw: &RawNode, place: &Place) -> bool {
+    (place.role.is_control() && !matches!(place.role, Role::Cell | Role::ListItem)) || is_clickable(raw, place)
 }
 
 pub fn needs_hint(raw: &RawNode, place: &Place) -> bool {
     let may_be_stop_button =
         !place.ancestry.in_page && place.profile.reading.stop_button.is_some_and(|it| raw.name == it.0);
-    may_be_stop_button || (takes_hint(place.role) && name(raw, place).is_empty())
+    may_be_stop_button || (takes_hint(raw, place) && name(raw, place).is_empty())
 }
 
 fn own_name(raw: &RawNode, place: &Place) -> String {
@@ -96,7 +113,7 @@ fn name(raw: &RawNode, place: &Place) -> String {
     let includes_value = place.profile.reading.names_include_values && raw.label.contains(EMBEDDED);
     let prefers_label = !raw.label.is_empty() && (own.is_empty() || includes_value || is_named_after_choice(place));
     let name = if prefers_label { clean_name(&raw.label, place.profile) } else { own };
-    if name.is_empty() && takes_hint(place.role) { clean_name(&raw.hint, place.profile) } else { name }
+    if name.is_empty() && takes_hint(raw, place) { clean_name(&raw.hint, place.profile) } else { name }
 }
 
 /// Whether the app itself draws dots for the text.
@@ -156,7 +173,8 @@ fn value(raw: &RawNode, place: &Place) -> Option<String> {
 }
 
 fn node(raw: &RawNode, place: &Place) -> Node {
-    let mut states = vocabulary::states(raw.role, place.role, raw.flags, place.profile);
+    let role = vocabulary::narrowed(place.role, &raw.aria_role);
+    let mut states = vocabulary::states(raw.role, role, raw.flags, place.profile);
     if place.presence != Presence::InView {
         states.push(State::Offscreen);
     }
@@ -169,7 +187,8 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         id: raw.id.clone(),
         profile: place.profile,
         doubt: place.doubt,
-        role: place.role,
+        role,
+        broad_role: place.role,
         raw_role: raw.role,
         flags: raw.flags,
         name: name(raw, place),
@@ -183,6 +202,10 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         popup: place.popup,
         presence: place.presence,
         has_text: raw.interfaces.contains(Interfaces::TEXT) && !raw.is_secret,
+        has_editable_text: raw.interfaces.contains(Interfaces::EDITABLE_TEXT),
+        is_table: raw.interfaces.contains(Interfaces::TABLE),
+        is_clickable: is_clickable(raw, place),
+        far_row: raw.far_row,
         is_text_cut: raw.text.as_ref().is_some_and(|text| text.is_cut),
         opens_menu: has_popup || (raw.role == RawRole::Menu && place.role == Role::MenuItem),
         holds_focus: false,
@@ -207,6 +230,11 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     let (profile, role) = (place.profile, place.role);
     let mut branch = Branch { node: node(raw, place), children, scrollers: Vec::new(), maximum: raw.maximum };
     if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
+        branch.node.name = inner_text(&branch);
+    }
+    let has_only_words =
+        || branch.children.iter().all(|child| child.node.role == Role::Text && !child.node.is_clickable);
+    if branch.node.name.is_empty() && branch.node.is_clickable && has_only_words() {
         branch.node.name = inner_text(&branch);
     }
     if role == Role::Textbox && branch.node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {

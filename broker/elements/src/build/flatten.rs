@@ -2,7 +2,10 @@
 
 use aquarium_protocols::{role::Role, window::WindowInfo};
 
-use crate::{Node, Presence, Scroller, raw::Flags};
+use crate::{
+    Node, Presence, Scroller,
+    raw::{Flags, RawRole},
+};
 
 pub(super) struct Branch {
     pub node: Node,
@@ -37,10 +40,13 @@ pub(super) fn flatten(mut root: Branch, window: &WindowInfo) -> Vec<Node> {
 fn is_noise(node: &Node, parent: &Node) -> bool {
     let is_said_by_parent = parent.name.contains(&node.name) || parent.value.as_ref() == Some(&node.name);
     let parent_speaks_for_it = parent.role.is_control()
+        || parent.is_clickable
         || parent.role.is_static_text()
         || (parent.role == Role::Group && parent.name == node.name);
     let repeats_parent = is_said_by_parent && parent_speaks_for_it && !node.is_text_cut;
     match node.role {
+        _ if node.is_clickable && !parent.is_pressable() => false,
+        _ if node.raw_role == RawRole::DateEditor => false,
         Role::Generic | Role::Group => node.name.is_empty() || parent.name == node.name,
         Role::Separator | Role::ScrollBar => true,
         Role::Image | Role::Label | Role::Text => node.name.is_empty() || repeats_parent,
@@ -52,9 +58,12 @@ fn is_noise(node: &Node, parent: &Node) -> bool {
 
 /// Whether an element is worth listing only for the sake of its children.
 fn needs_children(node: &Node) -> bool {
-    let is_content = node.role.is_control()
+    let is_content = node.is_interactive()
         || node.role.is_static_text()
-        || matches!(node.role, Role::Canvas | Role::Document | Role::Table | Role::List);
+        || matches!(
+            node.role,
+            Role::Canvas | Role::Document | Role::Image | Role::List | Role::ProgressBar | Role::Table
+        );
     let only_holds = node.visible.is_none() && node.presence == Presence::InView;
     let may_be_hidden_page = node.role == Role::Group && node.profile.reading.lists_hidden_pages;
     only_holds

@@ -1,27 +1,46 @@
-//! Names a field after the label that stands before it, where the toolkit does not tie the two together.
+//! Names a field after the label beside it, where the app does not tie the two together.
 
 use aquarium_protocols::{Rect, role::Role};
 
 use super::content::is_field;
 use crate::Node;
 
-/// Whether a label is to the left of a field, or just above it.
-fn stands_before(label: Rect, field: Rect) -> bool {
+/// A label is looked for this many elements before and after its field.
+const REACH: usize = 12;
+const MAX_WORDS: usize = 6;
+
+/// How far a label is from a field, if it is to the left of it or just above it. One to the left is always nearer.
+fn distance(label: Rect, field: Rect) -> Option<i32> {
     let is_left = label.right() <= field.x + 2 && (field.y..field.bottom()).contains(&label.centre().y);
     let is_above = (0..label.height).contains(&(field.y - label.bottom())) && label.x.abs_diff(field.x) <= 12;
-    is_left || is_above
+    is_left.then_some(field.x - label.right()).or(is_above.then_some(i32::MAX))
+}
+
+fn label_of(field: &Node, near: &[Node]) -> Option<String> {
+    let may_be_beside =
+        |node: &&Node| node.popup == field.popup && (node.role.is_control() || node.role.is_static_text());
+    let placed =
+        near.iter().filter(may_be_beside).filter_map(|node| Some((distance(node.visible?, field.visible?)?, node)));
+    // Another control in between has the label for itself.
+    let (distance, label) = placed.min_by_key(|(distance, _)| *distance)?;
+    let is_label = label.role == Role::Label || (distance < i32::MAX || label.name.ends_with(':'));
+    let is_short = label.name.split_whitespace().count() <= MAX_WORDS && label.name.contains(char::is_alphabetic);
+    (label.role.is_static_text() && is_label && is_short).then(|| label.name.clone())
 }
 
 pub(super) fn name_fields(nodes: &mut [Node]) {
-    for index in 2..nodes.len() {
-        let (label, field) = (&nodes[index - 1], &nodes[index]);
-        let is_unnamed =
-            field.name.is_empty() || (field.role == Role::Combobox && field.value.as_ref() == Some(&field.name));
-        let is_its_label = label.role == Role::Label
-            && label.parent == field.parent
-            && label.visible.zip(field.visible).is_some_and(|(label, field)| stands_before(label, field));
-        if field.profile.reading.omits_labels && is_field(field.role) && is_unnamed && is_its_label {
-            nodes[index].name = label.name.clone();
+    for index in 1..nodes.len() {
+        let field = &nodes[index];
+        let has_only_value = field.role == Role::Combobox
+            && field.profile.reading.omits_labels
+            && field.value.as_ref() == Some(&field.name);
+        let is_part = field.parent.is_some_and(|parent| is_field(nodes[parent].role));
+        if is_field(field.role)
+            && (field.name.is_empty() || has_only_value)
+            && !is_part
+            && let Some(name) = label_of(field, &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)])
+        {
+            nodes[index].name = name;
         }
     }
 }

@@ -155,8 +155,13 @@ impl Builder<'_> {
         let raw = &self.raw.nodes[index];
         let children = raw.children.iter().filter_map(|child| self.assemble(*child, Some(index))).collect();
         let mut branch = content::branch(raw, &place, children);
-        if self.layout.reach == Reach::Everything && place.profile.placement.recycles_rows {
-            rows::mark_far_rows(&mut branch);
+        if place.profile.placement.recycles_rows
+            && let Some((list, count)) = rows::far_rows(&mut branch, self.layout.scale)
+        {
+            match self.layout.reach {
+                Reach::Everything => _ = list.node.gap.get_or_insert(Gap::FarRows),
+                _ => self.out_of_view = self.out_of_view.max(count.min(Tree::COUNTLESS - 1)),
+            }
         }
         Some(branch)
     }

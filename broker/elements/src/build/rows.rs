@@ -5,10 +5,7 @@ use std::collections::BTreeSet;
 use aquarium_protocols::{Rect, role::Role};
 
 use super::flatten::Branch;
-use crate::{Gap, raw::RawRole};
-
-/// A list with no more objects than this has one for every row.
-const LEAST_RECYCLED_ROWS: usize = 30;
+use crate::raw::RawRole;
 
 /// Whether two of a list's rows claim the same place, so that some of the claims are stale.
 pub fn overlap(rows: &[Rect]) -> bool {
@@ -16,33 +13,32 @@ pub fn overlap(rows: &[Rect]) -> bool {
     rows.iter().enumerate().any(|(index, a)| rows[..index].iter().any(|b| covers(a, b)))
 }
 
-/// Marks a list in a scroll pane if its scroll bar is longer than the rows that it describes.
-pub(super) fn mark_far_rows(pane: &mut Branch) {
-    if pane.node.raw_role != RawRole::ScrollPane {
-        return;
-    }
-    let Some(scroller) = pane.scrollers.iter().find(|scroller| scroller.is_vertical) else { return };
+/// The list in a scroll pane whose scroll bar is longer than the rows that it describes, and about how many it leaves out.
+pub(super) fn far_rows(pane: &mut Branch, scale: f64) -> Option<(&mut Branch, usize)> {
+    let scroller = pane.scrollers.iter().find(|it| it.is_vertical && pane.node.raw_role == RawRole::ScrollPane)?;
     let bars = pane.children.iter().filter(|child| child.node.role == Role::ScrollBar);
     let mut parts = bars.flat_map(|bar| std::iter::once(bar).chain(&bar.children));
-    let Some(length) = parts.find(|part| part.node.id == scroller.bar).and_then(|bar| bar.maximum) else { return };
-    for child in &mut pane.children {
-        let is_viewport = child.node.raw_role == RawRole::Viewport;
-        if !is_viewport && (has_far_rows(child, length) || child.children.iter().any(|it| has_far_rows(it, length))) {
-            child.node.gap.get_or_insert(Gap::FarRows);
-        }
+    let length = parts.find(|part| part.node.id == scroller.bar)?.maximum? * scale;
+    if length <= f64::from(scroller.viewport.height) + scale {
+        return None;
     }
+    pane.children.iter_mut().filter(|child| child.node.raw_role != RawRole::Viewport).find_map(|child| {
+        let count = std::iter::once(&*child).chain(&child.children).find_map(|list| left_out(list, length))?;
+        Some((child, count))
+    })
 }
 
-fn has_far_rows(list: &Branch, length: f64) -> bool {
+fn left_out(list: &Branch, length: f64) -> Option<usize> {
+    let rows: Vec<&Branch> = list.children.iter().filter(|row| row.node.is_row()).collect();
     let shown: Vec<Rect> =
-        list.children.iter().filter(|row| row.node.visible.is_some()).filter_map(|row| row.node.bounds).collect();
+        rows.iter().filter(|row| row.node.visible.is_some()).filter_map(|row| row.node.bounds).collect();
     let tops: BTreeSet<i32> = shown.iter().map(|row| row.y).collect();
-    let (Some(first), Some(last)) = (tops.first(), tops.last()) else { return false };
-    if list.children.len() < LEAST_RECYCLED_ROWS || first == last {
-        return false;
-    }
+    let (first, last) = tops.first().zip(tops.last()).filter(|(first, last)| first != last)?;
     let pitch = (f64::from(*last) - f64::from(*first)) / (tops.len() - 1) as f64;
     let columns = shown.iter().filter(|row| row.y == *first).count();
-    let described = list.children.len().div_ceil(columns) as f64;
-    length / pitch > described * 1.02 + 2.0
+    let described = rows.len().div_ceil(columns) as f64;
+    // Rows out of view may have other heights than those that show.
+    let slack = if described > tops.len() as f64 + 2.0 { described * 0.02 + 2.0 } else { 0.5 };
+    let missing = length / pitch - described;
+    (missing > slack).then(|| (missing.round() as usize).saturating_mul(columns))
 }

@@ -77,6 +77,16 @@ pub fn role(raw: Raw, flags: Flags, ancestry: Ancestry) -> Role {
     }
 }
 
+/// Whether a page's ARIA role may say more than this one.
+pub fn is_broad(raw: Raw) -> bool {
+    matches!(raw, Raw::Landmark | Raw::Panel | Raw::ScrollPane | Raw::ToggleButton)
+}
+
+pub(super) fn narrowed(role: Role, aria_role: &str) -> Role {
+    let is_narrower = |it: &Role| it.yields_to_names() || matches!(it, Role::Switch | Role::TabPanel);
+    Role::parse(aria_role).filter(is_narrower).unwrap_or(role)
+}
+
 /// The role of an object whose surroundings are not known.
 pub fn plain_role(raw: Raw) -> Role {
     role(raw, Flags::default(), Ancestry { parent: Raw::MenuBar, in_combo: false, in_page: false })

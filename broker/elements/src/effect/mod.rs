@@ -134,6 +134,7 @@ fn as_press(node: &Found) -> Option<Press> {
     let evidence = match node.role {
         _ if node.is_pressable() => Evidence::Control,
         Role::Option => Evidence::Choice,
+        _ if node.is_clickable => Evidence::Choice,
         _ if node.is_row() && has_handler(node) && !node.is_editable() => Evidence::Choice,
         Role::ListItem if !node.is_in_page() => Evidence::Row,
         _ => return None,

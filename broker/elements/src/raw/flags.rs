@@ -42,5 +42,6 @@ bitflags! {
         const TABLE = 1 << 2;
         const TEXT = 1 << 3;
         const VALUE = 1 << 4;
+        const EDITABLE_TEXT = 1 << 5;
     }
 }

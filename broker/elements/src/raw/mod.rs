@@ -90,6 +90,12 @@ pub struct RawNode {
     /// The name of the object that labels it.
     #[serde(skip_serializing_if = "is_default")]
     pub label: String,
+    /// The ARIA role that a page has given it. It is read only where `role` may stand for several.
+    #[serde(skip_serializing_if = "is_default")]
+    pub aria_role: String,
+    /// For a cell that was read though it is far out of view: its row, and how many its table has.
+    #[serde(skip_serializing_if = "is_default")]
+    pub far_row: Option<(i32, i32)>,
     /// Its placeholder, or else its description.
     #[serde(skip_serializing_if = "is_default")]
     pub hint: String,

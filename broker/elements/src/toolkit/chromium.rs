@@ -17,13 +17,15 @@ pub const PROFILE: Profile = Profile {
             "--no-default-browser-check",
             "--password-store=basic",
             "--disable-smooth-scrolling",
+            // Without this it drops the keys that come before a new page's first frame.
+            "--allow-pre-commit-input",
         ],
         // It refuses to start as root with its own sandbox on.
         flags_for_root: &["--no-sandbox"],
         // An Electron app chooses Wayland by the variable above, where its version can.
         marker: Some((
             "chrome_100_percent.pak",
-            &["--force-renderer-accessibility", "--enable-wayland-ime", "--disable-smooth-scrolling"],
+            &["--force-renderer-accessibility", "--enable-wayland-ime", "--disable-smooth-scrolling", "--allow-pre-commit-input"],
         )),
         devtools: Some(DevTools {
             title: "Chromium",
@@ -51,6 +53,7 @@ pub const PROFILE: Profile = Profile {
         stop_button: Some(("Reload", "Stop loading this page")),
         must_be_woken: true,
         has_bubbles: true,
+        has_undescribed_suggestions: true,
         ..Reading::BROWSER
     },
     acting: Acting {

@@ -34,6 +34,7 @@ pub const PROFILE: Profile = Profile {
         // The value of a scroll bar is in its child.
         is_leaf: |role| Reading::is_widget_leaf(role) && role != RawRole::ScrollBar,
         clean_name,
+        file_dialog_names: &["create folder", "other locations"],
         lists_hidden_pages: true,
         omits_labels: true,
         leaks_passwords: true,

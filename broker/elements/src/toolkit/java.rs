@@ -39,9 +39,10 @@ pub const PROFILE: Profile = Profile {
         },
         names_combo_after_choice: true,
         remakes_rows: true,
+        counts_utf16: true,
         omits_labels: true,
         reports_default_button: false,
         ..Reading::DEFAULT
     },
-    acting: Acting { cuts_characters: true, slides_by_keys: true, wheel_changes_values: false, ..Acting::DEFAULT },
+    acting: Acting { cuts_characters: true, location_keys: None, slides_by_keys: true, wheel_changes_values: false, ..Acting::DEFAULT },
 };

@@ -19,5 +19,5 @@ pub const PROFILE: Profile = Profile {
         ..Placement::DEFAULT
     },
     reading: Reading { has_stable_roles: true, reverses_grids: true, has_spreadsheets: true, ..Reading::DEFAULT },
-    acting: Acting::DEFAULT,
+    acting: Acting { combos_need_enter: true, ..Acting::DEFAULT },
 };

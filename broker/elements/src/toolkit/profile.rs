@@ -216,7 +216,7 @@ pub struct Reading {
     pub clean_menu_item_name: fn(&str) -> &str,
     pub choice_lookup: ChoiceLookup,
     pub names_combo_after_choice: bool,
-    /// A field may have no name, or only that of its value, though a label stands before it.
+    /// A combo box may be named after its value, though a label stands before it.
     pub omits_labels: bool,
     /// A field inside its label has its own value in its name.
     pub names_include_values: bool,
@@ -239,6 +239,10 @@ pub struct Reading {
     pub splits_cells: bool,
     /// It makes a new object for a cell each time that it is asked, and names the cell after its address.
     pub has_spreadsheets: bool,
+    /// Its offsets into a text count UTF-16 units, and not characters.
+    pub counts_utf16: bool,
+    /// Names, in lower case, that only an element of its file dialog has.
+    pub file_dialog_names: &'static [&'static str],
     /// It gives out the text of password fields, and may not mark them.
     pub leaks_passwords: bool,
     /// The action that only a password field has.
@@ -249,6 +253,8 @@ pub struct Reading {
     pub has_unlisted_popups: bool,
     /// It draws its own questions over the window, and lists them as top-level objects.
     pub has_bubbles: bool,
+    /// Its suggestions for a page's field are in a subsurface, and are described late or never. Escape closes them.
+    pub has_undescribed_suggestions: bool,
     /// A text field says whether it can be edited, and whether it holds several lines.
     pub describes_fields: bool,
     pub reports_modality: bool,
@@ -283,11 +289,14 @@ impl Reading {
         reverses_grids: false,
         splits_cells: false,
         has_spreadsheets: false,
+        counts_utf16: false,
+        file_dialog_names: &[],
         leaks_passwords: false,
         password_action: None,
         must_be_woken: false,
         has_unlisted_popups: false,
         has_bubbles: false,
+        has_undescribed_suggestions: false,
         describes_fields: true,
         reports_modality: true,
         reports_default_button: true,
@@ -347,6 +356,11 @@ pub struct Acting {
     pub slides_by_keys: bool,
     /// It does not describe a combo box's open list, so an option is reached with the arrow keys.
     pub picks_by_keys: bool,
+    /// Outside a dialog, what is typed into a combo box counts only once Enter is pressed.
+    pub combos_need_enter: bool,
+    /// Its file dialog takes a path in a field that these keys bring up, and several files only from its list. With no
+    /// keys, it takes several names in quotes.
+    pub location_keys: Option<&'static str>,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
@@ -366,6 +380,8 @@ impl Acting {
         hit_test: HitTest { guesses_first: false, wants_device_pixels: false, is_coarse: false },
         slides_by_keys: false,
         picks_by_keys: false,
+        combos_need_enter: false,
+        location_keys: Some("ctrl+l"),
         cuts_characters: false,
         wheel_changes_values: true,
         toggle_selects: false,

@@ -35,6 +35,8 @@ pub const PROFILE: Profile = Profile {
     reading: Reading {
         choice_lookup: ChoiceLookup::Name,
         names_combo_after_choice: true,
+        counts_utf16: true,
+        file_dialog_names: &["look in", "files of type"],
         has_kinds_of_window: true,
         has_unlisted_popups: true,
         reports_modality: false,
@@ -43,6 +45,7 @@ pub const PROFILE: Profile = Profile {
     },
     acting: Acting {
         toggle_selects: true,
+        location_keys: None,
         action_delay: ANIMATED_CLICK,
         shortcut_delay: ANIMATED_CLICK,
         ..Acting::DEFAULT

@@ -45,6 +45,7 @@ pub(super) struct Directory {
     events: Rc<Cell<u64>>,
     /// The objects that were shown last, oldest first. Some toolkits list a context menu nowhere else.
     shown: Rc<RefCell<VecDeque<Reference>>>,
+    focused: Rc<RefCell<Option<Reference>>>,
     apps: RefCell<HashMap<String, Rc<App>>>,
 }
 
@@ -59,6 +60,8 @@ pub(super) struct App {
     pub traits: RefCell<HashMap<NodeId, Rc<Traits>>>,
     /// Fields that hold a secret, though their role does not say so.
     pub secrets: RefCell<HashSet<NodeId>>,
+    /// Cells of large tables that have been asked for, oldest first: the table, the row and the column.
+    pub kept_cells: RefCell<VecDeque<(NodeId, i32, i32)>>,
 }
 
 pub(super) struct Details {
@@ -69,11 +72,12 @@ pub(super) struct Details {
     pub direct: Option<Link>,
 }
 
-fn newly_shown(signal: &zbus::Message) -> Option<Reference> {
+/// The object that a signal says has just got a state.
+fn newly(wanted: &str, signal: &zbus::Message) -> Option<Reference> {
     let (header, body) = (signal.header(), signal.body());
     header.member().filter(|member| member.as_str() == "StateChanged")?;
     match body.deserialize::<Structure<'_>>().ok()?.fields() {
-        [Value::Str(state), Value::I32(1), ..] if state == "showing" => {
+        [Value::Str(state), Value::I32(1), ..] if state == wanted => {
             Some((header.sender()?.to_string(), header.path()?.clone().into()))
         }
         _ => None,
@@ -86,9 +90,13 @@ impl Directory {
         let connection = bus::builder(address).map_err(failed)?.build().await.map_err(failed)?;
         let events = Rc::new(Cell::new(0));
         let shown = Rc::new(RefCell::new(VecDeque::new()));
-        let (counter, recent) = (events.clone(), shown.clone());
+        let focused = Rc::new(RefCell::new(None));
+        let (counter, recent, latest) = (events.clone(), shown.clone(), focused.clone());
         let link = Link::new(connection, move |signal| {
-            if let Some(object) = newly_shown(signal) {
+            if let Some(object) = newly("focused", signal) {
+                latest.replace(Some(object));
+            }
+            if let Some(object) = newly("showing", signal) {
                 let mut recent = recent.borrow_mut();
                 recent.retain(|earlier| *earlier != object);
                 if recent.len() == REMEMBERED_SHOWINGS {
@@ -99,7 +107,7 @@ impl Directory {
             counter.update(|count| count + 1);
             changes.announce();
         });
-        let directory = Self { bus: Rc::new(link), events, shown, apps: RefCell::default() };
+        let directory = Self { bus: Rc::new(link), events, shown, focused, apps: RefCell::default() };
         match tokio::time::timeout(REGISTRY_TIMEOUT, directory.listen()).await {
             Ok(Ok(())) => Ok(directory),
             _ => Err(Error::io("start at-spi2-registryd", "it did not answer")),
@@ -147,7 +155,7 @@ impl Directory {
             if !self.apps.borrow().contains_key(name)
                 && let Ok(pid) = self.ask_bus("GetConnectionUnixProcessID", name).await
             {
-                let (details, has_actions, traits, secrets) = Default::default();
+                let (details, has_actions, traits, secrets, kept_cells) = Default::default();
                 let app = App {
                     name: name.as_str().into(),
                     pid,
@@ -156,6 +164,7 @@ impl Directory {
                     has_actions,
                     traits,
                     secrets,
+                    kept_cells,
                 };
                 self.apps.borrow_mut().entry(name.clone()).or_insert(Rc::new(app));
             }
@@ -179,6 +188,11 @@ impl Directory {
         // A Flatpak app reaches the bus through a proxy process.
         let is_proxy = |app: &App| processes::program_of(app.pid).is_some_and(|it| it.ends_with("xdg-dbus-proxy"));
         others.into_iter().filter(|app| is_proxy(app) && is_companion(app.pid)).collect()
+    }
+
+    pub fn last_focused(&self, app: &Rc<App>) -> Option<Object> {
+        let (peer, path) = self.focused.borrow().clone().filter(|(peer, _)| **peer == *app.name)?;
+        Some(Object::new(app, &peer, &path))
     }
 
     /// The objects of an app that were shown last.

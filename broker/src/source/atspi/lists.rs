@@ -1,6 +1,6 @@
 //! Which children of a long list or table to read.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use aquarium_elements::{
     Gap, Reach,
@@ -13,7 +13,7 @@ use futures_util::future::{join_all, try_join_all};
 use super::{object::Object, optional};
 use crate::source::Reply;
 
-/// Above this, one `GetChildren` can hang an app: a spreadsheet claims two billion.
+/// From this on, one `GetChildren` can hang an app: a spreadsheet claims two billion.
 const MAX_LISTED_CHILDREN: usize = 10_000;
 /// A list this long is sampled to find the part that is in view.
 const LONG_LIST: usize = 40;
@@ -47,7 +47,7 @@ impl Container<'_> {
         let is_table = interfaces.contains(Interfaces::TABLE);
         if is_table || flags.contains(Flags::MANAGES_DESCENDANTS) {
             let count = self.object.child_count().await?;
-            if count > MAX_LISTED_CHILDREN || (is_table && is_in_view && count > LARGE_TABLE) {
+            if count >= MAX_LISTED_CHILDREN || (is_table && is_in_view && count > LARGE_TABLE) {
                 let objects = match is_table {
                     true => self.cells_in_view().await?,
                     false => all_present((0..LARGE_TABLE).map(|index| self.object.child(index))).await?,
@@ -111,8 +111,19 @@ impl Container<'_> {
         let rows = run_around(known_row, row_count, row_shows).await;
         let columns = run_around(known_column, column_count, column_shows).await;
         let headers = join_all(columns.clone().map(|column| table.column_header(column))).await;
-        let cells =
-            all_present(rows.flat_map(|row| columns.clone().map(move |column| table.cell(row, column)))).await?;
+        let whole_row = |row: i32| columns.clone().map(move |column| (row, column));
+        let mut places: BTreeSet<(i32, i32)> = rows.flat_map(whole_row).collect();
+        if self.layout.reach == Reach::Everything {
+            let kept =
+                table.kept_cells().into_iter().filter(|(row, column)| *row < row_count && *column < column_count);
+            places.extend(kept.flat_map(|cell| whole_row(cell.0).chain([cell])));
+        }
+        let cell = async |(row, column)| {
+            let mut cell = table.cell(row, column).await?;
+            cell.far_row = Some((row, row_count)).filter(|_| self.layout.reach == Reach::Everything);
+            Ok(cell)
+        };
+        let cells = all_present(places.into_iter().map(cell)).await?;
         Ok(headers.into_iter().flatten().chain(cells).collect())
     }
 

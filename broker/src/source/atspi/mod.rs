@@ -4,14 +4,19 @@ mod apps;
 mod link;
 mod lists;
 mod object;
+mod selection;
+mod tables;
 mod top_levels;
 mod walk;
 
+use std::ops::Range;
+
 use aquarium_elements::{
     Found, NodeId,
-    raw::{Coordinates, RawTree, Text},
+    build::vocabulary::plain_role,
+    raw::{Coordinates, Flags, RawTree, Text},
 };
-use aquarium_protocols::{Code, Error, Point, Result};
+use aquarium_protocols::{Code, Error, Point, Result, role::Role};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
@@ -105,6 +110,40 @@ impl Source for Atspi {
         self.object(node).await?.text_length().await
     }
 
+    async fn text_between(&self, node: &Found, offsets: Range<i32>) -> Reply<String> {
+        let object = self.object(node).await?;
+        let length = object.text_length().await? as i32;
+        object.text_between(offsets.start..offsets.end.min(length)).await
+    }
+
+    async fn selection(&self, node: &Found) -> Reply<Range<i32>> {
+        self.object(node).await?.selection().await
+    }
+
+    async fn focused_field(&self, near: &Found) -> Reply<NodeId> {
+        let app = self.object(&near.tree.root()).await?.app;
+        let object = self.directory.as_ref().ok().and_then(|it| it.last_focused(&app)).ok_or(Fault::Missing)?;
+        let (role, flags) = tokio::try_join!(object.role(), object.flags()).map_err(|_| Fault::Missing)?;
+        let is_field = matches!(plain_role(role), Role::Combobox | Role::SpinButton | Role::Textbox);
+        if is_field && flags.contains(Flags::FOCUSED) { Ok(object.id) } else { Err(Fault::Missing) }
+    }
+
+    async fn table_size(&self, table: &Found) -> Reply<(i32, i32)> {
+        self.object(table).await?.table_size().await
+    }
+
+    async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<String>> {
+        self.object(table).await?.cell_texts(rows, columns).await
+    }
+
+    async fn column_names(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<String>> {
+        Ok(self.object(table).await?.column_names(columns).await)
+    }
+
+    async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()> {
+        self.object(table).await.map(|table| table.keep_cell(row, column))
+    }
+
     async fn number(&self, node: &Found, id: &NodeId) -> Reply<Number> {
         let object = self.object_by_id(node, id).await?;
         let (value, low, high) =
@@ -138,6 +177,8 @@ impl Source for Atspi {
             Request::Action(index) => object.do_action(*index).await,
             Request::SetNumber(number) => object.set_number(*number).await,
             Request::SetText(text) => object.set_text(text).await,
+            Request::Select(offsets) => object.select(offsets.clone()).await,
+            Request::Insert(text) => object.insert(text).await,
             Request::Focus => object.grab_focus().await,
             Request::ScrollIntoView(edge) => object.scroll_to(*edge).await,
             Request::ScrollToPoint(point) => object.scroll_to_point(*point, node.profile.placement.coordinates).await,

@@ -26,12 +26,12 @@ const APPLICATION: &str = "org.a11y.atspi.Application";
 const COLLECTION: &str = "org.a11y.atspi.Collection";
 const COMPONENT: &str = "org.a11y.atspi.Component";
 const DOCUMENT: &str = "org.a11y.atspi.Document";
-const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 const SELECTION: &str = "org.a11y.atspi.Selection";
 const TABLE: &str = "org.a11y.atspi.Table";
 const TABLE_CELL: &str = "org.a11y.atspi.TableCell";
-const TEXT: &str = "org.a11y.atspi.Text";
+pub(super) const TEXT: &str = "org.a11y.atspi.Text";
 const VALUE: &str = "org.a11y.atspi.Value";
 const NULL_PATH: &str = "/org/a11y/atspi/null";
 const MAX_REMEMBERED_TRAITS: usize = 50_000;
@@ -47,6 +47,8 @@ pub(super) struct Object {
     pub id: NodeId,
     /// Its own peer and path.
     address: Rc<str>,
+    /// See [`aquarium_elements::raw::RawNode::far_row`].
+    pub far_row: Option<(i32, i32)>,
 }
 
 /// What stays the same about an object for as long as its role does.
@@ -71,7 +73,7 @@ fn split(address: &str) -> (&str, &str) {
 impl Object {
     pub fn new(app: &Rc<App>, peer: &str, path: &str) -> Self {
         let address: Rc<str> = format!("{peer}{path}").into();
-        Self { app: app.clone(), id: NodeId(address.clone()), address }
+        Self { app: app.clone(), id: NodeId(address.clone()), address, far_row: None }
     }
 
     pub fn peer_in(id: &NodeId) -> &str {
@@ -95,7 +97,7 @@ impl Object {
         Ok(Self::new(&self.app, if peer.is_empty() { split(&self.address).0 } else { &peer }, &path))
     }
 
-    async fn call<R: DeserializeOwned + Type>(
+    pub async fn call<R: DeserializeOwned + Type>(
         &self,
         interface: &str,
         name: &str,
@@ -110,7 +112,7 @@ impl Object {
         }
     }
 
-    async fn property<R: TryFrom<OwnedValue>>(&self, interface: &str, name: &str) -> Reply<R> {
+    pub async fn property<R: TryFrom<OwnedValue>>(&self, interface: &str, name: &str) -> Reply<R> {
         self.call::<OwnedValue>(PROPERTIES, "Get", &(interface, name)).await?.try_into().map_err(|_| Fault::Missing)
     }
 
@@ -168,6 +170,7 @@ impl Object {
         let names: Vec<String> = optional(self.call(ACCESSIBLE, "GetInterfaces", &()).await)?.unwrap_or_default();
         let known = |name: &String| match name.as_str() {
             ACTION => Interfaces::ACTION,
+            EDITABLE_TEXT => Interfaces::EDITABLE_TEXT,
             SELECTION => Interfaces::SELECTION,
             TABLE => Interfaces::TABLE,
             TEXT => Interfaces::TEXT,
@@ -337,6 +340,11 @@ impl Object {
         let count = self.property::<i32>(ACTION, "NActions").await.unwrap_or(0).min(MAX_ACTIONS);
         let name = async |index: i32| self.call::<String>(ACTION, "GetName", &index).await.unwrap_or_default();
         join_all((0..count).map(name)).await.iter().map(|name| name.to_lowercase()).collect()
+    }
+
+    /// The action that a click would set off, if the object has one of its own.
+    pub async fn own_click(&self) -> Option<String> {
+        self.call::<String>(ACTION, "GetName", &0).await.ok().filter(|name| name == "click")
     }
 
     pub async fn do_action(&self, index: usize) -> Reply<bool> {

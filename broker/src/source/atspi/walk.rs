@@ -7,6 +7,7 @@ use aquarium_elements::{
     build::{
         Dropped, Layout, Place, Scope,
         content::{self, Content, MAX_VALUE_CHARS},
+        vocabulary,
     },
     raw::{Flags, Interfaces, RawNode, RawRole, RawTree, Text},
     toolkit::{ChoiceLookup, Reading},
@@ -35,6 +36,7 @@ use crate::{
 const MAX_OBJECTS: usize = 20_000;
 const MAX_DEPTH: u32 = 150;
 const OBJECTS_AT_ONCE: usize = 64;
+const MAX_RELISTINGS: usize = 4;
 
 struct Walk {
     layout: Layout,
@@ -63,7 +65,7 @@ impl From<Fault> for Skipped {
 /// An object's flags and extents, which are enough to drop most of what does not show.
 async fn read_head(object: &Object, coordinates: aquarium_elements::raw::Coordinates) -> Reply<RawNode> {
     let (flags, extents) = tokio::try_join!(object.flags(), object.extents(coordinates))?;
-    let mut node = RawNode { id: object.id.clone(), flags, ..RawNode::default() };
+    let mut node = RawNode { id: object.id.clone(), flags, far_row: object.far_row, ..RawNode::default() };
     node.set_extents(coordinates, extents);
     Ok(node)
 }
@@ -157,7 +159,7 @@ impl Walk {
             drop(slot);
             content?;
             match children {
-                Ok(children) => self.visit_children(container, children, &mut node).await,
+                Ok(children) => self.visit_children(container, children, &mut node).await?,
                 Err(fault) => {
                     tracing::debug!("the children of {} are unknown: {fault}", object.id);
                     object.flags().await?;
@@ -200,7 +202,27 @@ impl Walk {
         container.children(interfaces, flags).await
     }
 
-    async fn visit_children(&self, container: Container<'_>, children: Children, node: &mut RawNode) {
+    /// A list that an app keeps making anew is read again by itself, which is quicker than the app.
+    async fn visit_children(&self, container: Container<'_>, mut children: Children, node: &mut RawNode) -> Reply<()> {
+        for _ in 0..MAX_RELISTINGS {
+            let Some(now) = self.visit_listed(container, &children, node).await? else { return Ok(()) };
+            if now.objects.is_empty() || now.objects.iter().any(|child| self.seen.borrow().contains(&child.id)) {
+                break;
+            }
+            node.children.clear();
+            children = now;
+        }
+        node.gap = Some(Gap::Changed);
+        Ok(())
+    }
+
+    /// Returns the children as they now are, if they have changed meanwhile.
+    async fn visit_listed(
+        &self,
+        container: Container<'_>,
+        children: &Children,
+        node: &mut RawNode,
+    ) -> Reply<Option<Children>> {
         let scope = container.scope;
         node.out_of_view = children.skipped;
         node.gap = children.gap;
@@ -220,15 +242,17 @@ impl Walk {
             }
         }
         if lost.is_empty() {
-            return;
+            return Ok(None);
         }
         // A child that has gone may have been replaced by one that was never seen. Some apps list dead ones for good.
         let ids = |children: &Children| children.objects.iter().map(|child| child.id.clone()).collect::<Vec<_>>();
-        if container.children(node.interfaces, node.flags).await.map(|now| ids(&now)) != Ok(ids(&children)) {
-            node.gap = Some(Gap::Changed);
-        } else if lost.iter().any(|fault| *fault != Fault::Missing) {
-            node.gap = Some(Gap::Failed);
+        match container.children(node.interfaces, node.flags).await {
+            Ok(now) if ids(&now) != ids(children) => return container.object.flags().await.map(|_| Some(now)),
+            Ok(_) if lost.iter().all(|fault| *fault == Fault::Missing) => {}
+            Ok(_) => node.gap = Some(Gap::Failed),
+            Err(_) => return container.object.flags().await.map(|_| Some(Children::default())),
         }
+        Ok(None)
     }
 
     /// Reads every child's head first, since whether one's extents are stale shows only beside the others'.
@@ -260,6 +284,16 @@ impl Walk {
             Ok(optional(label.name().await)?.unwrap_or_default())
         };
         (node.name, node.label) = tokio::try_join!(object.name(), label)?;
+        if place.ancestry.in_page
+            && content::may_be_clickable(place.role)
+            && node.interfaces.contains(Interfaces::ACTION)
+        {
+            node.actions.extend(object.own_click().await);
+        }
+        if place.ancestry.in_page && vocabulary::is_broad(node.role) {
+            let roles = object.attributes().await.ok().and_then(|mut all| all.remove("xml-roles")).unwrap_or_default();
+            node.aria_role = roles.split(' ').next().unwrap_or_default().into();
+        }
         if content::needs_labels_text(node, place)
             && let Some(label) = object.label().await?
         {

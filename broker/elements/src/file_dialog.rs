@@ -1,0 +1,69 @@
+//! Recognising a file dialog, and its parts.
+
+use std::rc::Rc;
+
+use aquarium_protocols::{role::Role, selector::loose_name, window::WindowInfo};
+
+use crate::{
+    Found, Tree,
+    raw::{Flags, RawRole},
+};
+
+const SAVING: &[&str] = &["save", "export", "speichern", "enregistrer", "guardar", "сохранить", "保存"];
+const CHOOSING: &[&str] =
+    &["open", "select", "choose", "upload", "import", "öffnen", "ouvrir", "abrir", "открыть", "打开"];
+
+fn has_word(text: &str, words: &[&str]) -> bool {
+    let text = loose_name(text);
+    words.iter().any(|word| text.contains(word))
+}
+
+pub struct FileDialog {
+    pub window: WindowInfo,
+    pub tree: Option<Rc<Tree>>,
+}
+
+impl FileDialog {
+    /// With no tree, only its title tells.
+    pub fn recognise(window: &WindowInfo, tree: Option<Rc<Tree>>) -> Option<Self> {
+        let is_titled_so = has_word(&window.title, SAVING) || has_word(&window.title, CHOOSING);
+        let is_one = match &tree {
+            Some(tree) => {
+                let is_marked = |node: Found| {
+                    node.raw_role == RawRole::FileChooser
+                        || node.profile.reading.file_dialog_names.contains(&loose_name(&node.raw_name).as_str())
+                };
+                let lists_files = tree.all().any(|it| matches!(it.role, Role::Table | Role::Tree | Role::List));
+                tree.all().any(is_marked) || (is_titled_so && window.parent.is_some() && lists_files)
+            }
+            None => is_titled_so,
+        };
+        is_one.then(|| Self { window: window.clone(), tree })
+    }
+
+    /// The field that takes a file's name or its path.
+    pub fn field(&self) -> Option<Found> {
+        let fields: Vec<Found> =
+            self.tree.as_ref()?.all().filter(|it| it.role == Role::Textbox && it.is_editable()).collect();
+        let is_for_names = |field: &&Found| has_word(&field.name, &["name", "location", "directory"]);
+        let focused = fields.iter().find(|field| field.flags.contains(Flags::FOCUSED));
+        focused.or(fields.iter().find(is_for_names)).cloned()
+    }
+
+    pub fn accept_button(&self) -> Option<Found> {
+        let buttons: Vec<Found> = self.tree.as_ref()?.all().filter(|it| it.role == Role::Button).collect();
+        let is_named_so = |it: &&Found| has_word(&it.name, SAVING) || has_word(&it.name, CHOOSING) || it.name == "OK";
+        let default = buttons.iter().find(|button| button.flags.contains(Flags::IS_DEFAULT));
+        default.or(buttons.iter().rfind(is_named_so)).cloned()
+    }
+
+    pub fn saves(&self) -> bool {
+        has_word(&self.window.title, SAVING) || self.accept_button().is_some_and(|it| has_word(&it.name, SAVING))
+    }
+}
+
+/// The button with which a question about an existing file agrees to replace it.
+pub fn replace_button(question: &Rc<Tree>) -> Option<Found> {
+    const YES: &[&str] = &["replace", "overwrite", "yes", "ersetzen", "ja", "remplacer", "oui", "reemplazar", "sí"];
+    question.all().find(|it| it.role == Role::Button && YES.contains(&loose_name(&it.name).as_str()))
+}

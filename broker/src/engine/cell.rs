@@ -1,0 +1,126 @@
+//! Setting a table's cell, or the tick box of a row.
+
+use std::time::Duration;
+
+use aquarium_elements::{Found, target};
+use aquarium_protocols::{Code, Error, Result, keys::parse_keys, role::Role};
+use tokio::time::Instant;
+
+use super::{Delivered, Driver, Target, not_actionable};
+use crate::{policy::Purpose, source::Request};
+
+/// How long after it has opened an editor an app may take to say so.
+const EDITOR_LAG: Duration = Duration::from_millis(300);
+
+fn shows(cell: &Found, text: &str) -> bool {
+    let shown = cell.value.as_deref().unwrap_or(if cell.is_spreadsheet_cell() { "" } else { &cell.name });
+    shown == text.trim() || shown.parse::<f64>().is_ok_and(|number| text.parse() == Ok(number))
+}
+
+impl Driver<'_> {
+    /// `true` and `false` tick a row, unless they can be a cell's text.
+    pub(super) async fn set_in_row(&self, node: Found, value: &str) -> Result<(Found, Delivered)> {
+        if value.contains(['\n', '\r', '\t']) {
+            let hint = "Set one cell at a time, or use agent_type.";
+            return Err(Error::invalid("a tab or a newline would leave the cell", hint));
+        }
+        if node.is_spreadsheet_cell() {
+            return self.set_sheet_cell(node, value).await;
+        }
+        let lost = || not_actionable(&node, "changed while it was scrolled to", "Take a new snapshot.");
+        let node = self.reveal(&node).await?.ok_or_else(lost)?;
+        let tick = value.trim().to_lowercase().parse::<bool>().ok();
+        if let Some((on, tick_box)) = tick.zip(target::tick_box_in_row(&node)) {
+            return self.set_checked(tick_box, on).await;
+        }
+        if let [field] =
+            &node.descendants().filter(|it| it.is_editable() || it.role == Role::Combobox).collect::<Vec<_>>()[..]
+        {
+            return Box::pin(self.set_element(field.clone(), value)).await;
+        }
+        let is_in_a_list = node.ancestors().next().is_some_and(|it| it.role != Role::Table);
+        if node.is_row()
+            && !node.is_of_browser()
+            && !(tick.is_some() && is_in_a_list)
+            && self.opens_editor(&node).await?
+        {
+            return self.edit_cell(node, value).await;
+        }
+        match tick {
+            Some(on) if node.is_row() && node.profile.acting.toggle_selects => self.tick_by_key(node, on).await,
+            _ => {
+                let hint = "Double-click it, and use agent_type with submit if that opens a field.";
+                Err(Error::new(Code::ActionNotSupported, format!("{} cannot be edited", node.label()), hint))
+            }
+        }
+    }
+
+    /// The tick box is only drawn, and may not even be said to be there.
+    pub(super) async fn tick_by_key(&self, row: Found, on: bool) -> Result<(Found, Delivered)> {
+        if row.is_on() != on {
+            self.click_on(&row, Purpose::Preparation).await?;
+        }
+        if self.reread(&row).await?.is_some_and(|now| now.is_on() != on) {
+            self.press_named("Space", format!("set {}", row.label()), Purpose::Main).await?;
+        }
+        self.read_back(&row, async |now| Ok(now.is_on() == on)).await
+    }
+
+    /// An editor is no object's child. It shows only by taking the focus, or by asking for an input method.
+    async fn opens_editor(&self, cell: &Found) -> Result<bool> {
+        self.focus_window(cell.window()).await?;
+        if self.do_first_of(cell, &["edit"]).await?.is_none() {
+            self.click_on(cell, Purpose::Preparation).await?;
+            self.press_named("F2", format!("edit {}", cell.label()), Purpose::Preparation).await?;
+        }
+        let (mut watch, usually_by) = (self.watch(), Instant::now() + EDITOR_LAG);
+        loop {
+            let focused = self.ask(cell, self.source().focused_field(cell)).await?;
+            let is_unlisted = match focused {
+                Some(field) => cell.tree.find(&field).is_none(),
+                None => self.look(|it| it.is_taking_text()).await? && self.is_focused(cell).await?,
+            };
+            if is_unlisted {
+                return Ok(true);
+            }
+            if !watch.next_while_lagging(usually_by, cell.window()).await {
+                return Ok(false);
+            }
+        }
+    }
+
+    async fn edit_cell(&self, cell: Found, text: &str) -> Result<(Found, Delivered)> {
+        let mut typist = self.typist(format!("set {}", cell.label()), Purpose::Main);
+        typist.press(&parse_keys(if text.is_empty() { "ctrl+a BackSpace" } else { "ctrl+a" })?).await?;
+        typist.type_text(text).await?;
+        typist.press(&parse_keys("Enter")?).await?;
+        typist.finish().await;
+        // A table may make its cells anew once one has changed.
+        let same_place = |tree: &std::rc::Rc<aquarium_elements::Tree>| {
+            tree.find(&cell.id).or_else(|| tree.all().find(|it| it.role == cell.role && it.bounds == cell.bounds))
+        };
+        let now = self.first_in(cell.window().id, same_place).await?.unwrap_or(cell);
+        self.read_back(&now, async |now| Ok(shows(now, text))).await
+    }
+
+    async fn set_sheet_cell(&self, node: Found, text: &str) -> Result<(Found, Delivered)> {
+        let (node, _) = self.give_focus(&Target::known(&node)).await?;
+        let mut typist = self.typist(format!("set {}", node.label()), Purpose::Main);
+        typist.type_text(text).await?;
+        // Delete also drops what autocompletion has added.
+        typist.press(&parse_keys(if text.is_empty() { "Delete" } else { "Delete Enter" })?).await?;
+        let received = typist.finish().await;
+        let is_formula = text.starts_with('=');
+        let has_result = |now: &Found| is_formula && now.value.as_ref().is_some_and(|shown| !shown.is_empty());
+        let (now, verified) = self.read_back(&node, async |now| Ok(shows(now, text) || has_result(now))).await?;
+        // A cell shows only its formula's result. The same result as before proves nothing.
+        let delivered = if is_formula && now.value == node.value { received } else { verified };
+        Ok((now, delivered))
+    }
+
+    /// A paragraph of a document. Keys would be corrected as they came, and ctrl+a would select far more.
+    pub(super) async fn set_paragraph(&self, paragraph: Found, text: &str) -> Result<(Found, Delivered)> {
+        self.set_by_request(&paragraph, Request::SetText(text.into())).await?;
+        self.read_back(&paragraph, async |now| Ok(self.own_text(now).await?.text == text.trim())).await
+    }
+}

@@ -1,0 +1,126 @@
+//! Setting a date or a time, in a field that shows it in its own way.
+
+use aquarium_elements::{
+    Found,
+    dates::{self, Format, Moment, Part},
+    raw::RawRole,
+};
+use aquarium_protocols::{Code, Error, Result, role::Role, text::quote_short};
+
+use super::{Delivered, Driver, Target};
+use crate::{policy::Purpose, source::Request};
+
+fn boxes_of(field: &Found) -> Vec<Found> {
+    field.descendants().filter(|it| matches!(it.role, Role::SpinButton | Role::Textbox)).collect()
+}
+
+/// A page's date or time field, which has a box for each part. `node` may be the field's label, or one of its boxes.
+pub(super) fn boxed_field(node: &Found) -> Option<Found> {
+    let is_field = |it: &Found| {
+        let is_one = it.raw_role == RawRole::DateEditor || (it.broad_role == Role::Group && it.is_editable());
+        is_one && it.is_in_page() && boxes_of(it).len() > 1
+    };
+    let inside = node.descendants().filter(|_| node.role == Role::Label);
+    node.self_and_ancestors().take(2).chain(inside).find(is_field)
+}
+
+fn check_fits(field: &Found, value: &str, parts: &[Part]) -> Result<Moment> {
+    let (has_date, has_time) = (parts.contains(&Part::Month), parts.contains(&Part::Hour));
+    let fits = |it: &Moment| (has_date || it.date.is_none()) && (has_time || it.time.is_none());
+    Moment::parse(value).filter(fits).ok_or_else(|| {
+        let example = [has_date.then_some("2026-12-24"), has_time.then_some("18:30")];
+        let hint = format!("Give one such as {}.", example.into_iter().flatten().collect::<Vec<_>>().join("T"));
+        Error::invalid(format!("{} cannot take {}", field.label(), quote_short(value, 40)), hint)
+    })
+}
+
+fn number_in(part: &Found, text: &str) -> Option<i32> {
+    let by_half = ["am", "pm"].iter().position(|half| text.eq_ignore_ascii_case(half)).map(|index| index as i32 + 1);
+    by_half.or(text.parse().ok()).or_else(|| part.value.as_ref()?.parse().ok())
+}
+
+impl Driver<'_> {
+    async fn text_of(&self, node: &Found) -> Result<String> {
+        let text = if node.has_text { self.ask(node, self.source().text(node, 200)).await? } else { None };
+        Ok(text.unwrap_or_default().text)
+    }
+
+    pub(super) async fn set_boxed_date(&self, field: Found, value: &str) -> Result<(Found, Delivered)> {
+        let (boxes, mut parts, mut ranges) = (boxes_of(&field), Vec::new(), Vec::new());
+        for part in &boxes {
+            let range =
+                self.ask(part, self.source().number(part, &part.id)).await.ok().flatten().and_then(|it| it.range);
+            let message = format!("it is not clear what {} holds", part.label());
+            let unclear = Error::new(Code::ActionNotSupported, message, "Focus the field, and use agent_type.");
+            parts.push(dates::part_of(&part.name, range, &parts).ok_or(unclear)?);
+            ranges.push(range.filter(|(low, high)| low < high));
+        }
+        let (moment, has_halves) = (check_fits(&field, value, &parts)?, parts.contains(&Part::Half));
+        let mut wanted = Vec::new();
+        for ((node, part), range) in boxes.iter().zip(parts).zip(ranges) {
+            let Some(number) = moment.number(part, has_halves) else { continue };
+            if let Some((low, high)) = range.filter(|(low, high)| !(*low..=*high).contains(&number.into())) {
+                let hint = format!("Its {part:?} goes from {low} to {high}.").to_lowercase().replacen('i', "I", 1);
+                return Err(Error::invalid(format!("{value} is out of range for {}", field.label()), hint));
+            }
+            wanted.push((node, part, number));
+        }
+        for (node, part, number) in &wanted {
+            self.give_focus(&Target::known(node)).await?;
+            let keys = match part {
+                Part::Half => ["a", "p"][*number as usize - 1].into(),
+                Part::Year => format!("{number:04}"),
+                _ => format!("{number:02}"),
+            };
+            let mut typist = self.typist(format!("set {}", field.label()), Purpose::Main);
+            typist.type_text(&keys).await?;
+            typist.finish().await;
+        }
+        self.read_back(&field, async |now| {
+            for (node, _, number) in &wanted {
+                let Some(part) = now.tree.find(&node.id) else { return Ok(false) };
+                if number_in(&part, &self.text_of(&part).await?) != Some(*number) {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })
+        .await
+    }
+
+    /// Leaving the field makes it show what it really holds. Says whether that is the text.
+    async fn takes_date_text(&self, field: &Found, text: &str) -> Result<bool> {
+        self.give_focus(&Target::known(field)).await?;
+        if !field.has_editable_text || !self.set_by_request(field, Request::SetText(text.into())).await? {
+            self.retype(field, text).await?;
+        }
+        self.press_named("End Tab", format!("set {}", field.label()), Purpose::Main).await?;
+        Ok(dates::reads_alike(&self.text_of(field).await?, text))
+    }
+
+    /// `None` if the field shows no date or time.
+    pub(super) async fn set_written_date(&self, field: &Found, value: &str) -> Result<Option<(Found, Delivered)>> {
+        let before = self.text_of(field).await?;
+        let formats = Format::of(&before);
+        let Some(first) = formats.first() else { return Ok(None) };
+        let moment = check_fits(field, value, &first.parts())?;
+        for format in &formats {
+            // Only a day that is no month shows which of the two comes first.
+            let telling = if formats.len() > 1 { moment.late_in_month() } else { moment };
+            if self.takes_date_text(field, &format.write(telling)).await?
+                && (telling == moment || self.takes_date_text(field, &format.write(moment)).await?)
+            {
+                let is_of_this_century = moment.number(Part::Year, false).is_none_or(|year| year / 100 == 20);
+                let now = self.reread(field).await?.unwrap_or_else(|| field.clone());
+                return Ok(Some((now, Delivered::read_back_if(is_of_this_century || !format.has_short_year()))));
+            }
+        }
+        self.takes_date_text(field, &before).await?;
+        let message = format!(
+            "{} did not take {value}, and shows {}",
+            field.label(),
+            quote_short(&self.text_of(field).await?, 60)
+        );
+        Err(Error::new(Code::ActionFailed, message, "It may be out of the field's range, which the app does not tell."))
+    }
+}

@@ -1,0 +1,228 @@
+//! Answering a file dialog.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use aquarium_elements::{
+    Found, Reach,
+    effect::Effect,
+    file_dialog::{FileDialog, replace_button},
+};
+use aquarium_protocols::{
+    Code, Error, Result,
+    element::State,
+    keys::{Key, parse_keys},
+    role::Role,
+    selector::{Selector, Step},
+    text::quote_short,
+    tools::input::Button,
+    window::WindowInfo,
+};
+
+use super::{Attempt, Delivered, Driver, Spot, Target, input::Stroke, windows};
+use crate::{policy::Purpose, source::Request};
+
+const PATH_CHECK: Duration = Duration::from_millis(300);
+
+/// A path as the dialog's own process sees it, which may be in a sandbox.
+fn seen_by(window: &WindowInfo, path: &Path) -> PathBuf {
+    let root = window.pid.map(|pid| PathBuf::from(format!("/proc/{pid}/root"))).filter(|root| root.exists());
+    root.unwrap_or_else(|| "/".into()).join(path.strip_prefix("/").unwrap_or(path))
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+fn check_paths(dialog: &FileDialog, paths: &[PathBuf]) -> Result<()> {
+    if paths.len() > 1 && (dialog.saves() || paths.iter().any(|path| path.parent() != paths[0].parent())) {
+        return Err(Error::invalid("a dialog saves one file, or opens several of one folder", "Give fewer paths."));
+    }
+    for path in paths {
+        let needed = if dialog.saves() { path.parent().unwrap_or(path) } else { path };
+        if !seen_by(&dialog.window, needed).exists() {
+            let message = format!("{} does not exist, as far as the app can see", needed.display());
+            return Err(Error::invalid(message, "Give a path that does. The dialog is still open."));
+        }
+    }
+    Ok(())
+}
+
+impl Driver<'_> {
+    async fn file_dialog_now(&self, window: &WindowInfo) -> Result<Option<FileDialog>> {
+        Ok(FileDialog::recognise(window, self.tree(window.id, Reach::InView).await?))
+    }
+
+    async fn find_file_dialog(&self) -> Result<Attempt<FileDialog>> {
+        let all = self.windows_to_search(None).await?;
+        for window in &all {
+            let tree = self.ready_tree(window, Reach::InView).await?;
+            // A terminal's title may say anything.
+            let is_secondary = window.parent.is_some() || all.iter().filter(|it| it.pid == window.pid).count() > 1;
+            if let Some(dialog) = FileDialog::recognise(window, tree).filter(|it| it.tree.is_some() || is_secondary) {
+                return Ok(Attempt::Done(dialog));
+            }
+        }
+        let absent = windows::not_found("no file dialog is open", &all);
+        Ok(Attempt::NotYet(Error { suggestion: "Open one first, as with agent_menu.".into(), ..absent }))
+    }
+
+    /// Returns the dialog, once it has closed.
+    pub async fn choose_files(&self, paths: &[PathBuf]) -> Result<(WindowInfo, Delivered)> {
+        let dialog = self.until(async || self.find_file_dialog().await).await?;
+        let (window, path) = (&dialog.window, &paths[0]);
+        check_paths(&dialog, paths)?;
+        let overwrites = dialog.saves() && seen_by(window, path).is_file();
+        let overwriting = format!("overwrite {}", quote_short(&path.to_string_lossy(), 200));
+        if overwrites {
+            let piece = self.piece(overwriting, &Effect::of_command("Overwrite"), Purpose::Main, Some(window));
+            self.foresee(&piece).await?;
+        }
+        self.focus_window(window).await?;
+        let before = self.windows().await?;
+        self.deadline.allowing_for(self.fill_in(&dialog, paths)).await?;
+        let (mut watch, mut may_accept_again) = (self.watch(), seen_by(window, path).is_dir());
+        while self.window(window.id).await?.is_some() {
+            let now = self.windows().await?;
+            let is_question =
+                |it: &&WindowInfo| it.parent == Some(window.id) && before.iter().all(|old| old.id != it.id);
+            if let Some(question) = now.iter().find(is_question) {
+                self.answer_question(question, overwrites).await?;
+            } else if std::mem::take(&mut may_accept_again) {
+                // The first time may only have gone into the folder.
+                self.accept(window).await?;
+            } else if !watch.next().await {
+                let message = format!("{} did not accept that, and is still open", window.label());
+                return Err(Error::new(Code::ActionFailed, message, "Look at it: it may want another kind of file."));
+            }
+        }
+        let focused = self.look(|desktop| desktop.focused_window()).await?;
+        self.settle(focused.as_ref()).await;
+        Ok((window.clone(), Delivered::RECEIVED))
+    }
+
+    async fn fill_in(&self, dialog: &FileDialog, paths: &[PathBuf]) -> Result<()> {
+        let keys = dialog.tree.as_ref().map_or(Some("ctrl+l"), |tree| tree.profile.acting.location_keys);
+        let folder = format!("{}/", paths[0].parent().unwrap_or(&paths[0]).display());
+        match paths {
+            [path] => self.enter_path(dialog, keys, &path.to_string_lossy()).await?,
+            _ if dialog.tree.is_none() => {
+                let message = format!("{} has no tree, and so takes only one path", dialog.window.label());
+                return Err(Error::new(Code::ActionNotSupported, message, "Give one, or click the files by x and y."));
+            }
+            _ => {
+                self.enter_path(dialog, keys, &folder).await?;
+                self.accept(&dialog.window).await?;
+                self.until(async || self.has_gone_to(&dialog.window, Path::new(&folder)).await).await?;
+                match keys {
+                    Some(_) => self.pick_rows(&dialog.window, paths).await?,
+                    None => {
+                        let quoted: Vec<String> = paths.iter().map(|path| format!("\"{}\"", file_name(path))).collect();
+                        self.enter_path(dialog, keys, &quoted.join(" ")).await?;
+                    }
+                }
+            }
+        }
+        self.accept(&dialog.window).await
+    }
+
+    /// Files of the same names may be in the list that it showed before.
+    async fn has_gone_to(&self, dialog: &WindowInfo, folder: &Path) -> Result<Attempt<()>> {
+        let tree = self.required_tree(dialog, Reach::InView).await?;
+        let names_it = |it: Found| match it.role {
+            Role::Button => it.name == file_name(folder),
+            Role::Combobox => it.value.as_ref().is_some_and(|shown| Path::new(shown) == folder),
+            _ => false,
+        };
+        let message = format!("{} did not go to {}", dialog.label(), folder.display());
+        let stuck = Error::new(Code::ActionFailed, message, "Go there, and click the files with ctrl.");
+        Ok(if tree.all().any(names_it) { Attempt::Done(()) } else { Attempt::NotYet(stuck) })
+    }
+
+    async fn enter_path(&self, dialog: &FileDialog, location_keys: Option<&str>, path: &str) -> Result<()> {
+        let description = "enter a path";
+        let has_field = dialog.field().is_some_and(|field| field.is(State::Focused));
+        if let Some(keys) = location_keys.filter(|_| !has_field) {
+            self.press_named(keys, description.into(), Purpose::Preparation).await?;
+        }
+        // A path that is handed over whole brings up no list of completions.
+        if let Some(field) = self.file_dialog_now(&dialog.window).await?.and_then(|now| now.field()) {
+            self.give_focus(&Target::known(&field)).await?;
+            if self.set_by_request(&field, Request::SetText(path.into())).await? {
+                return self.read_back(&field, async |now| Ok(now.value.as_deref() == Some(path))).await.map(drop);
+            }
+        }
+        let mut typist = self.typist(description, Purpose::Main);
+        typist.press(&parse_keys("ctrl+a")?).await?;
+        if !typist.insert(path).await? {
+            typist.type_text(path).await?;
+        }
+        typist.finish().await;
+        // Drops what completion has added.
+        self.press_named("Delete", description.into(), Purpose::Main).await.map(drop)
+    }
+
+    async fn pick_rows(&self, dialog: &WindowInfo, paths: &[PathBuf]) -> Result<()> {
+        let id = dialog.id.to_string();
+        for (index, path) in paths.iter().enumerate() {
+            let selector = Selector(vec![Step { name: Some(file_name(path)), ..Step::default() }]);
+            let modifiers = if index == 0 { Vec::new() } else { vec![Key::CTRL] };
+            let click = Stroke::Click { button: Button::Left, modifiers, is_repeat: false };
+            self.searched_lists.borrow_mut().clear();
+            self.stroke_and_finish(
+                &Spot::Element(Target::Selector(selector, Some(&id))),
+                "click",
+                click,
+                Purpose::Main,
+            )
+            .await?;
+        }
+        let Some(tree) = self.tree(dialog.id, Reach::Everything).await? else { return Ok(()) };
+        let is_selected = |it: Found| it.is(State::Selected);
+        let first = tree.all().find(|it| it.role != Role::Button && it.name == file_name(&paths[0]));
+        if first.is_some_and(|first| !first.self_and_ancestors().any(is_selected)) {
+            let message = format!("{} takes only one file", dialog.label());
+            return Err(Error::new(Code::ActionFailed, message, "Give one path. The dialog is still open."));
+        }
+        Ok(())
+    }
+
+    async fn accept(&self, window: &WindowInfo) -> Result<()> {
+        if self.window(window.id).await?.is_none() {
+            return Ok(());
+        }
+        if self.window(window.id).await?.is_some_and(|now| !now.popups.is_empty()) {
+            self.press_named("Escape", "close the completions".into(), Purpose::Preparation).await?;
+        }
+        match self.file_dialog_now(window).await?.and_then(|dialog| dialog.accept_button()) {
+            Some(button) => self.click_on(&button, Purpose::Main).await.map(drop),
+            None => {
+                // A dialog ignores Enter until it has looked at the path, and nothing says when that is.
+                self.sleep_until(tokio::time::Instant::now() + PATH_CHECK, "for the dialog to check the path").await;
+                self.press_named("Enter", "accept the dialog".into(), Purpose::Main).await.map(drop)
+            }
+        }
+    }
+
+    /// Only the overwriting that the gate has already judged is agreed to.
+    async fn answer_question(&self, question: &WindowInfo, overwrites: bool) -> Result<()> {
+        let tree = self.ready_tree(question, Reach::InView).await?;
+        if let Some(button) = tree.as_ref().and_then(replace_button).filter(|_| overwrites) {
+            self.gate.cover(&self.piece(
+                format!("click {}", button.label()),
+                &Effect::EDITS,
+                Purpose::Main,
+                Some(question),
+            ));
+            return self.click_on(&button, Purpose::Main).await.map(drop);
+        }
+        let words = match &tree {
+            Some(tree) => format!(": {}", quote_short(&self.whole_text(&tree.root()).await?.text, 300)),
+            None => String::new(),
+        };
+        let message = format!("the dialog has opened {}{words}", question.label());
+        Err(Error::new(Code::ActionFailed, message, "Look at it, and answer it.").with("window", question))
+    }
+}

@@ -1,0 +1,125 @@
+//! Setting a slider or a spin button.
+
+use aquarium_elements::{Found, build::vocabulary::number_text};
+use aquarium_protocols::{Code, Error, Result, role::Role, text::quote_short};
+
+use super::{Delivered, Driver, Target};
+use crate::{policy::Purpose, source::Request};
+
+const MAX_ARROW_PRESSES: f64 = 2000.0;
+
+fn is_near(a: f64, b: f64) -> bool {
+    (a - b).abs() <= 1e-6 * b.abs().max(1.0)
+}
+
+/// Whether a field's text, such as `1,5 cm`, is a number and perhaps a unit.
+fn shows_number(text: &str, number: f64) -> bool {
+    let digits = text.trim_matches(|c: char| !c.is_ascii_digit() && c != '-');
+    digits.replace(',', ".").parse().is_ok_and(|shown| is_near(shown, number))
+}
+
+fn position(node: &Found) -> Option<f64> {
+    node.value.as_ref()?.parse().ok()
+}
+
+impl Driver<'_> {
+    pub(super) async fn set_number(&self, node: Found, value: &str) -> Result<(Found, Delivered)> {
+        if value.trim().parse::<f64>().is_err()
+            && let Some(dated) = self.set_written_date(&node, value).await?
+        {
+            return Ok(dated);
+        }
+        let not_a_number =
+            || Error::invalid(format!("{} is not a number", quote_short(value, 40)), "Give one such as 42 or 0.5.");
+        let number = value.trim().parse::<f64>().ok().filter(|number| number.is_finite()).ok_or_else(not_a_number)?;
+        let before = self.ask(&node, self.source().number(&node, &node.id)).await?;
+        let range = before.as_ref().and_then(|before| before.range).filter(|(low, high)| low < high);
+        if let Some((low, high)) = range.filter(|(low, high)| !(*low..=*high).contains(&number)) {
+            let hint = format!("Give {} to {}.", number_text(low), number_text(high));
+            return Err(Error::invalid(format!("{value} is out of range for {}", node.label()), hint));
+        }
+        // A page's own spin button may be no text field, and take only the arrow keys.
+        let is_stepped = node.role == Role::SpinButton
+            && node.is_in_page()
+            && !node.self_and_descendants().any(|it| it.is_editable())
+            && super::date::boxed_field(&node).is_none();
+        let by_arrows = is_stepped || (node.role == Role::Slider && node.profile.acting.slides_by_keys);
+        let is_typed =
+            !by_arrows && node.role == Role::SpinButton && (node.is_of_browser() || node.profile.acting.slides_by_keys);
+        // With no range, the number may be a mere slot that gives back whatever is put in it. The text is the truth.
+        let goes_by_text = range.is_none() && !is_typed && !by_arrows;
+        let start = before.map_or(number, |before| before.value);
+        if goes_by_text && !self.shows(&node, start).await? {
+            let message = format!("{} does not hold a plain number", node.label());
+            return Err(Error::new(
+                Code::ActionNotSupported,
+                message,
+                "Focus it, and change it with agent_type or agent_key.",
+            ));
+        }
+        if is_typed {
+            self.retype(&node, value.trim()).await?;
+            // A page may take no typing.
+            if self.reread(&node).await?.and_then(|now| position(&now)).is_some_and(|now| is_near(now, start)) {
+                self.slide_by_keys(&node, start, number).await?;
+            }
+        } else if by_arrows {
+            self.slide_by_keys(&node, start, number).await?;
+        } else {
+            self.set_by_request(&node, Request::SetNumber(number)).await?;
+            let is_unmoved = |now: Found| position(&now).is_some_and(|it| is_near(it, start));
+            if !goes_by_text && self.reread(&node).await?.is_some_and(is_unmoved) {
+                self.slide_by_keys(&node, start, number).await?;
+            }
+        }
+        self.read_back(&node, async |now| {
+            let holds_it = position(now).is_some_and(|it| is_near(it, number));
+            Ok(holds_it && (!goes_by_text || self.shows(now, number).await?))
+        })
+        .await
+    }
+
+    async fn shows(&self, node: &Found, number: f64) -> Result<bool> {
+        let text = if node.has_text { self.ask(node, self.source().text(node, 100)).await? } else { None };
+        Ok(text.is_some_and(|text| shows_number(&text.text, number)))
+    }
+
+    /// One press shows how long a step is.
+    async fn slide_by_keys(&self, node: &Found, start: f64, goal: f64) -> Result<()> {
+        self.give_focus(&Target::known(node)).await?;
+        if is_near(start, goal) {
+            return Ok(());
+        }
+        let (up, down) = if node.role == Role::Slider { ("Right ", "Left ") } else { ("Up ", "Down ") };
+        let (arrow, back) = if goal > start { (up, down) } else { (down, up) };
+        let description = format!("set {}", node.label());
+        self.press_named(arrow, description.clone(), Purpose::Main).await?;
+        let position = |node: &Found| position(node).unwrap_or(start);
+        let moved = self.await_reading(node, async |now| Ok(!is_near(position(now), start))).await?;
+        let step = (position(&moved.node) - start).abs();
+        let steps = (goal - start).abs() / step;
+        if moved.is_as_asked && (steps - steps.round()).abs() > 0.01 {
+            self.press_named(back, description, Purpose::Main).await?;
+            let hint =
+                format!("It moves in steps of {} from {}, where it is again.", number_text(step), number_text(start));
+            return Err(Error::invalid(format!("{} cannot be {}", node.label(), number_text(goal)), hint));
+        }
+        let presses = steps.round().min(MAX_ARROW_PRESSES) as usize;
+        if moved.is_as_asked && presses > 1 {
+            self.press_named(&arrow.repeat(presses - 1), description, Purpose::Main).await?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_date_is_not_a_number_and_a_length_is() {
+        for (text, number, shows) in
+            [("1,5 cm", 1.5, true), ("$ -3", -3.0, true), ("3/4/26", 3.0, false), ("", 0.0, false)]
+        {
+            assert_eq!(super::shows_number(text, number), shows, "{text}");
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Nothing that can be acted on is missing, and what matters comes first.
+
+use serde_json::{Value, json};
+
+use crate::support::{
+    Agent, PROGRAM, World,
+    form::{BROWSERS, Form, Kit, open_scene},
+};
+
+fn all_in(element: &Value) -> Vec<Value> {
+    let below = element["children"].as_array().into_iter().flatten().flat_map(all_in);
+    std::iter::once(element.clone()).chain(below).collect()
+}
+
+#[test]
+fn icons_and_words_with_handlers_have_refs_and_roles_are_arias() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "icons", &["--ceiling", "L3"]);
+        let controls = all_in(&agent.ok("snapshot", json!({"root": "main", "interactive": true}))["tree"]);
+        agent.is_refused("click", json!({"target": controls[1]["ref"]}), "nobody_to_ask");
+        for (index, logged) in [(2, "star"), (3, "word")] {
+            agent.click(controls[index]["ref"].as_str().unwrap());
+            form.got("click", logged);
+        }
+        for (target, logged) in [(r#"button "Projects""#, "Projects"), ("search", "Search")] {
+            agent.click(target);
+            form.got("click", logged);
+        }
+        assert_eq!(agent.element("progressbar")["value"], "3");
+        for (target, role) in [
+            ("region > link", "link"),
+            ("document > navigation", "navigation"),
+            (r#"button "Dark""#, "switch"),
+            (r#"generic "General""#, "tabpanel"),
+        ] {
+            assert_eq!(agent.element(target)["role"], role);
+        }
+        agent.set("switch", "true");
+        form.got("dark", true);
+    }
+}
+
+#[test]
+fn matches_that_print_alike_are_told_apart_and_a_ref_outlives_its_object() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Chromium, "icons", &[]);
+    let error = agent.fails("click", json!({"target": "Edit", "timeout_ms": 500}), "AMBIGUOUS_TARGET");
+    assert!(error["message"].as_str().unwrap().contains(r#"after heading "Grace""#), "{error}");
+    agent.click(error["suggestion"].as_str().unwrap().split_once(": ").unwrap().1);
+    form.got("click", "Ada");
+    let tick = agent.element(r#"button "Tick""#)["ref"].clone();
+    agent.click("Redraw");
+    assert_eq!(agent.click(tick.as_str().unwrap())["element"]["ref"], tick);
+    form.got("click", "Milk");
+}
+
+#[test]
+fn a_list_that_is_rebuilt_all_the_time_gets_its_click() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "rebuilt", &[]);
+        for number in [7, 2, 9] {
+            agent.click(&format!(r#"button "Retry {number}""#));
+            form.got("click", number);
+        }
+    }
+}
+
+#[test]
+fn the_answer_has_the_real_window_and_says_when_it_is_another() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let first = Form::scene(&world, &mut agent, Kit::Gtk3, "wizard").window;
+    assert_eq!(Form::scene(&world, &mut agent, Kit::Gtk3, "slow_start").window["title"], "Main");
+    let changes = agent.ok("menu", json!({"path": "Tools > Options"}))["changes"].clone();
+    assert_eq!((&changes["opened"][0]["title"], &changes["other_window"]), (&json!("Options"), &json!(null)));
+    assert_eq!(changes["elements"]["appeared"][0]["name"], "Options");
+    assert_eq!(agent.click("Next")["changes"]["other_window"]["id"], first["id"]);
+}
+
+#[test]
+fn the_list_of_apps_starts_with_what_runs_and_then_the_latest_crash() {
+    let world = World::new();
+    world.ok(&["open", "foot"]);
+    for status in (1..=3).chain([0; 5]) {
+        world.cli(&["open", "--", "sh", "-c", &format!("exit {status}")]);
+    }
+    let listed = world.command(PROGRAM).args(["--output", "text", "apps"]).output().unwrap().stdout;
+    let lines: Vec<String> =
+        String::from_utf8(listed).unwrap().lines().filter(|it| it.starts_with("pid")).map(Into::into).collect();
+    assert!(lines[0].contains("running") && lines[1].contains("status 3"), "{lines:?}");
+}

@@ -1,0 +1,103 @@
+//! Selecting text, literal typing, file dialogs and drags.
+
+use serde_json::json;
+
+use crate::support::{
+    Agent, World,
+    form::{BROWSERS, Form, Kit, open_scene},
+};
+
+#[test]
+fn a_word_is_selected_and_text_put_in_as_it_stands() {
+    for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Chromium, Kit::Firefox] {
+        let (_world, mut agent, mut form) = open_scene(kit, "editor", &[]);
+        let field = if kit.is_page() { "Story" } else { "textbox" };
+        let selected = agent.ok("select_text", json!({"target": field, "text": "two", "occurrence": 2}));
+        assert_eq!((&selected["occurrences"], &selected["delivery"]), (&json!(2), &json!("delivered_verified")));
+        assert_eq!(agent.ok("read", json!({"target": field, "selection": true}))["text"], "two");
+        agent.type_text("2");
+        form.got("text", "😀 one two\nthree 2");
+        agent.ok("select_text", json!({"text": "one", "caret": "after"}));
+        agent.ok("type", json!({"text": "é\n\t(", "literal": true}));
+        form.got("text", "😀 oneé\n\t( two\nthree 2");
+        agent.fails("select_text", json!({"target": field, "text": "four"}), "ELEMENT_NOT_FOUND");
+        if kit.is_page() {
+            agent.ok("select_text", json!({"text": "plain"}));
+            form.got("marked", "plain");
+        }
+    }
+}
+
+fn choose(agent: &mut Agent, opener: &str, paths: &[&String]) {
+    agent.click(opener);
+    agent.ok("choose_file", json!({"paths": paths}));
+}
+
+#[test]
+fn a_file_dialog_is_answered_in_one_call() {
+    for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Qt] {
+        let (world, mut agent, mut form) = open_scene(kit, "dialogs", &["--ceiling", "L4"]);
+        let [note, other] = ["note.txt", "Zoë's other.txt"].map(|name| world.write(&format!("my files/{name}"), "x"));
+        let (new, folder) = (world.path("my files/no"), world.path("my files"));
+        for (opener, paths) in [
+            ("Open", vec![&note]),
+            ("Open", vec![&note, &other]),
+            ("Save", vec![&new]),
+            ("Save", vec![&note]),
+            ("Folder", vec![&folder]),
+        ] {
+            choose(&mut agent, opener, &paths);
+            let mut chosen = form.all("files").pop().unwrap().as_array().unwrap().clone();
+            chosen.sort_by_key(|path| path.to_string().to_lowercase());
+            assert_eq!((json!(chosen), agent.windows().len()), (json!(paths), 1), "{kit:?} {opener}");
+        }
+        agent.click("Open");
+        agent.fails("choose_file", json!({"paths": [world.path("absent")]}), "INVALID_ARGS");
+    }
+}
+
+#[test]
+fn overwriting_a_file_commits() {
+    let (world, mut agent, mut form) = open_scene(Kit::Gtk3, "dialogs", &["--ceiling", "L3"]);
+    agent.click("Save");
+    agent.is_refused("choose_file", json!({"paths": [world.write("old.txt", "x")]}), "nobody_to_ask");
+    assert!(form.all("files").is_empty());
+    agent.ok("choose_file", json!({"paths": [world.path("new.txt")]}));
+    form.got("files", json!([world.path("new.txt")]));
+}
+
+#[test]
+fn a_browser_gets_its_file() {
+    for kit in BROWSERS {
+        let (world, mut agent, mut form) = open_scene(kit, "editor", &[]);
+        choose(&mut agent, "document > button", &[&world.write("cv.txt", "x")]);
+        form.got("files", json!(["cv.txt"]));
+    }
+}
+
+#[test]
+fn equal_drags_in_a_sortable_list_have_equal_results() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Chromium, "sortable", &[]);
+    let plain = std::iter::repeat_n(("A", "D", None, "BCDAE"), 10);
+    let sided =
+        [("A", "D", Some("before"), "BCADE"), ("E", "B", Some("after"), "ABECD"), ("D", "B", Some("before"), "ADBCE")];
+    for (count, (from, to, position, order)) in plain.chain(sided).enumerate() {
+        agent.click("Reset");
+        let item = |name| format!("listitem \"{name}\"");
+        agent.ok("drag", json!({"target": item(from), "to_target": item(to), "position": position}));
+        form.got("order", format!("{count} {order}"));
+    }
+}
+
+#[test]
+fn a_drag_follows_its_path() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::scene(&world, &mut agent, Kit::Gtk3, "drawing");
+    let [x, y, ..] = crate::support::agent::corners(&form.window["bounds"]);
+    let path = [x + 400, y + 150, x + 400, y + 350];
+    agent.ok("drag", json!({"x": x + 100, "y": y + 150, "path": path, "to_x": x + 100, "to_y": y + 350}));
+    let stroke = form.all("stroke");
+    let at = |index: usize, axis: usize| stroke[index][axis].as_f64().unwrap();
+    assert_eq!((at(1, 0) - at(0, 0), at(1, 1) - at(0, 1), at(stroke.len() - 1, 0) - at(1, 0)), (0.0, 200.0, -300.0));
+}

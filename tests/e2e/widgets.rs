@@ -1,0 +1,89 @@
+//! Setting whatever holds a value.
+
+use serde_json::json;
+
+use crate::support::form::{BROWSERS, Kit, open_scene};
+
+#[test]
+fn dates_times_and_masked_fields_in_a_page() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "widgets", &[]);
+        for (target, value) in [("Day", "2027-01-09"), ("At", "18:05"), ("When", "2031-12-24T00:30")] {
+            agent.set(&format!("group \"{target}\""), value);
+            form.got(&target.to_lowercase(), value);
+        }
+        for value in ["2027-02-30", "18:05", "soon"] {
+            agent.fails("set_value", json!({"target": r#"group "Day""#, "value": value}), "INVALID_ARGS");
+        }
+        let phone = agent.ok("set_value", json!({"target": "Phone", "value": "5551234567"}));
+        assert_eq!(phone["element"]["value"], "(555) 123-4567");
+        agent.set(r#"textbox "Find""#, "needle");
+        form.got("find", "needle");
+        form.got("day", "2027-01-09");
+    }
+}
+
+#[test]
+fn widgets_that_a_page_has_made_itself() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "widgets", &[]);
+        agent.set("Level", "35");
+        form.got("slider", 35);
+        let refusal = agent.fails("set_value", json!({"target": "Level", "value": "12"}), "INVALID_ARGS");
+        assert!(refusal["suggestion"].to_string().contains("steps of 5"), "{refusal}");
+        agent.set("Guests", "4");
+        form.got("spinbutton", 4);
+        form.got("slider", 35);
+        agent.ok("perform", json!({"target": "treeitem", "action": "expand"}));
+        form.got("expanded", true);
+        agent.set(r#"radiogroup "Size""#, "Large");
+        form.got("size", "l");
+        agent.set("Pears", "true");
+        form.got("ticked", json!(["Pears", true]));
+        agent.set("Colour", "Blue");
+        form.got("colour", "Blue");
+        agent.set("City", "Berlin");
+        form.got("city", "Berlin");
+        let typed = agent.ok("set_value", json!({"target": "City", "value": "Ber"}));
+        assert_eq!((&typed["delivery"], form.all("city").len()), (&json!("delivered_unverified"), 1));
+    }
+}
+
+#[test]
+fn dates_cells_and_tick_boxes_in_qt() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "hard_values", &[]);
+    for target in ["US", "UK", "Long"] {
+        for date in ["2027-01-09", "2030-11-23"] {
+            agent.set(target, date);
+            form.got(target, format!("{date} 00:00"));
+        }
+    }
+    agent.fails("set_value", json!({"target": "UK", "value": "2050-01-01"}), "ACTION_FAILED");
+    form.got("UK", "2030-11-23 00:00");
+    agent.set("Both", "2027-01-09T18:05");
+    form.got("Both", "2027-01-09 18:05");
+    agent.set("Phone", "5551234567");
+    form.got("phone", "(555) 123-4567");
+    agent.set(r#"textbox "Find""#, "needle");
+    form.got("find", "needle");
+    agent.set(r#"cell "Ada""#, "Ada Lovelace");
+    form.got("cell", "Ada Lovelace");
+    agent.fails("set_value", json!({"target": "Fixed", "value": "x"}), "ACTION_NOT_SUPPORTED");
+    assert!(form.all("activated").is_empty());
+    for on in [true, false] {
+        agent.set("Pears", &on.to_string());
+        form.got("ticked", json!(["Pears", on]));
+    }
+}
+
+#[test]
+fn cells_tick_boxes_and_a_long_combo_box_in_gtk() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "hard_values", &[]);
+    agent.set("Long", "Option 70");
+    form.got("choice", "Option 70");
+    agent.set("Pears", "true");
+    form.got("ticked", json!(["Pears", true]));
+    agent.set("Grace", "Grace Hopper");
+    form.got("cell", "Grace Hopper");
+    agent.fails("set_value", json!({"target": "Apples", "value": "x"}), "ACTION_NOT_SUPPORTED");
+}
