@@ -159,14 +159,14 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// An icon font draws its pictures for these.
-fn is_private_use(c: char) -> bool {
-    matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+/// A list's bullet, or a character for which an icon font draws a picture.
+fn is_icon(c: char) -> bool {
+    matches!(c, '•' | '◦' | '▪' | '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
 }
 
 /// A name with case, mnemonics, icons, extra spaces and a trailing `…` or `:` taken out.
 pub fn loose_name(name: &str) -> String {
-    let without_icons = name.replace(is_private_use, " ");
+    let without_icons = name.replace(is_icon, " ");
     let mut name = if without_icons.trim().is_empty() { name.trim() } else { without_icons.trim() };
     loop {
         let shorter = name.trim_end_matches(['…', ':', '：']).trim_end_matches("...").trim_end();

@@ -69,8 +69,10 @@ impl Driver<'_> {
     /// An editor is no object's child. It shows only by taking the focus, or by asking for an input method.
     async fn opens_editor(&self, cell: &Found) -> Result<bool> {
         self.focus_window(cell.window()).await?;
-        if self.do_first_of(cell, &["edit"]).await?.is_none() {
-            self.click_on(cell, Purpose::Preparation).await?;
+        // Where there is such an action, it only makes the cell the current one, and a click on that opens its editor.
+        let has_action = self.do_first_of(cell, &["edit"]).await?.is_some();
+        self.click_on(cell, Purpose::Preparation).await?;
+        if !has_action {
             self.press_named("F2", format!("edit {}", cell.label()), Purpose::Preparation).await?;
         }
         let (mut watch, usually_by) = (self.watch(), Instant::now() + EDITOR_LAG);

@@ -6,7 +6,7 @@ use aquarium_elements::{
     target::{self, Identity},
 };
 use aquarium_protocols::{
-    Point, Result,
+    Point, Rect, Result,
     keys::{Chord, Key},
     tools::input::{Button, Side},
     window::WindowInfo,
@@ -152,9 +152,10 @@ impl Drag<'_> {
         }
         driver.finish(self.from.window.as_ref()).await?;
         // Near an edge, an app may scroll by itself.
-        let middle = goal.scrollers.last().map(|it| it.viewport).or(goal.ancestors().find_map(|it| it.visible));
-        if let Some(middle) = middle.filter(|area| area.contains(self.at)) {
-            self.move_to(Point::new(self.at.x, middle.centre().y)).await?;
+        let siblings = self.from.named().and_then(|from| Some(from.tree.children(from.parent?).map(|at| from.tree.at(at))));
+        let around = siblings.into_iter().flatten().filter(|it| it.role == goal.role).filter_map(|it| it.visible);
+        if let Some(list) = around.reduce(Rect::union) {
+            self.move_to(Point::new(self.at.x, list.centre().y)).await?;
         }
         let lost = || {
             not_actionable(

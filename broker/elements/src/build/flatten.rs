@@ -46,7 +46,8 @@ fn is_noise(node: &Node, parent: &Node) -> bool {
     let repeats_parent = is_said_by_parent && parent_speaks_for_it && !node.is_text_cut;
     match node.role {
         _ if node.is_clickable && !parent.is_pressable() => false,
-        _ if node.raw_role == RawRole::DateEditor => false,
+        // A page's date or time field.
+        Role::Group if node.raw_role == RawRole::DateEditor || node.is_editable() => false,
         Role::Generic | Role::Group => node.name.is_empty() || parent.name == node.name,
         Role::Separator | Role::ScrollBar => true,
         Role::Image | Role::Label | Role::Text => node.name.is_empty() || repeats_parent,

@@ -50,6 +50,7 @@ pub const PROFILE: Profile = Profile {
     reading: Reading {
         clean_menu_item_name: without_shortcut,
         has_text_runs: true,
+        shifts_selection: true,
         stop_button: Some(("Reload", "Stop loading this page")),
         must_be_woken: true,
         has_bubbles: true,

@@ -241,6 +241,8 @@ pub struct Reading {
     pub has_spreadsheets: bool,
     /// Its offsets into a text count UTF-16 units, and not characters.
     pub counts_utf16: bool,
+    /// It gives a field's selection one place too early for each emoji or other such character before it.
+    pub shifts_selection: bool,
     /// Names, in lower case, that only an element of its file dialog has.
     pub file_dialog_names: &'static [&'static str],
     /// It gives out the text of password fields, and may not mark them.
@@ -290,6 +292,7 @@ impl Reading {
         splits_cells: false,
         has_spreadsheets: false,
         counts_utf16: false,
+        shifts_selection: false,
         file_dialog_names: &[],
         leaks_passwords: false,
         password_action: None,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use aquarium_elements::raw::Flags;
 use serde::Serialize;
 use zbus::zvariant::DynamicType;
 
@@ -19,12 +20,19 @@ impl Object {
         self.call(TEXT, "GetNSelections", &()).await.map(|count: i32| count > 0)
     }
 
+    async fn unshifted(&self, offset: i32) -> Reply<i32> {
+        if offset == 0 || !self.app.profile().reading.shifts_selection || !self.flags().await?.contains(Flags::EDITABLE) {
+            return Ok(offset);
+        }
+        Ok(self.text_between(0..offset).await?.encode_utf16().count() as i32)
+    }
+
     /// Empty, at the caret, if nothing is selected.
     pub async fn selection(&self) -> Reply<Range<i32>> {
         if self.has_selection().await? {
             let (start, end): (i32, i32) = self.call(TEXT, "GetSelection", &0).await?;
             if start != end {
-                return Ok(start.min(end)..start.max(end));
+                return Ok(self.unshifted(start.min(end)).await?..self.unshifted(start.max(end)).await?);
             }
         }
         self.property(TEXT, "CaretOffset").await.map(|caret| caret..caret)
