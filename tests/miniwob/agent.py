@@ -153,6 +153,9 @@ class Agent:
     def look(self) -> Element:
         """The page's tree, less the benchmark's score board: a canvas, and the eight texts after it."""
         page = Element.of(self.call("snapshot", root="document")["tree"])
+        if len(page.children) == 1:
+            # The body, which is an element of its own if the page listens to it.
+            page = page.children[0]
         names = [child.name for child in page.children]
         if "Last reward:" in names:
             board = names.index("Last reward:")

@@ -76,8 +76,8 @@ def radio_and_field(agent: Agent) -> None:
 def styled_dropdown(agent: Agent) -> None:
     """The page hides its real list, and draws one of its own."""
     option, button = agent.match(r'Choose (.+?) from .* labeled "(.+?)"')
-    agent.click(agent.look().named("▾"))
-    agent.click(f"listitem {quoted(option)}")
+    agent.click(first([box for box in agent.look().all("generic") if box.text == "▾"], "dropdown"))
+    agent.click(first([item for item in agent.look().all("listitem") if item.text == option], option))
     agent.click(f"button {quoted(button)}")
 
 
@@ -108,14 +108,14 @@ def use_autocomplete(agent: Agent) -> None:
 @solves("enter-date")
 def enter_date(agent: Agent) -> None:
     (date,) = agent.match(r"(\d+/\d+/\d+)")
-    agent.set('spinbutton "Month"', datetime.strptime(date, "%m/%d/%Y").date().isoformat())
+    agent.set("group", datetime.strptime(date, "%m/%d/%Y").date().isoformat())
     agent.submit()
 
 
 @solves("enter-time")
 def enter_time(agent: Agent) -> None:
     clock, half = agent.match(r"(\d+:\d+) ([AP]M)")
-    agent.set('spinbutton "Hours"', datetime.strptime(clock + half, "%I:%M%p").strftime("%H:%M"))
+    agent.set("group", datetime.strptime(clock + half, "%I:%M%p").strftime("%H:%M"))
     agent.submit()
 
 

@@ -79,7 +79,7 @@ def text_editor(agent: Agent) -> None:
     """The toolbar's buttons have no names. They are the colours, bold, italics and underline, in that order."""
     word, style = agent.match(r"(?:everything|the text (\S+)) the (?:style|color) (\w+)")
     page = agent.look()
-    editor = first(page.all("textbox"), "editor")
+    editor = first(page.all("textbox") + page.all("paragraph"), "editor")
     text = agent.read(editor).strip()
     # The word may also be part of an earlier, longer one.
     whole = re.search(rf"(?<!\S){re.escape(word or text)}(?!\S)", text)

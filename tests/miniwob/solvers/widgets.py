@@ -1,6 +1,6 @@
 """Tabs, sections that fold, menus, trees, sliders and spinners."""
 
-from agent import Agent, Element, NotShown, first, index, quoted, solves
+from agent import Agent, NotShown, first, index, quoted, solves
 
 
 @solves("click-tab")
@@ -55,32 +55,33 @@ def navigate_tree(agent: Agent) -> None:
         agent.click(mark)
 
 
-def handles(page: Element) -> list[Element]:
-    """The sliders' handles, which have neither a role nor a name."""
-    found = [each for each in page.walk() if each.role in ("slider", "generic") and not each.children]
-    first(found, "slider")
-    return found
+def slide(agent: Agent, values: tuple[str, ...]) -> None:
+    """A slider's handle has no role, name or value. Arrow keys move it, and the text after it has the value."""
+    page = agent.look()
+    handles = [each for each in page.all("generic") if not each.children]
+    for handle, value in zip(handles, values, strict=True):
+        if steps := int(value) - int(page.after(handle)[0].name):
+            agent.call("perform", target=handle, action="focus")
+            agent.call("key", keys="Right" if steps > 0 else "Left", count=abs(steps))
 
 
 @solves("use-slider")
 def use_slider(agent: Agent) -> None:
-    agent.set(handles(agent.look())[0], *agent.match(r"Select (-?\d+)"))
+    slide(agent, agent.match(r"Select (-?\d+)"))
     agent.submit()
 
 
 @solves("use-slider-2")
 def use_sliders(agent: Agent) -> None:
-    for handle, value in zip(handles(agent.look()), agent.match(r"\[(\d+),(\d+),(\d+)\]"), strict=True):
-        agent.set(handle, value)
+    slide(agent, agent.match(r"\[(\d+),(\d+),(\d+)\]"))
     agent.submit()
 
 
 @solves("form-sequence")
 def slider_and_checkbox(agent: Agent) -> None:
     value, box = agent.match(r"Select (-?\d+) .* the (\d\w\w) checkbox")
-    page = agent.look()
-    agent.set(handles(page)[0], value)
-    agent.click(page.all("checkbox")[index(box)])
+    slide(agent, (value,))
+    agent.click(agent.look().all("checkbox")[index(box)])
     agent.submit()
 
 
