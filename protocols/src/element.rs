@@ -105,6 +105,8 @@ pub fn describe(role: Role, name: &str, value: Option<&str>, states: &[State]) -
 
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.reference, describe(self.role, &self.name, self.value.as_deref(), &self.states))
+        write!(f, "{} {}", self.reference, describe(self.role, &self.name, self.value.as_deref(), &self.states))?;
+        let looks_inert = self.role.is_static_text() || matches!(self.role, Role::Generic | Role::Group | Role::Image);
+        if looks_inert && !self.actions.is_empty() { f.write_str(" [clickable]") } else { Ok(()) }
     }
 }

@@ -147,6 +147,7 @@ impl Node {
     }
 }
 
+#[derive(Clone)]
 pub struct Tree {
     pub window: WindowInfo,
     pub profile: &'static Profile,
@@ -286,6 +287,13 @@ impl Deref for Found {
 impl Found {
     pub fn window(&self) -> &WindowInfo {
         &self.tree.window
+    }
+
+    /// The same element, with a value that its app has told in another way.
+    pub fn with_value(&self, value: String) -> Self {
+        let mut tree = Tree::clone(&self.tree);
+        tree.nodes[self.index].value = Some(value);
+        Self { tree: Rc::new(tree), index: self.index }
     }
 
     /// Nearest first.

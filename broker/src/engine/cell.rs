@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use aquarium_compositor::Selection;
 use aquarium_elements::{Found, target};
 use aquarium_protocols::{Code, Error, Result, keys::parse_keys, role::Role};
 use tokio::time::Instant;
@@ -106,7 +107,7 @@ impl Driver<'_> {
     }
 
     async fn set_sheet_cell(&self, node: Found, text: &str) -> Result<(Found, Delivered)> {
-        let (node, _) = self.give_focus(&Target::known(&node)).await?;
+        let (node, _) = self.deadline.allowing_for(self.give_focus(&Target::known(&node))).await?;
         let mut typist = self.typist(format!("set {}", node.label()), Purpose::Main);
         typist.type_text(text).await?;
         // Delete also drops what autocompletion has added.
@@ -114,10 +115,25 @@ impl Driver<'_> {
         let received = typist.finish().await;
         let is_formula = text.starts_with('=');
         let has_result = |now: &Found| is_formula && now.value.as_ref().is_some_and(|shown| !shown.is_empty());
+        if is_formula && let Some(blank) = self.reread(&node).await?.filter(|now| !has_result(now)) {
+            return self.read_error_of(blank, received).await;
+        }
         let (now, verified) = self.read_back(&node, async |now| Ok(shows(now, text) || has_result(now))).await?;
         // A cell shows only its formula's result. The same result as before proves nothing.
         let delivered = if is_formula && now.value == node.value { received } else { verified };
         Ok((now, delivered))
+    }
+
+    /// A sheet does not describe a formula's error. It offers that as the primary selection, once the cell is marked.
+    async fn read_error_of(&self, cell: Found, received: Delivered) -> Result<(Found, Delivered)> {
+        self.click_on(&cell, Purpose::Preparation).await?;
+        self.press_named("shift+Down shift+Up", format!("read {}", cell.label()), Purpose::Preparation).await?;
+        let offered = self.engine.read_clipboard(Selection::Primary, None, self.deadline.cutoff()).await?.text;
+        let is_error = |text: &&str| text.starts_with('#') || text.starts_with("Err:");
+        Ok(match offered.as_deref().map(str::trim).filter(is_error) {
+            Some(error) => (cell.with_value(error.into()), Delivered::READ_BACK),
+            None => (cell, received),
+        })
     }
 
     /// A paragraph of a document. Keys would be corrected as they came, and ctrl+a would select far more.

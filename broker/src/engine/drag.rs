@@ -206,6 +206,12 @@ impl Drag<'_> {
             }
             self.move_to(self.at.plus(way)).await?;
         }
+        // In a grid, the way in which the pointer last moved says which side is meant.
+        let inward = self.to.named().zip(self.route.side).and_then(|(node, side)| target::point_towards(node, side, 1));
+        if let Some(inward) = inward.filter(|inward| inward.y == goal.y) {
+            self.driver.finish(self.from.window.as_ref()).await?;
+            self.move_to(inward).await?;
+        }
         for _ in 0..=MAX_CORRECTIONS {
             self.driver.finish(self.from.window.as_ref()).await?;
             self.move_to(goal).await?;

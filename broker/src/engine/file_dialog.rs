@@ -145,7 +145,7 @@ impl Driver<'_> {
         let description = "enter a path";
         let has_field = dialog.field().is_some_and(|field| field.is(State::Focused));
         if let Some(keys) = location_keys.filter(|_| !has_field) {
-            if seen_by(&dialog.window, path.as_ref()).is_dir() {
+            if !path.ends_with('/') && seen_by(&dialog.window, path.as_ref()).is_dir() {
                 // Among the recent files, a dialog takes no folder.
                 self.press_named("alt+Home", description.into(), Purpose::Preparation).await?;
             }

@@ -94,6 +94,10 @@ impl Driver<'_> {
         if is_hit(&node.id) || is_its_double(node, hit) {
             return Ok(Verdict::Element);
         }
+        // A date field answers for its boxes.
+        if node.role.is_control() && super::date::boxed_field(node).is_some_and(|field| is_hit(&field.id)) {
+            return Ok(Verdict::Element);
+        }
         let role = plain_role(hit.role);
         if !node.is_pressable() && node.role.is_control() {
             let is_its_words = node.role.is_checkable() && role.is_static_text() && hit.name.trim() == node.name;

@@ -61,7 +61,9 @@ impl Driver<'_> {
             true => node.parent.is_some(),
             false => node.presence != Presence::InClosedMenu && !is_blank_cell(node),
         };
-        for node in root.self_and_descendants().filter(is_read) {
+        // A cell of a document's table is named after its address, and has its text in paragraphs.
+        let is_an_address = |it: &Found| it.role == Role::Cell && it.profile.reading.has_spreadsheets && it.descendants().next().is_some();
+        for node in root.self_and_descendants().filter(|node| is_read(node) && !is_an_address(node)) {
             let own = self.own_text(&node).await?;
             whole.doubt = whole.doubt.or(own.doubt);
             let is_named_by_text = node.role.is_static_text() || node.role == Role::Cell || node.value.is_none();

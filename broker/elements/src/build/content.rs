@@ -68,7 +68,6 @@ pub fn may_be_clickable(role: Role) -> bool {
     matches!(role, Role::Generic | Role::Group | Role::Heading | Role::Image | Role::Paragraph | Role::Text)
 }
 
-/// A page's body often listens for clicks on behalf of all that is in it.
 fn is_clickable(raw: &RawNode, place: &Place) -> bool {
     let is_large =
         || place.bounds.is_none_or(|bounds| bounds.area() * 2 > place.inner.clip.area() && bounds.height > 200);
@@ -214,6 +213,9 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         parent: None,
         end: 0,
     };
+    if node.is_clickable && node.actions.is_empty() {
+        node.actions.push("focus".into());
+    }
     if let Some(text) = &raw.text
         && is_named_by_text(raw, place)
     {
@@ -231,6 +233,15 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     let mut branch = Branch { node: node(raw, place), children, scrollers: Vec::new(), maximum: raw.maximum };
     if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
         branch.node.name = inner_text(&branch);
+    }
+    // A holder of many controls listens on their behalf.
+    let most = if place.ancestry.parent == RawRole::DocumentWeb { 0 } else { 4 };
+    if branch.node.is_clickable && branch.descendants().filter(|it| it.node.is_interactive()).nth(most).is_some() {
+        branch.node.is_clickable = false;
+        branch.node.actions.clear();
+    }
+    if raw.role == RawRole::Filler && profile.reading.has_made_up_combos {
+        make_combo(&mut branch);
     }
     let has_only_words =
         || branch.children.iter().all(|child| child.node.role == Role::Text && !child.node.is_clickable);
@@ -261,6 +272,20 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     }
     branch.scrollers = scrollers_in(&branch, place);
     branch
+}
+
+fn make_combo(holder: &mut Branch) {
+    let is_arrow = |it: &Branch| it.node.raw_role == RawRole::ToggleButton && it.node.name.is_empty();
+    let (entry, arrow) = match &holder.children[..] {
+        [arrow] if is_arrow(arrow) && arrow.node.bounds == holder.node.bounds => (None, arrow),
+        [entry, arrow] if is_arrow(arrow) && entry.node.role == Role::Textbox => (Some(entry), arrow),
+        _ => return,
+    };
+    let node = &mut holder.node;
+    (node.role, node.broad_role) = (Role::Combobox, Role::Button);
+    node.value = entry.and_then(|entry| entry.node.value.clone());
+    node.states.extend(arrow.node.states.iter().filter(|state| matches!(state, State::Disabled | State::Focused)));
+    node.states.extend(arrow.node.is_on().then_some(State::Expanded));
 }
 
 /// Takes a combo box's value from the part of it that shows the choice, and leaves that part out.

@@ -23,9 +23,20 @@ fn label_of(field: &Node, near: &[Node]) -> Option<String> {
         near.iter().filter(may_be_beside).filter_map(|node| Some((distance(node.visible?, field.visible?)?, node)));
     // Another control in between has the label for itself.
     let (distance, label) = placed.min_by_key(|(distance, _)| *distance)?;
-    let is_label = label.role == Role::Label || (distance < i32::MAX || label.name.ends_with(':'));
+    // Words between two fields belong to the nearer one.
+    let (area, below) = (label.visible?, field.visible?.y);
+    let is_nearer_above = |other: Rect| other.x.abs_diff(area.x) <= 12 && (0..below - area.bottom()).contains(&(area.y - other.bottom()));
+    let is_anothers = near.iter().filter(|it| is_field(it.role)).filter_map(|it| it.visible).any(is_nearer_above);
+    let is_label = distance < i32::MAX || (label.role != Role::Heading && !is_anothers);
     let is_short = label.name.split_whitespace().count() <= MAX_WORDS && label.name.contains(char::is_alphabetic);
     (label.role.is_static_text() && is_label && is_short).then(|| label.name.clone())
+}
+
+/// The name of what holds a field and nothing else: a group, or the words before it.
+fn name_of_holder(index: usize, nodes: &[Node]) -> Option<String> {
+    let holder = &nodes[nodes[index].parent.filter(|parent| parent + 1 == index)?];
+    let is_label = holder.role == Role::Group || (holder.role.is_static_text() && holder.name.ends_with(':'));
+    (is_label && holder.end == nodes[index].end).then(|| holder.name.clone())
 }
 
 pub(super) fn name_fields(nodes: &mut [Node]) {
@@ -38,7 +49,7 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
         if is_field(field.role)
             && (field.name.is_empty() || has_only_value)
             && !is_part
-            && let Some(name) = label_of(field, &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)])
+            && let Some(name) = name_of_holder(index, nodes).or_else(|| label_of(field, &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)]))
         {
             nodes[index].name = name;
         }

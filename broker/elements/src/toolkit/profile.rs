@@ -239,6 +239,9 @@ pub struct Reading {
     pub splits_cells: bool,
     /// It makes a new object for a cell each time that it is asked, and names the cell after its address.
     pub has_spreadsheets: bool,
+    /// A drop-down is described as a box that holds a nameless toggle button, and perhaps a field before it. Only its
+    /// open list says what is chosen.
+    pub has_made_up_combos: bool,
     /// Its offsets into a text count UTF-16 units, and not characters.
     pub counts_utf16: bool,
     /// It gives a field's selection one place too early for each emoji or other such character before it.
@@ -291,6 +294,7 @@ impl Reading {
         reverses_grids: false,
         splits_cells: false,
         has_spreadsheets: false,
+        has_made_up_combos: false,
         counts_utf16: false,
         shifts_selection: false,
         file_dialog_names: &[],
