@@ -49,11 +49,6 @@ def editor():
     text = view.get_buffer()
     text.set_text("😀 one two\nthree two")
     text.connect("changed", lambda _: log("text", text.props.text))
-    text.connect("mark-set", lambda *_: text.props.has_selection and log("selection", selected()))
-
-    def selected():
-        return text.get_text(*text.get_selection_bounds(), False)
-
     return view
 
 

@@ -112,7 +112,6 @@ def hard_values():
 
 def editor():
     text = Widgets.QPlainTextEdit("😀 one two\nthree two", accessibleName="Story")
-    text.selectionChanged.connect(lambda: log("selection", text.textCursor().selectedText()))
     text.textChanged.connect(lambda: log("text", text.toPlainText()))
     return text
 

@@ -57,6 +57,7 @@ fn matches_that_print_alike_are_told_apart_and_a_ref_outlives_its_object() {
 fn a_list_that_is_rebuilt_all_the_time_gets_its_click() {
     for kit in BROWSERS {
         let (_world, mut agent, mut form) = open_scene(kit, "rebuilt", &[]);
+        agent.ok("wait", json!({"target": "listitem[10]", "timeout_ms": 30_000}));
         for number in [7, 2, 9] {
             agent.click(&format!(r#"button "Retry {number}""#));
             form.got("click", number);

@@ -23,7 +23,8 @@ fn a_word_is_selected_and_text_put_in_as_it_stands() {
         agent.fails("select_text", json!({"target": field, "text": "four"}), "ELEMENT_NOT_FOUND");
         if kit.is_page() {
             agent.ok("select_text", json!({"text": "plain"}));
-            form.got("marked", "plain");
+            agent.key("ctrl+c");
+            assert_eq!(agent.ok("clipboard", json!({}))["text"], "plain");
         }
     }
 }

@@ -23,6 +23,7 @@ mod host;
 mod launching;
 mod layers;
 mod mcp;
+mod office;
 mod partial_looks;
 mod random;
 mod released;

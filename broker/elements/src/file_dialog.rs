@@ -31,7 +31,7 @@ impl FileDialog {
             Some(tree) => {
                 let is_marked = |node: Found| {
                     node.raw_role == RawRole::FileChooser
-                        || node.profile.reading.file_dialog_names.contains(&loose_name(&node.raw_name).as_str())
+                        || node.profile.reading.file_dialog_names.contains(&loose_name(&node.name).as_str())
                 };
                 let lists_files = tree.all().any(|it| matches!(it.role, Role::Table | Role::Tree | Role::List));
                 tree.all().any(is_marked) || (is_titled_so && window.parent.is_some() && lists_files)

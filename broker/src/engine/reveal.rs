@@ -57,7 +57,9 @@ impl Driver<'_> {
         if node.is_spreadsheet_cell() {
             // A sheet's scroll bars reach only a little beyond the cells that are in use.
             self.request(node, &self.scrolling_to(node), Request::Focus).await?;
-            self.settle(Some(node.window())).await;
+            // That moves the cursor, and a key makes the view follow it.
+            self.focus_window(node.window()).await?;
+            self.press_named("Down Up", format!("scroll to {}", node.label()), Purpose::Preparation).await?;
             now = self.refind(&Identity::of(node)).await?;
         }
         for scroller in node.scrollers.iter().rev() {

@@ -2,7 +2,7 @@
 
 use aquarium_elements::{Found, Gap};
 use aquarium_protocols::{
-    Code, Error, Result,
+    Code, Error, Rect, Result,
     cells::{CellRange, column_letters},
     limits::MAX_READ_CELLS,
     role::Role,
@@ -32,13 +32,13 @@ fn check_within(table: &Found, range: &CellRange, (rows, columns): (i32, i32)) -
     Err(Error::invalid(message, "Give a range within that. Rows count from 1, after the headers."))
 }
 
-/// The table that an element is, or is in, or else the only one in it.
+/// The table that an element is, or is in, or else the one in it that is much the largest.
 fn table_of(node: &Found) -> Result<Found> {
     let is_table = |it: &Found| it.is_table || matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree);
     let mut inside: Vec<Found> = node.descendants().filter(is_table).collect();
-    if inside.iter().any(|it| it.is_table) {
-        inside.retain(|it| it.is_table);
-    }
+    let size = |it: &Found| it.visible.map_or(0, Rect::area);
+    let largest = inside.iter().map(size).max().unwrap_or(0);
+    inside.retain(|it| size(it) * 2 >= largest);
     match (node.self_and_ancestors().find(is_table), &inside[..]) {
         (Some(table), _) => Ok(table),
         (None, [only]) => Ok(only.clone()),

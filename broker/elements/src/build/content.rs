@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Gap, Node, Presence, Scroller,
+    dates::Format,
     raw::{Flags, Interfaces, RawNode, RawRole},
     toolkit::{ChoiceLookup, Profile},
 };
@@ -153,6 +154,11 @@ pub fn needed(raw: &RawNode, place: &Place) -> Content {
     }
 }
 
+/// A spin button that holds a date gives 0 as its number.
+pub fn may_be_date(raw: &RawNode, place: &Place) -> bool {
+    place.role == Role::SpinButton && raw.number == Some(0.0) && raw.interfaces.contains(Interfaces::TEXT)
+}
+
 fn is_scroll_bar_part(place: &Place) -> bool {
     place.role == Role::ScrollBar || place.ancestry.parent == RawRole::ScrollBar
 }
@@ -161,7 +167,10 @@ fn value(raw: &RawNode, place: &Place) -> Option<String> {
     match place.role {
         _ if raw.is_secret => None,
         Role::Textbox | Role::Terminal | Role::Cell => raw.text.as_ref().map(|text| text.text.clone()),
-        Role::Slider | Role::SpinButton | Role::ProgressBar => raw.number.map(number_text),
+        Role::Slider | Role::SpinButton | Role::ProgressBar => {
+            let date = raw.text.iter().map(|it| &it.text).find(|text| !Format::of(text).is_empty());
+            date.cloned().or(raw.number.map(number_text))
+        }
         Role::Combobox => {
             let choice =
                 raw.choice.as_ref().map(|choice| clean_name(choice, place.profile)).filter(|it| !it.is_empty());

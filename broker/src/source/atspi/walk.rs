@@ -318,7 +318,12 @@ impl Walk {
                 let unread = Text { text: String::new(), is_cut: true };
                 node.text = optional(object.text(MAX_VALUE_CHARS).await).unwrap_or(Some(unread));
             }
-            Content::Number => node.number = object.value("CurrentValue").await.ok(),
+            Content::Number => {
+                node.number = object.value("CurrentValue").await.ok();
+                if content::may_be_date(node, place) {
+                    node.text = object.text(MAX_VALUE_CHARS).await.ok();
+                }
+            }
             Content::Maximum => node.maximum = object.value("MaximumValue").await.ok(),
             Content::Choice => node.choice = choice(object, node.interfaces, &profile.reading).await,
         }
