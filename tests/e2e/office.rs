@@ -39,7 +39,8 @@ fn a_csv_is_sorted_given_a_far_formula_and_saved_as_xlsx_in_calc() {
     choose(&mut agent, &world.path("home/people.xlsx"));
     agent.click(r#"button "Use Excel 2007–365 Format""#);
     agent.ok("wait", json!({"window": "people.xlsx", "timeout_ms": 20_000}));
-    let sheet = python(&world, "import zipfile; print(zipfile.ZipFile('people.xlsx').read('xl/worksheets/sheet1.xml'))");
+    let sheet =
+        python(&world, "import zipfile; print(zipfile.ZipFile('people.xlsx').read('xl/worksheets/sheet1.xml'))");
     assert!(sheet.contains("B400*2</f><v>798</v>"));
 }
 
@@ -72,11 +73,14 @@ fn row_250_is_edited_in_sqlitebrowser() {
     let world = World::new();
     let database = "import sqlite3; db = sqlite3.connect('people.db', isolation_level=None)";
     let rows = "db.executemany('insert into people values (?, ?)', [(f'p{n}', f'c{n}') for n in range(1, 1001)])";
-    python(&world, &format!("{database}; db.executescript('create table people(name, city); begin'); {rows}; db.commit()"));
+    python(
+        &world,
+        &format!("{database}; db.executescript('create table people(name, city); begin'); {rows}; db.commit()"),
+    );
     let mut agent = Agent::start(&world, &["--offline"]);
     agent.open(&["sqlitebrowser", &world.path("home/people.db")]);
     agent.click(r#"tab "Browse Data""#);
-    assert_eq!(agent.ok("read", json!({"range": "250"}))["text"], "row\tname\tcity\n250\tp250\tc250");
+    assert_eq!(agent.ok("read", json!({"range": "250"}))["text"], "row\t_rowid_\tname\tcity\n250\t250\tp250\tc250");
     agent.set(r#"cell "c250""#, "Tromsø");
     menu(&mut agent, "File > Write Changes");
     let changed = "print(db.execute('select * from people where city not glob \"c*\"').fetchall())";
@@ -86,7 +90,8 @@ fn row_250_is_edited_in_sqlitebrowser() {
 #[test]
 fn an_entry_with_an_expiry_date_in_keepassxc() {
     let world = World::new();
-    let shell = |line: &str| String::from_utf8(world.command("sh").args(["-c", line]).output().unwrap().stdout).unwrap();
+    let shell =
+        |line: &str| String::from_utf8(world.command("sh").args(["-c", line]).output().unwrap().stdout).unwrap();
     shell("printf 'pw\\npw\\n' | keepassxc-cli db-create -q -p -t 100 safe.kdbx");
     let mut agent = Agent::start(&world, &["--offline"]);
     agent.open(&["keepassxc", &world.path("home/safe.kdbx")]);

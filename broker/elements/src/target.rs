@@ -200,8 +200,7 @@ pub fn has_tick_box(cell: &Found) -> bool {
 pub fn point_towards(node: &Found, side: Side, eighths: i32) -> Option<Point> {
     let area = node.visible?;
     let siblings = node.parent.into_iter().flat_map(|parent| node.tree.children(parent)).map(|at| &node.tree.nodes[at]);
-    let mut alike =
-        siblings.filter(|it| it.role == node.role && it.id != node.id).filter_map(|it| it.visible);
+    let mut alike = siblings.filter(|it| it.role == node.role && it.id != node.id).filter_map(|it| it.visible);
     let is_in_a_line = node.role != Role::Cell && alike.any(|it| (area.y..area.bottom()).contains(&it.centre().y));
     let eighths = if side == Side::Before { -eighths } else { eighths };
     Some(area.centre().plus(match is_in_a_line {

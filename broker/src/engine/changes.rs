@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use aquarium_compositor::DamageMark;
-use aquarium_elements::{Gap, Reach, Tree, diff::Diff};
+use aquarium_elements::{Found, Gap, Reach, Tree, diff::Diff};
 use aquarium_protocols::{
     Result,
     answer::{Changes, Coverage},
@@ -56,11 +56,10 @@ impl Driver<'_> {
             return Ok(true);
         }
         let Some(own) = own else { return Ok(false) };
-        let is_dialog = |it: aquarium_elements::Found| {
-            matches!(it.role, Role::Dialog | Role::Alert)
-                || it.is_editable() && it.is(State::Focused) && !it.is_multi_line() && it.role == Role::Textbox
-                || it.popup.is_some()
-        };
+        // A find bar, or a field for a new name, stands in for a dialog.
+        let is_prompt = |it: &Found| it.role == Role::Textbox && it.is(State::Focused) && !it.is_multi_line();
+        let is_dialog =
+            |it: Found| matches!(it.role, Role::Dialog | Role::Alert) || it.popup.is_some() || is_prompt(&it);
         Ok(self.tree(own, Reach::InView).await?.is_some_and(|tree| tree.all().skip(1).any(is_dialog)))
     }
 

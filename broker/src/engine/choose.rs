@@ -50,7 +50,16 @@ impl Driver<'_> {
         let (typed, verified) = self.set_text(entry, name).await?;
         if combo.profile.acting.combos_need_enter && combo.window().parent.is_none() {
             self.press_named("Enter", format!("set {}", combo.label()), Purpose::Main).await?;
-            return self.read_back(&typed, async |now| Ok(self.own_text(now).await?.text.strip_prefix(name).is_some_and(|unit| unit.is_empty() || unit.starts_with(' ')))).await;
+            return self
+                .read_back(&typed, async |now| {
+                    Ok(self
+                        .own_text(now)
+                        .await?
+                        .text
+                        .strip_prefix(name)
+                        .is_some_and(|unit| unit.is_empty() || unit.starts_with(' ')))
+                })
+                .await;
         }
         if !combo.is_in_page() || name.is_empty() {
             return Ok((typed, verified));
@@ -128,7 +137,11 @@ impl Driver<'_> {
             let is_mute =
                 |it: &Found| it.value.as_deref().is_none_or(str::is_empty) && it.descendants().next().is_none();
             if let Some(now) = self.reread(&holder).await?.filter(|now| is_mute(&holder) && is_mute(now)) {
-                return if now.profile.reading.has_made_up_combos { self.read_from_list(now, wanted).await } else { Ok((now, received)) };
+                return if now.profile.reading.has_made_up_combos {
+                    self.read_from_list(now, wanted).await
+                } else {
+                    Ok((now, received))
+                };
             }
         }
         self.read_back(&holder, async |now| Ok(shows_it(now))).await
@@ -140,9 +153,12 @@ impl Driver<'_> {
         let chosen = self.options_of(&combo).await?.into_iter().find(|option| option.is(State::Selected));
         self.keeping_target(self.close_list(&combo)).await?;
         match chosen.map(|option| option.name.clone()) {
-            Some(shown) if loose_name(&shown) == loose_name(name) => Ok((combo.with_value(shown), Delivered::READ_BACK)),
+            Some(shown) if loose_name(&shown) == loose_name(name) => {
+                Ok((combo.with_value(shown), Delivered::READ_BACK))
+            }
             Some(shown) => {
-                let message = format!("the app did not take that: {} is now {}", combo.label(), quote_short(&shown, 60));
+                let message =
+                    format!("the app did not take that: {} is now {}", combo.label(), quote_short(&shown, 60));
                 Err(Error::new(Code::ActionFailed, message, "Look at the window."))
             }
             None => Ok((combo, Delivered::RECEIVED)),

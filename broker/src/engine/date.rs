@@ -60,7 +60,7 @@ impl Driver<'_> {
         for ((node, part), range) in boxes.iter().zip(parts).zip(ranges) {
             let Some(number) = moment.number(part, has_halves) else { continue };
             if let Some((low, high)) = range.filter(|(low, high)| !(*low..=*high).contains(&number.into())) {
-                let hint = format!("Its {part:?} goes from {low} to {high}.").to_lowercase().replacen('i', "I", 1);
+                let hint = format!("Its {} goes from {low} to {high}.", format!("{part:?}").to_lowercase());
                 return Err(Error::invalid(format!("{value} is out of range for {}", field.label()), hint));
             }
             wanted.push((node, part, number));

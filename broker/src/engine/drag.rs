@@ -152,7 +152,8 @@ impl Drag<'_> {
         }
         driver.finish(self.from.window.as_ref()).await?;
         // Near an edge, an app may scroll by itself.
-        let siblings = self.from.named().and_then(|from| Some(from.tree.children(from.parent?).map(|at| from.tree.at(at))));
+        let siblings =
+            self.from.named().and_then(|from| Some(from.tree.children(from.parent?).map(|at| from.tree.at(at))));
         let around = siblings.into_iter().flatten().filter(|it| it.role == goal.role).filter_map(|it| it.visible);
         if let Some(list) = around.reduce(Rect::union) {
             self.move_to(Point::new(self.at.x, list.centre().y)).await?;

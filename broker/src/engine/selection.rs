@@ -167,7 +167,8 @@ impl Driver<'_> {
             self.request(field, &piece, Request::Insert(text.clone())).await?;
             self.settle(Some(&window)).await;
             // A document may have made several paragraphs of it.
-            let wanted = if field.role == Role::Paragraph { text.lines().next().unwrap_or_default().trim() } else { &text };
+            let wanted =
+                if field.role == Role::Paragraph { text.lines().next().unwrap_or_default().trim() } else { &text };
             let has_it = async |now: &Found| Ok(self.own_text(now).await?.text.contains(wanted));
             let (now, _) = self.read_back(field, has_it).await?;
             return Ok(Delivered::read_back_if(wanted == text && self.own_text(&now).await?.text != before));

@@ -62,7 +62,9 @@ impl Driver<'_> {
             false => node.presence != Presence::InClosedMenu && !is_blank_cell(node),
         };
         // A cell of a document's table is named after its address, and has its text in paragraphs.
-        let is_an_address = |it: &Found| it.role == Role::Cell && it.profile.reading.has_spreadsheets && it.descendants().next().is_some();
+        let is_an_address = |it: &Found| {
+            it.role == Role::Cell && it.profile.reading.has_spreadsheets && it.descendants().next().is_some()
+        };
         for node in root.self_and_descendants().filter(|node| is_read(node) && !is_an_address(node)) {
             let own = self.own_text(&node).await?;
             whole.doubt = whole.doubt.or(own.doubt);

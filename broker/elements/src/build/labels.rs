@@ -25,7 +25,8 @@ fn label_of(field: &Node, near: &[Node]) -> Option<String> {
     let (distance, label) = placed.min_by_key(|(distance, _)| *distance)?;
     // Words between two fields belong to the nearer one.
     let (area, below) = (label.visible?, field.visible?.y);
-    let is_nearer_above = |other: Rect| other.x.abs_diff(area.x) <= 12 && (0..below - area.bottom()).contains(&(area.y - other.bottom()));
+    let is_nearer_above =
+        |other: Rect| other.x.abs_diff(area.x) <= 12 && (0..below - area.bottom()).contains(&(area.y - other.bottom()));
     let is_anothers = near.iter().filter(|it| is_field(it.role)).filter_map(|it| it.visible).any(is_nearer_above);
     let is_label = distance < i32::MAX || (label.role != Role::Heading && !is_anothers);
     let is_short = label.name.split_whitespace().count() <= MAX_WORDS && label.name.contains(char::is_alphabetic);
@@ -49,7 +50,8 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
         if is_field(field.role)
             && (field.name.is_empty() || has_only_value)
             && !is_part
-            && let Some(name) = name_of_holder(index, nodes).or_else(|| label_of(field, &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)]))
+            && let Some(name) = name_of_holder(index, nodes)
+                .or_else(|| label_of(field, &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)]))
         {
             nodes[index].name = name;
         }

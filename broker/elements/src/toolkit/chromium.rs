@@ -25,7 +25,12 @@ pub const PROFILE: Profile = Profile {
         // An Electron app chooses Wayland by the variable above, where its version can.
         marker: Some((
             "chrome_100_percent.pak",
-            &["--force-renderer-accessibility", "--enable-wayland-ime", "--disable-smooth-scrolling", "--allow-pre-commit-input"],
+            &[
+                "--force-renderer-accessibility",
+                "--enable-wayland-ime",
+                "--disable-smooth-scrolling",
+                "--allow-pre-commit-input",
+            ],
         )),
         devtools: Some(DevTools {
             title: "Chromium",

@@ -44,5 +44,11 @@ pub const PROFILE: Profile = Profile {
         reports_default_button: false,
         ..Reading::DEFAULT
     },
-    acting: Acting { cuts_characters: true, location_keys: None, slides_by_keys: true, wheel_changes_values: false, ..Acting::DEFAULT },
+    acting: Acting {
+        cuts_characters: true,
+        location_keys: None,
+        slides_by_keys: true,
+        wheel_changes_values: false,
+        ..Acting::DEFAULT
+    },
 };

@@ -18,6 +18,12 @@ pub const PROFILE: Profile = Profile {
         has_undrawn_menu_bar: true,
         ..Placement::DEFAULT
     },
-    reading: Reading { has_stable_roles: true, reverses_grids: true, has_spreadsheets: true, has_made_up_combos: true, ..Reading::DEFAULT },
+    reading: Reading {
+        has_stable_roles: true,
+        reverses_grids: true,
+        has_spreadsheets: true,
+        has_made_up_combos: true,
+        ..Reading::DEFAULT
+    },
     acting: Acting { combos_need_enter: true, ..Acting::DEFAULT },
 };

@@ -21,7 +21,8 @@ impl Object {
     }
 
     async fn unshifted(&self, offset: i32) -> Reply<i32> {
-        if offset == 0 || !self.app.profile().reading.shifts_selection || !self.flags().await?.contains(Flags::EDITABLE) {
+        if offset == 0 || !self.app.profile().reading.shifts_selection || !self.flags().await?.contains(Flags::EDITABLE)
+        {
             return Ok(offset);
         }
         Ok(self.text_between(0..offset).await?.encode_utf16().count() as i32)

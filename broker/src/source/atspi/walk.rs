@@ -161,7 +161,9 @@ impl Walk {
             let is_holder = matches!(place.role, Role::Cell | Role::List | Role::ListItem | Role::Row | Role::Table);
             match children {
                 // A browser lists no children, and no error, for a holder that the page has just dropped.
-                Ok(children) if children.objects.is_empty() && place.ancestry.in_page && is_holder => _ = object.flags().await?,
+                Ok(children) if children.objects.is_empty() && place.ancestry.in_page && is_holder => {
+                    _ = object.flags().await?
+                }
                 Ok(children) => self.visit_children(container, children, &mut node).await?,
                 Err(fault) => {
                     tracing::debug!("the children of {} are unknown: {fault}", object.id);
