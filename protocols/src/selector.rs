@@ -256,6 +256,8 @@ mod tests {
             prop::option::of(1..99usize),
         )
             .prop_filter("a step names something", |(role, name, _)| role.is_some() || name.is_some())
+            // Alone, such a role's word is read as a name, and stands for the role if nothing has that name.
+            .prop_filter("it parses", |(role, name, _)| name.is_some() || !role.is_some_and(Role::yields_to_names))
             .prop_map(|(role, name, index)| Step { role, name, index })
     }
 

@@ -35,7 +35,9 @@ def padded():
     Gtk.StyleContext.add_provider_for_display(Gdk.Display.get_default(), style, 800)
     buttons = [button(label) for label in ["First", "Second", "Third"]]
     ticks = [logging(Gtk.CheckButton(label=it), "click", "toggled", Gtk.CheckButton.get_label) for it in ["One", "Two"]]
-    fields = [logging(Gtk.Entry(placeholder_text=it), it.lower(), "changed", Gtk.Entry.get_text) for it in ["Top", "End"]]
+    fields = [
+        logging(Gtk.Entry(placeholder_text=it), it.lower(), "changed", Gtk.Entry.get_text) for it in ["Top", "End"]
+    ]
     return column(column(*buttons, *ticks, *fields, css_classes=["padded"], vexpand=True), css_classes=["padded"])
 
 
@@ -62,14 +64,20 @@ def rows():
     group = Adw.PreferencesGroup()
     colour = Adw.ComboRow(title="Colour", model=Gtk.StringList.new(COLOURS))
     group.add(logging(colour, "colour", "notify::selected", lambda it: COLOURS[it.get_selected()]))
-    group.add(logging(Adw.SwitchRow(title="Dark _mode", use_underline=True), "dark", "notify::active", Adw.SwitchRow.get_active))
+    group.add(
+        logging(
+            Adw.SwitchRow(title="Dark _mode", use_underline=True), "dark", "notify::active", Adw.SwitchRow.get_active
+        )
+    )
     group.add(logging(Adw.EntryRow(title="Nickname"), "nickname", "changed", Adw.EntryRow.get_text))
     size = Gtk.DropDown.new_from_strings(["Small", "Medium", "Large"])
     logging(size, "size", "notify::selected", lambda it: it.get_selected_item().get_string())
     more = Gtk.MenuButton(label="More", popover=Gtk.Popover(child=column(button("Inside"), button("Last"))))
     hidden = Gtk.Entry(visibility=False, text="hunter2", placeholder_text="Code")
     shown = Gtk.Entry(text="plain words", placeholder_text="Note")
-    return column(group, Gtk.Label(label="Size", xalign=0), size, more, shown, hidden, margin_start=20, margin_end=20, spacing=8)
+    return column(
+        group, Gtk.Label(label="Size", xalign=0), size, more, shown, hidden, margin_start=20, margin_end=20, spacing=8
+    )
 
 
 Adw.init()

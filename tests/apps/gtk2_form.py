@@ -91,7 +91,11 @@ for option in COLOURS:
 call("gtk_combo_box_set_active", colour, 0)
 on(colour, "changed", lambda: log("colour", COLOURS[call("gtk_combo_box_get_active", colour, returns=ctypes.c_int)]))
 subscribe = call("gtk_check_button_new_with_label", "Subscribe")
-on(subscribe, "toggled", lambda: log("subscribe", call("gtk_toggle_button_get_active", subscribe, returns=ctypes.c_bool)))
+on(
+    subscribe,
+    "toggled",
+    lambda: log("subscribe", call("gtk_toggle_button_get_active", subscribe, returns=ctypes.c_bool)),
+)
 options, locked = button("Options"), button("Locked")
 press_handler = ctypes.CFUNCTYPE(ctypes.c_int, Pointer, Pointer)(show_context_menu)
 call("g_signal_connect_data", options, "button-press-event", press_handler, None, None, 0)

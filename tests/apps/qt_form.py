@@ -46,10 +46,14 @@ colour.addItems(COLOURS)
 colour.textActivated.connect(lambda text: log("colour", text))
 fields = Widgets.QFormLayout()
 fields.addRow("Name", Widgets.QLineEdit(textEdited=lambda text: log("name", text)))
-password = Widgets.QLineEdit(echoMode=Widgets.QLineEdit.EchoMode.Password, textEdited=lambda text: log("password", text))
+password = Widgets.QLineEdit(
+    echoMode=Widgets.QLineEdit.EchoMode.Password, textEdited=lambda text: log("password", text)
+)
 fields.addRow("Password", password)
 fields.addRow("Notes", notes)
-fields.addRow("Volume", Widgets.QSlider(Qt.Orientation.Horizontal, maximum=100, valueChanged=lambda value: log("volume", value)))
+fields.addRow(
+    "Volume", Widgets.QSlider(Qt.Orientation.Horizontal, maximum=100, valueChanged=lambda value: log("volume", value))
+)
 fields.addRow("Colour", colour)
 
 subscribe = Widgets.QCheckBox("Subscribe", toggled=lambda on: log("subscribe", on))

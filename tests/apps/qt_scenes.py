@@ -1,10 +1,13 @@
-"""Small Qt 5 windows, each with one trap for a tool that drives it. The argument names the scene."""
+"""Small Qt windows, each with one trap for a tool. The argument names the scene, and a last "6" picks Qt 6."""
 
 import sys
+from importlib import import_module
 
 from form_log import log, numbers
-from PyQt5 import QtWidgets as Widgets
-from PyQt5.QtCore import QDate, QDateTime, Qt, QTime
+
+binding = "PyQt6" if sys.argv[-1] == "6" else "PyQt5"
+Widgets, Core = import_module(f"{binding}.QtWidgets"), import_module(f"{binding}.QtCore")
+QDate, QDateTime, Qt, QTime = Core.QDate, Core.QDateTime, Core.Qt, Core.QTime
 
 
 def button(label, handler=None):
@@ -95,13 +98,13 @@ def hard_values():
     table = Widgets.QTableWidget(1, 2)
     for place, text in enumerate(["Ada", "Fixed"]):
         table.setItem(0, place, Widgets.QTableWidgetItem(text))
-    table.item(0, 1).setFlags(Qt.ItemIsEnabled | Qt.ItemIsSelectable)
+    table.item(0, 1).setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
     table.itemChanged.connect(lambda it: log("cell", it.text()))
     table.itemActivated.connect(lambda it: log("activated", it.text()))
     tree = Widgets.QTreeWidget(headerHidden=True)
     for name in ["Apples", "Pears"]:
-        Widgets.QTreeWidgetItem(tree, [name]).setCheckState(0, Qt.Unchecked)
-    tree.itemChanged.connect(lambda it: log("ticked", [it.text(0), it.checkState(0) == Qt.Checked]))
+        Widgets.QTreeWidgetItem(tree, [name]).setCheckState(0, Qt.CheckState.Unchecked)
+    tree.itemChanged.connect(lambda it: log("ticked", [it.text(0), it.checkState(0) == Qt.CheckState.Checked]))
     search = Widgets.QWidget()
     line = Widgets.QHBoxLayout(search)
     line.addWidget(Widgets.QLabel("Find:"))

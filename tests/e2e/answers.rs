@@ -54,18 +54,6 @@ fn matches_that_print_alike_are_told_apart_and_a_ref_outlives_its_object() {
 }
 
 #[test]
-fn a_list_that_is_rebuilt_all_the_time_gets_its_click() {
-    for kit in BROWSERS {
-        let (_world, mut agent, mut form) = open_scene(kit, "rebuilt", &[]);
-        agent.ok("wait", json!({"target": "listitem[10]", "timeout_ms": 30_000}));
-        for number in [7, 2, 9] {
-            agent.click(&format!(r#"button "Retry {number}""#));
-            form.got("click", number);
-        }
-    }
-}
-
-#[test]
 fn the_answer_has_the_real_window_and_says_when_it_is_another() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

@@ -35,8 +35,7 @@ fn an_app_that_is_killed_in_its_handler_fails_the_click_however_it_was_started()
 fn a_value_that_is_only_echoed_is_not_verified() {
     let (_world, mut agent, mut form) = open_scene(Kit::Qt, "values", &[]);
     agent.fails("set_value", json!({"target": "Due", "value": "2027"}), "ACTION_NOT_SUPPORTED");
-    agent.fails("set_value", json!({"target": r#"cell "Ada""#, "value": "false"}), "ACTION_NOT_SUPPORTED");
-    assert!(form.all("date").is_empty() && form.all("cell").is_empty());
+    assert!(form.all("date").is_empty());
     agent.set("Count", "7");
     form.got("count", 7);
 

@@ -13,13 +13,17 @@ fn row_9000_of_10000_is_clicked_by_name() {
     for (kit, scene) in
         [(Kit::Qt, "far_table"), (Kit::Qt, "far_list"), (Kit::Gtk3, "far_list"), (Kit::Gtk4, "far_list")]
     {
-        let (_world, mut agent, mut form) = open_scene(kit, scene, &[]);
-        for row in ["Row 9000", "Row 17"] {
-            agent.click(row);
-            form.got("row", row);
-        }
-        assert_eq!(form.all("row").len(), 2);
+        click_far_rows(kit, scene);
     }
+}
+
+pub fn click_far_rows(kit: Kit, scene: &str) {
+    let (_world, mut agent, mut form) = open_scene(kit, scene, &[]);
+    for row in ["Row 9000", "Row 17"] {
+        agent.click(row);
+        form.got("row", row);
+    }
+    assert_eq!(form.all("row").len(), 2);
 }
 
 #[test]
@@ -63,4 +67,18 @@ fn file_9000_of_10000_is_clicked_in_a_file_dialog() {
         crate::support::form::Form::scene(&world, &mut agent, Kit::Gtk3, &format!("files {}", world.path("files")));
     agent.ok("click", json!({"target": "f9000.txt", "timeout_ms": 50_000}));
     form.got("file", "f9000.txt");
+}
+
+#[test]
+fn a_terminal_is_read_with_its_scrollback_and_left_at_its_end() {
+    let world = World::new();
+    let line =
+        |number: usize| if number % 50 == 0 { "long ".repeat(50) + "line\n" } else { format!("{}\n", number / 3) };
+    let printed: String = (1..=300).map(line).chain(["The end\n".into()]).collect();
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["xfce4-terminal", "-x", "cat", &world.write("printed", &printed), "-"]);
+    agent.ok("wait", json!({"target": "terminal", "text": "The end"}));
+    let read = agent.ok("read", json!({"target": "terminal", "timeout_ms": 30_000}));
+    assert_eq!((read["text"].as_str().unwrap().trim_end(), &read["complete"]), (printed.trim_end(), &json!(true)));
+    assert!(agent.element("terminal")["value"].to_string().contains("The end"));
 }

@@ -1,4 +1,4 @@
-//! Clients that flood the desktop. `./dev test` runs these one at a time, apart from the other tests.
+//! Clients and pages that flood the desktop. `./dev test` runs these one at a time, apart from the other tests.
 
 use serde_json::json;
 
@@ -6,7 +6,7 @@ use crate::{
     rogues::{assert_still_works, set_loose, x_server},
     support::{
         Agent, World,
-        form::{Form, Kit, X11},
+        form::{BROWSERS, Form, Kit, X11, open_scene},
         has_ended,
     },
 };
@@ -89,5 +89,17 @@ fn an_x11_app_may_change_its_title_without_end_if_the_manager_keeps_up() {
 fn other_x11_floods_harm_only_their_app() {
     for fault in ["floods-moves", "floods-windows", "floods-messages", "floods-selections"] {
         x11_flood_harms_only_its_app(fault);
+    }
+}
+
+#[test]
+fn a_list_that_is_rebuilt_all_the_time_gets_its_click() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "rebuilt", &[]);
+        agent.ok("wait", json!({"target": "listitem[10]", "timeout_ms": 30_000}));
+        for number in [7, 2, 9] {
+            agent.ok("click", json!({"target": format!(r#"button "Retry {number}""#), "timeout_ms": 30_000}));
+            form.got("click", number);
+        }
     }
 }

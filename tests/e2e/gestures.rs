@@ -7,25 +7,29 @@ use crate::support::{
     form::{BROWSERS, Form, Kit, open_scene},
 };
 
+pub fn select_and_type(kit: Kit) {
+    let (_world, mut agent, mut form) = open_scene(kit, "editor", &[]);
+    let field = if kit.is_page() { "Story" } else { "textbox" };
+    let selected = agent.ok("select_text", json!({"target": field, "text": "two", "occurrence": 2}));
+    assert_eq!((&selected["occurrences"], &selected["delivery"]), (&json!(2), &json!("delivered_verified")));
+    assert_eq!(agent.ok("read", json!({"target": field, "selection": true}))["text"], "two");
+    agent.type_text("2");
+    form.got("text", "😀 one two\nthree 2");
+    agent.ok("select_text", json!({"text": "one", "caret": "after"}));
+    agent.ok("type", json!({"text": "é\n\t(", "literal": true}));
+    form.got("text", "😀 oneé\n\t( two\nthree 2");
+    agent.fails("select_text", json!({"target": field, "text": "four"}), "ELEMENT_NOT_FOUND");
+    if kit.is_page() {
+        agent.ok("select_text", json!({"text": "plain"}));
+        agent.key("ctrl+c");
+        assert_eq!(agent.ok("clipboard", json!({}))["text"], "plain");
+    }
+}
+
 #[test]
 fn a_word_is_selected_and_text_put_in_as_it_stands() {
     for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Chromium, Kit::Firefox] {
-        let (_world, mut agent, mut form) = open_scene(kit, "editor", &[]);
-        let field = if kit.is_page() { "Story" } else { "textbox" };
-        let selected = agent.ok("select_text", json!({"target": field, "text": "two", "occurrence": 2}));
-        assert_eq!((&selected["occurrences"], &selected["delivery"]), (&json!(2), &json!("delivered_verified")));
-        assert_eq!(agent.ok("read", json!({"target": field, "selection": true}))["text"], "two");
-        agent.type_text("2");
-        form.got("text", "😀 one two\nthree 2");
-        agent.ok("select_text", json!({"text": "one", "caret": "after"}));
-        agent.ok("type", json!({"text": "é\n\t(", "literal": true}));
-        form.got("text", "😀 oneé\n\t( two\nthree 2");
-        agent.fails("select_text", json!({"target": field, "text": "four"}), "ELEMENT_NOT_FOUND");
-        if kit.is_page() {
-            agent.ok("select_text", json!({"text": "plain"}));
-            agent.key("ctrl+c");
-            assert_eq!(agent.ok("clipboard", json!({}))["text"], "plain");
-        }
+        select_and_type(kit);
     }
 }
 
@@ -34,26 +38,34 @@ fn choose(agent: &mut Agent, opener: &str, paths: &[&String]) {
     agent.ok("choose_file", json!({"paths": paths}));
 }
 
+pub fn answer_dialogs(kit: Kit, lists_its_files: bool) {
+    let (world, mut agent, mut form) = open_scene(kit, "dialogs", &["--ceiling", "L4"]);
+    let [note, other] = ["note.txt", "Zoë's other.txt"].map(|name| world.write(&format!("my files/{name}"), "x"));
+    let (new, folder) = (world.path("my files/no"), world.path("my files"));
+    for (opener, paths) in [
+        ("Open", vec![&note]),
+        ("Open", vec![&note, &other]),
+        ("Save", vec![&new]),
+        ("Save", vec![&note]),
+        ("Folder", vec![&folder]),
+    ] {
+        if paths.len() > 1 && !lists_its_files {
+            continue;
+        }
+        choose(&mut agent, opener, &paths);
+        let mut chosen = form.all("files").pop().unwrap().as_array().unwrap().clone();
+        chosen.sort_by_key(|path| path.to_string().to_lowercase());
+        assert_eq!((json!(chosen), agent.windows().len()), (json!(paths), 1), "{kit:?} {opener}");
+    }
+    agent.click("Open");
+    agent.fails("choose_file", json!({"paths": [world.path("absent")]}), "INVALID_ARGS");
+}
+
 #[test]
 fn a_file_dialog_is_answered_in_one_call() {
     for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Qt] {
-        let (world, mut agent, mut form) = open_scene(kit, "dialogs", &["--ceiling", "L4"]);
-        let [note, other] = ["note.txt", "Zoë's other.txt"].map(|name| world.write(&format!("my files/{name}"), "x"));
-        let (new, folder) = (world.path("my files/no"), world.path("my files"));
-        for (opener, paths) in [
-            ("Open", vec![&note]),
-            ("Open", vec![&note, &other]),
-            ("Save", vec![&new]),
-            ("Save", vec![&note]),
-            ("Folder", vec![&folder]),
-        ] {
-            choose(&mut agent, opener, &paths);
-            let mut chosen = form.all("files").pop().unwrap().as_array().unwrap().clone();
-            chosen.sort_by_key(|path| path.to_string().to_lowercase());
-            assert_eq!((json!(chosen), agent.windows().len()), (json!(paths), 1), "{kit:?} {opener}");
-        }
-        agent.click("Open");
-        agent.fails("choose_file", json!({"paths": [world.path("absent")]}), "INVALID_ARGS");
+        // GTK 4.8 does not describe the list, which is its only way to choose several.
+        answer_dialogs(kit, kit != Kit::Gtk4);
     }
 }
 

@@ -112,3 +112,23 @@ fn an_entry_with_an_expiry_date_in_keepassxc() {
     let entry = export().split("<Entry>").nth(1).unwrap().to_owned();
     assert!(entry.contains("<Expires>True") && entry.contains("<ExpiryTime>2031-02-03T04:05"), "{entry}");
 }
+
+#[test]
+fn a_new_contact_in_thunderbird() {
+    let world = World::new();
+    // These keep it from asking for an account.
+    let prefs = [("mail.provider.suppress_dialog_on_startup", true), ("mail.shell.checkDefaultClient", false)];
+    world.write("home/mail/user.js", &prefs.map(|(name, on)| format!("user_pref({name:?}, {on});\n")).concat());
+    let mut agent = Agent::start(&world, &["--offline"]);
+    agent.open(&["thunderbird", "--profile", &world.path("home/mail")]);
+    agent.ok("click", json!({"target": "Address Book (Ctrl+2)", "timeout_ms": 20_000}));
+    agent.ok("click", json!({"target": r#"button "New Contact"[1]"#, "timeout_ms": 20_000}));
+    agent.ok("wait", json!({"target": r#"textbox "First name""#, "timeout_ms": 20_000}));
+    let in_view = crate::support::agent::names(&agent.ok("snapshot", json!({}))["tree"]);
+    assert!(in_view.contains(&"Last name".into()) && in_view.contains(&"Edit contact photo".into()), "{in_view:?}");
+    agent.set(r#"textbox "First name""#, "Zoë");
+    agent.click(r#"button "Save""#);
+    agent.ok("wait", json!({"target": r#"button "Edit""#, "timeout_ms": 20_000}));
+    let stored = "print(b'FN:Zo\\xc3\\xab' in b''.join(open(f, 'rb').read() for f in glob.glob('mail/abook.sqlite*')))";
+    assert_eq!(python(&world, &format!("import glob; {stored}")), "True\n");
+}

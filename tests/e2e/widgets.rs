@@ -51,7 +51,11 @@ fn widgets_that_a_page_has_made_itself() {
 
 #[test]
 fn dates_cells_and_tick_boxes_in_qt() {
-    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "hard_values", &[]);
+    set_hard_values_in(Kit::Qt);
+}
+
+pub fn set_hard_values_in(qt: Kit) {
+    let (_world, mut agent, mut form) = open_scene(qt, "hard_values", &[]);
     for target in ["US", "UK", "Long"] {
         for date in ["2027-01-09", "2030-11-23"] {
             agent.set(target, date);
@@ -68,7 +72,9 @@ fn dates_cells_and_tick_boxes_in_qt() {
     form.got("find", "needle");
     agent.set(r#"cell "Ada""#, "Ada Lovelace");
     form.got("cell", "Ada Lovelace");
-    agent.fails("set_value", json!({"target": "Fixed", "value": "x"}), "ACTION_NOT_SUPPORTED");
+    for value in ["x", "false"] {
+        agent.fails("set_value", json!({"target": "Fixed", "value": value}), "ACTION_NOT_SUPPORTED");
+    }
     assert!(form.all("activated").is_empty());
     for on in [true, false] {
         agent.set("Pears", &on.to_string());

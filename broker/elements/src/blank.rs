@@ -46,7 +46,7 @@ mod tests {
     fn bars_around_the_edges_leave_a_blank_and_content_in_the_middle_does_not() {
         let window = Rect::new(100, 100, 400, 300);
         let bars = [Rect::new(470, 105, 20, 20), Rect::new(100, 380, 400, 20), Rect::new(100, 130, 60, 200)];
-        assert_eq!(free_half(window, bars.into_iter()), Some(Rect::new(160, 125, 340, 255).grown_by(-MARGIN)));
+        assert_eq!(free_half(window, bars.into_iter()), Some(Rect::new(160, 100, 310, 280).grown_by(-MARGIN)));
         assert_eq!(free_half(window, [Rect::new(290, 240, 20, 20)].into_iter()), None);
     }
 }

@@ -58,6 +58,10 @@ impl Driver<'_> {
 
     /// The tick box is only drawn, and may not even be said to be there.
     pub(super) async fn tick_by_key(&self, row: Found, on: bool) -> Result<(Found, Delivered)> {
+        if !on && !row.is_on() && !target::has_tick_box(&row) {
+            let message = format!("{} is not ticked, and does not say that it has a tick box", row.label());
+            return Err(Error::new(Code::ActionNotSupported, message, "If it has one, that is off already."));
+        }
         if row.is_on() != on {
             self.click_on(&row, Purpose::Preparation).await?;
         }

@@ -20,6 +20,7 @@ use aquarium_protocols::{
     tools::input::Button,
     window::WindowInfo,
 };
+use tokio::time::Instant;
 
 use super::{Attempt, Delivered, Driver, Spot, Target, input::Stroke, windows};
 use crate::{policy::Purpose, source::Request};
@@ -170,6 +171,11 @@ impl Driver<'_> {
 
     async fn pick_rows(&self, dialog: &WindowInfo, paths: &[PathBuf]) -> Result<()> {
         let id = dialog.id.to_string();
+        let tree = self.required_tree(dialog, Reach::InView).await?;
+        if tree.all().all(|it| it.role != Role::Table) {
+            let message = format!("{} does not describe its files, and so takes only one path", dialog.label());
+            return Err(Error::new(Code::ActionNotSupported, message, "Give one, or click the files by x and y."));
+        }
         for (index, path) in paths.iter().enumerate() {
             let selector = Selector(vec![Step { name: Some(file_name(path)), ..Step::default() }]);
             let modifiers = if index == 0 { Vec::new() } else { vec![Key::CTRL] };
@@ -200,14 +206,17 @@ impl Driver<'_> {
         if self.window(window.id).await?.is_some_and(|now| !now.popups.is_empty()) {
             self.press_named("Escape", "close the completions".into(), Purpose::Preparation).await?;
         }
-        match self.file_dialog_now(window).await?.and_then(|dialog| dialog.accept_button()) {
-            Some(button) => self.click_on(&button, Purpose::Main).await.map(drop),
-            None => {
-                // A dialog ignores Enter until it has looked at the path, and nothing says when that is.
-                self.sleep_until(tokio::time::Instant::now() + PATH_CHECK, "for the dialog to check the path").await;
-                self.press_named("Enter", "accept the dialog".into(), Purpose::Main).await.map(drop)
+        let dialog = self.file_dialog_now(window).await?;
+        let is_in_field = dialog.as_ref().and_then(FileDialog::field).is_some_and(|field| field.is(State::Focused));
+        match dialog.and_then(|dialog| dialog.accept_button()) {
+            Some(button) if is_in_field && button.profile.acting.accepts_paths_by_enter => {
+                self.unobstructed(&Target::known(&button)).await?;
             }
+            Some(button) => return self.click_on(&button, Purpose::Main).await.map(drop),
+            // A dialog ignores Enter until it has looked at the path, and nothing says when that is.
+            None => self.sleep_until(Instant::now() + PATH_CHECK, "for the dialog to check the path").await,
         }
+        self.press_named("Enter", "accept the dialog".into(), Purpose::Main).await.map(drop)
     }
 
     /// Only the overwriting that the gate has already judged is agreed to.

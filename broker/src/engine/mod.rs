@@ -27,6 +27,7 @@ mod resolve;
 mod reveal;
 mod rows;
 mod screen;
+mod scrollback;
 mod selection;
 mod settle;
 mod table;

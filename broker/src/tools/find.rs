@@ -7,6 +7,7 @@ use aquarium_protocols::{
     cells::CellRange,
     element::State,
     limits::MAX_ANSWER_TEXT_BYTES,
+    role::Role,
     text::prefix,
     tools::element::{ElementText, Find, Matches, Read},
 };
@@ -102,6 +103,7 @@ pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText
         match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {
             _ if args.selection => (node.clone(), driver.selected_text(&node).await?),
             Some(range) => driver.read_range(&node, &range).await?,
+            None if node.role == Role::Terminal => (node.clone(), driver.with_scrollback(&node).await?),
             None => (node.clone(), driver.whole_text(&node).await?),
         };
     let undescribed = if node.parent.is_none() { driver.undescribed(&node.tree).await } else { None };

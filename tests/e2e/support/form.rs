@@ -73,6 +73,9 @@ pub fn script(name: &str) -> Vec<String> {
 }
 
 pub fn scene_command(kit: Kit, scene: &str) -> Vec<String> {
+    if kit == Kit::Qt6 {
+        return scene_command(Kit::Qt, &format!("{scene} 6"));
+    }
     let mut command = script(&format!("{kit:?}_scenes.py").to_lowercase());
     command.extend(scene.split(' ').map(String::from));
     command

@@ -2,6 +2,7 @@
 
 mod apps;
 mod forms;
+mod gestures;
 mod packaged;
 mod scenes;
 mod services;

@@ -129,9 +129,19 @@ impl Layout {
             || (placement.outside_looks_hidden && extents.is_some_and(is_outside))
     }
 
+    /// Whether something in an object may show, though the object says that it does not.
+    fn may_hold_shown(&self, node: &RawNode, scope: Scope) -> bool {
+        let is_in_view = |extents: Rect| self.on_screen(scope.anchor, extents).intersection(scope.clip).is_some();
+        scope.profile.placement.holders_look_hidden
+            && scope.ancestry.in_page
+            && scope.presence == Presence::InView
+            && node.flags.contains(Flags::VISIBLE)
+            && node.extents(scope.anchor.coordinates).is_some_and(is_in_view)
+    }
+
     /// Drops what can be dropped by its flags and extents alone, which saves asking for its role.
     pub fn check_shows(&self, node: &RawNode, scope: Scope) -> Result<(), Dropped> {
-        if self.reach == Reach::Everything || self.is_showing(node, scope) {
+        if self.reach == Reach::Everything || self.is_showing(node, scope) || self.may_hold_shown(node, scope) {
             return Ok(());
         }
         // The hidden children of a scroll pane are its scroll bars.
@@ -245,6 +255,9 @@ impl Layout {
         let only_holds = is_container && (bounds.is_none() || is_menu || (in_page && !role.is_static_text()));
         let is_showing = self.is_showing(node, scope);
         if scope.depth == 0 || (is_showing && (is_visible || only_holds)) {
+            return Ok(Presence::InView);
+        }
+        if matches!(role, Role::Region | Role::Form | Role::Generic) && self.may_hold_shown(node, scope) {
             return Ok(Presence::InView);
         }
         let is_drawn_in_page = in_page && bounds.is_some() && !in_combo;

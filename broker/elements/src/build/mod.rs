@@ -26,9 +26,9 @@ use serde::{Deserialize, Serialize};
 
 use self::{flatten::Branch, padding::Correction, vocabulary::plain_role};
 use crate::{
-    Gap, Reach, Tree,
+    Gap, Presence, Reach, Tree,
     picture::Picture,
-    raw::{RawNode, RawRole, RawTree},
+    raw::{Flags, RawNode, RawRole, RawTree},
     toolkit,
 };
 
@@ -151,9 +151,23 @@ impl Builder<'_> {
     }
 
     fn assemble(&mut self, index: usize, parent: Option<usize>) -> Option<Branch> {
-        let (place, _) = self.places.get_mut(index)?.take_if(|(_, placed_under)| *placed_under == parent)?;
+        let (mut place, _) = self.places.get_mut(index)?.take_if(|(_, placed_under)| *placed_under == parent)?;
         let raw = &self.raw.nodes[index];
-        let children = raw.children.iter().filter_map(|child| self.assemble(*child, Some(index))).collect();
+        let children: Vec<Branch> =
+            raw.children.iter().filter_map(|child| self.assemble(*child, Some(index))).collect();
+        // It was let in for the sake of what it might hold.
+        if place.profile.placement.holders_look_hidden
+            && place.ancestry.in_page
+            && place.presence == Presence::InView
+            && !raw.flags.contains(Flags::SHOWING)
+            && children.iter().all(|child| child.node.presence != Presence::InView)
+        {
+            place.presence = Presence::ScrolledAway;
+            if self.layout.reach != Reach::Everything {
+                self.out_of_view += 1;
+                return None;
+            }
+        }
         let mut branch = content::branch(raw, &place, children);
         if place.profile.placement.recycles_rows
             && let Some((list, count)) = rows::far_rows(&mut branch, self.layout.scale)

@@ -10,7 +10,7 @@ pub const PROFILE: Profile = Profile {
         host_settings: &["MOZ_"],
         ..Launch::DEFAULT
     },
-    placement: Placement::DEFAULT,
+    placement: Placement { holders_look_hidden: true, ..Placement::DEFAULT },
     reading: Reading {
         // It crashes when it is asked for the selected child of a list that the page has just dropped.
         choice_lookup: ChoiceLookup::Search,

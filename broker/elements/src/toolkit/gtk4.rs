@@ -45,7 +45,12 @@ pub const PROFILE: Profile = Profile {
         current_rows_look_focused: true,
         ..Reading::DEFAULT
     },
-    acting: Acting { focusing: Focusing::Tab, action_delay: Duration::from_millis(270), ..Acting::DEFAULT },
+    acting: Acting {
+        focusing: Focusing::Tab,
+        accepts_paths_by_enter: true,
+        action_delay: Duration::from_millis(270),
+        ..Acting::DEFAULT
+    },
 };
 
 /// A widget with no name is named after its class, and a button says its name twice: `_OK OK`.

@@ -153,6 +153,8 @@ pub struct Placement {
     pub rows_include_headings: bool,
     /// Whatever lies outside the window claims to be hidden, and nothing says that it is in something that scrolls.
     pub outside_looks_hidden: bool,
+    /// In a page, a container may claim to be out of view though what is in it shows.
+    pub holders_look_hidden: bool,
     /// A list describes only the rows near those in view, and reuses their objects for other rows. A row that has
     /// scrolled away may keep its old extents.
     pub recycles_rows: bool,
@@ -180,6 +182,7 @@ impl Placement {
         scrolled_rows_look_hidden: false,
         rows_include_headings: false,
         outside_looks_hidden: false,
+        holders_look_hidden: false,
         recycles_rows: false,
     };
 }
@@ -368,6 +371,8 @@ pub struct Acting {
     /// Its file dialog takes a path in a field that these keys bring up, and several files only from its list. With no
     /// keys, it takes several names in quotes.
     pub location_keys: Option<&'static str>,
+    /// Its file dialog forgets a path once the focus has left the field, so Enter stands in for the button.
+    pub accepts_paths_by_enter: bool,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
@@ -389,6 +394,7 @@ impl Acting {
         picks_by_keys: false,
         combos_need_enter: false,
         location_keys: Some("ctrl+l"),
+        accepts_paths_by_enter: false,
         cuts_characters: false,
         wheel_changes_values: true,
         toggle_selects: false,

@@ -140,6 +140,26 @@ impl Walk {
         scope: Scope,
     ) -> LocalBoxFuture<'a, Result<usize, Skipped>> {
         async move {
+            let (mut node, children, scope) = self.read_object(object, head, scope).await?;
+            if let Some(children) = children {
+                self.visit_children(Container { object, layout: &self.layout, scope }, children, &mut node).await?;
+            }
+            let mut nodes = self.nodes.borrow_mut();
+            nodes.push(node);
+            Ok(nodes.len() - 1)
+        }
+        .boxed_local()
+    }
+
+    /// An object by itself, with its children and their scope. The future is large, and is boxed so that a deep tree
+    /// does not have it on the stack at every level.
+    fn read_object<'a>(
+        &'a self,
+        object: &'a Object,
+        head: Option<RawNode>,
+        scope: Scope,
+    ) -> LocalBoxFuture<'a, Result<(RawNode, Option<Children>, Scope), Skipped>> {
+        async move {
             let slot = self.slot(scope).await?;
             let mut node = match head {
                 Some(head) => head,
@@ -159,21 +179,19 @@ impl Walk {
             drop(slot);
             content?;
             let is_holder = matches!(place.role, Role::Cell | Role::List | Role::ListItem | Role::Row | Role::Table);
-            match children {
+            match &children {
                 // A browser lists no children, and no error, for a holder that the page has just dropped.
                 Ok(children) if children.objects.is_empty() && place.ancestry.in_page && is_holder => {
                     _ = object.flags().await?
                 }
-                Ok(children) => self.visit_children(container, children, &mut node).await?,
+                Ok(_) => {}
                 Err(fault) => {
                     tracing::debug!("the children of {} are unknown: {fault}", object.id);
                     object.flags().await?;
                     node.gap = Some(Gap::Failed);
                 }
             }
-            let mut nodes = self.nodes.borrow_mut();
-            nodes.push(node);
-            Ok(nodes.len() - 1)
+            Ok((node, children.ok(), place.inner))
         }
         .boxed_local()
     }
@@ -232,7 +250,7 @@ impl Walk {
         node.out_of_view = children.skipped;
         node.gap = children.gap;
         let outcomes = if scope.profile.placement.recycles_rows && children.objects.len() > 1 {
-            self.visit_rows(container, &children.objects).await
+            self.visit_rows(container, &children.objects).boxed_local().await
         } else {
             join_all(children.objects.iter().map(|child| self.visit(child, None, scope))).await
         };
@@ -251,7 +269,7 @@ impl Walk {
         }
         // A child that has gone may have been replaced by one that was never seen. Some apps list dead ones for good.
         let ids = |children: &Children| children.objects.iter().map(|child| child.id.clone()).collect::<Vec<_>>();
-        match container.children(node.interfaces, node.flags).await {
+        match container.children(node.interfaces, node.flags).boxed_local().await {
             Ok(now) if ids(&now) != ids(children) => return container.object.flags().await.map(|_| Some(now)),
             Ok(_) if lost.iter().all(|fault| *fault == Fault::Missing) => {}
             Ok(_) => node.gap = Some(Gap::Failed),
