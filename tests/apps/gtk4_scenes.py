@@ -44,6 +44,14 @@ def hard_values():
     return box
 
 
+def tabs():
+    book = Gtk.Notebook()
+    for number in [1, 2]:
+        book.append_page(Gtk.Label(label="Text"), Gtk.Label.new_with_mnemonic(f"Page _{number}"))
+    book.connect("switch-page", lambda _book, _page, index: log("page", index + 1))
+    return book
+
+
 def editor():
     view = Gtk.TextView()
     text = view.get_buffer()

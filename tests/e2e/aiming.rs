@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    agent::names,
+    agent::{corners, names},
     form::{BROWSERS, Kit, open_scene},
 };
 
@@ -69,6 +69,16 @@ fn a_row_under_a_fixed_header_or_footer_is_scrolled_clear_of_it() {
             form.got("click", row);
         }
         assert_eq!(form.all("click"), rows);
+    }
+}
+
+#[test]
+fn a_far_element_of_a_page_is_scrolled_to_the_middle() {
+    for kit in BROWSERS {
+        let (_world, mut agent, _form) = open_scene(kit, "bars", &[]);
+        let [_, top, _, bottom] = corners(&agent.element("document")["bounds"]);
+        let [_, y, ..] = corners(&agent.click("Row 40")["element"]["bounds"]);
+        assert!((y - (top + bottom) / 2).abs() < 60, "{y} in {top}..{bottom}");
     }
 }
 

@@ -77,3 +77,10 @@ fn the_list_of_apps_starts_with_what_runs_and_then_the_latest_crash() {
         String::from_utf8(listed).unwrap().lines().filter(|it| it.starts_with("pid")).map(Into::into).collect();
     assert!(lines[0].contains("running") && lines[1].contains("status 3"), "{lines:?}");
 }
+
+#[test]
+fn a_tab_is_named_without_its_mnemonic() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "tabs", &[]);
+    agent.click(r#"tab "Page 2""#);
+    form.got("page", 2);
+}

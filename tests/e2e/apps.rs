@@ -4,6 +4,12 @@ use serde_json::json;
 
 use crate::support::{Agent, World};
 
+/// The first of these names that a button has. Releases of an app differ in them.
+fn button_among(agent: &mut Agent, names: [&str; 2]) -> String {
+    let buttons = agent.ok("find", json!({"role": "button"}))["elements"].as_array().unwrap().clone();
+    names.into_iter().find(|name| buttons.iter().any(|button| button["name"] == *name)).unwrap().into()
+}
+
 #[test]
 fn a_sum_in_gnome_calculator() {
     let world = World::new();
@@ -16,7 +22,8 @@ fn a_sum_in_gnome_calculator() {
     agent.ok("wait", json!({"target": "textbox", "text": "9"}));
     agent.key("ctrl+a ctrl+c");
     assert_eq!(agent.ok("clipboard", json!({}))["text"], "9");
-    agent.ok("menu", json!({"path": "Primary menu > Preferences"}));
+    let menu = button_among(&mut agent, ["Primary menu", "Main Menu"]);
+    agent.ok("menu", json!({"path": format!("{menu} > Preferences")}));
     agent.set(r#"combobox "Angle units""#, "Radians");
     agent.ok("window", json!({"window": "Preferences", "action": "close"}));
     agent.set("textbox[1]", "cos π");
@@ -29,7 +36,8 @@ fn a_sum_in_kcalc() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);
     agent.open(&["kcalc"]);
-    for button in ["7", "7", "+", "2", "="] {
+    for names in [["7", "Seven"], ["7", "Seven"], ["+", "Add"], ["2", "Two"], ["=", "Equals"]] {
+        let button = button_among(&mut agent, names);
         agent.click(&format!(r#"button "{button}""#));
     }
     agent.ok("menu", json!({"path": "Edit > Copy"}));

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use aquarium_protocols::{role::Role, selector::Selector};
+use aquarium_protocols::{element::State, role::Role, selector::Selector};
 
 use crate::{Found, Gap, Scroller};
 
@@ -35,7 +35,9 @@ pub fn labels(tree: &std::rc::Rc<crate::Tree>, scroller: &Scroller) -> Vec<Strin
         row.is_row() && row.scrollers.iter().any(|it| it.bar == scroller.bar) && !row.ancestors().any(|it| it.is_row())
     };
     let label = |row: Found| row.self_and_descendants().find(|it| !it.name.is_empty()).map(|it| it.name.clone());
-    tree.all().filter(is_its_row).filter_map(label).collect()
+    // A list keeps its current row made, wherever that is.
+    let is_kept = |row: &Found| row.is(State::Focused) || row.is(State::Selected);
+    tree.all().filter(|row| is_its_row(row) && !is_kept(row)).filter_map(label).collect()
 }
 
 /// Whether `wanted` would come before `labels` or after them, if they are sorted and it is not among them.

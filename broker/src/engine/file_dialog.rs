@@ -25,6 +25,7 @@ use tokio::time::Instant;
 use super::{Attempt, Delivered, Driver, Spot, Target, input::Stroke, windows};
 use crate::{policy::Purpose, source::Request};
 
+const CLOSING: Duration = Duration::from_millis(800);
 const PATH_CHECK: Duration = Duration::from_millis(300);
 
 /// A path as the dialog's own process sees it, which may be in a sandbox.
@@ -84,16 +85,19 @@ impl Driver<'_> {
         self.focus_window(window).await?;
         let before = self.windows().await?;
         self.deadline.allowing_for(self.fill_in(&dialog, paths)).await?;
-        let (mut watch, mut may_accept_again) = (self.watch(), seen_by(window, path).is_dir());
+        let mut watch = self.watch();
+        let mut accept_again_at = seen_by(window, path).is_dir().then(|| Instant::now() + CLOSING);
         while self.window(window.id).await?.is_some() {
             let now = self.windows().await?;
             let is_question =
                 |it: &&WindowInfo| it.parent == Some(window.id) && before.iter().all(|old| old.id != it.id);
             if let Some(question) = now.iter().find(is_question) {
                 self.answer_question(question, overwrites).await?;
-            } else if std::mem::take(&mut may_accept_again) {
-                // The first time may only have gone into the folder.
-                self.accept(window).await?;
+            } else if let Some(at) = accept_again_at {
+                if !watch.next_before(at).await {
+                    accept_again_at = None;
+                    self.accept_open_folder(window, path).await?;
+                }
             } else if !watch.next().await {
                 let message = format!("{} did not accept that, and is still open", window.label());
                 return Err(Error::new(Code::ActionFailed, message, "Look at it: it may want another kind of file."));
@@ -117,13 +121,7 @@ impl Driver<'_> {
                 self.enter_path(dialog, keys, &folder).await?;
                 self.accept(&dialog.window).await?;
                 self.until(async || self.has_gone_to(&dialog.window, Path::new(&folder)).await).await?;
-                match keys {
-                    Some(_) => self.pick_rows(&dialog.window, paths).await?,
-                    None => {
-                        let quoted: Vec<String> = paths.iter().map(|path| format!("\"{}\"", file_name(path))).collect();
-                        self.enter_path(dialog, keys, &quoted.join(" ")).await?;
-                    }
-                }
+                self.pick_rows(&dialog.window, paths).await?;
             }
         }
         self.accept(&dialog.window).await
@@ -172,7 +170,7 @@ impl Driver<'_> {
     async fn pick_rows(&self, dialog: &WindowInfo, paths: &[PathBuf]) -> Result<()> {
         let id = dialog.id.to_string();
         let tree = self.required_tree(dialog, Reach::InView).await?;
-        if tree.all().all(|it| it.role != Role::Table) {
+        if tree.all().all(|it| !matches!(it.role, Role::Table | Role::Tree)) {
             let message = format!("{} does not describe its files, and so takes only one path", dialog.label());
             return Err(Error::new(Code::ActionNotSupported, message, "Give one, or click the files by x and y."));
         }
@@ -191,8 +189,8 @@ impl Driver<'_> {
         }
         let Some(tree) = self.tree(dialog.id, Reach::Everything).await? else { return Ok(()) };
         let is_selected = |it: Found| it.is(State::Selected);
-        let first = tree.all().find(|it| it.role != Role::Button && it.name == file_name(&paths[0]));
-        if first.is_some_and(|first| !first.self_and_ancestors().any(is_selected)) {
+        let row_of = |path: &PathBuf| tree.all().find(|it| it.role != Role::Button && it.name == file_name(path));
+        if paths.iter().filter_map(row_of).any(|row| !row.self_and_ancestors().any(is_selected)) {
             let message = format!("{} takes only one file", dialog.label());
             return Err(Error::new(Code::ActionFailed, message, "Give one path. The dialog is still open."));
         }
@@ -200,23 +198,43 @@ impl Driver<'_> {
     }
 
     async fn accept(&self, window: &WindowInfo) -> Result<()> {
-        if self.window(window.id).await?.is_none() {
-            return Ok(());
-        }
-        if self.window(window.id).await?.is_some_and(|now| !now.popups.is_empty()) {
-            self.press_named("Escape", "close the completions".into(), Purpose::Preparation).await?;
-        }
+        let Some(now) = self.window(window.id).await? else { return Ok(()) };
         let dialog = self.file_dialog_now(window).await?;
         let is_in_field = dialog.as_ref().and_then(FileDialog::field).is_some_and(|field| field.is(State::Focused));
         match dialog.and_then(|dialog| dialog.accept_button()) {
             Some(button) if is_in_field && button.profile.acting.accepts_paths_by_enter => {
-                self.unobstructed(&Target::known(&button)).await?;
+                self.await_reading(&button, async |now| Ok(!now.is(State::Disabled))).await?;
             }
-            Some(button) => return self.click_on(&button, Purpose::Main).await.map(drop),
-            // A dialog ignores Enter until it has looked at the path, and nothing says when that is.
-            None => self.sleep_until(Instant::now() + PATH_CHECK, "for the dialog to check the path").await,
+            button => {
+                if !now.popups.is_empty() {
+                    self.close_completions(window).await?;
+                }
+                if let Some(button) = button {
+                    return self.click_on(&button, Purpose::Main).await.map(drop);
+                }
+                // A dialog ignores Enter until it has looked at the path, and nothing says when that is.
+                self.sleep_until(Instant::now() + PATH_CHECK, "for the dialog to check the path").await;
+            }
         }
         self.press_named("Enter", "accept the dialog".into(), Purpose::Main).await.map(drop)
+    }
+
+    /// Accepting a folder's path may only have gone into it. A file that is selected there was not asked for.
+    async fn accept_open_folder(&self, window: &WindowInfo, folder: &Path) -> Result<()> {
+        let Some(tree) = self.tree(window.id, Reach::InView).await? else { return self.accept(window).await };
+        let is_its_file = |it: Found| !it.name.is_empty() && seen_by(window, &folder.join(&it.name)).exists();
+        let mut selected = tree.all().filter(|it| it.is_row() && it.is(State::Selected));
+        if selected.any(|row| row.self_and_descendants().any(is_its_file)) {
+            let message = format!("{} has gone into that folder, and wants a file", window.label());
+            return Err(Error::new(Code::ActionFailed, message, "Give a file's path. The dialog is still open."));
+        }
+        self.accept(window).await
+    }
+
+    async fn close_completions(&self, window: &WindowInfo) -> Result<()> {
+        self.press_named("Escape", "close the completions".into(), Purpose::Preparation).await?;
+        let message = format!("{} was cancelled by the key that was to close its completions", window.label());
+        self.window(window.id).await?.map(drop).ok_or_else(|| Error::new(Code::ActionFailed, message, "Open it again."))
     }
 
     /// Only the overwriting that the gate has already judged is agreed to.

@@ -25,6 +25,15 @@ const MAX_WHEEL_TURNS: usize = 200;
 const FIRST_NOTCHES: f64 = 8.0;
 const MAX_NOTCHES: f64 = 1000.0;
 
+/// `None` for an element in a frame, to which a point means nothing, and for one that lies to the side.
+fn to_the_middle(node: &Found) -> Option<Request> {
+    let (page, bounds) = (node.page()?, node.bounds?);
+    let view = page.visible.filter(|view| (view.x..view.right()).contains(&bounds.x) && node.popup == page.popup)?;
+    let is_in_a_frame = node.ancestors().filter(|above| above.role == Role::Document).count() > 1;
+    let middle = Point::new(bounds.x, view.centre().y - bounds.height.min(view.height) / 2);
+    in_page_terms(&page, middle).filter(|_| !is_in_a_frame).map(Request::ScrollToPoint)
+}
+
 impl Driver<'_> {
     pub async fn scroll_to(&self, target: &Target<'_>) -> Result<(Found, Delivered)> {
         let node = self.until(async || self.resolve_by_scrolling(target).await).await?;
@@ -51,7 +60,9 @@ impl Driver<'_> {
         let is_browser = node.is_of_browser();
         let mut now = Some(node.clone());
         if is_browser {
-            self.scroll_page(node, Request::ScrollIntoView(Edge::Nearest)).await?;
+            // The middle is clear of fixed bars, and leaves room for a popup.
+            let requests = [Some(Request::ScrollIntoView(Edge::Nearest)), to_the_middle(node)];
+            self.scroll_page(node, requests.into_iter().flatten()).await?;
             now = self.refind(&Identity::of(node)).await?;
         }
         if node.is_spreadsheet_cell() {
@@ -74,27 +85,26 @@ impl Driver<'_> {
         }
     }
 
-    async fn scroll_page(&self, node: &Found, request: Request) -> Result<()> {
+    async fn scroll_page(&self, node: &Found, requests: impl IntoIterator<Item = Request>) -> Result<()> {
         self.note_scroll();
-        self.request(node, &self.scrolling_to(node), request).await?;
+        for request in requests {
+            self.request(node, &self.scrolling_to(node), request).await?;
+        }
         self.settle(Some(node.window())).await;
         self.await_page_positions().await;
         Ok(())
     }
 
     /// Tries another place in the page's view for an element that is covered: the middle, and then each edge.
-    /// A point means nothing to an element in a frame, which starts with the edges.
     pub(super) async fn scroll_clear_of_bars(&self, node: &Found, earlier_tries: usize) -> Result<()> {
-        let (Some(page), Some(bounds), Some(_)) = (node.page(), node.bounds, node.visible) else { return Ok(()) };
-        let middle =
-            page.visible.map(|view| Point::new(bounds.x, view.centre().y - bounds.height.min(view.height) / 2));
-        let is_in_a_frame = node.ancestors().filter(|above| above.role == Role::Document).count() > 1;
-        let point = if is_in_a_frame { None } else { middle.and_then(|middle| in_page_terms(&page, middle)) };
+        if node.page().is_none() || node.visible.is_none() {
+            return Ok(());
+        }
         let edges = [Edge::Bottom, Edge::Top].map(Request::ScrollIntoView);
-        if let Some(request) = point.map(Request::ScrollToPoint).into_iter().chain(edges).nth(earlier_tries)
+        if let Some(request) = to_the_middle(node).into_iter().chain(edges).nth(earlier_tries)
             && !self.deadline.has_passed()
         {
-            self.scroll_page(node, request).await?;
+            self.scroll_page(node, [request]).await?;
             self.engine.changes.announce();
         }
         Ok(())

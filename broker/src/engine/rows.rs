@@ -171,6 +171,7 @@ impl Scrolling<'_> {
         for _ in 0..MAX_HALVINGS {
             let sight = self.look(Reach::InView).await?;
             let Sight::Rows(labels) = &sight else { return Ok(sight) };
+            tracing::debug!("at {position:.0} the list shows {:?} to {:?}", labels.first(), labels.last());
             match rows::side_of(name, labels).filter(|_| high - low > 1.0 && !self.driver.deadline.has_passed()) {
                 Some(Ordering::Less) => high = position,
                 Some(_) => low = position,

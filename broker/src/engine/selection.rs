@@ -4,12 +4,18 @@ use std::ops::Range;
 
 use aquarium_elements::{Found, Presence, Reach, effect::Effect};
 use aquarium_protocols::{
-    Code, Error, Result, element::State, limits::MAX_READ_CHARS, role::Role, text::quote_short, tools::input::Side,
+    Code, Error, Result,
+    element::State,
+    limits::{MAX_KEY_PRESSES, MAX_READ_CHARS},
+    role::Role,
+    text::quote_short,
+    tools::input::Side,
 };
 
 use super::{Delivered, Driver, Target, text::WholeText};
 use crate::{policy::Purpose, source::Request};
 
+const MAX_CARET_ROUNDS: usize = 40;
 /// A browser pads each character beyond the BMP with this, so that its offsets count UTF-16 units.
 const PADDING: char = '\u{feff}';
 
@@ -24,6 +30,15 @@ fn occurrences(text: &str, wanted: &str, counts_utf16: bool) -> Vec<Range<i32>> 
         offset..offset + length(&wanted)
     };
     text.match_indices(&wanted).map(place).collect()
+}
+
+/// The keys that take the caret across `text`: by lines while there are several, and then by characters.
+fn caret_keys(text: &str, is_forward: bool, modifier: &str) -> String {
+    let (key, count) = match text.matches('\n').count() {
+        lines @ 2.. => (if is_forward { "Down" } else { "Up" }, lines - 1),
+        _ => (if is_forward { "Right" } else { "Left" }, text.chars().count().max(1)),
+    };
+    format!("{modifier}{key} ").repeat(count.min(MAX_KEY_PRESSES))
 }
 
 /// The elements within one that have text of their own. What a field holds is not listed again under it.
@@ -110,6 +125,7 @@ impl Driver<'_> {
             .self_and_ancestors()
             .filter(|it| it.is_editable())
             .find(|it| it.role == Role::Textbox || !it.is_in_page());
+        let has_keys = takes_keys.is_some();
         match takes_keys {
             Some(field) => _ = self.give_focus(&Target::known(&field)).await?,
             None => self.focus_window(self.unobstructed(&Target::known(&node)).await?.window()).await?,
@@ -121,14 +137,36 @@ impl Driver<'_> {
         };
         self.request(&node, &piece, Request::Select(place.clone())).await?;
         self.settle(Some(node.window())).await;
-        let is_as_asked =
-            async |now: &Found| Ok(self.ask(now, self.source().selection(now)).await?.as_ref() == Some(&place));
+        if has_keys && !node.is_of_browser() && self.selection_in(&node).await? != place {
+            self.deadline.allowing_for(self.select_by_keys(&node, &place)).await?;
+        }
+        let is_as_asked = async |now: &Found| Ok(self.selection_in(now).await? == place);
         let reading = self.await_reading(&node, is_as_asked).await?;
         if !reading.is_as_asked {
             let message = format!("the app did not select that in {}", node.label());
             return Err(Error::new(Code::ActionFailed, message, "Drag over it, or use shift and the arrow keys."));
         }
         Ok((reading.node, found.len(), Delivered::READ_BACK))
+    }
+
+    async fn selection_in(&self, node: &Found) -> Result<Range<i32>> {
+        Ok(self.ask(node, self.source().selection(node)).await?.unwrap_or(-1..-1))
+    }
+
+    /// For a toolkit that ignores the request. A key may move by several characters, so each round looks again.
+    async fn select_by_keys(&self, node: &Found, place: &Range<i32>) -> Result<()> {
+        for (modifier, goal) in [("", place.start), ("shift+", place.end)] {
+            for _ in 0..MAX_CARET_ROUNDS {
+                let now = self.selection_in(node).await?;
+                if now.end == goal && (now.is_empty() || !modifier.is_empty()) {
+                    break;
+                }
+                let between = self.ask(node, self.source().text_between(node, now.end.min(goal)..now.end.max(goal)));
+                let keys = caret_keys(&between.await?.unwrap_or_default(), now.end <= goal, modifier);
+                self.press_named(&keys, format!("select text in {}", node.label()), Purpose::Main).await?;
+            }
+        }
+        Ok(())
     }
 
     pub async fn selected_text(&self, root: &Found) -> Result<WholeText> {
@@ -188,7 +226,13 @@ impl Driver<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::occurrences;
+    use super::*;
+
+    #[test]
+    fn the_caret_goes_by_lines_and_then_by_characters() {
+        assert_eq!(caret_keys("a\nb\nc\nd", false, ""), "Up Up ");
+        assert_eq!(caret_keys("é\n", true, "shift+"), "shift+Right shift+Right ");
+    }
 
     #[test]
     fn offsets_are_the_toolkits_own() {

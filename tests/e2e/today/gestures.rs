@@ -1,5 +1,7 @@
 //! Far rows, hard values, text and file dialogs in today's toolkits.
 
+use serde_json::json;
+
 use crate::{
     far_rows::click_far_rows,
     gestures::{answer_dialogs, select_and_type},
@@ -23,10 +25,10 @@ fn dates_cells_and_tick_boxes_in_qt_6() {
 
 #[test]
 #[ignore = "needs the Debian 13 root"]
-fn a_combo_box_of_texts_in_gtk_4() {
+fn a_combo_box_that_describes_no_options_is_left_as_it_was() {
     let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "hard_values", &[]);
-    agent.set("combobox", "Large");
-    form.got("choice", "Large");
+    agent.fails("set_value", json!({"target": "combobox", "value": "Large"}), "ACTION_NOT_SUPPORTED");
+    assert!(form.all("choice").is_empty() && agent.windows()[0]["popups"] == json!([]));
 }
 
 #[test]

@@ -40,6 +40,12 @@ fn name_of_holder(index: usize, nodes: &[Node]) -> Option<String> {
     (is_label && holder.end == nodes[index].end).then(|| holder.name.clone())
 }
 
+/// The label that comes just before a field, in the same holder.
+fn label_before(index: usize, nodes: &[Node]) -> Option<String> {
+    let (before, field) = (&nodes[index - 1], &nodes[index]);
+    (before.role == Role::Label && before.parent == field.parent).then(|| before.name.clone())
+}
+
 pub(super) fn name_fields(nodes: &mut [Node]) {
     for index in 1..nodes.len() {
         let field = &nodes[index];
@@ -52,6 +58,7 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
             && !is_part
             && let Some(name) = name_of_holder(index, nodes)
                 .or_else(|| label_of(field, &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)]))
+                .or_else(|| label_before(index, nodes).filter(|_| has_only_value))
         {
             nodes[index].name = name;
         }

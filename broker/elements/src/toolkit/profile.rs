@@ -368,8 +368,7 @@ pub struct Acting {
     pub picks_by_keys: bool,
     /// Outside a dialog, what is typed into a combo box counts only once Enter is pressed.
     pub combos_need_enter: bool,
-    /// Its file dialog takes a path in a field that these keys bring up, and several files only from its list. With no
-    /// keys, it takes several names in quotes.
+    /// Its file dialog takes a path in a field that these keys bring up. With none, the field is always there.
     pub location_keys: Option<&'static str>,
     /// Its file dialog forgets a path once the focus has left the field, so Enter stands in for the button.
     pub accepts_paths_by_enter: bool,

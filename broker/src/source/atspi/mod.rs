@@ -182,7 +182,14 @@ impl Source for Atspi {
             Request::Focus => object.grab_focus().await,
             Request::ScrollIntoView(edge) => object.scroll_to(*edge).await,
             Request::ScrollToPoint(point) => object.scroll_to_point(*point, node.profile.placement.coordinates).await,
-            Request::MoveBar(bar, position) => self.object_by_id(node, bar).await?.set_number(*position).await,
+            Request::MoveBar(bar, position) => {
+                let bar = self.object_by_id(node, bar).await?;
+                if node.profile.placement.recycles_rows {
+                    // After one long jump, such a list may stay blank until it is moved again.
+                    optional(bar.set_number(if *position < 1.0 { 1.0 } else { position - 1.0 }).await)?;
+                }
+                bar.set_number(*position).await
+            }
         };
         Ok(optional(reply)?.unwrap_or(false))
     }
