@@ -159,6 +159,13 @@ def editor():
     return view
 
 
+def expander():
+    more = Gtk.Expander(label="More", valign=Gtk.Align.START)
+    more.add(Gtk.Label(label="Inside", height_request=100))
+    more.connect("notify::expanded", lambda it, _: log("expanded", it.get_expanded()))
+    return more
+
+
 def dialogs():
     def ask(action, accept):
         dialog = Gtk.FileChooserDialog(title="Which?", parent=window, action=action, do_overwrite_confirmation=True)

@@ -76,9 +76,9 @@ fn a_row_under_a_fixed_header_or_footer_is_scrolled_clear_of_it() {
 fn a_far_element_of_a_page_is_scrolled_to_the_middle() {
     for kit in BROWSERS {
         let (_world, mut agent, _form) = open_scene(kit, "bars", &[]);
-        let [_, top, _, bottom] = corners(&agent.element("document")["bounds"]);
+        let [_, top, _, height] = corners(&agent.element("document")["bounds"]);
         let [_, y, ..] = corners(&agent.click("Row 40")["element"]["bounds"]);
-        assert!((y - (top + bottom) / 2).abs() < 60, "{y} in {top}..{bottom}");
+        assert!((y - top - height / 2).abs() < 60, "{y} in {height} from {top}");
     }
 }
 
@@ -92,6 +92,15 @@ fn a_part_of_the_rectangle_that_is_not_the_element_is_not_clicked() {
         form.got("news", true);
         agent.click(r#"link "go on""#);
         form.got("click", "A");
+    }
+}
+
+#[test]
+fn an_expander_is_clicked_on_its_title() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "expander", &[]);
+    for is_open in [true, false] {
+        agent.click("More");
+        form.got("expanded", is_open);
     }
 }
 

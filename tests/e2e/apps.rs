@@ -25,7 +25,7 @@ fn a_sum_in_gnome_calculator() {
     let menu = button_among(&mut agent, ["Primary menu", "Main Menu"]);
     agent.ok("menu", json!({"path": format!("{menu} > Preferences")}));
     agent.set(r#"combobox "Angle units""#, "Radians");
-    agent.ok("window", json!({"window": "Preferences", "action": "close"}));
+    agent.key("Escape");
     agent.set("textbox[1]", "cos π");
     agent.click(r#"button "=""#);
     agent.ok("wait", json!({"target": "textbox", "text": "−1"}));
@@ -40,11 +40,17 @@ fn a_sum_in_kcalc() {
         let button = button_among(&mut agent, names);
         agent.click(&format!(r#"button "{button}""#));
     }
-    agent.ok("menu", json!({"path": "Edit > Copy"}));
-    assert_eq!(agent.ok("clipboard", json!({}))["text"], "79");
+    // Newer releases put the result in a field, and older ones give it only to the clipboard.
+    let result = |agent: &mut Agent| match agent.ok("find", json!({"role": "textbox"}))["elements"].get(0) {
+        Some(field) => field["value"].clone(),
+        None => {
+            agent.ok("menu", json!({"path": "Edit > Copy"}));
+            agent.ok("clipboard", json!({}))["text"].clone()
+        }
+    };
+    assert_eq!(result(&mut agent), "79");
     agent.type_text("110+1=");
-    agent.key("ctrl+c");
-    assert_eq!(agent.ok("clipboard", json!({}))["text"], "111", "quick presses of one key all count");
+    assert_eq!(result(&mut agent), "111", "quick presses of one key all count");
 }
 
 fn edit_and_save_as(editor: &str, name_field: &str) {

@@ -11,7 +11,7 @@ use crate::{
 
 const SAVING: &[&str] = &["save", "export", "speichern", "enregistrer", "guardar", "сохранить", "保存"];
 const CHOOSING: &[&str] =
-    &["open", "select", "choose", "upload", "import", "öffnen", "ouvrir", "abrir", "открыть", "打开"];
+    &["open", "select", "choose", "upload", "import", "extract", "öffnen", "ouvrir", "abrir", "открыть", "打开"];
 
 fn has_word(text: &str, words: &[&str]) -> bool {
     let text = loose_name(text);
@@ -66,4 +66,12 @@ impl FileDialog {
 pub fn replace_button(question: &Rc<Tree>) -> Option<Found> {
     const YES: &[&str] = &["replace", "overwrite", "yes", "ersetzen", "ja", "remplacer", "oui", "reemplazar", "sí"];
     question.all().find(|it| it.role == Role::Button && YES.contains(&loose_name(&it.name).as_str()))
+}
+
+/// Whether a window that a file dialog has opened is a form, such as a format's options. The app has then taken the path.
+pub fn asks_for_options(window: &Rc<Tree>) -> bool {
+    let is_setting =
+        |it: &Found| it.role.is_checkable() || matches!(it.role, Role::Combobox | Role::Slider | Role::SpinButton);
+    // A question may have one box, for "Do not ask again".
+    window.all().filter(is_setting).count() > 1
 }

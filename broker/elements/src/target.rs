@@ -14,7 +14,10 @@ use aquarium_protocols::{
     window::WindowId,
 };
 
-use crate::{Found, NodeId, Tree, raw::Flags};
+use crate::{
+    Found, NodeId, Tree,
+    raw::{Flags, RawRole},
+};
 
 /// A control that is no larger than this is hidden from sight, and is operated through its label.
 const MAX_HIDDEN_SIDE: i32 = 4;
@@ -129,6 +132,9 @@ pub fn label_of(node: &Found) -> Option<Found> {
     near.find(|label| label.role == Role::Label && !name.is_empty() && loose_name(&label.name) == name)
 }
 
+const EXPANDER_WIDTH: i32 = 100;
+const ARROW_SIZE: i32 = 20;
+
 /// The part of an element that shows, and is the element's even if its position is as wrong as it may be.
 pub fn sure_part(node: &Found) -> Option<Rect> {
     let (Rect { x, y, width, height }, doubt) = (node.visible?, node.doubt);
@@ -153,6 +159,14 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if matches!(node.role, Role::Checkbox | Role::Radio) {
         // The box is at the start. The rest of a stretched one may be dead space.
         area.width = area.width.min(area.height * 2);
+    }
+    if node.raw_role == RawRole::ToggleButton
+        && node.flags.contains(Flags::EXPANDABLE)
+        && !node.is_in_page()
+        && area.width > EXPANDER_WIDTH
+    {
+        // An expander takes in its content, and the room beside its title. Only its arrow and its title respond.
+        (area.width, area.height) = (ARROW_SIZE, area.height.min(ARROW_SIZE));
     }
     if node.role == Role::ListItem && node.profile.placement.rows_include_headings && area.width > 3 * area.height {
         area = Rect { y: area.y + area.height / 2, height: area.height - area.height / 2, ..area };

@@ -254,6 +254,12 @@ impl Drag<'_> {
                 "Move that window aside.",
             ));
         }
+        // A box that scrolls may clip it, which only the page knows. What is dragged may cover it, so that proves nothing.
+        if let Some(page) = goal.page().filter(|_| goal.role.is_control() && goal.shows_at(at))
+            && self.driver.hit_test(&page, at).await?.is_some_and(|hit| hit.lineage.first() == Some(&page.id))
+        {
+            return Ok(false);
+        }
         let is_dragged = |node: &Found| self.from.element.as_ref().is_some_and(|dragged| dragged.name == node.name);
         let is_rival =
             |node: &Found| node.role == goal.role && !node.name.is_empty() && !node.contains(goal) && !is_dragged(node);

@@ -8,7 +8,7 @@ use std::{
 use aquarium_elements::{
     Found, Reach,
     effect::Effect,
-    file_dialog::{FileDialog, replace_button},
+    file_dialog::{FileDialog, asks_for_options, replace_button},
 };
 use aquarium_protocols::{
     Code, Error, Result,
@@ -71,7 +71,7 @@ impl Driver<'_> {
         Ok(Attempt::NotYet(Error { suggestion: "Open one first, as with agent_menu.".into(), ..absent }))
     }
 
-    /// Returns the dialog, once it has closed.
+    /// Returns the dialog, once it has closed or the app has gone on to ask for options.
     pub async fn choose_files(&self, paths: &[PathBuf]) -> Result<(WindowInfo, Delivered)> {
         let dialog = self.until(async || self.find_file_dialog().await).await?;
         let (window, path) = (&dialog.window, &paths[0]);
@@ -92,6 +92,9 @@ impl Driver<'_> {
             let is_question =
                 |it: &&WindowInfo| it.parent == Some(window.id) && before.iter().all(|old| old.id != it.id);
             if let Some(question) = now.iter().find(is_question) {
+                if self.ready_tree(question, Reach::InView).await?.as_ref().is_some_and(asks_for_options) {
+                    break;
+                }
                 self.answer_question(question, overwrites).await?;
             } else if let Some(at) = accept_again_at {
                 if !watch.next_before(at).await {

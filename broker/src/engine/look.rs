@@ -8,6 +8,7 @@ use aquarium_elements::{
     build::{Scene, content},
     raw::Flags,
     target::Identity,
+    toolkit,
 };
 use aquarium_protocols::{
     Code, Error, Result,
@@ -35,6 +36,13 @@ pub(super) fn unresponsive(window: &WindowInfo) -> Error {
     let state = if window.pid.is_some_and(processes::is_stopped) { "is stopped" } else { "does not answer" };
     let hint = "Give it time and look again, or end it with agent_close_app and force.";
     Error::new(Code::AppUnresponsive, format!("the app of {} {state}", window.label()), hint).with("window", window)
+}
+
+pub(super) fn treeless_hint(window: &WindowInfo) -> String {
+    let loaded = window.pid.map(processes::mappings).unwrap_or_default();
+    let lacking = toolkit::launches().filter_map(|it| it.tree_needs).find(|(library, _)| loaded.contains(library));
+    let mend = lacking.map(|(_, packages)| format!(" For a tree, it needs {packages}, as Debian names them."));
+    format!("Look with agent_screenshot, and act by x and y or with the keyboard.{}", mend.unwrap_or_default())
 }
 
 fn unreadable(what: &str, fault: &Fault) -> Error {
@@ -162,7 +170,7 @@ impl Driver<'_> {
 
     pub fn no_tree(&self, window: &WindowInfo) -> Error {
         self.engine.tree_fault().unwrap_or_else(|| {
-            let hint = "Look with agent_screenshot, and act by x and y or with the keyboard.";
+            let hint = treeless_hint(window);
             Error::new(Code::ActionNotSupported, format!("{} has no accessibility tree", window.label()), hint)
                 .with("window", window)
         })

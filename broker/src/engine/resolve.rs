@@ -202,12 +202,12 @@ impl Driver<'_> {
         let (candidates, listing) = self.list(&near);
         let gap = search.trees.iter().find_map(|tree| select::doubt_about_absence(tree, selector));
         let has_modal_page = |tree: &Rc<Tree>| tree.is_browser() && tree.all().skip(1).any(|it| it.is(State::Modal));
+        let by_pixels = search.treeless.first().map(super::look::treeless_hint).unwrap_or_default();
         let (note, hint) = match (search.treeless.first(), gap) {
             (None, _) if search.trees.is_empty() => (": no window is open".into(), "Open an app with agent_open_app."),
-            (Some(window), _) if search.trees.is_empty() => (
-                format!(": {} has no accessibility tree", window.label()),
-                "Look with agent_screenshot, and act by x and y.",
-            ),
+            (Some(window), _) if search.trees.is_empty() => {
+                (format!(": {} has no accessibility tree", window.label()), by_pixels.as_str())
+            }
             (_, Some(gap)) => (
                 format!(" in the part that could be read ({})", gap.reason()),
                 if gap == Gap::Loading { "Wait for it, then try again." } else { "Scroll to it, then try again." },

@@ -60,8 +60,8 @@ impl Driver<'_> {
         let is_browser = node.is_of_browser();
         let mut now = Some(node.clone());
         if is_browser {
-            // The middle is clear of fixed bars, and leaves room for a popup.
-            let requests = [Some(Request::ScrollIntoView(Edge::Nearest)), to_the_middle(node)];
+            // The middle is clear of fixed bars, and leaves room for a popup. It may lie outside a box that scrolls.
+            let requests = [to_the_middle(node), Some(Request::ScrollIntoView(Edge::Nearest))];
             self.scroll_page(node, requests.into_iter().flatten()).await?;
             now = self.refind(&Identity::of(node)).await?;
         }

@@ -1,6 +1,6 @@
 //! Reading a range of a table.
 
-use aquarium_elements::{Found, Gap};
+use aquarium_elements::{Found, Gap, Presence};
 use aquarium_protocols::{
     Code, Error, Rect, Result,
     cells::{CellRange, column_letters},
@@ -35,17 +35,21 @@ fn check_within(table: &Found, range: &CellRange, (rows, columns): (i32, i32)) -
 /// The table that an element is, or is in, or else the one in it that is much the largest.
 fn table_of(node: &Found) -> Result<Found> {
     let is_table = |it: &Found| it.is_table || matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree);
-    let mut inside: Vec<Found> = node.descendants().filter(is_table).collect();
+    let mut inside: Vec<Found> =
+        node.descendants().filter(|it| is_table(it) && it.presence != Presence::InClosedMenu).collect();
     let size = |it: &Found| it.visible.map_or(0, Rect::area);
     let largest = inside.iter().map(size).max().unwrap_or(0);
     inside.retain(|it| size(it) * 2 >= largest);
     match (node.self_and_ancestors().find(is_table), &inside[..]) {
         (Some(table), _) => Ok(table),
         (None, [only]) => Ok(only.clone()),
+        (None, []) => {
+            let message = format!("{} describes no table", node.label());
+            Err(Error::new(Code::ElementNotFound, message, "Look with agent_screenshot."))
+        }
         (None, several) => {
-            let code = if several.is_empty() { Code::ElementNotFound } else { Code::AmbiguousTarget };
             let message = format!("{} has {} tables", node.label(), several.len());
-            Err(Error::new(code, message, "Give one as the target, such as table[1]."))
+            Err(Error::new(Code::AmbiguousTarget, message, "Give one as the target, such as table[1]."))
         }
     }
 }

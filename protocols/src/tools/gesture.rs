@@ -59,6 +59,6 @@ impl Arguments for ChooseFile {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ChosenFiles {
     pub paths: Vec<String>,
-    /// The dialog, which has closed.
+    /// The dialog.
     pub window: WindowInfo,
 }

@@ -97,6 +97,7 @@ fn own_name(raw: &RawNode, place: &Place) -> String {
     }
     match place.role {
         Role::Label if place.ancestry.in_page && place.profile.reading.labels_repeat_values => String::new(),
+        Role::Tab if place.profile.reading.stock_tab_name == Some(&name) => String::new(),
         role if role.is_menu_item() && !place.ancestry.in_page => {
             (place.profile.reading.clean_menu_item_name)(&name).into()
         }
@@ -300,8 +301,11 @@ fn make_combo(holder: &mut Branch) {
 /// Takes a combo box's value from the part of it that shows the choice, and leaves that part out.
 fn read_choice(combo: &mut Branch) {
     let shown_list = take_shown_list(combo, combo.node.bounds.unwrap_or_default());
-    if combo.node.value.is_none() {
-        let entry = combo.children.iter().find(|child| child.node.role == Role::Textbox);
+    let entry = combo.children.iter().find(|child| child.node.role == Role::Textbox);
+    // One that can be typed in is named after its label, whatever the others are named after.
+    let is_typed_in = combo.node.profile.reading.names_combo_after_choice
+        && entry.is_some_and(|it| it.node.is_editable() && !it.node.is(State::Disabled));
+    if combo.node.value.is_none() || is_typed_in {
         combo.node.value = match (entry, shown_list) {
             (Some(entry), _) => entry.node.value.clone(),
             (None, Some(list)) => Some(

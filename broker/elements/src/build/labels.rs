@@ -16,9 +16,15 @@ fn distance(label: Rect, field: Rect) -> Option<i32> {
     is_left.then_some(field.x - label.right()).or(is_above.then_some(i32::MAX))
 }
 
-fn label_of(field: &Node, near: &[Node]) -> Option<String> {
-    let may_be_beside =
-        |node: &&Node| node.popup == field.popup && (node.role.is_control() || node.role.is_static_text());
+fn label_of(index: usize, nodes: &[Node]) -> Option<String> {
+    let (field, near) = (&nodes[index], &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)]);
+    let is_in_another_pane = |node: &Node| {
+        let is_pane = |at: &usize| matches!(nodes[*at].role, Role::Tab | Role::TabPanel | Role::Toolbar | Role::Tree);
+        node.parent.filter(is_pane).is_some_and(|pane| !(pane..nodes[pane].end).contains(&index))
+    };
+    let may_be_beside = |node: &&Node| {
+        node.popup == field.popup && (node.role.is_control() || node.role.is_static_text()) && !is_in_another_pane(node)
+    };
     let placed =
         near.iter().filter(may_be_beside).filter_map(|node| Some((distance(node.visible?, field.visible?)?, node)));
     // Another control in between has the label for itself.
@@ -57,7 +63,7 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
             && (field.name.is_empty() || has_only_value)
             && !is_part
             && let Some(name) = name_of_holder(index, nodes)
-                .or_else(|| label_of(field, &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)]))
+                .or_else(|| label_of(index, nodes))
                 .or_else(|| label_before(index, nodes).filter(|_| has_only_value))
         {
             nodes[index].name = name;

@@ -6,7 +6,11 @@ use crate::raw::{Flags, RawRole};
 pub const PROFILE: Profile = Profile {
     name: "gtk2",
     recognises: |app| app.toolkit == "gail",
-    launch: Launch { variables: &[("GTK2_MODULES", "gail:atk-bridge")], ..Launch::DEFAULT },
+    launch: Launch {
+        variables: &[("GTK2_MODULES", "gail:atk-bridge")],
+        tree_needs: Some(("libgtk-x11-2.0", "libgail-common and libatk-adaptor")),
+        ..Launch::DEFAULT
+    },
     placement: Placement {
         popup_origin: PopupOrigin::SurfaceOfItems,
         // The items of an open menu lack SHOWING, as does a viewport that has scrolled.

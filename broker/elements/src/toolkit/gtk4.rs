@@ -35,6 +35,7 @@ pub const PROFILE: Profile = Profile {
         is_leaf: |role| Reading::is_widget_leaf(role) && role != RawRole::ScrollBar,
         clean_name,
         file_dialog_names: &["create folder", "other locations"],
+        stock_tab_name: Some("Tab"),
         lists_hidden_pages: true,
         omits_labels: true,
         leaks_passwords: true,

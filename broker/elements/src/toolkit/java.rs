@@ -11,6 +11,7 @@ pub const PROFILE: Profile = Profile {
         variables: &[("_JAVA_AWT_WM_NONREPARENTING", "1")],
         interpreters: &["java"],
         libraries: &["libatk-wrapper"],
+        tree_needs: Some(("libawt_xawt", "libatk-wrapper-java-jni")),
         bridge: Some(Bridge {
             files: &[
                 "/usr/lib/x86_64-linux-gnu/jni/libatk-wrapper.so",

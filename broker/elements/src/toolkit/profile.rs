@@ -59,6 +59,8 @@ pub struct Launch {
     /// Programs that do an app's work in a process of their own. An action waits for them too.
     pub helpers: &'static [&'static str],
     pub bridge: Option<Bridge>,
+    /// A library of its own, and the Debian packages without which a process that has loaded it has no tree.
+    pub tree_needs: Option<(&'static str, &'static str)>,
     /// The D-Bus name of a portal backend whose dialogs are made with it.
     pub portal_backend: Option<&'static str>,
     pub devtools: Option<DevTools>,
@@ -100,6 +102,7 @@ impl Launch {
         marker: None,
         helpers: &[],
         bridge: None,
+        tree_needs: None,
         portal_backend: None,
         devtools: None,
     };
@@ -234,6 +237,8 @@ pub struct Reading {
     pub stop_button: Option<(&'static str, &'static str)>,
     /// It makes a new object for a list's row each time that it is asked.
     pub remakes_rows: bool,
+    /// A tab may have this name, and its own words only in a label.
+    pub stock_tab_name: Option<&'static str>,
     /// A stack lists its hidden pages as empty groups that show, with any extents.
     pub lists_hidden_pages: bool,
     /// A grid lists its children last first.
@@ -293,6 +298,7 @@ impl Reading {
         describes_actions_late: false,
         stop_button: None,
         remakes_rows: false,
+        stock_tab_name: None,
         lists_hidden_pages: false,
         reverses_grids: false,
         splits_cells: false,
