@@ -55,12 +55,16 @@ fn rows<'a>(from: &'a Aim, to: &'a Aim) -> Option<(&'a Found, &'a Found)> {
         .filter(|(from, to)| from.role == to.role && (from.is_row() || from.parent == to.parent))
 }
 
+/// The side of one row that faces away from another.
+fn onward(from: &Aim, to: &Aim) -> Option<Side> {
+    let (from, to) = rows(from, to).and_then(|(from, to)| from.bounds.zip(to.bounds))?;
+    Some(if (from.y, from.x) < (to.y, to.x) { Side::After } else { Side::Before })
+}
+
 /// A sortable list makes room only once the pointer is past the middle of a row. A tree takes a drop on the middle half
 /// of a row as one into it.
 fn drop_point(from: &Aim, to: &Aim, side: Option<Side>) -> Point {
-    let onward = rows(from, to)
-        .and_then(|(from, to)| from.bounds.zip(to.bounds))
-        .map(|(from, to)| if (from.y, from.x) < (to.y, to.x) { (Side::After, 1) } else { (Side::Before, 1) });
+    let onward = onward(from, to).map(|side| (side, 1));
     let point = to.named().zip(side.map(|side| (side, 3)).or(onward));
     point.and_then(|(node, (side, eighths))| target::point_towards(node, side, eighths)).unwrap_or(to.point)
 }
@@ -207,8 +211,11 @@ impl Drag<'_> {
             }
             self.move_to(self.at.plus(way)).await?;
         }
-        // In a grid, the way in which the pointer last moved says which side is meant.
-        let inward = self.to.named().zip(self.route.side).and_then(|(node, side)| target::point_towards(node, side, 1));
+        // In a grid, the way in which the pointer last moved says which side is meant. To take a tile's own place, it
+        // crosses the whole tile, since it may have pushed others aside on its way.
+        let eighths = if self.route.side.is_some() && self.route.side == onward(self.from, &self.to) { -3 } else { 1 };
+        let inward =
+            self.to.named().zip(self.route.side).and_then(|(node, side)| target::point_towards(node, side, eighths));
         if let Some(inward) = inward.filter(|inward| inward.y == goal.y) {
             self.driver.finish(self.from.window.as_ref()).await?;
             self.move_to(inward).await?;

@@ -123,7 +123,7 @@ def order_food(agent: Agent) -> None:
 @solves("terminal")
 def terminal(agent: Agent) -> None:
     (extension,) = agent.match(r"with the extension \.(\w+)|no file extension")
-    agent.call("type", text="ls", submit=True)
+    agent.call("type", target="textbox", text="ls", submit=True)
     (listing,) = agent.match(r"user\$ ls (.+?) user\$")
     name = next(name for name in listing.split() if name.partition(".")[2] == extension)
     agent.call("type", text=f"rm {name}", submit=True)

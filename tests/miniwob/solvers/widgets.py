@@ -1,6 +1,6 @@
 """Tabs, sections that fold, menus, trees, sliders and spinners."""
 
-from agent import Agent, NotShown, first, index, quoted, solves
+from agent import Agent, CallFailed, NotShown, first, index, quoted, solves
 
 
 @solves("click-tab")
@@ -38,7 +38,13 @@ def click_menu(agent: Agent) -> None:
 def click_pie(agent: Agent) -> None:
     (name,) = agent.match(r'labeled "(.+?)"')
     agent.click('"+"')
-    agent.click(f"document > {quoted(name)}")
+    item = f"document > {quoted(name)}"
+    agent.click(item)
+    try:
+        agent.call("wait", target=item, state="gone", timeout_ms=1000)
+    except CallFailed:
+        # The slice that starts out selected ignores the pointer, wherever on it that is.
+        agent.call("perform", target=item, action="click")
 
 
 @solves("navigate-tree")

@@ -9,11 +9,16 @@ use crate::Node;
 const REACH: usize = 12;
 const MAX_WORDS: usize = 6;
 
-/// How far a label is from a field, if it is to the left of it or just above it. One to the left is always nearer.
+/// Farther than any label to the left.
+const OFF_THE_LINE: i32 = 1 << 20;
+
+/// How far a label is from a field, if it is to the left of it, just above it, or touches it from below.
 fn distance(label: Rect, field: Rect) -> Option<i32> {
     let is_left = label.right() <= field.x + 2 && (field.y..field.bottom()).contains(&label.centre().y);
-    let is_above = (0..label.height).contains(&(field.y - label.bottom())) && label.x.abs_diff(field.x) <= 12;
-    is_left.then_some(field.x - label.right()).or(is_above.then_some(i32::MAX))
+    let above = Some(field.y - label.bottom()).filter(|gap| (0..label.height).contains(gap)).map(|gap| 2 * gap);
+    let below = Some(label.y - field.bottom()).filter(|gap| (0..=2).contains(gap)).map(|gap| 2 * gap + 1);
+    let aligned = above.or(below).filter(|_| label.x.abs_diff(field.x) <= 12).map(|gap| OFF_THE_LINE + gap);
+    is_left.then_some(field.x - label.right()).or(aligned)
 }
 
 fn label_of(index: usize, nodes: &[Node]) -> Option<String> {
@@ -34,7 +39,7 @@ fn label_of(index: usize, nodes: &[Node]) -> Option<String> {
     let is_nearer_above =
         |other: Rect| other.x.abs_diff(area.x) <= 12 && (0..below - area.bottom()).contains(&(area.y - other.bottom()));
     let is_anothers = near.iter().filter(|it| is_field(it.role)).filter_map(|it| it.visible).any(is_nearer_above);
-    let is_label = distance < i32::MAX || (label.role != Role::Heading && !is_anothers);
+    let is_label = distance < OFF_THE_LINE || (label.role != Role::Heading && !is_anothers);
     let is_short = label.name.split_whitespace().count() <= MAX_WORDS && label.name.contains(char::is_alphabetic);
     (label.role.is_static_text() && is_label && is_short).then(|| label.name.clone())
 }
@@ -68,5 +73,19 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
         {
             nodes[index].name = name;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_to_the_left_is_nearest_and_then_the_one_that_lies_closer() {
+        let from_field = |x, y| distance(Rect::new(x, y, 40, 10), Rect::new(100, 100, 120, 20));
+        let (left, touching_above, below, above) =
+            (from_field(0, 105), from_field(100, 90), from_field(100, 120), from_field(100, 82));
+        assert!([left, touching_above, below, above].map(Option::unwrap).is_sorted());
+        assert_eq!([from_field(100, 128), from_field(160, 90), from_field(230, 105)], [None; 3]);
     }
 }
