@@ -72,8 +72,9 @@ fn file_9000_of_10000_is_clicked_in_a_file_dialog() {
 #[test]
 fn a_terminal_is_read_with_its_scrollback_and_left_at_its_end() {
     let world = World::new();
-    let line =
-        |number: usize| if number % 50 == 0 { "long ".repeat(50) + "line\n" } else { format!("{}\n", number / 3) };
+    let line = |number: usize| {
+        if number.is_multiple_of(50) { "long ".repeat(50) + "line\n" } else { format!("{}\n", number / 3) }
+    };
     let printed: String = (1..=300).map(line).chain(["The end\n".into()]).collect();
     let mut agent = Agent::start(&world, &[]);
     agent.open(&["xfce4-terminal", "-x", "cat", &world.write("printed", &printed), "-"]);

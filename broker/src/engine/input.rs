@@ -38,11 +38,13 @@ pub(super) enum Input {
     },
 }
 
+type PlacedWindow = (WindowId, Rect);
+
 #[derive(Clone, Copy)]
 pub(super) struct Destination {
     pub point: Point,
     /// What the point led to when it was chosen. Absent in the middle of a drag.
-    pub expected: Option<(Option<Hit>, Option<(WindowId, Rect)>)>,
+    pub expected: Option<(Option<Hit>, Option<PlacedWindow>)>,
 }
 
 #[derive(Clone)]

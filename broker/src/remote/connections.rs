@@ -96,10 +96,10 @@ where
         let trust = Trust::default();
         strangers.retain(|(trust, task)| !trust.0.load(Ordering::Relaxed) && !task.is_finished());
         strangers.push_back((trust.clone(), tokio::spawn(serve(stream, trust)).abort_handle()));
-        if strangers.len() > MAX_STRANGERS {
-            if let Some((_, oldest)) = strangers.pop_front() {
-                oldest.abort();
-            }
+        if strangers.len() > MAX_STRANGERS
+            && let Some((_, oldest)) = strangers.pop_front()
+        {
+            oldest.abort();
         }
         // So that one which has already spoken is heard before it can be crowded out.
         tokio::task::yield_now().await;

@@ -21,7 +21,7 @@ pub struct Hosted {
 
 impl Hosted {
     pub fn new(front: Arc<Front>, only: Option<String>) -> Result<Self> {
-        Ok(Self { front: front, only, salt: crate::base::random::bytes()? })
+        Ok(Self { front, only, salt: crate::base::random::bytes()? })
     }
 
     pub fn names(&self) -> Vec<String> {

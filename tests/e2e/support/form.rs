@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{Agent, TEST_TIMEOUT, World, in_repo, site};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::enum_variant_names, reason = "WebKit is its name")]
 pub enum Kit {
     Gtk3,
     Gtk4,

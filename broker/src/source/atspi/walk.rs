@@ -47,6 +47,9 @@ struct Walk {
     nodes: RefCell<Vec<RawNode>>,
 }
 
+/// An object by itself, with its children and their scope.
+type Listed = (RawNode, Option<Children>, Scope);
+
 /// Why an object has no node in the raw tree.
 enum Skipped {
     Dropped(Dropped),
@@ -151,14 +154,13 @@ impl Walk {
         .boxed_local()
     }
 
-    /// An object by itself, with its children and their scope. The future is large, and is boxed so that a deep tree
-    /// does not have it on the stack at every level.
+    /// The future is large, and is boxed so that a deep tree does not have it on the stack at every level.
     fn read_object<'a>(
         &'a self,
         object: &'a Object,
         head: Option<RawNode>,
         scope: Scope,
-    ) -> LocalBoxFuture<'a, Result<(RawNode, Option<Children>, Scope), Skipped>> {
+    ) -> LocalBoxFuture<'a, Result<Listed, Skipped>> {
         async move {
             let slot = self.slot(scope).await?;
             let mut node = match head {
