@@ -1,6 +1,6 @@
 //! Recognising a file dialog, and its parts.
 
-use std::rc::Rc;
+use std::{path::Path, rc::Rc};
 
 use aquarium_protocols::{role::Role, selector::loose_name, window::WindowInfo};
 
@@ -48,6 +48,13 @@ impl FileDialog {
         let is_for_names = |field: &&Found| has_word(&field.name, &["name", "location", "directory"]);
         let focused = fields.iter().find(|field| field.flags.contains(Flags::FOCUSED));
         focused.or(fields.iter().find(is_for_names)).cloned()
+    }
+
+    /// Whether accepting it now would take this path from its field.
+    pub fn holds(&self, path: &Path) -> bool {
+        let counts =
+            |field: &Found| field.flags.contains(Flags::FOCUSED) || !field.profile.acting.accepts_paths_by_enter;
+        self.field().filter(counts).is_some_and(|field| field.value.as_ref().is_some_and(|it| Path::new(it) == path))
     }
 
     pub fn accept_button(&self) -> Option<Found> {

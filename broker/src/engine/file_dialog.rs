@@ -112,22 +112,43 @@ impl Driver<'_> {
     }
 
     async fn fill_in(&self, dialog: &FileDialog, paths: &[PathBuf]) -> Result<()> {
-        let keys = dialog.tree.as_ref().map_or(Some("ctrl+l"), |tree| tree.profile.acting.location_keys);
         let folder = format!("{}/", paths[0].parent().unwrap_or(&paths[0]).display());
         match paths {
-            [path] => self.enter_path(dialog, keys, &path.to_string_lossy()).await?,
+            [path] => {
+                self.enter_path(dialog, &path.to_string_lossy()).await?;
+                self.keep_path_entered(&dialog.window, path).await?;
+            }
             _ if dialog.tree.is_none() => {
                 let message = format!("{} has no tree, and so takes only one path", dialog.window.label());
                 return Err(Error::new(Code::ActionNotSupported, message, "Give one, or click the files by x and y."));
             }
             _ => {
-                self.enter_path(dialog, keys, &folder).await?;
+                self.enter_path(dialog, &folder).await?;
                 self.accept(&dialog.window).await?;
                 self.until(async || self.has_gone_to(&dialog.window, Path::new(&folder)).await).await?;
                 self.pick_rows(&dialog.window, paths).await?;
             }
         }
         self.accept(&dialog.window).await
+    }
+
+    /// A dialog that is still changing folders may drop the path, and would then accept something else.
+    async fn keep_path_entered(&self, window: &WindowInfo, path: &Path) -> Result<()> {
+        self.until(async || {
+            let Some(now) = self.file_dialog_now(window).await?.filter(|now| now.tree.is_some()) else {
+                return Ok(Attempt::Done(()));
+            };
+            let is_open_folder = async || {
+                Ok::<_, Error>(!now.saves() && matches!(self.has_gone_to(window, path).await?, Attempt::Done(())))
+            };
+            if now.holds(path) || (seen_by(window, path).is_dir() && is_open_folder().await?) {
+                return Ok(Attempt::Done(()));
+            }
+            self.enter_path(&now, &path.to_string_lossy()).await?;
+            let message = format!("{} does not keep the path", window.label());
+            Ok(Attempt::NotYet(Error::new(Code::ActionFailed, message, "Look at it. It is still open.")))
+        })
+        .await
     }
 
     /// Files of the same names may be in the list that it showed before.
@@ -143,7 +164,8 @@ impl Driver<'_> {
         Ok(if tree.all().any(names_it) { Attempt::Done(()) } else { Attempt::NotYet(stuck) })
     }
 
-    async fn enter_path(&self, dialog: &FileDialog, location_keys: Option<&str>, path: &str) -> Result<()> {
+    async fn enter_path(&self, dialog: &FileDialog, path: &str) -> Result<()> {
+        let location_keys = dialog.tree.as_ref().map_or(Some("ctrl+l"), |tree| tree.profile.acting.location_keys);
         let description = "enter a path";
         let has_field = dialog.field().is_some_and(|field| field.is(State::Focused));
         if let Some(keys) = location_keys.filter(|_| !has_field) {
@@ -203,21 +225,19 @@ impl Driver<'_> {
     async fn accept(&self, window: &WindowInfo) -> Result<()> {
         let Some(now) = self.window(window.id).await? else { return Ok(()) };
         let dialog = self.file_dialog_now(window).await?;
-        let is_in_field = dialog.as_ref().and_then(FileDialog::field).is_some_and(|field| field.is(State::Focused));
-        match dialog.and_then(|dialog| dialog.accept_button()) {
-            Some(button) if is_in_field && button.profile.acting.accepts_paths_by_enter => {
-                self.await_reading(&button, async |now| Ok(!now.is(State::Disabled))).await?;
+        let (field, button) = dialog.map(|it| (it.field(), it.accept_button())).unwrap_or_default();
+        let needs_enter =
+            field.as_ref().is_some_and(|it| it.is(State::Focused) && it.profile.acting.accepts_paths_by_enter);
+        if !needs_enter && !now.popups.is_empty() {
+            self.close_completions(window, field).await?;
+        }
+        match button {
+            Some(button) if needs_enter => {
+                _ = self.await_reading(&button, async |now| Ok(!now.is(State::Disabled))).await?
             }
-            button => {
-                if !now.popups.is_empty() {
-                    self.close_completions(window).await?;
-                }
-                if let Some(button) = button {
-                    return self.click_on(&button, Purpose::Main).await.map(drop);
-                }
-                // A dialog ignores Enter until it has looked at the path, and nothing says when that is.
-                self.sleep_until(Instant::now() + PATH_CHECK, "for the dialog to check the path").await;
-            }
+            Some(button) => return self.click_on(&button, Purpose::Main).await.map(drop),
+            // A dialog ignores Enter until it has looked at the path, and nothing says when that is.
+            None => self.sleep_until(Instant::now() + PATH_CHECK, "for the dialog to check the path").await,
         }
         self.press_named("Enter", "accept the dialog".into(), Purpose::Main).await.map(drop)
     }
@@ -231,13 +251,19 @@ impl Driver<'_> {
             let message = format!("{} has gone into that folder, and wants a file", window.label());
             return Err(Error::new(Code::ActionFailed, message, "Give a file's path. The dialog is still open."));
         }
+        self.keep_path_entered(window, folder).await?;
         self.accept(window).await
     }
 
-    async fn close_completions(&self, window: &WindowInfo) -> Result<()> {
+    /// Escape may close the field too, or the whole dialog.
+    async fn close_completions(&self, window: &WindowInfo, field: Option<Found>) -> Result<()> {
         self.press_named("Escape", "close the completions".into(), Purpose::Preparation).await?;
-        let message = format!("{} was cancelled by the key that was to close its completions", window.label());
-        self.window(window.id).await?.map(drop).ok_or_else(|| Error::new(Code::ActionFailed, message, "Open it again."))
+        let is_intact = match field {
+            Some(field) => self.reread(&field).await?.is_some_and(|now| now.value == field.value),
+            None => self.window(window.id).await?.is_some(),
+        };
+        let message = format!("{} dropped the path when its completions were closed", window.label());
+        if is_intact { Ok(()) } else { Err(Error::new(Code::ActionFailed, message, "Look at the windows.")) }
     }
 
     /// Only the overwriting that the gate has already judged is agreed to.

@@ -64,6 +64,11 @@ impl Driver<'_> {
             let requests = [to_the_middle(node), Some(Request::ScrollIntoView(Edge::Nearest))];
             self.scroll_page(node, requests.into_iter().flatten()).await?;
             now = self.refind(&Identity::of(node)).await?;
+            // A browser may carry out the first request last.
+            if let Some(hidden) = now.take_if(|now| !is_in_view(now) && to_the_middle(node).is_some()) {
+                self.scroll_page(&hidden, [Request::ScrollIntoView(Edge::Nearest)]).await?;
+                now = self.refind(&Identity::of(node)).await?;
+            }
         }
         if node.is_spreadsheet_cell() {
             // A sheet's scroll bars reach only a little beyond the cells that are in use.
