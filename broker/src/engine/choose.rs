@@ -179,7 +179,11 @@ impl Driver<'_> {
             }) {
                 let option = named(combo, &options, name)?;
                 if option.visible.is_some() || !is_browser || !options_apart(combo, &option.tree).is_empty() {
-                    return self.click_on(&option, Purpose::Main).await;
+                    match self.click_on(&option, Purpose::Main).await {
+                        // A list that is still opening may make its options anew.
+                        Err(gone) if gone.code == Code::ElementNotFound && watch.next().await => continue,
+                        clicked => return clicked,
+                    }
                 }
                 // A browser does not scroll its own list on request.
                 return self.pick_by_keys(combo, &options, &option).await;

@@ -2,6 +2,7 @@
 
 use std::{os::unix::process::ExitStatusExt, rc::Rc, time::Duration};
 
+use aquarium_elements::Reach;
 use aquarium_protocols::{Code, Delivery, Error, Result, window::WindowInfo};
 use tokio::time::{Instant, timeout};
 
@@ -134,6 +135,11 @@ impl Driver<'_> {
             // The X server has woken it, so when it is next asleep it has read its events.
             if let Some(pid) = window.pid {
                 processes::until_asleep(pid, &processes::x_servers()).await;
+                // One that compiles as it runs is seldom asleep. It answers about its window after the events before.
+                if self.has_tree(&[pid]).await {
+                    self.engine.reader.forget_trees();
+                    let _ = Box::pin(self.tree(id, Reach::Frame)).await;
+                }
             }
             return Ok(true);
         };

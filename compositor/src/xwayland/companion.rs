@@ -1,4 +1,4 @@
-//! A second connection to the X server, for what smithay's window manager does not do: pings,
+//! A second connection to the X server, for what smithay's window manager does not do: pings, frame extents,
 //! apps' requests for the focus, counting clients, and ending apps that flood.
 
 use std::{
@@ -29,7 +29,7 @@ const MAX_WAITING_ACTIVATIONS: usize = 64;
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, AT_SPI_BUS, }
+    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, _NET_FRAME_EXTENTS, _AQUARIUM_WAKE, AT_SPI_BUS, }
 }
 
 #[derive(Default)]
@@ -112,7 +112,12 @@ impl Companion {
         let Atoms { WM_PROTOCOLS: protocols, _NET_WM_PING: ping, .. } = self.atoms;
         let spoken =
             self.connection.get_property(false, window, protocols, AtomEnum::ATOM, 0, 64).ok()?.reply().ok()?;
-        spoken.value32()?.find(|protocol| *protocol == ping)?;
+        if !spoken.value32().is_some_and(|mut all| all.any(|protocol| protocol == ping)) {
+            // If one of an app's threads has queued the input, the one that handles it sleeps until more comes.
+            let wake = ClientMessageEvent::new(32, window, self.atoms._AQUARIUM_WAKE, [0; 5]);
+            self.connection.send_event(false, window, EventMask::NO_EVENT, wake).ok()?.check().ok()?;
+            return None;
+        }
         let (waiter, receipt) = oneshot::channel();
         let mut waiters = self.waiters.lock().ok()?;
         let number = waiters.last_number.wrapping_add(1);
@@ -124,6 +129,13 @@ impl Companion {
         self.connection.send_event(false, window, EventMask::NO_EVENT, message).ok()?;
         self.connection.flush().ok()?;
         Some(receipt)
+    }
+
+    /// Until it is told, Java lays a window out as if it had a title bar.
+    pub fn declare_no_frame(&self, window: u32) {
+        let extents = self.atoms._NET_FRAME_EXTENTS;
+        let _ = self.connection.change_property32(PropMode::REPLACE, window, extents, AtomEnum::CARDINAL, &[0; 4]);
+        let _ = self.connection.flush();
     }
 
     pub fn has_other_clients(&self) -> bool {

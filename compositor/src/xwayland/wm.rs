@@ -79,6 +79,9 @@ impl XwmHandler for Desktop {
 
     fn new_window(&mut self, _: XwmId, window: X11Surface) {
         self.x11.note_read(&window);
+        if let Some(companion) = self.x11.companion() {
+            companion.declare_no_frame(window.window_id());
+        }
     }
 
     fn new_override_redirect_window(&mut self, _: XwmId, _: X11Surface) {}
@@ -98,6 +101,11 @@ impl XwmHandler for Desktop {
         }
         let _ = surface.configure(to_smithay(place));
         let _ = surface.set_mapped(true);
+    }
+
+    /// Java may pass over what it is told before its window shows, and then draws nothing.
+    fn map_window_notify(&mut self, _: XwmId, surface: X11Surface) {
+        let _ = surface.configure(None);
     }
 
     fn mapped_override_redirect_window(&mut self, _: XwmId, window: X11Surface) {
