@@ -14,7 +14,7 @@ use aquarium_protocols::{
 use scopeguard::ScopeGuard;
 
 use super::{
-    Aim, Delivered, Driver, Spot,
+    Aim, Attempt, Delivered, Driver, Spot,
     aim::Aiming,
     input::{Destination, Input, Keys, Stroke},
     not_actionable,
@@ -169,10 +169,12 @@ impl Drag<'_> {
                 "Drag in several steps.",
             )
         };
-        let now = match driver.refind(&Identity::of(&goal)).await? {
-            Some(hidden) => driver.reveal(&hidden).await?.filter(target::is_in_view).ok_or_else(lost)?,
-            None => return Err(lost()),
-        };
+        let revealing = driver.until(async || {
+            let Some(hidden) = driver.refind(&Identity::of(&goal)).await? else { return Ok(Attempt::NotYet(lost())) };
+            let shown = driver.reveal(&hidden).await?.filter(target::is_in_view);
+            Ok(shown.map_or_else(|| Attempt::NotYet(lost()), Attempt::Done))
+        });
+        let now = revealing.await?;
         self.to = Aim {
             point: now.visible.ok_or_else(lost)?.centre(),
             tree: Some(now.tree.clone()),
