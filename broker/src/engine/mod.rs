@@ -141,6 +141,7 @@ pub struct Driver<'a> {
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
     has_read_everything: Cell<bool>,
+    page_scrolls: Cell<u32>,
     /// The long lists that have been searched, each with the number of rows that it then had.
     searched_lists: RefCell<HashSet<(NodeId, i32)>>,
     /// How far the last such search got, if it found nothing.
@@ -168,6 +169,7 @@ impl<'a> Driver<'a> {
             reports_changes,
             progress,
             has_read_everything: Cell::new(false),
+            page_scrolls: Cell::new(0),
             searched_lists: RefCell::default(),
             far_search: RefCell::default(),
             baseline: RefCell::default(),

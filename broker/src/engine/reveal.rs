@@ -11,7 +11,7 @@ use aquarium_protocols::{Point, Rect, Result, role::Role};
 
 use super::{
     Delivered, Driver, Target,
-    hit_test::in_page_terms,
+    hit_test::{Verdict, in_page_terms},
     input::{Destination, Input, Stroke},
     not_actionable,
 };
@@ -60,15 +60,10 @@ impl Driver<'_> {
         let is_browser = node.is_of_browser();
         let mut now = Some(node.clone());
         if is_browser {
-            // The middle is clear of fixed bars, and leaves room for a popup. It may lie outside a box that scrolls.
-            let requests = [to_the_middle(node), Some(Request::ScrollIntoView(Edge::Nearest))];
-            self.scroll_page(node, requests.into_iter().flatten()).await?;
-            now = self.refind(&Identity::of(node)).await?;
-            // A browser may carry out the first request last.
-            if let Some(hidden) = now.take_if(|now| !is_in_view(now) && to_the_middle(node).is_some()) {
-                self.scroll_page(&hidden, [Request::ScrollIntoView(Edge::Nearest)]).await?;
-                now = self.refind(&Identity::of(node)).await?;
-            }
+            // A drag may take three scrolls. More than that are retries.
+            let is_expected = self.page_scrolls.replace(self.page_scrolls.get() + 1) < 3;
+            let scrolling = self.reveal_in_page(node);
+            now = if is_expected { self.deadline.allowing_for(scrolling).await? } else { scrolling.await? };
         }
         if node.is_spreadsheet_cell() {
             // A sheet's scroll bars reach only a little beyond the cells that are in use.
@@ -90,11 +85,36 @@ impl Driver<'_> {
         }
     }
 
-    async fn scroll_page(&self, node: &Found, requests: impl IntoIterator<Item = Request>) -> Result<()> {
-        self.note_scroll();
-        for request in requests {
-            self.request(node, &self.scrolling_to(node), request).await?;
+    /// The middle is clear of fixed bars and leaves room for a popup, but it may lie outside a box that scrolls. Each
+    /// request gets its own wait, since a browser is slower to describe a scroll that follows close on another.
+    async fn reveal_in_page(&self, node: &Found) -> Result<Option<Found>> {
+        let mut now = None;
+        for request in to_the_middle(node).into_iter().chain([Request::ScrollIntoView(Edge::Nearest)]) {
+            self.scroll_page(node, request).await?;
+            now = self.refind(&Identity::of(node)).await?;
+            let Some(shown) = now.as_ref().filter(|now| is_in_view(now)) else { continue };
+            if !self.is_clipped_in_page(shown).await? {
+                break;
+            }
         }
+        Ok(now)
+    }
+
+    /// A page's tree may not know what a box cuts off.
+    async fn is_clipped_in_page(&self, node: &Found) -> Result<bool> {
+        let Some((page, area)) = node.page().zip(node.visible) else { return Ok(false) };
+        for y in [area.y + area.height / 8, area.bottom() - 1 - area.height / 8] {
+            let hit = self.hit_test(&page, Point::new(area.centre().x, y)).await?;
+            if !matches!(self.verdict(node, hit.as_ref()).await?, Verdict::Element | Verdict::Probably) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn scroll_page(&self, node: &Found, request: Request) -> Result<()> {
+        self.note_scroll();
+        self.request(node, &self.scrolling_to(node), request).await?;
         self.settle(Some(node.window())).await;
         self.await_page_positions().await;
         Ok(())
@@ -109,7 +129,7 @@ impl Driver<'_> {
         if let Some(request) = to_the_middle(node).into_iter().chain(edges).nth(earlier_tries)
             && !self.deadline.has_passed()
         {
-            self.scroll_page(node, [request]).await?;
+            self.scroll_page(node, request).await?;
             self.engine.changes.announce();
         }
         Ok(())
