@@ -17,7 +17,7 @@ pub struct Deadline {
     /// Moves forward by the time that does not count.
     start: Cell<Instant>,
     is_paused: Cell<bool>,
-    /// How much has been given back by [`Self::allowing_for`].
+    /// How much has been given back by [`Self::allowing_for`] and [`Self::renew`].
     allowed: Cell<Duration>,
 }
 
@@ -64,18 +64,27 @@ impl Deadline {
         work.await
     }
 
-    /// Runs work that grows with the task, such as the wait after each of many keys. Where the caller has left the
-    /// timeout to Aquarium, its time is given back, up to the longest timeout that there is.
+    /// Runs work that grows with the task, such as reading a long list, and gives its time back.
     pub async fn allowing_for<T>(&self, wait: impl Future<Output = T>) -> T {
         let began = Instant::now();
         let outcome = wait.await;
+        self.give_back(began.elapsed());
+        outcome
+    }
+
+    /// Starts the timeout again, because the call has got a step further.
+    pub fn renew(&self) {
+        self.give_back(Duration::MAX);
+    }
+
+    /// Only where the caller has left the timeout to Aquarium, and only up to the longest timeout that there is.
+    fn give_back(&self, time: Duration) {
         if !self.is_given {
             let room = Duration::from_millis(MAX_TIMEOUT_MS).saturating_sub(self.timeout + self.allowed.get());
-            let time = began.elapsed().min(room);
+            let time = time.min(self.start.get().elapsed()).min(room);
             self.allowed.update(|allowed| allowed + time);
             self.start.update(|start| start + time);
         }
-        outcome
     }
 
     /// `None` if `work` is still running at the moment that `end` gives, which may move meanwhile.
@@ -114,5 +123,20 @@ mod tests {
         };
         assert_eq!(deadline.limit(Deadline::cutoff, work).await, None);
         assert_eq!(began.elapsed().as_secs(), 36);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn each_step_renews_a_default_timeout_up_to_the_longest() {
+        for (is_given, seconds) in [(false, 51), (true, 6)] {
+            let (deadline, began) = (Deadline::new(Duration::from_secs(5), is_given), Instant::now());
+            let steps = async {
+                loop {
+                    tokio::time::sleep(Duration::from_secs(4)).await;
+                    deadline.renew();
+                }
+            };
+            deadline.limit(Deadline::cutoff, steps).await;
+            assert_eq!(began.elapsed().as_secs(), seconds);
+        }
     }
 }

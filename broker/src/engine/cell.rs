@@ -111,7 +111,7 @@ impl Driver<'_> {
     }
 
     async fn set_sheet_cell(&self, node: Found, text: &str) -> Result<(Found, Delivered)> {
-        let (node, _) = self.deadline.allowing_for(self.give_focus(&Target::known(&node))).await?;
+        let (node, _) = self.give_focus(&Target::known(&node)).await?;
         let mut typist = self.typist(format!("set {}", node.label()), Purpose::Main);
         typist.type_text(text).await?;
         // Delete also drops what autocompletion has added.

@@ -249,6 +249,7 @@ impl Driver<'_> {
 
     pub(super) async fn send(&self, permit: Permit<Input>) -> Result<Sent> {
         let (input, before) = self.redeem(permit, Input::presses_something).await?;
+        let is_a_step = input.presses_something();
         let sending = self.drive(|desktop| {
             let sent = input.apply(desktop);
             desktop.hurry();
@@ -257,6 +258,8 @@ impl Driver<'_> {
         let sent = sending.await?;
         if sent == Sent::Nothing {
             self.progress.set(before);
+        } else if is_a_step {
+            self.deadline.renew();
         }
         Ok(sent)
     }

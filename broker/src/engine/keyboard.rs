@@ -149,7 +149,7 @@ impl Typist<'_> {
             let activates = matches!(input, effect::Input::Key(chord) if chord.key.activates());
             if self.window.is_some() && self.view.as_ref().is_none_or(Option::is_some) {
                 // The keys before this one have to take effect first.
-                self.driver.deadline.allowing_for(self.driver.settle(self.window.as_ref())).await;
+                self.driver.settle(self.window.as_ref()).await;
             }
             self.view = Some(match activates {
                 true => self.driver.ready_tree(window, Reach::InView).await?,
@@ -346,8 +346,7 @@ impl Typist<'_> {
             if let Some(delay) = delay
                 && is_paced
             {
-                let acting = self.driver.sleep_until(Instant::now() + delay, "for a button to act on its shortcut");
-                self.driver.deadline.allowing_for(acting).await;
+                self.driver.sleep_until(Instant::now() + delay, "for a button to act on its shortcut").await;
             }
             // A key that is repeated and chooses nothing, such as Tab, needs no new look each time.
             let is_harmless_repeat =

@@ -4,7 +4,7 @@ use std::{rc::Rc, time::Duration};
 
 use aquarium_compositor::Desktop;
 use aquarium_elements::{
-    Found, Reach, Tree,
+    Found, Gap, Reach, Tree,
     build::{Scene, content},
     raw::Flags,
     target::Identity,
@@ -36,6 +36,11 @@ pub(super) fn unresponsive(window: &WindowInfo) -> Error {
     let state = if window.pid.is_some_and(processes::is_stopped) { "is stopped" } else { "does not answer" };
     let hint = "Give it time and look again, or end it with agent_close_app and force.";
     Error::new(Code::AppUnresponsive, format!("the app of {} {state}", window.label()), hint).with("window", window)
+}
+
+fn out_of_time(window: &WindowInfo) -> Error {
+    let message = format!("the time ran out while {} was still answering", window.label());
+    Error::new(Code::Timeout, message, "Look at the window, and call again with a longer timeout_ms.")
 }
 
 pub(super) fn treeless_hint(window: &WindowInfo) -> String {
@@ -87,8 +92,7 @@ impl Driver<'_> {
             if began.elapsed() >= LEAST_SILENCE || window.pid.is_some_and(processes::is_stopped) {
                 return unresponsive(window);
             }
-            let message = format!("the time ran out while {} was still answering", window.label());
-            Error::new(Code::Timeout, message, "Look at the window, and call again with a longer timeout_ms.")
+            out_of_time(window)
         })
     }
 
@@ -183,8 +187,13 @@ impl Driver<'_> {
         pick: impl Fn(&Rc<Tree>) -> Option<Found>,
     ) -> Result<Option<Found>> {
         for reach in [Reach::InView, Reach::Everything] {
-            if let Some(found) = self.tree(id, reach).await?.as_ref().and_then(&pick) {
+            let Some(tree) = self.tree(id, reach).await? else { continue };
+            if let Some(found) = pick(&tree) {
                 return Ok(Some(found));
+            }
+            // Callers take `None` to mean that the element has gone.
+            if tree.has_gap(Gap::OutOfTime) {
+                return Err(out_of_time(&tree.window));
             }
         }
         Ok(None)

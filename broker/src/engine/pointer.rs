@@ -22,6 +22,7 @@ use crate::policy::{Need, Piece, Purpose};
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(510);
 const DOUBLE_CLICK_REACH: f64 = 7.0;
 const NOTCHES_AT_ONCE: u32 = 10;
+const MAX_ESCAPES: u32 = 5;
 
 #[derive(Clone, Copy)]
 pub(super) struct LastClick {
@@ -91,6 +92,7 @@ impl Driver<'_> {
         let (mut watch, button) = (self.watch(), stroke.button());
         let may_use_action =
             matches!(&stroke, Stroke::Click { button: Button::Left, modifiers, .. } if modifiers.is_empty());
+        let mut escapes = 0;
         loop {
             let aiming =
                 Aiming { will_operate: button.is_some(), avoid: self.double_click_area(button), may_use_action };
@@ -116,7 +118,8 @@ impl Driver<'_> {
             if button.is_some() && self.changes_on_hover(&aim).await? {
                 continue;
             }
-            if button.is_some() && self.closes_suggestions(&aim).await? {
+            if button.is_some() && self.closes_suggestions(&aim, escapes < MAX_ESCAPES).await? {
+                escapes += 1;
                 continue;
             }
             let is_unchanged = match aim.named() {
@@ -162,13 +165,13 @@ impl Driver<'_> {
     }
 
     /// A browser's own suggestions for the field that has the focus would take the click. Says whether there were any.
-    async fn closes_suggestions(&self, aim: &Aim) -> Result<bool> {
+    async fn closes_suggestions(&self, aim: &Aim, may_try: bool) -> Result<bool> {
         let may_be_covered = |it: &&Found| it.profile.reading.has_undescribed_suggestions && it.is_in_page();
         let (Some(node), point) = (aim.named().filter(may_be_covered), aim.point) else { return Ok(false) };
         if node.is_in_drawn_list() || !self.look(move |desktop| desktop.is_on_overlay(point)).await? {
             return Ok(false);
         }
-        if self.deadline.has_passed() || !node.tree.focused().is_some_and(|it| it.is_editable()) {
+        if !may_try || !node.tree.focused().is_some_and(|it| it.is_editable()) {
             return Err(not_actionable(node, "is covered by a popup of the browser", "Close that, as with Escape."));
         }
         self.keeping_target(self.press_named("Escape", "close the suggestions".into(), Purpose::Preparation)).await?;

@@ -138,7 +138,7 @@ impl Driver<'_> {
         self.request(&node, &piece, Request::Select(place.clone())).await?;
         self.settle(Some(node.window())).await;
         if has_keys && !node.is_of_browser() && self.selection_in(&node).await? != place {
-            self.deadline.allowing_for(self.select_by_keys(&node, &place)).await?;
+            self.select_by_keys(&node, &place).await?;
         }
         let is_as_asked = async |now: &Found| Ok(self.selection_in(now).await? == place);
         let reading = self.await_reading(&node, is_as_asked).await?;

@@ -48,6 +48,7 @@ impl World {
         let dir = tempfile::Builder::new().tempdir_in("/tmp").unwrap();
         let mut variables =
             vec![("PATH".into(), "/usr/bin:/bin".into()), ("PYTHONDONTWRITEBYTECODE".into(), "1".into())];
+        variables.extend(std::env::vars().filter(|(name, _)| name == "AQUARIUM_LOG"));
         for (name, sub) in [("HOME", "home"), ("XDG_RUNTIME_DIR", "run"), ("TMPDIR", "tmp")] {
             fs::DirBuilder::new().mode(0o700).create(dir.path().join(sub)).unwrap();
             variables.push((name.into(), dir.path().join(sub).display().to_string()));
