@@ -33,14 +33,16 @@ def far_list():
 
 
 def hard_values():
-    size = Gtk.ComboBoxText()
-    for option in ["Small", "Medium", "Large"]:
-        size.append_text(option)
-    size.set_active(0)
-    size.connect("changed", lambda it: log("choice", it.get_active_text()))
     box = Gtk.Box(valign=Gtk.Align.START)
-    box.append(Gtk.Label(label="Size"))
-    box.append(size)
+    sizes = ["Small", "Medium", "Large", "Extra large", "Delete all"]
+    for name, options in [("Size", sizes), ("Floor", [f"Floor {number}" for number in range(1, 81)])]:
+        combo = Gtk.ComboBoxText()
+        for option in options:
+            combo.append_text(option)
+        combo.set_active(0)
+        combo.connect("changed", lambda it: log("choice", it.get_active_text()))
+        box.append(Gtk.Label(label=name))
+        box.append(combo)
     return box
 
 

@@ -93,3 +93,21 @@ fn cells_tick_boxes_and_a_long_combo_box_in_gtk() {
     form.got("cell", "Grace Hopper");
     agent.fails("set_value", json!({"target": "Apples", "value": "x"}), "ACTION_NOT_SUPPORTED");
 }
+
+#[test]
+fn options_that_are_only_drawn_are_chosen() {
+    choose_drawn_options();
+}
+
+pub fn choose_drawn_options() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "hard_values", &[]);
+    let absent = agent.fails("set_value", json!({"target": "combobox[1]", "value": "Larg"}), "ELEMENT_NOT_FOUND");
+    assert_eq!(absent["details"]["options"], json!(["Small", "Medium", "Large", "Extra large", "Delete all"]));
+    agent.fails("set_value", json!({"target": "combobox[1]", "value": "Delete all"}), "POLICY_DENIED");
+    assert_eq!(agent.windows()[0]["popups"], json!([]));
+    for (target, option) in [("combobox[1]", "Large"), ("combobox[1]", "Small"), ("combobox[2]", "Floor 70")] {
+        agent.set(target, option);
+        form.got("choice", option);
+    }
+    assert_eq!(form.all("choice"), ["Large", "Small", "Floor 70"]);
+}

@@ -80,5 +80,5 @@ pub fn asks_for_options(window: &Rc<Tree>) -> bool {
     let is_setting =
         |it: &Found| it.role.is_checkable() || matches!(it.role, Role::Combobox | Role::Slider | Role::SpinButton);
     // A question may have one box, for "Do not ask again".
-    window.all().filter(is_setting).count() > 1
+    window.all().filter(is_setting).count() > 1 && replace_button(window).is_none()
 }

@@ -16,6 +16,7 @@ pub mod raw;
 pub mod refs;
 pub mod rows;
 pub mod select;
+pub mod sight;
 pub mod target;
 #[cfg(test)]
 mod tests;

@@ -21,7 +21,7 @@ fn differ(a: &[u8], b: &[u8]) -> bool {
 }
 
 impl Picture {
-    fn rows(&self, area: Rect) -> Vec<&[u8]> {
+    pub(crate) fn rows(&self, area: Rect) -> Vec<&[u8]> {
         let start = (area.x - self.area.x) as usize * PIXEL_BYTES;
         let all = self.bytes.chunks_exact(self.area.width as usize * PIXEL_BYTES);
         let wanted = all.skip((area.y - self.area.y) as usize).take(area.height as usize);

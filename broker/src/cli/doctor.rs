@@ -88,6 +88,11 @@ pub async fn run(flags: Flags) -> Result<Answer> {
     checks.push(check("portal", Some("the file dialogs of Flatpaks"), portal));
     let keyring = keyring::command().ok_or_else(|| Error::missing("gnome-keyring-daemon", "gnome-keyring"));
     checks.push(check("keyring", Some("apps that store secrets"), keyring));
+    checks.push(check(
+        "tesseract",
+        Some("drop-downs that only draw their options"),
+        crate::source::pixels::tesseract(),
+    ));
     checks.push(check("noVNC", Some("the web viewer"), crate::remote::find_novnc()));
     let line = |check: &Check| match (check.fault.as_ref().zip(check.fix.as_ref()), check.needed_for) {
         (None, _) => format!("ok    {}", check.name),

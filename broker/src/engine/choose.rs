@@ -19,13 +19,24 @@ fn is_option(node: &Found) -> bool {
 }
 
 fn named(holder: &Found, options: &[Found], name: &str) -> Result<Found> {
-    select::named(options.iter().cloned(), name).into_iter().next().ok_or_else(|| {
-        let names: Vec<&String> = options.iter().map(|option| &option.name).collect();
-        let listed: Vec<String> = names.iter().take(MAX_LISTED_OPTIONS).map(|name| quote_short(name, 40)).collect();
-        let message = format!("{} has no option {}", holder.label(), quote_short(name, 60));
-        Error::new(Code::ElementNotFound, message, format!("Its options are: {}.", listed.join(", ")))
-            .with("options", names)
-    })
+    let names = || options.iter().map(|option| option.name.clone()).collect::<Vec<_>>();
+    select::named(options.iter().cloned(), name)
+        .into_iter()
+        .next()
+        .ok_or_else(|| no_such_option(holder, &names(), name))
+}
+
+pub(super) fn no_such_option(holder: &Found, names: &[String], name: &str) -> Error {
+    let listed: Vec<String> = names.iter().take(MAX_LISTED_OPTIONS).map(|name| quote_short(name, 40)).collect();
+    let message = format!("{} has no option {}", holder.label(), quote_short(name, 60));
+    Error::new(Code::ElementNotFound, message, format!("Its options are: {}.", listed.join(", ")))
+        .with("options", names)
+}
+
+/// How an option was found.
+enum Picked {
+    InTheTree(Delivered),
+    BySight,
 }
 
 /// The options of a list that a page shows for a combo box, and that is no part of it. `combo` is from an earlier tree.
@@ -132,7 +143,9 @@ impl Driver<'_> {
             }
             let chosen = self.open_and_pick(&holder, wanted).await;
             self.keeping_target(self.close_list(&holder)).await?;
-            let received = chosen?;
+            let Picked::InTheTree(received) = chosen? else {
+                return self.read_by_sight(self.reread(&holder).await?.unwrap_or(holder), wanted).await;
+            };
             // A toolkit may describe the choice only while the list is open.
             let is_mute =
                 |it: &Found| it.value.as_deref().is_none_or(str::is_empty) && it.descendants().next().is_none();
@@ -165,7 +178,7 @@ impl Driver<'_> {
         }
     }
 
-    async fn open_and_pick(&self, combo: &Found, name: &str) -> Result<Delivered> {
+    async fn open_and_pick(&self, combo: &Found, name: &str) -> Result<Picked> {
         let is_open_in_page = combo.is_in_page() && combo.is(State::Expanded);
         if !is_open_in_page && combo.window().popups.iter().all(|popup| Some(popup.bounds) == combo.popup) {
             self.click_on(combo, Purpose::Preparation).await?;
@@ -182,16 +195,20 @@ impl Driver<'_> {
                     match self.click_on(&option, Purpose::Main).await {
                         // A list that is still opening may make its options anew.
                         Err(gone) if gone.code == Code::ElementNotFound && watch.next().await => continue,
-                        clicked => return clicked,
+                        clicked => return clicked.map(Picked::InTheTree),
                     }
                 }
                 // A browser does not scroll its own list on request.
-                return self.pick_by_keys(combo, &options, &option).await;
+                return self.pick_by_keys(combo, &options, &option).await.map(Picked::InTheTree);
             }
             if combo.profile.acting.picks_by_keys && options.first().is_some_and(|it| !it.window().popups.is_empty()) {
-                return self.pick_by_keys(combo, &options, &named(combo, &options, name)?).await;
+                return self.pick_by_keys(combo, &options, &named(combo, &options, name)?).await.map(Picked::InTheTree);
             }
             if !watch.next_before(usually_by).await {
+                let popups = self.window(combo.window().id).await?.map(|now| now.popups).unwrap_or_default();
+                if let Some(list) = popups.last().filter(|popup| Some(popup.bounds) != combo.popup) {
+                    return self.pick_by_sight(combo, list.bounds, name).await.map(|()| Picked::BySight);
+                }
                 let message = format!("the app does not describe the options of {}", combo.label());
                 let hint = "Click it, take a screenshot, and click the option by x and y.";
                 return Err(Error::new(Code::ActionNotSupported, message, hint));

@@ -195,7 +195,9 @@ impl Driver<'_> {
     async fn pick_rows(&self, dialog: &WindowInfo, paths: &[PathBuf]) -> Result<()> {
         let id = dialog.id.to_string();
         let tree = self.required_tree(dialog, Reach::InView).await?;
-        if tree.all().all(|it| !matches!(it.role, Role::Table | Role::Tree)) {
+        let is_a_file =
+            |it: &Found| !it.name.is_empty() && seen_by(dialog, &paths[0].with_file_name(&it.name)).is_file();
+        if !tree.all().any(|it| matches!(it.role, Role::Table | Role::Tree) || (it.is_row() && is_a_file(&it))) {
             let message = format!("{} does not describe its files, and so takes only one path", dialog.label());
             return Err(Error::new(Code::ActionNotSupported, message, "Give one, or click the files by x and y."));
         }

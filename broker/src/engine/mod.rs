@@ -9,6 +9,7 @@ mod choose;
 mod clipboard;
 mod date;
 mod drag;
+mod drawn_list;
 mod file_dialog;
 mod focus;
 mod hit_test;

@@ -1,6 +1,7 @@
 //! Where raw trees come from. Nothing here knows of the compositor, or of the call that is being served.
 
 pub mod atspi;
+pub mod pixels;
 mod reader;
 
 use std::{fmt, ops::Range};

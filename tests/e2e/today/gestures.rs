@@ -1,12 +1,10 @@
 //! Far rows, hard values, text and file dialogs in today's toolkits.
 
-use serde_json::json;
-
 use crate::{
     far_rows::click_far_rows,
     gestures::{answer_dialogs, select_and_type},
-    support::form::{Kit, open_scene},
-    widgets::set_hard_values_in,
+    support::form::Kit,
+    widgets::{choose_drawn_options, set_hard_values_in},
 };
 
 #[test]
@@ -25,10 +23,8 @@ fn dates_cells_and_tick_boxes_in_qt_6() {
 
 #[test]
 #[ignore = "needs the Debian 13 root"]
-fn a_combo_box_that_describes_no_options_is_left_as_it_was() {
-    let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "hard_values", &[]);
-    agent.fails("set_value", json!({"target": "combobox", "value": "Large"}), "ACTION_NOT_SUPPORTED");
-    assert!(form.all("choice").is_empty() && agent.windows()[0]["popups"] == json!([]));
+fn options_that_are_only_drawn_are_chosen() {
+    choose_drawn_options();
 }
 
 #[test]
