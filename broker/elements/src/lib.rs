@@ -15,6 +15,7 @@ pub mod picture;
 pub mod raw;
 pub mod refs;
 pub mod rows;
+pub mod search;
 pub mod select;
 pub mod sight;
 pub mod target;

@@ -8,7 +8,7 @@ use aquarium_protocols::{
     text::similarity,
 };
 
-use crate::{Found, Gap, Node, Presence, Tree};
+use crate::{Found, Gap, Node, Presence, Tree, search::wins_by_name};
 
 const NEAREST: usize = 5;
 const LEAST_SIMILARITY: f64 = 0.4;
@@ -67,7 +67,7 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         let loose = loose_name(name);
         found.retain(|node| node.name == *name || loose_name(&node.name) == loose);
         // A control wins over its label, even where only the label has the colon.
-        let is_control = |node: &Found| node.role.is_control() || node.role == Role::Listbox;
+        let is_control = |node: &Found| wins_by_name(node.role);
         if step.role.is_none() && found.iter().any(is_control) {
             found.retain(is_control);
         } else if step.role.is_none() && found.iter().any(|node| node.broad_role == Role::Group) {

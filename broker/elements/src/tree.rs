@@ -24,6 +24,8 @@ pub enum Reach {
     /// The window's own element alone.
     Frame,
     InView,
+    /// Also some objects that were searched for, with what they are in and what is in them.
+    Sought,
     /// Also what is scrolled away, or in a closed menu.
     Everything,
 }

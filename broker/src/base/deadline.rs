@@ -1,6 +1,13 @@
 //! How much time a call has left.
 
-use std::{cell::Cell, future::poll_fn, pin::pin, task::Poll, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashSet,
+    future::poll_fn,
+    pin::pin,
+    task::Poll,
+    time::Duration,
+};
 
 use aquarium_protocols::limits::MAX_TIMEOUT_MS;
 use tokio::time::Instant;
@@ -19,6 +26,7 @@ pub struct Deadline {
     is_paused: Cell<bool>,
     /// How much has been given back by [`Self::allowing_for`] and [`Self::renew`].
     allowed: Cell<Duration>,
+    allowed_once: RefCell<HashSet<String>>,
 }
 
 impl Deadline {
@@ -29,6 +37,7 @@ impl Deadline {
             start: Cell::new(Instant::now()),
             is_paused: Cell::new(false),
             allowed: Cell::default(),
+            allowed_once: RefCell::default(),
         }
     }
 
@@ -70,6 +79,12 @@ impl Deadline {
         let outcome = wait.await;
         self.give_back(began.elapsed());
         outcome
+    }
+
+    /// Like [`Self::allowing_for`], the first time that a call does this work. Later times are retries.
+    pub async fn allowing_once<T>(&self, name: &str, work: impl Future<Output = T>) -> T {
+        let is_first = self.allowed_once.borrow_mut().insert(name.into());
+        if is_first { self.allowing_for(work).await } else { work.await }
     }
 
     /// Starts the timeout again, because the call has got a step further.

@@ -1,5 +1,6 @@
 //! Plumbing that every other layer may use.
 
+pub mod activity;
 pub mod address;
 pub mod bus;
 mod deadline;

@@ -2,15 +2,11 @@
 
 use std::{fs, os::unix::process::ExitStatusExt, path::PathBuf, process::ExitStatus, time::Duration};
 
-use aquarium_elements::toolkit;
 use rustix::{
     ioctl::{Opcode, Updater, ioctl, opcode},
     process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_open, wait},
 };
-use tokio::{
-    net::unix::pipe,
-    time::{Instant, MissedTickBehavior, interval, timeout},
-};
+use tokio::{net::unix::pipe, time::timeout};
 
 pub struct Stat {
     pub state: char,
@@ -21,7 +17,7 @@ pub struct Stat {
     wait_status: Option<i32>,
 }
 
-fn stat_at(path: impl AsRef<std::path::Path>) -> Option<Stat> {
+pub(super) fn stat_at(path: impl AsRef<std::path::Path>) -> Option<Stat> {
     let bytes = fs::read(path).ok()?;
     // The name in brackets may hold anything, brackets too.
     let after_name = bytes.iter().rposition(|byte| *byte == b')')? + 1;
@@ -62,7 +58,7 @@ fn numbered_entries(dir: &str) -> impl Iterator<Item = u32> + use<> {
     fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
-fn threads(pid: u32) -> impl Iterator<Item = PathBuf> {
+pub(super) fn threads(pid: u32) -> impl Iterator<Item = PathBuf> {
     numbered_entries(&format!("/proc/{pid}/task")).map(move |thread| format!("/proc/{pid}/task/{thread}").into())
 }
 
@@ -89,45 +85,10 @@ pub fn descendants(root: u32) -> Vec<u32> {
     found.split_off(1)
 }
 
-/// A process and its helpers, such as a browser's renderers; not the commands that a terminal runs.
-pub fn with_helpers(pid: u32) -> Vec<u32> {
-    let program = program_of(pid);
-    let is_known = |path: &PathBuf| toolkit::launches().flat_map(|it| it.helpers).any(|name| path.ends_with(name));
-    let is_helper = |other: &u32| program_of(*other).is_some_and(|it| Some(&it) == program.as_ref() || is_known(&it));
-    std::iter::once(pid).chain(descendants(pid).into_iter().filter(is_helper)).collect()
-}
-
 /// The session's X server, if one runs. An X11 app sleeps while that does its drawing.
 pub fn x_servers() -> Vec<u32> {
     let is_one = |pid: &u32| fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"Xwayland\n");
     descendants(std::process::id()).into_iter().filter(is_one).collect()
-}
-
-/// Whether any of its threads is running or waiting for the disk.
-pub fn is_busy(pid: u32) -> bool {
-    threads(pid).any(is_busy_thread)
-}
-
-pub fn is_own_thread_busy(name: &str) -> bool {
-    let has_the_name = |thread: &PathBuf| fs::read_to_string(thread.join("comm")).is_ok_and(|it| it.trim_end() == name);
-    threads(std::process::id()).filter(has_the_name).any(is_busy_thread)
-}
-
-fn is_busy_thread(thread: PathBuf) -> bool {
-    stat_at(thread.join("stat")).is_some_and(|stat| matches!(stat.state, 'R' | 'D'))
-}
-
-/// Returns once a process, its helpers and the `others` that it may wait for have been seen asleep a few times running, or have been
-/// busy for long. The kernel sends no event for that.
-pub async fn until_asleep(pid: u32, others: &[u32]) {
-    const LONGEST: Duration = Duration::from_millis(500);
-    let (began, pids, mut checks, mut asleep) =
-        (Instant::now(), with_helpers(pid), interval(Duration::from_millis(1)), 0);
-    checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    while is_stopped(pid) || (asleep < 3 && began.elapsed() < LONGEST) {
-        checks.tick().await;
-        asleep = if pids.iter().chain(others).copied().any(is_busy) { 0 } else { asleep + 1 };
-    }
 }
 
 pub fn is_stopped(pid: u32) -> bool {

@@ -16,7 +16,7 @@ use aquarium_protocols::{
 use super::{
     Attempt, Driver, Target, hit_test::Verdict, input::Destination, not_actionable, settle::QUIET, witness::Testimony,
 };
-use crate::policy::refusals;
+use crate::{base::processes, policy::refusals};
 
 #[derive(Clone)]
 pub enum Spot<'a> {
@@ -131,7 +131,10 @@ impl Driver<'_> {
 
     pub async fn aim_at_point(&self, point: Point) -> Result<Aim> {
         let aim = self.what_is_at(point).await?;
-        if aim.page().is_some() && self.await_page_positions().await { self.what_is_at(point).await } else { Ok(aim) }
+        match aim.page() {
+            Some(page) if self.await_page_positions(page.window()).await? => self.what_is_at(point).await,
+            _ => Ok(aim),
+        }
     }
 
     pub(super) async fn what_is_at(&self, point: Point) -> Result<Aim> {
@@ -158,10 +161,17 @@ impl Driver<'_> {
 
     /// Resolves a target, and raises and scrolls until it is in view.
     async fn bring_forward(&self, target: &Target<'_>, aiming: Aiming) -> Result<Attempt<Found>> {
+        // The target is most likely in that window, which then need not be read twice.
+        let front = self.look(|desktop| desktop.focused_window()).await?;
+        let front = front.filter(|window| self.shows_a_page(window) && !window.pid.is_some_and(processes::is_stopped));
+        if let Some(front) = &front {
+            self.await_page_positions(front).await?;
+        }
         let mut found = self.resolve_by_scrolling(target).await?;
         if let Attempt::Done(node) = &found
             && node.is_in_page()
-            && self.await_page_positions().await
+            && front.is_none_or(|front| front.id != node.window().id)
+            && self.await_page_positions(node.window()).await?
         {
             found = self.follow(node, target).await?;
         }

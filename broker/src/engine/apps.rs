@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{Delivered, Driver, input::Input};
 use crate::{
-    base::processes,
+    base::{activity, processes},
     policy::Purpose,
     session::apps::{App, last_lines},
 };
@@ -80,7 +80,7 @@ impl Driver<'_> {
             if all.iter().all(|it| it.id != first.id) {
                 return self.first_window(app, &before).await;
             }
-            if app.processes().into_iter().any(processes::is_busy) {
+            if app.processes().into_iter().any(activity::is_busy) {
                 usually_by = Instant::now() + SPLASH_IDLE;
             }
             if !watch.next_before(usually_by.min(self.deadline.at())).await {

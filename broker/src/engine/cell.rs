@@ -106,7 +106,7 @@ impl Driver<'_> {
         let same_place = |tree: &std::rc::Rc<aquarium_elements::Tree>| {
             tree.find(&cell.id).or_else(|| tree.all().find(|it| it.role == cell.role && it.bounds == cell.bounds))
         };
-        let now = self.first_in(cell.window().id, same_place).await?.unwrap_or(cell);
+        let now = self.first_in(cell.window().id, &cell.id, same_place).await?.unwrap_or(cell);
         self.read_back(&now, async |now| Ok(shows(now, text))).await
     }
 

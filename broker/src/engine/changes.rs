@@ -38,7 +38,9 @@ impl Driver<'_> {
         if self.baseline.borrow().is_some() {
             return Ok(());
         }
+        let seen = self.last_view.take().filter(|tree| Some(&tree.window) == window);
         let tree = match window {
+            Some(_) if self.reports_changes && seen.is_some() => seen,
             Some(window) if self.reports_changes => self.tree(window.id, Reach::InView).await?,
             _ => None,
         };

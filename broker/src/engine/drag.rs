@@ -241,7 +241,7 @@ impl Drag<'_> {
     async fn goal_now(&self) -> Result<Option<(Found, Point)>> {
         let Some(goal) = self.to.named() else { return Ok(None) };
         if goal.is_in_page() {
-            self.driver.await_page_positions().await;
+            self.driver.await_page_positions(goal.window()).await?;
         }
         let gone =
             || not_actionable(goal, "went out of view during the drag, which was cancelled", "Look at the window.");

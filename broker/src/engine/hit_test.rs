@@ -1,10 +1,10 @@
 //! A browser's own hit test. It sees what covers an element within a page, which the compositor cannot.
 
 use aquarium_elements::{Found, NodeId, build::vocabulary::plain_role};
-use aquarium_protocols::{Point, Rect, Result, element::describe, role::Role, window::WindowInfo};
+use aquarium_protocols::{Point, Rect, Result, element::describe, role::Role};
 
 use super::Driver;
-use crate::{base::processes, source::Hit};
+use crate::{base::activity, source::Hit};
 
 /// What a click at a point would reach, as far as one element is concerned.
 pub(super) enum Verdict {
@@ -60,7 +60,7 @@ impl Driver<'_> {
             && how.guesses_first
         {
             test(point).await?;
-            self.within(page.window(), processes::until_asleep(pid, &[])).await?;
+            self.within(page.window(), activity::until_asleep(pid, &[])).await?;
         }
         test(point).await
     }
@@ -68,24 +68,6 @@ impl Driver<'_> {
     pub(super) async fn is_remade_in_place(&self, node: &Found) -> Result<bool> {
         let Some((page, area)) = node.page().zip(node.visible) else { return Ok(false) };
         Ok(self.hit_test(&page, area.centre()).await?.is_some_and(|hit| is_its_double(node, &hit)))
-    }
-
-    /// Makes a browser describe what the last input did. It holds such changes back, except when it answers a hit test.
-    pub async fn catch_up(&self, window: &WindowInfo) {
-        let Some(page) = self.engine.pages.borrow().get(&window.id).cloned() else { return };
-        let began = tokio::time::Instant::now();
-        let centre = page.visible.and_then(|area| in_page_terms(&page, area.centre())).unwrap_or_default();
-        let catching_up = async {
-            if page.profile.acting.hit_test.guesses_first {
-                let _ = self.source().hit_test(&page, centre).await;
-            }
-            if let Some(pid) = window.pid {
-                processes::until_asleep(pid, &[]).await;
-            }
-        };
-        let _ = self.within(window, catching_up).await;
-        self.engine.reader.forget_trees();
-        tracing::debug!("waited {:?} for the page's tree to catch up", began.elapsed());
     }
 
     pub(super) async fn verdict(&self, node: &Found, hit: Option<&Hit>) -> Result<Verdict> {

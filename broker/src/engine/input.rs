@@ -252,6 +252,7 @@ impl Driver<'_> {
         let is_a_step = input.presses_something();
         let sending = self.drive(|desktop| {
             let sent = input.apply(desktop);
+            desktop.note_input();
             desktop.hurry();
             sent
         });
@@ -299,6 +300,7 @@ impl Driver<'_> {
             matches!(request, Request::Action(_) | Request::SetNumber(_) | Request::SetText(_) | Request::Insert(_))
         };
         let (request, _) = self.redeem(permit, is_action).await?;
+        self.engine.screen.post(Desktop::note_input);
         // An action that opens a dialog or a menu may get no reply until that has closed.
         let has_opened_something = async {
             while self.look(opened).await.is_ok_and(|now| now.0 == before.0 && now.1 <= before.1) {

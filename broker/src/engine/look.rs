@@ -4,7 +4,7 @@ use std::{rc::Rc, time::Duration};
 
 use aquarium_compositor::Desktop;
 use aquarium_elements::{
-    Found, Gap, Reach, Tree,
+    Found, Gap, NodeId, Reach, Tree,
     build::{Scene, content},
     raw::Flags,
     target::Identity,
@@ -13,7 +13,6 @@ use aquarium_elements::{
 use aquarium_protocols::{
     Code, Error, Result,
     limits::MAX_X_SERVER_SILENCE_SECONDS,
-    role::Role,
     window::{WindowId, WindowInfo},
 };
 use futures_util::FutureExt;
@@ -111,6 +110,15 @@ impl Driver<'_> {
 
     /// The tree as it is now. `None` if the window has none, or has closed.
     pub async fn tree(&self, id: WindowId, reach: Reach) -> Result<Option<Rc<Tree>>> {
+        self.read_tree(id, reach, &[]).await
+    }
+
+    /// What is in view, and some objects of a page besides.
+    pub(super) async fn tree_with(&self, id: WindowId, sought: &[NodeId]) -> Result<Option<Rc<Tree>>> {
+        self.read_tree(id, Reach::Sought, sought).await
+    }
+
+    async fn read_tree(&self, id: WindowId, reach: Reach, sought: &[NodeId]) -> Result<Option<Rc<Tree>>> {
         let engine = self.engine;
         let (windows, frames, redraws, is_typing_secret) =
             self.look(move |it| (it.windows(), it.frames(id), it.frame_count(), it.is_typing_secret())).await?;
@@ -122,6 +130,7 @@ impl Driver<'_> {
             |pid: u32| window.pid.and_then(|own| engine.apps.owner_of(own)).is_some_and(|it| it.owns(pid));
         let view = View {
             scene: Scene { window: window.clone(), frames, screen: engine.area, scale: engine.scale, reach },
+            sought,
             windows: &windows,
             has_secret_focus: window.focused && is_typing_secret,
             is_companion: &is_companion,
@@ -130,18 +139,18 @@ impl Driver<'_> {
         let reading = engine.reader.tree(&view, redraws, self.deadline.cutoff() - WRAP_UP);
         let reading = self.within(window, reading);
         // A long list takes seconds to read once. That is no reason to leave no time for acting on it.
-        let is_first_full_look = reach == Reach::Everything && !self.has_read_everything.replace(true);
-        let read = if is_first_full_look { self.deadline.allowing_for(reading).await } else { reading.await };
+        let read =
+            if reach == Reach::Everything { self.deadline.allowing_once("read", reading).await } else { reading.await };
         let tree = match read? {
             Ok(tree) => tree,
             Err(_) if self.window(id).await?.is_none() => None,
             Err(fault) => return Err(unreadable(&window.label(), &fault)),
         };
-        let is_page = |node: &Found| {
-            node.role == Role::Document && node.is_of_browser() && node.visible.is_some() && node.popup.is_none()
-        };
-        if let Some(page) = tree.iter().filter(|tree| tree.is_browser()).flat_map(Tree::all).find(is_page) {
-            engine.pages.borrow_mut().insert(id, page);
+        if let Some(tree) = &tree {
+            self.note_page(tree);
+            if reach == Reach::InView {
+                self.last_view.replace(Some(tree.clone()));
+            }
         }
         Ok(tree)
     }
@@ -180,14 +189,23 @@ impl Driver<'_> {
         })
     }
 
-    /// The first element that `pick` finds in a window: in view if it is there, and otherwise anywhere.
+    /// The first element that `pick` finds in a window: in view if it is there, and otherwise anywhere. It is likely
+    /// to be the object `likely`.
     pub(super) async fn first_in(
         &self,
         id: WindowId,
+        likely: &NodeId,
         pick: impl Fn(&Rc<Tree>) -> Option<Found>,
     ) -> Result<Option<Found>> {
-        for reach in [Reach::InView, Reach::Everything] {
-            let Some(tree) = self.tree(id, reach).await? else { continue };
+        let mut can_seek = false;
+        for reach in [Reach::InView, Reach::Sought, Reach::Everything] {
+            let tree = match reach {
+                Reach::Sought if can_seek => self.tree_with(id, std::slice::from_ref(likely)).await?,
+                Reach::Sought => None,
+                _ => self.tree(id, reach).await?,
+            };
+            let Some(tree) = tree else { continue };
+            can_seek = tree.profile.reading.searches_pages;
             if let Some(found) = pick(&tree) {
                 return Ok(Some(found));
             }
@@ -203,7 +221,7 @@ impl Driver<'_> {
     pub async fn reread(&self, node: &Found) -> Result<Option<Found>> {
         let identity = Identity::of(node);
         let remade = |tree: &Rc<Tree>| (tree.reach == Reach::Everything).then(|| identity.find_remade_in(tree))?;
-        self.first_in(node.window().id, |tree| tree.find(&node.id).or_else(|| remade(tree))).await
+        self.first_in(node.window().id, &node.id, |tree| tree.find(&node.id).or_else(|| remade(tree))).await
     }
 
     pub async fn has_tree(&self, pids: &[u32]) -> bool {

@@ -20,6 +20,7 @@ mod look;
 mod menu;
 mod number;
 mod obstacles;
+mod pages;
 mod perform;
 mod person;
 mod pointer;
@@ -42,11 +43,12 @@ mod witness;
 use std::{
     cell::{Cell, RefCell},
     collections::{HashMap, HashSet},
+    rc::Rc,
 };
 
 pub use aim::{Aim, Spot};
 use aquarium_compositor::Compositor;
-use aquarium_elements::{Found, NodeId, refs::Refs};
+use aquarium_elements::{Found, NodeId, Tree, refs::Refs};
 use aquarium_protocols::{
     Code, Delivery, Error, Point, Rect,
     feed::Highlight,
@@ -57,7 +59,6 @@ pub use drag::Route;
 pub use holds::{Held, Holds};
 pub use resolve::{Search, Target};
 pub use screen::Screen;
-use tokio::time::Instant;
 pub use wait::Attempt;
 
 use crate::{
@@ -80,10 +81,7 @@ pub struct Engine {
     scale: f64,
     highlight: Cell<Highlight>,
     last_click: Cell<Option<pointer::LastClick>>,
-    /// When input last went out that may have scrolled a page.
-    last_scroll: Cell<Option<Instant>>,
-    /// The page that each browser window showed when it was last read.
-    pages: RefCell<HashMap<WindowId, Found>>,
+    pages: RefCell<HashMap<WindowId, pages::Page>>,
 }
 
 impl Engine {
@@ -101,7 +99,6 @@ impl Engine {
             scale: spec.scale,
             highlight: Cell::default(),
             last_click: Cell::default(),
-            last_scroll: Cell::default(),
             pages: RefCell::default(),
         }
     }
@@ -141,12 +138,12 @@ pub struct Driver<'a> {
     reports_changes: bool,
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
-    has_read_everything: Cell<bool>,
-    page_scrolls: Cell<u32>,
     /// The long lists that have been searched, each with the number of rows that it then had.
     searched_lists: RefCell<HashSet<(NodeId, i32)>>,
     /// How far the last such search got, if it found nothing.
     far_search: RefCell<Option<String>>,
+    /// The call's latest look at what is in view.
+    last_view: RefCell<Option<Rc<Tree>>>,
     /// How things stood before the first input.
     baseline: RefCell<Option<changes::Baseline>>,
     /// The processes that have been sent input, by pid.
@@ -169,10 +166,9 @@ impl<'a> Driver<'a> {
             observer,
             reports_changes,
             progress,
-            has_read_everything: Cell::new(false),
-            page_scrolls: Cell::new(0),
             searched_lists: RefCell::default(),
             far_search: RefCell::default(),
+            last_view: RefCell::default(),
             baseline: RefCell::default(),
             processes: RefCell::default(),
         }

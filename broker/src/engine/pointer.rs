@@ -160,7 +160,10 @@ impl Driver<'_> {
             self.keeping_target(self.gate.permit(&piece, Input::Pointer(aim.destination(), Stroke::Hover))).await?;
         let sent = self.send(permit).await?;
         self.receipt(aim.window.as_ref()).await?;
-        self.catch_up(page.window()).await;
+        // Otherwise the hit test sees to that.
+        if !page.profile.acting.hit_test.guesses_first {
+            self.catch_up(page.window()).await;
+        }
         Ok(sent != Sent::Nothing && top().await? != before)
     }
 
@@ -340,7 +343,6 @@ impl Driver<'_> {
                 return Err(keeps_changing(&Aim { is_named: false, ..aim }));
             }
         }
-        self.note_scroll();
         let delivered = self.finish(window).await?;
         Ok((first, delivered))
     }

@@ -8,7 +8,10 @@ use tokio::time::{Instant, timeout};
 
 use super::{Delivered, Driver};
 use crate::{
-    base::processes::{self, Process},
+    base::{
+        activity,
+        processes::{self, Process},
+    },
     session::apps::App,
 };
 
@@ -134,7 +137,7 @@ impl Driver<'_> {
         let Some(mut receipt) = self.drive(move |desktop| desktop.ping_x11(id)).await? else {
             // The X server has woken it, so when it is next asleep it has read its events.
             if let Some(pid) = window.pid {
-                processes::until_asleep(pid, &processes::x_servers()).await;
+                activity::until_asleep(pid, &processes::x_servers()).await;
                 // One that compiles as it runs is seldom asleep. It answers about its window after the events before.
                 if self.has_tree(&[pid]).await {
                     self.engine.reader.forget_trees();

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use aquarium_elements::{
     Found, Gap, Presence, Reach, Tree,
     refs::Refs,
+    search::Query,
     select::{self, Matches},
     target::Identity,
 };
 use aquarium_protocols::{
     Code, Error, Result,
     element::{Element, Ref, State, describe},
+    role::Role,
     selector::{self, Selector},
     text::quote_short,
     window::{WindowInfo, WindowState},
@@ -19,6 +21,8 @@ use aquarium_protocols::{
 use super::{Attempt, Driver, windows};
 
 const MAX_CANDIDATES: usize = 10;
+/// With more objects than this that may match, a page is read whole.
+const MAX_SOUGHT: usize = 300;
 
 #[derive(Clone)]
 pub enum Target<'a> {
@@ -93,15 +97,16 @@ impl Driver<'_> {
     /// A fresh reading of an element, or of the one that the app has made in its place. `None` if it is no longer there.
     pub(super) async fn refind(&self, identity: &Identity) -> Result<Option<Found>> {
         let remade = |tree: &Rc<Tree>| (tree.reach == Reach::Everything).then(|| identity.find_remade_in(tree))?;
-        self.first_in(identity.window, |tree| identity.find_in(tree).or_else(|| remade(tree))).await
+        self.first_in(identity.window, &identity.id, |tree| identity.find_in(tree).or_else(|| remade(tree))).await
     }
 
     /// A ref's element, even if its name has changed. If it is not found, why it may be there all the same.
     pub async fn find_under_any_name(&self, target: &Target<'_>) -> Result<(Option<Found>, Option<String>)> {
         let Target::Ref(reference) = target else { return Ok((Some(self.find(target).await?), None)) };
         let shown = self.engine.refs.look_up(reference)?;
-        let found =
-            self.first_in(shown.window, |tree| shown.find_in(tree).or_else(|| shown.find_renamed_in(tree))).await?;
+        let found = self
+            .first_in(shown.window, &shown.id, |tree| shown.find_in(tree).or_else(|| shown.find_renamed_in(tree)))
+            .await?;
         if found.is_some() {
             return Ok((found, None));
         }
@@ -173,12 +178,13 @@ impl Driver<'_> {
             search.trees.push(in_view);
             return Ok(near);
         }
-        let mut whole = self.tree(window.id, Reach::Everything).await?.unwrap_or(in_view);
+        let is_enough = |tree: &Rc<Tree>| {
+            let now = select::select(tree, selector);
+            !now.found.is_empty() && now.is_exact && !counts
+        };
+        let looking = self.look_further(selector, in_view, near.found.is_empty());
+        let whole = self.unless_it_comes_into_view(window, looking, is_enough).await?;
         let mut far = select::select(&whole, selector);
-        if near.found.is_empty() && far.found.iter().all(|it| it.presence == Presence::InClosedMenu) {
-            whole = self.with_far_match(whole, selector).await?;
-            far = select::select(&whole, selector);
-        }
         if near.found.is_empty() && far.found.is_empty() && search.undescribed.is_none() {
             search.undescribed = self.undescribed(&whole).await;
         }
@@ -187,6 +193,36 @@ impl Driver<'_> {
             far.found.retain(|it| it.presence != Presence::InClosedMenu);
         }
         Ok(if far.found.is_empty() || (!far.is_exact && !counts && !near.found.is_empty()) { near } else { far })
+    }
+
+    /// A tree that has every match of a selector, as far as the app can tell.
+    async fn look_further(&self, selector: &Selector, in_view: Rc<Tree>, has_none: bool) -> Result<Rc<Tree>> {
+        let has_match = |tree: &Rc<Tree>| {
+            select::select(tree, selector).found.iter().any(|it| it.presence != Presence::InClosedMenu)
+        };
+        if let Some(tree) = self.searched_by_app(selector, &in_view).await?.filter(has_match) {
+            return Ok(tree);
+        }
+        let whole = self.tree(in_view.window.id, Reach::Everything).await?.unwrap_or(in_view);
+        if has_none && !has_match(&whole) { self.with_far_match(whole, selector).await } else { Ok(whole) }
+    }
+
+    /// `None` if the app's own search does not settle it.
+    async fn searched_by_app(&self, selector: &Selector, in_view: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
+        let Some(query) = Query::of(selector).filter(|_| in_view.profile.reading.searches_pages) else {
+            return Ok(None);
+        };
+        let mut sought = Vec::new();
+        for page in in_view.all().filter(|it| it.role == Role::Document && !it.is_in_page()) {
+            let searching = self.within(page.window(), self.source().search(&page, &query));
+            let Ok(found) = self.deadline.allowing_once("search", searching).await? else { return Ok(None) };
+            sought.extend(found);
+        }
+        if sought.is_empty() || sought.len() > MAX_SOUGHT {
+            return Ok(None);
+        }
+        let tree = self.tree_with(in_view.window.id, &sought).await?;
+        Ok(tree.filter(|tree| tree.gap().is_none_or(|gap| gap == Gap::FarRows) && query.is_settled_by(tree)))
     }
 
     /// Why nothing was found. An `Err` is a reason that waiting will not mend.

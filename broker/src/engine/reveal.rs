@@ -60,10 +60,8 @@ impl Driver<'_> {
         let is_browser = node.is_of_browser();
         let mut now = Some(node.clone());
         if is_browser {
-            // A drag may take three scrolls. More than that are retries.
-            let is_expected = self.page_scrolls.replace(self.page_scrolls.get() + 1) < 3;
-            let scrolling = self.reveal_in_page(node);
-            now = if is_expected { self.deadline.allowing_for(scrolling).await? } else { scrolling.await? };
+            now =
+                self.deadline.allowing_once(&format!("scroll to {}", node.label()), self.reveal_in_page(node)).await?;
         }
         if node.is_spreadsheet_cell() {
             // A sheet's scroll bars reach only a little beyond the cells that are in use.
@@ -85,8 +83,7 @@ impl Driver<'_> {
         }
     }
 
-    /// The middle is clear of fixed bars and leaves room for a popup, but it may lie outside a box that scrolls. Each
-    /// request gets its own wait, since a browser is slower to describe a scroll that follows close on another.
+    /// The middle is clear of fixed bars and leaves room for a popup, but it may lie outside a box that scrolls.
     async fn reveal_in_page(&self, node: &Found) -> Result<Option<Found>> {
         let mut now = None;
         for request in to_the_middle(node).into_iter().chain([Request::ScrollIntoView(Edge::Nearest)]) {
@@ -113,10 +110,9 @@ impl Driver<'_> {
     }
 
     async fn scroll_page(&self, node: &Found, request: Request) -> Result<()> {
-        self.note_scroll();
         self.request(node, &self.scrolling_to(node), request).await?;
         self.settle(Some(node.window())).await;
-        self.await_page_positions().await;
+        self.await_page_positions(node.window()).await?;
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use aquarium_protocols::{
 use rustix::process::Signal;
 use tokio::time::timeout;
 
-use crate::base::processes;
+use crate::base::{activity, processes};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -79,7 +79,7 @@ async fn end_x_server_if_it_blocks(compositor: Compositor) {
             return;
         }
         // A compositor that is at work is not waiting for anyone.
-        seconds_asleep = if processes::is_own_thread_busy(Compositor::THREAD_NAME) { 0 } else { seconds_asleep + 1 };
+        seconds_asleep = if activity::is_own_thread_busy(Compositor::THREAD_NAME) { 0 } else { seconds_asleep + 1 };
     }
     let is_ours = |pid: &u32| processes::stat(*pid).is_some_and(|stat| stat.parent == std::process::id());
     for server in processes::x_servers().into_iter().filter(is_ours) {

@@ -1,20 +1,23 @@
 //! The one wait loop.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
+use aquarium_elements::{Reach, Tree};
 use aquarium_protocols::{Error, Result, window::WindowInfo};
 use tokio::{
     sync::watch,
-    time::{Instant, Interval, MissedTickBehavior, interval, timeout_at},
+    time::{Instant, Interval, MissedTickBehavior, interval, interval_at, timeout_at},
 };
 
 use super::Driver;
-use crate::base::{Deadline, processes};
+use crate::base::{Deadline, activity};
 
 /// A busy app signals changes all the time, and is not helped by being asked as often.
 const LEAST_GAP: Duration = Duration::from_millis(8);
 /// Some toolkits change a tree with neither an event nor a redraw.
 const LONGEST_GAP: Duration = Duration::from_millis(250);
+/// Between two looks at what is in view, a look at everything gets this long to itself.
+const GLANCE_GAP: Duration = Duration::from_millis(50);
 
 /// Says when it is worth looking again.
 pub struct Watch<'a> {
@@ -32,7 +35,7 @@ impl Watch<'_> {
     /// For a tree that lags behind its app. On a busy machine that takes longer than `usually_by`, so the wait goes on
     /// while the app still works.
     pub async fn next_while_lagging(&mut self, usually_by: Instant, window: &WindowInfo) -> bool {
-        let is_busy = || window.pid.into_iter().flat_map(processes::with_helpers).any(processes::is_busy);
+        let is_busy = || window.pid.into_iter().flat_map(activity::with_helpers).any(activity::is_busy);
         self.next_before(usually_by).await || (is_busy() && self.next().await)
     }
 
@@ -75,6 +78,32 @@ impl Driver<'_> {
                     }
                 }
             }
+        }
+    }
+
+    /// A look at all of a long page takes seconds, in which what is wanted may come into view. That ends it.
+    pub async fn unless_it_comes_into_view(
+        &self,
+        window: &WindowInfo,
+        looking: impl Future<Output = Result<Rc<Tree>>>,
+        is_enough: impl Fn(&Rc<Tree>) -> bool,
+    ) -> Result<Rc<Tree>> {
+        let mut changes = self.engine.changes.subscribe();
+        let coming = async {
+            let mut pace = interval_at(Instant::now() + GLANCE_GAP, GLANCE_GAP);
+            loop {
+                pace.tick().await;
+                changes.changed().await.ok()?;
+                if let Some(tree) = self.tree(window.id, Reach::InView).await.ok()?.filter(&is_enough) {
+                    return Some(tree);
+                }
+                pace.reset();
+            }
+        };
+        tokio::select! {
+            biased;
+            whole = Box::pin(looking) => whole,
+            Some(in_view) = Box::pin(coming) => Ok(in_view),
         }
     }
 

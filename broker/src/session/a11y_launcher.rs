@@ -10,7 +10,7 @@ use std::{
 use aquarium_elements::toolkit;
 use zbus::{Connection, connection::Builder, message::Header};
 
-use crate::base::{bus, processes};
+use crate::base::{activity, bus, processes};
 
 pub const NAME: &str = "org.a11y.Bus";
 /// What the bus starts for a call that comes while the name is being announced again. It then holds the call until the
@@ -50,7 +50,7 @@ impl Status {
 /// Makes apps ask again, once this one has taken in its first answer.
 async fn announce_again(connection: Connection, pid: u32) -> zbus::Result<()> {
     zbus::fdo::DBusProxy::new(&connection).await?.get_id().await?;
-    processes::until_asleep(pid, &[]).await;
+    activity::until_asleep(pid, &[]).await;
     connection.release_name(NAME).await?;
     connection.request_name(NAME).await
 }

@@ -11,6 +11,7 @@ use aquarium_elements::{
     build::Scene,
     picture::Picture,
     raw::{Flags, RawRole, RawTree, Text},
+    search::Query,
 };
 use aquarium_protocols::{Error, Point, Rect, window::WindowInfo};
 use async_trait::async_trait;
@@ -40,6 +41,8 @@ pub type Reply<T> = Result<T, Fault>;
 /// A window to read.
 pub struct View<'a> {
     pub scene: Scene,
+    /// The objects that [`aquarium_elements::Reach::Sought`] takes in.
+    pub sought: &'a [NodeId],
     /// Every open window, topmost first.
     pub windows: &'a [WindowInfo],
     /// The field that has the focus has said that it takes a password.
@@ -110,6 +113,8 @@ pub trait Source {
 
     /// `None` if the window has no tree. What is not read by `deadline` is marked as a gap.
     async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<RawTree>>;
+    /// The objects in a page that may match, in view or not, in the page's order.
+    async fn search(&self, page: &Found, query: &Query) -> Reply<Vec<NodeId>>;
     /// From now on the element's text is never read.
     fn keep_secret(&self, node: &Found);
 

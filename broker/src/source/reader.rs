@@ -76,7 +76,9 @@ impl Reader {
             window.id,
             began.elapsed()
         );
-        self.recent.borrow_mut().push(Recent { tree: tree.clone(), stamp, at: Instant::now() });
+        if reach != Reach::Sought {
+            self.recent.borrow_mut().push(Recent { tree: tree.clone(), stamp, at: Instant::now() });
+        }
         Ok(Some(tree))
     }
 

@@ -10,7 +10,7 @@ use aquarium_protocols::{
 
 use super::{Context, Done, context::lines_or};
 use crate::{
-    base::{Deadline, processes},
+    base::{Deadline, activity},
     engine::{Attempt, Delivered},
     session::tray::Icon,
 };
@@ -104,7 +104,7 @@ async fn operate(context: &Context<'_>, icon: &Icon, path: Option<&str>) -> Resu
             None => icon.activate().await,
         };
         if let Some(pid) = item.pid {
-            processes::until_asleep(pid, &[]).await;
+            activity::until_asleep(pid, &[]).await;
         }
         answer.map(|()| ((), false)).map_err(|cause| {
             let message = format!("the tray icon {} did not take that: {cause}", name(item));

@@ -1,8 +1,8 @@
 //! Waiting for an element, a window, some text, or a still screen.
 
-use std::{cell::Cell, time::Duration};
+use std::{cell::Cell, rc::Rc, time::Duration};
 
-use aquarium_elements::{Found, Presence, Reach, select};
+use aquarium_elements::{Found, Presence, Reach, Tree, select};
 use aquarium_protocols::{
     Code, Error, Result,
     element::State,
@@ -186,16 +186,19 @@ impl Waiting<'_> {
                     doubt = Some(format!("the app of {} is stopped", window.label()));
                     continue;
                 }
-                let Some(tree) = driver.ready_tree(window, *reach).await? else {
+                let Some(mut tree) = driver.ready_tree(window, Reach::InView).await? else {
                     treeless.extend(driver.window(window.id).await?);
                     continue;
                 };
                 has_any_tree = true;
-                let tree = if *reach == Reach::Everything {
-                    driver.with_far_cells(tree, "", |cell| cell.contains(text)).await?
-                } else {
-                    tree
-                };
+                if *reach == Reach::Everything {
+                    let looking = async {
+                        let whole = driver.ready_tree(window, Reach::Everything).await?.unwrap_or_else(|| tree.clone());
+                        driver.with_far_cells(whole, "", |cell| cell.contains(text)).await
+                    };
+                    let shows_it = |tree: &Rc<Tree>| tree.nodes.iter().any(|it| it.name.contains(text));
+                    tree = driver.unless_it_comes_into_view(window, looking, shows_it).await?;
+                }
                 if pass + 1 == reaches.len() {
                     doubt = doubt.or(tree.gap().map(|gap| gap.reason().into()));
                     if doubt.is_none() && !is_known && !self.was_in_a_tree.get() {

@@ -16,11 +16,14 @@ const REMEMBERED_FRAMES: usize = 512;
 /// of time just past. The few frames that follow a click do not fill them all.
 const RESTLESS_SPANS: u32 = 4;
 const RESTLESS_SPAN: Duration = Duration::from_millis(110);
+const RESTLESS_TIME: Duration = RESTLESS_SPAN.saturating_mul(RESTLESS_SPANS);
 const RESTLESS_MARGIN: i32 = 8;
 
 pub(crate) struct DamageLog {
     tracker: OutputDamageTracker,
     frames: VecDeque<Redraw>,
+    /// When the latest inputs went out.
+    inputs: VecDeque<Instant>,
     count: u64,
 }
 
@@ -49,7 +52,7 @@ pub struct Activity {
 impl DamageLog {
     pub fn new(screen: Rect, scale: f64) -> Self {
         let tracker = OutputDamageTracker::new(screen.size(), scale, Transform::Normal);
-        Self { tracker, frames: VecDeque::new(), count: 0 }
+        Self { tracker, frames: VecDeque::new(), inputs: VecDeque::new(), count: 0 }
     }
 
     fn restless_areas(&self, now: Instant) -> Vec<Rect> {
@@ -58,12 +61,16 @@ impl DamageLog {
             let frames = self.frames.iter().filter(move |frame| ages.contains(&now.duration_since(frame.at)));
             frames.flat_map(|frame| &frame.areas)
         };
+        // What is redrawn once for each of many quick inputs is only answering them.
+        let inputs = self.inputs.iter().filter(|at| now.duration_since(**at) < RESTLESS_TIME).count();
+        let recent = || self.frames.iter().rev().take_while(|frame| now.duration_since(frame.at) < RESTLESS_TIME);
         let mut restless: Vec<Rect> = Vec::new();
         for area in (0..RESTLESS_SPANS).flat_map(areas_in) {
             // Nearby damage comes merged, so a larger area in another span counts too.
             let covers = |other: &Rect| other.grown_by(RESTLESS_MARGIN).encloses(*area);
             if !restless.iter().any(|known| known.encloses(*area))
                 && (0..RESTLESS_SPANS).all(|span| areas_in(span).any(covers))
+                && recent().filter(|frame| frame.areas.iter().any(covers)).count() > inputs
             {
                 restless.push(area.grown_by(RESTLESS_MARGIN));
             }
@@ -83,6 +90,11 @@ impl Desktop {
         }
         log.frames.push_back(Redraw { at: Instant::now(), areas });
         log.count += 1;
+    }
+
+    pub fn note_input(&mut self) {
+        self.damage.inputs.retain(|at| at.elapsed() < RESTLESS_TIME);
+        self.damage.inputs.push_back(Instant::now());
     }
 
     /// Counts up with every change on screen.

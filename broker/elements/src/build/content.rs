@@ -44,7 +44,7 @@ pub fn without_access_key(name: &str, mark: char) -> String {
     plain
 }
 
-pub(super) fn is_field(role: Role) -> bool {
+pub(crate) fn is_field(role: Role) -> bool {
     matches!(role, Role::Textbox | Role::Combobox | Role::Slider | Role::SpinButton | Role::ProgressBar | Role::Listbox)
 }
 

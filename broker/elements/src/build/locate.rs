@@ -139,9 +139,14 @@ impl Layout {
             && node.extents(scope.anchor.coordinates).is_some_and(is_in_view)
     }
 
+    /// Whether an object is wanted even if it is out of view.
+    pub fn keeps_anywhere(&self, node: &RawNode) -> bool {
+        self.reach == Reach::Everything || node.is_sought
+    }
+
     /// Drops what can be dropped by its flags and extents alone, which saves asking for its role.
     pub fn check_shows(&self, node: &RawNode, scope: Scope) -> Result<(), Dropped> {
-        if self.reach == Reach::Everything || self.is_showing(node, scope) || self.may_hold_shown(node, scope) {
+        if self.keeps_anywhere(node) || self.is_showing(node, scope) || self.may_hold_shown(node, scope) {
             return Ok(());
         }
         // The hidden children of a scroll pane are its scroll bars.
@@ -169,10 +174,11 @@ impl Layout {
         let visible =
             if self.is_showing(node, scope) { bounds.and_then(|it| it.intersection(scope.clip)) } else { None };
         let presence = self.presence(node, role, bounds, visible.is_some(), scope)?;
-        match (presence, self.reach) {
-            (Presence::InView, _) | (_, Reach::Everything) => {}
-            (Presence::ScrolledAway, _) => return Err(Dropped::ScrolledAway),
-            (Presence::InClosedMenu, _) => return Err(Dropped::InClosedMenu),
+        match presence {
+            _ if self.keeps_anywhere(node) => {}
+            Presence::InView => {}
+            Presence::ScrolledAway => return Err(Dropped::ScrolledAway),
+            Presence::InClosedMenu => return Err(Dropped::InClosedMenu),
         }
         if visible.is_some() {
             self.note_used(anchor);
@@ -194,7 +200,7 @@ impl Layout {
     }
 
     pub fn reads_children(&self, node: &RawNode, place: &Place) -> bool {
-        let is_closed = place.inner.presence == Presence::InClosedMenu && self.reach != Reach::Everything;
+        let is_closed = place.inner.presence == Presence::InClosedMenu && !self.keeps_anywhere(node);
         let is_open_menu = node.role == RawRole::Menu && node.flags.contains(Flags::CHECKED);
         let are_listed_elsewhere = is_open_menu && place.profile.placement.misplaces_menu_items;
         self.reach != Reach::Frame

@@ -163,7 +163,7 @@ impl Builder<'_> {
             && children.iter().all(|child| child.node.presence != Presence::InView)
         {
             place.presence = Presence::ScrolledAway;
-            if self.layout.reach != Reach::Everything {
+            if !self.layout.keeps_anywhere(raw) {
                 self.out_of_view += 1;
                 return None;
             }

@@ -96,6 +96,9 @@ pub struct RawNode {
     /// For a cell that was read though it is far out of view: its row, and how many its table has.
     #[serde(skip_serializing_if = "is_default")]
     pub far_row: Option<(i32, i32)>,
+    /// It was searched for, or is on the way to or inside something that was. So it is kept though it is out of view.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_sought: bool,
     /// Its placeholder, or else its description.
     #[serde(skip_serializing_if = "is_default")]
     pub hint: String,

@@ -99,6 +99,10 @@ pub enum RawRole {
 }
 
 impl RawRole {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..160).filter_map(Self::from_repr)
+    }
+
     pub fn from_number(number: u32) -> Self {
         Self::from_repr(number).unwrap_or_default()
     }

@@ -57,6 +57,7 @@ pub const PROFILE: Profile = Profile {
         has_text_runs: true,
         shifts_selection: true,
         stop_button: Some(("Reload", "Stop loading this page")),
+        searches_pages: true,
         must_be_woken: true,
         has_bubbles: true,
         has_undescribed_suggestions: true,

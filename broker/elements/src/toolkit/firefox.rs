@@ -16,6 +16,7 @@ pub const PROFILE: Profile = Profile {
         choice_lookup: ChoiceLookup::Search,
         labels_repeat_values: true,
         describes_actions_late: true,
+        searches_pages: true,
         ..Reading::BROWSER
     },
     acting: Acting {

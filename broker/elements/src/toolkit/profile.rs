@@ -260,6 +260,8 @@ pub struct Reading {
     pub leaks_passwords: bool,
     /// The action that only a password field has.
     pub password_action: Option<&'static str>,
+    /// It searches a page on request, and a control there has the name that it goes by.
+    pub searches_pages: bool,
     /// It describes a window's content only after someone has asked for attributes and relations.
     pub must_be_woken: bool,
     /// A context menu is no object's child. It is known only from the event that says it is shown.
@@ -309,6 +311,7 @@ impl Reading {
         file_dialog_names: &[],
         leaks_passwords: false,
         password_action: None,
+        searches_pages: false,
         must_be_woken: false,
         has_unlisted_popups: false,
         has_bubbles: false,

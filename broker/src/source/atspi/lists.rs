@@ -10,15 +10,24 @@ use aquarium_elements::{
 use aquarium_protocols::{Point, Rect};
 use futures_util::future::{join_all, try_join_all};
 
-use super::{object::Object, optional};
+use super::{
+    object::Object,
+    optional,
+    search::{Rule, Ways},
+};
 use crate::source::Reply;
 
 /// From this on, one `GetChildren` can hang an app: a spreadsheet claims two billion.
 const MAX_LISTED_CHILDREN: usize = 10_000;
 /// A list this long is sampled to find the part that is in view.
 const LONG_LIST: usize = 40;
+/// From this on, a page is asked which of its children show, rather than each child.
+const LONG_PAGE: usize = 200;
+const VERY_LONG_PAGE: usize = 2000;
+const FIXED_AT_AN_END: usize = 3;
 const LARGE_TABLE: usize = 400;
 const MAX_LINES_IN_VIEW: i32 = 200;
+const MAX_STRIDE: usize = 100;
 const MAX_ROW_DEPTH: usize = 16;
 
 #[derive(Default)]
@@ -42,10 +51,28 @@ async fn all_present(asked: impl Iterator<Item = impl Future<Output = Reply<Obje
 }
 
 impl Container<'_> {
-    pub async fn children(self, interfaces: Interfaces, flags: Flags) -> Reply<Children> {
-        let (scope, is_in_view) = (self.scope, self.layout.reach == Reach::InView);
+    /// Of a long list on the way to something that is sought, only the children that lead there.
+    pub async fn children_by(self, ways: &Ways, interfaces: Interfaces, flags: Flags) -> Reply<Children> {
+        let onwards = ways.onwards(&self.object.id).filter(|_| !self.object.is_found);
+        let count = if onwards.is_some() { self.object.child_count().await? } else { 0 };
+        let mut children = match onwards {
+            Some(onwards) if count > LONG_PAGE => {
+                let objects = all_present(onwards.iter().map(|id| Object::with_id(&self.object.app, id))).await?;
+                Children { skipped: count.saturating_sub(objects.len()), objects, gap: None }
+            }
+            _ => self.children(interfaces, flags).await?,
+        };
+        for child in &mut children.objects {
+            child.is_found = self.object.is_found || ways.ends.contains(&child.id);
+        }
+        Ok(children)
+    }
+
+    async fn children(self, interfaces: Interfaces, flags: Flags) -> Reply<Children> {
+        let (scope, is_in_view) = (self.scope, self.layout.reach != Reach::Everything && !self.object.is_found);
         let is_table = interfaces.contains(Interfaces::TABLE);
-        if is_table || flags.contains(Flags::MANAGES_DESCENDANTS) {
+        let is_searchable = scope.ancestry.in_page && scope.profile.reading.searches_pages;
+        if (is_table || flags.contains(Flags::MANAGES_DESCENDANTS)) && !(is_searchable && is_in_view) {
             let count = self.object.child_count().await?;
             if count >= MAX_LISTED_CHILDREN || (is_table && is_in_view && count > LARGE_TABLE) {
                 let objects = match is_table {
@@ -57,16 +84,39 @@ impl Container<'_> {
             }
         }
         // Listing a long box can take time that grows with the square of its length.
-        // A page can fix any child in view, so its children are all looked at.
-        if is_in_view && scope.can_scroll && !scope.ancestry.in_page && scope.holder.height > 2 * scope.clip.height {
+        let is_tall = scope.can_scroll && scope.holder.height > 2 * scope.clip.height;
+        // A box that scrolls is no taller than the view, whatever it holds.
+        let may_be_long = match scope.ancestry.in_page {
+            true => is_searchable && (is_tall || is_table || scope.holder.height > scope.clip.height / 4),
+            false => is_tall,
+        };
+        if is_in_view && may_be_long {
             let count = self.object.child_count().await?;
-            if count > LONG_LIST {
-                let wanted = self.indexes_in_view(count).await;
+            if count > if scope.ancestry.in_page { LONG_PAGE } else { LONG_LIST } {
+                let wanted = match scope.ancestry.in_page {
+                    true => self.indexes_in_view_of_page(count, is_table).await?,
+                    false => self.indexes_in_view(count).await,
+                };
                 let objects = all_present(wanted.iter().map(|index| self.object.child(*index))).await?;
                 return Ok(Children { objects, skipped: count - wanted.len(), gap: None });
             }
         }
         Ok(Children { objects: self.object.children().await?, ..Children::default() })
+    }
+
+    /// A page can fix any child in view, so the browser is asked which show. That takes it time which may grow with
+    /// the square of their number, so of a very long list only the ends are taken to be fixed.
+    async fn indexes_in_view_of_page(self, count: usize, is_table: bool) -> Reply<Vec<usize>> {
+        let mut wanted: BTreeSet<usize> = (0..FIXED_AT_AN_END).chain(count - FIXED_AT_AN_END..count).collect();
+        let is_very_long = count > if is_table { LARGE_TABLE } else { VERY_LONG_PAGE };
+        if !is_very_long {
+            let showing = Rule { flags: Flags::SHOWING, only_children: true, ..Rule::default() };
+            wanted.extend(try_join_all(self.object.matches(showing).await?.iter().map(Object::index)).await?);
+        }
+        if is_very_long || self.scope.profile.placement.holders_look_hidden {
+            wanted.extend(self.indexes_in_view(count).await);
+        }
+        Ok(wanted.into_iter().filter(|index| *index < count).collect())
     }
 
     async fn shows(self, child: Reply<Object>) -> bool {
@@ -80,7 +130,7 @@ impl Container<'_> {
         let Scope { clip, holder, .. } = self.scope;
         let rows_in = |pixels: i32| count * pixels.max(0) as usize / holder.height.max(1) as usize;
         // About two tries to a screenful, if the rows are all of one height.
-        let mut stride = (rows_in(clip.height) / 2).clamp(1, count);
+        let mut stride = (rows_in(clip.height) / 2).clamp(1, count.min(MAX_STRIDE));
         let nearest = rows_in(clip.y.saturating_sub(holder.y));
         let mut range = nearest.saturating_sub(2 * stride)..count.min(nearest + 5 * stride);
         loop {
@@ -128,7 +178,12 @@ impl Container<'_> {
     }
 
     async fn some_cell_in_view(self) -> (i32, i32) {
-        let Scope { clip, anchor, .. } = self.scope;
+        let Scope { clip, anchor, ancestry, .. } = self.scope;
+        // In a page, what is at a point is seldom a cell itself, and a table's children are its rows.
+        if ancestry.in_page {
+            let rows = self.indexes_in_view(self.object.child_count().await.unwrap_or(1).max(1)).await;
+            return (rows.get((rows.len().max(1) - 1) / 2).map_or(0, |row| *row as i32), 0);
+        }
         for depth in [8, clip.height / 4, clip.height / 2] {
             let point = self.layout.in_toolkit_terms(anchor, clip.origin().plus(Point::new(clip.width / 8, depth)));
             if let Ok(position) = self.object.position_at(point, anchor.coordinates).await {

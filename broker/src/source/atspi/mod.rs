@@ -4,6 +4,7 @@ mod apps;
 mod link;
 mod lists;
 mod object;
+mod search;
 mod selection;
 mod tables;
 mod top_levels;
@@ -15,6 +16,7 @@ use aquarium_elements::{
     Found, NodeId,
     build::vocabulary::plain_role,
     raw::{Coordinates, Flags, RawTree, Text},
+    search::Query,
 };
 use aquarium_protocols::{Code, Error, Point, Result, role::Role};
 use async_trait::async_trait;
@@ -86,6 +88,10 @@ impl Source for Atspi {
             Some(top_levels) => optional(walk::read(top_levels, view, deadline).await),
             None => Ok(None),
         }
+    }
+
+    async fn search(&self, page: &Found, query: &Query) -> Reply<Vec<NodeId>> {
+        self.object(page).await?.search(query).await
     }
 
     fn keep_secret(&self, node: &Found) {

@@ -8,7 +8,7 @@ use aquarium_elements::{
     raw::{Coordinates, Flags, Interfaces, RawRole, Text},
 };
 use aquarium_protocols::{Point, Rect, role::Role};
-use atspi::{CoordType, Interface, MatchType, ObjectMatchRule, RelationType, ScrollType, SortOrder, State};
+use atspi::{CoordType, RelationType, ScrollType};
 use futures_util::future::join_all;
 use serde::{Serialize, de::DeserializeOwned};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
@@ -17,13 +17,13 @@ use super::{
     apps::{App, ROOT},
     link::{Link, Method},
     optional,
+    search::Rule,
 };
 use crate::source::{Edge, Fault, Reply};
 
 const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 const ACTION: &str = "org.a11y.atspi.Action";
 const APPLICATION: &str = "org.a11y.atspi.Application";
-const COLLECTION: &str = "org.a11y.atspi.Collection";
 const COMPONENT: &str = "org.a11y.atspi.Component";
 const DOCUMENT: &str = "org.a11y.atspi.Document";
 pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
@@ -49,6 +49,8 @@ pub(super) struct Object {
     address: Rc<str>,
     /// See [`aquarium_elements::raw::RawNode::far_row`].
     pub far_row: Option<(i32, i32)>,
+    /// It was searched for, or is inside something that was.
+    pub is_found: bool,
 }
 
 /// What stays the same about an object for as long as its role does.
@@ -73,7 +75,7 @@ fn split(address: &str) -> (&str, &str) {
 impl Object {
     pub fn new(app: &Rc<App>, peer: &str, path: &str) -> Self {
         let address: Rc<str> = format!("{peer}{path}").into();
-        Self { app: app.clone(), id: NodeId(address.clone()), address, far_row: None }
+        Self { app: app.clone(), id: NodeId(address.clone()), address, far_row: None, is_found: false }
     }
 
     pub fn peer_in(id: &NodeId) -> &str {
@@ -212,9 +214,19 @@ impl Object {
         self.follow(self.call(ACCESSIBLE, "GetChildAtIndex", &(index as i32)).await?)
     }
 
+    /// Its place among its parent's children.
+    pub async fn index(&self) -> Reply<usize> {
+        self.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()).await?.try_into().map_err(|_| Fault::Missing)
+    }
+
     pub async fn children(&self) -> Reply<Vec<Self>> {
-        let children: Vec<Reference> = self.call(ACCESSIBLE, "GetChildren", &()).await?;
-        Ok(children.into_iter().flat_map(|child| self.follow(child)).collect())
+        self.list(ACCESSIBLE, "GetChildren", &()).await
+    }
+
+    /// Makes a call that answers with objects.
+    pub async fn list(&self, interface: &str, name: &str, body: &(impl Serialize + DynamicType)) -> Reply<Vec<Self>> {
+        let listed: Vec<Reference> = self.call(interface, name, body).await?;
+        Ok(listed.into_iter().flat_map(|object| self.follow(object)).collect())
     }
 
     /// `None` where the toolkit says "nowhere", which each does in its own way.
@@ -270,7 +282,7 @@ impl Object {
         let (row, column) = match cell.property(TABLE_CELL, "Position").await {
             Ok(position) => position,
             Err(_) => {
-                let index: i32 = cell.call(ACCESSIBLE, "GetIndexInParent", &()).await?;
+                let index = cell.index().await? as i32;
                 tokio::try_join!(
                     self.call(TABLE, "GetRowAtIndex", &index),
                     self.call(TABLE, "GetColumnAtIndex", &index)
@@ -289,16 +301,8 @@ impl Object {
     }
 
     pub async fn first_selected_inside(&self) -> Reply<Self> {
-        let rule = ObjectMatchRule::builder()
-            .states([State::Selected], MatchType::All)
-            .attributes(Default::default(), MatchType::All)
-            .roles(&[], MatchType::All)
-            .interfaces::<[Interface; 0]>([], MatchType::All)
-            .build();
-        let (count, is_deep) = (1_i32, true);
-        let found: Vec<Reference> =
-            self.call(COLLECTION, "GetMatches", &(rule, SortOrder::Canonical, count, is_deep)).await?;
-        self.follow(found.into_iter().next().ok_or(Fault::Missing)?)
+        let found = self.matches(Rule { flags: Flags::SELECTED, most: 1, ..Rule::default() }).await?;
+        found.into_iter().next().ok_or(Fault::Missing)
     }
 
     /// Browsers use one of two names for it.

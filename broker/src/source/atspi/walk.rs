@@ -26,10 +26,11 @@ use super::{
     lists::{Children, Container},
     object::Object,
     optional,
+    search::Ways,
     top_levels::TopLevels,
 };
 use crate::{
-    base::processes,
+    base::activity,
     source::{Fault, Reply, View},
 };
 
@@ -40,6 +41,7 @@ const MAX_RELISTINGS: usize = 4;
 
 struct Walk {
     layout: Layout,
+    ways: Ways,
     has_secret_focus: bool,
     deadline: Instant,
     slots: Semaphore,
@@ -78,6 +80,7 @@ pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Insta
     let head = read_head(&top_levels.frame, profile.placement.coordinates).await?;
     let walk = Walk {
         layout: Layout::new(&view.scene, profile, &head),
+        ways: Ways::to(view.sought, &top_levels.frame).await,
         has_secret_focus: view.has_secret_focus,
         deadline,
         slots: Semaphore::new(OBJECTS_AT_ONCE),
@@ -132,7 +135,8 @@ impl Walk {
         if !self.seen.borrow_mut().insert(object.id.clone()) {
             return Err(Skipped::Seen);
         }
-        Ok(read_head(object, scope.anchor.coordinates).await?)
+        let is_sought = object.is_found || self.ways.onwards(&object.id).is_some();
+        Ok(RawNode { is_sought, ..read_head(object, scope.anchor.coordinates).await? })
     }
 
     /// Reads an object and all that is in it, and returns the index of its node.
@@ -220,11 +224,11 @@ impl Walk {
             let page = container.object;
             let collect = async || {
                 page.actions().await;
-                processes::until_asleep(page.app.pid, &[]).await;
+                activity::until_asleep(page.app.pid, &[]).await;
             };
             page.app.has_actions.get_or_init(collect).await;
         }
-        container.children(interfaces, flags).await
+        container.children_by(&self.ways, interfaces, flags).await
     }
 
     /// A list that an app keeps making anew is read again by itself, which is quicker than the app.
@@ -271,7 +275,7 @@ impl Walk {
         }
         // A child that has gone may have been replaced by one that was never seen. Some apps list dead ones for good.
         let ids = |children: &Children| children.objects.iter().map(|child| child.id.clone()).collect::<Vec<_>>();
-        match container.children(node.interfaces, node.flags).boxed_local().await {
+        match container.children_by(&self.ways, node.interfaces, node.flags).boxed_local().await {
             Ok(now) if ids(&now) != ids(children) => return container.object.flags().await.map(|_| Some(now)),
             Ok(_) if lost.iter().all(|fault| *fault == Fault::Missing) => {}
             Ok(_) => node.gap = Some(Gap::Failed),

@@ -56,7 +56,6 @@ async fn act<T>(
         let running = browser.start_unless_running(context).await?;
         let _clear = running.pages.keep_clear(&running.cdp);
         let (outcome, was_read_back) = work(&running).await?;
-        driver.note_scroll();
         driver.settle(running.window(context).await?.as_ref()).await;
         let state = BrowserState { dialogs: running.pages.take_closed(), window: running.window(context).await? };
         Ok(((outcome, state), was_read_back))
