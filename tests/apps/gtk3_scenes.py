@@ -107,6 +107,19 @@ def crowd():
     return button("Count")
 
 
+def procession():
+    """500 windows in all, each opened once the last has drawn."""
+
+    def open_next(number):
+        window = Gtk.Window(title=f"Window {number}", child=button(f"Count {number}"))
+        if number < 499:
+            window.connect("map-event", lambda *_: GLib.timeout_add(20, open_next, number + 1) and False)
+        window.show_all()
+
+    open_next(1)
+    return button("Count")
+
+
 def drawing():
     def draw(_, context):
         context.set_font_size(20)

@@ -7,6 +7,7 @@ from typing import Protocol
 from client import Client
 
 REPO = Path(__file__).resolve().parents[2]
+PROGRAM = str(REPO / "target/release/aquarium")
 FORM = ["/usr/bin/python3", str(REPO / "tests/apps/gtk3_form.py")]
 
 
@@ -29,7 +30,7 @@ class Contender(Protocol):
 
 class Aquarium:
     def __init__(self, env: dict[str, str]) -> None:
-        self.client = Client([str(REPO / "target/release/aquarium"), "mcp", "--headless"], env)
+        self.client = Client([PROGRAM, "mcp", "--headless"], env)
 
     def start(self) -> object:
         return self.client.call("agent_session_start")

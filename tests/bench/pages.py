@@ -1,5 +1,6 @@
 """The same work in a web page, by Aquarium and by Playwright."""
 
+import importlib
 import json
 import queue
 import shutil
@@ -12,10 +13,8 @@ from pathlib import Path
 from typing import Protocol
 
 from contenders import Aquarium
-from playwright.sync_api import sync_playwright
 from timing import Stopwatch
 
-ROUNDS = 15
 PAGE = Path(__file__).with_name("table.html")
 BROWSERS = {
     "Chromium": ["chromium", "--start-maximized", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"],
@@ -74,13 +73,13 @@ class InAquarium:
 
 class InPlaywright:
     def __init__(self, url: str) -> None:
-        self.playwright = sync_playwright().start()
+        self.playwright = importlib.import_module("playwright.sync_api").sync_playwright().start()
         browser = self.playwright.chromium.launch(executable_path=shutil.which("chromium"))
         self.page = browser.new_page(viewport={"width": 1280, "height": 800})
         self.page.goto(url)
 
     def click(self, role: str, name: str) -> None:
-        self.page.get_by_role("link" if role == "link" else "button", name=name, exact=True).click()
+        self.page.get_by_role(role, name=name, exact=True).click()
 
     def touch(self, button: str) -> None:
         self.click("button", button)
@@ -97,7 +96,7 @@ def click(watch: Stopwatch, work: str, page: Page, role: str, name: str) -> None
 def work(page: Page, rows: int, rounds: int) -> Stopwatch:
     watch, untimed = Stopwatch(), Stopwatch()
     click(untimed, "", page, "button", "Repaint")
-    for turn in range(rounds):
+    for _ in range(rounds):
         click(watch, "Click after a repaint", page, "button", "Repaint")
     for turn in range(rounds):
         page.touch("Repaint")
@@ -110,7 +109,7 @@ def work(page: Page, rows: int, rounds: int) -> Stopwatch:
     return watch
 
 
-def in_aquarium(env: dict[str, str], browser: str, rows: int = 1000, rounds: int = ROUNDS) -> Stopwatch:
+def in_aquarium(env: dict[str, str], browser: str, rows: int, rounds: int) -> Stopwatch:
     Path(env["HOME"], "user.js").write_text("".join(f'user_pref("{it}", false);\n' for it in FIREFOX_GREETINGS))
     aquarium = Aquarium(env)
     with serving(rows) as url:
@@ -121,7 +120,7 @@ def in_aquarium(env: dict[str, str], browser: str, rows: int = 1000, rounds: int
             aquarium.client.close()
 
 
-def in_playwright(rows: int = 1000, rounds: int = ROUNDS) -> Stopwatch:
+def in_playwright(rows: int, rounds: int) -> Stopwatch:
     with serving(rows) as url:
         page = InPlaywright(url)
         try:

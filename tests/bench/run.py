@@ -1,27 +1,28 @@
-"""Does the same work on Aquarium and on minion-desktop, and prints a table. Usage: run.py [MINION]"""
+"""Does the same work on Aquarium and on its peers, and prints tables. Usage: run.py [PART…]"""
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+import apps
+import pages
+import peers
 import reference
 import usage
-from contenders import FORM, REPO, Aquarium, Contender, Minion
+from contenders import FORM, PROGRAM, REPO, Aquarium, Contender, Minion
+from timing import Stopwatch, print_table
 
 ROUNDS = 20
 SLOW_ROUNDS = 7
 IDLE_SECONDS = 5
 SESSIONS = 50
 TEXT = ("The quick brown fox jumps over the lazy dog, 0123456789 times. " * 9)[:500]
-
-Samples = dict[str, list[float]]
 
 
 class Bench:
@@ -32,13 +33,12 @@ class Bench:
         self.env = {"HOME": str(home), "XDG_RUNTIME_DIR": str(home / "run"), "PATH": "/usr/bin:/bin"}
         self.env |= {"LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", usage.MARKER: self.mark}
         self.form_variables = [f"FORM_LOG={self.log}", "PYTHONDONTWRITEBYTECODE=1"]
-        self.samples: Samples = defaultdict(list)
+        self.watch = Stopwatch()
+        self.samples = self.watch.samples
 
     def time(self, work: str, action: Callable[..., object], *arguments: object) -> None:
         self.log.write_text("")
-        began = time.perf_counter()
-        result = action(*arguments)
-        self.samples[f"{work}, ms"].append((time.perf_counter() - began) * 1000)
+        result = self.watch.time(work, partial(action, *arguments))
         if isinstance(result, bytes) and work in ("Screenshot as PNG", "Snapshot"):
             self.samples[f"{work}, KB"].append(len(result) / 1000)
 
@@ -47,7 +47,7 @@ class Bench:
         latest = dict(json.loads(line) for line in self.log.read_text().splitlines())
         assert events.items() <= latest.items(), f"the app has {latest}, and should have {events}"
 
-    def compete(self, contender: Contender) -> Samples:
+    def compete(self, contender: Contender) -> Stopwatch:
         for _ in range(SLOW_ROUNDS):
             self.time("Start a session", contender.start)
             contender.stop()
@@ -82,10 +82,10 @@ class Bench:
             self.time("Snapshot with 2,000 buttons", contender.snapshot)
         contender.stop()
         contender.client.close()
-        return self.samples
+        return self.watch
 
     def cli(self, *arguments: str, **variables: str) -> dict[str, dict[str, str]]:
-        command = [str(REPO / "target/release/aquarium"), "--output", "json", *arguments]
+        command = [PROGRAM, "--output", "json", *arguments]
         data: dict[str, dict[str, str]] = json.loads(subprocess.check_output(command, env=self.env | variables))["data"]
         return data
 
@@ -137,37 +137,60 @@ class Bench:
             self.cli("stop", **host)
 
 
-def figure(samples: list[float]) -> str:
-    median, p95 = statistics.median(samples), sorted(samples)[round(0.95 * (len(samples) - 1))]
-    shown = [f"{it:,.0f}" if it >= 100 else f"{it:.1f}" if it >= 1 else f"{it:.2f}" for it in (median, p95)]
-    return shown[0] if len(samples) == 1 or shown[0] == shown[1] else f"{shown[0]} ({shown[1]})"
+@contextmanager
+def new_home() -> Iterator[Bench]:
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as home:
+        yield Bench(Path(home))
 
 
-def print_table(ours: Samples, theirs: Samples) -> None:
-    print("| Median (p95) | Aquarium | minion-desktop | Ratio |\n|---|--:|--:|--:|")
-    for work, samples in ours.items():
-        other = theirs.get(work)
-        is_comparable = other and statistics.median(samples) > 0.01
-        ratio = f"{statistics.median(other) / statistics.median(samples):.1f}×" if other and is_comparable else ""
-        print(f"| {work} | {figure(samples)} | {figure(other) if other else ''} | {ratio} |")
+def in_new_home(work: Callable[[Bench], Stopwatch]) -> Stopwatch:
+    with new_home() as bench:
+        return work(bench)
 
 
-def main(minion: str | None = None) -> None:
-    with tempfile.TemporaryDirectory(dir="/tmp") as first, tempfile.TemporaryDirectory(dir="/tmp") as second:
-        ours, theirs = Bench(Path(first)), Bench(Path(second))
-        ours.compete(Aquarium(ours.env))
-        if minion:
-            theirs.compete(Minion(theirs.env, minion))
-        print_table(ours.samples, theirs.samples)
-        ours.samples.clear()
-        ours.beside_a_spinner()
-        if minion:
-            ours.many_sessions()
-            ours.references()
-        print("\n| Median (p95) | |\n|---|--:|")
-        print("\n".join(f"| {work} | {figure(samples)} |" for work, samples in ours.samples.items()))
-    print(f"\n{os.cpu_count()} cores")
+def on_the_form() -> dict[str, Stopwatch]:
+    return {
+        "Aquarium": in_new_home(lambda it: it.compete(Aquarium(it.env))),
+        "xa11y": in_new_home(lambda it: peers.measure("xa11y", it.env, ROUNDS)),
+        "cua-driver": in_new_home(lambda it: peers.measure("cua-driver", it.env, ROUNDS)),
+        "minion-desktop": in_new_home(lambda it: it.compete(Minion(it.env, str(peers.BIN / "minion")))),
+    }
 
+
+def in_a_page(rows: int, rounds: int) -> dict[str, Stopwatch]:
+    return {
+        f"Chromium, {rows:,} rows": in_new_home(lambda it: pages.in_aquarium(it.env, "Chromium", rows, rounds)),
+        "Firefox": in_new_home(lambda it: pages.in_aquarium(it.env, "Firefox", rows, rounds)),
+        "Playwright": pages.in_playwright(rows, rounds),
+    }
+
+
+def in_apps() -> dict[str, Stopwatch]:
+    with new_home() as bench:
+        bench.beside_a_spinner()
+        for work in apps.ALL:
+            work(bench.watch, bench.env)
+        return {"Aquarium": bench.watch}
+
+
+def of_sessions() -> dict[str, Stopwatch]:
+    with new_home() as bench:
+        bench.many_sessions()
+        bench.references()
+        return {"": bench.watch}
+
+
+PARTS: dict[str, Callable[[], dict[str, Stopwatch]]] = {
+    "form": on_the_form,
+    "page": partial(in_a_page, 1000, ROUNDS),
+    "long-page": partial(in_a_page, 10_000, SLOW_ROUNDS),
+    "apps": in_apps,
+    "sessions": of_sessions,
+}
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"There is no part {unknown.pop()}. The parts are: {', '.join(PARTS)}.")
+    for part in sys.argv[1:] or PARTS:
+        print_table(PARTS[part]())
+    print(f"\n{os.cpu_count()} cores")

@@ -29,12 +29,13 @@ def megabytes(pids: list[int]) -> float:
     return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:")) / 1024
 
 
-def percent_of_a_core(pids: list[int], seconds: float) -> float:
-    def nanoseconds() -> int:
-        threads = (thread for pid in pids for thread in Path(f"/proc/{pid}/task").glob("*/schedstat"))
-        return sum(int(thread.read_text().split()[0]) for thread in threads)
+def processor_seconds(pids: list[int]) -> float:
+    threads = (thread for pid in pids for thread in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
-    before = nanoseconds()
+
+def percent_of_a_core(pids: list[int], seconds: float) -> float:
+    before = processor_seconds(pids)
     # The passing of time is what is measured.
     time.sleep(seconds)
-    return (nanoseconds() - before) / seconds / 1e7
+    return (processor_seconds(pids) - before) / seconds * 100

@@ -1,7 +1,7 @@
 //! Refs: numbers that stay with their elements.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::{HashMap, HashSet},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
 };
@@ -10,15 +10,23 @@ use aquarium_protocols::{
     Code, Error, Result,
     element::{Element, Ref},
     selector::loose_name,
+    window::WindowId,
 };
 
 use crate::{Found, NodeId, target::Identity};
 
+/// This many of the latest refs are kept though their objects have gone, since an app may make those anew.
+const ALWAYS_KEPT: u64 = 2000;
+
 pub struct Refs {
     tag: String,
     numbers: RefCell<HashMap<NodeId, u32>>,
-    /// Each element as the agent last saw it, by number from 1.
-    shown: RefCell<Vec<Identity>>,
+    /// Each element as the agent last saw it, by its number, with the count of showings at that time.
+    shown: RefCell<HashMap<u32, (Identity, u64)>>,
+    last_number: Cell<u32>,
+    showings: Cell<u64>,
+    /// How many refs there may be before the next sweep.
+    room: Cell<usize>,
     /// The number that was last given to an element of each likeness.
     by_likeness: RefCell<HashMap<u64, u32>>,
     /// A hash of every name that the agent has been shown.
@@ -36,6 +44,9 @@ impl Refs {
             tag,
             numbers: RefCell::default(),
             shown: RefCell::default(),
+            last_number: Cell::default(),
+            showings: Cell::default(),
+            room: Cell::new(2 * ALWAYS_KEPT as usize),
             by_likeness: RefCell::default(),
             names: RefCell::default(),
         }
@@ -49,24 +60,21 @@ impl Refs {
         let likeness = identity.likeness(node.bounds);
         let predecessor = || {
             let number = *self.by_likeness.borrow().get(&likeness?)?;
-            let earlier = &shown[number as usize - 1];
+            let (earlier, _) = shown.get(&number)?;
             (earlier.likeness(node.bounds) == likeness && node.tree.find(&earlier.id).is_none()).then_some(number)
         };
         let known = numbers.get(&node.id).copied().or_else(predecessor);
         // A ref must not pass to the row that has taken over its object.
-        let number = match known.filter(|number| !shown[*number as usize - 1].was_recycled_as(node)) {
-            Some(number) => {
-                let earlier = std::mem::replace(&mut shown[number as usize - 1], identity);
-                numbers.remove(&earlier.id);
-                numbers.insert(node.id.clone(), number);
-                number
-            }
-            None => {
-                shown.push(identity);
-                numbers.insert(node.id.clone(), shown.len() as u32);
-                shown.len() as u32
-            }
-        };
+        let is_still_its = |number: &u32| shown.get(number).is_some_and(|(earlier, _)| !earlier.was_recycled_as(node));
+        let number = known.filter(is_still_its).unwrap_or_else(|| {
+            self.last_number.update(|last| last + 1);
+            self.last_number.get()
+        });
+        self.showings.update(|count| count + 1);
+        if let Some((earlier, _)) = shown.insert(number, (identity, self.showings.get())) {
+            numbers.remove(&earlier.id);
+        }
+        numbers.insert(node.id.clone(), number);
         self.by_likeness.borrow_mut().extend(likeness.map(|likeness| (likeness, number)));
         Element {
             reference: Ref { tag: self.tag.clone(), number },
@@ -84,15 +92,49 @@ impl Refs {
     /// Hands a ref on to the object that the app has made in place of its own.
     pub fn pass_on(&self, reference: &Ref, remade: &Found) {
         self.numbers.borrow_mut().entry(remade.id.clone()).or_insert(reference.number);
+        self.shown.borrow_mut().entry(reference.number).and_modify(|(_, at)| *at = self.showings.get());
     }
 
     pub fn look_up(&self, reference: &Ref) -> Result<Identity> {
         if reference.tag != self.tag {
             return Err(Self::stale(reference, "is from another session, or from an earlier run of this one"));
         }
-        let shown =
-            (reference.number as usize).checked_sub(1).and_then(|index| self.shown.borrow().get(index).cloned());
-        shown.ok_or_else(|| Self::stale(reference, "was never given out"))
+        let shown = self.shown.borrow().get(&reference.number).map(|(identity, _)| identity.clone());
+        let why = if self.is_forgotten(reference) { "was an element that has gone" } else { "was never given out" };
+        shown.ok_or_else(|| Self::stale(reference, why))
+    }
+
+    /// Whether its element was found to have gone, long after it was last shown.
+    pub fn is_forgotten(&self, reference: &Ref) -> bool {
+        let was_given = reference.tag == self.tag && (1..=self.last_number.get()).contains(&reference.number);
+        was_given && !self.shown.borrow().contains_key(&reference.number)
+    }
+
+    /// The refs whose elements should be looked for. There are none until the number of refs has doubled.
+    pub fn due_for_sweep(&self) -> Vec<(u32, WindowId, NodeId)> {
+        let shown = self.shown.borrow();
+        if shown.len() < self.room.get() {
+            return Vec::new();
+        }
+        self.room.set(2 * shown.len());
+        let old = shown.iter().filter(|(_, (_, at))| at + ALWAYS_KEPT <= self.showings.get());
+        old.map(|(number, (identity, _))| (*number, identity.window, identity.id.clone())).collect()
+    }
+
+    /// Unless the ref has passed to another object since.
+    pub fn forget(&self, number: u32, gone: &NodeId) {
+        let mut shown = self.shown.borrow_mut();
+        if shown.get(&number).is_some_and(|(identity, _)| identity.id == *gone) {
+            shown.remove(&number);
+        }
+    }
+
+    pub fn end_sweep(&self) {
+        let shown = self.shown.borrow();
+        self.numbers.borrow_mut().retain(|_, number| shown.contains_key(number));
+        self.by_likeness.borrow_mut().retain(|_, number| shown.contains_key(number));
+        self.names.replace(shown.values().map(|(identity, _)| hash_of(&identity.name)).collect());
+        self.room.set(2 * shown.len().max(ALWAYS_KEPT as usize));
     }
 
     /// Whether the agent has been shown an element with this name.

@@ -1,27 +1,39 @@
 //! Whether an app's processes still have work to do. The kernel sends no event for that.
 
-use std::{cell::RefCell, fs, path::PathBuf, time::Duration};
+use std::{cell::RefCell, fs, os::unix::fs::FileExt, path::PathBuf, time::Duration};
 
 use aquarium_elements::toolkit;
-use nix::{time::ClockId, unistd::Pid};
+use nix::{libc, time::ClockId, unistd::Pid};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
 use super::processes::{descendants, is_stopped, program_of, stat_at, threads};
 
+/// A list of processes that takes milliseconds to make, and comes out the same until the machine starts another.
+#[derive(Default)]
+struct Family {
+    newest_on_machine: u32,
+    pids: Vec<u32>,
+}
+
+impl Family {
+    fn of<I: Iterator<Item = u32>>(&mut self, head: u32, others: impl FnOnce() -> I) -> Vec<u32> {
+        let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+        let newest = load.split_whitespace().next_back().and_then(|pid| pid.parse().ok()).unwrap_or(0);
+        if newest == 0 || newest != self.newest_on_machine || self.pids.first() != Some(&head) {
+            *self = Self { newest_on_machine: newest, pids: std::iter::once(head).chain(others()).collect() };
+        }
+        self.pids.clone()
+    }
+}
+
+thread_local! {
+    static APP: RefCell<Family> = RefCell::default();
+    static SESSION: RefCell<Family> = RefCell::default();
+}
+
 /// A process and its helpers, such as a browser's renderers; not the commands that a terminal runs.
 pub fn with_helpers(pid: u32) -> Vec<u32> {
-    thread_local! {
-        static LAST: RefCell<(String, Vec<u32>)> = RefCell::default();
-    }
-    // The search takes milliseconds, and comes out the same until the machine starts another process.
-    let newest =
-        fs::read_to_string("/proc/loadavg").unwrap_or_default().rsplit(' ').next().unwrap_or_default().to_owned();
-    LAST.with_borrow_mut(|last| {
-        if last.0 != newest || last.1.first() != Some(&pid) || newest.trim().parse().unwrap_or(0) == 0 {
-            *last = (newest, std::iter::once(pid).chain(helpers_of(pid)).collect());
-        }
-        last.1.clone()
-    })
+    APP.with_borrow_mut(|app| app.of(pid, || helpers_of(pid)))
 }
 
 fn helpers_of(pid: u32) -> impl Iterator<Item = u32> {
@@ -71,6 +83,75 @@ pub async fn until_asleep(pid: u32, others: &[u32]) {
             used if used != last_ran.0 => last_ran = (used, Instant::now()),
             _ if seems_asleep => return,
             _ => {}
+        }
+    }
+}
+
+/// For how long a process has asked to sleep, if its main thread is waiting for events. The kernel shows the call.
+fn sleep_asked_by(pid: u32) -> Option<Duration> {
+    let call = fs::read_to_string(format!("/proc/{pid}/syscall")).ok()?;
+    let mut words = call.split(' ');
+    let number: libc::c_long = words.next()?.parse().ok()?;
+    let timeout = u64::from_str_radix(words.nth(2)?.strip_prefix("0x")?, 16).ok()?;
+    match number {
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_poll => Some(u64::try_from(timeout as i32).map_or(Duration::MAX, Duration::from_millis)),
+        libc::SYS_ppoll if timeout == 0 => Some(Duration::MAX),
+        libc::SYS_ppoll => {
+            let mut timespec = [[0; 8]; 2];
+            fs::File::open(format!("/proc/{pid}/mem"))
+                .ok()?
+                .read_exact_at(timespec.as_flattened_mut(), timeout)
+                .ok()?;
+            let [seconds, nanoseconds] = timespec.map(u64::from_ne_bytes);
+            Duration::from_secs(seconds).checked_add(Duration::from_nanos(nanoseconds))
+        }
+        _ => None,
+    }
+}
+
+/// A moment at which nothing in the session had work to do.
+pub struct Lull {
+    pids: Vec<u32>,
+    used: Duration,
+    /// The app's own next timer is this long after it last ran.
+    pub next_timer: Duration,
+}
+
+impl Lull {
+    /// `None` if anything is at work, or if the app's timers cannot be told.
+    pub fn now(app: u32) -> Option<Self> {
+        let own = std::process::id();
+        let pids = SESSION.with_borrow_mut(|all| all.of(own, || descendants(own).into_iter())).split_off(1);
+        let used = processor_time(&pids);
+        let next_timer = sleep_asked_by(app)?;
+        (pids.contains(&app) && !pids.iter().copied().any(is_busy)).then_some(Self { pids, used, next_timer })
+    }
+
+    pub fn has_lasted(&self) -> bool {
+        processor_time(&self.pids) == self.used
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_sleeping_event_loop_tells_when_its_next_timer_is() {
+        for (timeout, asked) in [("30000", Duration::from_secs(30)), ("None", Duration::MAX)] {
+            let script = format!("import select; print(flush=True); select.poll().poll({timeout})");
+            let mut app =
+                Command::new("/usr/bin/python3").args(["-c", &script]).stdout(Stdio::piped()).spawn().unwrap();
+            std::io::Read::read_exact(app.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+            while is_busy(app.id()) {
+                until_asleep(app.id(), &[]).await;
+            }
+            let told = sleep_asked_by(app.id());
+            app.kill().and_then(|()| app.wait()).unwrap();
+            assert_eq!(told, Some(asked));
         }
     }
 }

@@ -20,7 +20,7 @@ const LEAST: Duration = Duration::from_secs(3);
 pub struct Deadline {
     pub timeout: Duration,
     /// The caller chose the timeout.
-    is_given: bool,
+    pub is_given: bool,
     /// Moves forward by the time that does not count.
     start: Cell<Instant>,
     is_paused: Cell<bool>,

@@ -7,6 +7,7 @@ mod deadline;
 pub mod frames;
 pub mod logging;
 pub mod masks;
+pub mod memory;
 pub mod paths;
 pub mod picture;
 pub mod processes;

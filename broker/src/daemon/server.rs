@@ -64,7 +64,11 @@ pub fn listen(path: &Path) -> Result<UnixListener> {
 pub(super) async fn serve(daemon: Rc<Daemon>, listener: UnixListener) {
     loop {
         let (connection, peer) = accept_from(&listener, paths::uid()).await;
-        spawn_local(serve_one(daemon.clone(), connection, peer));
+        let daemon = daemon.clone();
+        spawn_local(async move {
+            serve_one(daemon.clone(), connection, peer).await;
+            daemon.session.engine.tidy().await;
+        });
     }
 }
 

@@ -14,11 +14,11 @@ use aquarium_protocols::{
     text::prefix,
     window::WindowInfo,
 };
-use tokio::time::Instant;
 
 use super::{
     Delivered, Driver, Target,
     input::{Input, Keys, Sent},
+    keypad::Keypad,
     not_actionable,
 };
 use crate::policy::{Piece, Purpose};
@@ -218,14 +218,10 @@ impl Typist<'_> {
         outcome
     }
 
-    /// Whether keys would be a window's shortcuts for its buttons, as in a calculator, in a toolkit that merges them.
-    async fn presses_delayed_buttons(&mut self) -> Result<bool> {
+    async fn keypad(&mut self) -> Result<Option<Keypad>> {
         let window = self.driver.named_or_focused(None).await?;
         self.effect_of(&window, effect::Input::Key(&plain(Key::SHIFT))).await?;
-        let Some(Some(tree)) = &self.view else { return Ok(false) };
-        Ok(!tree.profile.acting.shortcut_delay.is_zero()
-            && tree.focused().is_none_or(|it| it.role == Role::Button || !it.role.is_control())
-            && tree.all().any(|it| it.role == Role::Button && it.name.chars().count() == 1))
+        Ok(self.view.iter().flatten().find_map(Keypad::of))
     }
 
     fn check_can_take(&self, text: &str) -> Result<()> {
@@ -243,7 +239,7 @@ impl Typist<'_> {
 
     pub async fn type_text(&mut self, text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n");
-        if self.presses_delayed_buttons().await? {
+        if self.keypad().await?.is_some() {
             return self.press(&text.chars().map(|c| plain(Key::from_char(c))).collect::<Vec<_>>()).await;
         }
         self.check_can_take(&text)?;
@@ -332,10 +328,12 @@ impl Typist<'_> {
     }
 
     pub async fn press(&mut self, chords: &[Chord]) -> Result<()> {
-        let is_paced = self.presses_delayed_buttons().await?;
-        let delay = self.view.iter().flatten().next().map(|tree| tree.profile.acting.shortcut_delay);
+        let mut keypad = self.keypad().await?;
         for (index, chord) in chords.iter().enumerate() {
             self.driver.check_time(&format!("{index} of {} keys", chords.len()))?;
+            if let Some(keypad) = &mut keypad {
+                keypad.make_way_for(self.driver, chord).await?;
+            }
             let press =
                 async |typist: &mut Self| typist.send(effect::Input::Key(chord), |_| Keys::Chord(chord.clone())).await;
             if chord.is_text() {
@@ -343,17 +341,15 @@ impl Typist<'_> {
             } else {
                 press(self).await?
             };
-            if let Some(delay) = delay
-                && is_paced
-            {
-                self.driver.sleep_until(Instant::now() + delay, "for a button to act on its shortcut").await;
-            }
             // A key that is repeated and chooses nothing, such as Tab, needs no new look each time.
             let is_harmless_repeat =
                 chords.get(index + 1) == Some(chord) && !chord.key.activates() && !chord.key.moves_selection();
             if !is_harmless_repeat {
                 self.note_key(chord);
             }
+        }
+        if let Some(keypad) = &mut keypad {
+            keypad.await_release(self.driver).await?;
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ mod hit_test;
 mod holds;
 mod input;
 mod keyboard;
+mod keypad;
 mod look;
 mod menu;
 mod number;
@@ -34,6 +35,7 @@ mod selection;
 mod settle;
 mod table;
 mod text;
+mod tidy;
 mod value;
 mod wait;
 mod window_actions;
@@ -81,6 +83,8 @@ pub struct Engine {
     scale: f64,
     highlight: Cell<Highlight>,
     last_click: Cell<Option<pointer::LastClick>>,
+    /// The plain button that the pointer was last sent to.
+    last_button: Cell<Option<Rect>>,
     pages: RefCell<HashMap<WindowId, pages::Page>>,
 }
 
@@ -99,6 +103,7 @@ impl Engine {
             scale: spec.scale,
             highlight: Cell::default(),
             last_click: Cell::default(),
+            last_button: Cell::default(),
             pages: RefCell::default(),
         }
     }

@@ -127,6 +127,7 @@ impl Driver<'_> {
                 None => true,
             };
             if is_unchanged && self.send(permit).await? != Sent::Nothing {
+                self.overlook_fading(&aim);
                 self.engine.set_highlight(button.map(|_| aim.point), bounds);
                 self.note_click(aim.point, button);
                 return Ok(aim);
@@ -137,6 +138,20 @@ impl Driver<'_> {
             if !watch.next().await {
                 return Err(keeps_changing(&aim));
             }
+        }
+    }
+
+    /// A plain button fades as the pointer comes and goes, which is no result of the input.
+    fn overlook_fading(&self, aim: &Aim) {
+        let is_plain = |it: &&Found| it.role == Role::Button && !it.is_toggle() && !it.is_of_browser();
+        let entered = aim.named().filter(is_plain).and_then(|button| button.visible);
+        let left = self.engine.last_button.replace(entered);
+        if let Some((baseline, entered)) = self.baseline.borrow_mut().as_mut().zip(entered) {
+            baseline.mark.ignore(entered);
+            // Neighbours' damage comes merged.
+            let is_near = |left: &Rect| left.grown_by(left.height).intersection(entered).is_some();
+            left.into_iter()
+                .for_each(|left| baseline.mark.ignore(if is_near(&left) { left.union(entered) } else { left }));
         }
     }
 

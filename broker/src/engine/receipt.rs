@@ -94,12 +94,24 @@ impl Driver<'_> {
         Err(Error::new(Code::ActionFailed, message, "agent_list_apps shows its last output."))
     }
 
+    /// Whether the app of a window that has closed goes on serving another.
+    async fn answers_elsewhere(&self, closed: &WindowInfo) -> Result<bool> {
+        let is_sibling = |it: &WindowInfo| it.pid == closed.pid && it.id != closed.id && !it.x11;
+        let Some(sibling) = self.windows().await?.into_iter().find(is_sibling) else { return Ok(false) };
+        Ok(self.round_trip(&sibling).await? && self.round_trip(&sibling).await?)
+    }
+
     async fn ending_of(&self, window: &WindowInfo) -> Ending {
         let Some(pid) = window.pid else { return Ending::Unknown };
         let Some(Receiver { process, app }) = self.processes.borrow().get(&pid).cloned() else {
             return Ending::Unknown;
         };
-        if timeout(DEATH_NOTICE, process.ended()).await.is_err() {
+        let ended = tokio::select! {
+            biased;
+            ended = timeout(DEATH_NOTICE, process.ended()) => ended,
+            Ok(true) = self.answers_elsewhere(window) => return Ending::Orderly,
+        };
+        if ended.is_err() {
             // On a busy machine, a process takes longer than that to be cleared away.
             if !processes::is_ending(pid) {
                 return Ending::Orderly;

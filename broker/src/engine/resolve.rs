@@ -103,6 +103,9 @@ impl Driver<'_> {
     /// A ref's element, even if its name has changed. If it is not found, why it may be there all the same.
     pub async fn find_under_any_name(&self, target: &Target<'_>) -> Result<(Option<Found>, Option<String>)> {
         let Target::Ref(reference) = target else { return Ok((Some(self.find(target).await?), None)) };
+        if self.engine.refs.is_forgotten(reference) {
+            return Ok((None, None));
+        }
         let shown = self.engine.refs.look_up(reference)?;
         let found = self
             .first_in(shown.window, &shown.id, |tree| shown.find_in(tree).or_else(|| shown.find_renamed_in(tree)))

@@ -2,15 +2,19 @@
 
 use std::time::Duration;
 
-use aquarium_compositor::DamageMark;
+use aquarium_compositor::{Compositor, DamageMark};
 use aquarium_protocols::{Result, window::WindowInfo};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Driver, pages::PAGE_FRAME};
-use crate::base::{activity, processes};
+use crate::base::{
+    activity::{self, Lull},
+    processes,
+};
 
 /// A little more than a frame: an app that is going to draw again has done so by then.
 pub(super) const QUIET: Duration = Duration::from_millis(20);
+const LULL_CHECK: Duration = Duration::from_millis(1);
 const BUSY_CHECK: Duration = Duration::from_millis(4);
 /// An app that goes on drawing or computing is not waited for beyond this.
 const LONGEST: Duration = Duration::from_millis(1000);
@@ -45,25 +49,37 @@ impl Driver<'_> {
     }
 
     /// Until nothing has been drawn for a frame, apart from what was already restless; no new window has yet to draw;
-    /// and the app's processes are asleep.
+    /// and the app's processes are asleep. That frame is not waited out if nothing is due to run in it.
     async fn until_quiet(&self, window: Option<&WindowInfo>, mark: &DamageMark, windows_made: u32) -> Result<Quiet> {
         let (began, mut changes) = (Instant::now(), self.engine.changes.subscribe());
         let page = window.filter(|window| self.shows_a_page(window));
         // A page is asked to catch up after each frame, so that its tree is ready by the time that it is quiet.
         let (mut quiet_at, mut caught_up) = (if page.is_some() { began } else { began + QUIET }, None);
+        let may_lull = window.filter(|window| page.is_none() && !window.x11).and_then(|window| window.pid);
         let mut answered = window.map(|window| window.id);
         let x_servers = if window.is_some_and(|window| window.x11) { processes::x_servers() } else { Vec::new() };
         loop {
-            while timeout_at(quiet_at, changes.changed()).await.is_ok() && Instant::now() < quiet_at {
+            let wake_at = if may_lull.is_some() { quiet_at.min(Instant::now() + LULL_CHECK) } else { quiet_at };
+            while timeout_at(wake_at, changes.changed()).await.is_ok() && Instant::now() < wake_at {
                 self.engine.screen.post(|desktop| desktop.hurry());
                 if page.is_some() {
                     break;
                 }
             }
+            let lull = may_lull.and_then(Lull::now).filter(|_| !activity::is_own_thread_busy(Compositor::THREAD_NAME));
             let mark = mark.clone();
-            let (activity, focused, is_opening) = self
-                .look(move |it| (it.activity_since(&mark), it.focused_window(), it.has_window_on_its_way(windows_made)))
+            let (activity, focused, is_opening, owes_a_frame) = self
+                .look(move |it| {
+                    (
+                        it.activity_since(&mark),
+                        it.focused_window(),
+                        it.has_window_on_its_way(windows_made),
+                        it.owes_a_frame(),
+                    )
+                })
                 .await?;
+            // The app has run since its last drawing, so a timer that is this far off could not end the quiet.
+            let cannot_draw = lull.is_some_and(|lull| lull.next_timer > QUIET && !owes_a_frame && lull.has_lasted());
             let drawn_until = activity.last_change.map_or(began, Instant::from_std).max(began) + QUIET;
             let is_computing = || {
                 let apps = [window, focused.as_ref()].into_iter().flatten().filter_map(|window| window.pid);
@@ -74,13 +90,13 @@ impl Driver<'_> {
                 caught_up = Some((std::time::Instant::now(), self.look(|desktop| desktop.damage_mark()).await?));
                 self.catch_up(page).await;
                 quiet_at = Instant::now() + PAGE_FRAME;
-            } else if drawn_until.max(quiet_at) > Instant::now() {
+            } else if drawn_until.max(quiet_at) > Instant::now() && !cannot_draw {
                 quiet_at = drawn_until.max(quiet_at);
             } else if let Some(newcomer) = focused.as_ref().filter(|it| Some(it.id) != answered && !it.excluded) {
                 // A window that has just got the focus may still be filling in.
                 self.round_trip(newcomer).await?;
                 answered = Some(newcomer.id);
-            } else if is_opening || (!activity.is_restless && is_computing()) {
+            } else if is_opening || (!activity.is_restless && !cannot_draw && is_computing()) {
                 quiet_at = Instant::now() + BUSY_CHECK;
             } else if let Some((page, (_, mark))) = page.zip(caught_up).filter(|_| !is_behind) {
                 self.note_described(page.id, mark);

@@ -3,7 +3,7 @@
 use std::{rc::Rc, time::Duration};
 
 use aquarium_elements::{Reach, Tree};
-use aquarium_protocols::{Error, Result, window::WindowInfo};
+use aquarium_protocols::{Code, Error, Result, window::WindowInfo};
 use tokio::{
     sync::watch,
     time::{Instant, Interval, MissedTickBehavior, interval, interval_at, timeout_at},
@@ -16,6 +16,8 @@ use crate::base::{Deadline, activity};
 const LEAST_GAP: Duration = Duration::from_millis(8);
 /// Some toolkits change a tree with neither an event nor a redraw.
 const LONGEST_GAP: Duration = Duration::from_millis(250);
+/// An app that has drawn nothing for this long is not in the middle of a change.
+const IDLE: Duration = Duration::from_millis(250);
 /// Between two looks at what is in view, a look at everything gets this long to itself.
 const GLANCE_GAP: Duration = Duration::from_millis(50);
 
@@ -67,18 +69,35 @@ impl Driver<'_> {
     }
 
     pub async fn until<T>(&self, mut attempt: impl AsyncFnMut() -> Result<Attempt<T>>) -> Result<T> {
-        let mut watch = self.watch();
+        let (mut watch, began) = (self.watch(), Instant::now());
         loop {
             match attempt().await? {
                 Attempt::Done(result) => return Ok(result),
                 Attempt::NotYet(error) => {
                     tracing::debug!("waiting, because {}", error.message.lines().next().unwrap_or_default());
-                    if !watch.next().await {
+                    let may_change = match error.code {
+                        Code::AmbiguousTarget if !self.deadline.is_given => {
+                            self.next_unless_idle(&mut watch, began).await?
+                        }
+                        _ => watch.next().await,
+                    };
+                    if !may_change {
                         return Err(error);
                     }
                 }
             }
         }
+    }
+
+    /// What is not there yet may come at any time. One match too many goes only while an app is changing its view.
+    async fn next_unless_idle(&self, watch: &mut Watch<'_>, began: Instant) -> Result<bool> {
+        let area = self.engine.area;
+        let (drawn, front) = self.look(move |desktop| (desktop.last_redrawn(area), desktop.focused_window())).await?;
+        let idle_at = (drawn.map_or(began, Instant::from_std).max(began) + IDLE).min(self.deadline.at());
+        Ok(match &front {
+            Some(front) => watch.next_while_lagging(idle_at, front).await,
+            None => watch.next_before(idle_at).await,
+        })
     }
 
     /// A look at all of a long page takes seconds, in which what is wanted may come into view. That ends it.

@@ -1,8 +1,11 @@
 //! A trace as an animated GIF, with a caption for each step.
 
+use std::{cmp::Reverse, collections::HashMap};
+
 use aquarium_protocols::{Error, Point, Rect, Result};
 use aquarium_viewer::film::{Film, Scene};
-use image::{RgbaImage, imageops};
+use color_quant::NeuQuant;
+use image::RgbaImage;
 
 use super::export::command_line;
 use crate::{base::picture::encode::shrink_four_channels, trace::format::Trace};
@@ -12,8 +15,10 @@ const AIMING: u16 = 70;
 const RESULT: u16 = 100;
 const STILL: u16 = 50;
 const LAST: u16 = 300;
-/// From 1, the best palette, to 30, the quickest.
-const QUANTISER_SPEED: i32 = 5;
+const TRANSPARENT: u8 = 255;
+const EXACT_COLOURS: usize = 64;
+/// The quantiser learns poorly from fewer.
+const LEAST_SAMPLES: usize = 4000;
 
 struct Shot {
     frame: u32,
@@ -42,12 +47,49 @@ fn shots(trace: &Trace) -> Vec<Shot> {
     shots
 }
 
-/// The smallest part that holds every difference: left, top, width and height.
-fn changed_part(before: Option<&RgbaImage>, now: &RgbaImage) -> [u32; 4] {
-    let Some(before) = before else { return [0, 0, now.width(), now.height()] };
-    let changed = now.enumerate_pixels().filter(|(x, y, pixel)| before.get_pixel_checked(*x, *y) != Some(pixel));
-    let area = changed.map(|(x, y, _)| Rect::new(x as i32, y as i32, 1, 1)).reduce(Rect::union);
-    area.map_or([0, 0, 1, 1], |area| [area.x, area.y, area.width, area.height].map(|side| side as u32))
+/// What has changed since the picture before. The rest is transparent, and takes no time to find colours for.
+fn frame_of(before: Option<&RgbaImage>, now: &RgbaImage) -> gif::Frame<'static> {
+    let row_bytes = now.width() as usize * 4;
+    let mut changed: Vec<(Point, [u8; 4])> = Vec::new();
+    for (y, row) in now.chunks_exact(row_bytes).enumerate() {
+        let earlier = before.and_then(|before| before.chunks_exact(row_bytes).nth(y));
+        if earlier != Some(row) {
+            let is_new = |(x, pixel): &(usize, &[u8; 4])| earlier.is_none_or(|it| it.as_chunks().0[*x] != **pixel);
+            let new = row.as_chunks().0.iter().enumerate().filter(is_new);
+            changed.extend(new.map(|(x, pixel)| (Point::new(x as i32, y as i32), *pixel)));
+        }
+    }
+    let area = changed.iter().map(|(at, _)| Rect::new(at.x, at.y, 1, 1)).reduce(Rect::union);
+    let Rect { x, y, width, height } = area.unwrap_or(Rect::new(0, 0, 1, 1));
+    let (palette, index_of) = palette_for(changed.iter().map(|(_, colour)| *colour));
+    let mut indexes = vec![TRANSPARENT; (width * height) as usize];
+    for (at, colour) in &changed {
+        indexes[((at.y - y) * width + at.x - x) as usize] = index_of[colour];
+    }
+    let frame = gif::Frame::from_palette_pixels(width as u16, height as u16, indexes, palette, Some(TRANSPARENT));
+    gif::Frame { left: x as u16, top: y as u16, dispose: gif::DisposalMethod::Keep, ..frame }
+}
+
+/// A palette, and each colour's place in it. The commonest are kept exact, so that flat areas stay flat.
+fn palette_for(pixels: impl Iterator<Item = [u8; 4]>) -> (Vec<u8>, HashMap<[u8; 4], u8>) {
+    let mut counts: HashMap<[u8; 4], usize> = HashMap::new();
+    pixels.for_each(|colour| *counts.entry(colour).or_default() += 1);
+    let mut colours: Vec<[u8; 4]> = counts.keys().copied().collect();
+    colours.sort_by_key(|colour| (Reverse(counts[colour]), *colour));
+    let (exact, rest) = colours.split_at(colours.len().min(EXACT_COLOURS));
+    let (room, mut palette) = (usize::from(TRANSPARENT) - exact.len(), exact.to_vec());
+    let mut index_of: HashMap<[u8; 4], u8> = exact.iter().copied().zip(0..).collect();
+    if rest.len() <= room {
+        index_of.extend(rest.iter().copied().zip(exact.len() as u8..));
+        palette.extend(rest);
+    } else {
+        let samples: Vec<u8> = rest.iter().cycle().take(rest.len().max(LEAST_SAMPLES)).flatten().copied().collect();
+        let blended = NeuQuant::new((rest.len() / LEAST_SAMPLES).clamp(1, 30) as i32, room, &samples);
+        index_of.extend(rest.iter().map(|colour| (*colour, (exact.len() + blended.index_of(colour)) as u8)));
+        palette.extend(blended.color_map_rgba().as_chunks::<4>().0);
+    }
+    palette.resize(256, [0; 4]);
+    (palette.iter().flat_map(|colour| &colour[..3]).copied().collect(), index_of)
 }
 
 /// Returns the file, and how many frames it has.
@@ -71,13 +113,33 @@ pub fn gif(trace: &Trace, max_width: u32) -> Result<(Vec<u8>, usize)> {
                 made.set_repeat(gif::Repeat::Infinite).map(|()| made).map_err(Error::internal)?
             }
         };
-        let [left, top, width, height] = changed_part(shown.as_ref(), &picture);
-        let mut part = imageops::crop_imm(&picture, left, top, width, height).to_image();
-        let frame = gif::Frame::from_rgba_speed(width as u16, height as u16, &mut part, QUANTISER_SPEED);
-        let frame = gif::Frame { left: left as u16, top: top as u16, delay: shot.delay, ..frame };
+        let frame = gif::Frame { delay: shot.delay, ..frame_of(shown.as_ref(), &picture) };
         encoder.write_frame(&frame).map_err(Error::internal)?;
         (shown, count) = (Some(picture), count + 1);
     }
     let empty = || Error::invalid(format!("{} has no picture of an action", trace.dir.display()), "Name another run.");
     Ok((encoder.ok_or_else(empty)?.into_inner().map_err(Error::internal)?, count))
+}
+
+#[cfg(test)]
+mod tests {
+    use image::Rgba;
+
+    use super::*;
+
+    #[test]
+    fn a_frame_holds_what_has_changed_in_colours_close_to_the_true_ones() {
+        let before = RgbaImage::from_pixel(100, 100, Rgba([250, 250, 250, 255]));
+        let mut now = before.clone();
+        for (x, y) in (10..60).flat_map(|x| (20..60).map(move |y| (x, y))).filter(|place| *place != (11, 20)) {
+            now.put_pixel(x, y, Rgba([x as u8 * 4, y as u8 * 4, 0, 255]));
+        }
+        let frame = frame_of(Some(&before), &now);
+        assert_eq!((frame.left, frame.top, frame.width, frame.height, frame.buffer[1]), (10, 20, 50, 40, TRANSPARENT));
+        let palette = frame.palette.unwrap();
+        for (at, index) in frame.buffer.iter().enumerate().skip(2) {
+            let true_colour = now.get_pixel(10 + at as u32 % 50, 20 + at as u32 / 50);
+            assert!((0..3).all(|part| palette[*index as usize * 3 + part].abs_diff(true_colour[part]) < 24), "{at}");
+        }
+    }
 }

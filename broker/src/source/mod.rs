@@ -118,6 +118,8 @@ pub trait Source {
     /// From now on the element's text is never read.
     fn keep_secret(&self, node: &Found);
 
+    /// False if that cannot be told.
+    async fn is_gone(&self, id: &NodeId) -> bool;
     async fn probe(&self, node: &Found) -> Reply<Probe>;
     async fn text(&self, node: &Found, max_chars: usize) -> Reply<Text>;
     async fn text_length(&self, node: &Found) -> Reply<usize>;

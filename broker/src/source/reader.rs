@@ -1,6 +1,11 @@
 //! Reads windows from a source, builds their trees, and reuses a tree while nothing changes.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+    time::Duration,
+};
 
 use aquarium_elements::{
     Gap, Reach, Tree,
@@ -26,6 +31,7 @@ const RECORD_VARIABLE: &str = "AQUARIUM_RECORD_TREES";
 pub struct Reader {
     pub source: Box<dyn Source>,
     recent: RefCell<Vec<Recent>>,
+    has_read_much: Cell<bool>,
     /// Since when each window's tree has been absent or loading. A new title is a new page to wait for.
     unready_since: RefCell<HashMap<(WindowId, String), Instant>>,
 }
@@ -38,11 +44,20 @@ struct Recent {
 
 impl Reader {
     pub fn new(source: Box<dyn Source>) -> Self {
-        Self { source, recent: RefCell::default(), unready_since: RefCell::default() }
+        Self { source, recent: RefCell::default(), has_read_much: Cell::default(), unready_since: RefCell::default() }
     }
 
     pub fn forget_trees(&self) {
         self.recent.borrow_mut().clear();
+    }
+
+    pub fn forget_old_trees(&self) {
+        self.recent.borrow_mut().retain(|recent| recent.at.elapsed() < MAX_TREE_AGE);
+    }
+
+    /// Whether a reading may have taken much memory since this was last asked.
+    pub fn take_has_read_much(&self) -> bool {
+        self.has_read_much.take()
     }
 
     /// `redraws` is any number that changes whenever the window's pixels do.
@@ -83,6 +98,8 @@ impl Reader {
     }
 
     async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<Tree>> {
+        // A reading that is given up has taken its memory too.
+        self.has_read_much.update(|has| has || view.scene.reach == Reach::Everything);
         let Some(raw) = self.source.read(view, deadline).await? else { return Ok(None) };
         record(view, &raw);
         let picture = if needs_picture(&raw, &view.scene) { (view.capture)().await } else { None };

@@ -38,6 +38,7 @@ impl CompositorHandler for Desktop {
         self.send_first_configure(surface);
         self.tell_surface_its_output(surface);
         self.schedule_frame(surface);
+        self.stack.note_commit(surface);
         if let Some(state) = surface.client().as_ref().and_then(Client::get_data::<ClientState>) {
             state.requests_since_commit.store(0, Ordering::Relaxed);
         }
@@ -46,6 +47,7 @@ impl CompositorHandler for Desktop {
 
     fn destroyed(&mut self, surface: &WlSurface) {
         self.lift_fingers_from(surface);
+        self.stack.note_commit(surface);
         self.stale = true;
     }
 }

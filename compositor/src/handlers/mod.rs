@@ -69,7 +69,7 @@ pub(crate) struct Globals {
     pub xwayland_shell: XWaylandShellState,
     compositor: CompositorState,
     shm: ShmState,
-    xdg_shell: XdgShellState,
+    pub xdg_shell: XdgShellState,
     activation: XdgActivationState,
     foreign: XdgForeignState,
     data_device: DataDeviceState,

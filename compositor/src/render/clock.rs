@@ -34,6 +34,11 @@ impl Desktop {
         self.clock.hurried_until = Some(Instant::now() + HURRY);
     }
 
+    /// Whether an app has yet to be told that it may draw again.
+    pub fn owes_a_frame(&self) -> bool {
+        !self.clock.waiting.is_empty()
+    }
+
     pub(crate) fn schedule_frame(&mut self, surface: &WlSurface) {
         if self.clock.waiting.is_empty() {
             let now = Instant::now();

@@ -1,15 +1,18 @@
 //! What was redrawn, and when.
 
 use std::{
-    collections::VecDeque,
+    collections::{HashMap, VecDeque},
     time::{Duration, Instant},
 };
 
-use aquarium_protocols::Rect;
+use aquarium_protocols::{Rect, window::WindowId};
 use smithay::{backend::renderer::damage::OutputDamageTracker, utils::Transform};
 
 use super::Audience;
-use crate::{Desktop, window::from_smithay};
+use crate::{
+    Desktop,
+    window::{SHALLOW, Window, from_smithay},
+};
 
 const REMEMBERED_FRAMES: usize = 512;
 /// An area is restless, like a spinner or a video, if it was redrawn in each of this many spans
@@ -25,6 +28,8 @@ pub(crate) struct DamageLog {
     /// When the latest inputs went out.
     inputs: VecDeque<Instant>,
     count: u64,
+    /// Where the windows were that the tracker does not follow.
+    deep: HashMap<WindowId, Rect>,
 }
 
 struct Redraw {
@@ -37,6 +42,14 @@ struct Redraw {
 pub struct DamageMark {
     count: u64,
     restless: Vec<Rect>,
+    ignored: Vec<Rect>,
+}
+
+impl DamageMark {
+    /// Drawing within `area` will not count as a change.
+    pub fn ignore(&mut self, area: Rect) {
+        self.ignored.push(area.grown_by(RESTLESS_MARGIN));
+    }
 }
 
 /// What was drawn since a mark.
@@ -52,7 +65,7 @@ pub struct Activity {
 impl DamageLog {
     pub fn new(screen: Rect, scale: f64) -> Self {
         let tracker = OutputDamageTracker::new(screen.size(), scale, Transform::Normal);
-        Self { tracker, frames: VecDeque::new(), inputs: VecDeque::new(), count: 0 }
+        Self { tracker, frames: VecDeque::new(), inputs: VecDeque::new(), count: 0, deep: HashMap::new() }
     }
 
     fn restless_areas(&self, now: Instant) -> Vec<Rect> {
@@ -81,15 +94,33 @@ impl DamageLog {
 
 impl Desktop {
     pub(crate) fn record_damage(&mut self) {
-        let elements = self.screen_elements(Audience::Person);
+        let shallow: Vec<_> = self.layers_of(|depth, _| depth < SHALLOW).collect();
+        let elements = self.elements_on_screen(&shallow, Audience::Person);
+        let deep = self.deep_damage();
         let log = &mut self.damage;
-        let Ok((Some(areas), _)) = log.tracker.damage_output(1, &elements) else { return };
-        let areas = areas.iter().copied().map(from_smithay).collect();
+        let tracked = log.tracker.damage_output(1, &elements).ok().and_then(|(areas, _)| areas);
+        let areas: Vec<Rect> = tracked.into_iter().flatten().copied().map(from_smithay).chain(deep).collect();
+        if areas.is_empty() {
+            return;
+        }
         if log.frames.len() == REMEMBERED_FRAMES {
             log.frames.pop_front();
         }
         log.frames.push_back(Redraw { at: Instant::now(), areas });
         log.count += 1;
+    }
+
+    /// A window that is deep in the stack counts as redrawn whole if it has committed, moved, come or gone.
+    fn deep_damage(&mut self) -> Option<Rect> {
+        let deep = || self.stack.visible_from_top().skip(SHALLOW);
+        let now: HashMap<WindowId, Rect> = deep().map(|window| (window.id, window.reach())).collect();
+        let before = std::mem::take(&mut self.damage.deep);
+        let moved = |(id, area): &(&WindowId, &Rect)| before.get(id) != Some(area) || now.get(id) != Some(area);
+        let committed = deep().filter(|window| window.has_committed).map(Window::reach);
+        let all = before.iter().chain(&now).filter(moved).map(|(_, area)| *area).chain(committed).reduce(Rect::union);
+        self.damage.deep = now;
+        self.stack.windows.iter_mut().for_each(|window| window.has_committed = false);
+        all?.scaled(self.scale).intersection(self.screen)
     }
 
     pub fn note_input(&mut self) {
@@ -103,7 +134,11 @@ impl Desktop {
     }
 
     pub fn damage_mark(&self) -> DamageMark {
-        DamageMark { count: self.damage.count, restless: self.damage.restless_areas(Instant::now()) }
+        DamageMark {
+            count: self.damage.count,
+            restless: self.damage.restless_areas(Instant::now()),
+            ignored: Vec::new(),
+        }
     }
 
     /// The bounds of all that was drawn since [`Self::frame_count`] was `count`.
@@ -118,20 +153,24 @@ impl Desktop {
     }
 
     pub fn activity_since(&self, mark: &DamageMark) -> Activity {
-        self.activity(mark.count, &[mark.restless.clone(), self.damage.restless_areas(Instant::now())].concat())
+        let restless = [mark.restless.clone(), self.damage.restless_areas(Instant::now())].concat();
+        Activity {
+            is_restless: !restless.is_empty(),
+            ..self.activity(mark.count, &[restless, mark.ignored.clone()].concat())
+        }
     }
 
-    fn activity(&self, count: u64, restless: &[Rect]) -> Activity {
+    fn activity(&self, count: u64, ignored: &[Rect]) -> Activity {
         let log = &self.damage;
         let newer = (log.count - count) as usize;
-        let mut activity = Activity { is_restless: !restless.is_empty(), ..Activity::default() };
+        let mut activity = Activity::default();
         if newer > log.frames.len() {
             activity.redrawn = Some(self.screen);
         }
         for frame in log.frames.iter().skip(log.frames.len().saturating_sub(newer)) {
             for &area in &frame.areas {
                 activity.redrawn = Some(activity.redrawn.map_or(area, |so_far| so_far.union(area)));
-                if !restless.iter().any(|restless| restless.encloses(area)) {
+                if !ignored.iter().any(|ignored| ignored.encloses(area)) {
                     activity.last_change = Some(frame.at);
                 }
             }

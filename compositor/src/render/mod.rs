@@ -69,12 +69,16 @@ impl Desktop {
     }
 
     fn screen_elements(&mut self, audience: Audience) -> Vec<Element> {
+        self.elements_on_screen(&self.layers().collect::<Vec<_>>(), audience)
+    }
+
+    fn elements_on_screen(&mut self, layers: &[Layer], audience: Audience) -> Vec<Element> {
         let pointer = self.pointer_position();
         let mut elements = match self.pointer.dragged_icon.clone() {
             Some(icon) => self.surface_elements(&icon, (pointer.x, pointer.y).into()),
             None => Vec::new(),
         };
-        elements.extend(self.elements(&self.layers(), Point::default(), audience));
+        elements.extend(self.elements(layers, Point::default(), audience));
         elements
     }
 }

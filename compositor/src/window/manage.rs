@@ -5,7 +5,7 @@ use aquarium_protocols::{
     window::{Popup, WindowId, WindowInfo, WindowState},
 };
 
-use super::{Window, from_smithay};
+use super::{SHALLOW, Window, from_smithay};
 use crate::{
     Desktop,
     layout::{self, Edges},
@@ -168,7 +168,10 @@ impl Desktop {
 
     /// Maps the windows that have drawn, and follows those that changed size.
     pub(crate) fn follow_windows(&mut self) {
-        let states: Vec<_> = self.stack.windows.iter().map(|w| (w.id, w.mapped, w.bounds, w.geometry())).collect();
+        let deep = self.stack.windows.len().saturating_sub(SHALLOW);
+        let may_have_changed = |(at, it): &(usize, &Window)| *at >= deep || it.has_committed || it.x11().is_some();
+        let changed = self.stack.windows.iter().enumerate().filter(may_have_changed);
+        let states: Vec<_> = changed.map(|(_, it)| (it.id, it.mapped, it.bounds, it.geometry())).collect();
         for (id, mapped, bounds, geometry) in states {
             if let (Some(window), Some(geometry)) = (self.stack.get_mut(id), geometry) {
                 window.follow_inset(geometry.origin());

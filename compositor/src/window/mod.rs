@@ -29,6 +29,12 @@ pub(crate) use stack::Stack;
 
 use crate::layout::Edges;
 
+/// This many windows from the top are looked at in full after every commit. Of the others, only those that have committed
+/// are, or else each commit would cost as much as there are windows.
+pub(crate) const SHALLOW: usize = 24;
+/// No shadow is wider than this.
+const SHADOW: i32 = 64;
+
 #[derive(Clone, PartialEq)]
 pub(crate) enum Shell {
     Xdg(ToplevelSurface),
@@ -56,11 +62,18 @@ pub(crate) struct Window {
     pub destination: Option<Point>,
     pub dragged_edges: Edges,
     pub excluded: bool,
+    /// One of its surfaces has changed since the last refresh.
+    pub has_committed: bool,
 }
 
 impl Window {
     pub fn is_visible(&self) -> bool {
         self.mapped && !self.minimized
+    }
+
+    /// All that it may draw on.
+    pub fn reach(&self) -> Rect {
+        self.bounds.grown_by(SHADOW)
     }
 
     pub fn x11(&self) -> Option<&X11Surface> {

@@ -12,7 +12,7 @@ use smithay::{
     wayland::compositor::get_parent,
 };
 
-use super::{Window, from_smithay, geometry_of, has_buffer};
+use super::{SHALLOW, Window, from_smithay, geometry_of, has_buffer};
 use crate::{Desktop, xwayland::Overlay};
 
 /// A surface with its subsurfaces, in logical pixels of the screen.
@@ -91,11 +91,18 @@ impl Desktop {
     }
 
     /// All that is on screen, topmost first. Popups are above every window.
-    pub(crate) fn layers(&self) -> Vec<Layer> {
+    pub(crate) fn layers(&self) -> impl Iterator<Item = Layer> {
+        self.layers_of(|_, _| true)
+    }
+
+    /// Every popup, and the windows that are picked by their depth in the stack and by themselves.
+    pub(crate) fn layers_of(&self, picks: impl Fn(usize, &Window) -> bool) -> impl Iterator<Item = Layer> {
+        let has_popups = !self.globals.xdg_shell.popup_surfaces().is_empty();
         let overlays = self.x11.overlays.iter().rev().filter_map(|overlay| self.overlay_layer(overlay));
-        let wayland = self.stack.visible_from_top().filter(|window| window.x11().is_none());
-        let windows = self.stack.visible_from_top().filter_map(|window| self.own_layer(window));
-        overlays.chain(wayland.flat_map(|window| self.popup_layers(window))).chain(windows).collect()
+        let wayland = self.stack.visible_from_top().filter(move |window| has_popups && window.x11().is_none());
+        let windows = self.stack.visible_from_top().enumerate().filter(move |(depth, window)| picks(*depth, window));
+        let windows = windows.filter_map(|(_, window)| self.own_layer(window));
+        overlays.chain(wayland.flat_map(|window| self.popup_layers(window))).chain(windows)
     }
 
     pub fn frames(&self, id: WindowId) -> Option<Frames> {
@@ -112,7 +119,8 @@ impl Desktop {
 
     pub(crate) fn under(&self, point: Point) -> Option<Under> {
         let logical = self.to_logical(point);
-        self.layers().into_iter().find_map(|layer| {
+        let near = Point::new(logical.x as i32, logical.y as i32);
+        self.layers_of(|depth, window| depth < SHALLOW || window.reach().contains(near)).find_map(|layer| {
             let origin = (layer.origin.x, layer.origin.y);
             let (surface, origin) = under_from_surface_tree(&layer.surface, logical, origin, WindowSurfaceType::ALL)?;
             let popup = layer.is_popup.then(|| layer.bounds.scaled(self.scale));

@@ -4,7 +4,9 @@ use aquarium_protocols::{
     Point, Rect,
     window::{WindowId, WindowState},
 };
-use smithay::{reexports::wayland_server::protocol::wl_surface::WlSurface, xwayland::X11Surface};
+use smithay::{
+    reexports::wayland_server::protocol::wl_surface::WlSurface, wayland::compositor::get_parent, xwayland::X11Surface,
+};
 
 use super::{Shell, Window};
 use crate::layout::Edges;
@@ -38,6 +40,7 @@ impl Stack {
             destination: None,
             dragged_edges: Edges::default(),
             excluded: false,
+            has_committed: false,
         });
     }
 
@@ -51,6 +54,13 @@ impl Stack {
 
     pub fn id_of(&self, surface: &WlSurface) -> Option<WindowId> {
         self.windows.iter().find(|window| window.surface.as_ref() == Some(surface)).map(|window| window.id)
+    }
+
+    pub fn note_commit(&mut self, surface: &WlSurface) {
+        let root = std::iter::successors(Some(surface.clone()), get_parent).last();
+        if let Some(window) = self.windows.iter_mut().rfind(|window| window.surface == root) {
+            window.has_committed = true;
+        }
     }
 
     pub fn id_of_x11(&self, surface: &X11Surface) -> Option<WindowId> {

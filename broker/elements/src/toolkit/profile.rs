@@ -389,8 +389,8 @@ pub struct Acting {
     pub toggle_selects: bool,
     /// A button that is pressed by its action is drawn pressed for this long, and only then acts.
     pub action_delay: Duration,
-    /// The same for a button's shortcut. All presses within this time count as one.
-    pub shortcut_delay: Duration,
+    /// A button's shortcut holds it down for a moment, and it acts when it comes up. Presses meanwhile count as one.
+    pub delays_shortcuts: bool,
 }
 
 impl Acting {
@@ -407,6 +407,6 @@ impl Acting {
         wheel_changes_values: true,
         toggle_selects: false,
         action_delay: Duration::ZERO,
-        shortcut_delay: Duration::ZERO,
+        delays_shortcuts: false,
     };
 }

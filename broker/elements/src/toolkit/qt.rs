@@ -47,7 +47,7 @@ pub const PROFILE: Profile = Profile {
         toggle_selects: true,
         location_keys: None,
         action_delay: ANIMATED_CLICK,
-        shortcut_delay: ANIMATED_CLICK,
+        delays_shortcuts: true,
         ..Acting::DEFAULT
     },
 };

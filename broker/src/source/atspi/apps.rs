@@ -58,6 +58,8 @@ pub(super) struct App {
     /// Set once the app has been made to collect its pages' actions.
     pub has_actions: OnceCell<()>,
     pub traits: RefCell<HashMap<NodeId, Rc<Traits>>>,
+    /// Each top-level object by its name, as of the last listing.
+    pub top_levels: RefCell<HashMap<String, NodeId>>,
     /// Fields that hold a secret, though their role does not say so.
     pub secrets: RefCell<HashSet<NodeId>>,
     /// Cells of large tables that have been asked for, oldest first: the table, the row and the column.
@@ -155,7 +157,7 @@ impl Directory {
             if !self.apps.borrow().contains_key(name)
                 && let Ok(pid) = self.ask_bus("GetConnectionUnixProcessID", name).await
             {
-                let (details, has_actions, traits, secrets, kept_cells) = Default::default();
+                let (details, has_actions, traits, top_levels, secrets, kept_cells) = Default::default();
                 let app = App {
                     name: name.as_str().into(),
                     pid,
@@ -163,6 +165,7 @@ impl Directory {
                     details,
                     has_actions,
                     traits,
+                    top_levels,
                     secrets,
                     kept_cells,
                 };

@@ -28,6 +28,7 @@ const FIXED_AT_AN_END: usize = 3;
 const LARGE_TABLE: usize = 400;
 const MAX_LINES_IN_VIEW: i32 = 200;
 const MAX_STRIDE: usize = 100;
+const ROWS_OF_A_SHEET: i32 = 1 << 20;
 const MAX_ROW_DEPTH: usize = 16;
 
 #[derive(Default)]
@@ -171,6 +172,7 @@ impl Container<'_> {
         let cell = async |(row, column)| {
             let mut cell = table.cell(row, column).await?;
             cell.far_row = Some((row, row_count)).filter(|_| self.layout.reach == Reach::Everything);
+            cell.is_leaf = self.scope.profile.reading.has_spreadsheets && row_count >= ROWS_OF_A_SHEET;
             Ok(cell)
         };
         let cells = all_present(places.into_iter().map(cell)).await?;

@@ -100,6 +100,16 @@ impl Source for Atspi {
         }
     }
 
+    async fn is_gone(&self, id: &NodeId) -> bool {
+        let Some(app) = self.directory.as_ref().ok().and_then(|it| it.app_of(id)) else { return false };
+        let flags = async { Object::with_id(&app, id).await?.flags().await };
+        let is_gone = flags.await == Err(Fault::Missing);
+        if is_gone {
+            app.traits.borrow_mut().remove(id);
+        }
+        is_gone
+    }
+
     async fn probe(&self, node: &Found) -> Reply<Probe> {
         let object = self.object(node).await?;
         let coordinates = node.reported.map_or(Coordinates::Screen, |(coordinates, _)| coordinates);

@@ -51,6 +51,8 @@ pub(super) struct Object {
     pub far_row: Option<(i32, i32)>,
     /// It was searched for, or is inside something that was.
     pub is_found: bool,
+    /// It is known to have no children.
+    pub is_leaf: bool,
 }
 
 /// What stays the same about an object for as long as its role does.
@@ -75,7 +77,7 @@ fn split(address: &str) -> (&str, &str) {
 impl Object {
     pub fn new(app: &Rc<App>, peer: &str, path: &str) -> Self {
         let address: Rc<str> = format!("{peer}{path}").into();
-        Self { app: app.clone(), id: NodeId(address.clone()), address, far_row: None, is_found: false }
+        Self { app: app.clone(), id: NodeId(address.clone()), address, far_row: None, is_found: false, is_leaf: false }
     }
 
     pub fn peer_in(id: &NodeId) -> &str {

@@ -1,16 +1,23 @@
 //! Which of an app's top-level objects make up a window. No toolkit says so outright.
 
+use std::rc::Rc;
+
 use aquarium_elements::raw::{Flags, RawRole};
 use aquarium_protocols::{Rect, window::WindowInfo};
 use futures_util::future::join_all;
 
-use super::{apps::Directory, object::Object, optional};
+use super::{
+    apps::{App, Directory},
+    object::Object,
+    optional,
+};
 use crate::{
     base::processes,
     source::{Reply, View},
 };
 
 const MAX_TOP_LEVELS: usize = 1000;
+const MANY_WINDOWS: usize = 16;
 
 pub(super) struct TopLevels {
     pub frame: Object,
@@ -32,6 +39,9 @@ pub(super) async fn of_window(directory: &Directory, view: &View<'_>) -> Reply<O
     let Some(pid) = window.pid else { return Ok(None) };
     let (mut top_levels, mut fault) = (Vec::new(), None);
     for app in directory.apps_of(pid, view.is_companion).await {
+        if let Some(frame) = remembered(&app, view).await {
+            return Ok(Some(TopLevels { frame, bubbles: Vec::new(), loose: Vec::new() }));
+        }
         let listed =
             optional(app.root().await.children().await).unwrap_or_else(|failed| fault.replace(failed).and(None));
         for read in join_all(listed.into_iter().flatten().take(MAX_TOP_LEVELS).map(TopLevel::read)).await {
@@ -40,6 +50,7 @@ pub(super) async fn of_window(directory: &Directory, view: &View<'_>) -> Reply<O
                 Err(failed) => fault = Some(failed),
             }
         }
+        app.top_levels.replace(top_levels.iter().map(|top| (top.name.clone(), top.object.id.clone())).collect());
     }
     let siblings = || view.windows.iter().filter(|other| other.pid == window.pid);
     top_levels.retain(|top| {
@@ -65,6 +76,20 @@ pub(super) async fn of_window(directory: &Directory, view: &View<'_>) -> Reply<O
         loose.extend(directory.recently_shown(&frame.app));
     }
     Ok(Some(TopLevels { frame, bubbles, loose }))
+}
+
+/// With many windows, listing them all for each would take time that grows with the square of their number.
+async fn remembered(app: &Rc<App>, view: &View<'_>) -> Option<Object> {
+    let window = &view.scene.window;
+    let is_alone = window.popups.is_empty()
+        && !app.profile().reading.has_bubbles
+        && view.windows.iter().filter(|other| other.title == window.title).count() == 1;
+    if !is_alone || window.title.is_empty() || app.top_levels.borrow().len() < MANY_WINDOWS {
+        return None;
+    }
+    let id = app.top_levels.borrow().get(&window.title)?.clone();
+    let top = TopLevel::read(Object::with_id(app, &id).await.ok()?).await.ok()??;
+    (top.name == window.title && top.size_score(view) > 0).then_some(top.object)
 }
 
 impl TopLevel {

@@ -177,7 +177,7 @@ impl Walk {
             };
             let container = Container { object, layout: &self.layout, scope: place.inner };
             let (reads_children, interfaces, flags) =
-                (self.layout.reads_children(&node, &place), node.interfaces, node.flags);
+                (self.layout.reads_children(&node, &place) && !object.is_leaf, node.interfaces, node.flags);
             let listing = async {
                 if reads_children { self.list(container, interfaces, flags).await } else { Ok(Children::default()) }
             };
