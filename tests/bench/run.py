@@ -93,10 +93,10 @@ class Bench:
         aquarium = Aquarium(self.env)
         probe = ["/usr/bin/python3", str(REPO / "tests/apps/probe.py")]
         aquarium.client.call("agent_open_app", command=probe, env=[*self.form_variables, "PROBE_SPINS=1"])
-        for turn in range(ROUNDS):
-            click = {"target": f'button "OK"[{turn % 2 + 1}]'}
+        for side in ["left", "right"] * (ROUNDS // 2):
+            click = {"target": f'group "{side}" > button "OK"'}
             self.time("Click beside a spinner", lambda click=click: aquarium.client.call("agent_click", **click))
-            self.expect(click=["left", "right"][turn % 2])
+            self.expect(click=side)
         aquarium.client.close()
 
     def many_sessions(self) -> None:

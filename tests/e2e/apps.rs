@@ -51,6 +51,8 @@ fn a_sum_in_kcalc() {
     assert_eq!(result(&mut agent), "79");
     agent.type_text("110+1=");
     assert_eq!(result(&mut agent), "111", "quick presses of one key all count");
+    agent.type_text("1234567890-9870543=");
+    assert_eq!(result(&mut agent), "1224697347", "quick presses of different keys keep their order");
 }
 
 fn edit_and_save_as(editor: &str, name_field: &str) {

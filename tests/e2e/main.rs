@@ -22,6 +22,7 @@ mod gestures;
 mod host;
 mod launching;
 mod layers;
+mod long_pages;
 mod mcp;
 mod office;
 mod partial_looks;

@@ -169,7 +169,8 @@ fn the_doctor_tries_each_dependency_and_says_what_to_install() {
     assert_eq!((exit, failed(&healthy["data"]["checks"])), (0, Vec::new()));
     let (exit, sparse) = doctor(with_only(&["dbus-daemon"]));
     assert_eq!(exit, 0);
-    let fixes = ["xwayland", "bubblewrap", "gnome-keyring"].map(|package| format!("Install the package {package}."));
+    let fixes = ["xwayland", "bubblewrap", "gnome-keyring", "tesseract-ocr"]
+        .map(|package| format!("Install the package {package}."));
     assert_eq!(failed(&sparse["data"]["checks"]), fixes);
     let (exit, broken) = doctor(with_only(&[]));
     assert!(exit == 1 && failed(&broken["error"]["details"]["checks"])[0].contains("dbus"));

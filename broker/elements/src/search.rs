@@ -78,7 +78,7 @@ mod tests {
 
     #[test]
     fn the_first_step_that_names_something_is_searched_for() {
-        let (link, profile) = (query(r#"table > link "Open…"[2] > image"#).unwrap(), crate::toolkit::named("chromium"));
+        let (link, profile) = (query(r#"table > link "Open…"[2] > image"#).unwrap(), crate::toolkit::named(""));
         assert_eq!(link.roles, [RawRole::Link]);
         assert_eq!(["open", " ", "Open 2"].map(|name| link.may_match(name, profile)), [true, true, false]);
         assert!(query(r#"switch "Dark""#).unwrap().roles.contains(&RawRole::ToggleButton));

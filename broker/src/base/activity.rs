@@ -49,6 +49,12 @@ pub fn is_busy(pid: u32) -> bool {
     threads(pid).any(is_busy_thread)
 }
 
+/// A browser has hundreds of threads. They need no look if the one that is looking is all that the machine runs.
+pub fn is_any_busy(pids: &[u32]) -> bool {
+    let machine = fs::read_to_string("/proc/stat").unwrap_or_default();
+    !machine.contains("\nprocs_running 1\nprocs_blocked 0\n") && pids.iter().copied().any(is_busy)
+}
+
 pub fn is_own_thread_busy(name: &str) -> bool {
     let has_the_name = |thread: &PathBuf| fs::read_to_string(thread.join("comm")).is_ok_and(|it| it.trim_end() == name);
     threads(std::process::id()).filter(has_the_name).any(is_busy_thread)
@@ -78,7 +84,7 @@ pub async fn until_asleep(pid: u32, others: &[u32]) {
         let seems_asleep = processor_time(&pids) == last_ran.0
             && last_ran.1.elapsed() >= MOMENT
             && !is_stopped(pid)
-            && !pids.iter().copied().any(is_busy);
+            && !is_any_busy(&pids);
         match processor_time(&pids) {
             used if used != last_ran.0 => last_ran = (used, Instant::now()),
             _ if seems_asleep => return,
@@ -125,7 +131,7 @@ impl Lull {
         let pids = SESSION.with_borrow_mut(|all| all.of(own, || descendants(own).into_iter())).split_off(1);
         let used = processor_time(&pids);
         let next_timer = sleep_asked_by(app)?;
-        (pids.contains(&app) && !pids.iter().copied().any(is_busy)).then_some(Self { pids, used, next_timer })
+        (pids.contains(&app) && !is_any_busy(&pids)).then_some(Self { pids, used, next_timer })
     }
 
     pub fn has_lasted(&self) -> bool {

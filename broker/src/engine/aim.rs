@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_compositor::Hit;
+use aquarium_compositor::{Desktop, Hit};
 use aquarium_elements::{
     Found, NodeId, Reach, Tree, effect,
     target::{self, Identity},
@@ -221,11 +221,23 @@ impl Driver<'_> {
         let area = node.visible.unwrap_or_default();
         let is_fresh =
             self.look(move |desktop| desktop.last_redrawn(area).is_some_and(|at| at.elapsed() < QUIET)).await?;
-        if is_fresh && std::mem::replace(&mut tries.last_seen, node.bounds) != node.bounds {
+        if is_fresh && std::mem::replace(&mut tries.last_seen, node.bounds) != node.bounds && !self.stays(&node).await?
+        {
             self.engine.changes.announce();
             return Ok(Attempt::NotYet(keeps_moving(&node)));
         }
         Ok(Attempt::Done(aim))
+    }
+
+    /// Whether an element is in the same place after the next frame. A page tells that only once it is aimed at anew.
+    async fn stays(&self, node: &Found) -> Result<bool> {
+        if node.is_of_browser() || node.reported.is_none() {
+            return Ok(false);
+        }
+        let (mut watch, end) = (self.watch(), tokio::time::Instant::now() + QUIET);
+        let frames = self.look(Desktop::frame_count).await?;
+        while self.look(Desktop::frame_count).await? == frames && watch.next_before(end).await {}
+        self.is_unchanged(node).await
     }
 
     /// The points of an element at which the compositor would give the pointer to its window or popup, best first.

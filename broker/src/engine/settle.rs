@@ -83,7 +83,9 @@ impl Driver<'_> {
             let drawn_until = activity.last_change.map_or(began, Instant::from_std).max(began) + QUIET;
             let is_computing = || {
                 let apps = [window, focused.as_ref()].into_iter().flatten().filter_map(|window| window.pid);
-                apps.flat_map(activity::with_helpers).chain(x_servers.iter().copied()).any(activity::is_busy)
+                activity::is_any_busy(
+                    &apps.flat_map(activity::with_helpers).chain(x_servers.iter().copied()).collect::<Vec<_>>(),
+                )
             };
             let is_behind = caught_up.as_ref().is_none_or(|(at, _)| activity.last_change > Some(*at));
             if let Some(page) = page.filter(|_| is_behind && (!activity.is_restless || drawn_until <= Instant::now())) {

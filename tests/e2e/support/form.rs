@@ -82,7 +82,7 @@ pub fn scene_command(kit: Kit, scene: &str) -> Vec<String> {
     command
 }
 
-fn browser(world: &World, kit: Kit, url: &str) -> Vec<String> {
+pub fn browser(world: &World, kit: Kit, url: &str) -> Vec<String> {
     match kit {
         Kit::Firefox => quiet_firefox(world, url),
         Kit::WebKit => [script("webkit_form.py"), vec![url.into()]].concat(),

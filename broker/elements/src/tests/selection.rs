@@ -56,6 +56,32 @@ fn neither_a_ref_nor_an_identity_passes_to_the_row_that_takes_over_its_object() 
     assert_ne!(refs.show(&row).reference, refs.show(&recycled).reference);
 }
 
+#[test]
+fn old_refs_are_swept_and_their_numbers_are_not_given_again() {
+    let (tree, refs) = (tree("gtk3_form"), Refs::new("a".into()));
+    let (kept, gone) = (only(&tree, "Greet"), only(&tree, "Ask"));
+    let (kept_ref, gone_ref) = (refs.show(&kept).reference, refs.show(&gone).reference);
+    let mut due = Vec::new();
+    for number in 0.. {
+        let mut later = crate::Tree::clone(&tree);
+        later.nodes[0].id = crate::NodeId(format!("{number}").into());
+        later.nodes[0].name = format!("Window {number}");
+        let newest = refs.show(&std::rc::Rc::new(later).root()).reference;
+        due.extend(refs.due_for_sweep());
+        if !due.is_empty() {
+            assert!(due.iter().all(|(number, ..)| *number != newest.number));
+            break;
+        }
+    }
+    for (number, _, id) in due.iter().filter(|(.., id)| *id != kept.id) {
+        refs.forget(*number, id);
+    }
+    refs.end_sweep();
+    assert!(refs.look_up(&kept_ref).is_ok() && refs.look_up(&gone_ref).is_err() && refs.is_forgotten(&gone_ref));
+    assert_eq!(refs.show(&kept).reference, kept_ref);
+    assert_ne!(refs.show(&gone).reference, gone_ref);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(64))]
 

@@ -17,6 +17,7 @@ pub const PROFILE: Profile = Profile {
             "--no-default-browser-check",
             "--password-store=basic",
             "--disable-smooth-scrolling",
+            "--animation-duration-scale=0",
             // Without this it drops the keys that come before a new page's first frame.
             "--allow-pre-commit-input",
         ],

@@ -1,0 +1,66 @@
+//! Pages with thousands of rows, of which only a part is read.
+
+use serde_json::json;
+
+use crate::support::{
+    Agent, World,
+    agent::names,
+    form::{BROWSERS, Form, browser, open_scene, serve_page},
+};
+
+#[test]
+fn a_far_link_is_clicked_and_the_rows_around_it_are_described() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
+        let twins = agent.fails("click", json!({"target": r#"link "Twin""#}), "AMBIGUOUS_TARGET");
+        assert_eq!(twins["details"]["candidates"].as_array().unwrap().len(), 2);
+        for (target, id) in [(r#"link "Open 900""#, "900"), ("open 300", "300"), (r#"table > link "Twin"[2]"#, "700")] {
+            agent.click(target);
+            form.got("click", id);
+        }
+        let shown = names(&agent.ok("snapshot", json!({}))["tree"]);
+        for (name, is_shown) in [("Row 697", true), ("Open 703", true), ("Row 1", false), ("Row 1000", false)] {
+            assert_eq!(shown.contains(&name.into()), is_shown, "{name} among {shown:?}");
+        }
+        assert_eq!(form.all("click").len(), 3);
+    }
+}
+
+#[test]
+fn a_click_straight_after_the_page_has_scrolled_itself_reaches_what_was_named() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
+        for row in ["12", "15", "9"] {
+            agent.click("Jump");
+            agent.click(&format!("Open {row}"));
+            form.got("click", row);
+        }
+        assert_eq!(form.all("click").len(), 6);
+    }
+}
+
+#[test]
+fn an_item_that_is_fixed_in_view_is_seen_among_hundreds_that_are_not() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
+        agent.ok("perform", json!({"target": "Item 3", "action": "scroll_to"}));
+        let shown = names(&agent.ok("snapshot", json!({}))["tree"]).join("\n");
+        assert!(shown.contains("Pinned") && shown.contains("Item 4\n") && !shown.contains("Item 249"), "{shown}");
+        agent.click("Pinned");
+        form.got("click", "Pinned");
+    }
+}
+
+#[test]
+fn a_page_of_10000_rows_works() {
+    for kit in BROWSERS {
+        let world = World::new();
+        let (mut agent, (origin, posts)) = (Agent::start(&world, &[]), serve_page());
+        let command = browser(&world, kit, &format!("{origin}ledger.html#10000"));
+        let mut form = Form::run(&world, &mut agent, command, &[], posts);
+        agent.ok("wait", json!({"text": "Row 1", "timeout_ms": 50_000}));
+        agent.click(r#"link "Open 9000""#);
+        form.got("click", "9000");
+        agent.ok("wait", json!({"text": "Row 9001"}));
+    }
+}
