@@ -62,5 +62,7 @@ fn a_page_of_10000_rows_works() {
         agent.click(r#"link "Open 9000""#);
         form.got("click", "9000");
         agent.ok("wait", json!({"text": "Row 9001"}));
+        let absent = agent.call("click", json!({"target": r#"link "Open 10001""#, "timeout_ms": 1000}));
+        assert!(["ELEMENT_NOT_FOUND", "TIMEOUT"].map(Some).contains(&absent["error"]["code"].as_str()), "{absent}");
     }
 }

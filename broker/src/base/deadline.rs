@@ -26,7 +26,7 @@ pub struct Deadline {
     is_paused: Cell<bool>,
     /// How much has been given back by [`Self::allowing_for`] and [`Self::renew`].
     allowed: Cell<Duration>,
-    allowed_once: RefCell<HashSet<String>>,
+    done: RefCell<HashSet<String>>,
 }
 
 impl Deadline {
@@ -37,7 +37,7 @@ impl Deadline {
             start: Cell::new(Instant::now()),
             is_paused: Cell::new(false),
             allowed: Cell::default(),
-            allowed_once: RefCell::default(),
+            done: RefCell::default(),
         }
     }
 
@@ -83,8 +83,12 @@ impl Deadline {
 
     /// Like [`Self::allowing_for`], the first time that a call does this work. Later times are retries.
     pub async fn allowing_once<T>(&self, name: &str, work: impl Future<Output = T>) -> T {
-        let is_first = self.allowed_once.borrow_mut().insert(name.into());
-        if is_first { self.allowing_for(work).await } else { work.await }
+        if self.is_first(name) { self.allowing_for(work).await } else { work.await }
+    }
+
+    /// Says whether the call has not done this work yet, and notes that it now has.
+    pub fn is_first(&self, name: &str) -> bool {
+        self.done.borrow_mut().insert(name.into())
     }
 
     /// Starts the timeout again, because the call has got a step further.

@@ -20,7 +20,7 @@ use tokio::time::Instant;
 
 use super::Driver;
 use crate::{
-    base::{Deadline, processes},
+    base::{Deadline, activity, processes},
     source::{Fault, Reply, Source, View},
 };
 
@@ -30,6 +30,7 @@ const WRAP_UP: Duration = Duration::from_millis(500);
 const LEAST_SILENCE: Duration = Duration::from_millis(900);
 /// The compositor can still be asked for this long after the cutoff, to say how things stand.
 const LAST_LOOK: Duration = Duration::from_millis(200);
+const WORK_CHECK: Duration = Duration::from_millis(100);
 
 pub(super) fn unresponsive(window: &WindowInfo) -> Error {
     let state = if window.pid.is_some_and(processes::is_stopped) { "is stopped" } else { "does not answer" };
@@ -95,6 +96,34 @@ impl Driver<'_> {
         })
     }
 
+    /// Like [`Self::within`], for going through a whole window. A long list takes seconds the first time, which is no
+    /// reason to leave no time for acting on it.
+    pub(super) async fn at_length<T>(
+        &self,
+        name: &str,
+        window: &WindowInfo,
+        talk: impl Future<Output = T>,
+    ) -> Result<T> {
+        let Some(pid) = window.pid.filter(|_| self.shows_a_page(window)) else {
+            return self.deadline.allowing_once(name, self.within(window, talk)).await;
+        };
+        // A browser may spend them all on one question, and is not unresponsive for that.
+        let is_first = self.deadline.is_first(name);
+        let allowing = async {
+            loop {
+                let pause = tokio::time::sleep(WORK_CHECK);
+                if is_first && activity::is_busy(pid) { self.deadline.allowing_for(pause).await } else { pause.await }
+            }
+        };
+        tokio::select! {
+            biased;
+            answer = self.within(window, talk) => {
+                answer.map_err(|error| if activity::is_busy(pid) { out_of_time(window) } else { error })
+            }
+            never = allowing => never,
+        }
+    }
+
     /// Asks the app about one element. `None` if the element has gone, or has no such thing.
     pub(super) async fn ask<T>(&self, node: &Found, question: impl Future<Output = Reply<T>>) -> Result<Option<T>> {
         match self.within(node.window(), question).await? {
@@ -137,10 +166,10 @@ impl Driver<'_> {
             capture: &|| self.picture_of(id).boxed_local(),
         };
         let reading = engine.reader.tree(&view, redraws, self.deadline.cutoff() - WRAP_UP);
-        let reading = self.within(window, reading);
-        // A long list takes seconds to read once. That is no reason to leave no time for acting on it.
-        let read =
-            if reach == Reach::Everything { self.deadline.allowing_once("read", reading).await } else { reading.await };
+        let read = match reach {
+            Reach::Everything => self.at_length("read", window, Box::pin(reading)).await,
+            _ => self.within(window, reading).await,
+        };
         let tree = match read? {
             Ok(tree) => tree,
             Err(_) if self.window(id).await?.is_none() => None,

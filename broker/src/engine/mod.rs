@@ -46,6 +46,7 @@ use std::{
     cell::{Cell, RefCell},
     collections::{HashMap, HashSet},
     rc::Rc,
+    time::Duration,
 };
 
 pub use aim::{Aim, Spot};
@@ -143,6 +144,8 @@ pub struct Driver<'a> {
     reports_changes: bool,
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
+    /// How long an app last took to search a page.
+    search_time: Cell<Option<Duration>>,
     /// The long lists that have been searched, each with the number of rows that it then had.
     searched_lists: RefCell<HashSet<(NodeId, i32)>>,
     /// How far the last such search got, if it found nothing.
@@ -171,6 +174,7 @@ impl<'a> Driver<'a> {
             observer,
             reports_changes,
             progress,
+            search_time: Cell::default(),
             searched_lists: RefCell::default(),
             far_search: RefCell::default(),
             last_view: RefCell::default(),

@@ -1,6 +1,6 @@
 //! Which element a caller means.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use aquarium_elements::{
     Found, Gap, Presence, Reach, Tree,
@@ -17,6 +17,7 @@ use aquarium_protocols::{
     text::quote_short,
     window::{WindowInfo, WindowState},
 };
+use tokio::time::Instant;
 
 use super::{Attempt, Driver, windows};
 
@@ -215,12 +216,17 @@ impl Driver<'_> {
         let Some(query) = Query::of(selector).filter(|_| in_view.profile.reading.searches_pages) else {
             return Ok(None);
         };
-        let mut sought = Vec::new();
+        // Another try that could not end in time would only hide why the last one failed.
+        let (mut sought, began) = (Vec::new(), Instant::now());
+        if self.search_time.get().is_some_and(|time| began + time > self.deadline.cutoff() - Duration::from_secs(1)) {
+            return Ok(None);
+        }
         for page in in_view.all().filter(|it| it.role == Role::Document && !it.is_in_page()) {
-            let searching = self.within(page.window(), self.source().search(&page, &query));
-            let Ok(found) = self.deadline.allowing_once("search", searching).await? else { return Ok(None) };
+            let searching = self.at_length("search", page.window(), self.source().search(&page, &query));
+            let Ok(found) = searching.await? else { return Ok(None) };
             sought.extend(found);
         }
+        self.search_time.set(Some(began.elapsed()));
         if sought.is_empty() || sought.len() > MAX_SOUGHT {
             return Ok(None);
         }
