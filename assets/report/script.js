@@ -1,6 +1,6 @@
 // Apps wrote much of what a trace holds, so it only ever goes into the page as text.
 const byId = (id) => document.getElementById(id);
-const { header, is_whole: isWhole, rows, frames } = JSON.parse(byId("trace").textContent);
+const { header, name, is_whole: isWhole, rows, frames } = JSON.parse(byId("trace").textContent);
 const hasFailed = (row) => Boolean(row.outcome) && row.outcome !== "ok";
 const source = (frame) => `data:image/png;base64,${frames[frame]}`;
 const duration = (ms) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
@@ -48,8 +48,10 @@ function show(index) {
     if (isCurrent) button.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
   setText("title", row.title);
+  setText("place", row.place);
   setText("intent", row.intent);
-  setText("answer", row.outcome === "unfinished" ? "It never ended: it was cancelled, or the session died." : row.answer);
+  const unfinished = row.outcome === "unfinished" && "It never ended: it was cancelled, or the session died.";
+  setText("answer", row.never_ran ? "It never ran, because an earlier step failed." : unfinished || row.answer);
   byId("answer").className = hasFailed(row) ? "failed" : "";
   setText("output", row.output.map(({ app, pid, text }) => `${app} (pid ${pid}):\n${text}`).join("\n"));
   setText("tree", row.tree);
@@ -65,7 +67,7 @@ function show(index) {
 }
 
 function opener(index, ...children) {
-  const className = hasFailed(rows[index]) ? "failed" : "";
+  const className = hasFailed(rows[index]) ? "failed" : rows[index].never_ran ? "never-ran" : "";
   const button = make("button", { className, onclick: () => show(index) }, ...children);
   button.dataset.row = index;
   return button;
@@ -73,7 +75,8 @@ function opener(index, ...children) {
 
 let lastFrame = null;
 rows.forEach((row, index) => {
-  const time = hasFailed(row) ? row.outcome : row.step ? duration(row.took_ms) : `at ${duration(row.at_ms)}`;
+  const measured = row.step ? duration(row.took_ms) : `at ${duration(row.at_ms)}`;
+  const time = row.never_ran ? "never ran" : hasFailed(row) ? row.outcome : measured;
   const cells = Object.entries({ number: row.step ?? "", title: row.title, time });
   const spans = cells.map(([className, textContent]) => make("span", { className, textContent }));
   byId("steps").append(make("li", {}, opener(index, ...spans)));
@@ -86,17 +89,19 @@ rows.forEach((row, index) => {
 
 const steps = rows.filter((row) => row.step);
 const failures = steps.filter(hasFailed).length;
-document.title = `${header.session}: Aquarium trace`;
-setText("session", header.session);
+document.title = `${name || header.session}: Aquarium trace`;
+setText("session", name || header.session);
 setText("verdict", failures ? `${failures} of ${steps.length} steps failed` : `${steps.length} steps, none failed`);
 byId("verdict").className = failures ? "failed" : "";
 const size = `${header.width}×${header.height} at scale ${header.scale}`;
 setText("facts", [header.started, size, ...(isWhole ? [] : ["this trace has no end"])].join(" · "));
 addEventListener("keydown", (event) => {
-  const move = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
-  if (!move || event.altKey) return;
+  const [next, last] = [Math.min(current + 1, rows.length - 1), Math.max(current - 1, 0)];
+  const to = { ArrowDown: next, ArrowRight: next, ArrowUp: last, ArrowLeft: last, Home: 0, End: rows.length - 1 }[event.key];
+  if (to === undefined || event.altKey || event.ctrlKey) return;
   event.preventDefault();
-  show(current + move);
+  show(to);
+  byId("steps").querySelector("[aria-current]")?.focus();
 });
 // The last failure is the one that nothing made good.
 show(Math.max(rows.findLastIndex(hasFailed), 0));

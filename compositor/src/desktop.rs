@@ -80,7 +80,7 @@ impl Desktop {
             keyboard: Keyboard::new(&mut seat)?,
             painter: Painter::new(screen, config.scale).map_err(Error::internal)?,
             damage: DamageLog::new(screen, config.scale),
-            x11: X11::new(config.x11),
+            x11: X11::new(config.x11, &event_loop),
             scale: config.scale,
             admit: config.admit,
             touched: Vec::new(),

@@ -32,6 +32,8 @@ pub struct Compositor {
 
 impl Compositor {
     pub const THREAD_NAME: &str = "compositor";
+    /// Of those through which X11 apps are connected, where the root window is readable.
+    pub const X11_RELAY_THREAD_NAME: &str = "x11-root";
 
     /// Returns once apps can connect. `on_change` is called, on the compositor's thread, whenever
     /// the screen, the windows or the pointer have changed.

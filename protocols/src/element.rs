@@ -3,7 +3,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Rect, error::json_name, role::Role, text::quote_short, window::WindowInfo};
 
@@ -26,7 +26,7 @@ impl Serialize for Ref {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Focused,
@@ -57,11 +57,28 @@ pub struct Element {
     pub value: Option<String>,
     pub states: Vec<State>,
     pub actions: Vec<String>,
+    #[serde(flatten)]
+    pub details: Details,
     /// Absent when the toolkit will not say, as for the items of a closed menu.
     pub bounds: Option<Rect>,
     pub window: WindowInfo,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub children: Option<Vec<Element>>,
+}
+
+/// What takes an app extra questions to tell. Tools that look give it, and actions give it only if their target asks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Details {
+    /// The one that the app gives it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
 }
 
 /// What differs between two readings of a window.

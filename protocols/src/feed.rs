@@ -95,6 +95,16 @@ pub struct Highlight {
     pub target: Option<Rect>,
 }
 
+/// How `aquarium record` is getting on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    pub steps: usize,
+    /// The selector of the element that the pointer rests on, and where that is.
+    pub pointed_at: Option<(String, Rect)>,
+    /// The next click adds an assertion, and does not reach the app.
+    pub is_asserting: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Status {
     pub session: String,
@@ -106,6 +116,7 @@ pub struct Status {
     pub pointer: Point,
     pub highlight: Highlight,
     pub question: Option<Question>,
+    pub recording: Option<Recording>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -161,4 +172,6 @@ pub enum FromViewer {
     /// Put this text, from the host's clipboard, on the session's.
     PasteIn(String),
     CopyOut,
+    /// See [`Recording::is_asserting`].
+    ToggleAsserting,
 }

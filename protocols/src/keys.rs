@@ -23,6 +23,9 @@ impl Key {
     pub const RIGHT: Self = Self::of(Keysym::Right);
     pub const HOME: Self = Self::of(Keysym::Home);
     pub const END: Self = Self::of(Keysym::End);
+    pub const BACKSPACE: Self = Self::of(Keysym::BackSpace);
+    pub const DELETE: Self = Self::of(Keysym::Delete);
+    pub const INSERT: Self = Self::of(Keysym::Insert);
     pub const SHIFT: Self = Self::of(Keysym::Shift_L);
     pub const CTRL: Self = Self::of(Keysym::Control_L);
     pub const ALT: Self = Self::of(Keysym::Alt_L);
@@ -59,6 +62,14 @@ impl Key {
     pub fn moves_selection(self) -> bool {
         let keypad = Keysym::KP_Home.raw()..=Keysym::KP_End.raw();
         (Self::HOME.0..=Self::END.0).contains(&self.0) || keypad.contains(&self.0)
+    }
+
+    /// A name that [`parse_key`] reads back.
+    pub fn name(self) -> Option<String> {
+        let everyday = EVERYDAY_NAMES.iter().find(|(_, keysym)| Self::of(*keysym) == self && self.is_modifier());
+        let plain = everyday.map(|(names, _)| names[0].into());
+        let plain = plain.or_else(|| self.to_char().filter(|c| !c.is_whitespace()).map(String::from));
+        plain.or_else(|| Some(Keysym::new(self.0).name()?.replacen("XK_", "", 1).replace("Return", "Enter")))
     }
 
     pub fn to_char(self) -> Option<char> {

@@ -10,6 +10,7 @@ pub mod geometry;
 pub mod keys;
 pub mod level;
 pub mod limits;
+pub mod pattern;
 pub mod role;
 pub mod selector;
 pub mod text;

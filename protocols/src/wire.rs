@@ -70,6 +70,9 @@ pub enum Request {
     Ask(Question),
     /// How the session is, without counting as a call or as a viewer.
     Glance { thumbnail_width: Option<u32> },
+    /// Gives the person control, and is answered with the steps that they took once they have finished.
+    Record,
+    FinishRecording,
     /// The person's own command. It can loosen a limit only if it was typed at a terminal.
     Restrain { ceiling: Option<Level>, paused: Option<bool>, at_terminal: bool },
 }

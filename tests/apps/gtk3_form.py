@@ -77,10 +77,11 @@ for row, (text, field) in enumerate(fields.items()):
     field.set_hexpand(True)
     grid.attach(Gtk.Label(label=text, mnemonic_widget=field), 0, row, 1, 1)
     grid.attach(notes_pane if field is notes else field, 1, row, 2, 1)
-options, locked = button("Options"), button("Locked")
+greet, options, locked = button("Greet"), button("Options"), button("Locked")
+greet.get_accessible().set_accessible_id("greet")
 options.connect("button-press-event", on_options_press)
 locked.set_sensitive(False)
-for place, widget in enumerate([subscribe, button("Greet"), button("Ask", ask), options, locked, button("Delete")]):
+for place, widget in enumerate([subscribe, greet, button("Ask", ask), options, locked, button("Delete")]):
     grid.attach(widget, place % 3, len(fields) + place // 3, 1, 1)
 
 rows = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)

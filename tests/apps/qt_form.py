@@ -57,13 +57,14 @@ fields.addRow(
 fields.addRow("Colour", colour)
 
 subscribe = Widgets.QCheckBox("Subscribe", toggled=lambda on: log("subscribe", on))
-options, locked = button("Options"), button("Locked")
+greet, options, locked = button("Greet"), button("Options"), button("Locked")
+greet.setObjectName("greet")
 context_menu = add_items(Widgets.QMenu(options), "First", "Second", "Third")
 options.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 options.customContextMenuRequested.connect(lambda point: context_menu.popup(options.mapToGlobal(point)))
 locked.setEnabled(False)
 grid = Widgets.QGridLayout()
-for place, widget in enumerate([subscribe, button("Greet"), button("Ask", ask), options, locked, button("Delete")]):
+for place, widget in enumerate([subscribe, greet, button("Ask", ask), options, locked, button("Delete")]):
     grid.addWidget(widget, place // 3, place % 3)
 fields.addRow(grid)
 

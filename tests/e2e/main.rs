@@ -3,6 +3,7 @@
 mod aiming;
 mod answers;
 mod apps;
+mod assertions;
 mod browser;
 mod cli;
 mod computer;
@@ -26,7 +27,9 @@ mod long_pages;
 mod mcp;
 mod office;
 mod partial_looks;
+mod python;
 mod random;
+mod recorder;
 mod released;
 mod remote_viewers;
 mod replay;

@@ -10,6 +10,7 @@ pub mod dates;
 pub mod diff;
 pub mod effect;
 pub mod file_dialog;
+mod filter;
 pub mod outline;
 pub mod picture;
 pub mod raw;

@@ -83,6 +83,7 @@ impl Refs {
             value: node.value.clone(),
             states: node.states.clone(),
             actions: node.actions.clone(),
+            details: node.details.clone(),
             bounds: node.bounds,
             window: node.window().clone(),
             children: None,

@@ -4,11 +4,11 @@ use std::{ops::Range, rc::Rc};
 
 use aquarium_protocols::{
     role::Role,
-    selector::{Selector, Step, loose_name},
+    selector::{Field, Filter, Selector, Test, Step, loose_name},
     text::similarity,
 };
 
-use crate::{Found, Gap, Node, Presence, Tree, search::wins_by_name};
+use crate::{Found, Gap, Node, Presence, Tree, filter, search::wins_by_name};
 
 const NEAREST: usize = 5;
 const LEAST_SIMILARITY: f64 = 0.4;
@@ -45,10 +45,15 @@ pub fn has_role(node: &Node, role: Role) -> bool {
 }
 
 pub fn select(tree: &Rc<Tree>, selector: &Selector) -> Matches {
-    let mut scopes: Vec<Range<usize>> = std::iter::once(0..tree.nodes.len()).collect();
+    within(tree, 0..tree.nodes.len(), selector)
+}
+
+/// Among the elements with those indexes.
+pub(crate) fn within(tree: &Rc<Tree>, scope: Range<usize>, selector: &Selector) -> Matches {
+    let mut scopes = vec![scope.clone()];
     let mut matches = Matches { found: Vec::new(), is_exact: true };
     for step in &selector.0 {
-        let within = tree.all().filter(|node| scopes.iter().any(|scope| scope.contains(&node.index)));
+        let within = scope.clone().filter(|index| scopes.iter().any(|it| it.contains(index))).map(|index| tree.at(index));
         let Matches { found, is_exact } = match_step(within, step);
         scopes = found.iter().map(|node| tree.descendants(node.index)).collect();
         matches = Matches { found, is_exact: matches.is_exact && is_exact };
@@ -58,6 +63,7 @@ pub fn select(tree: &Rc<Tree>, selector: &Selector) -> Matches {
 
 fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     let mut found: Vec<Found> = within.filter(|node| step.role.is_none_or(|role| has_role(node, role))).collect();
+    found.retain(|node| step.filters.iter().all(|it| filter::passes(node, it)));
     let mut is_exact = true;
     let as_role =
         step.name.as_deref().and_then(Role::parse).filter(|role| role.yields_to_names() && step.role.is_none());
@@ -76,16 +82,33 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         is_exact = found.iter().any(|node| node.name == *name);
         found.retain(|node| !is_exact || node.name == *name);
         // One thing that is described twice, as a row and the button that fills it, counts once.
-        let wrappers: Vec<usize> =
-            found.windows(2).filter(|pair| pair[0].contains(&pair[1])).map(|pair| pair[0].index).collect();
-        found.retain(|node| wrappers.binary_search(&node.index).is_err() || node.opens_menu);
+        keep_innermost(&mut found);
         let holders: Vec<Found> = found.iter().filter(|node| node.opens_menu).cloned().collect();
         found.retain(|node| node.role != Role::Menu || !holders.iter().any(|holder| holder.contains(node)));
+    } else if step.role.is_none() {
+        // Whatever holds the words has them too, up to the window.
+        keep_innermost(&mut found);
     }
+    let keep_near = |found: &mut Vec<Found>, filters: &[Filter]| {
+        for filter in filters {
+            if let Filter::Near(words) = filter {
+                filter::keep_nearest(found, words);
+            }
+        }
+    };
+    keep_near(&mut found, &step.filters);
     if let Some(index) = step.index {
         found = found.into_iter().nth(index - 1).into_iter().collect();
     }
+    found.retain(|node| step.checks.iter().all(|it| filter::passes(node, it)));
+    keep_near(&mut found, &step.checks);
     Matches { found, is_exact }
+}
+
+fn keep_innermost(found: &mut Vec<Found>) {
+    let wrappers: Vec<usize> =
+        found.windows(2).filter(|pair| pair[0].contains(&pair[1])).map(|pair| pair[0].index).collect();
+    found.retain(|node| wrappers.binary_search(&node.index).is_err() || node.opens_menu);
 }
 
 /// Why a tree cannot show that nothing in it matches `selector`.
@@ -113,11 +136,11 @@ pub fn step_for(role: Role, name: &str) -> Step {
         _ if role.is_landmark() && name.is_empty() => Role::Region,
         _ => role,
     };
-    Step { role: Some(role), name: (!name.is_empty()).then(|| name.to_owned()), index: None }
+    Step { role: Some(role), name: (!name.is_empty()).then(|| name.to_owned()), ..Step::default() }
 }
 
-/// The fewest steps that match `node` alone in its window, in view or not. A name is always kept, so that
-/// a script fails when it changes. Counting is the last resort, since it breaks most easily.
+/// The fewest steps that match `node` alone in its window, in view or not. An id comes first, since it outlasts
+/// a change of words. Without one, a name is always kept. Counting is the last resort, since it breaks most easily.
 pub fn shortest_selector(node: &Found) -> Option<Selector> {
     let own = step_for(node.role, &node.name);
     let matches = |selector: &Selector| select(&node.tree, selector).found;
@@ -129,7 +152,11 @@ pub fn shortest_selector(node: &Found) -> Option<Selector> {
     let mut holders: Vec<Step> = node.ancestors().map(|it| step_for(it.role, &it.name)).collect();
     holders.sort_by_key(|holder| holder.name.is_none());
     let within = holders.into_iter().map(|holder| Selector(vec![holder, own.clone()]));
-    std::iter::once(Selector(vec![own.clone()])).chain(within).find(is_unique).or_else(|| {
+    // An id with a number in it is usually made up by a framework, and is another on the next run.
+    let id = Some(&node.details.id).filter(|id| !id.is_empty() && !id.contains(|c: char| c.is_ascii_digit() || c == ':'));
+    let filters = id.map(|id| vec![Filter::Field(Field::Id, Test::Equals(id.clone()))]);
+    let by_id = filters.map(|filters| Selector(vec![Step { filters, ..step_for(node.role, "") }]));
+    by_id.into_iter().chain([Selector(vec![own.clone()])]).chain(within).find(is_unique).or_else(|| {
         let place = matches(&Selector(vec![own.clone()])).iter().position(|it| it.index == node.index)?;
         Some(Selector(vec![Step { index: Some(place + 1), ..own }]))
     })

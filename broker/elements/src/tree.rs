@@ -7,7 +7,7 @@ use std::{
 
 use aquarium_protocols::{
     Point, Rect,
-    element::{State, describe},
+    element::{Details, State, describe},
     role::Role,
     window::WindowInfo,
 };
@@ -61,6 +61,8 @@ pub struct Node {
     pub value: Option<String>,
     pub states: Vec<State>,
     pub actions: Vec<String>,
+    /// Empty unless they were asked for.
+    pub details: Details,
     pub bounds: Option<Rect>,
     /// By how many pixels its position may be wrong.
     pub doubt: Point,

@@ -2,6 +2,7 @@
 
 use std::{cell::RefCell, fs, os::unix::fs::FileExt, path::PathBuf, time::Duration};
 
+use aquarium_compositor::Compositor;
 use aquarium_elements::toolkit;
 use nix::{libc, time::ClockId, unistd::Pid};
 use tokio::time::{Instant, MissedTickBehavior, interval};
@@ -84,6 +85,7 @@ pub async fn until_asleep(pid: u32, others: &[u32]) {
         let seems_asleep = processor_time(&pids) == last_ran.0
             && last_ran.1.elapsed() >= MOMENT
             && !is_stopped(pid)
+            && (others.is_empty() || !is_own_thread_busy(Compositor::X11_RELAY_THREAD_NAME))
             && !is_any_busy(&pids);
         match processor_time(&pids) {
             used if used != last_ran.0 => last_ran = (used, Instant::now()),

@@ -109,6 +109,9 @@ pub struct Settings {
     pub trace: Option<PathBuf>,
     /// The command of the `browser` toolset, if the person has set one.
     pub browser: Vec<String>,
+    /// Another program's tests run in the session, and expect it to be as Xvfb is.
+    pub is_for_a_suite: bool,
+    pub has_no_accessibility: bool,
     #[serde(skip)]
     pub outside: Outside,
     /// A script's. Skipped, since a session's settings are on its command line.
@@ -147,6 +150,8 @@ impl Settings {
             headless: true,
             commit_words: Vec::new(),
             browser: Vec::new(),
+            is_for_a_suite: false,
+            has_no_accessibility: false,
             outside: Outside::default(),
             trace: None,
             secrets: Vec::new(),
@@ -201,6 +206,8 @@ impl Settings {
             headless: file.headless,
             commit_words: file.commit_words,
             browser: file.browser,
+            is_for_a_suite: false,
+            has_no_accessibility: false,
             outside: Outside {
                 host_ceiling: flags.host_ceiling.or(file.host_ceiling).unwrap_or(usual.host_ceiling),
                 cap: flags.ceiling.or(file.ceiling),

@@ -1,6 +1,6 @@
-//! The C library's end in this program: a line of JSON in, an envelope out.
+//! The C library's and the Python package's end in this program: a line of JSON in, an envelope out.
 
-use std::sync::Arc;
+use std::{os::unix::process::parent_id, sync::Arc};
 
 use aquarium_protocols::{
     Error, Result,
@@ -12,8 +12,8 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::{
-    base::{picture::save_picture, runtime::print_line},
-    front::Front,
+    base::{picture::save_picture, processes, runtime::{asked_to_end, print_line}, settings::Settings},
+    front::{Front, Throwaway},
 };
 
 #[derive(Deserialize)]
@@ -23,6 +23,25 @@ struct Request {
 }
 
 pub async fn serve(front: Arc<Front>) -> Result<Answer> {
+    answer_calls(&front).await;
+    front.finish().await;
+    Ok(Answer::new((), ""))
+}
+
+/// The session's HOME goes with it.
+pub async fn serve_throwaway(settings: Settings) -> Result<Answer> {
+    let session = Throwaway::new("test", settings)?;
+    // Its standard input is not read during a call, which may be a long one.
+    tokio::select! {
+        () = answer_calls(&session.front) => {}
+        () = asked_to_end()? => {}
+        () = processes::ended(parent_id()) => {}
+    }
+    session.end().await;
+    Ok(Answer::new((), ""))
+}
+
+async fn answer_calls(front: &Arc<Front>) {
     print_line(envelope("open", &Ok(Answer::new((), ""))));
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Ok(Some(line)) = lines.next_line().await {
@@ -38,6 +57,4 @@ pub async fn serve(front: Arc<Front>) -> Result<Answer> {
         let outcome = outcome.and_then(|mut answer| save_picture(&mut answer, None).map(|()| answer));
         print_line(envelope(Tool::named(&tool).map_or(&tool, |tool| tool.name), &outcome));
     }
-    front.finish().await;
-    Ok(Answer::new((), ""))
 }

@@ -5,9 +5,11 @@ mod compare;
 mod connect;
 mod cred;
 mod doctor;
+mod install_deps;
 mod library;
 mod output;
 mod person;
+mod record;
 mod replay;
 mod run;
 mod skills;
@@ -19,7 +21,7 @@ use std::{ffi::OsString, path::PathBuf, process::ExitCode, sync::Arc};
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     answer::Answer,
-    tools::{Tool, reference},
+    tools::{Tool, python, reference},
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, error::ErrorKind};
 
@@ -95,10 +97,12 @@ enum Other {
     Cred(cred::Cred),
     /// Try each dependency, and say what to install or change
     Doctor,
+    InstallDeps(install_deps::InstallDeps),
     Run(run::Run),
-    /// Make a report, an animation or a script of a trace
+    /// Make a report, an animation, a video or a script of a trace
     #[command(subcommand)]
     Trace(trace::Product),
+    Record(record::Record),
     Replay(replay::Replay),
     Compare(compare::Compare),
     /// Print or install short guides for agents
@@ -123,9 +127,16 @@ enum Other {
     /// Serve the C library
     #[command(hide = true)]
     Library(Serving),
+    /// Serve the Python package, with one session that is thrown away
+    #[command(hide = true)]
+    Client(throwaway::Screen),
     /// Print the tool reference
     #[command(hide = true)]
-    Reference,
+    Reference {
+        /// In its place, this module of the Python package
+        #[arg(value_parser = ["_generated", "errors"])]
+        module: Option<String>,
+    },
 }
 
 fn command() -> clap::Command {
@@ -135,7 +146,8 @@ fn command() -> clap::Command {
 }
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
-    let matches = match command().try_get_matches_from(&arguments) {
+    let second_try = |fault| command().try_get_matches_from(commands::with_output_as_a_line(&arguments)).or(Err(fault));
+    let matches = match command().try_get_matches_from(&arguments).or_else(second_try) {
         Ok(matches) => matches,
         Err(fault) if !fault.use_stderr() || fault.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             let _ = fault.print();
@@ -214,6 +226,8 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
             crate::mcp::serve(front, format).await.map(|()| Answer::new((), ""))
         }
         Other::Library(serving) => library::serve(serving.front(Role::Library { keep: serving.keep }, globals)?).await,
+        Other::Client(screen) => library::serve_throwaway(screen.settings(globals.flags)?).await,
+        Other::InstallDeps(install) => install.run(),
         Other::Call { tool, json } => call(globals, &tool, json.as_deref()).await,
         Other::Serve { options, trace } => {
             let settings = Settings { headless: true, ..Settings::load(globals.flags)?.tracing_to(trace.as_deref())? };
@@ -227,7 +241,8 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
         Other::Cred(cred) => cred.run().await,
         Other::Doctor => doctor::run(globals.flags).await,
         Other::Run(_) => Err(Error::internal("run ends with its command's status, not with an answer")),
-        Other::Trace(product) => product.make(),
+        Other::Trace(product) => product.make().await,
+        Other::Record(record) => record.run(globals.flags, format).await,
         Other::Replay(replay) => replay.run(globals.flags, format).await,
         Other::Compare(compare) => compare.run(),
         Other::Skills { action } => action.unwrap_or(skills::Skills::List).run(),
@@ -241,7 +256,11 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
             .and_then(|()| clap_mangen::generate_to(command(), &dir))
             .map(|()| Answer::new(serde_json::json!({}), format!("wrote the pages in {}", dir.display())))
             .map_err(|cause| Error::io(format_args!("write in {}", dir.display()), cause)),
-        Other::Reference => print_whole(&reference::markdown()),
+        Other::Reference { module } => print_whole(&match module.as_deref() {
+            None => reference::markdown(),
+            Some("errors") => python::errors(),
+            Some(_) => python::calls(),
+        }),
     }
 }
 

@@ -18,7 +18,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::throwaway::Screen;
 use crate::{
-    base::{paths, processes, settings::Flags},
+    base::{paths, processes, settings::{Flags, Settings}},
     front::Throwaway,
     session::{environment, packaged},
 };
@@ -33,6 +33,15 @@ pub struct Run {
     /// Give the command a throw-away HOME too
     #[arg(long)]
     private_home: bool,
+    /// Start no accessibility bus. Apps then have no trees
+    #[arg(long)]
+    no_accessibility: bool,
+    /// Accepted for xvfb-run's sake: each run has a display of its own
+    #[arg(short = 'a', long, short_alias = 'd', alias = "auto-display")]
+    auto_servernum: bool,
+    /// Xvfb's arguments, of which -screen 0 WxHx24 counts
+    #[arg(short = 's', long, value_name = "ARGS", allow_hyphen_values = true, conflicts_with = "size")]
+    server_args: Option<String>,
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
@@ -56,8 +65,11 @@ fn listen() -> io::Result<Vec<tokio::signal::unix::Signal>> {
 }
 
 impl Run {
-    pub async fn run(self, flags: Flags) -> Result<ExitCode> {
-        let settings = self.screen.settings(flags)?;
+    pub async fn run(mut self, flags: Flags) -> Result<ExitCode> {
+        if let Some(arguments) = &self.server_args {
+            self.screen.take_size_from(arguments)?;
+        }
+        let settings = Settings { is_for_a_suite: true, has_no_accessibility: self.no_accessibility, ..self.screen.settings(flags)? };
         if settings.guards.sandbox || settings.guards.offline {
             eprintln!(
                 "aquarium: --sandbox and --offline confine the apps that `aquarium open` starts, not the command"

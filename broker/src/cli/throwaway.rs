@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use aquarium_protocols::{Level, Result, tools::Invocation};
+use aquarium_protocols::{Error, Level, Result, tools::Invocation};
 use serde_json::{Map, Value, json};
 
 use crate::base::settings::{Flags, Settings};
@@ -32,6 +32,16 @@ fn size(text: &str) -> Result<(u32, u32), &'static str> {
 }
 
 impl Screen {
+    /// From arguments for Xvfb, as in `-screen 0 1280x800x24 -ac`.
+    pub fn take_size_from(&mut self, arguments: &str) -> Result<()> {
+        let mut words = arguments.split_whitespace().skip_while(|word| *word != "-screen").peekable();
+        if words.peek().is_some() {
+            let unreadable = |_| Error::invalid(format!("no screen size can be read from {arguments:?}"), "Write it as in -screen 0 1280x800x24.");
+            self.size = Some(size(words.nth(2).unwrap_or_default()).map_err(unreadable)?);
+        }
+        Ok(())
+    }
+
     /// For `agent_session_start`.
     pub fn arguments(&self) -> Result<Map<String, Value>> {
         let (width, height) = self.size.unzip();

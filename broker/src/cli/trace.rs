@@ -8,7 +8,7 @@ use serde_json::json;
 use super::output::check_apart;
 use crate::{
     base::paths::write_file,
-    script::{animation, export, report},
+    script::{animation, export::{self, Export}, pytest, report, video},
     trace::format::{LOG, Trace},
 };
 
@@ -24,8 +24,36 @@ pub enum Product {
         #[arg(long, default_value_t = 1024, value_parser = clap::value_parser!(u32).range(64..=7680))]
         width: u32,
     },
-    /// Write a script for `aquarium replay` [default: script.aq, in the run's folder]
-    Export(Files),
+    /// Make a video, with ffmpeg [default: trace.webm, in the run's folder]
+    Video {
+        #[command(flatten)]
+        files: Files,
+        /// Shrink it to this width
+        #[arg(long, default_value_t = 2560, value_parser = clap::value_parser!(u32).range(64..=7680))]
+        width: u32,
+    },
+    /// Write a script for `aquarium replay`, or a test [default: script.aq or test_task.py, in the run's folder]
+    Export {
+        #[command(flatten)]
+        files: Files,
+        #[arg(long, value_enum, default_value_t = Language::Script)]
+        format: Language,
+    },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Language {
+    Script,
+    Pytest,
+}
+
+impl Language {
+    pub fn export(self, trace: &Trace) -> Export {
+        match self {
+            Self::Script => export::script(trace),
+            Self::Pytest => pytest::test(trace, export::script(trace)),
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -40,8 +68,8 @@ pub struct Files {
 }
 
 impl Product {
-    pub fn make(self) -> Result<Answer> {
-        let (Self::Report(files) | Self::Gif { files, .. } | Self::Export(files)) = &self;
+    pub async fn make(self) -> Result<Answer> {
+        let (Self::Report(files) | Self::Gif { files, .. } | Self::Video { files, .. } | Self::Export { files, .. }) = &self;
         let trace = Trace::open(&files.dir, files.run.as_deref())?;
         let mut answer = Answer::new(json!({"trace": trace.dir.to_string_lossy(), "steps": trace.steps.len()}), "");
         let (name, bytes) = match self {
@@ -51,8 +79,14 @@ impl Product {
                 answer.set("frames", frames);
                 ("trace.gif", bytes)
             }
-            Self::Export(_) => {
-                let script = export::script(&trace);
+            Self::Video { width, .. } => {
+                let (bytes, frames) = video::webm(&trace, width).await?;
+                answer.set("frames", frames);
+                ("trace.webm", bytes)
+            }
+            Self::Export { format, .. } => {
+                let name = if matches!(format, Language::Script) { "script.aq" } else { "test_task.py" };
+                let script = format.export(&trace);
                 if script.steps == 0 {
                     return Err(Error::invalid(
                         format!("{} has no action or wait that succeeded", trace.dir.display()),
@@ -68,7 +102,7 @@ impl Product {
                 }
                 answer.set("steps", script.steps);
                 answer.set("variables", script.variables);
-                ("script.aq", script.text.into_bytes())
+                (name, script.text.into_bytes())
             }
         };
         let path = files.out.clone().unwrap_or_else(|| trace.dir.join(name));

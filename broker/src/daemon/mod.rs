@@ -2,6 +2,7 @@
 
 pub mod keeper;
 mod person;
+mod recording;
 mod server;
 mod viewers;
 
@@ -43,6 +44,7 @@ const GRACE: Duration = Duration::from_secs(2);
 struct Daemon {
     session: Session,
     viewers: Viewers,
+    recording: recording::Recording,
     activity: server::Activity,
 }
 
@@ -88,6 +90,7 @@ async fn live(spec: Spec) -> Result<()> {
     let daemon = Rc::new(Daemon {
         session: bring_up(spec, profile.home()).await?,
         viewers: Viewers::default(),
+        recording: Default::default(),
         activity: server::Activity::default(),
     });
     let session = &daemon.session;
@@ -165,7 +168,7 @@ fn x11_config(spec: &Spec) -> Option<X11Config> {
     paths::make_private_dir(&shim_dir).ok()?;
     // Through /proc, which still leads to this very program after an upgrade has replaced its file.
     std::os::unix::fs::symlink(format!("/proc/{}/exe", std::process::id()), shim_dir.join("Xwayland")).ok()?;
-    Some(X11Config { xwayland, shim_dir, a11y_bus_address: buses::address(spec, buses::A11Y) })
+    Some(X11Config { xwayland, shim_dir, a11y_bus_address: buses::address(spec, buses::A11Y), has_readable_root: spec.settings.is_for_a_suite })
 }
 
 async fn take_down(session: &Session) {

@@ -121,6 +121,11 @@ async fn serve_one(daemon: Rc<Daemon>, mut connection: UnixStream, peer: UCred) 
             }
             Err(error) => Err(error),
         },
+        Ok(Request::Record) => match from_outside() {
+            Ok(()) => Ok(daemon.recording.run(session).await),
+            Err(error) => Err(error),
+        },
+        Ok(Request::FinishRecording) => from_outside().map(|()| daemon.recording.finish()).map(|()| Answer::new((), "")),
         Ok(Request::Restrain { ceiling, paused, at_terminal }) => {
             from_outside().and_then(|()| person::restrain(session, ceiling, paused, at_terminal))
         }

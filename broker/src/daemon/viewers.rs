@@ -21,7 +21,7 @@ use tokio::{
     time::{Instant, MissedTickBehavior, interval},
 };
 
-use super::{Daemon, person};
+use super::{Daemon, person, recording::Recording};
 use crate::{
     base::{
         frames,
@@ -54,6 +54,7 @@ impl Viewers {
 struct Viewer<'a> {
     session: &'a Session,
     all: &'a Viewers,
+    recording: &'a Recording,
     parts: Parts,
     wants_next: Notify,
     wants_refresh: Cell<bool>,
@@ -62,10 +63,10 @@ struct Viewer<'a> {
 }
 
 pub(super) async fn serve(daemon: &Daemon, mut connection: UnixStream, parts: Parts) {
-    let Daemon { session, viewers: all, .. } = daemon;
+    let Daemon { session, viewers: all, recording, .. } = daemon;
     let (from_viewer, to_viewer) = connection.split();
     let (wants_next, wants_refresh, copied, is_hands_on) = Default::default();
-    let viewer = Viewer { session, all, parts, wants_next, wants_refresh, copied, is_hands_on };
+    let viewer = Viewer { session, all, recording, parts, wants_next, wants_refresh, copied, is_hands_on };
     let shows_questions = parts != Parts::Pixels;
     let counted = shows_questions.then(|| session.oversight.questions.add_viewer());
     // What the person did last counts even if they are gone before the next frame can be sent.
@@ -113,7 +114,7 @@ impl Viewer<'_> {
                     Some(area) if self.parts != Parts::Status => screen.capture_for_person(area).await.ok(),
                     _ => None,
                 };
-                let (status, clipboard) = (status(session, pointer), self.copied.take());
+                let (status, clipboard) = (status(session, self.recording, pointer), self.copied.take());
                 shown_frame = Some(frame);
                 if is_refresh || pixels.is_some() || clipboard.is_some() || shown_status.as_ref() != Some(&status) {
                     shown_status = Some(status.clone());
@@ -144,6 +145,9 @@ impl Viewer<'_> {
                     self.wants_next.notify_one();
                     session.engine.changes.announce();
                 }
+                FromViewer::ToggleAsserting => self.recording.toggle_asserting(session),
+                FromViewer::Stop if self.recording.is_on() => self.recording.finish(),
+                FromViewer::SetMode(_) | FromViewer::ToggleControl if self.recording.is_on() => {}
                 FromViewer::SetMode(mode) => person::set_mode(session, mode),
                 FromViewer::ToggleControl if person::has_control(session) => person::set_mode(session, Mode::Working),
                 FromViewer::ToggleControl => {
@@ -155,7 +159,9 @@ impl Viewer<'_> {
                 FromViewer::Answer { question, choice } => person::answer(session, question, choice),
                 FromViewer::Input(input) if person::has_control(session) => {
                     self.note_hands_on();
-                    session.engine.relay(input, || person::has_control(session)).await;
+                    if self.recording.take_in(session, &input).await {
+                        session.engine.relay(input, || person::has_control(session)).await;
+                    }
                 }
                 FromViewer::Input(_) => {}
                 FromViewer::PasteIn(text) => session.engine.paste_in(text),
@@ -172,7 +178,7 @@ impl Viewer<'_> {
     }
 }
 
-fn status(session: &Session, pointer: Point) -> Status {
+fn status(session: &Session, recording: &Recording, pointer: Point) -> Status {
     let Session { spec, oversight, engine, .. } = session;
     Status {
         session: spec.name.clone(),
@@ -184,13 +190,14 @@ fn status(session: &Session, pointer: Point) -> Status {
         pointer,
         highlight: engine.highlight(),
         question: oversight.questions.current(),
+        recording: recording.shown(),
     }
 }
 
 pub(super) async fn glance(daemon: &Daemon, thumbnail_width: Option<u32>) -> Result<Answer> {
     let (session, screen) = (&daemon.session, &daemon.session.engine.screen);
     let (pointer, frame) = screen.look(|desktop| (desktop.pointer_position(), desktop.frame_count())).await?;
-    let mut answer = Answer::new(status(session, pointer), "");
+    let mut answer = Answer::new(status(session, &daemon.recording, pointer), "");
     answer.set("frame", frame);
     answer.set("watched", session.oversight.questions.is_watched());
     answer.set("idle_ms", daemon.activity.idle_for().as_millis() as u64);

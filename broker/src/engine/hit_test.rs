@@ -3,7 +3,9 @@
 use aquarium_elements::{Found, NodeId, build::vocabulary::plain_role};
 use aquarium_protocols::{Point, Rect, Result, element::describe, role::Role};
 
-use super::Driver;
+use tokio::time::Instant;
+
+use super::{Driver, pages::PAGE_FRAME};
 use crate::{base::activity, source::Hit};
 
 /// What a click at a point would reach, as far as one element is concerned.
@@ -59,10 +61,19 @@ impl Driver<'_> {
         if let Some(pid) = page.window().pid
             && how.guesses_first
         {
+            let (window, asked_at) = (page.window(), Instant::now());
             test(point).await?;
-            self.within(page.window(), activity::until_asleep(pid, &[])).await?;
+            self.within(window, activity::until_asleep(pid, &[])).await?;
+            // The real answer comes with a frame. A page runs that at once, unless it has just run one.
+            let bounds = window.bounds;
+            let drawn = self.look(move |desktop| desktop.last_redrawn(bounds)).await?.map(Instant::from_std);
+            if let Some(last) = drawn.max(self.engine.last_hit_test.get()).filter(|last| *last + PAGE_FRAME > asked_at) {
+                self.await_frame_after(last, window).await?;
+            }
         }
-        test(point).await
+        let hit = test(point).await;
+        self.engine.last_hit_test.set(Some(Instant::now()));
+        hit
     }
 
     pub(super) async fn is_remade_in_place(&self, node: &Found) -> Result<bool> {

@@ -160,6 +160,7 @@ impl Driver<'_> {
         let view = View {
             scene: Scene { window: window.clone(), frames, screen: engine.area, scale: engine.scale, reach },
             sought,
+            is_detailed: self.wants_details.get(),
             windows: &windows,
             has_secret_focus: window.focused && is_typing_secret,
             is_companion: &is_companion,

@@ -86,6 +86,7 @@ pub struct Engine {
     last_click: Cell<Option<pointer::LastClick>>,
     /// The plain button that the pointer was last sent to.
     last_button: Cell<Option<Rect>>,
+    last_hit_test: Cell<Option<tokio::time::Instant>>,
     pages: RefCell<HashMap<WindowId, pages::Page>>,
 }
 
@@ -96,8 +97,8 @@ impl Engine {
             holds: Holds::new(screen.clone()),
             screen,
             refs: Refs::new(random::tag(3)),
+            apps: Apps::new(changes.clone()),
             changes,
-            apps: Apps::default(),
             reader: Reader::new(source),
             commit_words: CommitWords::new(&spec.settings.commit_words),
             area: spec.screen(),
@@ -105,6 +106,7 @@ impl Engine {
             highlight: Cell::default(),
             last_click: Cell::default(),
             last_button: Cell::default(),
+            last_hit_test: Cell::default(),
             pages: RefCell::default(),
         }
     }
@@ -144,6 +146,7 @@ pub struct Driver<'a> {
     reports_changes: bool,
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
+    wants_details: Cell<bool>,
     /// How long an app last took to search a page.
     search_time: Cell<Option<Duration>>,
     /// The long lists that have been searched, each with the number of rows that it then had.
@@ -174,6 +177,7 @@ impl<'a> Driver<'a> {
             observer,
             reports_changes,
             progress,
+            wants_details: Cell::default(),
             search_time: Cell::default(),
             searched_lists: RefCell::default(),
             far_search: RefCell::default(),
@@ -186,6 +190,11 @@ impl<'a> Driver<'a> {
     /// For looking, on a clock of its own.
     pub fn with_deadline<'b>(&'b self, deadline: &'b Deadline) -> Driver<'b> {
         Driver::new(self.engine, self.gate, deadline, None, false)
+    }
+
+    /// From now on, the call reads each element's id, description and range too.
+    pub fn read_details(&self) {
+        self.wants_details.set(true);
     }
 
     pub fn progress(&self) -> Delivery {

@@ -50,8 +50,29 @@ impl Driver<'_> {
         self.engine.pages.borrow().contains_key(&window.id)
     }
 
-    /// Makes a browser describe what the last input did. Positions may follow only with the page's next frame.
+    /// Makes a browser describe what the last input did.
     pub async fn catch_up(&self, window: &WindowInfo) {
+        if self.shows_a_page(window) {
+            let mark = self.look(|desktop| desktop.damage_mark()).await;
+            self.nudge(window).await;
+            if let (Ok(mark), Ok(())) = (mark, self.await_frame_after(Instant::now(), window).await) {
+                self.note_described(window.id, mark);
+            }
+            self.engine.reader.forget_trees();
+        }
+    }
+
+    /// Returns once the page has run the frame that follows one at `last`.
+    pub(super) async fn await_frame_after(&self, last: Instant, window: &WindowInfo) -> Result<()> {
+        self.sleep_until(last + PAGE_FRAME, "for the page's next frame").await;
+        match window.pid {
+            Some(pid) => self.within(window, activity::until_asleep(pid, &[])).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Has a browser describe all that it holds back, with the page's next frame.
+    pub(super) async fn nudge(&self, window: &WindowInfo) {
         let Some(page) = self.engine.pages.borrow().get(&window.id).cloned() else { return };
         let began = Instant::now();
         let catching_up = async {
@@ -66,6 +87,7 @@ impl Driver<'_> {
             }
         };
         let _ = self.within(window, catching_up).await;
+        self.engine.last_hit_test.set(Some(Instant::now()));
         self.engine.reader.forget_trees();
         tracing::debug!("waited {:?} for the page's tree to catch up", began.elapsed());
     }
@@ -80,18 +102,12 @@ impl Driver<'_> {
         let Some(since) = self.engine.pages.borrow().get(&window.id).map(|page| page.described.clone()) else {
             return Ok(false);
         };
-        let (activity, now) = self.look(move |desktop| (desktop.activity_since(&since), desktop.damage_mark())).await?;
+        let activity = self.look(move |desktop| desktop.activity_since(&since)).await?;
         let may_have_scrolled = |area: Rect| area.scaled(1.0 / self.engine.scale).area() as f64 >= LEAST_SCROLLED_AREA;
         if !activity.redrawn.and_then(|area| area.intersection(window.bounds)).is_some_and(may_have_scrolled) {
             return Ok(false);
         }
         self.catch_up(window).await;
-        self.sleep_until(Instant::now() + PAGE_FRAME, "for the page's next frame").await;
-        if let Some(pid) = window.pid {
-            self.within(window, activity::until_asleep(pid, &[])).await?;
-        }
-        self.note_described(window.id, now);
-        self.engine.reader.forget_trees();
         Ok(true)
     }
 }

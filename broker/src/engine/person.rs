@@ -6,7 +6,7 @@ use aquarium_compositor::Selection;
 use aquarium_protocols::{feed::PersonInput, limits::MAX_KEY_PRESSES, window::WindowInfo};
 use tokio::time::timeout;
 
-use super::{Engine, clipboard};
+use super::{Driver, Engine, clipboard};
 
 const RECEIPT_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -59,5 +59,19 @@ impl Engine {
 
     pub async fn shut_down(&self) {
         let _ = self.screen.drive(|desktop| desktop.shut_down()).await;
+    }
+}
+
+impl Driver<'_> {
+    /// Returns once the app in front has handled what the person did, and its tree shows that.
+    pub async fn catch_up_with_the_person(&self) {
+        let _ = timeout(RECEIPT_TIMEOUT, self.engine.let_earlier_keys_land()).await;
+        if let Ok(Some(window)) = self.look(|desktop| desktop.focused_window()).await {
+            if window.x11 {
+                let _ = self.round_trip(&window).await;
+            }
+            self.catch_up(&window).await;
+        }
+        self.engine.reader.forget_trees();
     }
 }

@@ -13,7 +13,7 @@ use aquarium_protocols::{
     Code, Error, Result,
     element::{Element, Ref, State, describe},
     role::Role,
-    selector::{self, Selector},
+    selector::{self, Filter, Selector},
     text::quote_short,
     window::{WindowInfo, WindowState},
 };
@@ -122,6 +122,16 @@ impl Driver<'_> {
         Ok((None, doubt))
     }
 
+    /// One try at the one element that a target means, for a caller to whom a ref's name may change.
+    pub async fn resolve_under_any_name(&self, target: &Target<'_>) -> Result<Attempt<Found>> {
+        if matches!(target, Target::Ref(_))
+            && let (Some(found), _) = self.find_under_any_name(target).await?
+        {
+            return Ok(Attempt::Done(found));
+        }
+        self.resolve(target).await
+    }
+
     async fn by_ref(&self, reference: &Ref) -> Result<Found> {
         let shown = self.engine.refs.look_up(reference)?;
         if let Some(found) = self.refind(&shown).await? {
@@ -140,6 +150,20 @@ impl Driver<'_> {
     /// Searches the focused window, then the others that show, then the minimized ones, and stops at the first group
     /// that has a match.
     pub async fn search(&self, selector: &Selector, window: Option<&str>) -> Result<Search> {
+        // Which one is the second, or the nearest, shows only among them all.
+        let counts = selector.0.iter().any(|step| step.index.is_some());
+        self.search_windows(selector, window, counts || selector.has_filter(&|it| matches!(it, Filter::Near(_)))).await
+    }
+
+    /// Like [`Self::search`], but what is in view does not win.
+    pub async fn search_all(&self, selector: &Selector, window: Option<&str>) -> Result<Search> {
+        self.search_windows(selector, window, true).await
+    }
+
+    async fn search_windows(&self, selector: &Selector, window: Option<&str>, counts: bool) -> Result<Search> {
+        if selector.needs_details() {
+            self.read_details();
+        }
         let mut search = Search::default();
         let all = match self.windows_to_search(window).await {
             Err(error) if error.code == Code::WindowNotFound => return Ok(Search { no_window: Some(error), ..search }),
@@ -153,7 +177,7 @@ impl Driver<'_> {
                 if windows::is_passed_over(window, &all) {
                     search.passed_over.push(window.clone());
                 } else {
-                    matches.push(self.search_window(selector, window, &mut search).await?);
+                    matches.push(self.search_window(selector, window, counts, &mut search).await?);
                 }
             }
             let has_exact = matches.iter().any(|it| it.is_exact && !it.found.is_empty());
@@ -168,7 +192,7 @@ impl Driver<'_> {
     }
 
     /// What is in view wins, unless its name matches only loosely or the selector counts.
-    async fn search_window(&self, selector: &Selector, window: &WindowInfo, search: &mut Search) -> Result<Matches> {
+    async fn search_window(&self, selector: &Selector, window: &WindowInfo, counts: bool, search: &mut Search) -> Result<Matches> {
         let Some(in_view) = self.ready_tree(window, Reach::InView).await? else {
             if self.window(window.id).await?.is_some() {
                 search.treeless.push(window.clone());
@@ -176,7 +200,6 @@ impl Driver<'_> {
             return Ok(Matches::default());
         };
         let near = select::select(&in_view, selector);
-        let counts = selector.0.iter().any(|step| step.index.is_some());
         let is_all = in_view.out_of_view == 0 && in_view.gap().is_none();
         if !near.found.is_empty() && (is_all || (near.is_exact && !counts)) {
             search.trees.push(in_view);

@@ -90,7 +90,7 @@ impl Driver<'_> {
             let is_behind = caught_up.as_ref().is_none_or(|(at, _)| activity.last_change > Some(*at));
             if let Some(page) = page.filter(|_| is_behind && (!activity.is_restless || drawn_until <= Instant::now())) {
                 caught_up = Some((std::time::Instant::now(), self.look(|desktop| desktop.damage_mark()).await?));
-                self.catch_up(page).await;
+                self.nudge(page).await;
                 quiet_at = Instant::now() + PAGE_FRAME;
             } else if drawn_until.max(quiet_at) > Instant::now() && !cannot_draw {
                 quiet_at = drawn_until.max(quiet_at);

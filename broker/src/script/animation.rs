@@ -92,19 +92,30 @@ fn palette_for(pixels: impl Iterator<Item = [u8; 4]>) -> (Vec<u8>, HashMap<[u8; 
     (palette.iter().flat_map(|colour| &colour[..3]).copied().collect(), index_of)
 }
 
-/// Returns the file, and how many frames it has.
-pub fn gif(trace: &Trace, max_width: u32) -> Result<(Vec<u8>, usize)> {
-    let (mut film, mut encoder, mut shown, mut count) = (Film::load(), None, None, 0);
-    for shot in shots(trace) {
-        let Some(screen) = trace.frame(shot.frame).and_then(|png| image::load_from_memory(&png).ok()) else { continue };
-        let (screen, zoom) = (screen.to_rgba8(), (f64::from(max_width) / f64::from(screen.width())).min(1.0));
+/// Each picture of the film, and for how many hundredths of a second it stands.
+pub fn pictures(trace: &Trace, max_width: u32) -> impl Iterator<Item = Result<(RgbaImage, u16)>> {
+    let mut film = Film::load();
+    let with_screen = |shot: Shot| Some((image::load_from_memory(&trace.frame(shot.frame)?).ok()?.to_rgba8(), shot));
+    shots(trace).into_iter().filter_map(with_screen).map(move |(screen, shot)| {
+        let zoom = (f64::from(max_width) / f64::from(screen.width())).min(1.0);
         let size = [screen.width(), screen.height()].map(|side| ((f64::from(side) * zoom).round() as u32).max(1));
         let rgba = shrink_four_channels(&screen, screen.dimensions(), size.into())?;
         let scene =
             Scene { rgba, size: size.into(), zoom, caption: &shot.caption, aim: shot.aim, has_failed: shot.has_failed };
         let picture = film.draw(scene).and_then(|(rgba, height)| RgbaImage::from_vec(size[0], height, rgba));
-        let picture = picture.ok_or_else(|| Error::internal("a frame could not be drawn"))?;
+        Ok((picture.ok_or_else(|| Error::internal("a frame could not be drawn"))?, shot.delay))
+    })
+}
 
+pub fn has_no_picture(trace: &Trace) -> Error {
+    Error::invalid(format!("{} has no picture of an action", trace.dir.display()), "Name another run.")
+}
+
+/// Returns the file, and how many frames it has.
+pub fn gif(trace: &Trace, max_width: u32) -> Result<(Vec<u8>, usize)> {
+    let (mut encoder, mut shown, mut count) = (None, None, 0);
+    for picture in pictures(trace, max_width) {
+        let (picture, delay) = picture?;
         let encoder = match &mut encoder {
             Some(encoder) => encoder,
             None => {
@@ -113,12 +124,10 @@ pub fn gif(trace: &Trace, max_width: u32) -> Result<(Vec<u8>, usize)> {
                 made.set_repeat(gif::Repeat::Infinite).map(|()| made).map_err(Error::internal)?
             }
         };
-        let frame = gif::Frame { delay: shot.delay, ..frame_of(shown.as_ref(), &picture) };
-        encoder.write_frame(&frame).map_err(Error::internal)?;
+        encoder.write_frame(&gif::Frame { delay, ..frame_of(shown.as_ref(), &picture) }).map_err(Error::internal)?;
         (shown, count) = (Some(picture), count + 1);
     }
-    let empty = || Error::invalid(format!("{} has no picture of an action", trace.dir.display()), "Name another run.");
-    Ok((encoder.ok_or_else(empty)?.into_inner().map_err(Error::internal)?, count))
+    Ok((encoder.ok_or_else(|| has_no_picture(trace))?.into_inner().map_err(Error::internal)?, count))
 }
 
 #[cfg(test)]

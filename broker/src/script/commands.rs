@@ -1,18 +1,22 @@
 //! A command for each tool, made from the tool's schema.
 
-use std::path::{Path, PathBuf};
+use std::{ffi::OsString, path::{Path, PathBuf}};
 
 use aquarium_protocols::{
     Error, Result,
-    tools::{TOOLS, Tool},
+    tools::{EXPECT, TOOLS, Tool},
 };
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum};
 use serde_json::{Map, Value};
+
+use crate::front::Format;
 
 const PICTURE_PATH: &str = "picture-path";
 const TRACE: &str = "trace";
 /// `--session` is global, so the positional one needs another id.
 const SESSION_POSITIONAL: &str = "name-of-session";
+/// `--output` is global too.
+const OUTPUT_LINE: &str = "output-line";
 
 pub fn all() -> impl Iterator<Item = Command> {
     TOOLS.iter().map(|tool| {
@@ -20,6 +24,7 @@ pub fn all() -> impl Iterator<Item = Command> {
         let trace = (tool.command == "start").then(|| trace.help("Record each step, in a new folder under this one"));
         Command::new(tool.command)
             .about(tool.description())
+            .visible_aliases((tool.command == "wait").then_some(EXPECT))
             .hide(!tool.set.is_on(&[]))
             .args(arguments_of(tool))
             .args(trace)
@@ -29,8 +34,24 @@ pub fn all() -> impl Iterator<Item = Command> {
 /// A tool's arguments from the words that follow its command, and where its picture is to go.
 pub fn parse(tool: &Tool, words: &[String]) -> Result<(Value, Option<PathBuf>)> {
     let command = Command::new(tool.command).no_binary_name(true).disable_help_flag(true).args(arguments_of(tool));
+    let command = command.mut_args(|it| if it.get_id() == OUTPUT_LINE { it.alias("output") } else { it });
     let matches = command.try_get_matches_from(words).map_err(|fault| usage_error(&fault))?;
     Ok((arguments(tool, &matches)?, picture_path(&matches).map(Into::into)))
+}
+
+/// The same words, with each `--output` that names no format taken to be `wait`'s own argument.
+pub fn with_output_as_a_line(words: &[OsString]) -> Vec<OsString> {
+    let is_format = |value: &str| Format::from_str(value, false).is_ok();
+    let renamed = |(at, word): (usize, &OsString)| {
+        let rest = word.to_str()?.strip_prefix("--output")?;
+        let value = if rest.is_empty() { words.get(at + 1)?.to_str()? } else { rest.strip_prefix('=')? };
+        (!is_format(value)).then(|| format!("--{OUTPUT_LINE}{rest}").into())
+    };
+    words.iter().enumerate().map(|it| renamed(it).unwrap_or_else(|| it.1.clone())).collect()
+}
+
+fn flag_id(name: &str) -> &str {
+    if name == "output" { OUTPUT_LINE } else { name }
 }
 
 pub fn trace_dir(matches: &ArgMatches) -> Option<&Path> {
@@ -80,8 +101,8 @@ fn help_for(name: &str, schema: &Value) -> String {
 }
 
 fn flags_for(name: &str, schema: &Value, help: String) -> impl Iterator<Item = Arg> {
-    let long = name.replace('_', "-");
-    let flag = Arg::new(name.to_owned()).long(&long).help(help);
+    let long = flag_id(name).replace('_', "-");
+    let flag = Arg::new(flag_id(name).to_owned()).long(&long).help(help);
     let negation = Arg::new(format!("no-{name}")).long(format!("no-{long}")).action(ArgAction::SetTrue).hide(true);
     let flags = match schema["type"].as_str() {
         Some("boolean") => {
@@ -98,7 +119,7 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value> {
     let mut arguments = Map::new();
     for (name, schema) in tool.properties() {
         let values_of = |id: &str| matches.try_get_many::<String>(id).ok().flatten().into_iter().flatten();
-        let flagged = (name != "session").then(|| values_of(name)).into_iter().flatten();
+        let flagged = (name != "session").then(|| values_of(flag_id(name))).into_iter().flatten();
         let values: Vec<&str> = values_of(&positional_id(name)).chain(flagged).map(String::as_str).collect();
         let value = match (name, &values[..]) {
             _ if matches!(matches.try_get_one(&format!("no-{name}")), Ok(Some(true))) => false.into(),

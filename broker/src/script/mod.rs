@@ -4,8 +4,10 @@ pub mod animation;
 pub mod commands;
 pub mod export;
 pub mod junit;
+pub mod pytest;
 pub mod replay;
 pub mod report;
+pub mod video;
 pub mod words;
 
 use std::{

@@ -15,7 +15,7 @@ use super::{Script, ScriptLine, report};
 use crate::{
     base::{paths, picture::save_picture, settings::Settings},
     front::Throwaway,
-    trace::format::Trace,
+    trace::format::{Origin, SourceLine, Trace, VERSION},
 };
 
 pub struct Options<'a> {
@@ -95,7 +95,22 @@ async fn run_steps(
     Ok(())
 }
 
-fn write_report(dir: &Path) -> Result<PathBuf> {
+fn write_report(dir: &Path, script: &Script, steps_run: usize) -> Result<PathBuf> {
+    let name = script.path.display().to_string();
+    let line = |it: &ScriptLine| SourceLine {
+        tool: it.tool.name.into(),
+        place: format!("{name}:{}", it.line),
+        // Nothing has seen whether its text was meant for a password field.
+        source: match ["type", "set", "key", "clipboard"].contains(&it.tool.command) {
+            true => format!("{} …", it.tool.command),
+            false => it.source.clone(),
+        },
+    };
+    let (ran, never_ran) = script.steps.split_at(steps_run);
+    let steps = ran.iter().map(line).collect();
+    let never_ran = never_ran.iter().map(line).collect();
+    let origin = Origin { version: VERSION, name: name.clone(), steps, never_ran };
+    paths::write_whole(&dir.join(Origin::FILE), &serde_json::to_vec(&origin).map_err(Error::internal)?)?;
     let path = dir.join("report.html");
     paths::write_whole(&path, report::html(&Trace::open(dir, None)?).as_bytes()).map(|()| path)
 }
@@ -111,7 +126,7 @@ pub async fn run(script: &Script, options: &Options<'_>) -> Result<Outcome> {
     if let Some(dir) = outcome.trace.take_if(|_| outcome.ok && !options.keeps_every_trace) {
         let _ = fs::remove_dir_all(dir);
     }
-    outcome.report = outcome.trace.as_deref().and_then(|dir| write_report(dir).ok());
+    outcome.report = outcome.trace.as_deref().and_then(|dir| write_report(dir, script, outcome.log.len()).ok());
     let cause = outcome.failure.iter().map(|failure| failure.error.to_string());
     for text in cause.chain(outcome.report.iter().map(|path| format!("report: {}", path.display()))) {
         for line in printable(&text).lines() {

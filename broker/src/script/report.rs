@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use aquarium_protocols::error::json_name;
+use aquarium_protocols::tools::Tool;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
 use super::export::command_line;
-use crate::trace::format::{Still, Trace, TracedStep};
+use crate::trace::format::{Origin, SourceLine, Still, Trace, TracedStep};
 
 const PAGE: &str = include_str!("../../../assets/report/page.html");
 const STYLE: &str = include_str!("../../../assets/report/style.css");
@@ -30,9 +31,23 @@ fn still_row(title: &str, still: &Still) -> Value {
 }
 
 pub fn html(trace: &Trace) -> String {
+    let origin = Origin::kept_in(&trace.dir).unwrap_or_default();
     let stills = trace.stills.iter().map(|still| still_row("The screen", still));
     let stop = trace.stop.iter().map(|still| still_row("The session stops", still));
-    let rows: Vec<Value> = stills.chain(trace.steps.iter().map(step_row)).chain(stop).collect();
+    // Not every call is a step of the trace, and a batch is several.
+    let mut places = origin.steps.as_slice();
+    let placed = |step: &TracedStep| {
+        let mut row = step_row(step);
+        let is_traced = |it: &SourceLine| Tool::named(&it.tool).is_ok_and(|tool| tool.name == step.tool);
+        if let Some(at) = places.iter().position(is_traced) {
+            row["place"] = places[at].place.as_str().into();
+            places = &places[at + 1..];
+        }
+        row
+    };
+    let mut rows: Vec<Value> = stills.chain(trace.steps.iter().map(placed)).collect();
+    rows.extend(origin.never_ran.iter().map(|it| json!({"title": it.source, "place": it.place, "never_ran": true, "output": []})));
+    rows.extend(stop);
     let mut frames = BTreeMap::new();
     for number in
         rows.iter().flat_map(|row| [&row["before"], &row["aim"]["frame"], &row["after"]]).flat_map(Value::as_u64)
@@ -40,7 +55,7 @@ pub fn html(trace: &Trace) -> String {
         frames.entry(number).or_insert_with(|| trace.frame(number as u32).map(|png| STANDARD.encode(png)));
     }
     let is_whole = trace.stop.is_some() && trace.damaged_lines == 0;
-    let data = json!({"header": trace.header, "is_whole": is_whole, "rows": rows, "frames": frames});
+    let data = json!({"header": trace.header, "name": origin.name, "is_whole": is_whole, "rows": rows, "frames": frames});
     // With no `<` in it, nothing that an app said can end the element. The script only ever sets text.
     let data = data.to_string().replace('<', "\\u003c");
     PAGE.replace("/* style */", STYLE).replace("/* script */", SCRIPT).replace("\"data goes here\"", &data)

@@ -17,7 +17,7 @@ use super::{
     environment::{Environment, flags_for},
     packaged,
 };
-use crate::base::processes;
+use crate::base::{ChangeSignal, processes};
 
 /// Stays with an app's processes after they have left its process tree.
 const MARKER: &str = "AQUARIUM_APP";
@@ -31,8 +31,8 @@ pub fn last_lines(output: &str) -> String {
     last.iter().map(|line| format!("\n  | {}", prefix(line, 300))).collect()
 }
 
-#[derive(Default)]
 pub struct Apps {
+    changes: ChangeSignal,
     list: RefCell<Vec<Rc<App>>>,
     launches: Cell<u64>,
 }
@@ -123,6 +123,10 @@ impl App {
 }
 
 impl Apps {
+    pub fn new(changes: ChangeSignal) -> Self {
+        Self { changes, list: RefCell::default(), launches: Cell::default() }
+    }
+
     /// `command` starts with the name under which `program` was asked for.
     pub fn launch(
         &self,
@@ -154,9 +158,10 @@ impl Apps {
         let (exit, output, printed_bytes) = Default::default();
         let app = Rc::new(App { pid, command, program, marker, exit, output, printed_bytes, pipe });
 
-        let reading = app.clone();
+        let (reading, changes) = (app.clone(), self.changes.clone());
         tokio::task::spawn_local(async move {
             while reading.pipe.readable().await.is_ok() && reading.take_in(|buffer| reading.pipe.try_read(buffer)) {
+                changes.announce();
                 tokio::task::yield_now().await;
             }
         });

@@ -43,6 +43,8 @@ pub struct View<'a> {
     pub scene: Scene,
     /// The objects that [`aquarium_elements::Reach::Sought`] takes in.
     pub sought: &'a [NodeId],
+    /// Each element's [`aquarium_protocols::element::Details`] are to be read too.
+    pub is_detailed: bool,
     /// Every open window, topmost first.
     pub windows: &'a [WindowInfo],
     /// The field that has the focus has said that it takes a password.

@@ -21,6 +21,7 @@ const PAGE_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 300;
 pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
     let (driver, role) = (context.driver, args.role()?);
     driver.engine.tree_fault().map_or(Ok(()), Err)?;
+    driver.read_details();
     let name = args.name.as_deref().map(str::to_lowercase);
     let text = args.text.as_deref().map(str::to_lowercase);
     let has = |whole: &str, part: &Option<String>| part.as_ref().is_none_or(|part| whole.to_lowercase().contains(part));
@@ -96,6 +97,7 @@ async fn subject(context: &Context<'_>, args: &Read) -> Result<Found> {
 }
 
 pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText>> {
+    context.driver.read_details();
     let driver = context.driver;
     let (node, lacks_the_rest) = driver.with_all_inside(subject(context, args).await?).await?;
     let all_rows = rows::is_large_table(&node).then_some(CellRange { rows: 0..i32::MAX, columns: None });

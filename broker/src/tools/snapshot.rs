@@ -68,6 +68,7 @@ fn stale_cursor() -> Error {
 
 pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline>> {
     let (history, refs) = (&context.session.snapshots, &context.session.engine.refs);
+    context.driver.read_details();
     let (request, resume_at) = match &args.cursor {
         Some(cursor) => {
             history.borrow().resume(cursor).map(|(request, next)| (request, Some(next))).ok_or_else(stale_cursor)?

@@ -14,7 +14,7 @@ use aquarium_protocols::{
 };
 use tokio::time::Instant;
 
-use super::{Context, Done};
+use super::{Context, Done, expect::{self, Comparison}};
 use crate::engine::{Attempt, Driver, Search, Target, windows};
 
 const STILL: Duration = Duration::from_millis(250);
@@ -32,17 +32,27 @@ struct Waiting<'a> {
 pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
     let (driver, began) = (context.driver, Instant::now());
     let waiting = Waiting { driver, args, state: args.state.unwrap_or_default(), was_in_a_tree: Cell::new(false) };
-    let mut done = match (&args.target, &args.text, &args.window) {
-        (Some(target), ..) => driver.until(async || waiting.for_element(target).await).await?,
-        (None, Some(text), _) => driver.until(async || waiting.for_text(text).await).await?,
-        (None, None, Some(window)) => driver.until(async || waiting.for_window(window).await).await?,
-        (None, None, None) => for_stillness(context).await?,
+    if args.target.is_some() {
+        driver.read_details();
+    }
+    let comparison = args.comparison()?.map(|test| Comparison { driver, args, test });
+    let attempt = async || match (args, &comparison) {
+        (Wait { output: Some(part), .. }, _) => expect::output(driver, part),
+        (Wait { notification: Some(part), .. }, _) => expect::notification(context, part),
+        (Wait { target: Some(target), count: Some(count), .. }, _) => expect::count(driver, args, target, *count).await,
+        (Wait { target: Some(target), .. }, Some(comparison)) => comparison.of_element(target).await,
+        (Wait { target: Some(target), .. }, None) => waiting.for_element(target).await,
+        (Wait { text: Some(text), .. }, _) => waiting.for_text(text).await,
+        (Wait { window: Some(window), .. }, Some(comparison)) => comparison.of_title(window).await,
+        (Wait { window: Some(window), .. }, None) => waiting.for_window(window).await,
+        _ => for_stillness(context).await.map(Attempt::Done),
     };
+    let mut done = driver.until(attempt).await?;
     done.data.waited_ms = began.elapsed().as_millis() as u64;
     Ok(done)
 }
 
-fn holds(node: &Found, state: Awaited) -> bool {
+pub(super) fn holds(node: &Found, state: Awaited) -> bool {
     match state {
         Awaited::Visible | Awaited::Gone => node.presence != Presence::InClosedMenu,
         Awaited::Hidden => node.presence == Presence::InView,

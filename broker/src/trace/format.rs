@@ -91,6 +91,35 @@ pub struct Still {
     pub output: Vec<Output>,
 }
 
+/// What ran a session. Whoever ran it puts this beside the trace afterwards.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    pub version: u64,
+    /// Of the script or the test.
+    pub name: String,
+    /// In the order in which they were called.
+    pub steps: Vec<SourceLine>,
+    pub never_ran: Vec<SourceLine>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SourceLine {
+    pub tool: String,
+    /// `FILE:LINE`
+    pub place: String,
+    pub source: String,
+}
+
+impl Origin {
+    pub const FILE: &str = "origin.json";
+
+    pub fn kept_in(dir: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(dir.join(Self::FILE)).ok()?).ok().filter(|it: &Self| it.version == VERSION)
+    }
+}
+
 impl TracedStep {
     pub fn succeeded(&self) -> bool {
         self.took_ms.is_some() && self.error.is_none()

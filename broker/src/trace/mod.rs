@@ -3,9 +3,12 @@
 pub mod format;
 mod portable;
 mod recorder;
+mod scribe;
 mod secrets;
 mod step;
+mod transcript;
 
 pub use recorder::Recorder;
+pub use scribe::Scribe;
 pub use secrets::{MIN_SEARCHED_CHARS, NUMBERED_START};
 pub use step::Recording;

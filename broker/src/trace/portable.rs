@@ -36,12 +36,13 @@ pub async fn rename_after(driver: &Driver<'_>, args: &mut Arguments, answer: Opt
     }
 }
 
-async fn rename(driver: &Driver<'_>, args: &mut Arguments) {
+pub async fn rename(driver: &Driver<'_>, args: &mut Arguments) {
     for name in ["target", "to_target"] {
         let Some(Ok(Target::Ref(reference))) = args.get(name).and_then(Value::as_str).map(Target::parse) else {
             continue;
         };
         let Ok(shown) = driver.engine.refs.look_up(&reference) else { continue };
+        driver.read_details();
         let whole = driver.tree(shown.window, Reach::Everything).await.ok().flatten();
         let node = whole.and_then(|tree| shown.find_in(&tree).or_else(|| tree.find(&shown.id)));
         let own = || Selector(vec![select::step_for(shown.role, &shown.name)]);

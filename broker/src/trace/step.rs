@@ -10,7 +10,7 @@ use aquarium_elements::{NodeId, Reach, Tree, outline};
 use aquarium_protocols::{
     Level, Point, Rect, Result,
     answer::{Answer, compact_text},
-    tools::{Call, Invocation, Kind, element::Snapshot},
+    tools::{Call, Invocation, Kind, element::Snapshot, flow::Wait},
     window::WindowInfo,
 };
 use async_trait::async_trait;
@@ -50,7 +50,8 @@ async fn quick_tree(driver: &Driver<'_>, window: &WindowInfo) -> Option<Rc<Tree>
 fn typed_argument(call: &Call) -> Option<&'static str> {
     match call {
         Call::Type(_) => Some("text"),
-        Call::Wait(args) => args.text.as_ref().map(|_| "text"),
+        Call::Wait(Wait { text: Some(_), .. }) => Some("text"),
+        Call::Wait(Wait { equals: Some(_), .. }) => Some("equals"),
         Call::Clipboard(args) => args.text.as_ref().map(|_| "text"),
         Call::SetValue(_) => Some("value"),
         Call::Key(_) => Some("keys"),

@@ -40,7 +40,7 @@ struct Waiters {
 
 #[derive(Clone)]
 pub(super) struct Companion {
-    connection: Arc<RustConnection>,
+    pub connection: Arc<RustConnection>,
     atoms: Atoms,
     waiters: Arc<Mutex<Waiters>>,
     pub flood: Arc<FloodMeter>,

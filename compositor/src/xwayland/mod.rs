@@ -3,6 +3,7 @@
 mod companion;
 mod flood;
 mod relay;
+mod root;
 mod shim;
 mod socket;
 mod wm;
@@ -11,11 +12,12 @@ use std::{os::fd::OwnedFd, path::PathBuf, process::Stdio, rc::Rc, time::Duration
 
 use aquarium_protocols::window::WindowId;
 use companion::Companion;
+use root::RootRelay;
 pub use shim::exec_xwayland;
 use smithay::{
     reexports::{
         calloop::{
-            Interest, Mode, PostAction, RegistrationToken,
+            Interest, LoopHandle, Mode, PostAction, RegistrationToken,
             generic::Generic,
             timer::{TimeoutAction, Timer},
         },
@@ -37,6 +39,8 @@ pub struct X11Config {
     pub shim_dir: PathBuf,
     /// Put on the root window, where Qt 5 looks for it.
     pub a11y_bus_address: String,
+    /// Apps can take a picture of the root window. All that they send then takes a detour.
+    pub has_readable_root: bool,
 }
 
 /// A menu or tooltip: a window that places itself.
@@ -49,6 +53,7 @@ pub(crate) struct Overlay {
 
 pub(crate) struct X11 {
     display: Option<(X11Config, DisplaySocket)>,
+    root_relay: Option<RootRelay>,
     server: Option<Server>,
     /// A manager outlives its server until smithay has delivered its last event.
     managers: Vec<X11Wm>,
@@ -74,16 +79,27 @@ impl Server {
 }
 
 impl X11 {
-    pub fn new(config: Option<X11Config>) -> Self {
+    pub fn new(config: Option<X11Config>, event_loop: &LoopHandle<'static, Desktop>) -> Self {
         let display = config.and_then(|config| {
             let socket = DisplaySocket::claim().inspect_err(|error| tracing::warn!("no X11 display: {error}"));
             Some((config, socket.ok()?))
         });
-        Self { display, server: None, managers: Vec::new(), lost_windows: Vec::new(), overlays: Vec::new() }
+        let root_relay = display.as_ref().filter(|(config, _)| config.has_readable_root).and_then(|(_, socket)| {
+            RootRelay::start(socket.number, event_loop).inspect_err(|error| tracing::warn!("no readable root: {error}")).ok()
+        });
+        Self { display, root_relay, server: None, managers: Vec::new(), lost_windows: Vec::new(), overlays: Vec::new() }
     }
 
     fn companion(&self) -> Option<&Companion> {
         self.server.as_ref()?.companion.as_ref()
+    }
+
+    fn pid_of(&self, window: &X11Surface) -> Option<u32> {
+        let relayed = self.root_relay.as_ref().and_then(|relay| relay.pid_of(window.window_id()));
+        match window.get_client_pid().ok().filter(|pid| *pid != 0)? {
+            own if own == std::process::id() => relayed,
+            pid => Some(pid),
+        }
     }
 
     /// What an ended app still asks for is not worth the time.
@@ -119,7 +135,8 @@ impl X11 {
 
 impl Desktop {
     pub(crate) fn x11_display(&self) -> Option<u32> {
-        self.x11.display.as_ref().map(|(_, socket)| socket.number)
+        let relayed = self.x11.root_relay.as_ref().map(|relay| &relay.socket);
+        relayed.or(self.x11.display.as_ref().map(|(_, socket)| socket)).map(|socket| socket.number)
     }
 
     pub(crate) fn await_x11_client(&mut self) {
@@ -225,7 +242,7 @@ impl Desktop {
     }
 
     pub(crate) fn close_x11(&mut self) {
-        self.x11.display = None;
+        (self.x11.display, self.x11.root_relay) = (None, None);
         self.stop_xwayland();
     }
 

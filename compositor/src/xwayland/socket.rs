@@ -25,7 +25,7 @@ pub(super) struct DisplaySocket {
     pub listener: UnixListener,
 }
 
-fn socket_path(number: u32) -> String {
+pub(super) fn socket_path(number: u32) -> String {
     format!("{SOCKET_DIR}/X{number}")
 }
 

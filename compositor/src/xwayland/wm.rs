@@ -16,6 +16,8 @@ use smithay::{
     },
 };
 
+use x11rb::properties::WmSizeHintsSpecification;
+
 use super::Overlay;
 use crate::{
     Desktop, Selection,
@@ -24,8 +26,10 @@ use crate::{
     window::{Shell, from_smithay, to_smithay},
 };
 
-fn pid_of(window: &X11Surface) -> Option<u32> {
-    window.get_client_pid().ok().filter(|pid| *pid != 0)
+/// Where the app has been told to put it, as with `-geometry`.
+fn place_asked_for(window: &X11Surface) -> Option<Rect> {
+    let is_asked_for = matches!(window.size_hints()?.position?, (WmSizeHintsSpecification::UserSpecified, ..));
+    is_asked_for.then(|| from_smithay(window.geometry()))
 }
 
 impl Desktop {
@@ -94,8 +98,10 @@ impl XwmHandler for Desktop {
             return;
         }
         let size = layout::fitted(surface.geometry().size.into(), self.logical_screen());
-        self.stack.add(Shell::X11(Box::new(surface.clone())), None, pid_of(&surface), Rect::default());
-        let Some(place) = self.stack.windows.last().map(|window| self.first_place(window, size)) else { return };
+        self.stack.add(Shell::X11(Box::new(surface.clone())), None, self.x11.pid_of(&surface), Rect::default());
+        let Some(usual) = self.stack.windows.last().map(|window| self.first_place(window, size)) else { return };
+        let place = place_asked_for(&surface)
+            .map_or(usual, |asked| layout::kept_within(Rect { x: asked.x, y: asked.y, ..usual }, self.logical_screen()));
         if let Some(window) = self.stack.windows.last_mut() {
             window.bounds = place;
         }
@@ -109,7 +115,7 @@ impl XwmHandler for Desktop {
     }
 
     fn mapped_override_redirect_window(&mut self, _: XwmId, window: X11Surface) {
-        let pid = pid_of(&window);
+        let pid = self.x11.pid_of(&window);
         let owner = self.stack.visible_from_top().find(|it| it.x11().is_some() && it.pid == pid).map(|it| it.id);
         self.x11.overlays.push(Overlay { window, surface: None, owner, excluded: !(self.admit)(pid) });
         self.stale = true;

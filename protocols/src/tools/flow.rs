@@ -9,6 +9,8 @@ use crate::{
     Error, Level, Result,
     element::Element,
     limits::{MAX_BATCH_STEPS, MAX_CLIPBOARD_BYTES},
+    pattern::Pattern,
+    selector::Test,
     window::WindowInfo,
 };
 
@@ -36,11 +38,28 @@ pub struct Wait {
     pub window: Option<String>,
     /// Text anywhere, or in target
     pub text: Option<String>,
-    /// Default visible
+    /// Default visible. gone negates equals, matches and count
     pub state: Option<Awaited>,
+    /// The whole value or text of target, or title of window
+    pub equals: Option<String>,
+    /// Likewise, a regular expression
+    pub matches: Option<String>,
+    /// How many match target
+    pub count: Option<usize>,
+    /// Part of a line that an app prints
+    pub output: Option<String>,
+    /// Part of a notification
+    pub notification: Option<String>,
     /// Wait until nothing is redrawn
     #[serde(default)]
     pub idle: bool,
+}
+
+impl Wait {
+    pub fn comparison(&self) -> Result<Option<Test>> {
+        let pattern = self.matches.as_deref().map(Pattern::parse).transpose()?;
+        Ok(pattern.map(Test::Matches).or(self.equals.clone().map(Test::Equals)))
+    }
 }
 
 impl Arguments for Wait {
@@ -49,13 +68,27 @@ impl Arguments for Wait {
     fn check(&self) -> Result<()> {
         check_target(&self.target)?;
         let named = self.target.is_some() || self.window.is_some() || self.text.is_some();
-        if named == self.idle {
+        let count_of = |given: &[bool]| given.iter().filter(|is_given| **is_given).count();
+        if count_of(&[named, self.idle, self.output.is_some(), self.notification.is_some()]) != 1 {
             return Err(Error::invalid(
                 "wait needs one thing to wait for",
-                "Give target, window or text; or idle alone.",
+                "Give target, window or text; or one of idle, output and notification alone.",
             ));
         }
         let state = self.state.unwrap_or_default();
+        let compares = self.comparison()?.is_some();
+        if count_of(&[self.text.is_some(), self.equals.is_some(), self.matches.is_some(), self.count.is_some()]) > 1 {
+            return Err(Error::invalid("text, equals, matches and count do not go together", "Give one of them."));
+        }
+        if (compares && !named) || (self.count.is_some() && self.target.is_none()) {
+            return Err(Error::invalid("there is nothing to compare or to count", "Give a target."));
+        }
+        let is_plain = matches!(state, Awaited::Visible | Awaited::Gone);
+        let takes_no_state = self.count.is_some() || (compares && (self.target.is_none() || state == Awaited::Hidden));
+        if (takes_no_state && !is_plain) || (!named && !self.idle && self.state.is_some_and(|it| it != Awaited::Visible)) {
+            let hint = "Leave it out. A selector can ask for one, as in checkbox[checked].";
+            return Err(Error::invalid("that state does not go with the other arguments", hint));
+        }
         let presence = matches!(state, Awaited::Visible | Awaited::Gone | Awaited::Hidden);
         let window_focus = state == Awaited::Focused && self.text.is_none();
         if self.target.is_none() && !presence && !window_focus {
@@ -69,6 +102,12 @@ impl Arguments for Wait {
 pub struct Waited {
     pub element: Option<Element>,
     pub window: Option<WindowInfo>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notification: Option<Notification>,
     pub waited_ms: u64,
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod catalog;
+pub mod python;
 pub mod reference;
 mod schema;
 mod toolset;
@@ -35,6 +36,9 @@ use crate::{
     limits::MAX_TIMEOUT_MS,
     text::{did_you_mean, quote_short},
 };
+
+/// The other name of the command `wait`, for a wait that is an assertion.
+pub const EXPECT: &str = "expect";
 
 /// Which of the common arguments a tool takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +162,7 @@ impl Invocation {
 impl Tool {
     /// Takes the CLI's name for a tool as well.
     pub fn named(name: &str) -> Result<&'static Self> {
+        let name = if name == EXPECT { "wait" } else { name };
         TOOLS.iter().find(|tool| tool.name == name || tool.command == name).ok_or_else(|| {
             let hint = did_you_mean(name, TOOLS.iter().map(|tool| tool.name));
             Error::invalid(

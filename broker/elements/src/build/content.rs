@@ -1,6 +1,6 @@
 //! An element's name and value, and what a source has to read to know them.
 
-use aquarium_protocols::{Rect, element::State, role::Role};
+use aquarium_protocols::{Rect, element::{Details, State}, role::Role};
 
 use super::{
     Place,
@@ -205,6 +205,7 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         value: value(raw, place),
         states,
         actions: raw.actions.clone(),
+        details: Details { id: (place.profile.reading.clean_id)(&raw.details.id).into(), ..raw.details.clone() },
         bounds: place.bounds,
         visible: place.visible,
         reported: place.reported,

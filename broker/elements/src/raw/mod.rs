@@ -5,7 +5,7 @@ mod role;
 
 use std::{fmt, rc::Rc};
 
-use aquarium_protocols::Rect;
+use aquarium_protocols::{Rect, element::Details};
 pub use flags::{Flags, Interfaces};
 pub use role::RawRole;
 use serde::{Deserialize, Serialize};
@@ -99,6 +99,8 @@ pub struct RawNode {
     /// It was searched for, or is on the way to or inside something that was. So it is kept though it is out of view.
     #[serde(skip_serializing_if = "is_default")]
     pub is_sought: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub details: Details,
     /// Its placeholder, or else its description.
     #[serde(skip_serializing_if = "is_default")]
     pub hint: String,

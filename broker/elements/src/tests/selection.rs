@@ -57,6 +57,22 @@ fn neither_a_ref_nor_an_identity_passes_to_the_row_that_takes_over_its_object() 
 }
 
 #[test]
+fn filters_narrow_a_step() {
+    let form = tree("gtk3_form");
+    let names = |selector: &str| matches(&form, selector).iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+    assert_eq!(names(r#"button[name*="ree"]"#), ["Greet"]);
+    assert_eq!(names(r#"[name~="^Row 5\d$"][2]"#), ["Row 51"]);
+    assert_eq!(names("button[disabled]"), ["Locked"]);
+    assert_eq!(names(r#""Locked"[!disabled]"#), [""; 0]);
+    assert_eq!(names(r#"combobox[value="Red"]"#), ["Colour"]);
+    assert_eq!(names(r#"[text*="Gree"][!offscreen]"#), ["Greet"]);
+    assert_eq!(names(r#"menuitem[has=menuitem "As PDF"][2]"#), ["Export"]);
+    assert_eq!(names(r#"textbox[near="Password"]"#), ["Password"]);
+    assert_eq!(names(r#"textbox[near="Nowhere"]"#), [""; 0]);
+    assert_eq!(names("textbox[1][password]"), [""; 0]);
+}
+
+#[test]
 fn old_refs_are_swept_and_their_numbers_are_not_given_again() {
     let (tree, refs) = (tree("gtk3_form"), Refs::new("a".into()));
     let (kept, gone) = (only(&tree, "Greet"), only(&tree, "Ask"));

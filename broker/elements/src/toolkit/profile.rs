@@ -216,6 +216,8 @@ pub struct Reading {
     /// Whether the children of an object with this role are never worth reading.
     pub is_leaf: fn(RawRole) -> bool,
     pub clean_name: fn(&str) -> &str,
+    /// The id that the app chose for an element, from the one that the toolkit reports.
+    pub clean_id: fn(&str) -> &str,
     /// It leaves this before the access key in a name.
     pub access_key_mark: Option<char>,
     /// Also applied to the name of an item in one of the app's own menus.
@@ -289,6 +291,7 @@ impl Reading {
         has_stable_roles: false,
         is_leaf: Self::is_widget_leaf,
         clean_name: |name| name,
+        clean_id: |id| id,
         access_key_mark: None,
         clean_menu_item_name: |name| name,
         choice_lookup: ChoiceLookup::Selection,

@@ -34,6 +34,7 @@ pub const PROFILE: Profile = Profile {
     },
     reading: Reading {
         choice_lookup: ChoiceLookup::Name,
+        clean_id: object_name,
         names_combo_after_choice: true,
         counts_utf16: true,
         file_dialog_names: &["look in", "files of type"],
@@ -51,3 +52,10 @@ pub const PROFILE: Profile = Profile {
         ..Acting::DEFAULT
     },
 };
+
+/// `save`, from `QApplication.QWidget.save`. An object with no name has its class in that place.
+fn object_name(path: &str) -> &str {
+    let last = path.rsplit('.').next().unwrap_or_default();
+    let is_class = last.strip_prefix('Q').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    if is_class { "" } else { last }
+}

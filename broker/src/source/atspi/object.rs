@@ -7,7 +7,7 @@ use aquarium_elements::{
     build::vocabulary::plain_role,
     raw::{Coordinates, Flags, Interfaces, RawRole, Text},
 };
-use aquarium_protocols::{Point, Rect, role::Role};
+use aquarium_protocols::{Point, Rect, element::Details, role::Role};
 use atspi::{CoordType, RelationType, ScrollType};
 use futures_util::future::join_all;
 use serde::{Serialize, de::DeserializeOwned};
@@ -195,6 +195,16 @@ impl Object {
 
     pub async fn description(&self) -> Reply<String> {
         self.property(ACCESSIBLE, "Description").await
+    }
+
+    pub async fn details(&self, is_in_page: bool, has_range: bool) -> Details {
+        let id = async {
+            if is_in_page { self.attributes().await.ok()?.remove("id") } else { self.own_id().await.ok() }
+        };
+        let limit = async |name| if has_range { self.value(name).await.ok().filter(|it| it.is_finite()) } else { None };
+        let (id, description, min, max) =
+            tokio::join!(id, self.description(), limit("MinimumValue"), limit("MaximumValue"));
+        Details { id: id.unwrap_or_default(), description: description.unwrap_or_default(), min, max }
     }
 
     pub async fn attributes(&self) -> Reply<HashMap<String, String>> {

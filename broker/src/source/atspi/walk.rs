@@ -12,7 +12,7 @@ use aquarium_elements::{
     raw::{Flags, Interfaces, RawNode, RawRole, RawTree, Text},
     toolkit::{ChoiceLookup, Reading},
 };
-use aquarium_protocols::{role::Role, text::quote_short};
+use aquarium_protocols::{element::Details, role::Role, text::quote_short};
 use futures_util::{
     FutureExt,
     future::{LocalBoxFuture, join_all},
@@ -42,6 +42,7 @@ const MAX_RELISTINGS: usize = 4;
 struct Walk {
     layout: Layout,
     ways: Ways,
+    is_detailed: bool,
     has_secret_focus: bool,
     deadline: Instant,
     slots: Semaphore,
@@ -81,6 +82,7 @@ pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Insta
     let walk = Walk {
         layout: Layout::new(&view.scene, profile, &head),
         ways: Ways::to(view.sought, &top_levels.frame).await,
+        is_detailed: view.is_detailed,
         has_secret_focus: view.has_secret_focus,
         deadline,
         slots: Semaphore::new(OBJECTS_AT_ONCE),
@@ -312,7 +314,13 @@ impl Walk {
             let Some(label) = label else { return Ok(String::new()) };
             Ok(optional(label.name().await)?.unwrap_or_default())
         };
-        (node.name, node.label) = tokio::try_join!(object.name(), label)?;
+        // Asking would slow a sheet's many cells down.
+        let has_details = self.is_detailed && !object.is_leaf;
+        let has_range = node.interfaces.contains(Interfaces::VALUE) && place.role != Role::ScrollBar;
+        let details = async {
+            Ok(if has_details { object.details(place.ancestry.in_page, has_range).await } else { Details::default() })
+        };
+        (node.name, node.label, node.details) = tokio::try_join!(object.name(), label, details)?;
         if place.ancestry.in_page
             && content::may_be_clickable(place.role)
             && node.interfaces.contains(Interfaces::ACTION)

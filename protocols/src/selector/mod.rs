@@ -1,6 +1,10 @@
 //! The target grammar: a ref, or a selector such as `dialog "Print" > button "OK"`.
 
+mod filter;
+
 use std::fmt;
+
+pub use filter::{Field, Filter, Test};
 
 use crate::{
     Error, Result,
@@ -24,8 +28,24 @@ pub struct Selector(pub Vec<Step>);
 pub struct Step {
     pub role: Option<Role>,
     pub name: Option<String>,
+    pub filters: Vec<Filter>,
     /// Which of the matches, from 1.
     pub index: Option<usize>,
+    /// The filters that follow the index, and so apply to that one match.
+    pub checks: Vec<Filter>,
+}
+
+impl Selector {
+    /// Whether any of its filters passes `test`, those within `has` too.
+    pub fn has_filter(&self, test: &impl Fn(&Filter) -> bool) -> bool {
+        let mut all = self.0.iter().flat_map(|step| step.filters.iter().chain(&step.checks));
+        all.any(|filter| test(filter) || matches!(filter, Filter::Has(inner) if inner.has_filter(test)))
+    }
+
+    /// Whether it asks about what an element's [`crate::element::Details`] hold.
+    pub fn needs_details(&self) -> bool {
+        self.has_filter(&|filter| matches!(filter, Filter::Field(Field::Id | Field::Description, _)))
+    }
 }
 
 const EXAMPLES: &str = r#"Selectors look like button "Save", textbox, listitem[2] or dialog "Print" > button "OK"."#;
@@ -38,7 +58,7 @@ impl Target {
         if text.trim_start().starts_with('@') {
             return parse_ref(text.trim()).map(Self::Ref);
         }
-        Parser { text, at: 0 }.selector().map(Self::Selector)
+        Parser { text, at: 0, depth: 0 }.selector().map(Self::Selector)
     }
 }
 
@@ -58,6 +78,8 @@ fn parse_ref(text: &str) -> Result<Ref> {
 struct Parser<'a> {
     text: &'a str,
     at: usize,
+    /// How many `has` filters it is within.
+    depth: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -83,6 +105,11 @@ impl<'a> Parser<'a> {
     }
 
     fn selector(mut self) -> Result<Selector> {
+        let selector = self.steps()?;
+        if self.rest().is_empty() { Ok(selector) } else { Err(self.fault(self.at, "expected > or the end")) }
+    }
+
+    fn steps(&mut self) -> Result<Selector> {
         let mut steps = vec![self.step()?];
         while self.eat('>') {
             if steps.len() == MAX_SELECTOR_STEPS {
@@ -90,13 +117,13 @@ impl<'a> Parser<'a> {
             }
             steps.push(self.step()?);
         }
-        if self.rest().is_empty() { Ok(Selector(steps)) } else { Err(self.fault(self.at, "expected > or the end")) }
+        Ok(Selector(steps))
     }
 
     fn step(&mut self) -> Result<Step> {
         self.skip_spaces();
         let start = self.at;
-        self.at += self.rest().find(['"', '[', '>']).unwrap_or(self.rest().len());
+        self.at += self.rest().find(|c| matches!(c, '"' | '[' | '>') || (c == ']' && self.depth > 0)).unwrap_or(self.rest().len());
         let bare = self.text[start..self.at].trim_end();
         let mut step = Step { role: Role::parse(bare), ..Step::default() };
         if self.eat('"') {
@@ -105,25 +132,47 @@ impl<'a> Parser<'a> {
                 error.suggestion.insert_str(0, &did_you_mean(bare, Role::ALL.iter().map(|role| role.name())));
                 return Err(error);
             }
-            step.name = Some(self.quoted()?);
+            step.name = Some(self.quoted(false)?);
         } else if bare.is_empty() {
-            return Err(self.fault(start, "expected a role or a name"));
+            // A filter says enough by itself, and an index does not.
+            let filter = self.rest().strip_prefix('[').map(str::trim_start);
+            if filter.is_none_or(|filter| filter.starts_with(|c: char| c.is_ascii_digit())) {
+                return Err(self.fault(start, "expected a role or a name"));
+            }
         } else if step.role.is_none_or(Role::yields_to_names) {
             step = Step { name: Some(bare.into()), ..Step::default() };
         }
-        if self.eat('[') {
-            step.index = Some(self.index()?);
+        while self.eat('[') {
+            self.bracket(&mut step)?;
         }
         Ok(step)
     }
 
-    fn quoted(&mut self) -> Result<String> {
+    fn bracket(&mut self, step: &mut Step) -> Result<()> {
+        let opening = self.at - 1;
+        if !self.rest().contains(']') {
+            return Err(self.fault(opening, "a [ that is never closed"));
+        }
+        if self.rest().trim_start().starts_with(|c: char| c.is_ascii_alphabetic() || c == '!') {
+            let filter = self.filter()?;
+            if step.index.is_some() { &mut step.checks } else { &mut step.filters }.push(filter);
+        } else if step.index.is_some() || *step == Step::default() {
+            return Err(self.fault(self.at, "expected a filter"));
+        } else {
+            step.index = Some(self.index()?);
+        }
+        if self.eat(']') { Ok(()) } else { Err(self.fault(self.at, "expected ]")) }
+    }
+
+    /// A pattern has escapes of its own, which are left as they are.
+    fn quoted(&mut self, is_pattern: bool) -> Result<String> {
         let opening = self.at - 1;
         let mut name = String::new();
         loop {
             let c = self.next().ok_or_else(|| self.fault(opening, "a quote that is never closed"))?;
             match c {
                 '"' => return Ok(name),
+                '\\' if is_pattern && !self.rest().starts_with(['"', '\\', 'n', 't', 'u']) => name.push(c),
                 '\\' => name.push(self.escape()?),
                 c => name.push(c),
             }
@@ -150,11 +199,10 @@ impl<'a> Parser<'a> {
     }
 
     fn index(&mut self) -> Result<usize> {
-        let (digits, _) =
-            self.rest().split_once(']').ok_or_else(|| self.fault(self.at - 1, "a [ that is never closed"))?;
+        let digits = self.rest().split(']').next().unwrap_or_default();
         let index = digits.trim().parse().ok().filter(|index| *index > 0);
         let index = index.ok_or_else(|| self.fault(self.at, "expected a number from 1"))?;
-        self.at += digits.len() + 1;
+        self.at += digits.len();
         Ok(index)
     }
 }
@@ -191,7 +239,9 @@ impl fmt::Display for Step {
         let words: Vec<String> =
             self.role.map(|role| role.to_string()).into_iter().chain(self.name.as_deref().map(quote)).collect();
         f.write_str(&words.join(" "))?;
-        self.index.map_or(Ok(()), |index| write!(f, "[{index}]"))
+        self.filters.iter().try_for_each(|filter| filter.fmt(f))?;
+        self.index.map_or(Ok(()), |index| write!(f, "[{index}]"))?;
+        self.checks.iter().try_for_each(|filter| filter.fmt(f))
     }
 }
 
@@ -241,6 +291,33 @@ mod tests {
     }
 
     #[test]
+    fn filters_read_back_as_they_were_written() {
+        for text in [
+            r#"button[id="save"]"#,
+            r#"[name*="ave"][!disabled][2][checked]"#,
+            r#"row[has=cell "Ada" > [value="a]b"]] > button "Edit""#,
+            r#"row[has=checkbox][has=row[has="x"]]"#,
+            r#"textbox[near="Find"]"#,
+        ] {
+            assert_eq!(canonical(text), text);
+        }
+        assert_eq!(canonical(r#"[ name ~= "^Row \d+$" ]"#), r#"[name~="^Row \\d+$"]"#);
+        assert_eq!(canonical("a]b"), r#""a]b""#);
+        for (text, position) in [
+            ("button[checkd]", 8),
+            ("button[!name]", 9),
+            ("[id=save]", 5),
+            (r#"[name~="é(b"]"#, 10),
+            (r#"[near*="x"]"#, 6),
+            ("button[1][2]", 11),
+            ("[2]", 1),
+            ("row[has=cell", 4),
+        ] {
+            assert_eq!(Target::parse(text).unwrap_err().details["position"], position, "{text}");
+        }
+    }
+
+    #[test]
     fn loose_names_ignore_decoration() {
         for name in ["Save _As…", "save as...", "Save &As:", " SAVE  AS "] {
             assert_eq!(loose_name(name), "save as");
@@ -258,7 +335,7 @@ mod tests {
             .prop_filter("a step names something", |(role, name, _)| role.is_some() || name.is_some())
             // Alone, such a role's word is read as a name, and stands for the role if nothing has that name.
             .prop_filter("it parses", |(role, name, _)| name.is_some() || !role.is_some_and(Role::yields_to_names))
-            .prop_map(|(role, name, index)| Step { role, name, index })
+            .prop_map(|(role, name, index)| Step { role, name, index, ..Step::default() })
     }
 
     proptest! {
@@ -271,7 +348,7 @@ mod tests {
         }
 
         #[test]
-        fn any_text_reads_stably_or_is_refused(text in r#"(button|[ "\\\[\]>@:e1u{}é])*"#) {
+        fn any_text_reads_stably_or_is_refused(text in r#"(button|has=|name~=|!checked|[ "\\\[\]>@:e1u{}é(])*"#) {
             match Target::parse(&text) {
                 Ok(target) => prop_assert_eq!(Target::parse(&target.to_string()), Ok(target)),
                 Err(error) => prop_assert_eq!(error.code, crate::Code::InvalidArgs),

@@ -1,0 +1,71 @@
+//! Which elements pass what is in a selector's brackets.
+
+use aquarium_protocols::{
+    Rect,
+    element::State,
+    selector::{Field, Filter},
+};
+
+use crate::{Found, Presence, select};
+
+fn text_of(node: &Found) -> String {
+    let words = |it: Found| [Some(it.name.clone()), it.value.clone()];
+    let shown = node.self_and_descendants().filter(|it| it.index == node.index || it.presence != Presence::InClosedMenu);
+    let mut all: Vec<String> = shown.flat_map(words).flatten().filter(|words| !words.is_empty()).collect();
+    all.dedup();
+    all.join(" ")
+}
+
+/// `near` compares elements with one another, and so every element passes it by itself.
+pub(crate) fn passes(node: &Found, filter: &Filter) -> bool {
+    match filter {
+        Filter::Field(Field::Id, test) => test.passes(&node.details.id),
+        Filter::Field(Field::Name, test) => test.passes(&node.name),
+        Filter::Field(Field::Value, test) => node.value.as_ref().is_some_and(|value| test.passes(value)),
+        Filter::Field(Field::Text, test) => test.passes(&text_of(node)),
+        Filter::Field(Field::Description, test) => test.passes(&node.details.description),
+        // Toolkits disagree on whether a button that stays in is checked or pressed.
+        Filter::State(State::Checked, is_wanted) => node.is_on() == *is_wanted,
+        Filter::State(state, is_wanted) => node.is(*state) == *is_wanted,
+        Filter::Has(inner) => !select::within(&node.tree, node.tree.descendants(node.index), inner).found.is_empty(),
+        Filter::Near(_) => true,
+    }
+}
+
+/// The gap between two rectangles. One on another line counts as much further, since a label is beside its field.
+fn distance(a: Rect, b: Rect) -> i64 {
+    let gap = |(start, end): (i32, i32), (other_start, other_end): (i32, i32)| {
+        (i64::from(start.max(other_start)) - i64::from(end.min(other_end))).max(0)
+    };
+    let (across, down) = (gap((a.x, a.right()), (b.x, b.right())), gap((a.y, a.bottom()), (b.y, b.bottom())));
+    let is_level = (a.y..a.bottom()).contains(&b.centre().y) || (b.y..b.bottom()).contains(&a.centre().y);
+    // Of two that are as near, the words label the one that follows them.
+    let is_before = if is_level { a.x < b.x } else { a.y < b.y };
+    2 * (across + if is_level { 0 } else { 100 + 4 * down }) + i64::from(is_before)
+}
+
+pub(crate) fn keep_nearest(found: &mut Vec<Found>, words: &str) {
+    let Some(tree) = found.first().map(|node| node.tree.clone()) else { return };
+    let mut anchors = select::named(tree.all().filter(|it| !it.role.is_control()), words);
+    if anchors.is_empty() {
+        anchors = select::named(tree.all(), words);
+    }
+    let distance_of = |node: &Found| {
+        let beside = anchors.iter().filter(|anchor| anchor.popup == node.popup);
+        beside.filter_map(|anchor| Some(distance(node.bounds?, anchor.bounds?))).min()
+    };
+    let least = found.iter().filter_map(distance_of).min();
+    found.retain(|node| least.is_some() && distance_of(node) == least);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_beside_its_label_is_nearer_than_one_that_touches_it_from_below() {
+        let label = Rect::new(0, 0, 60, 20);
+        assert!(distance(Rect::new(140, 0, 200, 20), label) < distance(Rect::new(0, 20, 200, 20), label));
+        assert!(distance(Rect::new(0, 25, 200, 20), label) < distance(Rect::new(0, -25, 200, 20), label));
+    }
+}

@@ -1,0 +1,154 @@
+//! A session in which the person's work is recorded.
+
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
+
+use aquarium_protocols::{
+    Level, Point, Refusal, Result,
+    answer::Answer,
+    feed::{self, Choice, Mode, PersonInput},
+};
+use async_trait::async_trait;
+use tokio::{
+    sync::{Mutex, Notify},
+    time::timeout,
+};
+
+use super::person;
+use crate::{
+    base::Deadline,
+    engine::Driver,
+    policy::{Gate, Limits, Overseer, StandingAnswers, audit::Entry},
+    tools::Session,
+    trace::Scribe,
+};
+
+/// The person's input waits for each look.
+const LOOK_TIMEOUT: Duration = Duration::from_secs(1);
+/// A pointer that has not moved for this long is pointing at something.
+const REST: Duration = Duration::from_millis(150);
+
+#[derive(Default)]
+pub struct Recording {
+    /// Absent while nothing is being recorded.
+    shown: RefCell<Option<feed::Recording>>,
+    scribe: Mutex<Scribe>,
+    pointer: Cell<Point>,
+    has_moved: Notify,
+    is_finished: Notify,
+}
+
+/// Lets a driver look, and nothing else.
+#[derive(Default)]
+struct OnlyLooking(StandingAnswers);
+
+#[async_trait(?Send)]
+impl Overseer for OnlyLooking {
+    async fn limits(&self) -> Result<Limits> {
+        Ok(Limits { ceiling: Level::L0, is_host_ceiling: false, mode: Mode::PersonInControl, is_unwatched: false })
+    }
+
+    async fn ask(&self, _: String, _: Option<String>) -> Result<Choice, Refusal> {
+        Err(Refusal::NobodyToAsk)
+    }
+
+    fn standing_answers(&self) -> &StandingAnswers {
+        &self.0
+    }
+
+    fn announce(&self, _: &mut String, _: Option<&str>) {}
+}
+
+async fn looking<T>(session: &Session, work: impl AsyncFnOnce(&Driver<'_>) -> T) -> T {
+    let (overseer, deadline) = (OnlyLooking::default(), Deadline::new(LOOK_TIMEOUT, true));
+    let gate = Gate::new(&overseer, &deadline, Entry::default(), None);
+    work(&Driver::new(&session.engine, &gate, &deadline, None, false)).await
+}
+
+impl Recording {
+    pub fn shown(&self) -> Option<feed::Recording> {
+        self.shown.borrow().clone()
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.shown.borrow().is_some()
+    }
+
+    fn show(&self, session: &Session, change: impl FnOnce(&mut feed::Recording)) {
+        self.shown.borrow_mut().as_mut().map(change);
+        session.engine.changes.announce();
+    }
+
+    pub fn toggle_asserting(&self, session: &Session) {
+        self.show(session, |shown| shown.is_asserting ^= true);
+    }
+
+    pub fn finish(&self) {
+        self.is_finished.notify_one();
+    }
+
+    /// Says whether the input is meant for the app.
+    pub async fn take_in(&self, session: &Session, input: &PersonInput) -> bool {
+        let Some(is_asserting) = self.shown().map(|shown| shown.is_asserting) else { return true };
+        let mut scribe = self.scribe.lock().await;
+        let is_assertion = is_asserting && matches!(input, PersonInput::Button { down: true, .. });
+        let has_asserted = is_assertion && looking(session, async |driver| scribe.assert_here(driver).await).await;
+        if !is_assertion {
+            looking(session, async |driver| scribe.note(driver, input).await).await;
+        }
+        if let PersonInput::Move(point) = input {
+            self.pointer.set(*point);
+        }
+        self.has_moved.notify_one();
+        self.show(session, |shown| {
+            (shown.steps, shown.is_asserting) = (scribe.count(), shown.is_asserting && !has_asserted);
+            shown.pointed_at.take_if(|(_, area)| !area.contains(self.pointer.get()));
+        });
+        !is_assertion
+    }
+
+    pub async fn note_opened(&self, command: &[String]) {
+        if self.is_on() {
+            self.scribe.lock().await.note_opened(command);
+        }
+    }
+
+    async fn name_what_is_pointed_at(&self, session: &Session) {
+        loop {
+            self.has_moved.notified().await;
+            while timeout(REST, self.has_moved.notified()).await.is_ok() {}
+            let pointed_at = looking(session, async |driver| Scribe::identify(driver, self.pointer.get()).await).await;
+            self.show(session, |shown| shown.pointed_at = pointed_at);
+        }
+    }
+
+    /// It ends when the person says so, closes the viewer or quits the apps.
+    pub async fn run(&self, session: &Session) -> Answer {
+        self.shown.replace(Some(feed::Recording::default()));
+        for app in session.engine.apps.all() {
+            self.note_opened(&app.command).await;
+        }
+        person::set_mode(session, Mode::PersonInControl);
+        let has_left = async {
+            let (mut changes, mut was_watched) = (session.engine.changes.subscribe(), false);
+            loop {
+                let (apps, is_watched) = (session.engine.apps.all(), session.oversight.questions.is_watched());
+                let has_quit = !apps.is_empty() && apps.iter().all(|app| !app.is_running());
+                if has_quit || (was_watched && !is_watched) || changes.changed().await.is_err() {
+                    return;
+                }
+                was_watched = is_watched;
+            }
+        };
+        tokio::select! {
+            () = self.is_finished.notified() => {}
+            () = has_left => {}
+            () = self.name_what_is_pointed_at(session) => {}
+        }
+        let mut scribe = self.scribe.lock().await;
+        self.shown.take();
+        Answer::new(looking(session, async |driver| scribe.finish(driver).await).await, "")
+    }
+}

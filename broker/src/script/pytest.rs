@@ -1,0 +1,98 @@
+//! A trace as a pytest test.
+
+use aquarium_protocols::tools::Tool;
+use serde_json::Value;
+
+use super::{SECRET_VARIABLE, export::Export};
+use crate::trace::{
+    NUMBERED_START,
+    format::{Trace, TracedStep},
+};
+
+fn secret(number: impl std::fmt::Display) -> String {
+    format!("os.environ[\"{SECRET_VARIABLE}{number}\"]")
+}
+
+/// JSON's escapes are Python's too.
+fn string(text: &str) -> String {
+    let quoted = Value::from(text).to_string();
+    let is_plain = !text.contains(['\'', '\\']) && !text.contains(char::is_control);
+    if is_plain && text.contains('"') { format!("'{text}'") } else { quoted }
+}
+
+fn literal(value: &Value) -> String {
+    match value {
+        Value::Null => "None".into(),
+        Value::Bool(is_true) => if *is_true { "True" } else { "False" }.into(),
+        Value::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
+        Value::String(text) => {
+            let mut pieces = text.split(NUMBERED_START);
+            let first = string(pieces.next().unwrap_or_default());
+            let later = pieces.filter_map(|piece| piece.split_once('›'));
+            later.fold(first, |sum, (number, rest)| format!("{sum} + {} + {}", secret(number), string(rest)))
+        }
+        other => other.to_string(),
+    }
+}
+
+/// A step as a locator says it, if one does. `value_of` gives an argument as Python.
+fn idiom(command: &str, names: &[&str], value_of: impl Fn(&str) -> String) -> Option<String> {
+    let locator = format!("desktop.locator({})", value_of("target"));
+    Some(match (command, names) {
+        ("open", ["command"]) => format!("desktop.open({})", value_of("command").strip_prefix('[')?.strip_suffix(']')?),
+        ("click", ["target"]) => format!("{locator}.click()"),
+        ("set", ["target", "value"]) => format!("{locator}.fill({})", value_of("value")),
+        ("key", ["keys"]) => format!("desktop.press({})", value_of("keys")),
+        ("type", ["text"]) => format!("desktop.type({})", value_of("text")),
+        ("wait", ["equals", "target"]) => format!("expect({locator}).to_have_value({})", value_of("equals")),
+        _ => return None,
+    })
+}
+
+fn statement(step: &TracedStep) -> Option<String> {
+    let (tool, mut args) = (Tool::named(&step.tool).ok()?, step.portable_args.clone()?);
+    args.shift_remove("observe");
+    let withheld = step.withheld.as_ref().map(|it| (&it.argument, it.secret.map_or("WITHHELD".into(), secret)));
+    let given = args.iter().filter(|(name, _)| withheld.as_ref().is_none_or(|it| it.0 != *name && *name != "secret"));
+    let mut arguments: Vec<String> = given.map(|(name, value)| format!("{name}={}", literal(value))).collect();
+    arguments.extend(withheld.map(|(name, value)| format!("{name}={value}, secret=True")));
+    let mut names: Vec<&str> = args.keys().map(String::as_str).collect();
+    names.sort_unstable();
+    let value_of = |name: &str| args.get(name).map(literal).unwrap_or_default();
+    let call = match idiom(tool.command, &names, value_of).filter(|_| step.withheld.is_none()) {
+        Some(idiom) => idiom,
+        None if tool.set.is_on(&[]) => {
+            format!("desktop.tools.{}({})", tool.command.replace('-', "_"), arguments.join(", "))
+        }
+        None => format!("desktop.call(\"{}\", {})", tool.name, arguments.join(", ")),
+    };
+    Some(if step.error.is_some() { format!("    # Failed: {call}\n") } else { format!("    {call}\n") })
+}
+
+/// The same steps as `script` has.
+pub fn test(trace: &Trace, script: Export) -> Export {
+    let (header, body) = (&trace.header, trace.steps.iter().filter_map(statement).collect::<String>());
+    let text = format!(
+        "{}import pytest\n\nfrom aquarium_desktop import Desktop{}\n\n\n\
+        @pytest.mark.desktop(width={}, height={}, scale={})\ndef test_task(desktop: Desktop) -> None:\n{body}",
+        if body.contains("os.environ") { "import os\n\n" } else { "" },
+        if body.contains("expect(") { ", expect" } else { "" },
+        header.width,
+        header.height,
+        header.scale
+    );
+    Export { text, ..script }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn values_read_as_python() {
+        assert_eq!(literal(&json!([true, 2, "button \"OK\"", "it's\n"])), r#"[True, 2, 'button "OK"', "it's\n"]"#);
+        assert_eq!(literal(&json!(format!("a{NUMBERED_START}1›b"))), format!(r#""a" + {} + "b""#, secret(1)));
+    }
+}

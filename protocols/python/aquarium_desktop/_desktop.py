@@ -1,0 +1,146 @@
+"""A session, and the apps in it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from . import errors
+from ._generated import OpenedApp, Tools
+from ._locator import Scope, milliseconds
+from ._program import Connection
+
+StrPath = str | os.PathLike[str]
+PACKAGE = str(Path(__file__).parent) + os.sep
+
+
+def place_of_call() -> str:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename.startswith(PACKAGE):
+        frame = frame.f_back
+    return f"{os.path.relpath(frame.f_code.co_filename)}:{frame.f_lineno}" if frame else ""
+
+
+class Desktop(Scope):
+    """A session of its own, with an empty HOME. Both go when it is closed."""
+
+    def __init__(
+        self,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        scale: float | None = None,
+        watch: bool = False,
+        trace: StrPath | None = None,
+        flags: Sequence[str] = (),
+    ) -> None:
+        """`flags` are those of the command line, such as `--offline`."""
+        super().__init__(self, lambda: None)
+        self.tools = Tools(self)
+        self.baselines = Path("baselines")
+        self.updates_baselines = False
+        self.calls: list[dict[str, str]] = []
+        self._ended_on_purpose: set[int] = set()
+        self._opened = 0
+        own = [*(["--watch"] if watch else []), *(["--trace", os.fspath(trace)] if trace else [])]
+        self._connection = Connection([*own, *flags])
+        try:
+            status = self.call("agent_session_start", width=width, height=height, scale=scale)
+        except BaseException:
+            self.close()
+            raise
+        self.calls.clear()
+        self.home = Path(status["home"])
+        self.trace = Path(status["trace"]) if status["trace"] else None
+
+    def __enter__(self) -> Desktop:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def call(self, tool: str, /, **arguments: object) -> Any:
+        """Any tool, by its name or its command's. Returns its data."""
+        __tracebackhide__ = True
+        self.calls.append({"tool": tool, "place": place_of_call()})
+        answer = self._connection.call(tool, {name: it for name, it in arguments.items() if it is not None})
+        self._opened += tool in ("agent_open_app", "open")
+        if tool in ("agent_close_app", "close") and arguments.get("force"):
+            self._ended_on_purpose.add(answer["pid"])
+        return answer
+
+    def open(
+        self,
+        *command: StrPath,
+        env: Mapping[str, str] | None = None,
+        cwd: StrPath | None = None,
+        timeout: float | None = None,
+    ) -> App:
+        variables = [f"{name}={value}" for name, value in (env or {}).items()]
+        opened = self.call("agent_open_app", command=command, env=variables, cwd=cwd, timeout_ms=milliseconds(timeout))
+        window = opened["window"]
+        return App(self, opened["pid"], window["id"] if window else None)
+
+    def choose_file(self, *paths: StrPath, timeout: float | None = None) -> None:
+        self.tools.choose_file(paths=[os.path.abspath(path) for path in paths], timeout_ms=milliseconds(timeout))
+
+    def press(self, keys: str) -> None:
+        self.tools.key(keys=keys)
+
+    def type(self, text: str) -> None:
+        self.tools.type(text=text)
+
+    def apps(self) -> list[OpenedApp]:
+        apps: list[OpenedApp] = self.call("agent_list_apps")["apps"]
+        return apps
+
+    def crashes(self) -> list[OpenedApp]:
+        """The apps that a signal has ended, other than by `close(force=True)`."""
+        return [app for app in self.apps() if app["signal"] and app["pid"] not in self._ended_on_purpose]
+
+
+class App(Scope):
+    """Its locators look in its own windows."""
+
+    def __init__(self, desktop: Desktop, pid: int, main_window: str | None) -> None:
+        super().__init__(desktop, self._front_window)
+        self.desktop, self.pid, self.main_window = desktop, pid, main_window
+
+    def __repr__(self) -> str:
+        return f"<App {self.pid}>"
+
+    def _front_window(self) -> str | None:
+        """None while every window is its own, so that one which is still to open is waited for too."""
+        if self.desktop._opened < 2:
+            return None
+        apps = self.desktop.apps()
+        own = [window for app in apps if app["pid"] == self.pid for window in app["windows"]]
+        if not any(app["windows"] for app in apps if app["pid"] != self.pid):
+            return None
+        # A second start of an app may only have made the first one open a window.
+        front = own[0]["id"] if own else self.main_window
+        if front is None:
+            raise errors.WindowNotFoundError(f"the app {self.pid} has no window", "Look at its output.")
+        return front
+
+    @property
+    def output(self) -> str:
+        return "".join(app["output"] for app in self.desktop.apps() if app["pid"] == self.pid)
+
+    def menu(self, path: str, *, timeout: float | None = None) -> None:
+        self._call("agent_menu", timeout, path=path)
+
+    def press(self, keys: str) -> None:
+        if window := self._front_window():
+            self.desktop.tools.window(window=window, action="focus")
+        self.desktop.press(keys)
+
+    def close(self, *, force: bool = False) -> None:
+        self.desktop.tools.close(app=str(self.pid), force=force)
