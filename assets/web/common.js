@@ -21,17 +21,33 @@ export function make(tag, properties, ...children) {
 
 export function showState(element, state, text = STATES[state]) {
   element.dataset.state = state;
-  element.textContent = text;
+  // A screen reader would read it out again.
+  if (element.textContent !== text) element.textContent = text;
 }
 
-export async function request(path) {
-  const response = await fetch(path, { headers: { Authorization: `Bearer ${key().replace(/[^!-~]/g, "")}` } });
+export async function request(path, signal) {
+  const response = await fetch(path, { signal, headers: { Authorization: `Bearer ${key().replace(/[^!-~]/g, "")}` } });
   if (response.status === 401) dispatchEvent(new Event("refused"));
   if (!response.ok) {
     const { error } = await response.json();
     throw new Error(`${error.message}. ${error.suggestion}`);
   }
   return response;
+}
+
+// The title says it too, for a browser that shows no notifications.
+export function notify(session, question) {
+  if (window.Notification?.permission !== "granted") return;
+  try {
+    const notification = new Notification(`${session} waits for you`, { body: question.text, tag: session });
+    notification.onclick = () => {
+      focus();
+      location.hash = new URLSearchParams({ session });
+      notification.close();
+    };
+  } catch {
+    // On Android only a service worker may make one.
+  }
 }
 
 // The arguments of a WebSocket. It can send no header, so the key goes as a subprotocol.

@@ -1,4 +1,4 @@
-import { byId, keepKey, key, request } from "./common.js";
+import { byId, keepKey, key } from "./common.js";
 import { showOverview } from "./overview.js";
 import { showSession } from "./session.js";
 
@@ -7,13 +7,15 @@ let leaving = new AbortController();
 // Returns a signal that fires when the page is left.
 function turnTo(page) {
   leaving.abort();
+  // A modal dialog would keep every other page from being used, though it is hidden with its own.
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close("");
   leaving = new AbortController();
   for (const id of ["sign-in", "overview", "session"]) byId(id).hidden = id !== page;
   document.title = "Aquarium";
   return leaving.signal;
 }
 
-async function route() {
+function route() {
   const wanted = new URLSearchParams(location.hash.slice(1));
   if (wanted.has("key")) {
     keepKey(wanted.get("key"));
@@ -22,17 +24,15 @@ async function route() {
   }
   const name = wanted.get("session");
   const signal = turnTo(name ? "session" : "overview");
-  if (!name) return showOverview(signal);
-  // A WebSocket that is refused does not say why.
-  await request("api/sessions").catch(() => {});
-  if (!signal.aborted) showSession(name, signal);
+  if (name) showSession(name, signal);
+  else showOverview(signal);
 }
 
 addEventListener("hashchange", route);
 addEventListener("refused", () => {
   turnTo("sign-in");
   const hint = "The server says at its start where the viewer token is kept. It is not the agent's token.";
-  byId("sign-in-hint").textContent = key() ? `That token is wrong. ${hint}` : hint;
+  byId("sign-in-hint").textContent = key() ? `That token is wrong, or the server has a new one. ${hint}` : hint;
   byId("key").focus();
 });
 byId("sign-in").onsubmit = (event) => {

@@ -1,4 +1,9 @@
-import { byId, make, request, sessionPath, showState, socketTo } from "./common.js";
+import { byId, make, notify, request, sessionPath, showState, socketTo } from "./common.js";
+import { chooseApp, readClipboard, writeClipboard } from "./dialogs.js";
+import { Keyboard, latin } from "./keyboard.js";
+import { keepLinked } from "./link.js";
+import { Pointer } from "./pointer.js";
+import { answersOf, confirm, isArmed, showPrompt, showQuestion } from "./prompts.js";
 
 const LEVELS = {
   L0: "look, wait and ask",
@@ -7,105 +12,159 @@ const LEVELS = {
   L3: "also delete, send or pay, each time with your consent",
   L4: "do everything, unasked",
 };
-// The keysyms of Control, Meta, Alt and Super, left and right.
-const MODIFIERS = [0xffe3, 0xffe4, 0xffe7, 0xffe8, 0xffe9, 0xffea, 0xffeb, 0xffec];
+const SHORTCUTS = { p: "pause", o: "control", q: "stop", v: "paste", c: "copy", r: "open" };
 const HIGHLIGHT_MS = 900;
-const RECONNECT_MS = 2000;
+const NOTICE_MS = 4000;
+let noticeTimer;
 
+function say(text) {
+  byId("notice").textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (byId("notice").textContent = ""), NOTICE_MS);
+}
+
+function describeState({ mode, controller, is_paused: isPaused, paused_in: pausedIn }) {
+  if (mode === "paused" && pausedIn) return `paused from the session ${pausedIn}`;
+  if (mode !== "person_in_control") return undefined;
+  return `${controller ? `${controller} has` : "you have"} control${isPaused ? ", and the agent stays paused" : ""}`;
+}
+
+// One connection to a session. noVNC only draws: all input goes by the control socket, and so stays in order.
 class Viewer {
-  constructor(name, RFB, signal) {
-    this.control = new WebSocket(...socketTo(`${sessionPath(name)}/control`));
-    this.control.onopen = () => this.send("next");
-    this.control.onmessage = ({ data }) => {
-      this.show(JSON.parse(data));
-      this.send("next");
-    };
+  constructor(name, { RFB, getKeysym }, link, signal) {
+    this.send = (message) => link.send(JSON.stringify(message));
     const [url, wsProtocols] = socketTo(`${sessionPath(name)}/rfb`);
-    this.screen = new RFB(byId("screen"), url, { wsProtocols });
-    Object.assign(this.screen, { scaleViewport: true, background: "none" });
-    this.screen.addEventListener("disconnect", () => this.control.close());
-    const left = new AbortController();
-    this.control.onclose = () => {
-      left.abort();
-      this.screen.disconnect();
-      if (signal.aborted) return;
-      showGone("it has ended, or cannot be reached");
-      setTimeout(() => signal.aborted || new Viewer(name, RFB, signal), RECONNECT_MS);
-    };
-    signal.addEventListener("abort", () => this.control.close(), { signal: left.signal });
-    addEventListener("keydown", (event) => this.shortcut(event), { capture: true, signal: left.signal });
+    const screen = Object.assign(new RFB(byId("screen"), url, { wsProtocols }), { viewOnly: true, focusOnClick: false, background: "none" });
+    screen.addEventListener("disconnect", link.end);
     // noVNC 1.3 refits only when the window is resized.
-    const sizes = new ResizeObserver(() => (this.screen.scaleViewport = true));
+    const sizes = new ResizeObserver(() => (screen.scaleViewport = true));
     sizes.observe(byId("frame"));
-    left.signal.addEventListener("abort", () => sizes.disconnect());
+    signal.addEventListener("abort", () => {
+      sizes.disconnect();
+      screen.disconnect();
+      byId("screen").replaceChildren();
+    });
+    addEventListener("keydown", (event) => this.shortcut(event), { capture: true, signal });
+    this.keyboard = new Keyboard((input) => this.input(input), getKeysym, say, signal);
+    new Pointer(this, signal);
     this.wireButtons();
+    this.send({ name: matchMedia("(pointer: coarse)").matches ? "a phone or tablet" : "a browser" });
+    this.send("next");
   }
 
-  send(message) {
-    if (this.control.readyState === WebSocket.OPEN) this.control.send(JSON.stringify(message));
+  hasControl(status = this.status) {
+    return status?.mode === "person_in_control" && !status.controller;
+  }
+
+  // The picture moves as a prompt comes or goes.
+  takesPresses() {
+    return this.hasControl() && isArmed();
+  }
+
+  input(input) {
+    if (this.hasControl()) this.send({ input });
   }
 
   wireButtons() {
-    const toggle = (mode) => () => this.send({ set_mode: this.status.mode === mode ? "working" : mode });
-    byId("pause").onclick = toggle("paused");
-    byId("control").onclick = toggle("person_in_control");
-    byId("stop").onclick = () => this.send("stop");
-    byId("copy").onclick = () => this.send("copy_out");
-    byId("paste").onclick = () => showClipboard("Text for the session", "", true);
-    byId("clipboard").onclose = () => {
-      if (byId("clipboard").returnValue === "send") this.send({ paste_in: byId("clipboard-text").value });
-      this.screen.focus();
+    // The second click of a double one would undo the first.
+    const on = (id, act) => (byId(id).onclick = (event) => event.detail > 1 || act());
+    on("pause", () => this.send({ set_mode: this.status.mode === "paused" ? "working" : "paused" }));
+    on("control", () => this.send(this.hasControl() ? "hand_back" : { set_mode: "person_in_control" }));
+    on("stop", () => confirm("Its apps will close, and what they have not saved is lost. Stop?", "End the session", () => this.send("stop")));
+    on("ceiling", () => (byId("ceiling").ariaExpanded = byId("ceiling").ariaExpanded !== "true"));
+    on("keyboard", () => this.keyboard.focus(byId("special-keys").hidden));
+    on("copy", () => this.send("copy_out"));
+    on("open", () => this.send("list_apps"));
+    on("paste", async () => {
+      const paste = await readClipboard();
+      if (paste) this.input({ paste });
+      else if (paste === "") say("Your clipboard has no text");
+      this.keyboard.focus();
+    });
+    const level = ([name, meaning]) => {
+      const explained = make("span", { textContent: ` The agent may ${meaning}` });
+      return make("button", { value: name, title: explained.textContent.trim(), onclick: () => this.askForCeiling(name) }, name, explained);
     };
-    const level = ([name, meaning]) =>
-      make("button", { title: `The agent may ${meaning}`, onclick: () => this.askForCeiling(name) }, name);
     byId("levels").replaceChildren(...Object.entries(LEVELS).map(level));
   }
 
   askForCeiling(level) {
-    this.isConfirmingL4 = level === "L4" && this.status.ceiling !== "L4";
-    if (!this.isConfirmingL4) this.send({ set_ceiling: level });
-    this.showPrompt();
+    byId("ceiling").ariaExpanded = false;
+    const set = () => this.send({ set_ceiling: level });
+    if (level === "L4" && this.status.ceiling !== "L4") {
+      return confirm("At L4 the agent may delete, send and pay without asking you. Raise the ceiling?", "Raise to L4", set);
+    }
+    showPrompt("confirmation");
+    set();
   }
 
   shortcut(event) {
-    if (!event.ctrlKey || !event.altKey || !this.status) return;
+    if (!event.ctrlKey || !event.altKey || event.getModifierState("AltGraph") || !this.status) return;
+    const key = latin(event);
     const level = (step) => byId("levels").children[Object.keys(LEVELS).indexOf(this.status.ceiling) + step];
-    const named = { p: "pause", o: "control", q: "stop", v: "paste", c: "copy" }[event.key.toLowerCase()];
-    const answer = byId("answers").children[Number(event.key) - 1];
-    const button = (named && byId(named)) ?? { "-": level(-1), "=": level(1), "+": level(1) }[event.key] ?? answer;
+    const [y, n] = answersOf("confirmation");
+    const button = byId(SHORTCUTS[key]) ?? { "-": level(-1), "=": level(1), "+": level(1), y, n }[key] ?? answersOf("question")[key - 1];
     if (!button) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat) button.click();
+    // Its own modifiers have gone to the session.
+    this.keyboard.releaseAll();
+    if (["v", "r"].includes(key) && !this.hasControl()) say("Take over first");
+    else if (!event.repeat) button.click();
   }
 
-  show({ status, choices, clipboard }) {
+  show({ status, choices, clipboard, outcome }) {
     const before = this.status;
-    Object.assign(this, { status, choices });
-    const inControl = status.mode === "person_in_control";
-    document.title = `${status.question ? "● " : ""}Aquarium: ${status.session}`;
-    showState(byId("state"), status.mode);
-    byId("intent").textContent = status.intent;
-    byId("buttons").hidden = false;
-    byId("paste").hidden = byId("copy").hidden = !inControl;
-    const label = (id, isOn, on, off) => Object.assign(byId(id), { textContent: isOn ? on : off, className: isOn ? "chosen" : "" });
-    label("pause", status.mode === "paused", "Resume", "Pause");
-    label("control", inControl, "Hand back", "Take over");
-    for (const button of byId("levels").children) button.ariaPressed = button.textContent === status.ceiling;
-    byId("frame").className = inControl ? "in-control" : "";
-    byId("frame").style.setProperty("--ratio", status.width / status.height);
-    if (before?.mode !== status.mode) {
-      // noVNC sends no release once it only views, and a shortcut's keys are still down.
-      for (const key of MODIFIERS) this.screen.sendKey(key, null, false);
-      this.screen.viewOnly = !inControl;
-      this.screen.focusOnClick = inControl;
-      if (inControl) this.screen.focus();
-      else this.screen.blur();
-    }
+    this.status = status;
+    this.showControls();
+    if (this.hasControl() && (!this.hasControl(before ?? {}) || before.question?.id !== status.question?.id)) this.keyboard.focus();
+    if (!this.hasControl()) this.keyboard.held.clear();
     this.place("pointer", status.pointer);
     if (before && before.highlight.serial !== status.highlight.serial) this.highlight(status.highlight);
-    if (!before || before.question?.id !== status.question?.id) this.showPrompt();
-    if (clipboard !== null) showClipboard("The session's clipboard", clipboard, false);
+    if (!before || before.question?.id !== status.question?.id) {
+      showQuestion(status.question, choices, this.send);
+      byId("asked-about").hidden = !status.question?.area;
+      if (status.question?.area) this.place("asked-about", status.question.area).scrollIntoView({ block: "nearest", inline: "nearest" });
+      if (status.question && !document.hasFocus()) notify(status.session, status.question);
+    }
+    if (clipboard !== null) this.copyOut(clipboard);
+    if (outcome?.fault) say(outcome.fault);
+    if (outcome?.apps) this.openApp(outcome.apps);
+    this.send("next");
+  }
+
+  showControls() {
+    const [status, inControl] = [this.status, this.hasControl()];
+    const setText = (id, text) => byId(id).textContent === text || (byId(id).textContent = text);
+    document.title = `${status.question ? "● " : ""}Aquarium: ${status.session}`;
+    showState(byId("state"), status.mode, describeState(status));
+    setText("intent", status.intent);
+    setText("meaning", `At ${status.ceiling} the agent may ${LEVELS[status.ceiling]}`);
+    setText("ceiling", `Ceiling ${status.ceiling}`);
+    byId("buttons").disabled = false;
+    byId("in-control").hidden = byId("keys").disabled = !inControl;
+    byId("special-keys").hidden ||= !inControl;
+    const label = (id, isOn, on, off) => {
+      setText(id, isOn ? on : off);
+      byId(id).className = isOn ? "chosen" : "";
+    };
+    label("pause", status.mode === "paused", "Resume", "Pause");
+    label("control", inControl, "Hand back", "Take over");
+    for (const button of byId("levels").children) button.ariaPressed = button.value === status.ceiling;
+    byId("frame").className = inControl ? "in-control" : "";
+    byId("frame").style.setProperty("--ratio", status.width / status.height);
+  }
+
+  async copyOut(text) {
+    if (!text) say("The session's clipboard has no text");
+    else if (await writeClipboard(text)) say("Copied to your clipboard");
+    this.keyboard.focus();
+  }
+
+  async openApp(apps) {
+    const id = await chooseApp(apps);
+    if (id) this.send({ open_app: id });
+    this.keyboard.focus();
   }
 
   place(id, { x, y, width, height }) {
@@ -120,55 +179,35 @@ class Viewer {
     if (target) this.place("target", target).animate({ opacity: [1, 0] }, HIGHLIGHT_MS);
     if (click) this.place("ripple", click).animate({ opacity: [1, 0], scale: [0.2, 1] }, HIGHLIGHT_MS);
   }
-
-  showPrompt() {
-    const { question } = this.status;
-    const button = (label, onclick) => make("button", { onclick }, label);
-    let [text, aside, buttons] = ["", "", []];
-    if (this.isConfirmingL4) {
-      const answer = (isGranted) => () => {
-        if (isGranted) this.send({ set_ceiling: "L4" });
-        this.isConfirmingL4 = false;
-        this.showPrompt();
-      };
-      text = "At L4 the agent may delete, send and pay without asking you. Raise the ceiling?";
-      buttons = [button("Raise to L4", answer(true)), button("Cancel", answer(false))];
-    } else if (question) {
-      text = { consent: "", confirm: "The agent asks: ", handoff: "The agent hands over to you: " }[question.kind] + question.text;
-      aside = question.intent ? `It says: “${question.intent}”` : "";
-      buttons = this.choices.map(({ choice, label }) => button(label, () => this.send({ answer: { question: question.id, choice } })));
-    }
-    byId("prompt").hidden = !text;
-    byId("question").textContent = text;
-    Object.assign(byId("aside"), { textContent: aside, hidden: !aside });
-    byId("answers").replaceChildren(...buttons);
-  }
-}
-
-function showClipboard(label, text, isForTheSession) {
-  byId("clipboard-label").textContent = label;
-  Object.assign(byId("clipboard-text"), { value: text, readOnly: !isForTheSession });
-  byId("clipboard-send").hidden = !isForTheSession;
-  byId("clipboard").returnValue = "";
-  byId("clipboard").showModal();
-  byId("clipboard-text").select();
 }
 
 function showGone(why) {
   showState(byId("state"), "gone", why);
-  byId("intent").textContent = "";
+  byId("intent").textContent = byId("meaning").textContent = "";
   byId("frame").className = "gone";
-  byId("buttons").hidden = byId("prompt").hidden = true;
+  byId("buttons").disabled = byId("keys").disabled = true;
+  for (const id of ["in-control", "special-keys", "asked-about"]) byId(id).hidden = true;
+  for (const id of ["question", "confirmation"]) showPrompt(id);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close("");
 }
 
 export async function showSession(name, signal) {
   byId("name").textContent = name;
+  byId("frame").style.removeProperty("--zoom");
   showGone("connecting");
   try {
     // Fetched first for the server's own word on what is missing.
     await request("novnc/core/rfb.js");
-    const { default: RFB } = await import("./novnc/core/rfb.js");
-    if (!signal.aborted) new Viewer(name, RFB, signal);
+    const [{ default: RFB }, { getKeysym }] = await Promise.all([import("./novnc/core/rfb.js"), import("./novnc/core/input/util.js")]);
+    if (signal.aborted) return;
+    keepLinked(`${sessionPath(name)}/control`, signal, {
+      beat: JSON.stringify("refresh"),
+      open: (link, over) => {
+        const viewer = new Viewer(name, { RFB, getKeysym }, link, over);
+        return (update) => viewer.show(update);
+      },
+      lost: (why) => showGone(why === "closed" ? "it has ended, or cannot be reached" : "not answering; trying again"),
+    });
   } catch (error) {
     showGone(error.message);
   }

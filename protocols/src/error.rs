@@ -64,6 +64,7 @@ pub enum Refusal {
     Paused,
     UserInControl,
     Excluded,
+    NoIntent,
 }
 
 /// The name that a unit variant has in JSON.

@@ -84,6 +84,8 @@ pub struct Question {
     pub text: String,
     /// The agent's own words, which are shown as such.
     pub intent: Option<String>,
+    /// Where on the screen that is which it asks about.
+    pub area: Option<Rect>,
 }
 
 /// Where the agent last acted.
@@ -117,6 +119,29 @@ pub struct Status {
     pub highlight: Highlight,
     pub question: Option<Question>,
     pub recording: Option<Recording>,
+    /// The viewer that has control, unless that is this one or any.
+    pub controller: Option<String>,
+    /// The agent is paused, or will be once it has control again.
+    #[serde(default)]
+    pub is_paused: bool,
+    /// The session in which it was paused, unless that is this one.
+    pub paused_in: Option<String>,
+}
+
+impl Status {
+    /// Whether this viewer's input goes to the session.
+    pub fn has_control(&self) -> bool {
+        self.mode == Mode::PersonInControl && self.controller.is_none()
+    }
+}
+
+/// What a viewer is told once, in answer to a message of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// The id and the name of each app that may be opened.
+    Apps(Vec<(String, String)>),
+    Fault(String),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -126,6 +151,7 @@ pub struct Update {
     pub patch: Option<Rect>,
     /// The session's clipboard, once after each [`FromViewer::CopyOut`].
     pub clipboard: Option<String>,
+    pub outcome: Option<Outcome>,
     /// It is the answer to a [`FromViewer::Refresh`].
     pub is_refresh: bool,
 }
@@ -149,6 +175,8 @@ pub enum PersonInput {
     },
     /// What a key means in the person's own layout.
     Text(String),
+    /// Put this on the session's clipboard, and paste it.
+    Paste(String),
     /// The viewer lost the host's focus, so no key-up will come.
     ReleaseAll,
 }
@@ -162,6 +190,13 @@ pub enum FromViewer {
     SetMode(Mode),
     /// Takes over or hands back, for a viewer that may not know which is due.
     ToggleControl,
+    /// Unlike [`Mode::Working`], this lifts no pause.
+    HandBack,
+    /// What other viewers are to call this one.
+    Name(String),
+    ListApps,
+    /// By its id. Only while this viewer has control.
+    OpenApp(String),
     SetCeiling(Level),
     Stop,
     Answer {

@@ -21,6 +21,8 @@ pub const HEADER_BYTES: usize = 8;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Guards {
     pub require_viewer: bool,
+    #[serde(default)]
+    pub require_intent: bool,
     pub sandbox: bool,
     pub offline: bool,
     /// Empty allows every app.
@@ -60,21 +62,37 @@ pub struct Caller {
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     /// Answered by any number of [`Reply::Ask`], then one [`Reply::Done`].
-    Call { tool: String, args: Value, caller: Box<Caller> },
+    Call {
+        tool: String,
+        args: Value,
+        caller: Box<Caller>,
+    },
     /// Held open while a front lives. When it closes, the front's held keys are released, and the
     /// session stops if `stop_after` is set.
-    Lease { front: String, stop_after: bool },
+    Lease {
+        front: String,
+        stop_after: bool,
+    },
     /// Answered by [`Reply::Done`]; if that is no refusal, the connection is then a viewer's feed.
     Watch(Parts),
     /// Puts a front's own question in a viewer. The answer's data is a `Result<Choice, Refusal>`.
     Ask(Question),
     /// How the session is, without counting as a call or as a viewer.
-    Glance { thumbnail_width: Option<u32> },
+    Glance {
+        thumbnail_width: Option<u32>,
+        /// The person would notice a question in the answer, so one is kept open for them.
+        #[serde(default)]
+        is_attended: bool,
+    },
     /// Gives the person control, and is answered with the steps that they took once they have finished.
     Record,
     FinishRecording,
     /// The person's own command. It can loosen a limit only if it was typed at a terminal.
-    Restrain { ceiling: Option<Level>, paused: Option<bool>, at_terminal: bool },
+    Restrain {
+        ceiling: Option<Level>,
+        paused: Option<bool>,
+        at_terminal: bool,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -282,3 +282,17 @@ fn offline_apps_reach_no_server() {
         assert_eq!(ended["details"]["exit_status"], exit_status, "{ended}");
     }
 }
+
+#[test]
+fn with_require_intent_an_action_has_to_say_what_it_is_for() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::open(&world, &mut agent, Kit::Gtk3, &[]);
+    let mut bound = Agent::connect(&world, &["--require-intent", "--session", "default", "--tools", "files"]);
+    bound.ok("snapshot", json!({}));
+    bound.is_refused("click", json!({"target": "Greet", "intent": " "}), "no_intent");
+    bound.is_refused("files_write", json!({"path": "a", "content": ""}), "no_intent");
+    assert_eq!(form.all("click").len(), 0);
+    bound.ok("batch", json!({"steps": [{"tool": "click", "args": {"target": "Greet"}}], "intent": "say hello"}));
+    form.got("click", "Greet");
+}

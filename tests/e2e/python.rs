@@ -1,26 +1,37 @@
-//! The Python package, under pytest.
+//! The tests that are written for pytest: those of the Python package, and of the web pages.
 
 use std::fs;
 
-use crate::support::{PROGRAM, World, in_repo};
+use crate::support::{PROGRAM, World, in_repo, x11::Desktop};
 
-fn pytest(arguments: &[&str], summary: &str) {
-    let package = in_repo("protocols/python");
-    let world = World::new().with("AQUARIUM_PROGRAM", PROGRAM).with("PYTHONPATH", package.to_str().unwrap());
+fn pytest(world: &World, arguments: &[&str], summary: &str) {
     let mut command = world.command(in_repo("target/venv/bin/pytest"));
-    let ended = command.args(["-p", "aquarium_desktop.plugin", "-p", "no:cacheprovider"]).args(arguments).output().unwrap();
+    command.env("AQUARIUM_PROGRAM", PROGRAM).env("PYTHONPATH", in_repo("protocols/python"));
+    let ended =
+        command.args(["-p", "aquarium_desktop.plugin", "-p", "no:cacheprovider"]).args(arguments).output().unwrap();
     let printed = String::from_utf8_lossy(&ended.stdout);
     assert!(ended.status.success() && printed.contains(summary), "{printed}{}", String::from_utf8_lossy(&ended.stderr));
 }
 
 #[test]
 fn the_example_suite_passes_in_two_workers() {
-    pytest(&["-n", "2", in_repo("examples/suite").to_str().unwrap()], "10 passed");
+    pytest(&World::new(), &["-n", "2", in_repo("examples/suite").to_str().unwrap()], "10 passed");
 }
 
 #[test]
 fn the_plugin_passes_its_own_tests() {
-    pytest(&[in_repo("tests/python").to_str().unwrap()], "6 passed");
+    pytest(&World::new(), &[in_repo("tests/python").to_str().unwrap()], "6 passed");
+}
+
+#[test]
+fn the_web_viewer_at_a_desk() {
+    pytest(&Desktop::start().world, &[in_repo("tests/web/test_desk.py").to_str().unwrap()], "passed");
+}
+
+#[test]
+fn the_web_viewer_on_a_phone_and_a_bad_connection() {
+    let files = ["phone", "connection"].map(|name| in_repo(&format!("tests/web/test_{name}.py")));
+    pytest(&Desktop::start().world, &files.each_ref().map(|file| file.to_str().unwrap()), "passed");
 }
 
 #[test]

@@ -66,10 +66,9 @@ fn a_person_in_a_browser_watches_takes_over_answers_and_hands_back() {
     person.ok("click", json!({"x": shown("x", left), "y": shown("y", top)}));
     person.key("H i ! ! BackSpace Enter é");
     agent.ok("wait", json!({"text": "Hi!\né"}));
+    person.ok("clipboard", json!({"text": "你好"}));
     person.click("Paste in");
-    person.set("Text for the session", "你好");
-    person.click("Put it on the session's clipboard");
-    person.key("ctrl+v");
+    person.click(r#"button "Allow""#);
     agent.ok("wait", json!({"text": "é你好"}));
     form.got("notes", "Hi!\né你好");
     // The shortcut's keys are still down when it hands back, and must not turn what follows into chords.
@@ -98,6 +97,7 @@ fn a_person_in_a_browser_watches_takes_over_answers_and_hands_back() {
     reads(&mut person, "paused");
     assert_eq!((&agent.status()["ceiling"], &agent.status()["mode"]), (&json!("L1"), &json!("paused")));
     person.click("Stop");
+    person.click("End the session");
     reads(&mut person, "it has ended");
 }
 

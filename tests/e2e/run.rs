@@ -92,3 +92,33 @@ fn what_cannot_run_is_named() {
     }
     assert_eq!(leftovers(&world), [""; 0]);
 }
+
+fn printed_under_run(flags: &[&str], python: &str) -> String {
+    let world = World::new();
+    let ended =
+        world.shell_of_aquarium().arg("run").args(flags).args(["/usr/bin/python3", "-c", python]).output().unwrap();
+    assert!(ended.status.success(), "{ended:?}");
+    String::from_utf8(ended.stdout).unwrap().trim().into()
+}
+
+#[test]
+fn keys_that_a_qt_test_makes_up_arrive_at_once() {
+    let test = "from PyQt5 import QtTest, QtWidgets
+app = QtWidgets.QApplication([]); edit = QtWidgets.QLineEdit(); edit.show()
+QtTest.QTest.qWaitForWindowActive(edit); QtTest.QTest.qWait(500)
+QtTest.QTest.keyClicks(edit, 'abc'); print(edit.text())";
+    for flags in [&[][..], &["--no-accessibility"], &["env", "QT_QPA_PLATFORM=xcb"]] {
+        assert_eq!(printed_under_run(flags, test), "abc", "{flags:?}");
+    }
+}
+
+#[test]
+fn an_x11_window_goes_where_it_asks_and_the_root_window_shows_it() {
+    let test = "import json, os, subprocess, tkinter
+root = tkinter.Tk(); root.configure(bg='#ff0000'); root.geometry('300x200+0+0'); root.wait_visibility(); root.update()
+print(root.winfo_rootx(), root.winfo_rooty(), flush=True)
+subprocess.run(['import', '-window', 'root', '-format', '%wx%h %[hex:p{299,199}] ', '-depth', '8', 'info:-'], check=True)
+listed = json.loads(subprocess.check_output(['aquarium', 'windows']))
+print(listed['data']['windows'][0]['pid'] == os.getpid())";
+    assert_eq!(printed_under_run(&["-a", "-s", "-screen 0 900x700x24"], test), "0 0\n900x700 FF0000 True");
+}

@@ -149,3 +149,27 @@ fn the_report_in_a_browser_opens_on_the_failure_and_shows_markup_as_text() {
     }
     assert_eq!(person.windows()[0]["title"], "default: Aquarium trace");
 }
+
+#[test]
+fn a_video_is_a_webm_at_the_screens_own_size_and_a_missing_ffmpeg_is_named() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &["--trace", &world.path("traces")]);
+    Form::open(&world, &mut agent, Kit::Gtk3, &[]);
+    agent.set("Name", "Legible words");
+    let (traces, video, still) = (world.path("traces"), world.path("run.webm"), world.path("last.png"));
+    world.ok(&["trace", "video", &traces, "-o", &video]);
+    let printed = |program: &str, arguments: &[&str]| {
+        String::from_utf8(world.command(program).args(arguments).output().unwrap().stdout).unwrap()
+    };
+    let facts = printed("ffprobe", &["-show_entries", "stream=width:format=format_name", &video]);
+    assert!(facts.contains("width=1280") && facts.contains("webm"), "{facts}");
+    printed("ffmpeg", &["-i", &video, "-vf", "scale=2560:-1", "-update", "1", &still]);
+    assert!(printed("tesseract", &[&still, "-", "--psm", "11"]).contains("Legible words"));
+    let ended = world
+        .command(crate::support::PROGRAM)
+        .env("PATH", world.path("home"))
+        .args(["trace", "video", &traces])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("ffmpeg"), "{ended:?}");
+}

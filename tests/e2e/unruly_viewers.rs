@@ -81,7 +81,7 @@ fn control_over_vnc_changes_hands_only_when_the_person_means_it_to() {
     let mut hasty = connect();
     hasty.keys(&[CONTROL, ALT, O], true);
     drop(hasty);
-    log.line_with("mode ok: working");
+    log.line_with("mode ok: paused");
 }
 
 #[test]

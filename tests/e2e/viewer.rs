@@ -5,71 +5,16 @@ use std::time::Instant;
 use serde_json::json;
 
 use crate::support::{
-    Agent, Helper, PROGRAM, World,
-    agent::{centre, corners},
+    Agent, Helper, World,
+    agent::corners,
     form::{Form, Kit},
     host::Sway,
+    person::{BAR_HEIGHT, BUTTON, IN_CONTROL, L1, L4, PAUSE, PAUSED, PROMPT, STOP, TAKE_OVER, WORKING, watch},
     picture::Picture,
     x11::Desktop,
 };
 
-const BAR_HEIGHT: i64 = 40;
 const RED: [u8; 3] = [255, 0, 0];
-const PROMPT: [u8; 3] = [0x4a, 0x3a, 0x12];
-const WORKING: [u8; 3] = [0x46, 0xc3, 0x7b];
-const PAUSED: [u8; 3] = [0xf0, 0xb4, 0x29];
-const IN_CONTROL: [u8; 3] = [0x4c, 0xc3, 0xf0];
-/// The middles of the bar's buttons, from its right edge.
-const STOP: i64 = 36;
-const TAKE_OVER: i64 = 120;
-const PAUSE: i64 = 212;
-const L4: i64 = 271;
-const L1: i64 = 364;
-
-/// The person, at a desktop with the viewer on it.
-struct Person {
-    desktop: Desktop,
-    viewer: u32,
-    log: Helper,
-}
-
-fn watch(kit: Kit) -> (Agent, Form, Person) {
-    let desktop = Desktop::start();
-    let mut agent = Agent::connect(&desktop.world, &[]);
-    assert_eq!(agent.ok("session_start", json!({}))["viewer"], true);
-    let form = Form::open(&desktop.world, &mut agent, kit, &[]);
-    let log = Helper::start(desktop.world.command(PROGRAM).args(["audit", "--follow"]));
-    let person = Person { viewer: desktop.window("aquarium"), desktop, log };
-    assert_eq!(person.desktop.size(person.viewer), (1280, 800 + BAR_HEIGHT));
-    person.sees("the bar", 17, 20, WORKING);
-    person.desktop.xdotool(&format!("windowactivate --sync {}", person.viewer));
-    (agent, form, person)
-}
-
-impl Person {
-    #[track_caller]
-    fn sees(&self, what: &str, x: i64, y: i64, colour: [u8; 3]) {
-        self.desktop.until(what, |desktop| (desktop.pixel(self.viewer, x, y)? == colour).then_some(()));
-    }
-
-    fn clicks(&self, x: i64, y: i64) {
-        self.desktop.xdotool(&format!("mousemove --window {} {x} {y} click 1", self.viewer));
-    }
-
-    #[track_caller]
-    fn presses(&self, button: i64, light: [u8; 3]) {
-        self.clicks(1280 - button, 20);
-        self.sees("the state change", 17, 20, light);
-    }
-
-    /// Clicks one of a prompt's buttons, counted from 0.
-    #[track_caller]
-    fn answers(&self, place: i64) {
-        self.sees("a prompt", 3, 60, PROMPT);
-        self.clicks(100 + place * 196, 122);
-        self.desktop.until("the prompt go", |desktop| (desktop.pixel(self.viewer, 3, 60)? != PROMPT).then_some(()));
-    }
-}
 
 #[test]
 fn watching_on_x11_leaves_the_persons_focus_pointer_and_clipboard_alone() {
@@ -153,15 +98,14 @@ fn watching_on_wayland_is_found_without_variables_and_obeys_the_documented_rule(
 fn the_person_takes_over_types_in_their_own_layout_and_hands_back() {
     let (mut agent, mut form, person) = watch(Kit::Gtk3);
     let desktop = &person.desktop;
-    let notes = centre(&agent.element("Notes")["bounds"]);
     assert!(desktop.world.command("setxkbmap").arg("de").status().unwrap().success());
     person.presses(TAKE_OVER, IN_CONTROL);
     agent.is_refused("type", json!({"text": "x"}), "user_in_control");
-    person.clicks(notes["x"].as_i64().unwrap(), notes["y"].as_i64().unwrap() + BAR_HEIGHT);
+    person.clicks_on(&agent.element("Notes"));
     agent.ok("wait", json!({"target": "Notes", "state": "focused"}));
-    // By key code: on a German keyboard these are z, ö and ß.
-    desktop.xdotool("key 29 47 20 shift+38 Return 38 38 BackSpace");
-    let waited = agent.call("wait", json!({"text": "zößA\na", "timeout_ms": 30_000}));
+    // By key code: on a German keyboard these are z, ö and ß, and then the dead ´ and ^.
+    desktop.xdotool("key 29 47 20 21 26 49 32 shift+38 Return 38 38 BackSpace");
+    let waited = agent.call("wait", json!({"text": "zößéôA\na", "timeout_ms": 30_000}));
     assert_eq!(waited["ok"], true, "the form got {:?}", desktop.world.read("form-0.log"));
 
     let _owner = Helper::start(desktop.world.command("xclip").args([
@@ -174,14 +118,14 @@ fn the_person_takes_over_types_in_their_own_layout_and_hands_back() {
         || desktop.world.command("xclip").args(["-o", "-selection", "clipboard"]).output().unwrap().stdout;
     desktop.until("the host's clipboard set", |_| (host_clipboard() == b"!").then_some(()));
     assert_eq!(agent.ok("clipboard", json!({}))["text"], json!(null));
-    desktop.xdotool("key ctrl+alt+v ctrl+v");
-    agent.ok("wait", json!({"text": "zößA\na!"}));
-    form.got("notes", "zößA\na!");
+    desktop.xdotool("key ctrl+alt+v");
+    agent.ok("wait", json!({"text": "zößéôA\na!"}));
+    form.got("notes", "zößéôA\na!");
     desktop.xdotool("key ctrl+a ctrl+c");
-    desktop.until("it copied", |_| (agent.ok("clipboard", json!({}))["text"] == "zößA\na!").then_some(()));
+    desktop.until("it copied", |_| (agent.ok("clipboard", json!({}))["text"] == "zößéôA\na!").then_some(()));
     assert_eq!(host_clipboard(), b"!");
     desktop.xdotool("key ctrl+alt+c");
-    desktop.until("it copied out", |_| (host_clipboard() == "zößA\na!".as_bytes()).then_some(()));
+    desktop.until("it copied out", |_| (host_clipboard() == "zößéôA\na!".as_bytes()).then_some(()));
 
     desktop.xdotool("key ctrl+alt+o");
     person.sees("the agent at work", 17, 20, WORKING);
@@ -221,6 +165,8 @@ fn pause_ceiling_and_stop() {
     person.presses(PAUSE, PAUSED);
     agent.is_refused("click", json!({"target": "Greet"}), "paused");
     agent.ok("snapshot", json!({}));
+    person.presses(TAKE_OVER, IN_CONTROL);
+    person.presses(TAKE_OVER, PAUSED);
     person.desktop.xdotool("key ctrl+alt+p");
     person.sees("the agent at work", 17, 20, WORKING);
     agent.click("Greet");
@@ -229,6 +175,11 @@ fn pause_ceiling_and_stop() {
     agent.is_refused("click", json!({"target": "Greet"}), "above_ceiling");
     assert_eq!(form.all("click").len(), 1);
     person.clicks(1280 - STOP, 20);
+    person.answers(1);
+    agent.ok("snapshot", json!({}));
+    person.desktop.xdotool("key ctrl+alt+q");
+    person.reads_the_prompt();
+    person.desktop.xdotool("key ctrl+alt+y");
     assert!(crate::support::has_ended(form.pid()));
     person.desktop.until("the viewer close", |it| it.find("aquarium").is_none().then_some(()));
 }
@@ -278,7 +229,66 @@ fn a_hand_off_outlasts_the_call_and_is_resumed() {
     form.got("name", "Ada!");
 
     agent.begin("ask_user", json!({"message": "Go on?"}));
-    person.sees("a prompt", 3, 60, PROMPT);
+    person.reads_the_prompt();
     person.desktop.xdotool("key ctrl+alt+2");
     assert_eq!(agent.envelope()["data"]["answer"], "no");
+}
+
+#[test]
+fn under_jwm_it_has_the_keyboard_only_once_it_is_clicked() {
+    let desktop = Desktop::managed_by("jwm");
+    let _terminal = Helper::start(desktop.world.command("xterm").args(["-geometry", "20x2+0+0"]));
+    let terminal = desktop.window("xterm");
+    desktop.xdotool(&format!("windowactivate --sync {terminal}"));
+    let mut agent = Agent::connect(&desktop.world, &[]);
+    agent.ok("session_start", json!({}));
+    let viewer = desktop.window("aquarium");
+    desktop.until("the bar", |it| (it.pixel(viewer, 17, 20)? == WORKING).then_some(()));
+    assert_eq!(desktop.focus(), terminal);
+    desktop.xdotool(&format!("mousemove --window {viewer} 600 400 click 1"));
+    desktop.until("the viewer focused", |it| (it.focus() == viewer).then_some(()));
+    desktop.xdotool("key ctrl+alt+p");
+    desktop.until("the pause", |it| (it.pixel(viewer, 17, 20)? == PAUSED).then_some(()));
+}
+
+#[test]
+fn a_question_is_outlined_is_hidden_by_nothing_and_is_not_answered_by_a_double_click() {
+    let (mut agent, mut form, person) = watch(Kit::Gtk3);
+    let [x, y, _, height] = corners(&agent.element("Delete")["bounds"]);
+    let steps = json!([{"tool": "click", "args": {"target": "Delete"}}, {"tool": "menu", "args": {"path": "File > Erase All"}}]);
+    agent.begin("batch", json!({"steps": steps}));
+    person.reads_the_prompt();
+    // Below the prompt, the screen is 696 pixels high and starts at 83,144.
+    let (left, middle) = (83 + x * 696 / 800, 144 + (y + height / 2) * 696 / 800);
+    assert!((left - 6..left).any(|x| person.desktop.pixel(person.viewer, x, middle) == Some(PAUSED)), "no outline");
+    person.desktop.xdotool(&format!("mousemove --window {} 100 122 click --repeat 2 --delay 450 1", person.viewer));
+    person.answers(2);
+    assert_eq!(agent.envelope()["error"]["details"]["reason"], "declined");
+    assert_eq!((form.all("click").len(), form.all("menu").len()), (1, 0));
+
+    person.clicks(1280 - L4, 20);
+    person.reads_the_prompt();
+    agent.begin("ask_user", json!({"message": "Go on?"}));
+    person.sees("the question below it", 20, 226, BUTTON);
+    person.desktop.xdotool("key ctrl+alt+1");
+    assert_eq!(agent.envelope()["data"]["answer"], "yes");
+    assert_eq!(agent.status()["ceiling"], "L3");
+}
+
+#[test]
+fn the_person_opens_an_app_and_is_told_when_the_session_does_not_answer() {
+    let (mut agent, _form, person) = watch(Kit::Probe);
+    person.presses(TAKE_OVER, IN_CONTROL);
+    person.desktop.xdotool("key ctrl+alt+r");
+    person.sees("the apps", 20, 94, [0x1c, 0x8f, 0xb8]);
+    person.desktop.xdotool("type featherp");
+    person.desktop.xdotool("key Return");
+    agent.ok("wait", json!({"window": "featherpad", "timeout_ms": 20_000}));
+    let daemon = agent.status()["pid"].as_u64().unwrap();
+    crate::support::signal(daemon, rustix::process::Signal::STOP);
+    let began = Instant::now();
+    person.sees("that it does not answer", 17, 20, [0xff, 0x87, 0x93]);
+    crate::support::signal(daemon, rustix::process::Signal::CONT);
+    assert!(began.elapsed().as_secs() < 5);
+    person.sees("that it is back", 17, 20, IN_CONTROL);
 }

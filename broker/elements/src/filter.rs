@@ -10,7 +10,8 @@ use crate::{Found, Presence, select};
 
 fn text_of(node: &Found) -> String {
     let words = |it: Found| [Some(it.name.clone()), it.value.clone()];
-    let shown = node.self_and_descendants().filter(|it| it.index == node.index || it.presence != Presence::InClosedMenu);
+    let shown =
+        node.self_and_descendants().filter(|it| it.index == node.index || it.presence != Presence::InClosedMenu);
     let mut all: Vec<String> = shown.flat_map(words).flatten().filter(|words| !words.is_empty()).collect();
     all.dedup();
     all.join(" ")

@@ -25,7 +25,9 @@ pub struct Query {
 impl Query {
     /// `None` where only a whole tree tells, as when a selector counts before it names.
     pub fn of(selector: &Selector) -> Option<Self> {
-        if selector.has_filter(&|filter| matches!(filter, Filter::Has(_) | Filter::Near(_) | Filter::Field(Field::Text, _))) {
+        if selector
+            .has_filter(&|filter| matches!(filter, Filter::Has(_) | Filter::Near(_) | Filter::Field(Field::Text, _)))
+        {
             return None;
         }
         let first = selector.0.iter().find(|step| step.name.is_some() || step.index.is_some())?;
@@ -43,7 +45,11 @@ impl Query {
         };
         let is_wanted = |role: Role| wanted.contains(&role) || (wanted.is_empty() && wins_by_name(role));
         let roles = RawRole::all().filter(|raw| is_wanted(plain_role(*raw))).collect();
-        Some(Self { roles, step: Step { index: None, checks: Vec::new(), ..first.clone() }, loose_name: loose_name(name) })
+        Some(Self {
+            roles,
+            step: Step { index: None, checks: Vec::new(), ..first.clone() },
+            loose_name: loose_name(name),
+        })
     }
 
     /// An object with no name of its own may get one from what is in it.

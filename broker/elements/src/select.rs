@@ -4,7 +4,7 @@ use std::{ops::Range, rc::Rc};
 
 use aquarium_protocols::{
     role::Role,
-    selector::{Field, Filter, Selector, Test, Step, loose_name},
+    selector::{Field, Filter, Selector, Step, Test, loose_name},
     text::similarity,
 };
 
@@ -53,7 +53,8 @@ pub(crate) fn within(tree: &Rc<Tree>, scope: Range<usize>, selector: &Selector) 
     let mut scopes = vec![scope.clone()];
     let mut matches = Matches { found: Vec::new(), is_exact: true };
     for step in &selector.0 {
-        let within = scope.clone().filter(|index| scopes.iter().any(|it| it.contains(index))).map(|index| tree.at(index));
+        let within =
+            scope.clone().filter(|index| scopes.iter().any(|it| it.contains(index))).map(|index| tree.at(index));
         let Matches { found, is_exact } = match_step(within, step);
         scopes = found.iter().map(|node| tree.descendants(node.index)).collect();
         matches = Matches { found, is_exact: matches.is_exact && is_exact };
@@ -153,7 +154,8 @@ pub fn shortest_selector(node: &Found) -> Option<Selector> {
     holders.sort_by_key(|holder| holder.name.is_none());
     let within = holders.into_iter().map(|holder| Selector(vec![holder, own.clone()]));
     // An id with a number in it is usually made up by a framework, and is another on the next run.
-    let id = Some(&node.details.id).filter(|id| !id.is_empty() && !id.contains(|c: char| c.is_ascii_digit() || c == ':'));
+    let id =
+        Some(&node.details.id).filter(|id| !id.is_empty() && !id.contains(|c: char| c.is_ascii_digit() || c == ':'));
     let filters = id.map(|id| vec![Filter::Field(Field::Id, Test::Equals(id.clone()))]);
     let by_id = filters.map(|filters| Selector(vec![Step { filters, ..step_for(node.role, "") }]));
     by_id.into_iter().chain([Selector(vec![own.clone()])]).chain(within).find(is_unique).or_else(|| {

@@ -22,6 +22,9 @@ pub struct Flags {
     /// Refuse actions while no viewer is open
     #[arg(long, global = true)]
     require_viewer: bool,
+    /// Refuse actions that do not say what they are for
+    #[arg(long, global = true)]
+    require_intent: bool,
     /// Hide your files and sockets from the apps (needs bubblewrap)
     #[arg(long, global = true)]
     sandbox: bool,
@@ -52,6 +55,8 @@ struct ConfigFile {
     ceiling: Option<Level>,
     #[serde(alias = "require_viewer")]
     require_viewer: bool,
+    #[serde(alias = "require_intent")]
+    require_intent: bool,
     sandbox: bool,
     share: Vec<PathBuf>,
     offline: bool,
@@ -122,8 +127,12 @@ pub struct Settings {
 impl Flags {
     /// As they would be typed, for a command that runs in another directory.
     pub fn as_words(&self) -> Vec<String> {
-        let switches =
-            [("--require-viewer", self.require_viewer), ("--sandbox", self.sandbox), ("--offline", self.offline)];
+        let switches = [
+            ("--require-viewer", self.require_viewer),
+            ("--require-intent", self.require_intent),
+            ("--sandbox", self.sandbox),
+            ("--offline", self.offline),
+        ];
         let shared =
             self.share.iter().flat_map(std::path::absolute).map(|path| ("--share", path.display().to_string()));
         let valued = self.ceiling.map(|level| ("--ceiling", level.to_string())).into_iter().chain(shared);
@@ -197,6 +206,7 @@ impl Settings {
             cap: flags.ceiling,
             guards: Guards {
                 require_viewer: flags.require_viewer || file.require_viewer,
+                require_intent: flags.require_intent || file.require_intent,
                 sandbox: flags.sandbox || file.sandbox,
                 offline: flags.offline || file.offline,
                 allow_app: if flags.allow_app.is_empty() { file.allow_app } else { flags.allow_app },

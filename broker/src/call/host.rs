@@ -39,7 +39,7 @@ impl Venue for OnHost<'_> {
         };
         let will_ask = gate.check(need, invocation.tool.name).await?;
         let in_full = if will_ask { Some(in_full(&invocation.call, &description).await?) } else { None };
-        let piece = Piece { description, in_full, need, purpose: Purpose::Main, window: None };
+        let piece = Piece { description, in_full, need, purpose: Purpose::Main, window: None, area: None };
         gate.redeem(gate.permit(&piece, ()).await?).await
     }
 
@@ -80,6 +80,10 @@ impl Venue for OnHost<'_> {
             masks.add(secret);
         }
         masks.outcome(outcome);
+    }
+
+    fn requires_intent(&self) -> bool {
+        self.context.settings.guards.require_intent
     }
 
     fn log(&self) -> &audit::Log {

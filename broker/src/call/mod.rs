@@ -18,7 +18,7 @@ use tokio::time::Instant;
 
 use crate::{
     base::Deadline,
-    policy::{Gate, Need, Overseer, audit},
+    policy::{Gate, Need, Overseer, audit, refusals},
 };
 
 /// What differs between a call in a session and one on the host.
@@ -48,6 +48,8 @@ pub trait Venue {
     fn mask(&self, outcome: &mut Result<Answer>);
 
     fn log(&self) -> &audit::Log;
+
+    fn requires_intent(&self) -> bool;
 
     async fn trace(&self, _call: &Running<'_>, work: impl Future<Output = Result<Answer>>) -> Result<Answer> {
         work.await
@@ -120,6 +122,10 @@ pub async fn run(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
 
 async fn gate_and_handle(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
     call.gate.check(Need::level(venue.level(call.invocation)), call.invocation.tool.name).await?;
+    let has_intent = call.invocation.common.intent.as_ref().is_some_and(|intent| !intent.trim().is_empty());
+    if call.is_action() && !has_intent && venue.requires_intent() {
+        return Err(refusals::no_intent());
+    }
     let _admitted = venue.admit(call).await?;
     if call.is_action() {
         venue.log().reserve()?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use aquarium_protocols::{
     Delivery, Error, Level, Refusal, Result,
     answer::Answer,
-    feed::{Choice, Mode},
+    feed::{Choice, Mode, Question},
     limits::MAX_TIMEOUT_MS,
     tools::{Call, Invocation, Kind, Observe},
     wire::Caller,
@@ -94,8 +94,8 @@ impl Overseer for Origin<'_> {
         Ok(Limits { ceiling: oversight.ceiling_for(caller), is_host_ceiling: false, mode, is_unwatched })
     }
 
-    async fn ask(&self, question: String, intent: Option<String>) -> Result<Choice, Refusal> {
-        self.session.oversight.questions.ask_consent(question, intent, self.asker).await
+    async fn ask(&self, question: Question) -> Result<Choice, Refusal> {
+        self.session.oversight.questions.ask_consent(question, self.asker).await
     }
 
     fn standing_answers(&self) -> &StandingAnswers {
@@ -163,6 +163,10 @@ impl Venue for InSession<'_> {
 
     fn mask(&self, outcome: &mut Result<Answer>) {
         self.origin.session.credentials.masks.borrow().outcome(outcome);
+    }
+
+    fn requires_intent(&self) -> bool {
+        self.origin.caller.guards.require_intent || self.origin.session.spec.settings.guards.require_intent
     }
 
     fn log(&self) -> &audit::Log {

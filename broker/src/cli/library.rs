@@ -12,7 +12,12 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::{
-    base::{picture::save_picture, processes, runtime::{asked_to_end, print_line}, settings::Settings},
+    base::{
+        picture::save_picture,
+        processes,
+        runtime::{asked_to_end, print_line},
+        settings::Settings,
+    },
     front::{Front, Throwaway},
 };
 

@@ -38,11 +38,17 @@ impl Record {
         let recorded = self.record_in(&session).await;
         session.end().await;
         let is_python = self.out.as_ref().is_some_and(|path| path.extension().is_some_and(|it| it == "py"));
-        let script = self.format.unwrap_or(if is_python { Language::Pytest } else { Language::Script }).export(&recorded?);
+        let script =
+            self.format.unwrap_or(if is_python { Language::Pytest } else { Language::Script }).export(&recorded?);
         if script.steps <= usize::from(!self.command.is_empty()) {
-            return Err(Error::new(Code::ActionFailed, "nothing was done in the viewer, so nothing was written", "Record again."));
+            return Err(Error::new(
+                Code::ActionFailed,
+                "nothing was done in the viewer, so nothing was written",
+                "Record again.",
+            ));
         }
-        let mut answer = Answer::new(json!({"steps": script.steps, "variables": script.variables, "text": script.text}), "");
+        let mut answer =
+            Answer::new(json!({"steps": script.steps, "variables": script.variables, "text": script.text}), "");
         let Some(path) = &self.out else {
             if format == Format::Text {
                 print_line(script.text.trim_end());

@@ -18,7 +18,10 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::throwaway::Screen;
 use crate::{
-    base::{paths, processes, settings::{Flags, Settings}},
+    base::{
+        paths, processes,
+        settings::{Flags, Settings},
+    },
     front::Throwaway,
     session::{environment, packaged},
 };
@@ -69,7 +72,11 @@ impl Run {
         if let Some(arguments) = &self.server_args {
             self.screen.take_size_from(arguments)?;
         }
-        let settings = Settings { is_for_a_suite: true, has_no_accessibility: self.no_accessibility, ..self.screen.settings(flags)? };
+        let settings = Settings {
+            is_for_a_suite: true,
+            has_no_accessibility: self.no_accessibility,
+            ..self.screen.settings(flags)?
+        };
         if settings.guards.sandbox || settings.guards.offline {
             eprintln!(
                 "aquarium: --sandbox and --offline confine the apps that `aquarium open` starts, not the command"

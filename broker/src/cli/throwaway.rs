@@ -36,7 +36,12 @@ impl Screen {
     pub fn take_size_from(&mut self, arguments: &str) -> Result<()> {
         let mut words = arguments.split_whitespace().skip_while(|word| *word != "-screen").peekable();
         if words.peek().is_some() {
-            let unreadable = |_| Error::invalid(format!("no screen size can be read from {arguments:?}"), "Write it as in -screen 0 1280x800x24.");
+            let unreadable = |_| {
+                Error::invalid(
+                    format!("no screen size can be read from {arguments:?}"),
+                    "Write it as in -screen 0 1280x800x24.",
+                )
+            };
             self.size = Some(size(words.nth(2).unwrap_or_default()).map_err(unreadable)?);
         }
         Ok(())

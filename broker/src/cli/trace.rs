@@ -8,7 +8,11 @@ use serde_json::json;
 use super::output::check_apart;
 use crate::{
     base::paths::write_file,
-    script::{animation, export::{self, Export}, pytest, report, video},
+    script::{
+        animation,
+        export::{self, Export},
+        pytest, report, video,
+    },
     trace::format::{LOG, Trace},
 };
 
@@ -69,7 +73,8 @@ pub struct Files {
 
 impl Product {
     pub async fn make(self) -> Result<Answer> {
-        let (Self::Report(files) | Self::Gif { files, .. } | Self::Video { files, .. } | Self::Export { files, .. }) = &self;
+        let (Self::Report(files) | Self::Gif { files, .. } | Self::Video { files, .. } | Self::Export { files, .. }) =
+            &self;
         let trace = Trace::open(&files.dir, files.run.as_deref())?;
         let mut answer = Answer::new(json!({"trace": trace.dir.to_string_lossy(), "steps": trace.steps.len()}), "");
         let (name, bytes) = match self {

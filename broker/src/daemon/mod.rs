@@ -144,7 +144,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
         buses::start_a11y_bus(&spec, &environment)
     );
     session_bus?;
-    let source = Box::new(Atspi::connect(a11y_bus, changes.clone()).await);
+    let source = Box::new(Atspi::connect(a11y_bus, changes.clone(), spec.settings.is_for_a_suite).await);
     Ok(Session {
         engine: Rc::new(Engine::new(&spec, compositor, source, changes.clone())),
         oversight: Oversight::new(&spec, changes),
@@ -168,7 +168,9 @@ fn x11_config(spec: &Spec) -> Option<X11Config> {
     paths::make_private_dir(&shim_dir).ok()?;
     // Through /proc, which still leads to this very program after an upgrade has replaced its file.
     std::os::unix::fs::symlink(format!("/proc/{}/exe", std::process::id()), shim_dir.join("Xwayland")).ok()?;
-    Some(X11Config { xwayland, shim_dir, a11y_bus_address: buses::address(spec, buses::A11Y), has_readable_root: spec.settings.is_for_a_suite })
+    let a11y_bus_address =
+        if spec.settings.has_no_accessibility { String::new() } else { buses::address(spec, buses::A11Y) };
+    Some(X11Config { xwayland, shim_dir, a11y_bus_address, has_readable_root: spec.settings.is_for_a_suite })
 }
 
 async fn take_down(session: &Session) {

@@ -19,6 +19,13 @@ pub fn set_mode(session: &Session, mode: Mode) {
     session.engine.holds.release_all();
 }
 
+pub fn hand_back(session: &Session) {
+    if has_control(session) {
+        session.oversight.hand_back();
+        session.engine.holds.release_all();
+    }
+}
+
 pub fn set_ceiling(session: &Session, level: Level) {
     session.oversight.set_ceiling(level);
     if level < Level::L4 {

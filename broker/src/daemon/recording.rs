@@ -8,7 +8,7 @@ use std::{
 use aquarium_protocols::{
     Level, Point, Refusal, Result,
     answer::Answer,
-    feed::{self, Choice, Mode, PersonInput},
+    feed::{self, Choice, Mode, PersonInput, Question},
 };
 use async_trait::async_trait;
 use tokio::{
@@ -50,7 +50,7 @@ impl Overseer for OnlyLooking {
         Ok(Limits { ceiling: Level::L0, is_host_ceiling: false, mode: Mode::PersonInControl, is_unwatched: false })
     }
 
-    async fn ask(&self, _: String, _: Option<String>) -> Result<Choice, Refusal> {
+    async fn ask(&self, _: Question) -> Result<Choice, Refusal> {
         Err(Refusal::NobodyToAsk)
     }
 

@@ -106,13 +106,15 @@ async fn serve_one(daemon: Rc<Daemon>, mut connection: UnixStream, peer: UCred) 
             return;
         }
         Ok(Request::Ask(question)) => tokio::select! {
-            answer = session.oversight.questions.ask_consent(question.text, question.intent, None) => Ok(Answer::new(answer, "")),
+            answer = session.oversight.questions.ask_consent(question, None) => Ok(Answer::new(answer, "")),
             _ = connection.read_u8() => return,
         },
-        Ok(Request::Glance { thumbnail_width }) => match thumbnail_width.map_or(Ok(()), |_| from_outside()) {
-            Ok(()) => viewers::glance(&daemon, thumbnail_width).await,
-            Err(error) => Err(error),
-        },
+        Ok(Request::Glance { thumbnail_width, is_attended }) => {
+            match if thumbnail_width.is_some() || is_attended { from_outside() } else { Ok(()) } {
+                Ok(()) => viewers::glance(&daemon, thumbnail_width, is_attended).await,
+                Err(error) => Err(error),
+            }
+        }
         Ok(Request::Watch(parts)) => match from_outside() {
             Ok(()) => {
                 let _ = frames::send(&mut connection, &Reply::Done(Ok(Answer::new((), ""))), &[]).await;
@@ -125,7 +127,9 @@ async fn serve_one(daemon: Rc<Daemon>, mut connection: UnixStream, peer: UCred) 
             Ok(()) => Ok(daemon.recording.run(session).await),
             Err(error) => Err(error),
         },
-        Ok(Request::FinishRecording) => from_outside().map(|()| daemon.recording.finish()).map(|()| Answer::new((), "")),
+        Ok(Request::FinishRecording) => {
+            from_outside().map(|()| daemon.recording.finish()).map(|()| Answer::new((), ""))
+        }
         Ok(Request::Restrain { ceiling, paused, at_terminal }) => {
             from_outside().and_then(|()| person::restrain(session, ceiling, paused, at_terminal))
         }

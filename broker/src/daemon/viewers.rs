@@ -9,8 +9,9 @@ use aquarium_compositor::{Desktop, Selection};
 use aquarium_protocols::{
     Error, Point, Result,
     answer::Answer,
-    feed::{FromViewer, Mode, Parts, Status, Update},
+    feed::{FromViewer, Mode, Outcome, Parts, PersonInput, Status, Update},
     limits::MAX_REQUEST_BYTES,
+    text::prefix,
 };
 use tokio::{
     net::{
@@ -18,7 +19,7 @@ use tokio::{
         unix::{ReadHalf, WriteHalf},
     },
     sync::Notify,
-    time::{Instant, MissedTickBehavior, interval},
+    time::{Instant, MissedTickBehavior, interval, sleep},
 };
 
 use super::{Daemon, person, recording::Recording};
@@ -27,16 +28,24 @@ use crate::{
         frames,
         picture::encode::{EncodeOptions, encode},
     },
-    tools::Session,
+    tools::{self, Session},
 };
 
 const FRAME: Duration = Duration::from_millis(16);
 const CLIPBOARD_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long a page that has gone may take to be reloaded.
+const RELOAD: Duration = Duration::from_secs(10);
+/// The list of sessions asks again well within this.
+const LIST_INTERVAL: Duration = Duration::from_secs(5);
+const MAX_NAME_BYTES: usize = 60;
 
 #[derive(Default)]
 pub struct Viewers {
     /// Feeds of any kind through which the person has taken control or sent input.
     hands_on: Cell<usize>,
+    /// Pages that have gone, and may be back.
+    reloading: Cell<usize>,
+    last_number: Cell<u64>,
     /// The viewer that the daemon started, which is the person's though it runs inside.
     own: Cell<Option<u32>>,
 }
@@ -56,6 +65,9 @@ struct Viewer<'a> {
     all: &'a Viewers,
     recording: &'a Recording,
     parts: Parts,
+    number: u64,
+    name: RefCell<String>,
+    outcome: RefCell<Option<Outcome>>,
     wants_next: Notify,
     wants_refresh: Cell<bool>,
     copied: RefCell<Option<String>>,
@@ -65,8 +77,27 @@ struct Viewer<'a> {
 pub(super) async fn serve(daemon: &Daemon, mut connection: UnixStream, parts: Parts) {
     let Daemon { session, viewers: all, recording, .. } = daemon;
     let (from_viewer, to_viewer) = connection.split();
-    let (wants_next, wants_refresh, copied, is_hands_on) = Default::default();
-    let viewer = Viewer { session, all, recording, parts, wants_next, wants_refresh, copied, is_hands_on };
+    let (outcome, wants_next, wants_refresh, copied, is_hands_on) = Default::default();
+    all.last_number.update(|number| number + 1);
+    let name = match parts {
+        Parts::Both => "a viewer's window",
+        Parts::Status => "a browser",
+        Parts::Pixels => "a VNC client",
+    };
+    let (number, name) = (all.last_number.get(), RefCell::new(name.into()));
+    let viewer = Viewer {
+        session,
+        all,
+        recording,
+        parts,
+        number,
+        name,
+        outcome,
+        wants_next,
+        wants_refresh,
+        copied,
+        is_hands_on,
+    };
     let shows_questions = parts != Parts::Pixels;
     let counted = shows_questions.then(|| session.oversight.questions.add_viewer());
     // What the person did last counts even if they are gone before the next frame can be sent.
@@ -79,19 +110,65 @@ pub(super) async fn serve(daemon: &Daemon, mut connection: UnixStream, parts: Pa
         () = showing => {}
     }
     drop(counted);
-    all.hands_on.update(|count| count - usize::from(viewer.is_hands_on.get()));
-    if person::has_control(session) && (shows_questions || viewer.is_hands_on.get()) {
-        if !session.oversight.questions.is_watched() && all.hands_on.get() == 0 {
-            // They may have left something half done.
-            person::set_mode(session, Mode::Paused);
-        } else if viewer.is_hands_on.get() {
-            session.engine.holds.release_all();
-        }
-    }
-    session.engine.changes.announce();
+    viewer.leave().await;
 }
 
 impl Viewer<'_> {
+    async fn leave(&self) {
+        let (session, all, was_hands_on) = (self.session, self.all, self.is_hands_on.get());
+        let questions = &session.oversight.questions;
+        all.hands_on.update(|count| count - usize::from(was_hands_on));
+        if was_hands_on && self.has_control() {
+            session.engine.holds.release_all();
+        }
+        session.oversight.controller.borrow_mut().take_if(|(number, _)| *number == self.number);
+        session.engine.changes.announce();
+        if self.parts == Parts::Status && (person::has_control(session) || questions.current().is_some()) {
+            questions.expect_viewer(RELOAD);
+            all.reloading.update(|count| count + 1);
+            sleep(RELOAD).await;
+            all.reloading.update(|count| count - 1);
+        }
+        let is_deserted = !questions.is_watched() && all.hands_on.get() + all.reloading.get() == 0;
+        if person::has_control(session) && is_deserted && (self.parts != Parts::Pixels || was_hands_on) {
+            // They may have left something half done.
+            person::set_mode(session, Mode::Paused);
+        }
+    }
+
+    /// A page's pixels come by a feed of their own, which may carry its input too.
+    fn other_controller(&self) -> Option<String> {
+        let other = self.session.oversight.controller.borrow().clone().filter(|(number, _)| *number != self.number);
+        other.filter(|_| self.parts != Parts::Pixels).map(|(_, name)| name)
+    }
+
+    fn has_control(&self) -> bool {
+        person::has_control(self.session) && self.other_controller().is_none()
+    }
+
+    fn take_over(&self) {
+        person::set_mode(self.session, Mode::PersonInControl);
+        self.note_hands_on();
+        self.claim_control();
+    }
+
+    /// After a hand-off, the first viewer that is used has control.
+    fn claim_control(&self) {
+        self.session.oversight.controller.borrow_mut().get_or_insert_with(|| (self.number, self.name.borrow().clone()));
+    }
+
+    fn tell(&self, outcome: Outcome) {
+        self.outcome.replace(Some(outcome));
+        self.session.engine.changes.announce();
+    }
+
+    async fn open_app(&self, id: String) {
+        match tools::open_for_the_person(self.session, &id) {
+            Ok(()) => self.recording.note_opened(&[id]).await,
+            Err(error) => self.tell(Outcome::Fault(error.message)),
+        }
+    }
+
     async fn show(&self, mut to_viewer: WriteHalf<'_>) -> Option<()> {
         let session = self.session;
         let mut changes = session.engine.changes.subscribe();
@@ -114,12 +191,24 @@ impl Viewer<'_> {
                     Some(area) if self.parts != Parts::Status => screen.capture_for_person(area).await.ok(),
                     _ => None,
                 };
-                let (status, clipboard) = (status(session, self.recording, pointer), self.copied.take());
+                let status = Status { controller: self.other_controller(), ..status(session, self.recording, pointer) };
+                let (clipboard, outcome) = (self.copied.take(), self.outcome.take());
                 shown_frame = Some(frame);
-                if is_refresh || pixels.is_some() || clipboard.is_some() || shown_status.as_ref() != Some(&status) {
+                if is_refresh
+                    || pixels.is_some()
+                    || clipboard.is_some()
+                    || outcome.is_some()
+                    || shown_status.as_ref() != Some(&status)
+                {
                     shown_status = Some(status.clone());
                     break (
-                        Update { status, patch: pixels.as_ref().map(|pixels| pixels.area), clipboard, is_refresh },
+                        Update {
+                            status,
+                            patch: pixels.as_ref().map(|pixels| pixels.area),
+                            clipboard,
+                            outcome,
+                            is_refresh,
+                        },
                         pixels,
                     );
                 }
@@ -147,20 +236,31 @@ impl Viewer<'_> {
                 }
                 FromViewer::ToggleAsserting => self.recording.toggle_asserting(session),
                 FromViewer::Stop if self.recording.is_on() => self.recording.finish(),
-                FromViewer::SetMode(_) | FromViewer::ToggleControl if self.recording.is_on() => {}
-                FromViewer::SetMode(mode) => person::set_mode(session, mode),
-                FromViewer::ToggleControl if person::has_control(session) => person::set_mode(session, Mode::Working),
-                FromViewer::ToggleControl => {
-                    self.note_hands_on();
-                    person::set_mode(session, Mode::PersonInControl);
+                FromViewer::SetMode(_) | FromViewer::ToggleControl | FromViewer::HandBack if self.recording.is_on() => {
                 }
+                FromViewer::SetMode(Mode::PersonInControl) => self.take_over(),
+                FromViewer::SetMode(mode) => person::set_mode(session, mode),
+                FromViewer::ToggleControl if person::has_control(session) => person::hand_back(session),
+                FromViewer::ToggleControl => self.take_over(),
+                FromViewer::HandBack => person::hand_back(session),
+                FromViewer::Name(name) => drop(self.name.replace(prefix(&name, MAX_NAME_BYTES).into())),
+                FromViewer::ListApps => {
+                    self.tell(Outcome::Apps(
+                        tools::installed_apps(session).into_iter().map(|it| (it.id, it.name)).collect(),
+                    ));
+                }
+                FromViewer::OpenApp(id) if self.has_control() => self.open_app(id).await,
+                FromViewer::OpenApp(_) => self.tell(Outcome::Fault("take over first".into())),
                 FromViewer::SetCeiling(level) => person::set_ceiling(session, level),
                 FromViewer::Stop => person::stop(session),
                 FromViewer::Answer { question, choice } => person::answer(session, question, choice),
-                FromViewer::Input(input) if person::has_control(session) => {
+                FromViewer::Input(input) if self.has_control() => {
                     self.note_hands_on();
+                    if !matches!(input, PersonInput::Move(_) | PersonInput::ReleaseAll) && self.parts != Parts::Pixels {
+                        self.claim_control();
+                    }
                     if self.recording.take_in(session, &input).await {
-                        session.engine.relay(input, || person::has_control(session)).await;
+                        session.engine.relay(input, || self.has_control()).await;
                     }
                 }
                 FromViewer::Input(_) => {}
@@ -180,6 +280,7 @@ impl Viewer<'_> {
 
 fn status(session: &Session, recording: &Recording, pointer: Point) -> Status {
     let Session { spec, oversight, engine, .. } = session;
+    let is_paused = oversight.restraints.in_force().paused;
     Status {
         session: spec.name.clone(),
         width: spec.width,
@@ -191,11 +292,17 @@ fn status(session: &Session, recording: &Recording, pointer: Point) -> Status {
         highlight: engine.highlight(),
         question: oversight.questions.current(),
         recording: recording.shown(),
+        controller: oversight.controller.borrow().clone().map(|(_, name)| name),
+        is_paused,
+        paused_in: is_paused.then(|| oversight.restraints.paused_elsewhere()).flatten(),
     }
 }
 
-pub(super) async fn glance(daemon: &Daemon, thumbnail_width: Option<u32>) -> Result<Answer> {
+pub(super) async fn glance(daemon: &Daemon, thumbnail_width: Option<u32>, is_attended: bool) -> Result<Answer> {
     let (session, screen) = (&daemon.session, &daemon.session.engine.screen);
+    if is_attended {
+        session.oversight.questions.expect_viewer(LIST_INTERVAL);
+    }
     let (pointer, frame) = screen.look(|desktop| (desktop.pointer_position(), desktop.frame_count())).await?;
     let mut answer = Answer::new(status(session, &daemon.recording, pointer), "");
     answer.set("frame", frame);

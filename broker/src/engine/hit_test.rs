@@ -67,7 +67,8 @@ impl Driver<'_> {
             // The real answer comes with a frame. A page runs that at once, unless it has just run one.
             let bounds = window.bounds;
             let drawn = self.look(move |desktop| desktop.last_redrawn(bounds)).await?.map(Instant::from_std);
-            if let Some(last) = drawn.max(self.engine.last_hit_test.get()).filter(|last| *last + PAGE_FRAME > asked_at) {
+            if let Some(last) = drawn.max(self.engine.last_hit_test.get()).filter(|last| *last + PAGE_FRAME > asked_at)
+            {
                 self.await_frame_after(last, window).await?;
             }
         }

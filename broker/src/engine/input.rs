@@ -208,7 +208,9 @@ impl Driver<'_> {
         if let Effect::Unknown(why) = effect {
             description += &format!(", with an unknown effect ({why})");
         }
-        Piece { description, in_full: None, need: Need::of(effect, &self.engine.commit_words), purpose, window }
+        let (words, presses) = (&self.engine.commit_words, effect.presses());
+        let area = presses.iter().find(|press| words.commit(press)).or(presses.first()).and_then(|press| press.area);
+        Piece { description, in_full: None, need: Need::of(effect, words), purpose, window, area }
     }
 
     /// Judges an input from what is in view, and from the whole window if that does not tell.

@@ -2,8 +2,13 @@
 
 use std::time::Duration;
 
-use aquarium_compositor::Selection;
-use aquarium_protocols::{feed::PersonInput, limits::MAX_KEY_PRESSES, window::WindowInfo};
+use aquarium_compositor::{Desktop, Selection};
+use aquarium_protocols::{
+    feed::PersonInput,
+    keys::{Chord, Key},
+    limits::MAX_KEY_PRESSES,
+    window::WindowInfo,
+};
 use tokio::time::timeout;
 
 use super::{Driver, Engine, clipboard};
@@ -20,10 +25,24 @@ impl Engine {
             PersonInput::Wheel { x, y } => screen.drive(move |it| it.turn_wheel(x, y)).await,
             PersonInput::Key { key, down } => screen.drive(move |it| _ = it.press_key(key, down)).await,
             PersonInput::ReleaseAll => screen.drive(|it| it.release_all()).await,
+            PersonInput::Paste(text) => return self.paste(text).await,
             PersonInput::Text(text) => {
                 return self.relay_text(text.chars().take(MAX_KEY_PRESSES).collect(), has_control).await;
             }
         };
+    }
+
+    /// Shift+Insert pastes in terminals too, though there from the primary selection.
+    async fn paste(&self, text: String) {
+        let offer = move |desktop: &mut Desktop| {
+            desktop.release_all();
+            for selection in [Selection::Clipboard, Selection::Primary] {
+                clipboard::offer(desktop, selection, None, Some(text.clone()));
+            }
+        };
+        let _ = self.screen.drive(offer).await;
+        let _ = timeout(RECEIPT_TIMEOUT, self.let_earlier_keys_land()).await;
+        let _ = self.screen.drive(|it| it.press_chord(&Chord { modifiers: vec![Key::SHIFT], key: Key::INSERT })).await;
     }
 
     async fn relay_text(&self, mut rest: String, has_control: impl Fn() -> bool) {

@@ -22,6 +22,7 @@ use crate::policy::{Need, Piece, Purpose};
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(510);
 const DOUBLE_CLICK_REACH: f64 = 7.0;
 const NOTCHES_AT_ONCE: u32 = 10;
+const OUTLINE_RADIUS: i32 = 16;
 const MAX_ESCAPES: u32 = 5;
 
 #[derive(Clone, Copy)]
@@ -84,7 +85,10 @@ impl Driver<'_> {
         purpose: Purpose,
     ) -> Result<Piece<'w>> {
         let effect = self.effect_at(aim, stroke).await?;
-        Ok(self.piece(format!("{verb} {}", aim.describe()), &effect, purpose, aim.window.as_ref()))
+        let piece = self.piece(format!("{verb} {}", aim.describe()), &effect, purpose, aim.window.as_ref());
+        let around_the_point = Rect::new(aim.point.x, aim.point.y, 1, 1).grown_by(OUTLINE_RADIUS);
+        let area = piece.area.or(aim.named().and_then(|node| node.visible)).or(Some(around_the_point));
+        Ok(Piece { area, ..piece })
     }
 
     /// Aims, has the gate judge what is there, and sends the stroke. It returns before the receipt.

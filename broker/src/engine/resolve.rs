@@ -192,7 +192,13 @@ impl Driver<'_> {
     }
 
     /// What is in view wins, unless its name matches only loosely or the selector counts.
-    async fn search_window(&self, selector: &Selector, window: &WindowInfo, counts: bool, search: &mut Search) -> Result<Matches> {
+    async fn search_window(
+        &self,
+        selector: &Selector,
+        window: &WindowInfo,
+        counts: bool,
+        search: &mut Search,
+    ) -> Result<Matches> {
         let Some(in_view) = self.ready_tree(window, Reach::InView).await? else {
             if self.window(window.id).await?.is_some() {
                 search.treeless.push(window.clone());

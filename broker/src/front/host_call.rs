@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use aquarium_protocols::{
     Code, Error, Level, Refusal, Result,
     answer::Answer,
-    feed::{Choice, Mode, Question, QuestionKind},
+    feed::{Choice, Mode, Question},
     tools::{Call, Invocation, cred::Credential},
     wire::Request,
 };
@@ -139,9 +139,12 @@ impl Origin<'_> {
         let glance = async |name: &String| {
             let silent =
                 |_| Error::new(Code::Timeout, format!("the session {name} does not say how it stands"), "Stop it.");
-            timeout(GLANCE_TIMEOUT, self.front.request(name, &Request::Glance { thumbnail_width: None }))
-                .await
-                .map_err(silent)?
+            timeout(
+                GLANCE_TIMEOUT,
+                self.front.request(name, &Request::Glance { thumbnail_width: None, is_attended: false }),
+            )
+            .await
+            .map_err(silent)?
         };
         let glances = join_all(sessions.iter().map(glance)).await.into_iter();
         let of_running =
@@ -171,8 +174,7 @@ impl Overseer for Origin<'_> {
         Ok(Limits { ceiling, is_host_ceiling: is_for_the_host && ceiling == own, mode, is_unwatched })
     }
 
-    async fn ask(&self, text: String, intent: Option<String>) -> Result<Choice, Refusal> {
-        let question = Question { id: 0, kind: QuestionKind::Consent, text, intent };
+    async fn ask(&self, question: Question) -> Result<Choice, Refusal> {
         let in_a_viewer = match &self.session {
             Some(session) => self.front.request(session, &Request::Ask(question.clone())).await.ok(),
             None => None,

@@ -63,7 +63,7 @@ mod tests {
     use super::*;
 
     fn press(name: &str, evidence: Evidence) -> Press {
-        Press { name: name.into(), label: String::new(), evidence }
+        Press { name: name.into(), label: String::new(), evidence, area: None }
     }
 
     #[test]

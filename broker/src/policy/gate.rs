@@ -6,8 +6,8 @@ use std::{
 };
 
 use aquarium_protocols::{
-    Level, Refusal, Result,
-    feed::Choice,
+    Level, Rect, Refusal, Result,
+    feed::{Choice, Question, QuestionKind},
     text::{prefix, quote_short},
     window::WindowInfo,
 };
@@ -26,7 +26,7 @@ pub const CONSENT_TIMEOUT: Duration = Duration::from_secs(30);
 #[async_trait(?Send)]
 pub trait Overseer {
     async fn limits(&self) -> Result<Limits>;
-    async fn ask(&self, question: String, intent: Option<String>) -> Result<Choice, Refusal>;
+    async fn ask(&self, question: Question) -> Result<Choice, Refusal>;
     fn standing_answers(&self) -> &StandingAnswers;
     /// Takes secrets out of a description, and shows the person what the agent is doing.
     fn announce(&self, description: &mut String, intent: Option<&str>);
@@ -49,6 +49,8 @@ pub struct Piece<'a> {
     pub need: Need,
     pub purpose: Purpose,
     pub window: Option<&'a WindowInfo>,
+    /// What viewers outline while they ask. Without one, that is the window.
+    pub area: Option<Rect>,
 }
 
 impl Piece<'_> {
@@ -128,7 +130,7 @@ impl<'a> Gate<'a> {
         tracing::debug!("gate: {description} needs {}", need.least_ceiling());
         if must_ask && !self.has_consent(&subject, &description)? {
             let question = piece.in_full.as_ref().map_or_else(|| description.clone(), |in_full| piece.placed(in_full));
-            self.ask(&subject, &question, &description).await?;
+            self.ask(&subject, &question, &description, piece.area.or(piece.window.map(|it| it.bounds))).await?;
             if is_declared {
                 self.is_declared_irreversible.set(false);
             }
@@ -169,9 +171,10 @@ impl<'a> Gate<'a> {
         }
     }
 
-    async fn ask(&self, subject: &str, question: &str, description: &str) -> Result<()> {
+    async fn ask(&self, subject: &str, question: &str, description: &str, area: Option<Rect>) -> Result<()> {
         let intent = self.entry.borrow().intent.clone();
-        let asking = self.overseer.ask(format!("The agent wants to {question}. This may not be undoable."), intent);
+        let text = format!("The agent wants to {question}. This may not be undoable.");
+        let asking = self.overseer.ask(Question { id: 0, kind: QuestionKind::Consent, text, intent, area });
         let choice =
             self.deadline.excluding(asking).await.map_err(|reason| refusals::no_consent(reason, description))?;
         self.entry.borrow_mut().consent = Some(choice);
@@ -204,8 +207,8 @@ mod tests {
             Ok(Limits { ceiling: Level::L3, is_host_ceiling: false, mode, is_unwatched: false })
         }
 
-        async fn ask(&self, question: String, _: Option<String>) -> Result<Choice, Refusal> {
-            self.questions.borrow_mut().push(question);
+        async fn ask(&self, question: Question) -> Result<Choice, Refusal> {
+            self.questions.borrow_mut().push(question.text);
             Ok(Choice::AllowOnce)
         }
 
@@ -218,7 +221,7 @@ mod tests {
 
     fn piece(description: &str, purpose: Purpose, commits: bool) -> Piece<'static> {
         let need = Need { commits, ..Need::level(Level::L2) };
-        Piece { description: description.into(), in_full: None, need, purpose, window: None }
+        Piece { description: description.into(), in_full: None, need, purpose, window: None, area: None }
     }
 
     #[tokio::test]

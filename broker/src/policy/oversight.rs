@@ -20,6 +20,8 @@ pub struct Oversight {
     pub standing_answers: StandingAnswers,
     /// What viewers show that the agent is doing.
     pub intent: RefCell<String>,
+    /// The number and the name of the viewer that has control. Without one, any viewer has.
+    pub controller: RefCell<Option<(u64, String)>>,
     starting_ceiling: Level,
     ceiling: Cell<Level>,
     person_in_control: Cell<bool>,
@@ -35,6 +37,7 @@ impl Oversight {
             restraints: Restraints::new(&spec.runtime, &spec.starter, Some(&spec.name)),
             standing_answers: StandingAnswers::default(),
             intent: RefCell::default(),
+            controller: RefCell::default(),
             starting_ceiling: spec.settings.ceiling,
             ceiling: Cell::new(spec.settings.ceiling),
             person_in_control: Cell::new(false),
@@ -59,7 +62,7 @@ impl Oversight {
     }
 
     pub fn set_mode(&self, mode: Mode) {
-        self.person_in_control.set(mode == Mode::PersonInControl);
+        self.set_in_control(mode == Mode::PersonInControl);
         if mode != Mode::PersonInControl {
             self.restraints.change(|restraint| restraint.paused = mode == Mode::Paused);
         }
@@ -67,6 +70,19 @@ impl Oversight {
             self.questions.finish_handoffs();
         }
         self.audit.note_person("mode", json_name(mode));
+        self.changes.announce();
+    }
+
+    fn set_in_control(&self, is_in_control: bool) {
+        self.person_in_control.set(is_in_control);
+        self.controller.take();
+    }
+
+    /// A pause from before the person took over still holds.
+    pub fn hand_back(&self) {
+        self.set_in_control(false);
+        self.questions.finish_handoffs();
+        self.audit.note_person("mode", json_name(self.mode()));
         self.changes.announce();
     }
 
@@ -80,7 +96,7 @@ impl Oversight {
     pub fn answer(&self, question: u64, choice: Choice) -> bool {
         let ends_hand_off = self.questions.answer(question, choice) == Some(QuestionKind::Handoff);
         if ends_hand_off {
-            self.person_in_control.set(false);
+            self.set_in_control(false);
         }
         ends_hand_off
     }

@@ -1,6 +1,9 @@
 //! Questions that wait for the person.
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
 
 use aquarium_protocols::{
     Refusal,
@@ -23,12 +26,20 @@ pub struct Questions {
     open: RefCell<Vec<(Question, Option<Choice>)>>,
     last_id: Cell<u64>,
     viewers: Cell<usize>,
+    /// Until then someone may open a viewer: a page is being reloaded, or the list of sessions is open.
+    expected_until: Cell<Instant>,
     changes: ChangeSignal,
 }
 
 impl Questions {
     pub(super) fn new(changes: ChangeSignal) -> Self {
-        Self { open: RefCell::default(), last_id: Cell::new(0), viewers: Cell::new(0), changes }
+        Self {
+            open: RefCell::default(),
+            last_id: Cell::new(0),
+            viewers: Cell::new(0),
+            expected_until: Cell::new(Instant::now()),
+            changes,
+        }
     }
 
     /// The one to show: consent first, since it lapses.
@@ -38,9 +49,10 @@ impl Questions {
         unanswered.min_by_key(|question| question.kind != QuestionKind::Consent).cloned()
     }
 
-    pub fn post(&self, kind: QuestionKind, text: String, intent: Option<String>) -> Question {
+    /// Gives it its id.
+    pub fn post(&self, question: Question) -> Question {
         self.last_id.update(|id| id + 1);
-        let question = Question { id: self.last_id.get(), kind, text, intent };
+        let question = Question { id: self.last_id.get(), ..question };
         self.open.borrow_mut().push((question.clone(), None));
         self.changes.announce();
         question
@@ -78,6 +90,15 @@ impl Questions {
         self.viewers.get() > 0
     }
 
+    /// Keeps questions open for a viewer that may come within that time.
+    pub fn expect_viewer(&self, within: Duration) {
+        self.expected_until.update(|until| until.max(Instant::now() + within));
+    }
+
+    pub fn may_be_seen(&self) -> bool {
+        self.is_watched() || Instant::now() < self.expected_until.get()
+    }
+
     /// Counts a viewer until the result is dropped.
     pub fn add_viewer(&self) -> impl Sized {
         self.viewers.update(|count| count + 1);
@@ -85,13 +106,8 @@ impl Questions {
     }
 
     /// Asks for consent, and takes the question back however that ends.
-    pub async fn ask_consent(
-        &self,
-        text: String,
-        intent: Option<String>,
-        asker: Option<&Asker>,
-    ) -> Result<Choice, Refusal> {
-        let question = self.post(QuestionKind::Consent, text, intent);
+    pub async fn ask_consent(&self, question: Question, asker: Option<&Asker>) -> Result<Choice, Refusal> {
+        let question = self.post(Question { kind: QuestionKind::Consent, ..question });
         scopeguard::defer! { self.withdraw(question.id) }
         self.await_answer(&question, asker, Instant::now() + CONSENT_TIMEOUT).await
     }
@@ -104,24 +120,31 @@ impl Questions {
         deadline: Instant,
     ) -> Result<Choice, Refusal> {
         let answered = async {
-            match self.in_a_viewer(question).await {
-                Some(choice) => Some(choice),
-                None => ask_front(asker?, question).await,
+            if let Some(choice) = self.in_a_viewer(question, Self::is_watched).await {
+                return Some(choice);
+            }
+            tokio::select! {
+                Some(choice) = self.in_a_viewer(question, Self::may_be_seen) => Some(choice),
+                Some(choice) = async { ask_front(asker?, question).await } => Some(choice),
+                else => None,
             }
         };
         timeout_at(deadline, answered).await.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
     }
 
-    /// `None` once there is no viewer.
-    async fn in_a_viewer(&self, question: &Question) -> Option<Choice> {
+    /// `None` once it is no longer worth waiting.
+    async fn in_a_viewer(&self, question: &Question, is_worth_waiting: fn(&Self) -> bool) -> Option<Choice> {
         let mut changes = self.changes.subscribe();
         loop {
             let answer =
                 self.open.borrow().iter().find(|(open, _)| open.id == question.id).and_then(|(_, answer)| *answer);
-            if answer.is_some() || !self.is_watched() {
+            if answer.is_some() || !is_worth_waiting(self) {
                 return answer;
             }
-            changes.changed().await.ok()?;
+            match self.is_watched() {
+                true => changes.changed().await.ok()?,
+                false => drop(timeout_at(self.expected_until.get(), changes.changed()).await),
+            }
         }
     }
 }

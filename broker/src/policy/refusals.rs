@@ -78,3 +78,8 @@ pub fn excluded(what: &str) -> Error {
         "Only the person can allow it, with --allow-app.",
     )
 }
+
+pub fn no_intent() -> Error {
+    let message = "the person wants each action to say what it is for, and this one does not";
+    Error::refused(Refusal::NoIntent, message, "Call again with a few words as intent (--intent).")
+}

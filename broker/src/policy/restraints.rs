@@ -25,11 +25,15 @@ pub struct Restraint {
 struct Stored {
     version: u32,
     subjects: BTreeMap<String, Restraint>,
+    /// For each subject that is paused, the session in which the person did that.
+    #[serde(default)]
+    paused_in: BTreeMap<String, String>,
 }
 
 pub struct Restraints {
     runtime: Runtime,
     path: PathBuf,
+    session: Option<String>,
     /// This session, and the fronts that have driven it.
     subjects: RefCell<BTreeSet<String>>,
     /// What could not be stored. It still binds this session.
@@ -44,6 +48,7 @@ impl Restraints {
         Self {
             runtime: runtime.clone(),
             path: runtime.0.join(".restraints"),
+            session: session.map(Into::into),
             subjects: RefCell::new(subjects),
             unsaved: Cell::default(),
             last_read: Cell::default(),
@@ -92,6 +97,13 @@ impl Restraints {
         self.last_read.get()
     }
 
+    /// The other session that the pause comes from, if it does.
+    pub fn paused_elsewhere(&self) -> Option<String> {
+        let mut origins = self.load().ok()?.paused_in;
+        let origin = self.subjects.borrow().iter().find_map(|subject| origins.remove(subject));
+        origin.filter(|origin| Some(origin) != self.session.as_ref())
+    }
+
     pub fn change(&self, change: impl FnOnce(&mut Restraint)) {
         let mut restraint = self.in_force();
         change(&mut restraint);
@@ -102,12 +114,19 @@ impl Restraints {
     fn save(&self, restraint: Restraint) -> Result<()> {
         let turn = paths::open_lock(&self.path.with_extension("turn"))?;
         turn.lock().map_err(Error::internal)?;
-        let mut subjects = self.load().map_or_else(|_| self.every_session_paused(), |stored| stored.subjects);
-        subjects.extend(self.subjects.borrow().iter().map(|subject| (subject.clone(), restraint)));
+        let (mut subjects, mut paused_in) = self
+            .load()
+            .map_or_else(|_| (self.every_session_paused(), BTreeMap::new()), |it| (it.subjects, it.paused_in));
+        let origin = self.paused_elsewhere().or(self.session.clone());
+        for subject in self.subjects.borrow().iter() {
+            subjects.insert(subject.clone(), restraint);
+            paused_in.extend(origin.clone().map(|origin| (subject.clone(), origin)));
+        }
+        paused_in.retain(|subject, _| subjects.get(subject).is_some_and(|restraint| restraint.paused));
         subjects.retain(|_, restraint| *restraint != Restraint::default());
         paths::write_whole(
             &self.path,
-            &serde_json::to_vec(&Stored { version: VERSION, subjects }).map_err(Error::internal)?,
+            &serde_json::to_vec(&Stored { version: VERSION, subjects, paused_in }).map_err(Error::internal)?,
         )
     }
 

@@ -4,6 +4,7 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use aquarium_protocols::{Code, Error, Result, answer::Answer, wire::Request};
 use futures_util::future::join_all;
+use serde_json::{Value, json};
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 
 use crate::front::Front;
@@ -32,10 +33,23 @@ impl Hosted {
 
     /// Goes through the session's broker and its compositor, and counts neither as a call nor as a viewer.
     pub async fn glance(&self, session: &str, thumbnail_width: Option<u32>) -> Result<Answer> {
+        self.ask(session, &Request::Glance { thumbnail_width, is_attended: false }).await
+    }
+
+    /// How each session is. With `is_attended`, they keep their questions open for whoever reads this.
+    pub async fn list(&self, is_attended: bool) -> Value {
+        let (names, glance) = (self.names(), Request::Glance { thumbnail_width: None, is_attended });
+        let answers = join_all(names.iter().map(|name| self.ask(name, &glance))).await;
+        let described = names
+            .iter()
+            .zip(answers)
+            .map(|(name, answer)| answer.map_or_else(|_| json!({"session": name}), |it| it.data));
+        json!({"sessions": described.collect::<Vec<_>>()})
+    }
+
+    async fn ask(&self, session: &str, request: &Request) -> Result<Answer> {
         let silent = || Error::new(Code::Timeout, format!("the session {session} does not answer"), "Stop it.");
-        timeout(ANSWER_TIMEOUT, self.front.request(session, &Request::Glance { thumbnail_width }))
-            .await
-            .map_err(|_| silent())?
+        timeout(ANSWER_TIMEOUT, self.front.request(session, request)).await.map_err(|_| silent())?
     }
 
     /// How many of the server's own sessions there are, and how many of them do not answer.

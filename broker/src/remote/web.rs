@@ -11,8 +11,6 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use futures_util::future::join_all;
-use serde_json::json;
 
 use super::{
     Hosted,
@@ -29,13 +27,18 @@ const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 const POLICY: &str = "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-const ASSETS: [(&str, &str, &str); 7] = [
+const ASSETS: [(&str, &str, &str); 12] = [
     ("/artifacts.js", JAVASCRIPT, include_str!("../../../assets/web/artifacts.js")),
     ("/", "text/html; charset=utf-8", include_str!("../../../assets/web/index.html")),
     ("/style.css", "text/css", include_str!("../../../assets/web/style.css")),
     ("/main.js", JAVASCRIPT, include_str!("../../../assets/web/main.js")),
     ("/common.js", JAVASCRIPT, include_str!("../../../assets/web/common.js")),
     ("/overview.js", JAVASCRIPT, include_str!("../../../assets/web/overview.js")),
+    ("/dialogs.js", JAVASCRIPT, include_str!("../../../assets/web/dialogs.js")),
+    ("/keyboard.js", JAVASCRIPT, include_str!("../../../assets/web/keyboard.js")),
+    ("/link.js", JAVASCRIPT, include_str!("../../../assets/web/link.js")),
+    ("/pointer.js", JAVASCRIPT, include_str!("../../../assets/web/pointer.js")),
+    ("/prompts.js", JAVASCRIPT, include_str!("../../../assets/web/prompts.js")),
     ("/session.js", JAVASCRIPT, include_str!("../../../assets/web/session.js")),
 ];
 
@@ -59,6 +62,7 @@ pub fn find_novnc() -> Result<PathBuf> {
 pub fn routes(hosted: Hosted, key: Key) -> Router {
     let api = Router::new()
         .route("/api/sessions", get(sessions))
+        .route("/api/overview", get(overview))
         .route("/api/sessions/{name}/thumbnail", get(thumbnail))
         .route("/api/sessions/{name}/{channel}", get(channel))
         .merge(super::artifacts::api())
@@ -107,11 +111,11 @@ async fn novnc(Path(path): Path<String>) -> Response {
 }
 
 async fn sessions(State(hosted): State<Hosted>) -> impl IntoResponse {
-    let names = hosted.names();
-    let answers = join_all(names.iter().map(|name| hosted.glance(name, None))).await;
-    let described =
-        names.iter().zip(answers).map(|(name, answer)| answer.map_or_else(|_| json!({"session": name}), |it| it.data));
-    Json(json!({"sessions": described.collect::<Vec<_>>()}))
+    Json(hosted.list(false).await)
+}
+
+async fn overview(State(hosted): State<Hosted>, upgrade: WebSocketUpgrade) -> Response {
+    websocket::accept_overview(upgrade, hosted)
 }
 
 fn known(hosted: &Hosted, name: String) -> Result<String> {

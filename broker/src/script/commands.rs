@@ -1,6 +1,9 @@
 //! A command for each tool, made from the tool's schema.
 
-use std::{ffi::OsString, path::{Path, PathBuf}};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use aquarium_protocols::{
     Error, Result,

@@ -46,7 +46,12 @@ pub fn html(trace: &Trace) -> String {
         row
     };
     let mut rows: Vec<Value> = stills.chain(trace.steps.iter().map(placed)).collect();
-    rows.extend(origin.never_ran.iter().map(|it| json!({"title": it.source, "place": it.place, "never_ran": true, "output": []})));
+    rows.extend(
+        origin
+            .never_ran
+            .iter()
+            .map(|it| json!({"title": it.source, "place": it.place, "never_ran": true, "output": []})),
+    );
     rows.extend(stop);
     let mut frames = BTreeMap::new();
     for number in
@@ -55,7 +60,8 @@ pub fn html(trace: &Trace) -> String {
         frames.entry(number).or_insert_with(|| trace.frame(number as u32).map(|png| STANDARD.encode(png)));
     }
     let is_whole = trace.stop.is_some() && trace.damaged_lines == 0;
-    let data = json!({"header": trace.header, "name": origin.name, "is_whole": is_whole, "rows": rows, "frames": frames});
+    let data =
+        json!({"header": trace.header, "name": origin.name, "is_whole": is_whole, "rows": rows, "frames": frames});
     // With no `<` in it, nothing that an app said can end the element. The script only ever sets text.
     let data = data.to_string().replace('<', "\\u003c");
     PAGE.replace("/* style */", STYLE).replace("/* script */", SCRIPT).replace("\"data goes here\"", &data)

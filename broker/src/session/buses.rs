@@ -67,12 +67,14 @@ pub async fn start_session_bus(spec: &Spec, environment: &Environment, inbox: &I
     let masked =
         portal::prepare(spec, &portal_dir)?.iter().chain(toolkit::launches().flat_map(|it| it.masked_services));
     let mut services: Vec<_> = masked.map(|name| (*name, "/bin/false".to_owned())).collect();
-    services.push((a11y_launcher::NAME, a11y_launcher::STAND_IN.into()));
+    let has_a11y = !spec.settings.has_no_accessibility;
+    services.push((a11y_launcher::NAME, if has_a11y { a11y_launcher::STAND_IN } else { "/bin/false" }.into()));
     services.extend(keyring::command().map(|command| (keyring::SERVICE, command)));
     let variables = [(portal::DIR_VARIABLE, &*portal_dir.to_string_lossy())];
     let own_address = start(spec, environment, SESSION, &services, &variables).await?;
     let connected = async {
-        let builder = a11y_launcher::offer(bus::builder(&own_address)?, address(spec, A11Y))?;
+        let builder = bus::builder(&own_address)?;
+        let builder = if has_a11y { a11y_launcher::offer(builder, address(spec, A11Y))? } else { builder };
         let connection = tray.offer(inbox.offer(builder)?)?.build().await?;
         inbox.use_connection(connection.clone());
         tray.use_connection(connection);
@@ -83,6 +85,10 @@ pub async fn start_session_bus(spec: &Spec, environment: &Environment, inbox: &I
 
 /// Returns its address. The bus starts the registry when it is first called, and again if it dies.
 pub async fn start_a11y_bus(spec: &Spec, environment: &Environment) -> Result<String> {
+    if spec.settings.has_no_accessibility {
+        let message = "the session was started with --no-accessibility";
+        return Err(Error::new(Code::ActionNotSupported, message, "Leave that flag out."));
+    }
     let in_usual_place =
         || REGISTRY_DIRS.iter().map(|dir| Path::new(dir).join("at-spi2-registryd")).find(|it| it.exists());
     let registry = paths::find_installed("at-spi2-registryd").or_else(in_usual_place);

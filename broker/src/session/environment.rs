@@ -128,7 +128,12 @@ impl Environment {
         joining.extend(x11_display.map(|number| ("DISPLAY", format!(":{number}"))));
         let for_toolkits = toolkit::launches().flat_map(|launch| launch.variables);
         joining.extend(DESKTOP.iter().chain(for_toolkits).map(|(name, value)| (*name, (*value).into())));
-        joining.extend(bridges(!spec.settings.guards.sandbox));
+        if spec.settings.has_no_accessibility {
+            let quieting = toolkit::launches().flat_map(|launch| launch.variables_without_trees);
+            joining.extend(quieting.map(|(name, value)| (*name, (*value).into())));
+        } else {
+            joining.extend(bridges(!spec.settings.guards.sandbox));
+        }
         let _ = std::os::unix::fs::symlink(WAYLAND_SOCKET, run.join(USUAL_WAYLAND_SOCKET));
 
         let is_withheld =

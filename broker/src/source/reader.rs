@@ -66,7 +66,11 @@ impl Reader {
         let (window, reach) = (&view.scene.window, view.scene.reach);
         let stamp = (redraws, self.source.event_count());
         self.recent.borrow_mut().retain(|recent| recent.stamp == stamp && recent.at.elapsed() < MAX_TREE_AGE);
-        if let Some(recent) = self.recent.borrow().iter().find(|it| it.tree.window == *window && it.tree.reach == reach && it.is_detailed >= view.is_detailed)
+        if let Some(recent) = self
+            .recent
+            .borrow()
+            .iter()
+            .find(|it| it.tree.window == *window && it.tree.reach == reach && it.is_detailed >= view.is_detailed)
         {
             return Ok(Some(recent.tree.clone()));
         }
@@ -93,7 +97,12 @@ impl Reader {
             began.elapsed()
         );
         if reach != Reach::Sought {
-            self.recent.borrow_mut().push(Recent { tree: tree.clone(), is_detailed: view.is_detailed, stamp, at: Instant::now() });
+            self.recent.borrow_mut().push(Recent {
+                tree: tree.clone(),
+                is_detailed: view.is_detailed,
+                stamp,
+                at: Instant::now(),
+            });
         }
         Ok(Some(tree))
     }

@@ -9,7 +9,7 @@ use aquarium_protocols::{
     window::WindowInfo,
 };
 
-use super::{Context, Done, context::lines_or};
+use super::{Context, Done, Session, context::lines_or};
 use crate::{
     base::{paths, processes},
     engine::windows,
@@ -20,8 +20,9 @@ use crate::{
     },
 };
 
-fn list_installed(context: &Context<'_>) -> Done<Apps> {
-    let allowed = &context.session.oversight.allowed_apps;
+/// Those that may be opened.
+pub fn installed(session: &Session) -> Vec<InstalledApp> {
+    let allowed = &session.oversight.allowed_apps;
     let is_allowed = |entry: &DesktopEntry| {
         let can_open = |program: &PathBuf| {
             allowed.admits_command(program, &entry.command) && packaged::snap_in(program, &entry.command).is_none()
@@ -29,7 +30,11 @@ fn list_installed(context: &Context<'_>) -> Done<Apps> {
         paths::find_installed(&entry.command[0]).as_ref().is_some_and(can_open)
     };
     let entries = desktop_entries::installed().into_iter().filter(|entry| entry.is_listed && is_allowed(entry));
-    let apps: Vec<_> = entries.map(|it| InstalledApp { id: it.id, name: it.name, command: it.command }).collect();
+    entries.map(|it| InstalledApp { id: it.id, name: it.name, command: it.command }).collect()
+}
+
+fn list_installed(context: &Context<'_>) -> Done<Apps> {
+    let apps = installed(context.session);
     let text = lines_or(&apps, |app| format!("{} {}", app.id, quote(&app.name)), "no app has a desktop entry");
     Done::new(Apps::Installed { apps }, text)
 }

@@ -3,7 +3,7 @@
 use aquarium_protocols::{
     Code, Error, Refusal, Result,
     error::json_name,
-    feed::{Choice, QuestionKind},
+    feed::{Choice, Question, QuestionKind},
     tools::flow::{AskKind, AskUser, PersonsAnswer},
 };
 
@@ -21,11 +21,17 @@ pub async fn ask(context: &Context<'_>, args: &AskUser) -> Result<Done<PersonsAn
             if let Some(earlier) = earlier {
                 questions.withdraw(earlier.id);
             }
-            if kind == QuestionKind::Handoff && questions.is_watched() {
+            if kind == QuestionKind::Handoff && questions.may_be_seen() {
                 session.oversight.hand_off();
                 session.engine.holds.release_all();
             }
-            questions.post(kind, text.into(), None)
+            questions.post(Question {
+                id: 0,
+                kind,
+                text: text.into(),
+                intent: context.common.intent.clone(),
+                area: None,
+            })
         }
     };
     let outcome = questions.await_answer(&question, context.asker, context.driver.deadline.at()).await;

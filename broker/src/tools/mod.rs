@@ -28,6 +28,7 @@ mod wait;
 mod windows;
 mod wm;
 
+pub use apps::installed as installed_apps;
 use aquarium_protocols::{
     Result,
     answer::Answer,
@@ -36,6 +37,7 @@ use aquarium_protocols::{
 pub use context::{Context, Done, HostContext, Session};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 pub use observe::observed;
+pub use open::open_for_the_person;
 pub use wm::title_of as title_of_host_window;
 
 type Run<'a, C> = Box<dyn FnOnce(&'a C) -> LocalBoxFuture<'a, Result<Answer>> + 'a>;

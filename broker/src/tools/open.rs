@@ -8,7 +8,7 @@ use aquarium_protocols::{
     tools::app::{Open, Opened},
 };
 
-use super::{Context, Done};
+use super::{Context, Done, Session};
 use crate::{
     base::paths,
     policy::refusals,
@@ -32,18 +32,22 @@ fn describe(program: &Path) -> String {
 
 fn check_allowed(context: &Context<'_>, program: &Path, command: &[String]) -> Result<()> {
     context.gate.note_target(&describe(program));
-    match context.session.oversight.allowed_apps.admits_command(program, command) {
+    check_admitted(context.session, program, command)
+}
+
+fn check_admitted(session: &Session, program: &Path, command: &[String]) -> Result<()> {
+    match session.oversight.allowed_apps.admits_command(program, command) {
         true => Ok(()),
         false => Err(refusals::excluded(&program.display().to_string())),
     }
 }
 
-fn in_terminal(context: &Context<'_>, launch: Launch) -> Result<Launch> {
+fn in_terminal(session: &Session, launch: Launch) -> Result<Launch> {
     let found = TERMINALS.iter().find_map(|(name, flag)| Some((paths::find_installed(name)?, [name, flag])));
     let (program, start) = found.ok_or_else(|| Error::missing("a terminal, which this app runs in,", "foot"))?;
     packaged::refuse_snap(&launch.program, &launch.command)?;
     let command: Vec<String> = start.map(ToString::to_string).into_iter().chain(launch.command).collect();
-    check_allowed(context, &program, &command)?;
+    check_admitted(session, &program, &command)?;
     Ok(Launch { program, command, ..launch })
 }
 
@@ -62,7 +66,7 @@ fn resolve(context: &Context<'_>, args: &Open, directory: &Path) -> Result<Launc
         check_allowed(context, &program, &entry.command)?;
         let launch =
             Launch { program, command: entry.command_for(&args.command[1..]), directory: entry.directory.clone() };
-        return if entry.needs_terminal { in_terminal(context, launch) } else { Ok(launch) };
+        return if entry.needs_terminal { in_terminal(context.session, launch) } else { Ok(launch) };
     }
     context.gate.note_target(&format!("open {}", quote_short(name.split(' ').next().unwrap_or_default(), 80)));
     let known =
@@ -99,4 +103,29 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
     let place = window.as_ref().map(|window| format!(", in {}", window.label())).unwrap_or_default();
     let text = format!("started {} as pid {}{place}", app.name(), app.pid);
     Ok(Done::new(Opened { pid: app.pid, window }, text).delivered(delivered))
+}
+
+/// An installed app, by its id. It passes no gate, but has to be among the allowed apps.
+pub fn open_for_the_person(session: &Session, id: &str) -> Result<()> {
+    let entry = desktop_entries::installed().into_iter().find(|entry| entry.id == id);
+    let Some((program, entry)) = entry.and_then(|entry| Some((paths::find_installed(&entry.command[0])?, entry)))
+    else {
+        return Err(Error::new(
+            Code::AppNotFound,
+            format!("{} is not installed", quote_short(id, 80)),
+            "Choose another.",
+        ));
+    };
+    check_admitted(session, &program, &entry.command)?;
+    session.oversight.audit.note_person("open", program.display().to_string());
+    let launch = Launch { program, command: entry.command_for(&[]), directory: entry.directory.clone() };
+    let Launch { program, command, directory } =
+        if entry.needs_terminal { in_terminal(session, launch)? } else { launch };
+    let environment = &session.environment;
+    let directory = [directory, Some(environment.directory.clone())].into_iter().flatten().find(|it| it.is_dir());
+    session
+        .engine
+        .apps
+        .launch(environment, program, command, Extras::default(), directory.as_ref().unwrap_or(&environment.home))
+        .map(drop)
 }

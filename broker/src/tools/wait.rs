@@ -14,7 +14,10 @@ use aquarium_protocols::{
 };
 use tokio::time::Instant;
 
-use super::{Context, Done, expect::{self, Comparison}};
+use super::{
+    Context, Done,
+    expect::{self, Comparison},
+};
 use crate::engine::{Attempt, Driver, Search, Target, windows};
 
 const STILL: Duration = Duration::from_millis(250);

@@ -4,12 +4,7 @@ use std::time::Duration;
 
 use aquarium_elements::{Found, Reach};
 use aquarium_protocols::{
-    Point, Rect,
-    feed::PersonInput,
-    keys::Key,
-    role::Role,
-    tools::input::Button,
-    window::WindowInfo,
+    Point, Rect, feed::PersonInput, keys::Key, role::Role, tools::input::Button, window::WindowInfo,
 };
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -71,7 +66,8 @@ fn takes_a_line(node: &Found) -> bool {
 
 /// The names from the menu bar down to an item, if its menus are its ancestors.
 fn menu_path(item: &Found) -> Option<String> {
-    let mut names: Vec<String> = item.self_and_ancestors().filter(|it| it.role.is_menu_item()).map(|it| it.name.clone()).collect();
+    let mut names: Vec<String> =
+        item.self_and_ancestors().filter(|it| it.role.is_menu_item()).map(|it| it.name.clone()).collect();
     names.reverse();
     let is_whole = names.len() > 1 && item.ancestors().any(|above| above.role == Role::MenuBar);
     (is_whole && names.iter().all(|name| !name.is_empty() && !name.contains('>'))).then(|| names.join(" > "))
@@ -86,7 +82,11 @@ async fn naming(driver: &Driver<'_>, node: &Found) -> Arguments {
 async fn place_at(driver: &Driver<'_>, point: Point) -> Place {
     let (window, node) = driver.aim_at_point(point).await.map(|aim| (aim.window, aim.element)).unwrap_or_default();
     // On a canvas or a bare panel, where the pointer was is all that counts.
-    let is_meant = |node: &Found| node.is_interactive() || node.is_row() || (node.role.is_static_text() || node.role == Role::Image) && !node.name.is_empty();
+    let is_meant = |node: &Found| {
+        node.is_interactive()
+            || node.is_row()
+            || (node.role.is_static_text() || node.role == Role::Image) && !node.name.is_empty()
+    };
     let node = node.filter(|node| is_meant(node) && node.role != Role::Canvas);
     let args = match &node {
         Some(node) => naming(driver, node).await,
@@ -127,7 +127,7 @@ impl Scribe {
             }
             PersonInput::Key { key, down: true } => self.note_key(driver, key).await,
             PersonInput::Key { down: false, .. } => {}
-            PersonInput::Text(ref text) => self.note_text(driver, text).await,
+            PersonInput::Text(ref text) | PersonInput::Paste(ref text) => self.note_text(driver, text).await,
             PersonInput::ReleaseAll => self.modifiers.clear(),
         }
     }
@@ -158,14 +158,16 @@ impl Scribe {
 
     async fn note_press(&mut self, driver: &Driver<'_>) {
         // A look would take so long that the app saw two single clicks.
-        let is_quick = |(last, at): &(Place, Instant)| at.elapsed() < DOUBLE_CLICK_TIME && is_near(last.point, self.pointer);
+        let is_quick =
+            |(last, at): &(Place, Instant)| at.elapsed() < DOUBLE_CLICK_TIME && is_near(last.point, self.pointer);
         if let Some((last, _)) = self.last_click.take().filter(is_quick) {
             self.pressed_at = Some(Place { is_repeat: true, ..last });
             return;
         }
         driver.catch_up_with_the_person().await;
         let place = place_at(driver, self.pointer).await;
-        let is_in_edit = self.edit.as_ref().zip(place.node.as_ref()).is_some_and(|(edit, node)| edit.field.id == node.id);
+        let is_in_edit =
+            self.edit.as_ref().zip(place.node.as_ref()).is_some_and(|(edit, node)| edit.field.id == node.id);
         if !is_in_edit {
             self.end_edit(driver).await;
         }
@@ -211,7 +213,9 @@ impl Scribe {
             transcript.keep_leading();
             transcript.add_leading(Lead::Choice, "click", args);
             self.combo_box = Some(place.clone());
-        } else if node.role.is_menu_item() && (node.opens_menu || node.ancestors().next().is_some_and(|it| it.role == Role::MenuBar)) {
+        } else if node.role.is_menu_item()
+            && (node.opens_menu || node.ancestors().next().is_some_and(|it| it.role == Role::MenuBar))
+        {
             transcript.add_leading(Lead::Choice, "click", args);
         } else if let Some(path) = menu_path(node).filter(|_| transcript.is_leading_to(Lead::Choice)) {
             transcript.drop_leading(Lead::Choice);
@@ -281,9 +285,9 @@ impl Scribe {
         self.wheel = Point::new(self.wheel.x % NOTCH, self.wheel.y % NOTCH);
         let direction = match (notches.x, notches.y) {
             (0, 0) => return,
-            (_, ..0) => "up",
+            (_, ..=-1) => "up",
             (_, 1..) => "down",
-            (..0, _) => "left",
+            (..=-1, _) => "left",
             _ => "right",
         };
         let Ok(aim) = driver.aim_at_point(self.pointer).await else { return };
@@ -333,7 +337,9 @@ impl Scribe {
                 self.end_edit(driver).await;
                 match focused {
                     _ if is_secret => self.transcript.type_secret(),
-                    Some(node) if text == " " && !node.is_text_area() && node.role.is_control() => self.transcript.press("space"),
+                    Some(node) if text == " " && !node.is_text_area() && node.role.is_control() => {
+                        self.transcript.press("space")
+                    }
                     _ => self.transcript.type_text(text),
                 }
             }

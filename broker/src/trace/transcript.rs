@@ -23,7 +23,9 @@ pub struct Transcript {
 }
 
 pub fn with(mut args: Arguments, more: Value) -> Arguments {
-    args.extend(more.as_object().into_iter().flatten().filter(|it| !it.1.is_null()).map(|(a, b)| (a.clone(), b.clone())));
+    args.extend(
+        more.as_object().into_iter().flatten().filter(|it| !it.1.is_null()).map(|(a, b)| (a.clone(), b.clone())),
+    );
     args
 }
 
@@ -144,7 +146,10 @@ mod tests {
         transcript.type_secret();
         transcript.press_backspace();
         transcript.type_secret();
-        assert_eq!(said(&transcript), [r#"agent_type {"text":"ab"}"#, r#"agent_key {"keys":"Tab Tab"}"#, "agent_type {}"]);
+        assert_eq!(
+            said(&transcript),
+            [r#"agent_type {"text":"ab"}"#, r#"agent_key {"keys":"Tab Tab"}"#, "agent_type {}"]
+        );
     }
 
     #[test]

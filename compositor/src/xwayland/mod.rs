@@ -85,7 +85,9 @@ impl X11 {
             Some((config, socket.ok()?))
         });
         let root_relay = display.as_ref().filter(|(config, _)| config.has_readable_root).and_then(|(_, socket)| {
-            RootRelay::start(socket.number, event_loop).inspect_err(|error| tracing::warn!("no readable root: {error}")).ok()
+            RootRelay::start(socket.number, event_loop)
+                .inspect_err(|error| tracing::warn!("no readable root: {error}"))
+                .ok()
         });
         Self { display, root_relay, server: None, managers: Vec::new(), lost_windows: Vec::new(), overlays: Vec::new() }
     }

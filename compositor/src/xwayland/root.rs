@@ -18,12 +18,12 @@ use std::{
 };
 
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, recvmsg,
-    sendmsg, sockopt::socket_peercred,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+    recvmsg, sendmsg, sockopt::socket_peercred,
 };
 use smithay::reexports::calloop::{Interest, LoopHandle, Mode, PostAction, channel, generic::Generic};
 use x11rb::{
-    connection::{Connection, RequestConnection},
+    connection::RequestConnection,
     protocol::{
         xproto::{
             COPY_AREA_REQUEST, ConnectionExt as _, CreateGCAux, GE_GENERIC_EVENT, GET_IMAGE_REQUEST, GcontextWrapper,
@@ -72,21 +72,26 @@ struct Relay {
 impl RootRelay {
     pub fn start(server: u32, event_loop: &LoopHandle<'static, Desktop>) -> Result<Self, Fault> {
         let (socket, (desktop, commands)) = (DisplaySocket::claim()?, channel::channel::<Command>());
-        event_loop.insert_source(commands, |event, (), desktop| {
-            if let channel::Event::Msg(command) = event {
-                desktop.refresh();
-                command(desktop);
-            }
-        }).map_err(|failure| failure.error)?;
+        event_loop
+            .insert_source(commands, |event, (), desktop| {
+                if let channel::Event::Msg(command) = event {
+                    desktop.refresh();
+                    command(desktop);
+                }
+            })
+            .map_err(|failure| failure.error)?;
         let relay = Relay { server, clients: Arc::default(), desktop };
         let clients = relay.clients.clone();
-        event_loop.insert_source(Generic::new(socket.listener.try_clone()?, Interest::READ, Mode::Level), move |_, listener, _| {
-            if let Ok((app, _)) = listener.accept() {
-                let relay = relay.clone();
-                let _ = named_thread().spawn(move || drop(relay.serve(&app)));
-            }
-            Ok(PostAction::Continue)
-        })?;
+        event_loop.insert_source(
+            Generic::new(socket.listener.try_clone()?, Interest::READ, Mode::Level),
+            move |_, listener, _| {
+                if let Ok((app, _)) = listener.accept() {
+                    let relay = relay.clone();
+                    let _ = named_thread().spawn(move || drop(relay.serve(&app)));
+                }
+                Ok(PostAction::Continue)
+            },
+        )?;
         Ok(Self { socket, clients })
     }
 
@@ -131,11 +136,12 @@ fn pump(from: &UnixStream, mut to: &UnixStream, mut inspect: impl FnMut(&mut [u8
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS))];
     loop {
         let mut received = RecvAncillaryBuffer::new(&mut space);
-        let count = match recvmsg(from, &mut [IoSliceMut::new(&mut bytes[held..])], &mut received, RecvFlags::CMSG_CLOEXEC) {
-            Ok(message) if message.bytes == 0 => return Ok(()),
-            Err(rustix::io::Errno::INTR) => continue,
-            message => message?.bytes,
-        };
+        let count =
+            match recvmsg(from, &mut [IoSliceMut::new(&mut bytes[held..])], &mut received, RecvFlags::CMSG_CLOEXEC) {
+                Ok(message) if message.bytes == 0 => return Ok(()),
+                Err(rustix::io::Errno::INTR) => continue,
+                message => message?.bytes,
+            };
         for message in received.drain() {
             if let RecvAncillaryMessage::ScmRights(rights) = message {
                 descriptors.extend(rights);
@@ -153,7 +159,9 @@ fn pump(from: &UnixStream, mut to: &UnixStream, mut inspect: impl FnMut(&mut [u8
             if !rights.is_empty() {
                 attached.push(SendAncillaryMessage::ScmRights(&rights));
             }
-            let sent = rustix::io::retry_on_intr(|| sendmsg(to, &[IoSlice::new(&bytes[..ready])], &mut attached, SendFlags::NOSIGNAL))?;
+            let sent = rustix::io::retry_on_intr(|| {
+                sendmsg(to, &[IoSlice::new(&bytes[..ready])], &mut attached, SendFlags::NOSIGNAL)
+            })?;
             to.write_all(&bytes[sent..ready])?;
             descriptors.clear();
         }
@@ -163,7 +171,11 @@ fn pump(from: &UnixStream, mut to: &UnixStream, mut inspect: impl FnMut(&mut [u8
 }
 
 impl Relay {
-    fn ask<R: Send + 'static>(&self, patience: Duration, work: impl FnOnce(&mut Desktop) -> Option<R> + Send + 'static) -> Option<R> {
+    fn ask<R: Send + 'static>(
+        &self,
+        patience: Duration,
+        work: impl FnOnce(&mut Desktop) -> Option<R> + Send + 'static,
+    ) -> Option<R> {
         let (reply, answer) = mpsc::channel();
         self.desktop.send(Box::new(move |desktop| drop(reply.send(work(desktop))))).ok()?;
         answer.recv_timeout(patience).ok()?
@@ -181,7 +193,9 @@ impl Relay {
             clients.retain(|client| client.base != setup.resource_id_base);
             clients.push(Client { base: setup.resource_id_base, mask: setup.resource_id_mask, pid });
         }
-        let own = self.ask(START_PATIENCE, |desktop| Some(desktop.x11.companion()?.connection.clone())).ok_or("no X server")?;
+        let own = self
+            .ask(START_PATIENCE, |desktop| Some(desktop.x11.companion()?.connection.clone()))
+            .ok_or("no X server")?;
         // Apps grab the server while they take a picture.
         own.xtest_grab_control(true)?.check()?;
         let shm = own.extension_information("MIT-SHM")?.map(|extension| extension.major_opcode);
@@ -204,7 +218,10 @@ impl Relay {
         let inspect_answer = |packet: &mut [u8]| {
             let (kind, sequence) = (*packet.get(..PACKET_BYTES)?.first()?, half_at(packet, 2)?);
             // A pixmap has no visual to report, and a window has.
-            if kind <= REPLY && redirected.lock().ok()?.extract_if(.., |it| *it == sequence).count() > 0 && kind == REPLY {
+            if kind <= REPLY
+                && redirected.lock().ok()?.extract_if(.., |it| *it == sequence).count() > 0
+                && kind == REPLY
+            {
                 packet[8..12].copy_from_slice(&screen.root_visual.to_ne_bytes());
             }
             let is_long = kind == REPLY || kind & 0x7f == GE_GENERIC_EVENT;
@@ -237,13 +254,16 @@ impl Relay {
         let pixels = self.ask(CAPTURE_PATIENCE, |desktop| desktop.capture(desktop.screen).ok());
         let rows = pixels.iter().filter(|it| it.area.size() == (width.into(), height.into()));
         for (y, row) in (0..).zip(rows.flat_map(|it| it.bytes.chunks(usize::from(width) * 4))) {
-            own.put_image(ImageFormat::Z_PIXMAP, pixmap, context.gcontext(), width, 1, 0, y, 0, depth, row)?.ignore_error();
+            own.put_image(ImageFormat::Z_PIXMAP, pixmap, context.gcontext(), width, 1, 0, y, 0, depth, row)?
+                .ignore_error();
         }
         for window in own.query_tree(screen.root)?.reply()?.children {
-            if let (Ok(attributes), Ok(at)) = (own.get_window_attributes(window)?.reply(), own.get_geometry(window)?.reply())
+            if let (Ok(attributes), Ok(at)) =
+                (own.get_window_attributes(window)?.reply(), own.get_geometry(window)?.reply())
                 && attributes.map_state == MapState::VIEWABLE
             {
-                own.copy_area(window, pixmap, context.gcontext(), 0, 0, at.x, at.y, at.width, at.height)?.ignore_error();
+                own.copy_area(window, pixmap, context.gcontext(), 0, 0, at.x, at.y, at.width, at.height)?
+                    .ignore_error();
             }
         }
         own.get_input_focus()?.reply()?;

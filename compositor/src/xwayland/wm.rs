@@ -100,8 +100,9 @@ impl XwmHandler for Desktop {
         let size = layout::fitted(surface.geometry().size.into(), self.logical_screen());
         self.stack.add(Shell::X11(Box::new(surface.clone())), None, self.x11.pid_of(&surface), Rect::default());
         let Some(usual) = self.stack.windows.last().map(|window| self.first_place(window, size)) else { return };
-        let place = place_asked_for(&surface)
-            .map_or(usual, |asked| layout::kept_within(Rect { x: asked.x, y: asked.y, ..usual }, self.logical_screen()));
+        let place = place_asked_for(&surface).map_or(usual, |asked| {
+            layout::kept_within(Rect { x: asked.x, y: asked.y, ..usual }, self.logical_screen())
+        });
         if let Some(window) = self.stack.windows.last_mut() {
             window.bounds = place;
         }

@@ -13,7 +13,9 @@ use winit::{
     window::Window,
 };
 use x11rb::{
-    protocol::xproto::{AtomEnum, ConnectionExt, PropMode},
+    properties::WmHints,
+    protocol::xproto::{AtomEnum, ConnectionExt, InputFocus, PropMode},
+    rust_connection::RustConnection,
     wrapper::ConnectionExt as _,
 };
 
@@ -26,6 +28,8 @@ const MOST_OF_A_MONITOR: f64 = 0.85;
 pub struct Host {
     /// First, so that it is dropped before the window, whose display it borrows.
     clipboard: Option<Box<dyn ClipboardProvider>>,
+    /// On X11, until the window is first clicked.
+    declined_focus: Option<(RustConnection, u32)>,
     surface: Surface<Rc<Window>, Rc<Window>>,
     pub window: Rc<Window>,
 }
@@ -47,6 +51,7 @@ impl Host {
             .with_active(false)
             .with_visible(false);
         let window = Rc::new(event_loop.create_window(attributes)?);
+        let mut declined_focus = None;
         let clipboard = match (window.display_handle()?.as_raw(), window.window_handle()?.as_raw()) {
             (RawDisplayHandle::Wayland(handle), _) => {
                 // SAFETY: the display is the window's, and `Host` drops the clipboard before the window.
@@ -54,11 +59,28 @@ impl Host {
                     unsafe { wayland_clipboard::create_clipboards_from_external(handle.display.as_ptr()) };
                 Some(Box::new(clipboard) as Box<dyn ClipboardProvider>)
             }
-            (_, RawWindowHandle::Xlib(handle)) => decline_focus(handle.window as u32).map(|()| None)?,
+            (_, RawWindowHandle::Xlib(handle)) => {
+                declined_focus = Some((decline_focus(handle.window as u32)?, handle.window as u32));
+                None
+            }
             _ => None,
         };
         window.set_visible(true);
-        Ok(Self { clipboard, surface: Surface::new(&Context::new(window.clone())?, window.clone())?, window })
+        Ok(Self {
+            clipboard,
+            declined_focus,
+            surface: Surface::new(&Context::new(window.clone())?, window.clone())?,
+            window,
+        })
+    }
+
+    /// The window manager has passed over the click that calls for this.
+    pub fn accept_focus(&mut self) -> Result<(), Box<dyn Error>> {
+        let Some((connection, window)) = self.declined_focus.take() else { return Ok(()) };
+        WmHints { input: Some(true), ..WmHints::new() }.set(&connection, window)?.check()?;
+        connection.set_input_focus(InputFocus::PARENT, window, x11rb::CURRENT_TIME)?.check()?;
+        self.window.focus_window();
+        Ok(())
     }
 
     /// `pixels` are B, G, R, unused.
@@ -81,9 +103,12 @@ impl Host {
     }
 }
 
-/// EWMH: a user time of zero asks the window manager not to focus a window when it is mapped.
-fn decline_focus(window: u32) -> Result<(), Box<dyn Error>> {
+/// EWMH: a user time of zero asks the window manager not to focus a window when it is mapped. Not all heed that, so
+/// the window also says, as the ICCCM has it, that it takes no input.
+fn decline_focus(window: u32) -> Result<RustConnection, Box<dyn Error>> {
     let (connection, _) = x11rb::connect(None)?;
+    WmHints { input: Some(false), ..WmHints::new() }.set(&connection, window)?.check()?;
     let user_time = connection.intern_atom(false, b"_NET_WM_USER_TIME")?.reply()?.atom;
-    Ok(connection.change_property32(PropMode::REPLACE, window, user_time, AtomEnum::CARDINAL, &[0])?.check()?)
+    connection.change_property32(PropMode::REPLACE, window, user_time, AtomEnum::CARDINAL, &[0])?.check()?;
+    Ok(connection)
 }

@@ -13,7 +13,7 @@ use winit::{
     platform::modifier_supplement::KeyEventExtModifierSupplement,
 };
 
-use crate::controls::{Command, Controls, control_toggle, pause_toggle};
+use crate::controls::{Command, control_toggle, pause_toggle};
 
 #[derive(Default)]
 pub struct Keys {
@@ -31,20 +31,28 @@ fn latin(event: &KeyEvent) -> Option<char> {
 }
 
 impl Keys {
-    pub fn shortcut(&self, event: &KeyEvent, status: &Status, controls: &Controls) -> Option<Command> {
+    pub fn shortcut(&self, event: &KeyEvent, status: &Status) -> Option<Command> {
         if !(self.modifiers.control_key() && self.modifiers.alt_key() && event.state.is_pressed()) {
             return None;
         }
         let level = |step: isize| Level::ALL.get((status.ceiling as usize).checked_add_signed(step)?).copied();
         match latin(event)? {
-            'p' => Some(pause_toggle(status.mode)),
-            'o' => Some(control_toggle(status.mode)),
-            'q' => Some(Command::Stop),
+            'p' => Some(pause_toggle(status)),
+            'o' => Some(control_toggle(status)),
+            'q' if status.recording.is_some() => Some(Command::FinishRecording),
+            'a' if status.recording.is_some() => Some(Command::ToggleAsserting),
+            'q' => Some(Command::AskToStop),
+            'y' => Some(Command::Confirm(true)),
+            'n' => Some(Command::Confirm(false)),
+            'r' => Some(Command::ToggleApps),
             'v' => Some(Command::PasteIn),
             'c' => Some(Command::CopyOut),
             '-' => level(-1).map(Command::AskForCeiling),
             '=' | '+' => level(1).map(Command::AskForCeiling),
-            digit => controls.prompt.as_ref()?.answers.get((digit.to_digit(10)? as usize).checked_sub(1)?).copied(),
+            digit => {
+                let (question, place) = (status.question.as_ref()?, (digit.to_digit(10)? as usize).checked_sub(1)?);
+                Some(Command::Answer(question.id, *question.kind.choices().get(place)?))
+            }
         }
     }
 

@@ -9,6 +9,7 @@ pub mod film;
 mod host;
 mod keys;
 mod paint;
+mod panels;
 
 use std::{error::Error, path::Path};
 

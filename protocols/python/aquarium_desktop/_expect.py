@@ -18,7 +18,11 @@ def whole(expected: Text) -> dict[str, Any]:
 
 def part(expected: Text) -> dict[str, Any]:
     # Python also escapes spaces and the like, which Aquarium's patterns take as they are.
-    return {"matches": re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", expected) if isinstance(expected, str) else source(expected)}
+    return {
+        "matches": re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", expected)
+        if isinstance(expected, str)
+        else source(expected)
+    }
 
 
 class Assertions:

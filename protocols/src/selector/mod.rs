@@ -123,7 +123,10 @@ impl<'a> Parser<'a> {
     fn step(&mut self) -> Result<Step> {
         self.skip_spaces();
         let start = self.at;
-        self.at += self.rest().find(|c| matches!(c, '"' | '[' | '>') || (c == ']' && self.depth > 0)).unwrap_or(self.rest().len());
+        self.at += self
+            .rest()
+            .find(|c| matches!(c, '"' | '[' | '>') || (c == ']' && self.depth > 0))
+            .unwrap_or(self.rest().len());
         let bare = self.text[start..self.at].trim_end();
         let mut step = Step { role: Role::parse(bare), ..Step::default() };
         if self.eat('"') {

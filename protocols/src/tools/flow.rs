@@ -85,7 +85,9 @@ impl Arguments for Wait {
         }
         let is_plain = matches!(state, Awaited::Visible | Awaited::Gone);
         let takes_no_state = self.count.is_some() || (compares && (self.target.is_none() || state == Awaited::Hidden));
-        if (takes_no_state && !is_plain) || (!named && !self.idle && self.state.is_some_and(|it| it != Awaited::Visible)) {
+        if (takes_no_state && !is_plain)
+            || (!named && !self.idle && self.state.is_some_and(|it| it != Awaited::Visible))
+        {
             let hint = "Leave it out. A selector can ask for one, as in checkbox[checked].";
             return Err(Error::invalid("that state does not go with the other arguments", hint));
         }

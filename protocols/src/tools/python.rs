@@ -80,7 +80,11 @@ impl Types {
         for (key, property) in schema["properties"].as_object().into_iter().flatten() {
             let kind = format!("'{}'", self.of(property, &format!("{name}{}", camel_case(key))));
             let is_required = schema["required"].as_array().is_some_and(|all| all.contains(&key.as_str().into()));
-            let _ = writeln!(definition, "    \"{key}\": {},", if is_required { kind } else { format!("NotRequired[{kind}]") });
+            let _ = writeln!(
+                definition,
+                "    \"{key}\": {},",
+                if is_required { kind } else { format!("NotRequired[{kind}]") }
+            );
         }
         self.0.insert(name.into(), definition + "})");
         name.into()
@@ -104,7 +108,9 @@ fn answer_schema(tool: &Tool) -> Value {
         Some(forms) => forms.iter_mut().collect(),
         None => vec![&mut answer],
     };
-    for properties in forms.into_iter().filter_map(|form| form.get_mut("properties")).filter(|_| tool.kind == Kind::Acts) {
+    for properties in
+        forms.into_iter().filter_map(|form| form.get_mut("properties")).filter(|_| tool.kind == Kind::Acts)
+    {
         properties["delivery"] = json!({"$ref": "Delivery"});
         properties["changes"] = json!({"$ref": "Changes"});
     }

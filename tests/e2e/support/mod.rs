@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod form;
 pub mod host;
+pub mod person;
 pub mod picture;
 pub mod server;
 pub mod site;

@@ -23,6 +23,10 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn start() -> Self {
+        Self::managed_by("openbox")
+    }
+
+    pub fn managed_by(manager: &str) -> Self {
         let world = World::new();
         let server =
             Helper::start(world.command("Xvfb").args(["-displayfd", "1", "-noreset", "-screen", "0", "1600x1200x24"]));
@@ -35,7 +39,11 @@ impl Desktop {
         connection.change_window_attributes(root, &events).unwrap();
         connection.damage_query_version(1, 1).unwrap().reply().unwrap();
         connection.damage_create(connection.generate_id().unwrap(), root, damage::ReportLevel::RAW_RECTANGLES).unwrap();
-        let manager = Helper::start(world.command("openbox").args(["--sm-disable", "--startup", "echo managing"]));
+        let config = world
+            .write("jwmrc", "<JWM><StartupCommand>echo managing</StartupCommand><FocusModel>click</FocusModel></JWM>");
+        let flags: &[&str] =
+            if manager == "jwm" { &["-f", &config] } else { &["--sm-disable", "--startup", "echo managing"] };
+        let manager = Helper::start(world.command(manager).args(flags));
         manager.line_with("managing");
         Self { world, connection, root, _programs: [manager, server] }
     }

@@ -1,6 +1,10 @@
 //! An element's name and value, and what a source has to read to know them.
 
-use aquarium_protocols::{Rect, element::{Details, State}, role::Role};
+use aquarium_protocols::{
+    Rect,
+    element::{Details, State},
+    role::Role,
+};
 
 use super::{
     Place,

@@ -60,6 +60,7 @@ pub struct Press {
     /// For the person: `button "Delete"`.
     pub label: String,
     pub evidence: Evidence,
+    pub area: Option<Rect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +81,7 @@ impl Effect {
 
     /// For a command that is in no tree, such as a notification's button.
     pub fn of_command(name: &str) -> Self {
-        Self::Presses(vec![Press { name: name.into(), label: name.into(), evidence: Evidence::Control }])
+        Self::Presses(vec![Press { name: name.into(), label: name.into(), evidence: Evidence::Control, area: None }])
     }
 
     pub fn presses(&self) -> &[Press] {
@@ -93,7 +94,7 @@ impl Effect {
 
 impl Press {
     fn of(node: &Found, evidence: Evidence) -> Self {
-        Self { name: node.name.clone(), label: node.label(), evidence }
+        Self { name: node.name.clone(), label: node.label(), evidence, area: node.visible }
     }
 }
 
@@ -120,7 +121,7 @@ fn action(node: &Found, name: &str) -> Effect {
         presses.push(Press::of(node, Evidence::Control));
     }
     // An action may itself be called "delete".
-    presses.push(Press { name: name.into(), label: node.label(), evidence: Evidence::Control });
+    presses.push(Press { name: name.into(), ..Press::of(node, Evidence::Control) });
     if only_opens(node) { Effect::Opens(presses) } else { Effect::Presses(presses) }
 }
 

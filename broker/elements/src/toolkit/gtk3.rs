@@ -12,6 +12,7 @@ pub const PROFILE: Profile = Profile {
     recognises: |app| app.toolkit == "gtk",
     launch: Launch {
         variables: &[("GSETTINGS_BACKEND", "keyfile"), ("GIO_USE_VFS", "local")],
+        variables_without_trees: &[("NO_AT_BRIDGE", "1")],
         connections_to_host: &["GTK_IM_MODULE", "NO_AT_BRIDGE"],
         host_settings: &["GDK_", "GIO_LAUNCHED", "GSETTINGS_BACKEND", "GTK"],
         home_files: &[

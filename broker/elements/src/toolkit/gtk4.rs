@@ -11,6 +11,7 @@ pub const PROFILE: Profile = Profile {
     launch: Launch {
         // With no GPU, the default renderer takes seconds to start.
         variables: &[("GSK_RENDERER", "cairo")],
+        variables_without_trees: &[("GTK_A11Y", "none")],
         home_files: &[(".config/gtk-4.0/settings.ini", gtk3::SETTINGS)],
         libraries: &["libgtk-4"],
         ..Launch::DEFAULT

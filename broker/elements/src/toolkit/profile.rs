@@ -34,6 +34,8 @@ pub struct Profile {
 pub struct Launch {
     /// Every app in a session gets these variables.
     pub variables: &'static [(&'static str, &'static str)],
+    /// And these, where there is no accessibility bus, so that it does not warn of that.
+    pub variables_without_trees: &'static [(&'static str, &'static str)],
     /// Prefixes of the host's variables that would connect an app to the host's desktop.
     pub connections_to_host: &'static [&'static str],
     /// Prefixes of the host's variables that only configure the toolkit. Apps do not inherit them.
@@ -88,6 +90,7 @@ pub struct DevTools {
 impl Launch {
     pub const DEFAULT: Self = Self {
         variables: &[],
+        variables_without_trees: &[],
         connections_to_host: &[],
         host_settings: &[],
         home_files: &[],

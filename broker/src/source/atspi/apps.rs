@@ -42,6 +42,8 @@ const EVENTS: &[&str] = &[
 
 pub(super) struct Directory {
     bus: Rc<Link>,
+    /// Set once apps have been asked for their events. Some then handle each key only after asking the registry.
+    is_listening: OnceCell<()>,
     events: Rc<Cell<u64>>,
     /// The objects that were shown last, oldest first. Some toolkits list a context menu nowhere else.
     shown: Rc<RefCell<VecDeque<Reference>>>,
@@ -87,7 +89,8 @@ fn newly(wanted: &str, signal: &zbus::Message) -> Option<Reference> {
 }
 
 impl Directory {
-    pub async fn connect(address: &str, changes: ChangeSignal) -> Result<Self> {
+    /// With `is_lazy`, no app is asked for anything until one is to be read.
+    pub async fn connect(address: &str, changes: ChangeSignal, is_lazy: bool) -> Result<Self> {
         let failed = |cause| Error::io("join the accessibility bus", cause);
         let connection = bus::builder(address).map_err(failed)?.build().await.map_err(failed)?;
         let events = Rc::new(Cell::new(0));
@@ -109,7 +112,17 @@ impl Directory {
             counter.update(|count| count + 1);
             changes.announce();
         });
-        let directory = Self { bus: Rc::new(link), events, shown, focused, apps: RefCell::default() };
+        let directory = Self {
+            bus: Rc::new(link),
+            is_listening: OnceCell::new(),
+            events,
+            shown,
+            focused,
+            apps: RefCell::default(),
+        };
+        if is_lazy {
+            return Ok(directory);
+        }
         match tokio::time::timeout(REGISTRY_TIMEOUT, directory.listen()).await {
             Ok(Ok(())) => Ok(directory),
             _ => Err(Error::io("start at-spi2-registryd", "it did not answer")),
@@ -117,6 +130,10 @@ impl Directory {
     }
 
     async fn listen(&self) -> Reply<()> {
+        self.is_listening.get_or_try_init(|| self.ask_for_events()).await.copied()
+    }
+
+    async fn ask_for_events(&self) -> Reply<()> {
         for kind in ["Object", "Window", "Document"] {
             self.ask_bus::<()>("AddMatch", &format!("type='signal',interface='org.a11y.atspi.Event.{kind}'")).await?;
         }
@@ -150,6 +167,7 @@ impl Directory {
     }
 
     pub async fn registered(&self) -> Vec<Rc<App>> {
+        let _ = self.listen().await;
         let method =
             Method { peer: Some(REGISTRY), path: ROOT, interface: "org.a11y.atspi.Accessible", name: "GetChildren" };
         let listed: Vec<Reference> = self.bus.call(method, &()).await.unwrap_or_default();

@@ -32,9 +32,9 @@ pub struct Atspi {
 
 impl Atspi {
     /// Never fails: without the bus, pixels and input still work.
-    pub async fn connect(address: Result<String>, changes: ChangeSignal) -> Self {
+    pub async fn connect(address: Result<String>, changes: ChangeSignal, is_lazy: bool) -> Self {
         let directory = match address {
-            Ok(address) => Directory::connect(&address, changes).await,
+            Ok(address) => Directory::connect(&address, changes, is_lazy).await,
             Err(error) => Err(error),
         };
         Self { directory }
