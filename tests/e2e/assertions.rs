@@ -25,17 +25,19 @@ fn filters_pick_one_of_several_alike_in_a_page() {
 }
 
 #[test]
-fn an_id_is_found_in_gtk_and_qt_and_an_exported_script_prefers_it() {
-    for kit in [Kit::Gtk3, Kit::Qt] {
-        let world = World::new();
-        let mut agent = Agent::start(&world, &["--trace", &world.path("traces")]);
-        let mut form = Form::open(&world, &mut agent, kit, &[]);
-        let greet = agent.element(r#"button[id="greet"]"#);
-        agent.click(greet["ref"].as_str().unwrap());
-        form.got("click", "Greet");
-        world.ok(&["trace", "export", &world.path("traces"), "-o", "script.aq"]);
-        assert!(world.read("home/script.aq").contains(r#"click 'button[id="greet"]'"#));
-    }
+fn an_id_is_found_and_an_exported_script_prefers_it() {
+    find_and_export_by_id(Kit::Gtk3);
+}
+
+pub fn find_and_export_by_id(kit: Kit) {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &["--trace", &world.path("traces")]);
+    let mut form = Form::open(&world, &mut agent, kit, &[]);
+    let greet = agent.element(r#"button[id="greet"]"#);
+    agent.click(greet["ref"].as_str().unwrap());
+    form.got("click", "Greet");
+    world.ok(&["trace", "export", &world.path("traces"), "-o", "script.aq"]);
+    assert!(world.read("home/script.aq").contains(r#"click 'button[id="greet"]'"#));
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn record(app: &[String], out: &str) -> (Helper, Person) {
 
 /// The person's eyes: where an element is, once it shows.
 fn sees(world: &World, target: &str) -> Value {
-    world.ok(&["wait", target, "--timeout-ms", "20000"])["element"].clone()
+    world.ok(&["wait", &format!("{target}[!offscreen]"), "--timeout-ms", "20000"])["element"].clone()
 }
 
 /// What the form was left with, and the commands that it got.
@@ -60,6 +60,7 @@ fn a_recorded_task_has_no_pixels_and_no_password_and_replays_at_another_size() {
         person.clicks(1280 - STOP, 20);
         assert!(recorder.child.wait().unwrap().success());
 
+        assert_eq!(world.ok(&["start", "--headless"])["mode"], "working");
         let text = world.read("home/task.aq");
         let steps: Vec<&str> = text.lines().skip_while(|line| !line.starts_with("open")).skip(1).collect();
         let expected = [
@@ -108,7 +109,7 @@ fn a_recorded_test_of_a_real_editor_passes_under_pytest() {
 
 #[test]
 fn with_no_display_it_says_so_and_writes_nothing() {
-    let world = World::new();
+    let world = World::new().with("DISPLAY", ":4242");
     let kept = world.write("task.aq", "key Enter");
     world.fails(&["record", "-o", &kept, "mousepad"], "MISSING_DEPENDENCY");
     assert_eq!(world.read("task.aq"), "key Enter");

@@ -68,7 +68,11 @@ fn a_person_in_a_browser_watches_takes_over_answers_and_hands_back() {
     agent.ok("wait", json!({"text": "Hi!\né"}));
     person.ok("clipboard", json!({"text": "你好"}));
     person.click("Paste in");
-    person.click(r#"button "Allow""#);
+    // The browser ignores a click that comes too soon after its question.
+    assert!((0..5).any(|_| {
+        person.click(r#"button "Allow""#);
+        person.call("wait", json!({"target": r#"button "Allow""#, "state": "gone", "timeout_ms": 2000}))["ok"] == true
+    }));
     agent.ok("wait", json!({"text": "é你好"}));
     form.got("notes", "Hi!\né你好");
     // The shortcut's keys are still down when it hands back, and must not turn what follows into chords.

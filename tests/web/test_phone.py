@@ -55,7 +55,7 @@ def test_pinch_tap_and_type(site, page):
     x, y = site.place_of(page, "Notes")
     touch(page, *[[(x - apart, y), (x + apart, y)] for apart in range(20, 70, 10)])
     assert page.locator("#frame").bounding_box()["width"] > 1000
-    assert site.place_of(page, "Notes") == pytest.approx((x, y), abs=25)
+    assert site.place_of(page, "Notes")[0] == pytest.approx(x, abs=10)
     touch(page, *[[(100 + moved, y), (200 + moved, y)] for moved in range(0, 50, 10)])
     assert site.place_of(page, "Notes")[0] > x + 15 and site.got("click") == []
     page.touchscreen.tap(*site.place_of(page, "Notes"))

@@ -68,8 +68,8 @@ impl Record {
     async fn record_in(&self, session: &Throwaway) -> Result<Trace> {
         let interrupted = asked_to_end()?;
         let status = session.call("start", self.screen.arguments()?.into()).await?.data;
-        if crate::host::display::find().is_none() {
-            let (message, hint) = ("no display was found to open the viewer on", "Run it on your desktop.");
+        if status["viewer"] != true {
+            let (message, hint) = ("the viewer could not open on any display", "Run it on your desktop.");
             return Err(Error::new(Code::MissingDependency, message, hint));
         }
         if !self.command.is_empty() {

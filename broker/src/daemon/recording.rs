@@ -13,7 +13,7 @@ use aquarium_protocols::{
 use async_trait::async_trait;
 use tokio::{
     sync::{Mutex, Notify},
-    time::timeout,
+    time::sleep,
 };
 
 use super::person;
@@ -92,6 +92,7 @@ impl Recording {
     /// Says whether the input is meant for the app.
     pub async fn take_in(&self, session: &Session, input: &PersonInput) -> bool {
         let Some(is_asserting) = self.shown().map(|shown| shown.is_asserting) else { return true };
+        self.has_moved.notify_one();
         let mut scribe = self.scribe.lock().await;
         let is_assertion = is_asserting && matches!(input, PersonInput::Button { down: true, .. });
         let has_asserted = is_assertion && looking(session, async |driver| scribe.assert_here(driver).await).await;
@@ -116,11 +117,20 @@ impl Recording {
     }
 
     async fn name_what_is_pointed_at(&self, session: &Session) {
+        let once_at_rest = async || {
+            sleep(REST).await;
+            if self.scribe.try_lock().is_ok() {
+                let named = looking(session, async |driver| Scribe::identify(driver, self.pointer.get()).await).await;
+                self.show(session, |shown| shown.pointed_at = named);
+            }
+            std::future::pending().await
+        };
+        // Any input ends the look, which would hold that input up.
         loop {
-            self.has_moved.notified().await;
-            while timeout(REST, self.has_moved.notified()).await.is_ok() {}
-            let pointed_at = looking(session, async |driver| Scribe::identify(driver, self.pointer.get()).await).await;
-            self.show(session, |shown| shown.pointed_at = pointed_at);
+            tokio::select! {
+                () = self.has_moved.notified() => {}
+                () = once_at_rest() => {}
+            }
         }
     }
 
@@ -149,6 +159,7 @@ impl Recording {
         }
         let mut scribe = self.scribe.lock().await;
         self.shown.take();
+        person::hand_back(session);
         Answer::new(looking(session, async |driver| scribe.finish(driver).await).await, "")
     }
 }

@@ -130,7 +130,11 @@ impl Viewer<'_> {
             all.reloading.update(|count| count - 1);
         }
         let is_deserted = !questions.is_watched() && all.hands_on.get() + all.reloading.get() == 0;
-        if person::has_control(session) && is_deserted && (self.parts != Parts::Pixels || was_hands_on) {
+        if person::has_control(session)
+            && is_deserted
+            && !self.recording.is_on()
+            && (self.parts != Parts::Pixels || was_hands_on)
+        {
             // They may have left something half done.
             person::set_mode(session, Mode::Paused);
         }

@@ -87,7 +87,13 @@ async fn place_at(driver: &Driver<'_>, point: Point) -> Place {
             || node.is_row()
             || (node.role.is_static_text() || node.role == Role::Image) && !node.name.is_empty()
     };
-    let node = node.filter(|node| is_meant(node) && node.role != Role::Canvas);
+    let mut node = node.filter(|node| is_meant(node) && node.role != Role::Canvas);
+    if let Some(item) = node.as_mut().filter(|node| node.role.is_menu_item()) {
+        // Only the whole tree shows whether it has a submenu.
+        driver.read_details();
+        let whole = driver.tree(item.window().id, Reach::Everything).await.ok().flatten();
+        *item = whole.and_then(|tree| tree.find(&item.id)).unwrap_or_else(|| item.clone());
+    }
     let args = match &node {
         Some(node) => naming(driver, node).await,
         None => with(Arguments::new(), json!(point)),

@@ -93,3 +93,9 @@ fn an_x11_window_appears_every_time() {
         both.spawn(|| reopen(Kit::Gtk4, X11, 12));
     });
 }
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn an_object_name_is_the_id_in_qt6() {
+    crate::assertions::find_and_export_by_id(Kit::Qt6);
+}
