@@ -30,7 +30,14 @@ async function byHand(label, text, isForTheSession) {
 
 // Resolves with null if the person thinks better of it.
 export async function readClipboard() {
-  return (await navigator.clipboard?.readText?.().catch(() => null)) ?? byHand("Paste here what the session is to get", "", true);
+  const read = async () => navigator.clipboard.readText();
+  // Chromium's question has the focus as it is answered, and a page without the focus may not read.
+  const readOnceFocused = async (fault) => {
+    if ((await navigator.permissions.query({ name: "clipboard-read" })).state !== "granted") throw fault;
+    if (!document.hasFocus()) await new Promise((resolve) => addEventListener("focus", resolve, { once: true }));
+    return read();
+  };
+  return read().catch(readOnceFocused).catch(() => byHand("Paste here what the session is to get", "", true));
 }
 
 // Says whether it is known to have worked.

@@ -14,6 +14,7 @@ import apps
 import pages
 import peers
 import reference
+import suite
 import usage
 from contenders import FORM, PROGRAM, REPO, Aquarium, Contender, Minion
 from timing import Stopwatch, print_table
@@ -186,6 +187,7 @@ PARTS: dict[str, Callable[[], dict[str, Stopwatch]]] = {
     "long-page": partial(in_a_page, 10_000, SLOW_ROUNDS),
     "apps": in_apps,
     "sessions": of_sessions,
+    "pytest": lambda: {"": in_new_home(lambda it: suite.measure(it.env, ROUNDS))},
 }
 
 if __name__ == "__main__":
