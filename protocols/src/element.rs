@@ -44,6 +44,8 @@ pub enum State {
     Password,
     /// Scrolled out of view, or in a closed menu.
     Offscreen,
+    /// Read from the window's pixels, and not described by its app.
+    FromPixels,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -79,6 +81,9 @@ pub struct Details {
     pub min: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max: Option<f64>,
+    /// How sure the reading of its pixels is, from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
 }
 
 /// What differs between two readings of a window.

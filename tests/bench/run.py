@@ -13,6 +13,7 @@ from pathlib import Path
 import apps
 import pages
 import peers
+import pixels
 import reference
 import suite
 import usage
@@ -187,6 +188,7 @@ PARTS: dict[str, Callable[[], dict[str, Stopwatch]]] = {
     "long-page": partial(in_a_page, 10_000, SLOW_ROUNDS),
     "apps": in_apps,
     "sessions": of_sessions,
+    "pixels": lambda: {"": in_new_home(lambda it: pixels.measure(it.env))},
     "pytest": lambda: {"": in_new_home(lambda it: suite.measure(it.env, ROUNDS))},
 }
 

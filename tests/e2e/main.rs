@@ -27,6 +27,7 @@ mod long_pages;
 mod mcp;
 mod office;
 mod partial_looks;
+mod pixels;
 mod python;
 mod random;
 mod recorder;

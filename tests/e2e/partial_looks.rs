@@ -35,7 +35,8 @@ fn a_window_that_shows_what_it_does_not_describe_is_not_called_empty() {
         let answer = agent.ok(tool, arguments);
         assert!(answer["complete"] == false && answer["reason"].to_string().contains("agent_screenshot"), "{answer}");
     }
-    let miss = agent.fails("click", json!({"target": "Loading", "timeout_ms": 500}), "ELEMENT_NOT_FOUND");
+    let miss =
+        agent.fails("click", json!({"target": "Loading", "source": "tree", "timeout_ms": 500}), "ELEMENT_NOT_FOUND");
     assert!(miss["message"].to_string().contains("agent_screenshot"), "{miss}");
     for key in ["target", "text"] {
         agent.fails("wait", json!({key: "Loading", "state": "gone", "timeout_ms": 500}), "TIMEOUT");

@@ -104,7 +104,7 @@ fn the_x_server_runs_only_while_an_app_needs_it() {
 }
 
 /// A world whose `PATH` has only these programs.
-fn with_only(programs: &[&str]) -> World {
+pub fn with_only(programs: &[&str]) -> World {
     let world = World::new();
     let bin = world.path("bin");
     fs::create_dir(&bin).unwrap();

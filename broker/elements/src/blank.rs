@@ -1,8 +1,10 @@
 //! The part of a window that no element accounts for.
 
-use aquarium_protocols::{Rect, role::Role};
+use std::rc::Rc;
 
-use crate::{Node, Tree};
+use aquarium_protocols::{Point, Rect, element::State, role::Role};
+
+use crate::{Found, Node, Tree};
 
 /// Keeps frames, and the edges of neighbours, out of a blank area.
 const MARGIN: i32 = 12;
@@ -36,6 +38,22 @@ fn free_half(window: Rect, content: impl Iterator<Item = Rect>) -> Option<Rect> 
 pub fn area_of(tree: &Tree) -> Option<Rect> {
     let is_content = |(index, node): &(usize, &Node)| is_content(node, !tree.descendants(*index).is_empty());
     free_half(tree.window.bounds, tree.nodes.iter().enumerate().filter(is_content).filter_map(|(_, node)| node.visible))
+}
+
+/// Where the window may draw words that are in no element: that area, and each canvas.
+pub fn regions_of(tree: &Rc<Tree>) -> Vec<Rect> {
+    // What lies behind a modal dialog is left out of the tree on purpose.
+    if tree.is_from_pixels() || tree.all().skip(1).any(|it| it.is(State::Modal) && it.visible.is_some()) {
+        return Vec::new();
+    }
+    let canvases = tree.all().filter(|it| it.role == Role::Canvas).filter_map(|it| it.visible);
+    area_of(tree).map(|area| area.grown_by(MARGIN)).into_iter().chain(canvases).collect()
+}
+
+/// Whether the tree says what is at a point.
+pub fn is_described(tree: &Rc<Tree>, point: Point, popup: Option<Rect>) -> bool {
+    let has_words = |it: &Found| it.role != Role::Document && is_content(it, true);
+    tree.stack_at(point, popup).iter().take_while(|it| it.role != Role::Canvas).any(has_words)
 }
 
 #[cfg(test)]

@@ -25,6 +25,8 @@ pub(crate) fn passes(node: &Found, filter: &Filter) -> bool {
         Filter::Field(Field::Value, test) => node.value.as_ref().is_some_and(|value| test.passes(value)),
         Filter::Field(Field::Text, test) => test.passes(&text_of(node)),
         Filter::Field(Field::Description, test) => test.passes(&node.details.description),
+        // Pixels do not tell a state, either way.
+        Filter::State(state, _) if node.is_from_pixels() && *state != State::FromPixels => false,
         // Toolkits disagree on whether a button that stays in is checked or pressed.
         Filter::State(State::Checked, is_wanted) => node.is_on() == *is_wanted,
         Filter::State(state, is_wanted) => node.is(*state) == *is_wanted,

@@ -8,17 +8,16 @@ pub mod blank;
 pub mod build;
 pub mod dates;
 pub mod diff;
+pub mod drawn;
 pub mod effect;
 pub mod file_dialog;
 mod filter;
 pub mod outline;
-pub mod picture;
 pub mod raw;
 pub mod refs;
 pub mod rows;
 pub mod search;
 pub mod select;
-pub mod sight;
 pub mod target;
 #[cfg(test)]
 mod tests;

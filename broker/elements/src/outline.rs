@@ -37,6 +37,11 @@ impl History {
         format!("c{}", self.issued)
     }
 
+    /// The last snapshot of an element's window, if that was from the same source.
+    pub fn last_of(&self, node: &Found) -> Option<Rc<Tree>> {
+        self.last.get(&node.window().id).filter(|tree| tree.is_from_pixels() == node.is_from_pixels()).cloned()
+    }
+
     pub fn resume(&self, cursor: &str) -> Option<(Snapshot, NodeId)> {
         self.cursors.iter().find(|(name, ..)| name == cursor).map(|(_, request, next)| (request.clone(), next.clone()))
     }
@@ -74,8 +79,9 @@ fn add(node: Found, depth: usize, request: &Snapshot, lines: &mut Vec<Line>) {
     let names_next = node.role.is_static_text()
         && !node.is_clickable
         && tree.nodes.get(node.index + 1).is_some_and(|next| next.role.is_control() && next.name == node.name);
-    let is_unwanted =
-        names_next || (is_blank_cell(&node) && inside == 0) || (request.interactive && !node.is_interactive());
+    let is_unwanted = names_next
+        || (is_blank_cell(&node) && inside == 0)
+        || (request.interactive && !node.is_interactive() && !node.is_from_pixels());
     let is_kept = depth == 0 || !is_unwanted;
     let is_outline_enough = request.skeleton
         && depth > 0
@@ -101,7 +107,8 @@ pub fn plain_text(lines: &[Line]) -> String {
 
 /// Whether two cells, one after the other, are in one row.
 pub fn share_a_row(before: &Found, cell: &Found) -> bool {
-    let is_cell = |node: &Found| matches!(node.role, Role::Cell | Role::ColumnHeader | Role::RowHeader);
+    let is_cell =
+        |node: &Found| matches!(node.role, Role::Cell | Role::ColumnHeader | Role::RowHeader) || node.is_from_pixels();
     if !is_cell(before) || !is_cell(cell) || before.parent != cell.parent {
         return false;
     }

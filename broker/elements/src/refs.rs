@@ -29,7 +29,7 @@ pub struct Refs {
     room: Cell<usize>,
     /// The number that was last given to an element of each likeness.
     by_likeness: RefCell<HashMap<u64, u32>>,
-    /// A hash of every name that the agent has been shown.
+    /// A hash of every name that the agent has been shown from a tree.
     names: RefCell<HashSet<u64>>,
 }
 
@@ -56,7 +56,7 @@ impl Refs {
     pub fn show(&self, node: &Found) -> Element {
         let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
         let identity = Identity::of(node);
-        self.names.borrow_mut().insert(hash_of(&node.name));
+        self.names.borrow_mut().extend((!node.is_from_pixels()).then(|| hash_of(&node.name)));
         let likeness = identity.likeness(node.bounds);
         let predecessor = || {
             let number = *self.by_likeness.borrow().get(&likeness?)?;
@@ -134,7 +134,8 @@ impl Refs {
         let shown = self.shown.borrow();
         self.numbers.borrow_mut().retain(|_, number| shown.contains_key(number));
         self.by_likeness.borrow_mut().retain(|_, number| shown.contains_key(number));
-        self.names.replace(shown.values().map(|(identity, _)| hash_of(&identity.name)).collect());
+        let described = shown.values().filter(|(identity, _)| !identity.id.is_from_pixels());
+        self.names.replace(described.map(|(identity, _)| hash_of(&identity.name)).collect());
         self.room.set(2 * shown.len().max(ALWAYS_KEPT as usize));
     }
 

@@ -64,6 +64,8 @@ pub(crate) fn within(tree: &Rc<Tree>, scope: Range<usize>, selector: &Selector) 
 
 fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     let mut found: Vec<Found> = within.filter(|node| step.role.is_none_or(|role| has_role(node, role))).collect();
+    // A title must not stand in for words that were misread.
+    found.retain(|node| !node.is_from_pixels() || node.parent.is_some() || step.role.is_some());
     found.retain(|node| step.filters.iter().all(|it| filter::passes(node, it)));
     let mut is_exact = true;
     let as_role =

@@ -101,6 +101,10 @@ impl Node {
         self.states.contains(&state)
     }
 
+    pub fn is_from_pixels(&self) -> bool {
+        self.is(State::FromPixels)
+    }
+
     pub fn is_of_browser(&self) -> bool {
         self.profile.reading.is_browser
     }
@@ -147,7 +151,8 @@ impl Node {
 
     /// `button "OK"`, with no value: it goes into logs.
     pub fn label(&self) -> String {
-        describe(self.role, if self.role.is_static_text() && self.is_editable() { "" } else { &self.name }, None, &[])
+        let name = if self.role.is_static_text() && self.is_editable() { "" } else { &self.name };
+        describe(self.role, name, None, self.is_from_pixels().then_some(State::FromPixels).as_slice())
     }
 }
 
@@ -171,6 +176,10 @@ impl Tree {
     /// Whether it is a browser's window, or embeds a browser's page.
     pub fn is_browser(&self) -> bool {
         self.nodes.iter().any(Node::is_of_browser)
+    }
+
+    pub fn is_from_pixels(&self) -> bool {
+        self.nodes[0].is_from_pixels()
     }
 
     /// Why the tree lacks some of what its reach includes.

@@ -75,6 +75,8 @@ struct ConfigFile {
     #[serde(alias = "host_apps")]
     host_apps: Vec<String>,
     browser: Vec<String>,
+    #[serde(alias = "ocr_languages")]
+    ocr_languages: Vec<String>,
 }
 
 /// For the tools that need no session.
@@ -114,6 +116,8 @@ pub struct Settings {
     pub trace: Option<PathBuf>,
     /// The command of the `browser` toolset, if the person has set one.
     pub browser: Vec<String>,
+    /// Tesseract's names of the languages to read from pixels. Empty for those that are installed.
+    pub ocr_languages: Vec<String>,
     /// Another program's tests run in the session, and expect it to be as Xvfb is.
     pub is_for_a_suite: bool,
     pub has_no_accessibility: bool,
@@ -159,6 +163,7 @@ impl Settings {
             headless: true,
             commit_words: Vec::new(),
             browser: Vec::new(),
+            ocr_languages: Vec::new(),
             is_for_a_suite: false,
             has_no_accessibility: false,
             outside: Outside::default(),
@@ -216,6 +221,7 @@ impl Settings {
             headless: file.headless,
             commit_words: file.commit_words,
             browser: file.browser,
+            ocr_languages: file.ocr_languages,
             is_for_a_suite: false,
             has_no_accessibility: false,
             outside: Outside {

@@ -74,6 +74,7 @@ fn run(origin: Origin<'_>, invocation: Invocation, queued: Duration) -> LocalBox
         let observer = recording.as_ref().map(|recording| recording as &dyn Observer);
         let reports_changes = invocation.common.observe != Some(Observe::None);
         let driver = Driver::new(&origin.session.engine, &call.gate, &deadline, observer, reports_changes);
+        driver.use_source(invocation.common.source);
         super::run(&InSession { origin, driver, recording: recording.as_ref() }, &call).await
     }
     .boxed_local()

@@ -16,6 +16,7 @@ use crate::{
     host,
     policy::audit,
     session::{keyring, portal},
+    source::pixels::Sight,
 };
 
 #[derive(Serialize)]
@@ -77,7 +78,9 @@ async fn try_sandbox() -> Result<()> {
 }
 
 pub async fn run(flags: Flags) -> Result<Answer> {
-    let mut checks = vec![check("config", None, Settings::load(flags)), check("audit log", None, audit::open())];
+    let settings = Settings::load(flags);
+    let languages = settings.as_ref().map(|it| it.ocr_languages.clone()).unwrap_or_default();
+    let mut checks = vec![check("config", None, settings), check("audit log", None, audit::open())];
     let session = try_session(&mut checks).await;
     let can_start = session.is_ok();
     checks.insert(2, check("compositor and D-Bus", None, session));
@@ -88,11 +91,7 @@ pub async fn run(flags: Flags) -> Result<Answer> {
     checks.push(check("portal", Some("the file dialogs of Flatpaks"), portal));
     let keyring = keyring::command().ok_or_else(|| Error::missing("gnome-keyring-daemon", "gnome-keyring"));
     checks.push(check("keyring", Some("apps that store secrets"), keyring));
-    checks.push(check(
-        "tesseract",
-        Some("drop-downs that only draw their options"),
-        crate::source::pixels::tesseract(),
-    ));
+    checks.push(check("tesseract", Some("reading apps that have no tree"), Sight::check(&languages).await));
     checks.push(check("noVNC", Some("the web viewer"), crate::remote::find_novnc()));
     let line = |check: &Check| match (check.fault.as_ref().zip(check.fix.as_ref()), check.needed_for) {
         (None, _) => format!("ok    {}", check.name),

@@ -39,6 +39,7 @@ pub struct Aim {
     pub element: Option<Found>,
     /// The caller named the element, and did not give a point.
     pub is_named: bool,
+    /// What the app describes, even if the element is from pixels.
     pub(super) tree: Option<Rc<Tree>>,
     pub(super) hit: Option<Hit>,
     /// What a page's own hit test found at the point.
@@ -255,12 +256,16 @@ impl Driver<'_> {
     }
 
     async fn reachable_point(&self, node: &Found, aiming: Aiming, tries: &mut Tries) -> Result<Attempt<Aim>> {
+        let tree = match node.is_from_pixels() {
+            true => self.tree(node.window().id, Reach::InView).await?,
+            false => Some(node.tree.clone()),
+        };
         let aim = |point: Point, page_hit: Option<NodeId>| Aim {
             point,
             window: Some(node.window().clone()),
             element: Some(node.clone()),
             is_named: true,
-            tree: Some(node.tree.clone()),
+            tree: tree.clone(),
             hit: Some(own_hit(node)),
             page_hit,
             needs_action: false,
@@ -339,6 +344,9 @@ impl Driver<'_> {
 
     /// Reading a tree takes time, in which an element may move or become another. This asks the app about it alone.
     pub(super) async fn is_unchanged(&self, node: &Found) -> Result<bool> {
+        if node.is_from_pixels() {
+            return Ok(self.refind(&Identity::of(node)).await?.is_some_and(|now| now.bounds == node.bounds));
+        }
         let Some(now) = self.ask(node, self.source().probe(node)).await? else {
             return self.is_remade_in_place(node).await;
         };

@@ -1,26 +1,26 @@
 //! Choosing from a combo box that draws its options, and does not describe them.
 
-use aquarium_elements::{
-    Found,
-    effect::Effect,
-    sight::{self, Line},
-};
-use aquarium_protocols::{Code, Error, Point, Rect, Result, text::quote_short};
+use aquarium_elements::{Found, effect::Effect};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, selector::loose_name, text::quote_short};
+use aquarium_sight::{Phrase, Picture};
 
 use super::{Delivered, Driver, Spot, choose::no_such_option, input::Stroke, not_actionable};
-use crate::{policy::Purpose, source::pixels};
+use crate::policy::Purpose;
 
-/// The frame around a list, and its round corners, in logical pixels.
-const BORDER: f64 = 3.0;
 /// Less than a list's height, so that no option is passed over.
 const NOTCHES: u32 = 5;
 
+/// One that only nearly matches may be another.
+fn named<'a>(lines: &'a [Phrase], name: &str) -> Vec<&'a Phrase> {
+    lines.iter().filter(|line| loose_name(&line.text) == loose_name(name)).collect()
+}
+
 impl Driver<'_> {
-    async fn lines_in(&self, combo: &Found, area: Rect) -> Result<Vec<Line>> {
-        let (window, scale) = (combo.window(), self.engine.scale);
-        let Some(picture) = self.picture_of(window.id).await else { return Ok(Vec::new()) };
-        let reading = pixels::read_lines(&picture, area.grown_by(-(BORDER * scale) as i32), scale);
-        self.deadline.allowing_for(self.within(window, reading)).await?
+    async fn lines_in(&self, combo: &Found, area: Rect) -> Result<Vec<Phrase>> {
+        let picture = self.picture_of(combo.window().id).await.and_then(|picture| picture.part(area));
+        let Some(picture) = picture else { return Ok(Vec::new()) };
+        let reading = self.engine.sight.read(picture.into(), |_: &Picture, _| true, self.deadline.cutoff());
+        Ok(self.deadline.allowing_for(reading).await?.phrases)
     }
 
     /// `list` is the popup that the combo box has opened.
@@ -34,13 +34,13 @@ impl Driver<'_> {
     }
 
     /// Turns the wheel to the end of the list, and then to its start.
-    async fn find_by_sight(&self, combo: &Found, list: Rect, name: &str) -> Result<Line> {
+    async fn find_by_sight(&self, combo: &Found, list: Rect, name: &str) -> Result<Phrase> {
         let (mut seen, mut lines) = (Vec::<String>::new(), self.lines_in(combo, list).await?);
         let mut directions = vec![-1, 1];
         loop {
             // A line that the list's edge cuts may read as another.
-            let is_whole = |line: &&Line| list.grown_by(-line.bounds.height / 2).encloses(line.bounds);
-            match sight::named(&lines, name).into_iter().filter(is_whole).collect::<Vec<_>>()[..] {
+            let is_whole = |line: &&Phrase| list.grown_by(-line.bounds.height / 2).encloses(line.bounds);
+            match named(&lines, name).into_iter().filter(is_whole).collect::<Vec<_>>()[..] {
                 [] => {}
                 [only] => return Ok(only.clone()),
                 _ => {
@@ -73,7 +73,7 @@ impl Driver<'_> {
     pub(super) async fn read_by_sight(&self, combo: Found, name: &str) -> Result<(Found, Delivered)> {
         let area = combo.visible.ok_or_else(|| not_actionable(&combo, "has gone out of view", "Look at it."))?;
         let beside_its_arrow = Rect { width: area.width - area.height * 3 / 4, ..area };
-        Ok(match sight::named(&self.lines_in(&combo, beside_its_arrow).await?, name)[..] {
+        Ok(match named(&self.lines_in(&combo, beside_its_arrow).await?, name)[..] {
             [shown] => (combo.with_value(shown.text.clone()), Delivered::READ_BACK),
             _ => (combo, Delivered::RECEIVED),
         })

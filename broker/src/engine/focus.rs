@@ -78,6 +78,10 @@ impl Driver<'_> {
     pub(super) async fn give_focus(&self, target: &Target<'_>) -> Result<(Found, bool)> {
         let node = self.unobstructed(target).await?;
         self.focus_window(node.window()).await?;
+        if node.is_from_pixels() && node.parent.is_some() {
+            self.enter_drawn_field(&node).await?;
+            return Ok((node, true));
+        }
         let lost = || not_actionable(&node, "changed while it was brought into view", "Take a new snapshot.");
         let raised = self.refind(&Identity::of(&node)).await?.ok_or_else(lost)?;
         let node = self.reveal(&raised).await?.ok_or_else(lost)?;

@@ -70,7 +70,7 @@ impl Driver<'_> {
             return Err(not_actionable(&node, "is read-only", "Type into a field that can be edited."));
         }
         let (node, was_moved) = self.give_focus(&Target::known(&node)).await?;
-        if was_moved && node.role == Role::Textbox {
+        if was_moved && (node.role == Role::Textbox || node.is_from_pixels()) {
             // Gaining the focus selects a field's text, or puts the caret wherever the click fell.
             let end = parse_keys(if node.is_multi_line() { "ctrl+End" } else { "End" })?;
             self.typist("move the caret", Purpose::Preparation).press(&end).await?;

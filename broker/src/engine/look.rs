@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// A walk that is not done this long before the cutoff stops, and answers with what it has.
-const WRAP_UP: Duration = Duration::from_millis(500);
+pub(super) const WRAP_UP: Duration = Duration::from_millis(500);
 /// An app that was asked less than this before the cutoff has not shown that it is unresponsive.
 const LEAST_SILENCE: Duration = Duration::from_millis(900);
 /// The compositor can still be asked for this long after the cutoff, to say how things stand.
@@ -41,13 +41,6 @@ pub(super) fn unresponsive(window: &WindowInfo) -> Error {
 fn out_of_time(window: &WindowInfo) -> Error {
     let message = format!("the time ran out while {} was still answering", window.label());
     Error::new(Code::Timeout, message, "Look at the window, and call again with a longer timeout_ms.")
-}
-
-pub(super) fn treeless_hint(window: &WindowInfo) -> String {
-    let loaded = window.pid.map(processes::mappings).unwrap_or_default();
-    let lacking = toolkit::launches().filter_map(|it| it.tree_needs).find(|(library, _)| loaded.contains(library));
-    let mend = lacking.map(|(_, packages)| format!(" For a tree, it needs {packages}, as Debian names them."));
-    format!("Look with agent_screenshot, and act by x and y or with the keyboard.{}", mend.unwrap_or_default())
 }
 
 fn unreadable(what: &str, fault: &Fault) -> Error {
@@ -126,6 +119,9 @@ impl Driver<'_> {
 
     /// Asks the app about one element. `None` if the element has gone, or has no such thing.
     pub(super) async fn ask<T>(&self, node: &Found, question: impl Future<Output = Reply<T>>) -> Result<Option<T>> {
+        if node.is_from_pixels() {
+            return Ok(None);
+        }
         match self.within(node.window(), question).await? {
             Ok(answer) => Ok(Some(answer)),
             Err(Fault::Missing) => Ok(None),
@@ -204,16 +200,37 @@ impl Driver<'_> {
 
     /// Like [`Self::ready_tree`], for a caller that cannot do without one.
     pub async fn required_tree(&self, window: &WindowInfo, reach: Reach) -> Result<Rc<Tree>> {
-        match self.ready_tree(window, reach).await? {
+        self.require(window, self.ready_tree(window, reach).await?).await
+    }
+
+    /// The same, for one to whom pixels will do.
+    pub async fn required_elements(&self, window: &WindowInfo, reach: Reach) -> Result<Rc<Tree>> {
+        self.require(window, self.elements(window, reach).await?).await
+    }
+
+    async fn require(&self, window: &WindowInfo, tree: Option<Rc<Tree>>) -> Result<Rc<Tree>> {
+        match tree {
             Some(tree) => Ok(tree),
             None if self.window(window.id).await?.is_some() => Err(self.no_tree(window)),
             None => Err(super::windows::not_found(&format!("{} has closed", window.label()), &self.windows().await?)),
         }
     }
 
+    pub fn treeless_hint(&self, window: &WindowInfo) -> String {
+        let loaded = window.pid.map(processes::mappings).unwrap_or_default();
+        let lacking = toolkit::launches().filter_map(|it| it.tree_needs).find(|(library, _)| loaded.contains(library));
+        let for_a_tree =
+            lacking.map(|(_, packages)| format!(" For a tree, it needs {packages}, as Debian names them."));
+        let fault = self.sight_fault.borrow();
+        let for_words =
+            fault.as_ref().map(|it| format!(" Its words cannot be read: {}. {}", it.message, it.suggestion));
+        let mends: String = for_a_tree.into_iter().chain(for_words).collect();
+        format!("Look with agent_screenshot, and act by x and y or with the keyboard.{mends}")
+    }
+
     pub fn no_tree(&self, window: &WindowInfo) -> Error {
         self.engine.tree_fault().unwrap_or_else(|| {
-            let hint = treeless_hint(window);
+            let hint = self.treeless_hint(window);
             Error::new(Code::ActionNotSupported, format!("{} has no accessibility tree", window.label()), hint)
                 .with("window", window)
         })
@@ -227,6 +244,12 @@ impl Driver<'_> {
         likely: &NodeId,
         pick: impl Fn(&Rc<Tree>) -> Option<Found>,
     ) -> Result<Option<Found>> {
+        if likely.is_from_pixels() {
+            let tree = self.drawn_tree(id, Vec::new()).await?;
+            let is_cut_short = |tree: &Rc<Tree>| tree.has_gap(Gap::OutOfTime) && pick(tree).is_none();
+            return tree
+                .map_or(Ok(None), |it| if is_cut_short(&it) { Err(out_of_time(&it.window)) } else { Ok(pick(&it)) });
+        }
         let mut can_seek = false;
         for reach in [Reach::InView, Reach::Sought, Reach::Everything] {
             let tree = match reach {

@@ -25,6 +25,9 @@ fn is_beside(node: &Found, opener: &Found) -> bool {
 /// Whether `node` can be the next step of a path. A path's first step may be a button, unless it is also the last.
 fn is_offered(node: &Found, opener: Option<&Found>, is_last: bool) -> bool {
     let is_offered = match opener {
+        Some(opener) if node.is_from_pixels() => node.popup.is_some() && node.popup != opener.popup,
+        // Nothing tells a menu bar's words from any others, so they are only pressed to open a menu.
+        None if node.is_from_pixels() => node.parent.is_some() && (!is_last || node.popup.is_some()),
         Some(opener) => {
             (node.role.is_menu_item() || (node.popup.is_some() && node.role.is_control())) && !is_beside(node, opener)
         }
@@ -88,7 +91,7 @@ impl Driver<'_> {
     ) -> Result<Attempt<Found>> {
         let mut offered = Vec::new();
         for reach in [Reach::InView, Reach::Everything] {
-            let tree = self.required_tree(window, reach).await?;
+            let tree = self.required_elements(window, reach).await?;
             offered = tree.all().filter(|node| is_offered(node, opener, is_last)).collect();
             let found = select::named(offered.iter().cloned(), name).into_iter();
             // The innermost menu has the say, once one has been opened.

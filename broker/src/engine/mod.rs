@@ -9,6 +9,8 @@ mod choose;
 mod clipboard;
 mod date;
 mod drag;
+mod drawn;
+mod drawn_field;
 mod drawn_list;
 mod file_dialog;
 mod focus;
@@ -55,6 +57,7 @@ use aquarium_elements::{Found, NodeId, Tree, refs::Refs};
 use aquarium_protocols::{
     Code, Delivery, Error, Point, Rect,
     feed::Highlight,
+    tools::ElementSource,
     window::{WindowId, WindowInfo},
 };
 use async_trait::async_trait;
@@ -68,7 +71,7 @@ use crate::{
     base::{ChangeSignal, Deadline, random},
     policy::{CommitWords, Gate},
     session::{Spec, apps::Apps},
-    source::{Reader, Source},
+    source::{Reader, Source, pixels::Sight},
 };
 
 /// What lasts from call to call in a session.
@@ -78,6 +81,7 @@ pub struct Engine {
     pub holds: Holds,
     pub changes: ChangeSignal,
     pub apps: Apps,
+    pub sight: Sight,
     reader: Reader,
     commit_words: CommitWords,
     area: Rect,
@@ -99,6 +103,7 @@ impl Engine {
             refs: Refs::new(random::tag(3)),
             apps: Apps::new(changes.clone()),
             changes,
+            sight: Sight::new(spec.scale, &spec.settings.ocr_languages),
             reader: Reader::new(source),
             commit_words: CommitWords::new(&spec.settings.commit_words),
             area: spec.screen(),
@@ -147,6 +152,9 @@ pub struct Driver<'a> {
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
     wants_details: Cell<bool>,
+    element_source: Cell<ElementSource>,
+    /// Why pixels could not stand in for a tree.
+    sight_fault: RefCell<Option<Error>>,
     /// How long an app last took to search a page.
     search_time: Cell<Option<Duration>>,
     /// The long lists that have been searched, each with the number of rows that it then had.
@@ -178,6 +186,8 @@ impl<'a> Driver<'a> {
             reports_changes,
             progress,
             wants_details: Cell::default(),
+            element_source: Cell::default(),
+            sight_fault: RefCell::default(),
             search_time: Cell::default(),
             searched_lists: RefCell::default(),
             far_search: RefCell::default(),
@@ -189,7 +199,18 @@ impl<'a> Driver<'a> {
 
     /// For looking, on a clock of its own.
     pub fn with_deadline<'b>(&'b self, deadline: &'b Deadline) -> Driver<'b> {
-        Driver::new(self.engine, self.gate, deadline, None, false)
+        let driver = Driver::new(self.engine, self.gate, deadline, None, false);
+        driver.use_source(self.element_source());
+        driver
+    }
+
+    /// Where the call's targets come from. The gate goes by all that it can learn, whatever this is.
+    pub fn use_source(&self, source: ElementSource) {
+        self.element_source.set(source);
+    }
+
+    pub fn element_source(&self) -> ElementSource {
+        self.element_source.get()
     }
 
     /// From now on, the call reads each element's id, description and range too.

@@ -1,7 +1,12 @@
 //! What keeps input from an element, wherever on screen it is.
 
 use aquarium_elements::{Found, Presence, Reach, target};
-use aquarium_protocols::{Error, Result, element::State, role::Role, window::WindowInfo};
+use aquarium_protocols::{
+    Error, Result,
+    element::State,
+    role::Role,
+    window::{Popup, WindowInfo},
+};
 
 use super::{Attempt, Driver, Target, not_actionable};
 
@@ -17,7 +22,10 @@ impl Driver<'_> {
 
     /// `will_operate` is false for hovering and scrolling, which a disabled element takes too.
     pub(super) async fn obstacle(&self, node: &Found, will_operate: bool) -> Result<Option<Error>> {
+        let described = if node.is_from_pixels() { self.described_under(node).await? } else { None };
+        let (drawn, node) = (node, described.as_ref().unwrap_or(node));
         let blocker = match target::modal_over(node) {
+            None if drawn.is_from_pixels() && described.is_none() => self.dialog_over(node.window()).await?,
             Some(dialog) => Some(format!("the modal {}", dialog.label())),
             None => self.modal_window_over(node.window()).await?.map(|it| format!("the modal dialog {}", it.label())),
         };
@@ -39,6 +47,18 @@ impl Driver<'_> {
         Ok(Some(not_actionable(node, &why, hint)))
     }
 
+    /// The element of the app's own tree that drawn words are in.
+    async fn described_under(&self, words: &Found) -> Result<Option<Found>> {
+        let tree = self.tree(words.window().id, Reach::InView).await?;
+        Ok(tree.zip(words.visible).and_then(|(tree, area)| tree.element_at(area.centre(), words.popup)))
+    }
+
+    /// A window with no tree does not say whether its dialog is modal.
+    async fn dialog_over(&self, window: &WindowInfo) -> Result<Option<String>> {
+        let child = self.windows().await?.into_iter().find(|other| other.parent == Some(window.id));
+        Ok(self.modal_window_over(window).await?.or(child).map(|it| format!("the modal dialog {}", it.label())))
+    }
+
     /// A click beside an open menu only closes it, and keys go to the menu.
     async fn is_behind_a_menu(&self, node: &Found) -> Result<bool> {
         let is_in_menus =
@@ -48,7 +68,17 @@ impl Driver<'_> {
             return Ok(false);
         }
         let grabbing = self.look(|desktop| desktop.window(desktop.grabbing_window()?)).await?;
-        Ok(grabbing.is_some_and(|window| window.pid == node.window().pid) || node.tree.has_open_menu())
+        // An X11 menu's grab is not known. A tooltip has one line.
+        let is_a_drawn_menu = |popup: &Popup| {
+            let mut tops =
+                node.tree.nodes.iter().filter(|it| it.popup == Some(popup.bounds)).filter_map(|it| it.bounds);
+            tops.next().is_some_and(|first| tops.any(|it| it.y > first.bottom()))
+        };
+        let has_drawn_menu =
+            node.is_from_pixels() && node.window().x11 && node.window().popups.iter().any(is_a_drawn_menu);
+        Ok(grabbing.is_some_and(|window| window.pid == node.window().pid)
+            || node.tree.has_open_menu()
+            || has_drawn_menu)
     }
 
     pub(super) async fn modal_window_over(&self, window: &WindowInfo) -> Result<Option<WindowInfo>> {

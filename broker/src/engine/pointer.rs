@@ -69,12 +69,14 @@ impl Driver<'_> {
         let input = match stroke {
             Stroke::Hover => return Ok(Effect::Nothing),
             Stroke::Click { button, .. } | Stroke::Down { button, .. } => {
-                effect::Input::Press { spot, button: *button, target: aim.named() }
+                effect::Input::Press { spot, button: *button, target: aim.named().filter(|it| !it.is_from_pixels()) }
             }
             Stroke::Up { .. } => effect::Input::Release(spot),
             Stroke::Wheel { .. } => effect::Input::Wheel(spot),
         };
-        self.effect(aim.tree.as_ref(), |tree| effect::effect(tree, input)).await
+        let effect = self.effect(aim.tree.as_ref(), |tree| effect::effect(tree, input)).await?;
+        let opens_a_menu = stroke.button() == Some(Button::Right) && spot.popup.is_none();
+        if opens_a_menu { Ok(effect) } else { self.with_drawn_words(effect, aim).await }
     }
 
     pub(super) async fn piece_at<'w>(
@@ -85,7 +87,10 @@ impl Driver<'_> {
         purpose: Purpose,
     ) -> Result<Piece<'w>> {
         let effect = self.effect_at(aim, stroke).await?;
-        let piece = self.piece(format!("{verb} {}", aim.describe()), &effect, purpose, aim.window.as_ref());
+        let is_unnamed = aim.element.as_ref().is_none_or(|it| it.parent.is_none() || it.name.is_empty());
+        let words = effect.presses().iter().find(|press| is_unnamed && self.engine.commit_words.commit(press));
+        let on = words.map(|press| format!(", on {}", press.label)).unwrap_or_default();
+        let piece = self.piece(format!("{verb} {}{on}", aim.describe()), &effect, purpose, aim.window.as_ref());
         let around_the_point = Rect::new(aim.point.x, aim.point.y, 1, 1).grown_by(OUTLINE_RADIUS);
         let area = piece.area.or(aim.named().and_then(|node| node.visible)).or(Some(around_the_point));
         Ok(Piece { area, ..piece })
@@ -324,7 +329,7 @@ impl Driver<'_> {
         if self.look(move |desktop| desktop.hit(point)).await? != aim.hit {
             return Ok(false);
         }
-        let Some(node) = &aim.element else { return Ok(true) };
+        let Some(node) = aim.element.as_ref().filter(|it| !it.is_from_pixels()) else { return Ok(true) };
         let is_data = node.self_and_ancestors().any(|it| it.is_row() || it.is_editable() || it.role == Role::Canvas);
         Ok(is_data && !node.is_pressable() && aim.page().is_none() && self.is_unchanged(node).await?)
     }

@@ -15,6 +15,7 @@ use aquarium_protocols::{
     role::Role,
     selector::{self, Filter, Selector},
     text::quote_short,
+    tools::ElementSource,
     window::{WindowInfo, WindowState},
 };
 use tokio::time::Instant;
@@ -56,6 +57,8 @@ pub struct Search {
     pub passed_over: Vec<WindowInfo>,
     /// The fullest reading of each window that has a tree.
     pub trees: Vec<Rc<Tree>>,
+    /// The words that were read from pixels in their stead.
+    pub drawn: Vec<Rc<Tree>>,
     /// If nothing was found, a part of a window that could not be searched.
     pub undescribed: Option<String>,
     no_window: Option<Error>,
@@ -113,6 +116,10 @@ impl Driver<'_> {
             .await?;
         if found.is_some() {
             return Ok((found, None));
+        }
+        if shown.id.is_from_pixels() {
+            let tree = self.drawn_tree(shown.window, Vec::new()).await?;
+            return Ok((None, tree.and_then(|tree| tree.gap()).map(|gap| gap.reason().into())));
         }
         let selector = Selector(vec![select::step_for(shown.role, &shown.name)]);
         let doubt = match (self.tree(shown.window, Reach::Everything).await?, self.window(shown.window).await?) {
@@ -188,7 +195,39 @@ impl Driver<'_> {
             }
             in_closed_menus.extend(closed);
         }
-        Ok(Search { found: in_closed_menus, ..search })
+        if in_closed_menus.is_empty() && self.element_source() == ElementSource::Auto {
+            self.search_pixels(selector, window.is_some(), &mut search).await?;
+        }
+        search.found.extend(in_closed_menus);
+        Ok(search)
+    }
+
+    /// For what no tree has. A window behind one that has a tree is left out: its words are too likely to be a namesake
+    /// of something that is about to appear.
+    async fn search_pixels(&self, selector: &Selector, is_named: bool, search: &mut Search) -> Result<()> {
+        let takes_words = selector.0.last().is_some_and(|step| step.role.is_none_or(Role::is_static_text));
+        let mut treeless = search.treeless.clone();
+        treeless.retain(|it| is_named || it.focused || (search.trees.is_empty() && it.state != WindowState::Minimized));
+        for window in treeless {
+            let Some(tree) = self.stand_in(window.id, Vec::new()).await? else { continue };
+            search.found.extend(select::select(&tree, selector).found);
+            search.drawn.push(tree);
+            if window.focused && !search.found.is_empty() {
+                break;
+            }
+        }
+        let front = search.trees.iter().find(|tree| takes_words && (is_named || tree.window.focused)).cloned();
+        if let Some(front) = front {
+            let looking = async { Ok(self.stand_in_for_blanks(&front).await?.unwrap_or_else(|| front.clone())) };
+            let has_it = |tree: &Rc<Tree>| !select::select(tree, selector).found.is_empty();
+            let tree = self.unless_it_comes_into_view(&front.window, looking, has_it).await?;
+            search.found.extend(select::select(&tree, selector).found);
+            search.drawn.extend(tree.is_from_pixels().then_some(tree));
+        }
+        if search.found.is_empty() && search.trees.is_empty() && !search.drawn.is_empty() {
+            self.check_legible(&selector.to_string()).await?;
+        }
+        Ok(())
     }
 
     /// What is in view wins, unless its name matches only loosely or the selector counts.
@@ -199,6 +238,12 @@ impl Driver<'_> {
         counts: bool,
         search: &mut Search,
     ) -> Result<Matches> {
+        if self.element_source() == ElementSource::Pixels {
+            self.check_legible(&selector.to_string()).await?;
+            let Some(tree) = self.drawn_tree(window.id, Vec::new()).await? else { return Ok(Matches::default()) };
+            search.trees.push(tree.clone());
+            return Ok(select::select(&tree, selector));
+        }
         let Some(in_view) = self.ready_tree(window, Reach::InView).await? else {
             if self.window(window.id).await?.is_some() {
                 search.treeless.push(window.clone());
@@ -263,22 +308,31 @@ impl Driver<'_> {
         Ok(tree.filter(|tree| tree.gap().is_none_or(|gap| gap == Gap::FarRows) && query.is_settled_by(tree)))
     }
 
+    /// Fails if no app has a tree, unless the caller has asked for pixels.
+    pub fn check_has_a_source(&self) -> Result<()> {
+        self.engine.tree_fault().filter(|_| self.element_source() != ElementSource::Pixels).map_or(Ok(()), Err)
+    }
+
     /// Why nothing was found. An `Err` is a reason that waiting will not mend.
     pub fn miss(&self, search: &Search, selector: &Selector) -> Result<Error> {
-        if let Some(fault) = self.engine.tree_fault() {
-            return Err(fault);
+        if search.drawn.is_empty() {
+            self.check_has_a_source()?;
         }
         if let Some(error) = &search.no_window {
             return Ok(error.clone());
         }
         let last = selector.0.last().cloned().unwrap_or_default();
-        let near = select::nearest(search.trees.iter().flat_map(Tree::all), &last);
+        let near = select::nearest(search.trees.iter().chain(&search.drawn).flat_map(Tree::all), &last);
         let (candidates, listing) = self.list(&near);
         let gap = search.trees.iter().find_map(|tree| select::doubt_about_absence(tree, selector));
         let has_modal_page = |tree: &Rc<Tree>| tree.is_browser() && tree.all().skip(1).any(|it| it.is(State::Modal));
-        let by_pixels = search.treeless.first().map(super::look::treeless_hint).unwrap_or_default();
+        let by_pixels = search.treeless.first().map(|window| self.treeless_hint(window)).unwrap_or_default();
         let (note, hint) = match (search.treeless.first(), gap) {
             (None, _) if search.trees.is_empty() => (": no window is open".into(), "Open an app with agent_open_app."),
+            (Some(window), _) if search.trees.is_empty() && !near.is_empty() => (
+                format!(": {} has no accessibility tree, and the nearest words in its pixels are", window.label()),
+                "They have only the role text, and may be misread. Use a ref, or look with agent_screenshot.",
+            ),
             (Some(window), _) if search.trees.is_empty() => {
                 (format!(": {} has no accessibility tree", window.label()), by_pixels.as_str())
             }

@@ -12,7 +12,7 @@ use aquarium_protocols::{
     tools::input::Side,
 };
 
-use super::{Delivered, Driver, Target, text::WholeText};
+use super::{Delivered, Driver, Target, drawn::only_drawn, text::WholeText};
 use crate::{policy::Purpose, source::Request};
 
 const MAX_CARET_ROUNDS: usize = 40;
@@ -79,6 +79,13 @@ impl Driver<'_> {
             Some(target) => self.with_all_inside(self.unobstructed(target).await?).await?.0,
             None => self.required_tree(&self.window_to_read(window).await?, Reach::Everything).await?.root(),
         };
+        if root.is_from_pixels() {
+            return Err(only_drawn(
+                &root,
+                "its letters have no known places",
+                "Double-click a word, or drag by x and y.",
+            ));
+        }
         let focused = root.tree.focused().filter(|_| target.is_none());
         let document = focused
             .iter()
@@ -170,6 +177,13 @@ impl Driver<'_> {
     }
 
     pub async fn selected_text(&self, root: &Found) -> Result<WholeText> {
+        if root.is_from_pixels() {
+            return Err(only_drawn(
+                root,
+                "its selection is not known",
+                "Read the primary selection with agent_clipboard.",
+            ));
+        }
         let (mut parts, mut last) = (Vec::new(), None::<Found>);
         let focused = root.tree.focused().filter(|it| root.parent.is_none() && it.role == Role::Textbox);
         let is_run = |node: &Found| !node.profile.reading.has_text_runs || node.descendants().all(|it| !it.has_text);

@@ -1,7 +1,7 @@
 //! Reading all of an element's text, of which a tree holds only the start.
 
 use aquarium_elements::{
-    Found, Gap, Presence, Reach,
+    Found, Gap, Presence, Reach, drawn,
     outline::{is_blank_cell, share_a_row},
 };
 use aquarium_protocols::{Result, element::State, limits::MAX_READ_CHARS, role::Role};
@@ -49,6 +49,9 @@ impl Driver<'_> {
 
     /// All the text of an element and of what is in it, a line for each. A table's rows have tabs.
     pub async fn whole_text(&self, root: &Found) -> Result<WholeText> {
+        if root.is_from_pixels() && root.parent.is_none() {
+            return Ok(WholeText { text: drawn::text(&root.tree), doubt: root.gap.map(Gap::reason) });
+        }
         if root.is(State::Password)
             || (root.value.is_some() && !root.is(State::Offscreen))
             || root.role == Role::Textbox

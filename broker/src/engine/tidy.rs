@@ -22,7 +22,10 @@ impl Engine {
         }
         let Ok(windows) = self.screen.windows().await else { return };
         let sweep = stream::iter(old_refs).for_each_concurrent(QUESTIONS_AT_ONCE, async |(number, window, id)| {
-            if windows.iter().all(|open| open.id != window) || self.reader.source.is_gone(&id).await {
+            if windows.iter().all(|open| open.id != window)
+                || id.is_from_pixels()
+                || self.reader.source.is_gone(&id).await
+            {
                 self.refs.forget(number, &id);
             }
         });

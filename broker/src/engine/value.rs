@@ -46,6 +46,8 @@ impl Driver<'_> {
         let node = self.unobstructed(target).await?;
         if is_secret && node.is_editable() {
             self.keep_secret(&node);
+        } else if is_secret && node.is_from_pixels() {
+            self.engine.sight.keep_secret(value);
         }
         if let Some(observer) = self.observer
             && node.is(State::Password)
@@ -62,6 +64,7 @@ impl Driver<'_> {
         }
         let is_tick = value.trim().to_lowercase().parse::<bool>().is_ok();
         match node.role {
+            _ if node.is_from_pixels() => self.set_drawn(node, value).await,
             Role::Slider | Role::SpinButton => self.set_number(node, value).await,
             Role::Combobox | Role::List | Role::Listbox | Role::TabList => self.choose(node, value).await,
             _ if node.is_row() && has_tick_box(&node) && node.profile.acting.toggle_selects => {

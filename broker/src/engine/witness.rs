@@ -1,7 +1,8 @@
 //! A window's pixels as a second witness: of bounds that cannot be taken on trust, and of what a tree leaves out.
 
-use aquarium_elements::{Found, Tree, blank, picture::Picture, raw::Flags, target, toolkit::Witness};
+use aquarium_elements::{Found, Tree, blank, raw::Flags, target, toolkit::Witness};
 use aquarium_protocols::{Rect, role::Role, window::WindowId};
+use aquarium_sight::Picture;
 
 use super::{Driver, perform::has_pressing_action};
 
@@ -35,10 +36,11 @@ impl Driver<'_> {
 
     /// Says so if much of a window shows something that its tree does not describe, such as a canvas.
     pub async fn undescribed(&self, tree: &Tree) -> Option<String> {
-        let area = blank::area_of(tree).filter(|_| tree.gap().is_none())?;
+        let area = blank::area_of(tree).filter(|_| tree.gap().is_none() && !tree.is_from_pixels())?;
         let window = tree.window.label();
         let is_drawn = self.picture_of(tree.window.id).await?.has_detail(area);
-        is_drawn.then(|| format!("{window} does not describe what it shows in {area}: look with agent_screenshot"))
+        let hint = "read it with source pixels, or look with agent_screenshot";
+        is_drawn.then(|| format!("{window} does not describe what it shows in {area}: {hint}"))
     }
 
     /// `may_use_action` says that the input is a plain click.

@@ -9,11 +9,11 @@ use std::{fmt, ops::Range};
 use aquarium_elements::{
     Found, NodeId,
     build::Scene,
-    picture::Picture,
     raw::{Flags, RawRole, RawTree, Text},
     search::Query,
 };
 use aquarium_protocols::{Error, Point, Rect, window::WindowInfo};
+use aquarium_sight::Picture;
 use async_trait::async_trait;
 use futures_util::future::LocalBoxFuture;
 pub use reader::Reader;

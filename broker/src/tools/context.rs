@@ -50,6 +50,7 @@ impl Session {
     /// From now on it is in no answer, log or trace.
     pub fn keep_secret(&self, secret: &str) {
         self.credentials.masks.borrow_mut().add(secret);
+        self.engine.sight.keep_secret(secret);
         if let Some(recorder) = self.trace.get() {
             recorder.keep_out(secret);
         }

@@ -111,7 +111,7 @@ pub(super) async fn count(driver: &Driver<'_>, args: &Wait, target: &str, wanted
         return Err(Error::invalid("a ref is always one element", "Give a selector to count."));
     };
     let search = driver.search_all(&selector, window).await?;
-    driver.engine.tree_fault().map_or(Ok(()), Err)?;
+    driver.check_has_a_source()?;
     let count = search.found.iter().filter(|node| node.presence != Presence::InClosedMenu).count();
     let gap = search.trees.iter().find_map(|tree| select::doubt_about_absence(tree, &selector));
     let doubt = match (search.passed_over.first(), gap) {

@@ -1,6 +1,6 @@
 //! Searching for elements, and reading their text.
 
-use aquarium_elements::{Found, Gap, Reach, rows, select};
+use aquarium_elements::{Found, Gap, Reach, blank, rows, select};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Coverage,
@@ -9,7 +9,10 @@ use aquarium_protocols::{
     limits::MAX_ANSWER_TEXT_BYTES,
     role::Role,
     text::prefix,
-    tools::element::{ElementText, Find, Matches, Read},
+    tools::{
+        ElementSource,
+        element::{ElementText, Find, Matches, Read},
+    },
 };
 
 use super::{Context, Done, context::lines_or, pointer::spot_of};
@@ -20,22 +23,29 @@ const PAGE_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 300;
 
 pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
     let (driver, role) = (context.driver, args.role()?);
-    driver.engine.tree_fault().map_or(Ok(()), Err)?;
     driver.read_details();
     let name = args.name.as_deref().map(str::to_lowercase);
     let text = args.text.as_deref().map(str::to_lowercase);
     let has = |whole: &str, part: &Option<String>| part.as_ref().is_none_or(|part| whole.to_lowercase().contains(part));
     let (mut found, mut doubts) = (Vec::new(), Vec::new());
     let all = driver.windows_to_search(args.window.as_deref()).await?;
+    let (takes_words, mut has_looked) = (role.is_none_or(Role::is_static_text), false);
     for window in &all {
         if windows::is_passed_over(window, &all) {
             doubts.push(format!("the app of {} is stopped", window.label()));
             continue;
         }
-        let Some(tree) = driver.ready_tree(window, Reach::Everything).await? else {
+        let is_pixels_only = driver.element_source() == ElementSource::Pixels;
+        // Pixels have no roles, and a window in the background is not worth their time once there is a match.
+        let tree = match is_pixels_only || (takes_words && found.is_empty()) {
+            true => driver.elements(window, Reach::Everything).await?,
+            false => driver.ready_tree(window, Reach::Everything).await?,
+        };
+        let Some(tree) = tree else {
             doubts.push(format!("{} has no tree: look with agent_screenshot", window.label()));
             continue;
         };
+        has_looked = true;
         doubts.extend(driver.undescribed(&tree).await);
         let part = name.as_ref().or(text.as_ref()).filter(|_| role.is_none_or(rows::is_of_a_row));
         let tree = match part {
@@ -46,7 +56,8 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
         if let Some(gap) = tree.gap() {
             doubts.push(gap.reason().into());
             // A reading that was cut may have missed what is in plain view.
-            let in_view = driver.tree(window.id, Reach::InView).await.ok().flatten();
+            let in_view =
+                if tree.is_from_pixels() { None } else { driver.tree(window.id, Reach::InView).await.ok().flatten() };
             let read: std::collections::HashSet<_> = tree.nodes.iter().map(|node| &node.id).collect();
             candidates.extend(in_view.iter().flat_map(|tree| tree.all()).filter(|node| !read.contains(&node.id)));
         }
@@ -61,6 +72,17 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
                 doubts.extend(own.doubt.map(String::from));
             }
         }
+        let blanks = if found.is_empty() && takes_words { blank::regions_of(&tree) } else { Vec::new() };
+        if !blanks.is_empty() && tree.gap().is_none() {
+            let drawn = driver.stand_in(window.id, blanks).await?;
+            doubts.extend(drawn.as_ref().and_then(|it| it.gap()).map(|gap| gap.reason().into()));
+            found.extend(
+                drawn.iter().flat_map(|it| it.all().skip(1)).filter(|it| has(&it.name, &name) && has(&it.name, &text)),
+            );
+        }
+    }
+    if !has_looked {
+        driver.check_has_a_source()?;
     }
     if found.len() > MAX_FOUND {
         doubts.insert(0, format!("{} more: narrow the search", found.len() - MAX_FOUND));
@@ -81,13 +103,17 @@ async fn subject(context: &Context<'_>, args: &Read) -> Result<Found> {
     let driver = context.driver;
     if !args.place.is_given() {
         let window = driver.window_to_read(args.place.window.as_deref()).await?;
-        return Ok(driver.required_tree(&window, Reach::Everything).await?.root());
+        return Ok(driver.required_elements(&window, Reach::Everything).await?.root());
     }
     let aim = match spot_of(context, &args.place).await? {
         Spot::Element(target) => return driver.find(&target).await,
         Spot::Point(point) | Spot::InWindow(_, point) => driver.aim_at_point(point).await?,
     };
-    aim.element.ok_or_else(|| match &aim.window {
+    let drawn = match &aim.window {
+        Some(window) => driver.drawn_at(window, aim.point).await?,
+        None => None,
+    };
+    drawn.or(aim.element).ok_or_else(|| match &aim.window {
         Some(window) => driver.no_tree(window),
         None => {
             let hint = "Take a screenshot to see what is where.";
@@ -116,6 +142,8 @@ pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText
     let element = driver.engine.refs.show(&node);
     let note = if shown.len() < text.len() {
         Some(format!("(cut here: go on with offset {})", offset + shown.chars().count()))
+    } else if node.is_from_pixels() && doubt != Some(Gap::OnlyPixels.reason()) {
+        Some("(read from pixels)".into())
     } else if node.is(State::Password) {
         Some(format!("({element} is a password, which is never read)"))
     } else {

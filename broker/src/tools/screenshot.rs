@@ -68,8 +68,9 @@ async fn marks(context: &Context<'_>, area: Rect, window: Option<&WindowInfo>) -
     let windows = if let Some(window) = window { vec![window.clone()] } else { context.driver.windows().await? };
     let mut controls = Vec::new();
     for window in &windows {
-        let Some(tree) = context.driver.ready_tree(window, Reach::InView).await? else { continue };
-        let listed = tree.all().filter(|node| node.role.is_control() && !is_blank_cell(node));
+        let Some(tree) = context.driver.elements(window, Reach::InView).await? else { continue };
+        let listed =
+            tree.all().skip(1).filter(|it| (it.role.is_control() && !is_blank_cell(it)) || it.is_from_pixels());
         controls.extend(listed.filter_map(|node| Some((node.visible?.intersection(area)?, node))));
     }
     let centres: Vec<_> = controls.iter().map(|(visible, _)| visible.centre()).collect();

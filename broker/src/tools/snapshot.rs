@@ -40,7 +40,7 @@ async fn subject(context: &Context<'_>, args: &Snapshot) -> Result<Subject> {
     if let Some(root) = &args.root {
         let mut node = driver.find(&Target::parse(root, args.window.as_deref())?).await?;
         // Asking for one part is asking for all of it, scrolled away or not.
-        if node.parent.is_some() && !args.diff {
+        if node.parent.is_some() && !args.diff && !node.is_from_pixels() {
             let whole = driver.tree(node.window().id, Reach::Everything).await?;
             match whole.as_ref().and_then(|tree| tree.find(&node.id)) {
                 Some(whole) => node = whole,
@@ -51,12 +51,14 @@ async fn subject(context: &Context<'_>, args: &Snapshot) -> Result<Subject> {
     } else {
         for window in windows_of(context, args).await? {
             refusals::check_window(&window)?;
-            match driver.ready_tree(&window, Reach::InView).await? {
+            match driver.elements(&window, Reach::InView).await? {
                 Some(tree) => subject.roots.push(tree.root()),
                 None => subject.treeless.push(window),
             }
         }
-        driver.engine.tree_fault().map_or(Ok(()), Err)?;
+        if subject.roots.is_empty() {
+            driver.check_has_a_source()?;
+        }
     }
     subject.gap = subject.gap.or_else(|| subject.roots.iter().find_map(Found::gap_inside));
     Ok(subject)
@@ -91,8 +93,13 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
     for window in roots.iter().filter(|root| root.parent.is_none()) {
         doubt = doubt.or(context.driver.undescribed(&window.tree).await);
     }
+    let undescribed = match roots.first().filter(|_| roots.iter().all(|root| root.is_from_pixels())) {
+        Some(root) if context.driver.tree(root.window().id, Reach::Frame).await?.is_none() => Some(root.window()),
+        _ => None,
+    };
+    let (has_tree, window) = (undescribed.is_none(), undescribed.cloned());
     let note = doubt.as_ref().map(|doubt| format!("(incomplete: {doubt})"));
-    let earlier: Vec<_> = roots.iter().map(|root| history.borrow().last.get(&root.window().id).cloned()).collect();
+    let earlier: Vec<_> = roots.iter().map(|root| history.borrow().last_of(root)).collect();
     remember(context, &roots).await?;
     if request.diff && earlier.iter().any(Option::is_some) {
         let mut diff = Diff::default();
@@ -102,7 +109,7 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
         let listed = diff.list(refs, request.max_nodes.map_or(MAX_DIFFERENCES, |most| most as usize));
         let text = super::context::lines_or(&listed.lines(), String::clone, "nothing has changed");
         let outline =
-            Outline { has_tree: true, diff: Some(listed), coverage: Coverage::unless(doubt), ..Outline::default() };
+            Outline { has_tree, window, diff: Some(listed), coverage: Coverage::unless(doubt), ..Outline::default() };
         return Ok(Done::new(outline, text).with_lines(note));
     }
 
@@ -135,7 +142,8 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
     let cut = cursor.as_ref().map(|cursor| format!("(cut here: go on with cursor \"{cursor}\")"));
     let outline = Outline {
         tree: under_one_root(page.roots),
-        has_tree: true,
+        has_tree,
+        window,
         coverage: Coverage::unless(doubt.or(cursor.as_ref().map(|_| "the answer is cut: go on with cursor".into()))),
         cursor,
         out_of_view: Some(out_of_view),
@@ -148,7 +156,7 @@ async fn remember(context: &Context<'_>, roots: &[Found]) -> Result<()> {
     let open = context.driver.windows().await?;
     let last = &mut context.session.snapshots.borrow_mut().last;
     last.retain(|id, _| open.iter().any(|window| window.id == *id));
-    let in_view = roots.iter().filter(|root| root.tree.reach == Reach::InView);
+    let in_view = roots.iter().filter(|root| root.tree.reach == Reach::InView || root.is_from_pixels());
     last.extend(in_view.map(|root| (root.window().id, root.tree.clone())));
     Ok(())
 }

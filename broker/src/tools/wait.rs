@@ -2,14 +2,17 @@
 
 use std::{cell::Cell, rc::Rc, time::Duration};
 
-use aquarium_elements::{Found, Presence, Reach, Tree, select};
+use aquarium_elements::{Found, Presence, Reach, Tree, drawn, select};
 use aquarium_protocols::{
     Code, Error, Result,
     element::State,
     error::json_name,
-    selector::Selector,
+    selector::{Selector, Step},
     text::quote_short,
-    tools::flow::{Awaited, Wait, Waited},
+    tools::{
+        ElementSource,
+        flow::{Awaited, Wait, Waited},
+    },
     window::{WindowInfo, WindowState},
 };
 use tokio::time::Instant;
@@ -38,6 +41,11 @@ pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
     if args.target.is_some() {
         driver.read_details();
     }
+    // Pixels tell no state, and prove no absence and no count unless the caller has asked for them.
+    let is_beyond_pixels = waiting.state != Awaited::Visible || args.count.is_some();
+    if is_beyond_pixels && driver.element_source() == ElementSource::Auto {
+        driver.use_source(ElementSource::Tree);
+    }
     let comparison = args.comparison()?.map(|test| Comparison { driver, args, test });
     let attempt = async || match (args, &comparison) {
         (Wait { output: Some(part), .. }, _) => expect::output(driver, part),
@@ -59,6 +67,7 @@ pub(super) fn holds(node: &Found, state: Awaited) -> bool {
     match state {
         Awaited::Visible | Awaited::Gone => node.presence != Presence::InClosedMenu,
         Awaited::Hidden => node.presence == Presence::InView,
+        _ if node.is_from_pixels() => false,
         Awaited::Enabled => !node.is(State::Disabled),
         Awaited::Disabled => node.is(State::Disabled),
         Awaited::Checked => node.is_on(),
@@ -97,10 +106,13 @@ impl Waiting<'_> {
     /// Only a complete look proves that something is not there.
     fn absent(&self, what: &str, doubt: Option<String>) -> Outcome {
         let Some(doubt) = doubt else {
-            return Ok(Attempt::Done(Done::new(Waited::default(), format!("{what} is {}", json_name(self.state)))));
+            let by = if self.driver.element_source() == ElementSource::Pixels { ", going by pixels" } else { "" };
+            let text = format!("{what} is {}{by}", json_name(self.state));
+            return Ok(Attempt::Done(Done::new(Waited::default(), text)));
         };
         let message = format!("{what} was not seen, but may still be there: {doubt}");
-        let hint = "Give window to look in one window alone, wait for the state hidden, or look with agent_screenshot.";
+        let hint = "Give window to look in one window alone, wait for the state hidden, give source pixels to go by \
+            what is drawn, or look with agent_screenshot.";
         Ok(Attempt::NotYet(Error::new(Code::Timeout, message, hint).with("complete", false).with("reason", doubt)))
     }
 
@@ -184,15 +196,17 @@ impl Waiting<'_> {
 
     async fn for_text(&self, text: &str) -> Outcome {
         let (driver, quoted) = (self.driver, quote_short(text, 80));
-        driver.engine.tree_fault().map_or(Ok(()), Err)?;
         let all = match driver.windows_to_search(self.args.window.as_deref()).await {
             Err(error) if error.code == Code::WindowNotFound => Vec::new(),
             all => all?,
         };
+        if driver.element_source() == ElementSource::Pixels {
+            return self.for_drawn_text(text, &all).await;
+        }
         let reaches: &[Reach] =
             if self.state == Awaited::Hidden { &[Reach::InView] } else { &[Reach::InView, Reach::Everything] };
         let is_known = driver.engine.refs.has_shown(text);
-        let (mut doubt, mut treeless, mut has_any_tree) = (None, Vec::new(), false);
+        let (mut doubt, mut treeless, mut has_any_tree, mut front) = (None, Vec::new(), false, None);
         for (pass, reach) in reaches.iter().enumerate() {
             for window in &all {
                 if windows::is_passed_over(window, &all) {
@@ -213,6 +227,7 @@ impl Waiting<'_> {
                     tree = driver.unless_it_comes_into_view(window, looking, shows_it).await?;
                 }
                 if pass + 1 == reaches.len() {
+                    front = front.or(Some(tree.clone()).filter(|_| window.focused || self.args.window.is_some()));
                     doubt = doubt.or(tree.gap().map(|gap| gap.reason().into()));
                     if doubt.is_none() && !is_known && !self.was_in_a_tree.get() {
                         doubt = driver.undescribed(&tree).await;
@@ -227,6 +242,29 @@ impl Waiting<'_> {
                 }
             }
         }
+        let mut drawn = Vec::new();
+        for window in all.iter().filter(|it| treeless.iter().any(|other| other.id == it.id)) {
+            if window.focused || self.args.window.is_some() || (!has_any_tree && window.state != WindowState::Minimized)
+            {
+                drawn.extend(driver.stand_in(window.id, Vec::new()).await?);
+            }
+        }
+        if let Some(front) = front {
+            let looking = async { Ok(driver.stand_in_for_blanks(&front).await?.unwrap_or_else(|| front.clone())) };
+            let shows_it = |tree: &Rc<Tree>| tree.nodes.iter().any(|it| it.name.contains(text));
+            drawn.push(driver.unless_it_comes_into_view(&front.window, looking, shows_it).await?);
+            drawn.retain(|tree| tree.is_from_pixels());
+        }
+        if let Some(node) = drawn.iter().find_map(|tree| drawn::with_text(tree, text)) {
+            return self.found(&node, &format!("{quoted} is still in"));
+        }
+        match drawn.first() {
+            Some(tree) if !has_any_tree => {
+                driver.check_legible(text).await?;
+                return self.not_drawn(text, tree);
+            }
+            _ => driver.check_has_a_source()?,
+        }
         match (treeless.first(), doubt) {
             (Some(window), _) if !has_any_tree => Ok(Attempt::NotYet(driver.no_tree(window))),
             (_, doubt) if self.is_for_absence() => {
@@ -236,6 +274,39 @@ impl Waiting<'_> {
             (Some(window), None) => self.not_yet(format!("{quoted} is in no tree, and {} has none", window.label())),
             (None, None) => self.not_yet(format!("{quoted} is nowhere")),
         }
+    }
+
+    async fn for_drawn_text(&self, text: &str, windows: &[WindowInfo]) -> Outcome {
+        let (quoted, mut trees) = (quote_short(text, 80), Vec::new());
+        self.driver.check_legible(text).await?;
+        for window in windows {
+            let Some(tree) = self.driver.elements(window, Reach::InView).await? else { continue };
+            if let Some(node) = drawn::with_text(&tree, text) {
+                return self.found(&node, &format!("{quoted} is still in"));
+            }
+            trees.push(tree);
+        }
+        match trees.first() {
+            _ if self.is_for_absence() => {
+                self.absent(&quoted, trees.iter().find_map(|it| it.gap()).map(|gap| gap.reason().into()))
+            }
+            Some(tree) => self.not_drawn(text, tree),
+            None => self.not_yet(format!("{quoted} is nowhere")),
+        }
+    }
+
+    fn not_drawn(&self, text: &str, tree: &Rc<Tree>) -> Outcome {
+        let near = select::nearest(tree.all().skip(1), &Step { name: Some(text.into()), ..Step::default() });
+        let nearest =
+            near.first().map(|it| format!("; the nearest is {}", quote_short(&it.name, 160))).unwrap_or_default();
+        let (quoted, window) = (quote_short(text, 80), tree.window.label());
+        let outcome = self.not_yet(format!("{quoted} was not read from the pixels of {window}{nearest}"))?;
+        Ok(match (outcome, tree.gap()) {
+            (Attempt::NotYet(error), Some(gap)) => {
+                Attempt::NotYet(error.with("complete", false).with("reason", gap.reason()))
+            }
+            (outcome, _) => outcome,
+        })
     }
 
     async fn for_window(&self, wanted: &str) -> Outcome {

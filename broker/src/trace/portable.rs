@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::format::Arguments;
-use crate::engine::{Driver, windows};
+use crate::engine::{self, Driver, windows};
 
 /// An action may change or remove its target, so that is named first. What a wait waits for is named once it has come.
 pub async fn rename_before(driver: &Driver<'_>, call: &Call, args: &mut Arguments) {
@@ -43,6 +43,16 @@ pub async fn rename(driver: &Driver<'_>, args: &mut Arguments) {
         };
         let Ok(shown) = driver.engine.refs.look_up(&reference) else { continue };
         driver.read_details();
+        if shown.id.is_from_pixels() {
+            let node = driver.find_under_any_name(&engine::Target::Ref(reference)).await.ok().and_then(|it| it.0);
+            let own = || Selector(vec![select::step_for(shown.role, &shown.name)]);
+            args.insert(
+                name.into(),
+                node.as_ref().and_then(select::shortest_selector).unwrap_or_else(own).to_string().into(),
+            );
+            args.insert("source".into(), "pixels".into());
+            continue;
+        }
         let whole = driver.tree(shown.window, Reach::Everything).await.ok().flatten();
         let node = whole.and_then(|tree| shown.find_in(&tree).or_else(|| tree.find(&shown.id)));
         let own = || Selector(vec![select::step_for(shown.role, &shown.name)]);

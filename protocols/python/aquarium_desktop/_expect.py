@@ -84,7 +84,10 @@ class AppAssertions(Assertions):
 class LocatorAssertions(Assertions):
     def _is(self, timeout: float | None, suffix: str = "", **arguments: object) -> None:
         __tracebackhide__ = True
-        self._holds(timeout, target=f"{self._scope._selector}{suffix}", window=self._scope._window(), **arguments)
+        scope = self._scope
+        self._holds(
+            timeout, target=f"{scope._selector}{suffix}", window=scope._window(), source=scope._source, **arguments
+        )
 
     def _is_in(self, state: str, timeout: float | None) -> None:
         __tracebackhide__ = True

@@ -28,16 +28,24 @@ def keep_picture(answer: dict[str, Any], path: str | os.PathLike[str] | None) ->
 class Scope:
     """Somewhere to look for elements: the desktop, an app, or an element."""
 
-    def __init__(self, caller: Caller, window: Window, selector: str | None = None) -> None:
-        self._caller, self._window, self._selector = caller, window, selector
+    def __init__(self, caller: Caller, window: Window, selector: str | None = None, source: str | None = None) -> None:
+        self._caller, self._window, self._selector, self._source = caller, window, selector, source
+
+    @property
+    def pixels(self) -> Scope:
+        """The words that are drawn here, whatever the app describes."""
+        return Scope(self._caller, self._window, self._selector, "pixels")
 
     def _call(self, tool: str, timeout: float | None = None, **arguments: object) -> Any:
         __tracebackhide__ = True
         place = {"root" if tool == "agent_snapshot" else "target": self._selector, "window": self._window()}
-        return self._caller.call(tool, **place, **arguments, timeout_ms=milliseconds(timeout))
+        return self._caller.call(
+            tool, **place, **({"source": self._source} | arguments), timeout_ms=milliseconds(timeout)
+        )
 
     def locator(self, selector: str) -> Locator:
-        return Locator(self._caller, self._window, f"{self._selector} > {selector}" if self._selector else selector)
+        whole = f"{self._selector} > {selector}" if self._selector else selector
+        return Locator(self._caller, self._window, whole, self._source)
 
     def get_by_role(
         self,
@@ -92,7 +100,7 @@ class Locator(Scope):
         return f"<Locator {self._selector}>"
 
     def _narrowed(self, brackets: str) -> Locator:
-        return Locator(self._caller, self._window, f"{self._selector}{brackets}")
+        return Locator(self._caller, self._window, f"{self._selector}{brackets}", self._source)
 
     def filter(self, *, has: Locator | None = None, has_text: Text | None = None) -> Locator:
         by_text = "" if has_text is None else holding("text", has_text)
@@ -174,11 +182,16 @@ class Locator(Scope):
     def input_value(self, *, timeout: float | None = None) -> str:
         return self.inner_text(timeout=timeout)
 
+    def _states(self, timeout: float | None) -> list[str]:
+        # Pixels tell none.
+        states: list[str] = self._call("agent_wait", timeout, matches="", source="tree")["element"]["states"]
+        return states
+
     def is_checked(self, *, timeout: float | None = None) -> bool:
-        return not {"checked", "pressed"}.isdisjoint(self.element(timeout=timeout)["states"])
+        return not {"checked", "pressed"}.isdisjoint(self._states(timeout))
 
     def is_enabled(self, *, timeout: float | None = None) -> bool:
-        return "disabled" not in self.element(timeout=timeout)["states"]
+        return "disabled" not in self._states(timeout)
 
     def count(self) -> int:
         # No window has that many, so this answers at once.

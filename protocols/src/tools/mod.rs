@@ -77,6 +77,15 @@ pub enum Observe {
     Screenshot,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ElementSource {
+    #[default]
+    Auto,
+    Tree,
+    Pixels,
+}
+
 /// The arguments that tools share. Their descriptions are in the server's instructions, once.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Common {
@@ -87,6 +96,9 @@ pub struct Common {
     /// false if it cannot be undone
     pub reversible: Option<bool>,
     pub observe: Option<Observe>,
+    /// Only some tools take it, and others have an argument of their own by this name.
+    #[serde(skip)]
+    pub source: ElementSource,
 }
 
 impl Kind {
@@ -114,7 +126,10 @@ impl Invocation {
         let tool = Tool::named(tool)?;
         let args = arguments::normalise(tool, args)?;
         let unreadable = |error| Error::invalid(format!("{}: {error}", tool.name), arguments::summary(tool));
-        let common = Common::deserialize(&args).map_err(unreadable)?;
+        let mut common = Common::deserialize(&args).map_err(unreadable)?;
+        if let Some(source) = args.get("source").filter(|_| tool.takes_source()) {
+            common.source = ElementSource::deserialize(source).map_err(unreadable)?;
+        }
         if common.timeout_ms.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
             return Err(Error::invalid(
                 format!("timeout_ms may be {MAX_TIMEOUT_MS} at most"),
@@ -191,6 +206,11 @@ impl Tool {
 
     pub fn properties(&self) -> impl Iterator<Item = (&'static str, &'static Value)> + use<> {
         self.schema()["properties"].as_object().into_iter().flatten().map(|(name, schema)| (name.as_str(), schema))
+    }
+
+    /// Whether it finds elements, and so takes `source`.
+    pub fn takes_source(&self) -> bool {
+        schema::of(self).takes_source
     }
 
     pub fn requires(&self, argument: &str) -> bool {

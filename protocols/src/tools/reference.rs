@@ -18,6 +18,7 @@ levels, answers and errors.
 | `intent` | actions | Why, in a few words; shown to the person and kept in the audit log |
 | `reversible` | actions | `false` makes it a committing action, which needs consent |
 | `observe` | actions in a session | `changes` (default), `none` or `screenshot` |
+| `source` | `snapshot`, `find`, and tools with a `target` | Where elements come from: `auto` (default), `tree` or [`pixels`](pixels.md) |
 
 Actions also answer with `delivery`, and in a session with `changes`. On the command line, arguments shown in capitals
 are positional, and every argument is also a flag in kebab case.
@@ -50,7 +51,9 @@ fn section(tool: &Tool) -> String {
         action += &format!(". Needs `--tools {}`", tool.set);
     }
     let mut text = format!("\n## {}\n\n{}\n\n`{usage}`. {level}{action}.\n\n", tool.name, tool.description());
-    let own: Vec<_> = tool.properties().filter(|(name, _)| !tool.kind.common_arguments().contains(name)).collect();
+    let is_common =
+        |name: &str| tool.kind.common_arguments().contains(&name) || (name == "source" && tool.takes_source());
+    let own: Vec<_> = tool.properties().filter(|(name, _)| !is_common(name)).collect();
     if !own.is_empty() {
         text.push_str("| Argument | Type | Meaning |\n|---|---|---|\n");
         for (name, schema) in own {

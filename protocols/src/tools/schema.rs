@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
-use super::{Common, TOOLS, Tool};
+use super::{Common, ElementSource, TOOLS, Tool, Toolset};
 
 pub struct Described {
     pub description: String,
     pub input: Map<String, Value>,
+    pub takes_source: bool,
 }
 
 pub fn raw<T: JsonSchema>() -> Value {
@@ -34,12 +35,17 @@ fn describe(tool: &Tool) -> Described {
     let mut input = flatten(&own);
     let description = input.shift_remove("description").and_then(|text| text.as_str().map(String::from));
     let common = flatten(&raw::<Common>());
+    let finds_elements = own["properties"].get("target").is_some() || ["snapshot", "find"].contains(&tool.command);
+    let takes_source = finds_elements && tool.set == Toolset::Default;
     if let Value::Object(properties) = input.entry("properties").or_insert(json!({})) {
+        if takes_source {
+            properties.insert("source".into(), flatten(&raw::<ElementSource>()).into());
+        }
         for name in tool.kind.common_arguments() {
             properties.insert((*name).into(), common["properties"][name].clone());
         }
     }
-    Described { description: description.unwrap_or_default(), input }
+    Described { description: description.unwrap_or_default(), input, takes_source }
 }
 
 fn flatten(schema: &Value) -> Map<String, Value> {

@@ -19,6 +19,7 @@ use aquarium_protocols::{
     role::Role,
     window::{Frames, WindowInfo},
 };
+use aquarium_sight::Picture;
 pub use layout::{Anchor, Layout};
 pub use locate::{Dropped, Place, Scope};
 pub use rows::overlap;
@@ -27,7 +28,6 @@ use serde::{Deserialize, Serialize};
 use self::{flatten::Branch, padding::Correction, vocabulary::plain_role};
 use crate::{
     Gap, Presence, Reach, Tree,
-    picture::Picture,
     raw::{Flags, RawNode, RawRole, RawTree},
     toolkit,
 };

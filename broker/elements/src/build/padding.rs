@@ -5,9 +5,9 @@
 //! pixels tell how much of it really lies before the children: all that is drawn has to be within them.
 
 use aquarium_protocols::{Point, Rect};
+use aquarium_sight::Picture;
 
 use crate::{
-    picture::Picture,
     raw::{Coordinates, RawNode, RawRole, RawTree},
     toolkit,
 };

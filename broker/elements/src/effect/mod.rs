@@ -5,7 +5,7 @@ mod pointer;
 
 use std::rc::Rc;
 
-use aquarium_protocols::{Point, Rect, keys::Chord, role::Role, tools::input::Button};
+use aquarium_protocols::{Point, Rect, keys::Chord, role::Role, text::quote_short, tools::input::Button};
 
 use crate::{Found, Gap, Tree};
 
@@ -82,6 +82,17 @@ impl Effect {
     /// For a command that is in no tree, such as a notification's button.
     pub fn of_command(name: &str) -> Self {
         Self::Presses(vec![Press { name: name.into(), label: name.into(), evidence: Evidence::Control, area: None }])
+    }
+
+    /// Adds words that are drawn under the pointer. Outside a button or a menu they may as well be data.
+    pub fn with_drawn(self, words: &str, area: Rect, is_a_control: bool) -> Self {
+        let may_be_command = words.split_whitespace().count() <= MAX_WORDS_OF_A_COMMAND && !is_file_name(words);
+        let evidence = if is_a_control { Evidence::Control } else { Evidence::Row };
+        let press = Press { name: words.into(), label: quote_short(words, 60), evidence, area: Some(area) };
+        match self {
+            Self::Presses(presses) if may_be_command => Self::Presses([presses, vec![press]].concat()),
+            other => other,
+        }
     }
 
     pub fn presses(&self) -> &[Press] {

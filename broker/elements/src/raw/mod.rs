@@ -39,6 +39,8 @@ pub enum Gap {
     Loading,
     /// A long table or list describes only the rows near those in view.
     FarRows,
+    /// They were read from pixels, and the caller did not ask for that.
+    OnlyPixels,
 }
 
 impl Gap {
@@ -50,6 +52,7 @@ impl Gap {
             Self::Changed => "the app changed while it was being read",
             Self::Loading => "the page is still loading",
             Self::FarRows => "a long table or list describes only the rows near those in view",
+            Self::OnlyPixels => "read from pixels, so words may be missing or misread",
         }
     }
 }

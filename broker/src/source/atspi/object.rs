@@ -203,7 +203,7 @@ impl Object {
         let limit = async |name| if has_range { self.value(name).await.ok().filter(|it| it.is_finite()) } else { None };
         let (id, description, min, max) =
             tokio::join!(id, self.description(), limit("MinimumValue"), limit("MaximumValue"));
-        Details { id: id.unwrap_or_default(), description: description.unwrap_or_default(), min, max }
+        Details { id: id.unwrap_or_default(), description: description.unwrap_or_default(), min, max, confidence: None }
     }
 
     pub async fn attributes(&self) -> Reply<HashMap<String, String>> {

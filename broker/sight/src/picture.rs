@@ -1,6 +1,6 @@
-//! A window's pixels, as a second witness of where its elements are.
+//! A window's pixels.
 
-use aquarium_protocols::Rect;
+use aquarium_protocols::{Point, Rect};
 
 /// A gradient or a shadow changes by less than this from one pixel to the next.
 const LEAST_STEP: u8 = 8;
@@ -15,8 +15,15 @@ pub struct Picture {
     pub bytes: Vec<u8>,
 }
 
+pub(crate) type Colour = [u8; 3];
+
+/// By the channel that differs most.
+pub(crate) fn contrast(a: &[u8], b: &[u8]) -> u8 {
+    a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+}
+
 fn differ(a: &[u8], b: &[u8]) -> bool {
-    let is_step = |(a, b): (&[u8], &[u8])| (0..3).any(|colour| a[colour].abs_diff(b[colour]) >= LEAST_STEP);
+    let is_step = |(a, b): (&[u8], &[u8])| contrast(a, b) >= LEAST_STEP;
     a != b && a.chunks_exact(PIXEL_BYTES).zip(b.chunks_exact(PIXEL_BYTES)).any(is_step)
 }
 
@@ -26,6 +33,27 @@ impl Picture {
         let all = self.bytes.chunks_exact(self.area.width as usize * PIXEL_BYTES);
         let wanted = all.skip((area.y - self.area.y) as usize).take(area.height as usize);
         wanted.map(|row| &row[start..start + area.width as usize * PIXEL_BYTES]).collect()
+    }
+
+    /// Black outside the picture.
+    pub(crate) fn colour(&self, point: Point) -> Colour {
+        let within = point.minus(self.area.origin());
+        let at = || (within.y as usize * self.area.width as usize + within.x as usize) * PIXEL_BYTES;
+        self.area.contains(point).then(at).and_then(|at| self.bytes[at..].first_chunk().copied()).unwrap_or_default()
+    }
+
+    pub fn part(&self, area: Rect) -> Option<Self> {
+        area.intersection(self.area).map(|area| Self { area, bytes: self.rows(area).concat() })
+    }
+
+    /// Paints over what must not be read.
+    pub fn blank(&mut self, area: Rect) {
+        let Some(area) = area.intersection(self.area) else { return };
+        let left = (area.x - self.area.x) as usize * PIXEL_BYTES;
+        let rows = self.bytes.chunks_exact_mut(self.area.width as usize * PIXEL_BYTES);
+        for row in rows.skip((area.y - self.area.y) as usize).take(area.height as usize) {
+            row[left..left + area.width as usize * PIXEL_BYTES].fill(0);
+        }
     }
 
     /// The first and the last place at which the colour changes, going down or across `area`. `None` if it never does.
@@ -63,12 +91,10 @@ impl Picture {
     }
 }
 
-#[cfg(test)]
 impl Picture {
-    /// Black rectangles on white.
-    pub(crate) fn of(area: Rect, drawn: &[Rect]) -> Self {
-        let points = (area.y..area.bottom())
-            .flat_map(|y| (area.x..area.right()).map(move |x| aquarium_protocols::Point::new(x, y)));
+    /// Black rectangles on white, for tests.
+    pub fn of(area: Rect, drawn: &[Rect]) -> Self {
+        let points = (area.y..area.bottom()).flat_map(|y| (area.x..area.right()).map(move |x| Point::new(x, y)));
         let shade = |point| if drawn.iter().any(|it| it.contains(point)) { 0 } else { 255 };
         Self { area, bytes: points.flat_map(|point| [shade(point); PIXEL_BYTES]).collect() }
     }

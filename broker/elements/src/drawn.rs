@@ -1,0 +1,147 @@
+//! Words that were read from a window's pixels, as a tree like any other.
+
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    rc::Rc,
+};
+
+use aquarium_protocols::{
+    Point, Rect,
+    element::{Details, State},
+    role::Role,
+    window::WindowInfo,
+};
+use aquarium_sight::Phrase;
+
+use crate::{
+    Found, Gap, Node, NodeId, Presence, Reach, Tree,
+    raw::{Flags, RawRole},
+    toolkit,
+};
+
+const ID_START: &str = "pixels:";
+/// Words that end this near a popup may go on beneath it.
+const POPUP_MARGIN: i32 = 4;
+
+impl NodeId {
+    pub fn is_from_pixels(&self) -> bool {
+        self.0.starts_with(ID_START)
+    }
+}
+
+fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
+    Node {
+        id: NodeId(format!("{ID_START}{id}").into()),
+        profile: toolkit::named("unknown"),
+        role,
+        broad_role: role,
+        raw_role: RawRole::default(),
+        flags: Flags::empty(),
+        name: name.into(),
+        raw_name: name.into(),
+        value: None,
+        states: vec![State::FromPixels],
+        actions: Vec::new(),
+        details: Details::default(),
+        bounds: Some(bounds),
+        doubt: Point::default(),
+        visible: Some(bounds),
+        reported: None,
+        popup: None,
+        presence: Presence::InView,
+        has_text: false,
+        has_editable_text: false,
+        is_table: false,
+        is_clickable: false,
+        far_row: None,
+        is_text_cut: false,
+        opens_menu: false,
+        holds_focus: false,
+        gap: None,
+        scrollers: Vec::new(),
+        parent: None,
+        end,
+    }
+}
+
+/// `phrases` are in reading order. `gap` says why they may not be all.
+pub fn tree(window: &WindowInfo, phrases: &[Phrase], gap: Option<Gap>) -> Tree {
+    let mut nodes = vec![Node { gap, ..node(window.id.to_string(), Role::Window, &window.title, window.bounds, 0) }];
+    for (index, Phrase { text, bounds, confidence }) in phrases.iter().enumerate() {
+        let mut popups = window.popups.iter().map(|popup| popup.bounds);
+        let popup = popups.rfind(|popup| popup.grown_by(POPUP_MARGIN).intersection(*bounds).is_some());
+        if popup.is_some_and(|popup| !popup.encloses(*bounds)) {
+            continue;
+        }
+        // The first words of its line tell one row's "Delete" from the one that scrolls into its place.
+        let is_level = |it: &&Phrase| (it.bounds.y..it.bounds.bottom()).contains(&bounds.centre().y);
+        let first = phrases[..index].iter().rev().take_while(is_level).last().filter(|_| popup.is_none());
+        let place = bounds.origin().minus(window.bounds.origin());
+        let all = (text, first.map(|it| &it.text), place.x, place.y);
+        let id = format!("{}:{:x}", window.id, BuildHasherDefault::<DefaultHasher>::default().hash_one(all));
+        let details = Details { confidence: Some(*confidence), ..Details::default() };
+        nodes.push(Node { details, popup, parent: Some(0), ..node(id, Role::Text, text, *bounds, nodes.len() + 1) });
+    }
+    nodes[0].end = nodes.len();
+    let profile = nodes[0].profile;
+    Tree { window: window.clone(), profile, reach: Reach::Everything, nodes, bubbles: Vec::new(), out_of_view: 0 }
+}
+
+/// The window's text, with a line for each on the screen.
+pub fn text(tree: &Tree) -> String {
+    let phrase =
+        |it: &Node| Some(Phrase { text: it.name.clone(), bounds: it.bounds?, confidence: it.details.confidence? });
+    aquarium_sight::layout::text(&tree.nodes.iter().filter_map(phrase).collect::<Vec<_>>())
+}
+
+/// The words that have `part`, or the window if it runs over several. How wide a space is does not show.
+pub fn with_text(tree: &Rc<Tree>, part: &str) -> Option<Found> {
+    let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let part = spaced(part);
+    let words = tree.all().rfind(|it| it.parent.is_some() && it.name.contains(&part));
+    words.or_else(|| spaced(&text(tree)).contains(&part).then(|| tree.root()))
+}
+
+#[cfg(test)]
+mod tests {
+    use aquarium_protocols::window::{Popup, WindowId, WindowState};
+
+    use super::*;
+    use crate::target::Identity;
+
+    fn shown(corner: i32, popups: &[Rect], rows: &[&str]) -> Rc<Tree> {
+        let window = WindowInfo {
+            id: WindowId(1),
+            title: "Mail".into(),
+            app_id: String::new(),
+            pid: None,
+            bounds: Rect::new(corner, 0, 300, 200),
+            focused: true,
+            state: WindowState::Normal,
+            parent: None,
+            x11: false,
+            popups: popups.iter().map(|bounds| Popup { bounds: *bounds }).collect(),
+            excluded: false,
+        };
+        let at =
+            |text: &str, x, y| Phrase { text: text.into(), bounds: Rect::new(corner + x, y, 40, 10), confidence: 0.9 };
+        let rows = (0..).step_by(20).zip(rows).flat_map(|(y, name)| [at(name, 0, y), at("Delete", 100, y)]);
+        Rc::new(tree(&window, &rows.collect::<Vec<_>>(), None))
+    }
+
+    #[test]
+    fn words_stay_themselves_as_their_window_moves_and_do_not_pass_to_another_row() {
+        let of_bob = Identity::of(&shown(0, &[], &["Ann", "Bob", "Cy"]).at(4));
+        assert_eq!(of_bob.find_in(&shown(50, &[], &["Ann", "Bob", "Cy"])).map(|it| it.index), Some(4));
+        let scrolled = shown(0, &[], &["Bob", "Cy"]);
+        assert!(of_bob.find_in(&scrolled).is_none());
+        assert_eq!(of_bob.find_remade_in(&scrolled).map(|it| it.index), Some(2));
+    }
+
+    #[test]
+    fn words_that_a_popup_cuts_are_left_out() {
+        let popup = Rect::new(141, 0, 100, 12);
+        let names: Vec<_> = shown(0, &[popup], &["Ann", "Bob"]).all().map(|it| it.name.clone()).collect();
+        assert_eq!(names, ["Mail", "Ann", "Bob", "Delete"]);
+    }
+}

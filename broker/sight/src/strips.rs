@@ -1,0 +1,193 @@
+//! Joining marks into strips: runs of words on one line, with no wide gap and no border between them.
+
+use aquarium_protocols::Rect;
+
+use crate::{marks::find_marks, picture::Picture};
+
+/// In logical pixels: of the smallest letters that can be read, and of the largest that are looked for.
+const LEAST_HEIGHT: f64 = 5.0;
+const MOST_HEIGHT: f64 = 90.0;
+/// A gap of this many times the height of the letters is more than a space.
+const WIDEST_SPACE: f64 = 1.15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strip {
+    pub bounds: Rect,
+    /// It is shaped like an icon or a tick box before the words of the next strip, and may be the first of them.
+    pub may_be_icon: bool,
+}
+
+struct Run {
+    bounds: Rect,
+    /// From left to right.
+    marks: Vec<Rect>,
+    tallest: i32,
+}
+
+fn overlap(a: Rect, b: Rect) -> i32 {
+    a.bottom().min(b.bottom()) - a.y.max(b.y)
+}
+
+fn gap(a: Rect, b: Rect) -> i32 {
+    (a.x - b.right()).max(b.x - a.right())
+}
+
+fn around(marks: &[Rect]) -> Rect {
+    marks.iter().copied().reduce(Rect::union).unwrap_or_default()
+}
+
+impl Run {
+    fn of(mark: Rect) -> Self {
+        Self { bounds: mark, marks: vec![mark], tallest: mark.height }
+    }
+
+    fn add(&mut self, mark: Rect) {
+        self.marks.insert(self.marks.partition_point(|it| it.x <= mark.x), mark);
+        (self.bounds, self.tallest) = (self.bounds.union(mark), self.tallest.max(mark.height));
+    }
+
+    fn reach(&self) -> i32 {
+        (f64::from(self.tallest) * WIDEST_SPACE) as i32
+    }
+
+    fn is_continued_by(&self, next: &Self) -> bool {
+        let (ours, theirs) = (self.bounds, next.bounds);
+        let (lower, higher) = (ours.height.min(theirs.height), ours.height.max(theirs.height));
+        let is_level = overlap(ours, theirs) * 5 >= lower * 3 && higher <= lower * 5 / 2;
+        is_level && gap(ours, theirs) <= self.reach().max(next.reach())
+    }
+
+    /// A bar is a letter's stem if it is no taller than the letters beside it.
+    fn has_stem(&self, bar: Rect) -> bool {
+        let room = self.bounds.height * 3 / 5;
+        let is_level = bar.y >= self.bounds.y - room && (bar.bottom() - self.baseline()).abs() <= 1 + self.tallest / 12;
+        is_level && gap(self.bounds, bar) <= self.reach() && bar.width < self.bounds.height
+    }
+
+    fn baseline(&self) -> i32 {
+        let mut bottoms: Vec<i32> =
+            self.marks.iter().filter(|it| it.height * 2 >= self.tallest).map(|it| it.bottom()).collect();
+        bottoms.sort_unstable();
+        bottoms[(bottoms.len() - 1) / 2]
+    }
+
+    /// Dots, commas, dashes and the ends of a letter's horizontal strokes.
+    fn has_speck(&self, speck: Rect) -> bool {
+        let room = self.tallest * 2 / 5;
+        let is_above = speck.bottom() <= self.bounds.y;
+        let is_level = speck.y >= self.bounds.y - room - 1
+            && speck.y <= self.bounds.bottom() + 1
+            && speck.bottom() <= self.baseline() + room + 1;
+        is_level && gap(self.bounds, speck) <= if is_above { self.tallest / 3 } else { self.reach() * 2 / 3 }
+    }
+
+    /// How many of its marks make a square that stands out above and below the rest.
+    fn icon_at_start(&self, scale: f64) -> Option<usize> {
+        (1..self.marks.len()).take(40).find(|count| {
+            let (icon, rest) = self.marks.split_at(*count);
+            let icon = around(icon);
+            let is_square = icon.width * 2 >= icon.height
+                && icon.width * 2 <= icon.height * 3
+                && f64::from(icon.height) >= 10.0 * scale;
+            is_square && f64::from(rest[0].x - icon.right()) >= 3.0 * scale && {
+                let words = Self {
+                    bounds: around(rest),
+                    marks: rest.into(),
+                    tallest: rest.iter().map(|it| it.height).max().unwrap_or(0),
+                };
+                icon.bottom() > words.baseline() && icon.y <= words.bounds.y + scale as i32
+            }
+        })
+    }
+}
+
+/// Goes from left to right, and adds each part to the nearest run that it goes on with.
+fn join(mut parts: Vec<Run>, borders: &[Rect]) -> Vec<Run> {
+    parts.sort_by_key(|part| part.bounds.x);
+    let (mut open, mut done) = (Vec::<Run>::new(), Vec::new());
+    for part in parts {
+        done.extend(open.extract_if(.., |run| run.bounds.right() + 3 * run.reach() < part.bounds.x));
+        let is_fenced_off = |run: &Run| {
+            let between = Rect::new(run.bounds.right(), part.bounds.centre().y, part.bounds.x - run.bounds.right(), 1);
+            between.width > 1 && borders.iter().any(|bar| bar.intersection(between).is_some())
+        };
+        let candidates = open.iter_mut().filter(|run| run.is_continued_by(&part) && !is_fenced_off(run));
+        match candidates.max_by_key(|run| (overlap(run.bounds, part.bounds), run.bounds.right())) {
+            Some(run) => part.marks.into_iter().for_each(|mark| run.add(mark)),
+            None => open.push(part),
+        }
+    }
+    done.extend(open);
+    done
+}
+
+/// Adds each mark to the nearest run that can have it, and returns the others.
+fn attach(runs: &mut [Run], mut marks: Vec<Rect>, can_have: fn(&Run, Rect) -> bool) -> Vec<Rect> {
+    runs.sort_by_key(|run| run.bounds.y);
+    let (tops, tallest): (Vec<i32>, _) =
+        (runs.iter().map(|run| run.bounds.y).collect(), runs.iter().map(|run| run.bounds.height).max().unwrap_or(0));
+    marks.sort_by_key(|mark| mark.x);
+    // Both ways, so that a row of dashes joins from either end.
+    for _ in 0..2 {
+        marks.retain(|mark| {
+            let level = tops.partition_point(|top| *top < mark.y - 2 * tallest)
+                ..tops.partition_point(|top| *top <= mark.y + tallest);
+            let near =
+                runs[level].iter_mut().filter(|run| gap(run.bounds, *mark) <= run.reach() && can_have(run, *mark));
+            let nearest = near.min_by_key(|run| (-overlap(run.bounds, *mark).min(1), gap(run.bounds, *mark)));
+            nearest.map(|run| run.add(*mark)).is_none()
+        });
+        marks.reverse();
+    }
+    marks
+}
+
+pub fn find_strips(picture: &Picture, scale: f64) -> (Vec<Strip>, bool) {
+    let marks = find_marks(picture, scale);
+    let (least, most) = ((LEAST_HEIGHT * scale) as i32, (MOST_HEIGHT * scale) as i32);
+    let (shapes, specks): (Vec<Rect>, Vec<Rect>) =
+        marks.shapes.into_iter().filter(|it| it.height <= most).partition(|it| it.height >= least);
+    let mut runs = join(shapes.into_iter().map(Run::of).collect(), &marks.bars);
+    let borders = attach(&mut runs, marks.bars, Run::has_stem);
+    attach(&mut runs, specks, Run::has_speck);
+    let mut strips = Vec::new();
+    for run in join(join(runs, &borders), &borders) {
+        let count = run.icon_at_start(scale).unwrap_or(0);
+        let (icon, words) = run.marks.split_at(count);
+        strips.extend((count > 0).then(|| Strip { bounds: around(icon), may_be_icon: true }));
+        strips.push(Strip { bounds: around(words), may_be_icon: false });
+    }
+    // A lone stroke is as likely to be a caret or a part of a frame.
+    strips.retain(|it| it.bounds.height >= least && f64::from(it.bounds.width) >= 3.5 * scale);
+    (strips, true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn word(x: i32, y: i32) -> Vec<Rect> {
+        (0..4).map(|letter| Rect::new(x + letter * 7, y, 4, 10)).collect()
+    }
+
+    #[test]
+    fn a_space_joins_words_and_a_wide_gap_or_a_border_parts_them() {
+        let frame = vec![Rect::new(146, 4, 1, 22), Rect::new(100, 4, 90, 1)];
+        let drawn = [word(10, 10), word(42, 10), word(118, 10), frame, word(150, 10), word(10, 23)].concat();
+        let mut strips: Vec<Rect> =
+            find_strips(&Picture::of(Rect::new(0, 0, 200, 50), &drawn), 1.0).0.iter().map(|it| it.bounds).collect();
+        strips.sort_by_key(|it| (it.y, it.x));
+        let at = |x, y, width| Rect::new(x, y, width, 10);
+        assert_eq!(strips, [at(10, 10, 57), at(118, 10, 25), at(150, 10, 25), at(10, 23, 25)]);
+    }
+
+    #[test]
+    fn a_tick_box_is_set_apart_from_its_label() {
+        let drawn = [vec![Rect::new(10, 8, 14, 14)], word(30, 10)].concat();
+        let (strips, _) = find_strips(&Picture::of(Rect::new(0, 0, 90, 30), &drawn), 1.0);
+        assert_eq!(
+            strips.iter().map(|it| (it.bounds.x, it.may_be_icon)).collect::<Vec<_>>(),
+            [(10, true), (30, false)]
+        );
+    }
+}

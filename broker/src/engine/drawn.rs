@@ -1,0 +1,175 @@
+//! Pixels as a second source of elements, and as the gate's evidence where no tree says what a click does.
+
+use std::{rc::Rc, sync::Arc, time::Duration};
+
+use aquarium_elements::{Found, Gap, Reach, Tree, blank, drawn, effect::Effect};
+use aquarium_protocols::{
+    Code, Error, Level, Point, Rect, Result,
+    element::State,
+    tools::ElementSource,
+    window::{WindowId, WindowInfo},
+};
+use aquarium_sight::{Picture, fields::button_of};
+
+use super::{Aim, Driver, look::WRAP_UP};
+use crate::{
+    policy::Need,
+    source::pixels::{Reading, missing_language},
+};
+
+/// A tree may describe something this long after it was drawn.
+const TREE_LAG: Duration = Duration::from_millis(300);
+/// The first letters of each script that English's pack cannot read, and a language that is written in it.
+const SCRIPTS: [(char, &str); 9] = [
+    ('\u{370}', "ell"),
+    ('\u{400}', "rus"),
+    ('\u{590}', "heb"),
+    ('\u{600}', "ara"),
+    ('\u{900}', "hin"),
+    ('\u{e00}', "tha"),
+    ('\u{3040}', "jpn"),
+    ('\u{3400}', "chi_sim"),
+    ('\u{ac00}', "kor"),
+];
+
+pub(super) fn only_drawn(node: &Found, what: &str, hint: &str) -> Error {
+    Error::new(Code::ActionNotSupported, format!("{} is only drawn, so {what}", node.label()), hint)
+}
+
+fn is_committing() -> Need {
+    Need { commits: true, ..Need::level(Level::L2) }
+}
+
+impl Driver<'_> {
+    /// The window's picture, with its password fields painted over. `None` if it has closed, or is excluded.
+    pub(super) async fn readable_picture(&self, id: WindowId) -> Result<Option<(WindowInfo, Arc<Picture>)>> {
+        let Some(window) = self.window(id).await?.filter(|window| !window.excluded) else { return Ok(None) };
+        let tree = self.ready_tree(&window, Reach::InView).await?;
+        let Some((mut picture, now)) = self.picture_of(id).await.zip(self.window(id).await?) else { return Ok(None) };
+        if let Some(tree) = tree {
+            let shift = now.bounds.origin().minus(tree.window.bounds.origin());
+            let passwords = tree.nodes.iter().filter(|node| node.is(State::Password));
+            passwords.filter_map(|node| node.visible).for_each(|area| picture.blank(area.moved_by(shift)));
+        }
+        Ok(Some((now, Arc::new(picture))))
+    }
+
+    pub(super) async fn read_pixels(
+        &self,
+        picture: &Arc<Picture>,
+        is_wanted: impl Fn(&Picture, Rect) -> bool + Send + 'static,
+    ) -> Result<Reading> {
+        let reading = self.engine.sight.read(picture.clone(), is_wanted, self.deadline.cutoff() - WRAP_UP);
+        self.deadline.allowing_once("read pixels", reading).await
+    }
+
+    /// The words that a window draws in `regions`, or anywhere if there are none. `None` if it has closed.
+    pub(super) async fn drawn_tree(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
+        self.engine.sight.languages().await?;
+        let Some((window, picture)) = self.readable_picture(id).await? else { return Ok(None) };
+        let is_wanted = move |_: &Picture, words: Rect| {
+            regions.is_empty() || regions.iter().any(|region| region.contains(words.centre()))
+        };
+        let Reading { phrases, gap } = self.read_pixels(&picture, is_wanted).await?;
+        let was_asked_for = self.element_source() == ElementSource::Pixels;
+        Ok(Some(Rc::new(drawn::tree(&window, &phrases, gap.or((!was_asked_for).then_some(Gap::OnlyPixels))))))
+    }
+
+    /// Like [`Self::drawn_tree`], where the caller has left the source open. With no tesseract there is none.
+    pub async fn stand_in(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
+        if self.element_source() != ElementSource::Auto {
+            return Ok(None);
+        }
+        match self.drawn_tree(id, regions).await {
+            Err(fault) if fault.code == Code::MissingDependency => {
+                self.sight_fault.replace(Some(fault));
+                Ok(None)
+            }
+            tree => tree,
+        }
+    }
+
+    /// What a window shows where its tree is blank. `None` if it is blank nowhere, or may only be behind.
+    pub async fn stand_in_for_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
+        let regions = blank::regions_of(tree);
+        let Some(all) = regions.iter().copied().reduce(Rect::union).filter(|_| tree.gap().is_none()) else {
+            return Ok(None);
+        };
+        let is_fresh = self.look(move |it| it.last_redrawn(all).is_some_and(|at| at.elapsed() < TREE_LAG)).await?;
+        let has_waited = self.deadline.at() - self.deadline.timeout + TREE_LAG.min(self.deadline.timeout);
+        if is_fresh && tokio::time::Instant::now() < has_waited {
+            return Ok(None);
+        }
+        self.stand_in(tree.window.id, regions).await
+    }
+
+    /// A window's elements, from the source that the caller has chosen. It waits for a tree that is on its way.
+    pub async fn elements(&self, window: &WindowInfo, reach: Reach) -> Result<Option<Rc<Tree>>> {
+        if self.element_source() == ElementSource::Pixels {
+            return self.drawn_tree(window.id, Vec::new()).await;
+        }
+        match self.ready_tree(window, reach).await? {
+            None => self.stand_in(window.id, Vec::new()).await,
+            tree => Ok(tree),
+        }
+    }
+
+    /// Fails if `words` are in a script that no installed language has.
+    pub async fn check_legible(&self, words: &str) -> Result<()> {
+        let language_of = |c: char| SCRIPTS.iter().rfind(|(first, _)| c >= *first).map(|(_, language)| *language);
+        let is_foreign = |c: &char| c.is_alphabetic() && !('\u{1d00}'..'\u{3040}').contains(c);
+        match words.chars().filter(is_foreign).find_map(language_of) {
+            Some(language) if self.engine.sight.languages().await? == ["eng"] => Err(missing_language(language)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds the words under the pointer to what a tree says of a click, if it says nothing and the gate could mind.
+    pub(super) async fn with_drawn_words(&self, effect: Effect, aim: &Aim) -> Result<Effect> {
+        let (Some(window), Effect::Presses(_), spot) = (&aim.window, &effect, aim.spot()) else { return Ok(effect) };
+        let named = aim.named().filter(|node| node.is_from_pixels());
+        let is_described = aim.tree.as_ref().is_some_and(|tree| {
+            let is_blank = || blank::regions_of(tree).iter().any(|region| region.contains(spot.point));
+            let is_bare_popup = || spot.popup.is_some() && tree.stack_at(spot.point, spot.popup).is_empty();
+            aim.named().is_some()
+                || blank::is_described(tree, spot.point, spot.popup)
+                || !(is_blank() || is_bare_popup())
+        });
+        if (is_described && named.is_none()) || self.gate.check(is_committing(), "").await == Ok(false) {
+            return Ok(effect);
+        }
+        let Some((_, picture)) = self.readable_picture(window.id).await? else { return Ok(effect) };
+        let reach = move |picture: &Picture, words: Rect| match spot.popup {
+            // A menu's item takes the whole of its row.
+            Some(popup) => Rect { x: popup.x, width: popup.width, ..words.grown_by(words.height / 2) }
+                .intersection(popup)
+                .filter(|_| popup.encloses(words)),
+            None => button_of(picture, words),
+        };
+        let is_under = move |picture: &Picture, words: Rect| {
+            let is_near = words.grown_by(3 * words.height).y <= spot.point.y
+                && spot.point.y < words.grown_by(3 * words.height).bottom();
+            is_near && reach(picture, words).unwrap_or(words.grown_by(words.height / 3)).contains(spot.point)
+        };
+        let words: Vec<(String, Rect)> = match named {
+            Some(node) => node.bounds.map(|bounds| (node.name.clone(), bounds)).into_iter().collect(),
+            None => match self.read_pixels(&picture, is_under).await {
+                Err(fault) if fault.code == Code::MissingDependency => return Ok(effect),
+                Ok(Reading { gap: Some(Gap::OutOfTime), .. }) => {
+                    return Ok(Effect::Unknown("its words could not be read in time"));
+                }
+                reading => reading?.phrases.into_iter().map(|it| (it.text, it.bounds)).collect(),
+            },
+        };
+        Ok(words.into_iter().fold(effect, |effect, (text, bounds)| {
+            let control = reach(&picture, bounds);
+            effect.with_drawn(&text, control.unwrap_or(bounds), control.is_some() || named.is_some())
+        }))
+    }
+
+    /// The words at a point of a window that has no tree there, or else the window.
+    pub async fn drawn_at(&self, window: &WindowInfo, point: Point) -> Result<Option<Found>> {
+        let tree = self.elements(window, Reach::InView).await?.filter(|tree| tree.is_from_pixels());
+        Ok(tree.and_then(|tree| tree.all().rfind(|it| it.bounds.is_some_and(|it| it.grown_by(3).contains(point)))))
+    }
+}

@@ -1,0 +1,177 @@
+//! Reads text from pixels. A strip that looks as it did before is not read again, wherever it has moved to.
+
+mod tesseract;
+
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+    rc::Rc,
+    sync::Arc,
+    time::Duration,
+};
+
+use aquarium_elements::Gap;
+use aquarium_protocols::{Error, Rect, Result};
+use aquarium_sight::{Cutting, Phrase, Picture, Strip, Word, find_strips, secrets};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tesseract::Tesseract;
+pub use tesseract::missing_language;
+use tokio::{
+    sync::Semaphore,
+    task::{spawn_blocking, spawn_local},
+    time::{Instant, sleep, timeout_at},
+};
+
+const MOST_PROCESSES: usize = 4;
+/// Fewer strips than this are read before another process has started.
+const STRIPS_FOR_A_PROCESS: usize = 8;
+const MOST_REMEMBERED: usize = 5000;
+/// With no look for this long, the processes end and what they read is forgotten.
+const IDLE: Duration = Duration::from_secs(60);
+
+pub struct Reading {
+    pub phrases: Vec<Phrase>,
+    /// Why some of the picture was not read.
+    pub gap: Option<Gap>,
+}
+
+#[derive(Default)]
+struct Loaded {
+    languages: Vec<String>,
+    idle: Vec<Tesseract>,
+    known: HashMap<u64, Rc<[Word]>>,
+    looks: u64,
+}
+
+pub struct Sight {
+    scale: f64,
+    chosen_languages: Vec<String>,
+    loaded: Rc<RefCell<Loaded>>,
+    processes: Semaphore,
+    /// A search for strips cannot be given up, so they must not pile up.
+    searching: Arc<Semaphore>,
+    secrets: RefCell<HashSet<String>>,
+}
+
+impl Sight {
+    pub fn new(scale: f64, chosen_languages: &[String]) -> Self {
+        Self {
+            scale,
+            chosen_languages: chosen_languages.into(),
+            loaded: Rc::default(),
+            processes: Semaphore::new(MOST_PROCESSES),
+            searching: Arc::new(Semaphore::new(1)),
+            secrets: RefCell::default(),
+        }
+    }
+
+    /// From now on, words that read like it are hidden.
+    pub fn keep_secret(&self, secret: &str) {
+        self.secrets
+            .borrow_mut()
+            .extend(secret.split(['\n', '\r', '\t']).filter(|part| !part.is_empty()).map(Into::into));
+    }
+
+    /// Those that it reads. Fails if tesseract or one of them is missing.
+    pub async fn languages(&self) -> Result<Vec<String>> {
+        if self.loaded.borrow().languages.is_empty() {
+            let languages = tesseract::languages(&self.chosen_languages).await?;
+            self.loaded.borrow_mut().languages = languages;
+            self.unload_when_idle();
+        }
+        Ok(self.loaded.borrow().languages.clone())
+    }
+
+    fn unload_when_idle(&self) {
+        let loaded = self.loaded.clone();
+        spawn_local(async move {
+            let mut looks = None;
+            while looks.replace(loaded.borrow().looks) != looks {
+                sleep(IDLE).await;
+            }
+            loaded.take();
+        });
+    }
+
+    /// Reads the strips that `is_wanted` picks by their bounds. At `deadline` it answers with what it has.
+    pub async fn read(
+        &self,
+        picture: Arc<Picture>,
+        is_wanted: impl Fn(&Picture, Rect) -> bool + Send + 'static,
+        deadline: Instant,
+    ) -> Result<Reading> {
+        let (scale, began) = (self.scale, Instant::now());
+        let search = async {
+            let turn = self.searching.clone().acquire_owned().await.map_err(Error::internal)?;
+            let cut = move || {
+                let (_turn, (strips, is_all)) = (turn, find_strips(&picture, scale));
+                let wanted = strips.into_iter().filter(|strip| is_wanted(&picture, strip.bounds));
+                (wanted.filter_map(|strip| Some((strip, Cutting::of(&picture, strip.bounds)?))).collect(), is_all)
+            };
+            spawn_blocking(cut).await.map_err(Error::internal)
+        };
+        let Ok(found) = timeout_at(deadline, search).await else {
+            return Ok(Reading { phrases: Vec::new(), gap: Some(Gap::OutOfTime) });
+        };
+        let (strips, is_all): (Vec<(Strip, Cutting)>, bool) = found?;
+        let keys: Vec<(Strip, u64)> = strips.iter().map(|(strip, cutting)| (*strip, cutting.key())).collect();
+        let new = self.unknown_among(strips.into_iter().map(|(_, cutting)| cutting));
+        let count = new.len();
+        timeout_at(deadline, self.recognise(new)).await.unwrap_or(Ok(()))?;
+        tracing::debug!("read {count} of {} strips of text in {:?}", keys.len(), began.elapsed());
+
+        let known = &self.loaded.borrow().known;
+        let mut phrases =
+            aquarium_sight::phrases(keys.iter().filter_map(|(strip, key)| Some((*strip, &**known.get(key)?))));
+        for phrase in &mut phrases {
+            for secret in self.secrets.borrow().iter() {
+                phrase.text = secrets::hide(&phrase.text, secret);
+            }
+        }
+        let is_read = keys.iter().all(|(_, key)| known.contains_key(key));
+        Ok(Reading { phrases, gap: (!is_read).then_some(Gap::OutOfTime).or((!is_all).then_some(Gap::TooLarge)) })
+    }
+
+    fn unknown_among(&self, cuttings: impl Iterator<Item = Cutting>) -> Vec<Cutting> {
+        let (mut loaded, mut shown) = (self.loaded.borrow_mut(), HashSet::new());
+        loaded.looks += 1;
+        let new = cuttings.filter(|it| shown.insert(it.key()) && !loaded.known.contains_key(&it.key())).collect();
+        if loaded.known.len() > MOST_REMEMBERED {
+            loaded.known.retain(|key, _| shown.contains(key));
+        }
+        new
+    }
+
+    async fn recognise(&self, cuttings: Vec<Cutting>) -> Result<()> {
+        if cuttings.is_empty() {
+            return Ok(());
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let (languages, ready) = (self.languages().await?, self.loaded.borrow().idle.len());
+        let at_once = cuttings.len().div_ceil(STRIPS_FOR_A_PROCESS).max(ready).min(cores);
+        let read = async |cutting: Cutting| {
+            let _turn = self.processes.acquire().await.map_err(Error::internal)?;
+            let idle = self.loaded.borrow_mut().idle.pop();
+            let mut process = idle.map_or_else(|| Tesseract::start(&languages), Ok)?;
+            let (key, cutting, mut best) = (cutting.key(), Arc::new(cutting), Vec::new());
+            for style in Cutting::STYLES {
+                let cutting = cutting.clone();
+                let print = spawn_blocking(move || cutting.print(style)).await.map_err(Error::internal)?;
+                if Word::keep_better(&mut best, process.read(&print).await?) {
+                    break;
+                }
+            }
+            let mut loaded = self.loaded.borrow_mut();
+            loaded.idle.push(process);
+            loaded.known.insert(key, best.into());
+            Ok(())
+        };
+        stream::iter(cuttings).map(Ok).try_for_each_concurrent(at_once, read).await
+    }
+
+    /// Starts tesseract, and has it read.
+    pub async fn check(chosen_languages: &[String]) -> Result<()> {
+        let mut process = Tesseract::start(&tesseract::languages(chosen_languages).await?)?;
+        process.read(&[b"P5 40 40 255\n".as_slice(), &[255; 1600]].concat()).await.map(drop)
+    }
+}
