@@ -29,6 +29,8 @@ APPS = {
 DARK = ["GTK_THEME=Adwaita:dark", "ADW_DEBUG_COLOR_SCHEME=prefer-dark", "QT_STYLE_OVERRIDE=adwaita-dark"]
 LABELLED = {"label", "text", "menuitem", "tab", "columnheader", "cell", "checkbox", "radio", "button", "treeitem"}
 LEAST_LETTER_WIDTH = 6
+# Names that these apps give to things that show other words, or none.
+UNDRAWN = {"NautilusGridCell", "Memory", "Mode selection", "Numbers", "xy"}
 Element = dict[str, Any]
 
 
@@ -65,6 +67,8 @@ def is_drawn(element: Element, scale: int) -> bool:
         or "offscreen" in element["states"]
         or not re.fullmatch(r"[ -~…]{1,40}", name)
     ):
+        return False
+    if name in UNDRAWN:
         return False
     has_room = bounds["width"] >= (LEAST_LETTER_WIDTH * len(name) + (20 if element["role"] == "button" else 0)) * scale
     return has_room and bounds["height"] >= 10 * scale and any(letter.isalnum() for letter in name)

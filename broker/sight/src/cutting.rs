@@ -1,73 +1,86 @@
 //! A strip of text, cut out of its picture and made to look like print.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use aquarium_protocols::Rect;
+use aquarium_protocols::{Point, Rect};
 use image::{GrayImage, Luma, imageops};
 
 use crate::picture::{Colour, Picture, contrast};
 
-fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
-}
+/// Anything fainter is a gradient or a shadow.
+const LEAST_INK: u8 = 14;
+const PRINT_HEIGHT: u32 = 36;
+/// Tesseract counts pixels in 16 bits.
+const MOST_PRINT_WIDTH: u32 = 30_000;
+/// Around the print, across and down.
+const MARGIN: (u32, u32) = (12, 6);
 
-/// How much ink each pixel has. The same words in the same font give an equal one, wherever they are.
+/// How much ink each pixel has, of 255. The same words in the same font give an equal one, wherever they are.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Cutting {
-    width: u32,
-    ink: Vec<u8>,
+    pub(crate) width: usize,
+    pub(crate) ink: Vec<u8>,
 }
 
-/// The commonest colour.
-pub(crate) fn ground_of(picture: &Picture, area: Rect) -> Colour {
-    let mut colours: Vec<Colour> =
-        picture.rows(area).iter().flat_map(|row| row.as_chunks::<4>().0).map(|[a, b, c, _]| [*a, *b, *c]).collect();
-    colours.sort_unstable();
-    colours.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or_else(Colour::default, |same| same[0])
+pub(crate) fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// The middle one of the colours around an area.
+pub(crate) fn ground_around(picture: &Picture, area: Rect) -> Colour {
+    let across = (area.x..area.right()).flat_map(|x| [Point::new(x, area.y - 1), Point::new(x, area.bottom())]);
+    let down = (area.y..area.bottom()).flat_map(|y| [Point::new(area.x - 1, y), Point::new(area.right(), y)]);
+    let around = across.chain(down).filter(|point| picture.area.contains(*point));
+    let mut colours: Vec<Colour> = around.map(|point| picture.colour(point)).collect();
+    colours.sort_unstable_by_key(|colour| grey(colour));
+    colours.get(colours.len() / 2).copied().unwrap_or_default()
+}
+
+fn grey(colour: &[u8]) -> u8 {
+    ((u32::from(colour[0]) + 5 * u32::from(colour[1]) + 2 * u32::from(colour[2])) / 8) as u8
 }
 
 impl Cutting {
     pub fn of(picture: &Picture, bounds: Rect) -> Option<Self> {
         let area = bounds.grown_by(1).intersection(picture.area)?;
-        let ground = ground_of(picture, area);
-        let grey =
-            |colour: &[u8]| ((u32::from(colour[0]) + 5 * u32::from(colour[1]) + 2 * u32::from(colour[2])) / 8) as u8;
+        Some(Self::on(&picture.rows(area), ground_around(picture, bounds)))
+    }
+
+    pub(crate) fn on(rows: &[&[u8]], ground: Colour) -> Self {
         // By lightness, which takes the colour fringes off smoothed letters, unless only the hue differs.
         let ink_of = |pixel: &[u8; 4]| grey(pixel).abs_diff(grey(&ground)).max(contrast(pixel, &ground) / 3);
-        let ink = picture.rows(area).iter().flat_map(|row| row.as_chunks::<4>().0).map(ink_of).collect();
-        Some(Self { width: area.width as u32, ink })
+        let mut ink: Vec<u8> = rows.iter().flat_map(|row| row.as_chunks::<4>().0).map(ink_of).collect();
+        let strongest = u32::from(ink.iter().copied().max().unwrap_or(0));
+        let floor =
+            u32::from(LEAST_INK).min(strongest / 4).max(if strongest < LEAST_INK.into() { strongest } else { 0 });
+        for it in &mut ink {
+            *it = (u32::from(*it).saturating_sub(floor) * 255 / (strongest - floor).max(1)) as u8;
+        }
+        Self { width: rows.first().map_or(1, |row| row.len() / 4), ink }
+    }
+
+    pub(crate) fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.ink.chunks_exact(self.width)
     }
 
     pub fn key(&self) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
+        hash_of(self)
     }
 
-    pub const STYLES: [usize; 2] = [0, 1];
-
-    /// Dark on white, at the size that the recogniser was trained on, as a PGM file.
-    pub fn print(&self, _style: usize) -> Vec<u8> {
-        let height = self.ink.len() as u32 / self.width;
-        let strongest = f64::from(self.ink.iter().copied().max().unwrap_or(0).max(1));
-        let gamma = knob("G", 1.0);
-        let greys =
-            self.ink.iter().map(|ink| 255 - ((f64::from(*ink) / strongest).powf(gamma) * 255.0) as u8).collect();
-        let plain = GrayImage::from_raw(self.width, height, greys).unwrap_or_default();
-        let zoom = knob("H", 40.0) / f64::from(height);
-        let large = imageops::resize(
-            &plain,
-            ((f64::from(self.width) * zoom * knob("W", 1.0)) as u32).clamp(1, 30_000),
-            knob("H", 40.0) as u32,
-            if knob("F", 0.0) == 0.0 {
-                imageops::CatmullRom
-            } else if knob("F", 0.0) == 1.0 {
-                imageops::Lanczos3
-            } else {
-                imageops::Triangle
-            },
-        );
-        let (mx, my) = (knob("MX", 12.0) as u32, knob("MY", 6.0) as u32);
-        let mut page = GrayImage::from_pixel(large.width() + 2 * mx, large.height() + 2 * my, Luma([255]));
-        imageops::replace(&mut page, &large, mx.into(), my.into());
+    /// Dark on white, at about the size that the recogniser was trained on, as a PGM file.
+    pub fn print(&self) -> Vec<u8> {
+        let is_blank = |row: &&[u8]| row.iter().all(|ink| *ink == 0);
+        let (above, below) = (self.rows().take_while(is_blank).count(), self.rows().rev().take_while(is_blank).count());
+        let inked =
+            self.ink.get(above.saturating_sub(1) * self.width..self.ink.len() - below.saturating_sub(1) * self.width);
+        let inked = inked.filter(|it| !it.is_empty()).unwrap_or(&self.ink);
+        let height = (inked.len() / self.width) as u32;
+        let plain = GrayImage::from_raw(self.width as u32, height, inked.into()).unwrap_or_default();
+        let width = (self.width as u32 * PRINT_HEIGHT / height).clamp(1, MOST_PRINT_WIDTH);
+        let mut large = imageops::resize(&plain, width, PRINT_HEIGHT, imageops::CatmullRom);
+        imageops::invert(&mut large);
+        let mut page = GrayImage::from_pixel(large.width() + 2 * MARGIN.0, large.height() + 2 * MARGIN.1, Luma([255]));
+        imageops::replace(&mut page, &large, MARGIN.0.into(), MARGIN.1.into());
         [format!("P5 {} {} 255\n", page.width(), page.height()).as_bytes(), page.as_raw()].concat()
     }
 }

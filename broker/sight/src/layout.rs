@@ -25,33 +25,23 @@ fn length(phrase: &Phrase) -> usize {
     phrase.text.chars().count()
 }
 
-/// The width of a character, if nearly all have the same.
+/// The width of a terminal's cells. Its phrases fill theirs exactly, and are most of the text.
 fn cell_width(phrases: &[Phrase]) -> Option<f64> {
-    // The first and the last letter do not fill their cells.
-    let width_of = |phrase: &Phrase| f64::from(phrase.bounds.width) / (length(phrase) as f64 - 0.25);
-    let mut widths: Vec<f64> = phrases.iter().filter(|phrase| length(phrase) >= 4).map(width_of).collect();
-    widths.sort_by(f64::total_cmp);
-    let cell = widths.get(widths.len() / 2)?.round();
-    let alike = widths.iter().filter(|width| (*width - cell).abs() <= cell / 25.0).count();
-    (alike >= 2 && alike * 4 >= widths.len() * 3).then_some(cell)
+    let width_of = |it: &Phrase| {
+        Some(it.bounds.width as usize / length(it).max(1))
+            .filter(|width| width * length(it) == it.bounds.width as usize)
+    };
+    let widest = phrases.iter().filter(|it| width_of(it).is_some()).max_by_key(|it| length(it))?;
+    let is_alike = |it: &&Phrase| width_of(it) == width_of(widest) && it.bounds.height == widest.bounds.height;
+    let (alike, all): (usize, usize) =
+        (phrases.iter().filter(is_alike).map(length).sum(), phrases.iter().map(length).sum());
+    width_of(widest)
+        .filter(|width| alike * 2 > all && widest.bounds.height as usize * 2 >= width * 3)
+        .map(|width| width as f64)
 }
 
-/// A space of a terminal's is as wide as the gap between two labels, so there the columns say what belongs together.
-pub(crate) fn in_reading_order(phrases: Vec<Phrase>) -> Vec<Phrase> {
-    let (cell, mut ordered) = (cell_width(&phrases), Vec::<Phrase>::new());
-    for line in lines(&phrases) {
-        let start = ordered.len();
-        for phrase in line {
-            let is_next = |last: &&mut Phrase| {
-                cell.is_some_and(|cell| f64::from(phrase.bounds.x - last.bounds.right()) < 1.9 * cell)
-            };
-            match ordered[start..].last_mut().filter(is_next) {
-                Some(last) => *last = last.joined(phrase),
-                None => ordered.push(phrase.clone()),
-            }
-        }
-    }
-    ordered
+pub(crate) fn in_reading_order(phrases: &[Phrase]) -> Vec<Phrase> {
+    lines(phrases).into_iter().flatten().cloned().collect()
 }
 
 /// A line of text for each on the screen. A terminal's keep their columns, and other phrases have a tab between them.
@@ -73,18 +63,17 @@ mod tests {
     use super::*;
 
     fn at(text: &str, x: i32, y: i32, width: i32) -> Phrase {
-        Phrase { text: text.into(), bounds: Rect::new(x, y, width, 10), confidence: 1.0 }
+        Phrase { text: text.into(), bounds: Rect::new(x, y, width, 16), confidence: 1.0 }
     }
 
     #[test]
     fn a_terminals_lines_keep_their_columns() {
-        let cells = |text: &str, column: i32, y| at(text, 3 + column * 8, y, text.len() as i32 * 8 - 2);
-        let read = in_reading_order(vec![
-            cells("4096", 12, 17),
-            cells("name", 0, 1),
+        let cells = |text: &str, column: i32, y| at(text, 3 + column * 8, y, text.len() as i32 * 8);
+        let read = in_reading_order(&[
+            cells("4096", 12, 16),
+            cells("name", 0, 0),
             cells("size", 12, 0),
-            cells("my", 2, 16),
-            cells("file", 5, 16),
+            cells("my file", 2, 16),
         ]);
         assert_eq!(read[2].text, "my file");
         assert_eq!(text(&read), "name        size\n  my file   4096");
@@ -92,7 +81,7 @@ mod tests {
 
     #[test]
     fn labels_stay_apart() {
-        let read = in_reading_order(vec![at("View", 40, 1, 32), at("File", 10, 0, 20), at("Window", 84, 0, 54)]);
+        let read = in_reading_order(&[at("View", 40, 1, 31), at("File", 10, 0, 20), at("Window", 84, 0, 53)]);
         assert_eq!(text(&read), "File\tView\tWindow");
     }
 }

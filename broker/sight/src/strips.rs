@@ -1,6 +1,6 @@
 //! Joining marks into strips: runs of words on one line, with no wide gap and no border between them.
 
-use aquarium_protocols::Rect;
+use aquarium_protocols::{Point, Rect};
 
 use crate::{marks::find_marks, picture::Picture};
 
@@ -10,9 +10,14 @@ const MOST_HEIGHT: f64 = 90.0;
 /// A gap of this many times the height of the letters is more than a space.
 const WIDEST_SPACE: f64 = 1.15;
 
+/// Of marks of each kind. A screen of noise has millions, and joining them all would take minutes.
+const MOST_SHAPES: usize = 60_000;
+const MOST_BARS: usize = 4000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strip {
     pub bounds: Rect,
+    pub baseline: i32,
     /// It is shaped like an icon or a tick box before the words of the next strip, and may be the first of them.
     pub may_be_icon: bool,
 }
@@ -39,6 +44,36 @@ fn around(marks: &[Rect]) -> Rect {
 impl Run {
     fn of(mark: Rect) -> Self {
         Self { bounds: mark, marks: vec![mark], tallest: mark.height }
+    }
+
+    fn of_all(marks: &[Rect]) -> Self {
+        Self {
+            bounds: around(marks),
+            marks: marks.into(),
+            tallest: marks.iter().map(|it| it.height).max().unwrap_or(0),
+        }
+    }
+
+    fn strip(&self, may_be_icon: bool) -> Strip {
+        Strip { bounds: self.bounds, baseline: self.baseline(), may_be_icon }
+    }
+
+    /// Without the arrow of a drop-down or a submenu at its end, which floats above the baseline.
+    fn without_arrow(self, scale: f64) -> Self {
+        let is_arrow_at = |start: &usize| {
+            let (words, arrow) = (Self::of_all(&self.marks[..*start]), around(&self.marks[*start..]));
+            let is_flat = arrow.width * 10 >= arrow.height * 13
+                && arrow.width <= arrow.height * 3
+                && arrow.height * 5 >= words.tallest * 2;
+            is_flat
+                && f64::from(arrow.x - words.bounds.right()) >= 3.0 * scale
+                && arrow.bottom() < words.baseline()
+                && arrow.y > words.bounds.y
+        };
+        match (self.marks.len().saturating_sub(3).max(1)..self.marks.len()).find(is_arrow_at) {
+            Some(start) => Self::of_all(&self.marks[..start]),
+            None => self,
+        }
     }
 
     fn add(&mut self, mark: Rect) {
@@ -90,11 +125,7 @@ impl Run {
                 && icon.width * 2 <= icon.height * 3
                 && f64::from(icon.height) >= 10.0 * scale;
             is_square && f64::from(rest[0].x - icon.right()) >= 3.0 * scale && {
-                let words = Self {
-                    bounds: around(rest),
-                    marks: rest.into(),
-                    tallest: rest.iter().map(|it| it.height).max().unwrap_or(0),
-                };
+                let words = Self::of_all(rest);
                 icon.bottom() > words.baseline() && icon.y <= words.bounds.y + scale as i32
             }
         })
@@ -142,24 +173,48 @@ fn attach(runs: &mut [Run], mut marks: Vec<Rect>, can_have: fn(&Run, Rect) -> bo
     marks
 }
 
+/// Without a terminal's cursor at its end: a block as tall as the strip.
+fn without_cursor(picture: &Picture, bounds: Rect) -> Rect {
+    let colour = picture.colour(Point::new(bounds.right() - 1, bounds.centre().y));
+    let is_solid = |x: &i32| (bounds.y..bounds.bottom()).all(|y| picture.colour(Point::new(*x, y)) == colour);
+    let width = (bounds.x..bounds.right()).rev().take_while(is_solid).count() as i32;
+    if width * 3 < bounds.height || width > bounds.height {
+        return bounds;
+    }
+    picture.ink(Rect::new(bounds.x - 1, bounds.y - 1, bounds.width - width + 1, bounds.height + 2)).unwrap_or_default()
+}
+
 pub fn find_strips(picture: &Picture, scale: f64) -> (Vec<Strip>, bool) {
-    let marks = find_marks(picture, scale);
+    let mut marks = find_marks(picture, scale);
+    let is_all = marks.shapes.len() <= MOST_SHAPES && marks.bars.len() <= MOST_BARS;
+    marks.shapes.truncate(MOST_SHAPES);
+    marks.bars.truncate(MOST_BARS);
     let (least, most) = ((LEAST_HEIGHT * scale) as i32, (MOST_HEIGHT * scale) as i32);
     let (shapes, specks): (Vec<Rect>, Vec<Rect>) =
         marks.shapes.into_iter().filter(|it| it.height <= most).partition(|it| it.height >= least);
     let mut runs = join(shapes.into_iter().map(Run::of).collect(), &marks.bars);
     let borders = attach(&mut runs, marks.bars, Run::has_stem);
     attach(&mut runs, specks, Run::has_speck);
-    let mut strips = Vec::new();
+    // An icon makes its run too tall to go on with small letters, so the words are joined again without it.
+    let (mut icons, mut words) = (Vec::new(), Vec::new());
     for run in join(join(runs, &borders), &borders) {
-        let count = run.icon_at_start(scale).unwrap_or(0);
-        let (icon, words) = run.marks.split_at(count);
-        strips.extend((count > 0).then(|| Strip { bounds: around(icon), may_be_icon: true }));
-        strips.push(Strip { bounds: around(words), may_be_icon: false });
+        let (icon, rest) = run.marks.split_at(run.icon_at_start(scale).unwrap_or(0));
+        icons.extend(rest.first().filter(|_| !icon.is_empty()).map(|next| (*next, Run::of_all(icon).strip(true))));
+        words.push(Run::of_all(rest));
     }
+    let mut strips = Vec::new();
+    for run in join(words, &borders) {
+        let own = icons.iter().filter(|(next, _)| run.bounds.encloses(*next));
+        let (before, within): (Vec<_>, Vec<_>) =
+            own.map(|(_, icon)| *icon).partition(|icon| icon.bounds.x < run.bounds.x);
+        strips.extend(before);
+        let words = run.without_arrow(scale).strip(false);
+        strips.push(Strip { bounds: within.iter().map(|it| it.bounds).fold(words.bounds, Rect::union), ..words });
+    }
+    strips.iter_mut().for_each(|strip| strip.bounds = without_cursor(picture, strip.bounds));
     // A lone stroke is as likely to be a caret or a part of a frame.
     strips.retain(|it| it.bounds.height >= least && f64::from(it.bounds.width) >= 3.5 * scale);
-    (strips, true)
+    (strips, is_all)
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use std::{
 
 use aquarium_elements::Gap;
 use aquarium_protocols::{Error, Rect, Result};
-use aquarium_sight::{Cutting, Phrase, Picture, Strip, Word, find_strips, secrets};
+use aquarium_sight::{Cutting, Phrase, Picture, Piece, Word, secrets};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tesseract::Tesseract;
 pub use tesseract::missing_language;
@@ -104,42 +104,39 @@ impl Sight {
         let search = async {
             let turn = self.searching.clone().acquire_owned().await.map_err(Error::internal)?;
             let cut = move || {
-                let (_turn, (strips, is_all)) = (turn, find_strips(&picture, scale));
-                let wanted = strips.into_iter().filter(|strip| is_wanted(&picture, strip.bounds));
-                (wanted.filter_map(|strip| Some((strip, Cutting::of(&picture, strip.bounds)?))).collect(), is_all)
+                let (_turn, (pieces, is_all)) = (turn, aquarium_sight::cut(&picture, scale));
+                (pieces.into_iter().filter(|piece| is_wanted(&picture, piece.bounds)).collect(), is_all)
             };
             spawn_blocking(cut).await.map_err(Error::internal)
         };
         let Ok(found) = timeout_at(deadline, search).await else {
             return Ok(Reading { phrases: Vec::new(), gap: Some(Gap::OutOfTime) });
         };
-        let (strips, is_all): (Vec<(Strip, Cutting)>, bool) = found?;
-        let keys: Vec<(Strip, u64)> = strips.iter().map(|(strip, cutting)| (*strip, cutting.key())).collect();
-        let new = self.unknown_among(strips.into_iter().map(|(_, cutting)| cutting));
+        let (pieces, is_all): (Vec<Piece>, bool) = found?;
+        let new = self.unknown_among(&pieces);
         let count = new.len();
-        timeout_at(deadline, self.recognise(new)).await.unwrap_or(Ok(()))?;
-        tracing::debug!("read {count} of {} strips of text in {:?}", keys.len(), began.elapsed());
+        let is_read = timeout_at(deadline, self.recognise(new)).await.ok().transpose()?.is_some();
+        tracing::debug!("read {count} of {} strips of text in {:?}", pieces.len(), began.elapsed());
 
         let known = &self.loaded.borrow().known;
-        let mut phrases =
-            aquarium_sight::phrases(keys.iter().filter_map(|(strip, key)| Some((*strip, &**known.get(key)?))));
+        let read: Vec<_> = pieces.iter().map(|piece| (piece, known.get(&piece.key).map_or(&[][..], |it| it))).collect();
+        let mut phrases = aquarium_sight::phrases(&read);
         for phrase in &mut phrases {
             for secret in self.secrets.borrow().iter() {
                 phrase.text = secrets::hide(&phrase.text, secret);
             }
         }
-        let is_read = keys.iter().all(|(_, key)| known.contains_key(key));
         Ok(Reading { phrases, gap: (!is_read).then_some(Gap::OutOfTime).or((!is_all).then_some(Gap::TooLarge)) })
     }
 
-    fn unknown_among(&self, cuttings: impl Iterator<Item = Cutting>) -> Vec<Cutting> {
-        let (mut loaded, mut shown) = (self.loaded.borrow_mut(), HashSet::new());
+    fn unknown_among(&self, pieces: &[Piece]) -> Vec<Cutting> {
+        let mut loaded = self.loaded.borrow_mut();
         loaded.looks += 1;
-        let new = cuttings.filter(|it| shown.insert(it.key()) && !loaded.known.contains_key(&it.key())).collect();
         if loaded.known.len() > MOST_REMEMBERED {
+            let shown: HashSet<u64> = pieces.iter().map(|piece| piece.key).collect();
             loaded.known.retain(|key, _| shown.contains(key));
         }
-        new
+        aquarium_sight::worth_reading(pieces, |key| loaded.known.contains_key(&key))
     }
 
     async fn recognise(&self, cuttings: Vec<Cutting>) -> Result<()> {
@@ -153,17 +150,11 @@ impl Sight {
             let _turn = self.processes.acquire().await.map_err(Error::internal)?;
             let idle = self.loaded.borrow_mut().idle.pop();
             let mut process = idle.map_or_else(|| Tesseract::start(&languages), Ok)?;
-            let (key, cutting, mut best) = (cutting.key(), Arc::new(cutting), Vec::new());
-            for style in Cutting::STYLES {
-                let cutting = cutting.clone();
-                let print = spawn_blocking(move || cutting.print(style)).await.map_err(Error::internal)?;
-                if Word::keep_better(&mut best, process.read(&print).await?) {
-                    break;
-                }
-            }
+            let key = cutting.key();
+            let words = process.read(&spawn_blocking(move || cutting.print()).await.map_err(Error::internal)?).await?;
             let mut loaded = self.loaded.borrow_mut();
             loaded.idle.push(process);
-            loaded.known.insert(key, best.into());
+            loaded.known.insert(key, words.into());
             Ok(())
         };
         stream::iter(cuttings).map(Ok).try_for_each_concurrent(at_once, read).await
