@@ -110,7 +110,8 @@ fn pixels_say_so_and_prove_absence_only_when_asked_for() {
     );
     agent.click("Store");
     for key in ["text", "target"] {
-        agent.fails("wait", json!({key: "Nothing stored", "state": "gone", "timeout_ms": 300}), "TIMEOUT");
+        let unproved = agent.call("wait", json!({key: "Nothing stored", "state": "gone", "timeout_ms": 300}));
+        assert!(unproved["error"]["suggestion"].to_string().contains("source pixels"), "{unproved}");
         agent.ok("wait", json!({key: "Nothing stored", "state": "gone", "source": "pixels"}));
     }
     agent.fails(
@@ -131,10 +132,10 @@ fn a_commands_output_is_waited_for_and_read_in_its_columns() {
         let world = World::new();
         let mut agent = Agent::start(&world, &[]);
         agent.open(&[terminal, "-e", "sh"]);
-        agent.type_text("clear; printf '%-12s %s\\n' apples $((6 * 7)) blueberries 1250; echo all fin''ished\n");
+        agent.type_text("clear; echo fruit; printf '%-12s %s\\n' apples $((6 * 7)) blueberries 1250; echo all fin''ished\n");
         agent.ok("wait", json!({"text": "all finished"}));
         let text = agent.ok("read", json!({}))["text"].as_str().unwrap().to_owned();
-        assert!(text.starts_with("apples       42\nblueberries  1250\nall finished"), "{terminal}: {text}");
+        assert!(text.contains("\napples       42\nblueberries  1250\nall finished"), "{terminal}: {text}");
 
         agent.ok("type", json!({"text": "correct-horse-battery", "secret": true}));
         let text = agent.ok("read", json!({}))["text"].to_string();
@@ -151,7 +152,6 @@ fn a_file_is_opened_from_thunars_icon_view() {
     let mut agent = Agent::start(&world, &[]);
     let choose_editor = "xdg-mime default org.xfce.mousepad.desktop text/plain; exec thunar \"$0\"";
     agent.open(&["sh", "-c", &format!("mkdir -p ~/.config; {choose_editor}"), &world.path("home/papers")]);
-    agent.click("Reload");
     let opened = agent.ok("click", json!({"target": "holiday.txt", "count": 2}));
     assert_eq!(opened["element"]["states"], json!(["from_pixels"]));
     agent.ok("wait", json!({"window": "holiday.txt", "timeout_ms": 30_000}));

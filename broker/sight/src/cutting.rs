@@ -63,6 +63,14 @@ impl Cutting {
         self.ink.chunks_exact(self.width)
     }
 
+    /// A square, a disc or a triangle, as on a title bar's buttons. No letter is as solid.
+    pub(crate) fn is_blot(&self) -> bool {
+        let runs = |row: &[u8]| row.chunk_by(|a, b| (*a > 127) == (*b > 127)).filter(|run| run[0] > 127).count();
+        let (width, height) = (self.width.saturating_sub(2), self.rows().len().saturating_sub(2));
+        let inked = self.ink.iter().filter(|ink| **ink > 127).count();
+        width * 10 >= height * 9 && inked * 20 >= width * height * 9 && self.rows().all(|row| runs(row) <= 1)
+    }
+
     pub fn key(&self) -> u64 {
         hash_of(self)
     }

@@ -48,7 +48,7 @@ pub fn cut(picture: &Picture, scale: f64) -> (Vec<Piece>, bool) {
     let piece = |strips::Strip { bounds, may_be_icon, .. }| {
         Some(Piece { may_be_icon, ..Piece::new(bounds, Cutting::of(picture, bounds)?) })
     };
-    let mut pieces: Vec<Piece> = others.iter().copied().filter_map(piece).collect();
+    let mut pieces: Vec<Piece> = others.iter().copied().filter_map(piece).filter(|it| !it.cutting.is_blot()).collect();
     pieces.extend(grid.iter().flat_map(|grid| grid.pieces(picture, &in_grid, &others)));
     (pieces, is_all)
 }

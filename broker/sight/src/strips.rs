@@ -173,15 +173,18 @@ fn attach(runs: &mut [Run], mut marks: Vec<Rect>, can_have: fn(&Run, Rect) -> bo
     marks
 }
 
-/// Without a terminal's cursor at its end: a block as tall as the strip.
-fn without_cursor(picture: &Picture, bounds: Rect) -> Rect {
+/// Without a cursor at its end: a block as tall as the strip, or a caret, which no letter's stem reaches as far down as.
+fn without_cursor(picture: &Picture, Strip { bounds, baseline, .. }: Strip) -> Rect {
     let colour = picture.colour(Point::new(bounds.right() - 1, bounds.centre().y));
     let is_solid = |x: &i32| (bounds.y..bounds.bottom()).all(|y| picture.colour(Point::new(*x, y)) == colour);
     let width = (bounds.x..bounds.right()).rev().take_while(is_solid).count() as i32;
-    if width * 3 < bounds.height || width > bounds.height {
+    let is_caret = width > 0 && (bounds.bottom() - baseline) * 8 >= bounds.height;
+    if !is_caret && (width * 3 < bounds.height || width > bounds.height) {
         return bounds;
     }
-    picture.ink(Rect::new(bounds.x - 1, bounds.y - 1, bounds.width - width + 1, bounds.height + 2)).unwrap_or_default()
+    let before = Rect::new(bounds.x - 1, bounds.y - 1, bounds.width - width + 1, bounds.height + 2);
+    // A cutting takes in one more column.
+    picture.ink(before).map(|ink| Rect { width: before.right() - 1 - ink.x, ..ink }).unwrap_or_default()
 }
 
 pub fn find_strips(picture: &Picture, scale: f64) -> (Vec<Strip>, bool) {
@@ -211,7 +214,7 @@ pub fn find_strips(picture: &Picture, scale: f64) -> (Vec<Strip>, bool) {
         let words = run.without_arrow(scale).strip(false);
         strips.push(Strip { bounds: within.iter().map(|it| it.bounds).fold(words.bounds, Rect::union), ..words });
     }
-    strips.iter_mut().for_each(|strip| strip.bounds = without_cursor(picture, strip.bounds));
+    strips.iter_mut().for_each(|strip| strip.bounds = without_cursor(picture, *strip));
     // A lone stroke is as likely to be a caret or a part of a frame.
     strips.retain(|it| it.bounds.height >= least && f64::from(it.bounds.width) >= 3.5 * scale);
     (strips, is_all)

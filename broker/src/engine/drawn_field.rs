@@ -1,11 +1,21 @@
 //! Filling in a field that is only drawn, by the label beside it.
 
+use std::time::Duration;
+
 use aquarium_elements::Found;
 use aquarium_protocols::{Code, Error, Point, Rect, Result, keys::parse_keys};
 use aquarium_sight::{Cutting, Picture, fields};
+use tokio::time::Instant;
 
 use super::{Delivered, Driver, Spot, drawn::only_drawn, input::Stroke};
 use crate::policy::Purpose;
+
+/// A caret shows for no longer than this at a time.
+const BLINK: Duration = Duration::from_millis(800);
+
+fn unread(words: &Found) -> Error {
+    Error::new(Code::ActionFailed, format!("the field of {} could not be read back", words.label()), "Look at the window.")
+}
 
 impl Driver<'_> {
     /// Clicks into the field that the words name or are in, and returns where that is.
@@ -35,6 +45,13 @@ impl Driver<'_> {
         Ok(picture.and_then(|(_, picture)| Cutting::of(&picture, field.grown_by(-2))))
     }
 
+    async fn text_in(&self, words: &Found, field: Rect) -> Result<String> {
+        let Some((_, picture)) = self.readable_picture(words.window().id).await? else { return Err(unread(words)) };
+        let reading = self.read_pixels(&picture, move |_: &Picture, it| field.contains(it.centre())).await?;
+        let texts: Vec<String> = reading.phrases.into_iter().map(|it| it.text).collect();
+        if reading.gap.is_some() { Err(unread(words)) } else { Ok(texts.join(" ")) }
+    }
+
     /// A misreading is likelier than a lost key, so text that differs only leaves it unverified.
     pub(super) async fn set_drawn(&self, words: Found, value: &str) -> Result<(Found, Delivered)> {
         if value.parse::<bool>().is_ok() || value.contains(['\n', '\r', '\t']) {
@@ -47,13 +64,14 @@ impl Driver<'_> {
         typist.press(&parse_keys("End shift+Home BackSpace")?).await?;
         typist.type_text(value).await?;
         typist.finish().await;
-        let Some((_, picture)) = self.readable_picture(words.window().id).await? else {
-            return Ok((words, Delivered::RECEIVED));
-        };
-        let reading = self.read_pixels(&picture, move |_: &Picture, it| field.contains(it.centre())).await?;
-        let shown = reading.phrases.into_iter().map(|it| it.text).collect::<Vec<_>>().join(" ");
-        let is_as_asked = reading.gap.is_none() && shown == value;
-        if !is_as_asked && Cutting::of(&picture, field.grown_by(-2)) == before {
+        let (mut watch, caret_gone) = (self.watch(), Instant::now() + BLINK);
+        let mut shown = self.text_in(&words, field).await?;
+        // The caret may hide a part of the last letter.
+        while shown != value && watch.next_before(caret_gone).await {
+            shown = self.text_in(&words, field).await?;
+        }
+        let is_as_asked = shown == value;
+        if !is_as_asked && before.is_some() && self.look_of(&words, field).await? == before {
             let message = format!("the field of {} looks as it did before", words.label());
             return Err(Error::new(
                 Code::ActionFailed,
