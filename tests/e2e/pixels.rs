@@ -119,7 +119,7 @@ fn pixels_say_so_and_prove_absence_only_when_asked_for() {
         json!({"target": "Subscribe", "state": "unchecked", "source": "pixels", "timeout_ms": 300}),
         "TIMEOUT",
     );
-    let diff = agent.ok("snapshot", json!({"diff": true}))["diff"].clone();
+    let diff = agent.ok("snapshot", json!({"diff": true, "source": "pixels"}))["diff"].clone();
     assert!(
         diff["appeared"].to_string().contains("Contact stored") && diff["gone"].to_string().contains("Nothing"),
         "{diff}"
@@ -132,7 +132,9 @@ fn a_commands_output_is_waited_for_and_read_in_its_columns() {
         let world = World::new();
         let mut agent = Agent::start(&world, &[]);
         agent.open(&[terminal, "-e", "sh"]);
-        agent.type_text("clear; echo fruit; printf '%-12s %s\\n' apples $((6 * 7)) blueberries 1250; echo all fin''ished\n");
+        agent.type_text(
+            "clear; echo fruit; printf '%-12s %s\\n' apples $((6 * 7)) blueberries 1250; echo all fin''ished\n",
+        );
         agent.ok("wait", json!({"text": "all finished"}));
         let text = agent.ok("read", json!({}))["text"].as_str().unwrap().to_owned();
         assert!(text.contains("\napples       42\nblueberries  1250\nall finished"), "{terminal}: {text}");

@@ -14,7 +14,11 @@ use crate::policy::Purpose;
 const BLINK: Duration = Duration::from_millis(800);
 
 fn unread(words: &Found) -> Error {
-    Error::new(Code::ActionFailed, format!("the field of {} could not be read back", words.label()), "Look at the window.")
+    Error::new(
+        Code::ActionFailed,
+        format!("the field of {} could not be read back", words.label()),
+        "Look at the window.",
+    )
 }
 
 impl Driver<'_> {

@@ -12,8 +12,8 @@ use aquarium_elements::{
 };
 use aquarium_protocols::{
     Code, Error, Result,
-    tools::ElementSource,
     limits::MAX_X_SERVER_SILENCE_SECONDS,
+    tools::ElementSource,
     window::{WindowId, WindowInfo},
 };
 use futures_util::FutureExt;
@@ -226,7 +226,8 @@ impl Driver<'_> {
         let for_words =
             fault.as_ref().map(|it| format!(" Its words cannot be read: {}. {}", it.message, it.suggestion));
         let has_not_tried = self.element_source() == ElementSource::Tree;
-        let for_words = for_words.or(has_not_tried.then(|| " To go by the words that it draws, give source pixels.".into()));
+        let for_words =
+            for_words.or(has_not_tried.then(|| " To go by the words that it draws, give source pixels.".into()));
         let mends: String = for_a_tree.into_iter().chain(for_words).collect();
         format!("Look with agent_screenshot, and act by x and y or with the keyboard.{mends}")
     }
