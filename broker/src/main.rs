@@ -20,7 +20,7 @@ mod trace;
 
 use std::{env, path::Path, process::ExitCode};
 
-use base::runtime::{DAEMON, KEEPER, NOTIFIER, VIEWER};
+use base::runtime::{DAEMON, KEEPER, NOTIFIER, VIEWER, X11_CLIENT};
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().collect();
@@ -34,6 +34,7 @@ fn main() -> ExitCode {
         (Some(DAEMON), Some(spec)) => daemon::run(spec),
         (Some(VIEWER), Some(socket)) => host::viewer::run(Path::new(socket)),
         (Some(NOTIFIER), None) => tools::desktop::notify::run_helper(),
+        (Some(X11_CLIENT), file) => host::x11::run_helper(file.map(Path::new)),
         _ => cli::run(arguments),
     }
 }

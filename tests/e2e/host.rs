@@ -14,7 +14,7 @@ use crate::support::{
     host::{Services, Sway, script},
 };
 
-const ALL: &str = "computer,browser,cred,files,desktop,wm,system";
+const ALL: &str = "computer,browser,cred,files,desktop,wm,host,system";
 
 #[test]
 fn none_is_offered_unasked_and_the_host_ceiling_comes_before_all_else() {
@@ -28,12 +28,13 @@ fn none_is_offered_unasked_and_the_host_ceiling_comes_before_all_else() {
     plain.fails("files_list", json!({}), "INVALID_ARGS");
 
     let mut agent = Agent::connect(&world, &["--tools", ALL, "--ceiling", "L4"]);
-    assert_eq!(names(&mut agent).len(), 67);
+    assert_eq!(names(&mut agent).len(), 77);
     let mut looker = Agent::connect(&world, &["--headless", "--tools", ALL, "--ceiling", "L0", "--session", "looking"]);
     looker.ok("session_start", json!({}));
     for tool in TOOLS.iter().filter(|tool| !tool.set.is_on(&[]) && tool.levels.0 > Level::L0) {
         let value = |name| if name == "url" { "data:," } else { "1" };
-        let required = tool.properties().filter(|(name, _)| tool.requires(name));
+        let required =
+            tool.properties().filter(|(name, _)| tool.requires(name) || (tool.name, *name) == ("host_click", "target"));
         let arguments: serde_json::Map<_, _> = required.map(|(name, _)| (name.into(), value(name).into())).collect();
         let (caller, tool) = (if tool.set.acts_on_the_host() { &mut agent } else { &mut looker }, tool.name);
         caller.is_refused(tool, arguments.into(), "above_ceiling");

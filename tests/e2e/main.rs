@@ -21,6 +21,7 @@ mod forms;
 mod gate;
 mod gestures;
 mod host;
+mod host_apps;
 mod launching;
 mod layers;
 mod long_pages;

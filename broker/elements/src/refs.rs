@@ -31,6 +31,8 @@ pub struct Refs {
     by_likeness: RefCell<HashMap<u64, u32>>,
     /// A hash of every name that the agent has been shown from a tree.
     names: RefCell<HashSet<u64>>,
+    /// A ref that another process has given out.
+    adopted: RefCell<Option<(Ref, Identity)>>,
 }
 
 fn hash_of(name: &str) -> u64 {
@@ -49,6 +51,7 @@ impl Refs {
             room: Cell::new(2 * ALWAYS_KEPT as usize),
             by_likeness: RefCell::default(),
             names: RefCell::default(),
+            adopted: RefCell::default(),
         }
     }
 
@@ -92,13 +95,27 @@ impl Refs {
 
     /// Hands a ref on to the object that the app has made in place of its own.
     pub fn pass_on(&self, reference: &Ref, remade: &Found) {
+        if reference.tag != self.tag {
+            return;
+        }
         self.numbers.borrow_mut().entry(remade.id.clone()).or_insert(reference.number);
         self.shown.borrow_mut().entry(reference.number).and_modify(|(_, at)| *at = self.showings.get());
     }
 
+    /// Its tag, and each of its refs by number, for a process that ends before they are used.
+    pub fn given_out(&self) -> (&str, HashMap<u32, Identity>) {
+        (&self.tag, self.shown.borrow().iter().map(|(number, (identity, _))| (*number, identity.clone())).collect())
+    }
+
+    pub fn adopt(&self, reference: Ref, identity: Identity) {
+        self.adopted.replace(Some((reference, identity)));
+    }
+
     pub fn look_up(&self, reference: &Ref) -> Result<Identity> {
         if reference.tag != self.tag {
-            return Err(Self::stale(reference, "is from another session, or from an earlier run of this one"));
+            let adopted = self.adopted.borrow().clone().filter(|(adopted, _)| adopted == reference);
+            let stale = || Self::stale(reference, "is from another session, or from an earlier run of this one");
+            return adopted.map(|(_, identity)| identity).ok_or_else(stale);
         }
         let shown = self.shown.borrow().get(&reference.number).map(|(identity, _)| identity.clone());
         let why = if self.is_forgotten(reference) { "was an element that has gone" } else { "was never given out" };

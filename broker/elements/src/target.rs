@@ -13,6 +13,7 @@ use aquarium_protocols::{
     tools::input::Side,
     window::WindowId,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Found, NodeId, Tree,
@@ -24,7 +25,7 @@ const MAX_HIDDEN_SIDE: i32 = 4;
 const MAX_NEIGHBOURS: usize = 12;
 
 /// What makes an element the same one. Its id alone does not: lists hand their objects from row to row.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {
     pub window: WindowId,
     pub id: NodeId,

@@ -1,6 +1,12 @@
 //! What `/proc` says of the session's processes, and how they are ended.
 
-use std::{fs, os::unix::process::ExitStatusExt, path::PathBuf, process::ExitStatus, time::Duration};
+use std::{
+    fs,
+    os::unix::{fs::MetadataExt, process::ExitStatusExt},
+    path::PathBuf,
+    process::ExitStatus,
+    time::Duration,
+};
 
 use rustix::{
     ioctl::{Opcode, Updater, ioctl, opcode},
@@ -39,6 +45,12 @@ pub fn program_of(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/exe")).ok()
 }
 
+/// Unlike its program, this can be read of a process that guards its memory.
+pub fn command_of(pid: u32) -> Vec<String> {
+    let bytes = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).split_terminator('\0').map(Into::into).collect()
+}
+
 pub fn mappings(pid: u32) -> String {
     String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/maps")).unwrap_or_default()).into_owned()
 }
@@ -56,6 +68,10 @@ pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
 
 fn numbered_entries(dir: &str) -> impl Iterator<Item = u32> + use<> {
     fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+pub fn of_user(uid: u32) -> impl Iterator<Item = u32> {
+    numbered_entries("/proc").filter(move |pid| fs::metadata(format!("/proc/{pid}")).is_ok_and(|it| it.uid() == uid))
 }
 
 pub(super) fn threads(pid: u32) -> impl Iterator<Item = PathBuf> {

@@ -10,6 +10,7 @@ pub const KEEPER: &str = "--as-keeper";
 pub const DAEMON: &str = "--as-daemon";
 pub const VIEWER: &str = "--as-viewer";
 pub const NOTIFIER: &str = "--as-notifier";
+pub const X11_CLIENT: &str = "--as-x11-client";
 
 pub const AGENT_TOKEN: &str = "AQUARIUM_TOKEN";
 pub const VIEWER_TOKEN: &str = "AQUARIUM_VIEWER_TOKEN";

@@ -37,12 +37,15 @@ pub struct Flags {
     /// Allow only this program; repeat for more
     #[arg(long, global = true, value_name = "PROGRAM")]
     allow_app: Vec<String>,
-    /// Switch these toolsets on: computer, browser, cred, files, desktop, wm, system
+    /// Switch these toolsets on: computer, browser, cred, files, desktop, wm, host, system
     #[arg(long, global = true, value_name = "SETS", value_delimiter = ',')]
     tools: Vec<Toolset>,
     /// The most that the agent may do on your own desktop, L0 to L4 [default: L0]
     #[arg(long, global = true, value_name = "LEVEL")]
     host_ceiling: Option<Level>,
+    /// Hide this app of yours from the host toolset; repeat for more
+    #[arg(long, global = true, value_name = "APP")]
+    host_exclude: Vec<String>,
     /// The folder of the files toolset [default: ~/Agent]
     #[arg(long, global = true, value_name = "DIR")]
     files_root: Option<PathBuf>,
@@ -68,6 +71,8 @@ struct ConfigFile {
     commit_words: Vec<String>,
     #[serde(alias = "host_ceiling")]
     host_ceiling: Option<Level>,
+    #[serde(alias = "host_exclude")]
+    host_exclude: Vec<String>,
     #[serde(alias = "files_root")]
     files_root: Option<PathBuf>,
     #[serde(alias = "private_downloads")]
@@ -88,6 +93,7 @@ pub struct Outside {
     pub files_root: PathBuf,
     pub private_downloads: bool,
     pub host_apps: Vec<String>,
+    pub host_exclude: Vec<String>,
 }
 
 impl Default for Outside {
@@ -98,6 +104,7 @@ impl Default for Outside {
             files_root: paths::home().join("Agent"),
             private_downloads: false,
             host_apps: Vec::new(),
+            host_exclude: Vec::new(),
         }
     }
 }
@@ -143,6 +150,7 @@ impl Flags {
         let valued = valued.chain(self.allow_app.iter().map(|app| ("--allow-app", app.clone())));
         let valued = valued.chain(self.tools.iter().map(|set| ("--tools", set.to_string())));
         let valued = valued.chain(self.host_ceiling.map(|level| ("--host-ceiling", level.to_string())));
+        let valued = valued.chain(self.host_exclude.iter().map(|app| ("--host-exclude", app.clone())));
         let valued = valued.chain(
             self.files_root.iter().flat_map(std::path::absolute).map(|dir| ("--files-root", dir.display().to_string())),
         );
@@ -230,6 +238,8 @@ impl Settings {
                 files_root: files_root.unwrap_or(usual.files_root),
                 private_downloads: file.private_downloads,
                 host_apps: file.host_apps,
+                // A flag must not bring back what the file hides.
+                host_exclude: [flags.host_exclude, file.host_exclude].concat(),
             },
             trace: None,
             secrets: Vec::new(),

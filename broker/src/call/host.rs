@@ -4,11 +4,11 @@ use aquarium_protocols::{
     Delivery, Error, Level, Result,
     answer::Answer,
     text::{prefix, quote, quote_short},
-    tools::{Call, Toolset},
+    tools::{Call, Toolset, host},
 };
 use tokio::time::Instant;
 
-use super::{Running, Venue};
+use super::{BACKSTOP, Running, Venue};
 use crate::{
     base::{address::WebAddress, masks::Masks, paths},
     policy::{Need, Piece, Purpose, audit},
@@ -24,11 +24,11 @@ pub struct OnHost<'a> {
 }
 
 impl Venue for OnHost<'_> {
-    /// The whole call is one piece of input.
+    /// The whole call is one piece of input, unless the engine has each piece judged.
     async fn admit(&self, call: &Running<'_>) -> Result<impl Sized> {
         let (invocation, gate) = (call.invocation, &call.gate);
         let description = describe_for_log(&invocation.call).unwrap_or_else(|| format!("use {}", invocation.tool.name));
-        if invocation.level() == Level::L0 {
+        if invocation.level() == Level::L0 || uses_the_engine(call) {
             return Ok(());
         }
         let need = Need {
@@ -51,14 +51,16 @@ impl Venue for OnHost<'_> {
         // A copy, to shorten its lifetime to that of the handler.
         let relay = |credential| (self.context.relay)(credential);
         let context = HostContext { relay: &relay, ..self.context };
-        let handler = tools::handler_of(&call.invocation.call).on_host;
-        handler.ok_or_else(|| Error::internal(format_args!("{} runs in a session", call.invocation.tool.name)))?(
-            &context,
-        )
-        .await
+        match tools::handler_of(&call.invocation.call).on_host {
+            Some(handler) => handler(&context).await,
+            None => Box::pin(tools::host::run(&context, call.invocation)).await,
+        }
     }
 
     fn time_limit(&self, call: &Running<'_>) -> Instant {
+        if uses_the_engine(call) {
+            return call.deadline.cutoff() + BACKSTOP;
+        }
         // A change to a file cannot be called off, so it is given the time to end and say what it did.
         let cannot_be_stopped = call.invocation.tool.set == Toolset::Files && !is_download(call);
         if cannot_be_stopped { call.deadline.cutoff() } else { call.deadline.at() }
@@ -66,6 +68,9 @@ impl Venue for OnHost<'_> {
 
     /// A handler's own errors say how far it got.
     fn progress(&self, call: &Running<'_>, was_cut_off: bool) -> Delivery {
+        if uses_the_engine(call) {
+            return self.context.progress.get();
+        }
         // A download that is given up leaves nothing behind.
         if was_cut_off && call.is_action() && !is_download(call) {
             Delivery::DeliveryUncertain
@@ -89,6 +94,10 @@ impl Venue for OnHost<'_> {
     fn log(&self) -> &audit::Log {
         &self.log
     }
+}
+
+fn uses_the_engine(call: &Running<'_>) -> bool {
+    call.invocation.tool.set == Toolset::Host
 }
 
 fn is_download(call: &Running<'_>) -> bool {
@@ -141,6 +150,13 @@ fn describe_for_log(call: &Call) -> Option<String> {
         Call::WmCloseWindow(args) => format!("close your window {}", args.id),
         Call::WmOpenApp(args) => format!("start on your desktop {}", name(&args.command[0])),
         Call::SystemPackageInstall(args) => format!("install the package {}", args.name),
+        Call::HostSnapshot(host::Snapshot { app, .. })
+        | Call::HostFind(host::Find { app, .. })
+        | Call::HostRead(host::Read { app, .. })
+        | Call::HostWait(host::Wait { app, .. })
+        | Call::HostScreenshot(host::Screenshot { app, .. }) => {
+            format!("look at {}", app.as_deref().map_or("your desktop".into(), |app| format!("your app {}", name(app))))
+        }
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 mod host;
 mod session;
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, time::Duration};
 
 use aquarium_protocols::{
     Code, Delivery, Error, Level, Result,
@@ -20,6 +20,9 @@ use crate::{
     base::Deadline,
     policy::{Gate, Need, Overseer, audit, refusals},
 };
+
+/// A handler bounds its own steps, and names the cause. This much later it is given up, whatever it is doing.
+const BACKSTOP: Duration = Duration::from_millis(400);
 
 /// What differs between a call in a session and one on the host.
 pub trait Venue {
@@ -77,7 +80,7 @@ impl<'a> Running<'a> {
     }
 }
 
-pub fn deadline_for(invocation: &Invocation, queued: std::time::Duration) -> Deadline {
+pub fn deadline_for(invocation: &Invocation, queued: Duration) -> Deadline {
     let deadline = Deadline::new(invocation.timeout(), invocation.common.timeout_ms.is_some());
     deadline.count_queued(queued);
     deadline

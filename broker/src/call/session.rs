@@ -14,7 +14,7 @@ use async_trait::async_trait;
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::{Running, Venue};
+use super::{BACKSTOP, Running, Venue};
 use crate::{
     base::logging,
     engine::{Driver, Observer},
@@ -22,9 +22,6 @@ use crate::{
     tools::{self, Context, Session},
     trace::{self, Recording},
 };
-
-/// A handler bounds its own steps, and names the cause. This much later it is given up, whatever it is doing.
-const BACKSTOP: Duration = Duration::from_millis(400);
 
 /// Who is calling which session.
 #[derive(Clone, Copy)]

@@ -6,9 +6,10 @@ use std::{
     time::Duration,
 };
 
-use aquarium_protocols::{Code, Error, Result, answer::Answer};
+use aquarium_protocols::{Code, Error, Result, answer::Answer, tools::Toolset};
 use serde::Serialize;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use crate::{
     base::settings::{Flags, Settings},
@@ -17,6 +18,7 @@ use crate::{
     policy::audit,
     session::{keyring, portal},
     source::pixels::Sight,
+    tools::host::survey,
 };
 
 #[derive(Serialize)]
@@ -80,6 +82,13 @@ async fn try_sandbox() -> Result<()> {
 pub async fn run(flags: Flags) -> Result<Answer> {
     let settings = Settings::load(flags);
     let languages = settings.as_ref().map(|it| it.ocr_languages.clone()).unwrap_or_default();
+    let host_apps = match &settings {
+        Ok(settings) if Toolset::Host.is_on(&settings.toolsets) || host::display::find().is_some() => {
+            let silent = |_| Error::new(Code::Timeout, "your accessibility bus does not answer", "Log in again.");
+            Some(timeout(Duration::from_secs(10), survey::check(settings)).await.map_err(silent).flatten())
+        }
+        _ => None,
+    };
     let mut checks = vec![check("config", None, settings), check("audit log", None, audit::open())];
     let session = try_session(&mut checks).await;
     let can_start = session.is_ok();
@@ -93,6 +102,7 @@ pub async fn run(flags: Flags) -> Result<Answer> {
     checks.push(check("keyring", Some("apps that store secrets"), keyring));
     checks.push(check("tesseract", Some("reading apps that have no tree"), Sight::check(&languages).await));
     checks.push(check("noVNC", Some("the web viewer"), crate::remote::find_novnc()));
+    checks.extend(host_apps.map(|outcome| check("your own apps", Some("the host toolset"), outcome)));
     let line = |check: &Check| match (check.fault.as_ref().zip(check.fix.as_ref()), check.needed_for) {
         (None, _) => format!("ok    {}", check.name),
         (Some((fault, fix)), Some(purpose)) => format!("warn  {}, needed for {purpose}: {fault}. {fix}", check.name),

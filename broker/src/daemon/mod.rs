@@ -34,7 +34,7 @@ use crate::{
         profile::Profile,
         tray::Tray,
     },
-    source::atspi::Atspi,
+    source::atspi::{Atspi, Listening},
     tools::Session,
 };
 
@@ -144,14 +144,14 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
         buses::start_a11y_bus(&spec, &environment)
     );
     session_bus?;
-    let source = Box::new(Atspi::connect(a11y_bus, changes.clone(), spec.settings.is_for_a_suite).await);
+    let listening = if spec.settings.is_for_a_suite { Listening::OnFirstUse } else { Listening::AtOnce };
+    let source = Box::new(Atspi::connect(a11y_bus, changes.clone(), listening).await);
     Ok(Session {
         engine: Rc::new(Engine::new(&spec, compositor, source, changes.clone())),
         oversight: Oversight::new(&spec, changes),
         browser: Default::default(),
         credentials: Default::default(),
         screenshots: Default::default(),
-        snapshots: Default::default(),
         trace: Default::default(),
         turn: Default::default(),
         viewer_fault: Default::default(),

@@ -44,7 +44,10 @@ impl Driver<'_> {
             Some(window) if self.reports_changes => self.tree(window.id, Reach::InView).await?,
             _ => None,
         };
-        let (mark, windows_made, windows) = self.look(|it| (it.damage_mark(), it.windows_made(), it.windows())).await?;
+        let (mark, windows_made, windows) = match self.is_on_host() {
+            true => (DamageMark::default(), 0, self.windows().await?),
+            false => self.look(|it| (it.damage_mark(), it.windows_made(), it.windows())).await?,
+        };
         self.baseline.replace(Some(Baseline { mark, windows_made, windows, tree, window: window.cloned() }));
         Ok(())
     }
@@ -77,7 +80,10 @@ impl Driver<'_> {
 
     async fn compare_with(&self, before: Baseline) -> Result<Changes> {
         let mark = before.mark;
-        let (windows, activity) = self.look(move |desktop| (desktop.windows(), desktop.activity_since(&mark))).await?;
+        let (windows, redrawn) = match self.is_on_host() {
+            true => (self.windows().await?, None),
+            false => self.look(move |desktop| (desktop.windows(), desktop.activity_since(&mark).redrawn)).await?,
+        };
         let opened = missing_from(&windows, &before.windows);
         let focused = |all: &[WindowInfo]| all.iter().find(|window| window.focused).cloned();
         let had_focus = focused(&before.windows).map(|window| window.id);
@@ -101,7 +107,7 @@ impl Driver<'_> {
             closed: missing_from(&before.windows, &windows),
             focus: focused(&windows).filter(|window| Some(window.id) != had_focus),
             opened,
-            redrawn: activity.redrawn,
+            redrawn,
             elements: diff.list(&self.engine.refs, MAX_LISTED_ELEMENTS),
             coverage: Coverage::unless(doubt),
         })

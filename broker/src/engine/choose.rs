@@ -130,7 +130,9 @@ impl Driver<'_> {
         let known = if is_listed { Some(named(&holder, &options, name)?) } else { None };
         let wanted = known.as_ref().map_or(name, |option| &option.name);
         let shows_it = |now: &Found| now.value.as_deref().is_some_and(|value| loose_name(value) == loose_name(wanted));
-        if !shows_it(&holder) {
+        if !shows_it(&holder) && self.is_on_host() {
+            self.choose_by_action(&holder, known.as_ref()).await?;
+        } else if !shows_it(&holder) {
             if let Some(option) = &known {
                 let description = format!("click {}", option.label());
                 self.foresee(&self.piece(

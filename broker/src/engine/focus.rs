@@ -39,6 +39,7 @@ impl Driver<'_> {
     }
 
     pub async fn focus(&self, target: &Target<'_>) -> Result<(Found, Delivered)> {
+        self.check_has_input("to move the focus")?;
         let node = self.unobstructed(target).await?;
         self.foresee(&self.piece(
             format!("focus {}", node.label()),
@@ -77,6 +78,7 @@ impl Driver<'_> {
     /// Gives an element the keyboard, without pressing it. Says whether the focus had to be moved there.
     pub(super) async fn give_focus(&self, target: &Target<'_>) -> Result<(Found, bool)> {
         let node = self.unobstructed(target).await?;
+        self.check_has_input(&node.label())?;
         self.focus_window(node.window()).await?;
         if node.is_from_pixels() && node.parent.is_some() {
             self.enter_drawn_field(&node).await?;

@@ -250,6 +250,7 @@ impl Driver<'_> {
     }
 
     pub(super) async fn send(&self, permit: Permit<Input>) -> Result<Sent> {
+        self.check_has_input("that")?;
         let (input, before) = self.redeem(permit, Input::presses_something).await?;
         let is_a_step = input.presses_something();
         let sending = self.drive(|desktop| {
@@ -282,6 +283,9 @@ impl Driver<'_> {
 
     /// Makes a request of an element. Returns whether the app claims to have done it.
     pub(super) async fn request(&self, node: &Found, piece: &Piece<'_>, request: Request) -> Result<bool> {
+        if matches!(request, Request::Focus) {
+            self.check_has_input(&format!("to focus {}", node.label()))?;
+        }
         let permit = loop {
             if let Some(permit) = self.gate.judge(piece, request.clone()).await? {
                 break permit;
@@ -292,12 +296,8 @@ impl Driver<'_> {
         };
         let window = node.window();
         self.approach(Some(window)).await?;
-        let mut watch = self.engine.changes.subscribe();
-        let opened = move |desktop: &Desktop| {
-            let popups: usize = desktop.windows().iter().map(|window| window.popups.len()).sum();
-            (desktop.windows_made(), popups)
-        };
-        let before = self.look(opened).await?;
+        let mut watch = self.watch();
+        let before = self.count_opened().await?;
         let is_action = |request: &Request| {
             matches!(request, Request::Action(_) | Request::SetNumber(_) | Request::SetText(_) | Request::Insert(_))
         };
@@ -305,8 +305,11 @@ impl Driver<'_> {
         self.engine.screen.post(Desktop::note_input);
         // An action that opens a dialog or a menu may get no reply until that has closed.
         let has_opened_something = async {
-            while self.look(opened).await.is_ok_and(|now| now.0 == before.0 && now.1 <= before.1) {
-                let _ = watch.changed().await;
+            loop {
+                watch.change().await;
+                if self.count_opened().await.is_ok_and(|now| now.0 > before.0 || now.1 > before.1) {
+                    break;
+                }
             }
         };
         let reply = tokio::select! {
@@ -327,6 +330,14 @@ impl Driver<'_> {
             }
             reply => Ok(reply.unwrap_or(true)),
         }
+    }
+
+    /// Two numbers, which grow as windows and popups open.
+    async fn count_opened(&self) -> Result<(u32, usize)> {
+        if self.is_on_host() {
+            return Ok((0, self.windows().await?.len()));
+        }
+        self.look(|it| (it.windows_made(), it.windows().iter().map(|window| window.popups.len()).sum())).await
     }
 
     /// For input that goes by another way than the compositor or a tree: a signal, a bus, a browser's own protocol.

@@ -67,12 +67,18 @@ impl Driver<'_> {
     }
 
     pub async fn windows(&self) -> Result<Vec<WindowInfo>> {
-        self.look(Desktop::windows).await
+        match &self.engine.host {
+            Some(host) => Box::pin(self.host_windows(host)).await,
+            None => self.look(Desktop::windows).await,
+        }
     }
 
     /// `None` if it has closed.
     pub async fn window(&self, id: WindowId) -> Result<Option<WindowInfo>> {
-        self.look(move |desktop| desktop.window(id)).await
+        match &self.engine.host {
+            Some(host) => Ok(Box::pin(self.windows_beside(host, id)).await?.into_iter().find(|it| it.id == id)),
+            None => self.look(move |desktop| desktop.window(id)).await,
+        }
     }
 
     pub(super) fn source(&self) -> &dyn Source {
@@ -146,16 +152,21 @@ impl Driver<'_> {
 
     async fn read_tree(&self, id: WindowId, reach: Reach, sought: &[NodeId]) -> Result<Option<Rc<Tree>>> {
         let engine = self.engine;
-        let (windows, frames, redraws, is_typing_secret) =
-            self.look(move |it| (it.windows(), it.frames(id), it.frame_count(), it.is_typing_secret())).await?;
+        let (windows, frames, redraws, is_typing_secret) = match &engine.host {
+            Some(host) => (Box::pin(self.windows_beside(host, id)).await?, None, host.next_look(), false),
+            None => self.look(move |it| (it.windows(), it.frames(id), it.frame_count(), it.is_typing_secret())).await?,
+        };
+        let frame = engine.host.as_ref().and_then(|host| host.frame_of(id));
         engine.pages.borrow_mut().retain(|id, _| windows.iter().any(|window| window.id == *id));
-        let Some(window) = windows.iter().find(|window| window.id == id && !window.excluded && frames.is_some()) else {
+        let is_there = frames.is_some() || frame.is_some();
+        let Some(window) = windows.iter().find(|window| window.id == id && !window.excluded && is_there) else {
             return Ok(None);
         };
         let is_companion =
             |pid: u32| window.pid.and_then(|own| engine.apps.owner_of(own)).is_some_and(|it| it.owns(pid));
         let view = View {
             scene: Scene { window: window.clone(), frames, screen: engine.area, scale: engine.scale, reach },
+            frame,
             sought,
             is_detailed: self.wants_details.get(),
             windows: &windows,
@@ -174,6 +185,7 @@ impl Driver<'_> {
             Err(fault) => return Err(unreadable(&window.label(), &fault)),
         };
         if let Some(tree) = &tree {
+            self.check_is_no_viewer(tree)?;
             self.note_page(tree);
             if reach == Reach::InView {
                 self.last_view.replace(Some(tree.clone()));

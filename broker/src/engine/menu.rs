@@ -38,6 +38,12 @@ fn is_offered(node: &Found, opener: Option<&Found>, is_last: bool) -> bool {
 
 impl Driver<'_> {
     pub async fn choose_from_menu(&self, window: &WindowInfo, path: &[&str]) -> Result<(Found, Delivered)> {
+        if self.is_on_host() {
+            return match self.command_in_closed_menus(window, path).await? {
+                Some(item) => self.run_command(item).await,
+                None => self.follow_path(window, path).await,
+            };
+        }
         self.focus_window(window).await?;
         let chosen = self.follow_path(window, path).await;
         if chosen.is_err() {
@@ -68,7 +74,7 @@ impl Driver<'_> {
     }
 
     /// A name that ends in an ellipsis promises a dialog, which an app may take a while to make.
-    async fn await_dialog(&self, window: &WindowInfo) -> Result<()> {
+    pub(super) async fn await_dialog(&self, window: &WindowInfo) -> Result<()> {
         let (mut watch, usually_by, mut has_waited) = (self.watch(), Instant::now() + DIALOG_LAG, false);
         while !self.has_opened_anything().await? && watch.next_while_lagging(usually_by, window).await {
             has_waited = true;
@@ -125,7 +131,7 @@ impl Driver<'_> {
             return Ok(());
         }
         // In a page, an item that opens on hover may do something else when it is clicked.
-        if item.is_in_page() && self.opens_on_hover(item, next).await? {
+        if item.is_in_page() && !self.is_on_host() && self.opens_on_hover(item, next).await? {
             return Ok(());
         }
         let seems_a_command = item.role.is_menu_item()

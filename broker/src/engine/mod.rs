@@ -16,6 +16,7 @@ mod file_dialog;
 mod focus;
 mod hit_test;
 mod holds;
+pub mod host;
 mod input;
 mod keyboard;
 mod keypad;
@@ -53,10 +54,11 @@ use std::{
 
 pub use aim::{Aim, Spot};
 use aquarium_compositor::Compositor;
-use aquarium_elements::{Found, NodeId, Tree, refs::Refs};
+use aquarium_elements::{Found, NodeId, Tree, outline::History, refs::Refs};
 use aquarium_protocols::{
     Code, Delivery, Error, Point, Rect,
     feed::Highlight,
+    limits::MAX_SCREEN,
     tools::ElementSource,
     window::{WindowId, WindowInfo},
 };
@@ -68,20 +70,23 @@ pub use screen::Screen;
 pub use wait::Attempt;
 
 use crate::{
-    base::{ChangeSignal, Deadline, random},
+    base::{ChangeSignal, Deadline, random, settings::Settings},
     policy::{CommitWords, Gate},
     session::{Spec, apps::Apps},
     source::{Reader, Source, pixels::Sight},
 };
 
-/// What lasts from call to call in a session.
+/// What lasts from call to call in a session, or on the person's own desktop.
 pub struct Engine {
     pub screen: Screen,
     pub refs: Refs,
+    pub snapshots: RefCell<History>,
     pub holds: Holds,
     pub changes: ChangeSignal,
     pub apps: Apps,
     pub sight: Sight,
+    /// Stands in for the compositor on the person's own desktop.
+    host: Option<host::Host>,
     reader: Reader,
     commit_words: CommitWords,
     area: Rect,
@@ -96,18 +101,30 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(spec: &Spec, compositor: Compositor, source: Box<dyn Source>, changes: ChangeSignal) -> Self {
-        let screen = Screen::new(compositor);
+        let engine = Self::showing(Screen::new(Some(compositor)), &spec.settings, spec.scale, source, changes);
+        Self { area: spec.screen(), ..engine }
+    }
+
+    fn showing(
+        screen: Screen,
+        settings: &Settings,
+        scale: f64,
+        source: Box<dyn Source>,
+        changes: ChangeSignal,
+    ) -> Self {
         Self {
             holds: Holds::new(screen.clone()),
             screen,
             refs: Refs::new(random::tag(3)),
+            snapshots: RefCell::default(),
+            host: None,
             apps: Apps::new(changes.clone()),
             changes,
-            sight: Sight::new(spec.scale, &spec.settings.ocr_languages),
+            sight: Sight::new(scale, &settings.ocr_languages),
             reader: Reader::new(source),
-            commit_words: CommitWords::new(&spec.settings.commit_words),
-            area: spec.screen(),
-            scale: spec.scale,
+            commit_words: CommitWords::new(&settings.commit_words),
+            area: Rect::new(0, 0, MAX_SCREEN.0 as i32, MAX_SCREEN.1 as i32),
+            scale,
             highlight: Cell::default(),
             last_click: Cell::default(),
             last_button: Cell::default(),
@@ -153,6 +170,8 @@ pub struct Driver<'a> {
     progress: Cell<Delivery>,
     wants_details: Cell<bool>,
     element_source: Cell<ElementSource>,
+    /// On the person's desktop, the one app that the call is about.
+    host_app: Cell<Option<u32>>,
     /// Why pixels could not stand in for a tree.
     sight_fault: RefCell<Option<Error>>,
     /// How long an app last took to search a page.
@@ -187,6 +206,7 @@ impl<'a> Driver<'a> {
             progress,
             wants_details: Cell::default(),
             element_source: Cell::default(),
+            host_app: Cell::default(),
             sight_fault: RefCell::default(),
             search_time: Cell::default(),
             searched_lists: RefCell::default(),

@@ -43,9 +43,12 @@ impl Driver<'_> {
             && node.is_in_page()
             && !node.self_and_descendants().any(|it| it.is_editable())
             && super::date::boxed_field(&node).is_none();
-        let by_arrows = is_stepped || (node.role == Role::Slider && node.profile.acting.slides_by_keys);
-        let is_typed =
-            !by_arrows && node.role == Role::SpinButton && (node.is_of_browser() || node.profile.acting.slides_by_keys);
+        let has_keys = !self.is_on_host();
+        let by_arrows = has_keys && (is_stepped || (node.role == Role::Slider && node.profile.acting.slides_by_keys));
+        let is_typed = has_keys
+            && !by_arrows
+            && node.role == Role::SpinButton
+            && (node.is_of_browser() || node.profile.acting.slides_by_keys);
         // With no range, the number may be a mere slot that gives back whatever is put in it. The text is the truth.
         let goes_by_text = range.is_none() && !is_typed && !by_arrows;
         let start = before.map_or(number, |before| before.value);
@@ -66,9 +69,13 @@ impl Driver<'_> {
         } else if by_arrows {
             self.slide_by_keys(&node, start, number).await?;
         } else {
+            // It would move without telling the app.
+            if node.role == Role::Slider && node.profile.acting.slides_by_keys {
+                self.check_has_input(&node.label())?;
+            }
             self.set_by_request(&node, Request::SetNumber(number)).await?;
             let is_unmoved = |now: Found| position(&now).is_some_and(|it| is_near(it, start));
-            if !goes_by_text && self.reread(&node).await?.is_some_and(is_unmoved) {
+            if has_keys && !goes_by_text && self.reread(&node).await?.is_some_and(is_unmoved) {
                 self.slide_by_keys(&node, start, number).await?;
             }
         }

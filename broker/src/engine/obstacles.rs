@@ -64,7 +64,7 @@ impl Driver<'_> {
         let is_in_menus =
             node.popup.is_some() || node.role.is_menu_item() || node.role == Role::Option || node.is_in_drawn_list();
         let has_completions = node.is(State::Focused) && node.is_editable() && !node.tree.has_open_menu();
-        if is_in_menus || has_completions || (node.role == Role::Combobox && node.is_open()) {
+        if self.is_on_host() || is_in_menus || has_completions || (node.role == Role::Combobox && node.is_open()) {
             return Ok(false);
         }
         let grabbing = self.look(|desktop| desktop.window(desktop.grabbing_window()?)).await?;
@@ -82,6 +82,9 @@ impl Driver<'_> {
     }
 
     pub(super) async fn modal_window_over(&self, window: &WindowInfo) -> Result<Option<WindowInfo>> {
+        if let Some(host) = &self.engine.host {
+            return Ok(host.modal_over(window, self.windows_beside(host, window.id).await?));
+        }
         let id = window.id;
         let (declared, all) = self.look(move |desktop| (desktop.modal_dialog_of(id), desktop.windows())).await?;
         if declared.is_some() {

@@ -8,9 +8,9 @@ use super::{Delivered, Driver, Target, not_actionable};
 use crate::{policy::Purpose, source::Request};
 
 /// What toolkits call the action that a click would set off.
-const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open"];
+pub(super) const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open"];
 const EXPANDS: &[&str] = &["expand or contract", "expand", "collapse", "toggle"];
-const TOGGLES: &[&str] = &["toggle", "check", "uncheck"];
+pub(super) const TOGGLES: &[&str] = &["toggle", "check", "uncheck"];
 
 pub(super) fn has_pressing_action(node: &Found) -> bool {
     [TOGGLES, PRESSES].concat().iter().any(|name| node.has_action(name))
@@ -47,6 +47,7 @@ impl Driver<'_> {
             return Ok(None);
         };
         let (name, window) = (&actions[index], node.window());
+        self.check_takes_no_input(node, name)?;
         let effect_in = |tree: Option<&std::rc::Rc<_>>| {
             let node =
                 tree.and_then(|tree| aquarium_elements::Tree::find(tree, &node.id)).unwrap_or_else(|| node.clone());

@@ -250,6 +250,9 @@ impl Driver<'_> {
 
     /// One left click on an element that has been found already.
     pub(super) async fn click_on(&self, node: &Found, purpose: Purpose) -> Result<Delivered> {
+        if self.is_on_host() {
+            return Box::pin(self.click_by_action(node)).await;
+        }
         Ok(self.stroke_and_finish(&Spot::on(node), "click", Stroke::left_click(), purpose).await?.1)
     }
 

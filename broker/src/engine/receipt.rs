@@ -60,7 +60,7 @@ impl Driver<'_> {
             // round its event loop since.
             is_there = self.round_trip(window).await? && self.round_trip(window).await?;
             // Not every X11 app answers for itself, so its silence can pass for an answer.
-            if !is_there || window.x11 {
+            if (!is_there || window.x11) && !self.is_on_host() {
                 self.check_for_loss(window).await?;
             }
             if !is_there || window.pid.is_some_and(|pid| window.x11 && processes::is_ending(pid)) {
@@ -85,6 +85,7 @@ impl Driver<'_> {
         let asked_about = window.clone();
         let how = match self.ending_of(window).await {
             Ending::Signal(signal) => format!("was ended by signal {signal}"),
+            Ending::Unknown if self.is_on_host() => return Ok(()),
             Ending::Unknown if self.look(move |desktop| desktop.was_abandoned(&asked_about)).await? => {
                 "ended without closing its window".into()
             }
@@ -136,6 +137,10 @@ impl Driver<'_> {
     /// False if there was nobody left to answer.
     pub(super) async fn round_trip(&self, window: &WindowInfo) -> Result<bool> {
         let (began, id) = (Instant::now(), window.id);
+        if let Some(host) = &self.engine.host {
+            let Some(frame) = host.frame_of(id) else { return Ok(false) };
+            return Ok(!self.within(window, self.source().is_gone(&frame)).await?);
+        }
         let Some(receipt) = self.drive(move |desktop| desktop.ping(id)).await? else { return Ok(false) };
         let is_answered = self.within(window, receipt).await?.is_ok()
             && (!window.x11 || self.within(window, self.x11_round_trip(window)).await??);

@@ -11,15 +11,17 @@ use aquarium_protocols::{
 use rustix::process::Signal;
 use tokio::time::timeout;
 
+use super::host::needs_input;
 use crate::base::{activity, processes};
 
 const SECOND: Duration = Duration::from_secs(1);
 
+/// The person's own desktop has none, so nothing can send a key or move the pointer there.
 #[derive(Clone)]
-pub struct Screen(Compositor);
+pub struct Screen(Option<Compositor>);
 
 impl Screen {
-    pub(super) fn new(compositor: Compositor) -> Self {
+    pub(super) fn new(compositor: Option<Compositor>) -> Self {
         Self(compositor)
     }
 
@@ -27,18 +29,21 @@ impl Screen {
         &self,
         command: impl FnOnce(&mut Desktop) -> R + Send + 'static,
     ) -> Result<R> {
-        let mut answer = pin!(self.0.with(command));
+        let compositor = self.0.as_ref().ok_or_else(|| needs_input("that"))?;
+        let mut answer = pin!(compositor.with(command));
         if let Ok(answer) = timeout(SECOND, &mut answer).await {
             return answer;
         }
         // A task of its own, because the call may end before the X server's time is up.
-        tokio::task::spawn_local(end_x_server_if_it_blocks(self.0.clone()));
+        tokio::task::spawn_local(end_x_server_if_it_blocks(compositor.clone()));
         answer.await
     }
 
     /// For a caller that cannot wait.
     pub(super) fn post(&self, command: impl FnOnce(&mut Desktop) + Send + 'static) {
-        self.0.send(command);
+        if let Some(compositor) = &self.0 {
+            compositor.send(command);
+        }
     }
 
     pub async fn look<R: Send + 'static>(&self, command: impl FnOnce(&Desktop) -> R + Send + 'static) -> Result<R> {
@@ -50,7 +55,7 @@ impl Screen {
     }
 
     pub fn x11_display(&self) -> Option<u32> {
-        self.0.x11_display()
+        self.0.as_ref()?.x11_display()
     }
 
     pub async fn capture(&self, area: Rect) -> Result<Pixels> {

@@ -44,6 +44,9 @@ impl Driver<'_> {
     /// Leaves the view as it was.
     pub async fn with_scrollback(&self, terminal: &Found) -> Result<WholeText> {
         let only_the_screen = async |doubt| Ok(WholeText { doubt, ..self.own_text(terminal).await? });
+        if self.is_on_host() {
+            return only_the_screen(Some("the person's terminal is not scrolled, so only its screen is read")).await;
+        }
         let Some(scroller) = terminal.scrollers.iter().rfind(|it| it.is_vertical) else {
             return only_the_screen(Some("it shows no scroll bar, so only its screen is read")).await;
         };

@@ -30,6 +30,9 @@ impl Driver<'_> {
     /// Returns when the app has stopped reacting, and its tree shows the result. The input has arrived by now, so an
     /// app that goes quiet here does not turn the action into a failure.
     pub async fn settle(&self, window: Option<&WindowInfo>) {
+        if self.is_on_host() {
+            return Box::pin(self.settle_on_host(window)).await;
+        }
         let Some((mark, windows_made)) = self.baseline.borrow().as_ref().map(|it| (it.mark.clone(), it.windows_made))
         else {
             return;

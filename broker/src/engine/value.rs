@@ -191,20 +191,25 @@ impl Driver<'_> {
             let message = format!("{} holds one line, and the value has several", node.label());
             return Err(Error::invalid(message, "To press Enter after it, use agent_key."));
         }
+        if self.is_on_host() {
+            return self.set_text_by_request(node, text).await;
+        }
         // A browser ignores the request, or only claims to follow it.
         let by_request = !node.is_of_browser() && (text.contains(['\n', '\t']) || text.len() > MAX_TYPED_BYTES);
         if !by_request || !self.set_by_request(&node, Request::SetText(text.clone())).await? {
             node = self.retype(&node, &text).await?;
         }
-        self.read_back(&node, async |now| {
-            if now.is(State::Password) {
-                let length = self.text_length(now).await?;
-                return Ok([text.chars().count(), text.encode_utf16().count()].map(Some).contains(&length));
-            }
-            let own = self.own_text(now).await?;
-            Ok(own.doubt.is_none() && (own.text == text || (!now.is_multi_line() && is_masked(&own.text, &text))))
-        })
-        .await
+        self.read_back(&node, async |now| self.holds_text(now, &text).await).await
+    }
+
+    /// Of a password, only the length is compared.
+    pub(super) async fn holds_text(&self, field: &Found, text: &str) -> Result<bool> {
+        if field.is(State::Password) {
+            let length = self.text_length(field).await?;
+            return Ok([text.chars().count(), text.encode_utf16().count()].map(Some).contains(&length));
+        }
+        let own = self.own_text(field).await?;
+        Ok(own.doubt.is_none() && (own.text == text || (!field.is_multi_line() && is_masked(&own.text, text))))
     }
 }
 

@@ -6,7 +6,7 @@ use aquarium_elements::{Reach, Tree};
 use aquarium_protocols::{Code, Error, Result, window::WindowInfo};
 use tokio::{
     sync::watch,
-    time::{Instant, Interval, MissedTickBehavior, interval, interval_at, timeout_at},
+    time::{Instant, Interval, MissedTickBehavior, interval, interval_at, timeout, timeout_at},
 };
 
 use super::Driver;
@@ -16,6 +16,8 @@ use crate::base::{Deadline, activity};
 const LEAST_GAP: Duration = Duration::from_millis(8);
 /// Some toolkits change a tree with neither an event nor a redraw.
 const LONGEST_GAP: Duration = Duration::from_millis(250);
+/// The person's own apps tell us of no change at all.
+const GAP_ON_HOST: Duration = Duration::from_millis(100);
 /// An app that has drawn nothing for this long is not in the middle of a change.
 const IDLE: Duration = Duration::from_millis(250);
 /// Between two looks at what is in view, a look at everything gets this long to itself.
@@ -26,6 +28,7 @@ pub struct Watch<'a> {
     deadline: &'a Deadline,
     changes: watch::Receiver<()>,
     pace: Interval,
+    longest_gap: Duration,
 }
 
 impl Watch<'_> {
@@ -47,10 +50,15 @@ impl Watch<'_> {
         if Instant::now() >= end {
             return false;
         }
-        let _ = timeout_at(end.min(Instant::now() + LONGEST_GAP), self.changes.changed()).await;
+        let _ = timeout_at(end, self.change()).await;
         self.pace.tick().await;
         self.changes.mark_unchanged();
         true
+    }
+
+    /// Returns when something may have changed, whatever time the call has left.
+    pub async fn change(&mut self) {
+        let _ = timeout(self.longest_gap, self.changes.changed()).await;
     }
 }
 
@@ -65,7 +73,8 @@ impl Driver<'_> {
     pub fn watch(&self) -> Watch<'_> {
         let mut pace = interval(LEAST_GAP);
         pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        Watch { deadline: self.deadline, changes: self.engine.changes.subscribe(), pace }
+        let longest_gap = if self.is_on_host() { GAP_ON_HOST } else { LONGEST_GAP };
+        Watch { deadline: self.deadline, changes: self.engine.changes.subscribe(), pace, longest_gap }
     }
 
     pub async fn until<T>(&self, mut attempt: impl AsyncFnMut() -> Result<Attempt<T>>) -> Result<T> {
@@ -91,6 +100,9 @@ impl Driver<'_> {
 
     /// What is not there yet may come at any time. One match too many goes only while an app is changing its view.
     async fn next_unless_idle(&self, watch: &mut Watch<'_>, began: Instant) -> Result<bool> {
+        if self.is_on_host() {
+            return Ok(watch.next_before((began + IDLE).min(self.deadline.at())).await);
+        }
         let area = self.engine.area;
         let (drawn, front) = self.look(move |desktop| (desktop.last_redrawn(area), desktop.focused_window())).await?;
         let idle_at = (drawn.map_or(began, Instant::from_std).max(began) + IDLE).min(self.deadline.at());

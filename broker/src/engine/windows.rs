@@ -60,7 +60,9 @@ impl Driver<'_> {
         match wanted {
             Some(wanted) => pick(&windows, wanted),
             None => {
-                let focused = windows.iter().find(|window| window.focused).cloned();
+                // The person's focus is seldom in the app that the agent has named.
+                let latest = windows.first().filter(|_| self.host_app.get().is_some());
+                let focused = windows.iter().find(|window| window.focused).or(latest).cloned();
                 focused.ok_or_else(|| not_found("no window has the focus", &windows))
             }
         }

@@ -1,12 +1,12 @@
 //! Runs a tool that needs no session, in a task of the front's own.
 
-use std::{sync::Arc, time::Duration};
+use std::{cell::Cell, sync::Arc, time::Duration};
 
 use aquarium_protocols::{
-    Code, Error, Level, Refusal, Result,
+    Code, Delivery, Error, Level, Refusal, Result,
     answer::Answer,
     feed::{Choice, Mode, Question},
-    tools::{Call, Invocation, cred::Credential},
+    tools::{Call, Invocation, Toolset, cred::Credential},
     wire::Request,
 };
 use async_trait::async_trait;
@@ -17,7 +17,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Exchange, Front, Progress};
+use super::{Exchange, Front, Progress, Role};
 use crate::{
     call::{self, OnHost, Running},
     policy::{
@@ -110,15 +110,21 @@ struct Origin<'a> {
 impl Origin<'_> {
     async fn run(&self, queued: Duration) -> Result<Answer> {
         let (front, deadline) = (self.front, call::deadline_for(self.invocation, queued));
+        let running = Running::new(self.invocation, &front.id, self, &deadline);
         let context = HostContext {
             settings: &front.settings,
             deadline: &deadline,
+            gate: &running.gate,
+            common: &self.invocation.common,
+            caller: &front.caller(self.asker.is_some()),
+            progress: &Cell::new(Delivery::NotDelivered),
+            is_one_command: front.role == Role::Cli,
             standing_answers: &front.standing_answers,
             secrets: &front.secrets,
             relay: &|credential| self.relay(credential).boxed_local(),
         };
         let venue = OnHost { context, log: audit::Log::new(self.session.as_deref().unwrap_or(NO_SESSION)) };
-        call::run(&venue, &Running::new(self.invocation, &front.id, self, &deadline)).await
+        call::run(&venue, &running).await
     }
 
     async fn relay(&self, credential: Credential) -> Result<Answer> {
@@ -174,7 +180,12 @@ impl Overseer for Origin<'_> {
         Ok(Limits { ceiling, is_host_ceiling: is_for_the_host && ceiling == own, mode, is_unwatched })
     }
 
-    async fn ask(&self, question: Question) -> Result<Choice, Refusal> {
+    async fn ask(&self, mut question: Question) -> Result<Choice, Refusal> {
+        if self.invocation.tool.set == Toolset::Host {
+            // A viewer would outline it in its session.
+            question.area = None;
+            question.text.insert_str(0, "This is about your own desktop. ");
+        }
         let in_a_viewer = match &self.session {
             Some(session) => self.front.request(session, &Request::Ask(question.clone())).await.ok(),
             None => None,

@@ -8,6 +8,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use aquarium_protocols::{Code, Error, Result};
+
 use crate::base::paths;
 
 /// Higher numbers belong to Xvfb, SSH and sessions like ours.
@@ -32,6 +34,12 @@ pub fn find() -> Option<Variables> {
         .or_else(|| given("DISPLAY").map(x11))
         .or_else(|| files_starting_with(&runtime, &["wayland-"]).into_iter().find_map(wayland))
         .or_else(|| DESKTOP_X11_NUMBERS.into_iter().find(|it| is_own_x11(*it)).map(|it| x11(format!(":{it}").into())))
+}
+
+pub fn required() -> Result<Variables> {
+    find().ok_or_else(|| {
+        Error::new(Code::MissingDependency, "no display of the person's was found", "Run Aquarium on their desktop.")
+    })
 }
 
 fn is_own_x11(number: u32) -> bool {

@@ -44,10 +44,7 @@ pub fn command(name: &str, package: &str) -> Result<Command> {
 }
 
 pub fn on_the_desktop(mut command: Command) -> Result<Command> {
-    let absent = || {
-        Error::new(Code::MissingDependency, "no display of the person's was found", "Run Aquarium on their desktop.")
-    };
-    command.envs(display::find().ok_or_else(absent)?);
+    command.envs(display::required()?);
     Ok(command)
 }
 

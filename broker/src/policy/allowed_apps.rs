@@ -97,9 +97,7 @@ fn launches(launcher: &Path, running: &Path) -> bool {
 
 /// The file that a process was started on, which is its script if the process is an interpreter.
 fn script_of(pid: u32) -> Option<PathBuf> {
-    let words = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-    let first_argument = words.split(|byte| *byte == 0).skip(1).find(|word| !word.starts_with(b"-"))?;
-    fs::canonicalize(&*String::from_utf8_lossy(first_argument)).ok()
+    fs::canonicalize(processes::command_of(pid).into_iter().skip(1).find(|word| !word.starts_with('-'))?).ok()
 }
 
 fn has_shebang(script: &Path) -> bool {

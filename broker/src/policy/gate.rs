@@ -7,7 +7,7 @@ use std::{
 
 use aquarium_protocols::{
     Level, Rect, Refusal, Result,
-    feed::{Choice, Question, QuestionKind},
+    feed::{Choice, Mode, Question, QuestionKind},
     text::{prefix, quote_short},
     window::WindowInfo,
 };
@@ -130,7 +130,8 @@ impl<'a> Gate<'a> {
         tracing::debug!("gate: {description} needs {}", need.least_ceiling());
         if must_ask && !self.has_consent(&subject, &description)? {
             let question = piece.in_full.as_ref().map_or_else(|| description.clone(), |in_full| piece.placed(in_full));
-            self.ask(&subject, &question, &description, piece.area.or(piece.window.map(|it| it.bounds))).await?;
+            let question = format!("The agent wants to {question}. This may not be undoable.");
+            self.ask(&subject, question, &description, piece.area.or(piece.window.map(|it| it.bounds))).await?;
             if is_declared {
                 self.is_declared_irreversible.set(false);
             }
@@ -149,6 +150,24 @@ impl<'a> Gate<'a> {
                 return Ok(permit);
             }
         }
+    }
+
+    /// For a look that a pause stops too.
+    pub async fn check_is_not_paused(&self) -> Result<()> {
+        let limits = self.overseer.limits().await?;
+        match limits.mode {
+            Mode::Paused => Err(refusals::by_limits(Refusal::Paused, "", Need::level(Level::L0), limits)),
+            _ => Ok(()),
+        }
+    }
+
+    /// For a look that only the person can allow, whatever the ceiling.
+    pub async fn ask_to_look(&self, description: &str) -> Result<()> {
+        self.note_target(description);
+        if !self.has_consent(description, description)? {
+            self.ask(description, format!("The agent wants to {description}."), description, None).await?;
+        }
+        Ok(())
     }
 
     /// Lets the answer that the person has just given cover a later piece, which the question has named.
@@ -171,9 +190,8 @@ impl<'a> Gate<'a> {
         }
     }
 
-    async fn ask(&self, subject: &str, question: &str, description: &str, area: Option<Rect>) -> Result<()> {
+    async fn ask(&self, subject: &str, text: String, description: &str, area: Option<Rect>) -> Result<()> {
         let intent = self.entry.borrow().intent.clone();
-        let text = format!("The agent wants to {question}. This may not be undoable.");
         let asking = self.overseer.ask(Question { id: 0, kind: QuestionKind::Consent, text, intent, area });
         let choice =
             self.deadline.excluding(asking).await.map_err(|reason| refusals::no_consent(reason, description))?;
@@ -189,8 +207,6 @@ impl<'a> Gate<'a> {
 
 #[cfg(test)]
 mod tests {
-    use aquarium_protocols::feed::Mode;
-
     use super::*;
 
     #[derive(Default)]

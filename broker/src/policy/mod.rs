@@ -5,6 +5,7 @@ pub mod audit;
 mod commits;
 mod decision;
 mod gate;
+pub mod hidden_apps;
 mod oversight;
 pub mod questions;
 pub mod refusals;

@@ -79,6 +79,12 @@ pub fn excluded(what: &str) -> Error {
     )
 }
 
+pub fn hidden(what: &str) -> Error {
+    let hint = "Password managers, prompts, notifications, your own client and the apps of --host-exclude are hidden. \
+        Ask the person to do it.";
+    Error::refused(Refusal::Excluded, format!("{what} is hidden from you"), hint)
+}
+
 pub fn no_intent() -> Error {
     let message = "the person wants each action to say what it is for, and this one does not";
     Error::refused(Refusal::NoIntent, message, "Call again with a few words as intent (--intent).")

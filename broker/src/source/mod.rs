@@ -41,6 +41,8 @@ pub type Reply<T> = Result<T, Fault>;
 /// A window to read.
 pub struct View<'a> {
     pub scene: Scene,
+    /// Its own object, if that is known. Otherwise it is found by the window's size and title.
+    pub frame: Option<NodeId>,
     /// The objects that [`aquarium_elements::Reach::Sought`] takes in.
     pub sought: &'a [NodeId],
     /// Each element's [`aquarium_protocols::element::Details`] are to be read too.
@@ -53,6 +55,25 @@ pub struct View<'a> {
     pub is_companion: &'a dyn Fn(u32) -> bool,
     /// Takes a picture of the window, where that can be had.
     pub capture: &'a dyn Fn() -> LocalBoxFuture<'a, Option<Picture>>,
+}
+
+/// An app, as it describes itself.
+pub struct Described {
+    pub name: String,
+    /// The latest first.
+    pub windows: Vec<DescribedWindow>,
+}
+
+pub struct DescribedWindow {
+    pub frame: NodeId,
+    pub title: String,
+    /// From its own corner.
+    pub bounds: Rect,
+    pub is_active: bool,
+    pub is_dialog: bool,
+    /// Where a toolkit does not say, every dialog is.
+    pub is_modal: bool,
+    pub is_of_browser: bool,
 }
 
 /// One element, asked about afresh.
@@ -90,6 +111,8 @@ pub enum Request {
     /// In place of the selection.
     Insert(String),
     Focus,
+    /// Has the list, table or row of tabs that it is in select it.
+    Choose,
     ScrollIntoView(Edge),
     /// Scrolls until its corner is at a point, in the coordinates that it was read in.
     ScrollToPoint(Point),
@@ -112,6 +135,9 @@ pub trait Source {
     /// Counts up whenever any app says that its tree has changed.
     fn event_count(&self) -> u64;
     async fn knows_any(&self, pids: &[u32]) -> bool;
+    /// The processes that have trees. None of them is asked anything.
+    async fn processes(&self) -> Vec<u32>;
+    async fn describe(&self, pid: u32) -> Reply<Described>;
 
     /// `None` if the window has no tree. What is not read by `deadline` is marked as a gap.
     async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<RawTree>>;

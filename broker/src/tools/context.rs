@@ -1,12 +1,11 @@
 //! What handlers work with, and what they give back.
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     rc::Rc,
     sync::Mutex,
 };
 
-use aquarium_elements::outline::History;
 use aquarium_protocols::{
     Delivery, Error, Result,
     answer::{Answer, Picture},
@@ -37,7 +36,6 @@ pub struct Session {
     pub browser: Browser,
     pub credentials: Credentials,
     pub screenshots: RefCell<Screenshots>,
-    pub snapshots: RefCell<History>,
     pub trace: OnceCell<Rc<Recorder>>,
     /// Held while an action runs. Reads and waits go on beside it.
     pub turn: tokio::sync::Mutex<()>,
@@ -74,6 +72,13 @@ pub struct Context<'a> {
 pub struct HostContext<'a> {
     pub settings: &'a Settings,
     pub deadline: &'a Deadline,
+    pub gate: &'a Gate<'a>,
+    pub common: &'a Common,
+    pub caller: &'a Caller,
+    /// How far the call's input has got, where it goes through the engine.
+    pub progress: &'a Cell<Delivery>,
+    /// The process ends with the call.
+    pub is_one_command: bool,
     pub standing_answers: &'a StandingAnswers,
     /// The secrets that the front has handled. They are masked in every answer from then on.
     pub secrets: &'a Mutex<Vec<String>>,
@@ -94,7 +99,7 @@ impl<T: Serialize> Done<T> {
         Self { data, text: text.into(), picture: None, delivery: None }
     }
 
-    /// For an action in a session.
+    /// For an action of the engine's.
     pub fn delivered(self, delivered: Delivered) -> Self {
         Self { delivery: Some(delivered.delivery()), ..self }
     }

@@ -10,32 +10,36 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done, context::lines_or};
-use crate::engine::{Delivered, Target};
+use crate::engine::{Delivered, Driver, Target};
 
 /// `set @k3f:e8 checkbox "Subscribe" [checked]`
-pub(super) fn acted_on(context: &Context<'_>, verb: &str, (node, delivered): (Found, Delivered)) -> Done<OneElement> {
-    let element = context.session.engine.refs.show(&node);
+pub(super) fn acted_on(driver: &Driver<'_>, verb: &str, (node, delivered): (Found, Delivered)) -> Done<OneElement> {
+    let element = driver.engine.refs.show(&node);
     let text = format!("{verb} {element}");
     Done::new(OneElement { element }, text).delivered(delivered)
 }
 
 pub async fn set_value(context: &Context<'_>, args: &SetValue) -> Result<Done<OneElement>> {
     let target = Target::parse(&args.target, args.window.as_deref())?;
-    Ok(acted_on(context, "set", context.driver.set_value(&target, &args.value, args.secret).await?))
+    Ok(acted_on(context.driver, "set", context.driver.set_value(&target, &args.value, args.secret).await?))
 }
 
 pub async fn perform(context: &Context<'_>, args: &Perform) -> Result<Done<OneElement>> {
     let (target, action) = (Target::parse(&args.target, args.window.as_deref())?, args.action());
-    Ok(acted_on(context, &format!("did {action} on"), context.driver.perform(&target, &action).await?))
+    Ok(acted_on(context.driver, &format!("did {action} on"), context.driver.perform(&target, &action).await?))
 }
 
 pub async fn menu(context: &Context<'_>, args: &Menu) -> Result<Done<MenuAnswer>> {
     let window = context.driver.window_to_read(args.window.as_deref()).await?;
+    menu_of(context.driver, &window, args).await
+}
+
+pub(super) async fn menu_of(driver: &Driver<'_>, window: &WindowInfo, args: &Menu) -> Result<Done<MenuAnswer>> {
     if args.path.is_none() {
-        return list_commands(context, &window).await;
+        return list_commands(driver, window).await;
     }
-    let (item, delivered) = context.driver.choose_from_menu(&window, &args.steps()).await?;
-    let element = context.session.engine.refs.show(&item);
+    let (item, delivered) = driver.choose_from_menu(window, &args.steps()).await?;
+    let element = driver.engine.refs.show(&item);
     let text = format!("chose {element}");
     Ok(Done::new(MenuAnswer::Chosen { element: Box::new(element) }, text).delivered(delivered))
 }
@@ -47,8 +51,8 @@ fn path_of(item: &Found) -> String {
     names.join(" > ")
 }
 
-async fn list_commands(context: &Context<'_>, window: &WindowInfo) -> Result<Done<MenuAnswer>> {
-    let tree = context.driver.required_tree(window, Reach::Everything).await?;
+async fn list_commands(driver: &Driver<'_>, window: &WindowInfo) -> Result<Done<MenuAnswer>> {
+    let tree = driver.required_tree(window, Reach::Everything).await?;
     let is_command = |node: &Found| {
         node.role.is_menu_item() && !node.name.is_empty() && !node.descendants().any(|it| it.role.is_menu_item())
     };

@@ -118,7 +118,7 @@ pub(super) async fn count(driver: &Driver<'_>, args: &Wait, target: &str, wanted
         (Some(window), _) => Some(format!("the app of {} is stopped", window.label())),
         (_, Some(gap)) => Some(gap.reason().into()),
         _ if search.trees.is_empty() => search.treeless.first().map(|it| format!("{} has no tree", it.label())),
-        _ => None,
+        _ => driver.doubt_about_host_apps(),
     };
     let is_negated = args.state == Some(Awaited::Gone);
     let expected = format!("{}{wanted} of {selector}", if is_negated { "other than " } else { "" });

@@ -16,19 +16,24 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done, context::lines_or, pointer::spot_of};
-use crate::engine::{Spot, windows};
+use crate::engine::{Driver, Spot, windows};
 
 const MAX_FOUND: usize = 100;
 const PAGE_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 300;
 
 pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
-    let (driver, role) = (context.driver, args.role()?);
+    matches(context.driver, args).await
+}
+
+pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Matches>> {
+    let role = args.role()?;
     driver.read_details();
     let name = args.name.as_deref().map(str::to_lowercase);
     let text = args.text.as_deref().map(str::to_lowercase);
     let has = |whole: &str, part: &Option<String>| part.as_ref().is_none_or(|part| whole.to_lowercase().contains(part));
     let (mut found, mut doubts) = (Vec::new(), Vec::new());
     let all = driver.windows_to_search(args.window.as_deref()).await?;
+    doubts.extend(driver.doubt_about_host_apps());
     let (takes_words, mut has_looked) = (role.is_none_or(Role::is_static_text), false);
     for window in &all {
         if windows::is_passed_over(window, &all) {
@@ -99,13 +104,13 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
         .with_lines(doubts.iter().map(|it| format!("({it})"))))
 }
 
-async fn subject(context: &Context<'_>, args: &Read) -> Result<Found> {
-    let driver = context.driver;
-    if !args.place.is_given() {
+/// With no spot, a whole window.
+async fn subject(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Found> {
+    let Some(spot) = spot else {
         let window = driver.window_to_read(args.place.window.as_deref()).await?;
         return Ok(driver.required_elements(&window, Reach::Everything).await?.root());
-    }
-    let aim = match spot_of(context, &args.place).await? {
+    };
+    let aim = match spot {
         Spot::Element(target) => return driver.find(&target).await,
         Spot::Point(point) | Spot::InWindow(_, point) => driver.aim_at_point(point).await?,
     };
@@ -123,9 +128,13 @@ async fn subject(context: &Context<'_>, args: &Read) -> Result<Found> {
 }
 
 pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText>> {
-    context.driver.read_details();
-    let driver = context.driver;
-    let (node, lacks_the_rest) = driver.with_all_inside(subject(context, args).await?).await?;
+    let spot = if args.place.is_given() { Some(spot_of(context, &args.place).await?) } else { None };
+    text_at(context.driver, spot, args).await
+}
+
+pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Done<ElementText>> {
+    driver.read_details();
+    let (node, lacks_the_rest) = driver.with_all_inside(subject(driver, spot, args).await?).await?;
     let all_rows = rows::is_large_table(&node).then_some(CellRange { rows: 0..i32::MAX, columns: None });
     let (node, whole) =
         match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {

@@ -14,6 +14,7 @@ mod expect;
 pub mod files;
 mod find;
 mod gesture;
+pub mod host;
 mod keyboard;
 mod notifications;
 mod observe;
@@ -47,6 +48,8 @@ type Run<'a, C> = Box<dyn FnOnce(&'a C) -> LocalBoxFuture<'a, Result<Answer>> + 
 pub struct Handler<'a> {
     pub in_session: Option<Run<'a, Context<'a>>>,
     pub on_host: Option<Run<'a, HostContext<'a>>>,
+    /// On the host too, with the engine that reads the person's own apps.
+    pub in_their_apps: Option<Run<'a, host::InApps<'a>>>,
 }
 
 /// The bound on `F` is what ties a handler to the answer that its tool declares.
@@ -59,11 +62,13 @@ where
 
 /// The match has no catch-all, so a tool without a handler does not compile.
 pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
-    let in_session = |run| Handler { in_session: run, on_host: None };
-    let on_host = |run| Handler { in_session: None, on_host: run };
+    let in_session = |run| Handler { in_session: run, ..Handler::default() };
+    let on_host = |run| Handler { on_host: run, ..Handler::default() };
+    let in_their_apps = |run| Handler { in_their_apps: run, ..Handler::default() };
     let with_credential = |name: &'a str, run| Handler {
         in_session: run,
         on_host: Some(Box::new(move |host| cred::host::relay(host, name).boxed_local())),
+        in_their_apps: None,
     };
     match call {
         Call::Start(args) => in_session(bind(args, session::start)),
@@ -125,6 +130,16 @@ pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
         Call::WmMoveWindow(args) => on_host(bind(args, wm::move_window)),
         Call::WmCloseWindow(args) => on_host(bind(args, wm::close_window)),
         Call::WmOpenApp(args) => on_host(bind(args, wm::open_app)),
+        Call::HostListApps(args) => in_their_apps(bind(args, host::list_apps)),
+        Call::HostSnapshot(args) => in_their_apps(bind(args, host::snapshot)),
+        Call::HostFind(args) => in_their_apps(bind(args, host::find)),
+        Call::HostRead(args) => in_their_apps(bind(args, host::read)),
+        Call::HostWait(args) => in_their_apps(bind(args, host::wait)),
+        Call::HostScreenshot(args) => on_host(bind(args, host::screenshot::take)),
+        Call::HostClick(args) => in_their_apps(bind(args, host::click)),
+        Call::HostSetValue(args) => in_their_apps(bind(args, host::set_value)),
+        Call::HostPerform(args) => in_their_apps(bind(args, host::perform)),
+        Call::HostMenu(args) => in_their_apps(bind(args, host::menu)),
         Call::SystemStatus(args) => on_host(bind(args, system::status)),
         Call::SystemServices(args) => on_host(bind(args, system::systemd::services)),
         Call::SystemServiceStatus(args) => on_host(bind(args, system::systemd::service)),
@@ -160,8 +175,9 @@ mod tests {
                 .unwrap_or_else(|error| panic!("{}: {error}", tool.name))
                 .call;
             let handler = super::handler_of(&call);
-            assert_eq!(handler.on_host.is_some(), tool.set.needs_no_session(), "{}", tool.name);
-            assert!(handler.on_host.is_some() || handler.in_session.is_some());
+            let runs_on_host = handler.on_host.is_some() || handler.in_their_apps.is_some();
+            assert_eq!(runs_on_host, tool.set.needs_no_session(), "{}", tool.name);
+            assert!(runs_on_host || handler.in_session.is_some());
         }
     }
 }

@@ -3,10 +3,13 @@
 use aquarium_protocols::{
     Result,
     answer::{Answer, Changes},
-    tools::{Observe, screen::Screenshot},
+    tools::{
+        Observe,
+        screen::{Captured, Screenshot},
+    },
 };
 
-use super::{Context, notifications, screenshot};
+use super::{Context, Done, notifications, screenshot};
 
 /// Runs an action. It is done by the time that anything is observed, so nothing here turns it into a failure.
 pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result<Answer>>) -> Result<Answer> {
@@ -16,23 +19,27 @@ pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result
     if observe != Observe::None {
         let changes = context.driver.changes().await;
         let newest = notifications::visible(context).pop().filter(|it| Some(it.id) > last_notification);
-        answer.add_line(describe(&changes, newest.as_ref().map(notifications::line)));
+        answer.add_line(describe(&changes, newest.as_ref().map(notifications::line), "nothing changed on screen"));
         answer.set("changes", changes);
     }
     if observe == Observe::Screenshot {
-        match screenshot::take(context, &Screenshot::default()).await {
-            Ok(shot) => {
-                answer.add_line(shot.text);
-                answer.set("screenshot", shot.data);
-                answer.picture = shot.picture;
-            }
-            Err(error) => answer.add_line(format!("no screenshot could be taken: {}", error.message)),
-        }
+        add_screenshot(&mut answer, screenshot::take(context, &Screenshot::default()).await);
     }
     Ok(answer)
 }
 
-fn describe(changes: &Changes, notification: Option<String>) -> String {
+pub(super) fn add_screenshot(answer: &mut Answer, taken: Result<Done<Captured>>) {
+    match taken {
+        Ok(shot) => {
+            answer.add_line(shot.text);
+            answer.set("screenshot", shot.data);
+            answer.picture = shot.picture;
+        }
+        Err(error) => answer.add_line(format!("no screenshot could be taken: {}", error.message)),
+    }
+}
+
+pub(super) fn describe(changes: &Changes, notification: Option<String>, if_none: &str) -> String {
     let other = changes
         .other_window
         .iter()
@@ -48,7 +55,7 @@ fn describe(changes: &Changes, notification: Option<String>) -> String {
         (Some(reason), _) => lines.push(format!("(there may be more changes: {reason})")),
         (None, _) if lines.len() > usize::from(changes.other_window.is_some()) => {}
         (None, Some(area)) => lines.push(format!("redrawn {area}")),
-        (None, None) => lines.push("nothing changed on screen".into()),
+        (None, None) => lines.push(if_none.into()),
     }
     lines.join("\n")
 }

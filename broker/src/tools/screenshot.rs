@@ -25,7 +25,7 @@ async fn of_window(context: &Context<'_>, window: &WindowInfo) -> Result<Pixels>
     captured.ok_or_else(|| windows::not_found(&format!("{} has closed", window.label()), &[]))
 }
 
-fn cropped(pixels: &Pixels, area: Rect) -> Option<Pixels> {
+pub(super) fn cropped(pixels: &Pixels, area: Rect) -> Option<Pixels> {
     let area = area.intersection(pixels.area)?;
     let left = (area.x - pixels.area.x) as usize * 4;
     let rows = pixels.bytes.chunks_exact(pixels.area.width as usize * 4).skip((area.y - pixels.area.y) as usize);

@@ -12,7 +12,7 @@ use aquarium_protocols::{
 
 use super::{Context, Done};
 use crate::{
-    engine::{Target, windows},
+    engine::{Driver, Target, windows},
     policy::refusals,
 };
 
@@ -27,16 +27,19 @@ struct Subject {
     gap: Option<Gap>,
 }
 
-async fn windows_of(context: &Context<'_>, args: &Snapshot) -> Result<Vec<WindowInfo>> {
-    let Some(app) = &args.app else { return Ok(vec![context.driver.window_to_read(args.window.as_deref()).await?]) };
-    let all = context.driver.windows().await?;
-    let (_, pids) = super::apps::processes_named(context, app, &all)?;
+/// Gives the processes of the app that goes by a name, among those with these windows.
+type ProcessesNamed<'a> = &'a dyn Fn(&str, &[WindowInfo]) -> Result<Vec<u32>>;
+
+async fn windows_of(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Vec<WindowInfo>> {
+    let Some(app) = &args.app else { return Ok(vec![driver.window_to_read(args.window.as_deref()).await?]) };
+    let all = driver.windows().await?;
+    let pids = named(app, &all)?;
     let own: Vec<WindowInfo> = all.iter().filter(|it| it.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect();
     if own.is_empty() { Err(windows::not_found("that app has no window", &all)) } else { Ok(own) }
 }
 
-async fn subject(context: &Context<'_>, args: &Snapshot) -> Result<Subject> {
-    let (driver, mut subject) = (context.driver, Subject::default());
+async fn subject(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Subject> {
+    let mut subject = Subject::default();
     if let Some(root) = &args.root {
         let mut node = driver.find(&Target::parse(root, args.window.as_deref())?).await?;
         // Asking for one part is asking for all of it, scrolled away or not.
@@ -49,7 +52,7 @@ async fn subject(context: &Context<'_>, args: &Snapshot) -> Result<Subject> {
         }
         subject.roots.push(node);
     } else {
-        for window in windows_of(context, args).await? {
+        for window in windows_of(driver, args, named).await? {
             refusals::check_window(&window)?;
             match driver.elements(&window, Reach::InView).await? {
                 Some(tree) => subject.roots.push(tree.root()),
@@ -69,16 +72,20 @@ fn stale_cursor() -> Error {
 }
 
 pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline>> {
-    let (history, refs) = (&context.session.snapshots, &context.session.engine.refs);
-    context.driver.read_details();
+    outline(context.driver, args, &|app, all| Ok(super::apps::processes_named(context, app, all)?.1)).await
+}
+
+pub(super) async fn outline(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Done<Outline>> {
+    let (history, refs) = (&driver.engine.snapshots, &driver.engine.refs);
+    driver.read_details();
     let (request, resume_at) = match &args.cursor {
         Some(cursor) => {
             history.borrow().resume(cursor).map(|(request, next)| (request, Some(next))).ok_or_else(stale_cursor)?
         }
         None => (args.clone(), None),
     };
-    let Subject { roots, treeless, gap } = subject(context, &request).await?;
-    let no_tree = treeless.first().map(|window| context.driver.no_tree(window));
+    let Subject { roots, treeless, gap } = subject(driver, &request, named).await?;
+    let no_tree = treeless.first().map(|window| driver.no_tree(window));
     if let Some(absent) = no_tree.as_ref()
         && roots.is_empty()
     {
@@ -91,16 +98,16 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
     }
     let mut doubt = gap.map(|gap| gap.reason().to_owned()).or(no_tree.map(|absent| absent.message));
     for window in roots.iter().filter(|root| root.parent.is_none()) {
-        doubt = doubt.or(context.driver.undescribed(&window.tree).await);
+        doubt = doubt.or(driver.undescribed(&window.tree).await);
     }
     let undescribed = match roots.first().filter(|_| roots.iter().all(|root| root.is_from_pixels())) {
-        Some(root) if context.driver.tree(root.window().id, Reach::Frame).await?.is_none() => Some(root.window()),
+        Some(root) if driver.tree(root.window().id, Reach::Frame).await?.is_none() => Some(root.window()),
         _ => None,
     };
     let (has_tree, window) = (undescribed.is_none(), undescribed.cloned());
     let note = doubt.as_ref().map(|doubt| format!("(incomplete: {doubt})"));
     let earlier: Vec<_> = roots.iter().map(|root| history.borrow().last_of(root)).collect();
-    remember(context, &roots).await?;
+    remember(driver, &roots).await?;
     if request.diff && earlier.iter().any(Option::is_some) {
         let mut diff = Diff::default();
         for (root, before) in roots.iter().zip(&earlier) {
@@ -137,7 +144,10 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
         Tree::COUNTLESS.. => {
             Some("(the rest of the sheet is out of view: scroll to it, or go there by the name box)".into())
         }
-        count => Some(format!("({count} more scrolled out of view: selectors and agent_find reach them)")),
+        count => {
+            let find = if driver.is_on_host() { "host_find" } else { "agent_find" };
+            Some(format!("({count} more scrolled out of view: selectors and {find} reach them)"))
+        }
     };
     let cut = cursor.as_ref().map(|cursor| format!("(cut here: go on with cursor \"{cursor}\")"));
     let outline = Outline {
@@ -152,9 +162,9 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
     Ok(Done::new(outline, page.text).with_lines([scrolled, note, cut].into_iter().flatten()))
 }
 
-async fn remember(context: &Context<'_>, roots: &[Found]) -> Result<()> {
-    let open = context.driver.windows().await?;
-    let last = &mut context.session.snapshots.borrow_mut().last;
+async fn remember(driver: &Driver<'_>, roots: &[Found]) -> Result<()> {
+    let open = driver.windows().await?;
+    let last = &mut driver.engine.snapshots.borrow_mut().last;
     last.retain(|id, _| open.iter().any(|window| window.id == *id));
     let in_view = roots.iter().filter(|root| root.tree.reach == Reach::InView || root.is_from_pixels());
     last.extend(in_view.map(|root| (root.window().id, root.tree.clone())));

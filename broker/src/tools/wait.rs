@@ -36,7 +36,21 @@ struct Waiting<'a> {
 }
 
 pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
-    let (driver, began) = (context.driver, Instant::now());
+    let in_session = async || match args {
+        Wait { output: Some(part), .. } => expect::output(context.driver, part),
+        Wait { notification: Some(part), .. } => expect::notification(context, part),
+        _ => for_stillness(context).await.map(Attempt::Done),
+    };
+    until(context.driver, args, in_session).await
+}
+
+/// `otherwise` tries what no tree and no window tells.
+pub(super) async fn until(
+    driver: &Driver<'_>,
+    args: &Wait,
+    otherwise: impl AsyncFn() -> Outcome,
+) -> Result<Done<Waited>> {
+    let began = Instant::now();
     let waiting = Waiting { driver, args, state: args.state.unwrap_or_default(), was_in_a_tree: Cell::new(false) };
     if args.target.is_some() {
         driver.read_details();
@@ -48,15 +62,13 @@ pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
     }
     let comparison = args.comparison()?.map(|test| Comparison { driver, args, test });
     let attempt = async || match (args, &comparison) {
-        (Wait { output: Some(part), .. }, _) => expect::output(driver, part),
-        (Wait { notification: Some(part), .. }, _) => expect::notification(context, part),
         (Wait { target: Some(target), count: Some(count), .. }, _) => expect::count(driver, args, target, *count).await,
         (Wait { target: Some(target), .. }, Some(comparison)) => comparison.of_element(target).await,
         (Wait { target: Some(target), .. }, None) => waiting.for_element(target).await,
         (Wait { text: Some(text), .. }, _) => waiting.for_text(text).await,
         (Wait { window: Some(window), .. }, Some(comparison)) => comparison.of_title(window).await,
         (Wait { window: Some(window), .. }, None) => waiting.for_window(window).await,
-        _ => for_stillness(context).await.map(Attempt::Done),
+        _ => otherwise().await,
     };
     let mut done = driver.until(attempt).await?;
     done.data.waited_ms = began.elapsed().as_millis() as u64;
@@ -105,7 +117,7 @@ impl Waiting<'_> {
 
     /// Only a complete look proves that something is not there.
     fn absent(&self, what: &str, doubt: Option<String>) -> Outcome {
-        let Some(doubt) = doubt else {
+        let Some(doubt) = doubt.or_else(|| self.driver.doubt_about_host_apps()) else {
             let by = if self.driver.element_source() == ElementSource::Pixels { ", going by pixels" } else { "" };
             let text = format!("{what} is {}{by}", json_name(self.state));
             return Ok(Attempt::Done(Done::new(Waited::default(), text)));

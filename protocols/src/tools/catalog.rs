@@ -1,7 +1,7 @@
 //! The table of tools.
 
 use super::{
-    Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, gesture, input,
+    Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, gesture, host, input,
     schema, screen, session, system, tray, wm,
 };
 use crate::{Level, Result};
@@ -109,6 +109,18 @@ catalog! {
         WmMoveWindow(wm::MoveWindow): "wm_move_window", "wm-move-window", ActsOutside, L1..=L1, ["id", "workspace"];
         WmCloseWindow(wm::CloseWindow): "wm_close_window", "wm-close-window", ActsOutside, L3..=L3, ["id"];
         WmOpenApp(wm::OpenApp): "wm_open_app", "wm-open-app", ActsOutside, L3..=L3, ["command"];
+    }
+    Host {
+        HostListApps(host::ListApps): "host_list_apps", "host-list-apps", Reads, L0..=L0, [];
+        HostSnapshot(host::Snapshot): "host_snapshot", "host-snapshot", Reads, L0..=L0, ["window"];
+        HostFind(host::Find): "host_find", "host-find", Reads, L0..=L0, ["name"];
+        HostRead(host::Read): "host_read", "host-read", Reads, L0..=L0, ["target"];
+        HostWait(host::Wait): "host_wait", "host-wait", Reads, L0..=L0, ["target"];
+        HostScreenshot(host::Screenshot): "host_screenshot", "host-screenshot", Reads, L0..=L0, [];
+        HostClick(host::Click): "host_click", "host-click", Acts, L2..=L2, ["target"];
+        HostSetValue(host::SetValue): "host_set_value", "host-set-value", Acts, L2..=L2, ["target", "value"];
+        HostPerform(host::Perform): "host_perform", "host-perform", Acts, L1..=L2, ["target", "action"];
+        HostMenu(host::Menu): "host_menu", "host-menu", Acts, L0..=L2, ["path"];
     }
     System {
         SystemStatus(system::Status): "system_status", "system-status", Reads, L0..=L0, [];

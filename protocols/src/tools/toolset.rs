@@ -17,16 +17,17 @@ pub enum Toolset {
     Files,
     Desktop,
     Wm,
+    Host,
     System,
 }
 
 impl Toolset {
-    pub const OPT_IN: [Self; 7] =
-        [Self::Computer, Self::Browser, Self::Cred, Self::Files, Self::Desktop, Self::Wm, Self::System];
+    pub const OPT_IN: [Self; 8] =
+        [Self::Computer, Self::Browser, Self::Cred, Self::Files, Self::Desktop, Self::Wm, Self::Host, Self::System];
 
     /// Such tools answer to the host ceiling.
     pub fn acts_on_the_host(self) -> bool {
-        matches!(self, Self::Cred | Self::Desktop | Self::Wm | Self::System)
+        matches!(self, Self::Cred | Self::Desktop | Self::Wm | Self::Host | Self::System)
     }
 
     /// The front gates and runs such tools itself.

@@ -71,6 +71,9 @@ pub struct Window {
     pub workspace: Option<String>,
     pub focused: bool,
     pub floating: bool,
+    /// Where it is on the screen, if the window manager tells.
+    #[serde(skip)]
+    pub bounds: Option<Rect>,
 }
 
 impl Arguments for ListWorkspaces {

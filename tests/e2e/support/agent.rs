@@ -83,8 +83,9 @@ impl Agent {
 
     /// Starts a call, which [`Self::envelope`] finishes. Tools go without their `agent_`.
     pub fn begin(&mut self, tool: &str, arguments: Value) -> u64 {
-        let is_opt_in =
-            ["browser_", "cred_", "files_", "desktop_", "wm_", "system_"].iter().any(|set| tool.starts_with(set));
+        let is_opt_in = ["browser_", "cred_", "files_", "desktop_", "wm_", "host_", "system_"]
+            .iter()
+            .any(|set| tool.starts_with(set));
         let name = if is_opt_in { tool.into() } else { format!("agent_{tool}") };
         self.post("tools/call", json!({"name": name, "arguments": arguments}))
     }

@@ -2,12 +2,13 @@
 
 use std::{
     fs,
+    process::Command,
     sync::mpsc::{Receiver, channel},
 };
 
 use serde_json::{Value, json};
 
-use super::{Agent, TEST_TIMEOUT, World, in_repo, site};
+use super::{Agent, Helper, TEST_TIMEOUT, World, in_repo, site};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(clippy::enum_variant_names, reason = "WebKit is its name")]
@@ -90,6 +91,11 @@ pub fn browser(world: &World, kit: Kit, url: &str) -> Vec<String> {
     }
 }
 
+fn new_log(world: &World) -> String {
+    let name = (0..).map(|number| format!("form-{number}.log")).find(|name| !fs::exists(world.path(name)).unwrap());
+    world.write(&name.unwrap(), "")
+}
+
 pub struct Form {
     pub window: Value,
     log_file: String,
@@ -100,6 +106,22 @@ pub struct Form {
 
 impl Form {
     pub fn open(world: &World, agent: &mut Agent, kit: Kit, env: &[&str]) -> Self {
+        let (command, posts) = Self::command(world, kit);
+        Self::run(world, agent, command, env, posts)
+    }
+
+    /// On a stand-in for the person's desktop, which `command` leads to.
+    pub fn on_host(world: &World, kit: Kit, command: impl Fn(&str) -> Command) -> (Self, Helper) {
+        let ((words, posts), log_file) = (Self::command(world, kit), new_log(world));
+        let process = Helper::start(command(&words[0]).args(&words[1..]).env("FORM_LOG", &log_file));
+        let mut form = Self { window: json!({"pid": process.child.id()}), log_file, posts, posted: String::new() };
+        if form.posts.is_some() {
+            form.got("loaded", true);
+        }
+        (form, process)
+    }
+
+    fn command(world: &World, kit: Kit) -> (Vec<String>, Option<Receiver<String>>) {
         let (url, posts) = if kit.is_page() { serve_page() } else { Default::default() };
         let command = match kit {
             Kit::Gtk3 => script("gtk3_form.py"),
@@ -114,7 +136,7 @@ impl Form {
             Kit::Adwaita => panic!("it has only scenes"),
             Kit::Chromium | Kit::Firefox | Kit::WebKit => browser(world, kit, &url),
         };
-        Self::run(world, agent, command, env, posts)
+        (command, posts)
     }
 
     /// A small window with one trap: a function of `tests/apps/*_scenes.py` with its arguments, or a file of
@@ -134,9 +156,7 @@ impl Form {
         env: &[&str],
         posts: Option<Receiver<String>>,
     ) -> Self {
-        let log_file =
-            (0..).map(|number| format!("form-{number}.log")).find(|name| !fs::exists(world.path(name)).unwrap());
-        let log_file = world.write(&log_file.unwrap(), "");
+        let log_file = new_log(world);
         let env = [env, &[&format!("FORM_LOG={log_file}")]].concat().join("\n");
         let opened = agent.ok("open_app", json!({"command": command, "env": env.lines().collect::<Vec<_>>()}));
         let mut form = Self { window: opened["window"].clone(), log_file, posts, posted: String::new() };

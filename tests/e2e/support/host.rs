@@ -9,6 +9,8 @@ use std::{
 
 use super::{Helper, PROGRAM, World};
 
+pub const SETTINGS: &str = "home/.config/glib-2.0/settings/keyfile";
+
 pub struct Sway {
     _process: Helper,
     socket: String,
@@ -71,6 +73,25 @@ impl Services {
             "{name}"
         );
         self
+    }
+
+    /// With the real launcher of the accessibility bus, whose settings are in the world's home.
+    pub fn with_accessibility(self, world: &World, is_on: bool) -> Self {
+        let keys = format!("[org/gnome/desktop/interface]\ntoolkit-accessibility={is_on}\n");
+        world.write(SETTINGS, &keys);
+        let launcher = ["/usr/libexec", "/usr/lib"].map(|dir| format!("{dir}/at-spi-bus-launcher"));
+        let mut launcher = world.command(launcher.iter().find(|path| fs::exists(path).unwrap()).unwrap());
+        self.start(world, launcher.arg("--launch-immediately").env("GSETTINGS_BACKEND", "keyfile"), "org.a11y.Bus")
+    }
+
+    /// A portal that answers with a picture of one colour.
+    pub fn with_screenshot_portal(self, world: &World) -> Self {
+        let mut portal = world.command("/usr/bin/python3");
+        self.start(
+            world,
+            portal.arg(super::in_repo("tests/apps/screenshot_portal.py")),
+            "org.freedesktop.portal.Desktop",
+        )
     }
 
     pub fn with_keyring(self, world: &World) -> Self {

@@ -50,6 +50,7 @@ pub const PROFILE: Profile = Profile {
             // Its offer to save a password would also offer to show it.
             first_file: ("Default/Preferences", r#"{"credentials_enable_service": false}"#),
         }),
+        switch_on: Some(("resources.pak", "Start it with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility.")),
         ..Launch::DEFAULT
     },
     placement: Placement::DEFAULT,

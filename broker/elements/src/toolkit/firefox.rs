@@ -8,6 +8,7 @@ pub const PROFILE: Profile = Profile {
     launch: Launch {
         variables: &[("GNOME_ACCESSIBILITY", "1"), ("MOZ_ENABLE_WAYLAND", "1")],
         host_settings: &["MOZ_"],
+        switch_on: Some(("libxul", "Start it with GNOME_ACCESSIBILITY=1.")),
         ..Launch::DEFAULT
     },
     placement: Placement { holders_look_hidden: true, ..Placement::DEFAULT },

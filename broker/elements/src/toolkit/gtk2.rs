@@ -9,6 +9,7 @@ pub const PROFILE: Profile = Profile {
     launch: Launch {
         variables: &[("GTK2_MODULES", "gail:atk-bridge")],
         tree_needs: Some(("libgtk-x11-2.0", "libgail-common and libatk-adaptor")),
+        switch_on: Some(("libgtk-x11", "Install libatk-adaptor, and start it with GTK_MODULES=gail:atk-bridge.")),
         ..Launch::DEFAULT
     },
     placement: Placement {

@@ -22,6 +22,7 @@ pub const PROFILE: Profile = Profile {
         masked_services: &["org.gtk.vfs.Daemon"],
         libraries: &["libatk-bridge"],
         portal_backend: Some("org.freedesktop.impl.portal.desktop.gtk"),
+        switch_on: Some(("libgtk-3", "Start it without NO_AT_BRIDGE.")),
         ..Launch::DEFAULT
     },
     placement: Placement {

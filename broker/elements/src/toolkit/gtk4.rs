@@ -14,6 +14,7 @@ pub const PROFILE: Profile = Profile {
         variables_without_trees: &[("GTK_A11Y", "none")],
         home_files: &[(".config/gtk-4.0/settings.ini", gtk3::SETTINGS)],
         libraries: &["libgtk-4"],
+        switch_on: Some(("libgtk-4", "Start it without GTK_A11Y.")),
         ..Launch::DEFAULT
     },
     placement: Placement {

@@ -21,6 +21,7 @@ pub const PROFILE: Profile = Profile {
             value: "-Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar \
                     -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper",
         }),
+        switch_on: Some(("libawt_xawt", "Install libatk-wrapper-java-jni, and name it in accessibility.properties.")),
         ..Launch::DEFAULT
     },
     placement: Placement {

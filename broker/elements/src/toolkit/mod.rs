@@ -48,6 +48,13 @@ pub fn launches() -> impl Iterator<Item = &'static Launch> {
     PROFILES.iter().map(|profile| &profile.launch)
 }
 
+/// How to make an app that has loaded these files describe itself. Apps of other toolkits load GTK too, so the last
+/// profile that fits has the say.
+pub fn switch_on(loaded: &str) -> Option<&'static str> {
+    let ways = PROFILES.iter().filter_map(|profile| profile.launch.switch_on);
+    ways.rev().find(|(file, _)| loaded.contains(file)).map(|(_, how)| how)
+}
+
 /// The flags for a program with this file name. They go before the caller's own, which therefore win.
 pub fn flags_for(program: &str, has_beside: impl Fn(&str) -> bool, is_root: bool) -> Vec<&'static str> {
     let by_name = launches().find(|launch| launch.programs.contains(&program)).map(|launch| (launch, launch.flags));

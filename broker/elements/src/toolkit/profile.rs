@@ -63,6 +63,8 @@ pub struct Launch {
     pub bridge: Option<Bridge>,
     /// A library of its own, and the Debian packages without which a process that has loaded it has no tree.
     pub tree_needs: Option<(&'static str, &'static str)>,
+    /// A part of the name of a file that its apps load, and how the person makes one of their own describe itself.
+    pub switch_on: Option<(&'static str, &'static str)>,
     /// The D-Bus name of a portal backend whose dialogs are made with it.
     pub portal_backend: Option<&'static str>,
     pub devtools: Option<DevTools>,
@@ -106,6 +108,7 @@ impl Launch {
         helpers: &[],
         bridge: None,
         tree_needs: None,
+        switch_on: None,
         portal_backend: None,
         devtools: None,
     };
@@ -277,6 +280,7 @@ pub struct Reading {
     pub has_undescribed_suggestions: bool,
     /// A text field says whether it can be edited, and whether it holds several lines.
     pub describes_fields: bool,
+    pub lists_newest_window_first: bool,
     pub reports_modality: bool,
     pub reports_default_button: bool,
     /// A menu item says whether it opens a submenu.
@@ -323,6 +327,7 @@ impl Reading {
         has_bubbles: false,
         has_undescribed_suggestions: false,
         describes_fields: true,
+        lists_newest_window_first: false,
         reports_modality: true,
         reports_default_button: true,
         reports_submenus: true,

@@ -21,6 +21,7 @@ pub const PROFILE: Profile = Profile {
         libraries: &["libQt5Gui", "libQt6Gui"],
         // Debian's Qt 5.15.15 would register before it has the bus's address. So `QT_LINUX_ACCESSIBILITY_ALWAYS_ON` stays unset.
         enabled_late: &["libQt5Gui"],
+        switch_on: Some(("libQt", "Start it with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1.")),
         ..Launch::DEFAULT
     },
     placement: Placement {
@@ -40,6 +41,7 @@ pub const PROFILE: Profile = Profile {
         file_dialog_names: &["look in", "files of type"],
         has_kinds_of_window: true,
         has_unlisted_popups: true,
+        lists_newest_window_first: true,
         reports_modality: false,
         current_rows_look_focused: true,
         ..Reading::DEFAULT

@@ -40,6 +40,16 @@ const EVENTS: &[&str] = &[
     "document:load-complete",
 ];
 
+/// When apps are asked for their events.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listening {
+    AtOnce,
+    /// No app is asked for anything until one is to be read.
+    OnFirstUse,
+    /// On the person's own bus, asking makes at-spi-bus-launcher switch accessibility on in their settings.
+    Never,
+}
+
 pub(super) struct Directory {
     bus: Rc<Link>,
     /// Set once apps have been asked for their events. Some then handle each key only after asking the registry.
@@ -89,8 +99,7 @@ fn newly(wanted: &str, signal: &zbus::Message) -> Option<Reference> {
 }
 
 impl Directory {
-    /// With `is_lazy`, no app is asked for anything until one is to be read.
-    pub async fn connect(address: &str, changes: ChangeSignal, is_lazy: bool) -> Result<Self> {
+    pub async fn connect(address: &str, changes: ChangeSignal, listening: Listening) -> Result<Self> {
         let failed = |cause| Error::io("join the accessibility bus", cause);
         let connection = bus::builder(address).map_err(failed)?.build().await.map_err(failed)?;
         let events = Rc::new(Cell::new(0));
@@ -114,13 +123,13 @@ impl Directory {
         });
         let directory = Self {
             bus: Rc::new(link),
-            is_listening: OnceCell::new(),
+            is_listening: OnceCell::new_with((listening == Listening::Never).then_some(())),
             events,
             shown,
             focused,
             apps: RefCell::default(),
         };
-        if is_lazy {
+        if listening != Listening::AtOnce {
             return Ok(directory);
         }
         match tokio::time::timeout(REGISTRY_TIMEOUT, directory.listen()).await {

@@ -10,7 +10,7 @@ mod tables;
 mod top_levels;
 mod walk;
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use aquarium_elements::{
     Found, NodeId,
@@ -22,8 +22,9 @@ use aquarium_protocols::{Code, Error, Point, Result, role::Role};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
+pub use self::apps::Listening;
 use self::{apps::Directory, object::Object};
-use super::{Fault, Hit, Number, Probe, Reply, Request, Source, View};
+use super::{Described, Fault, Hit, Number, Probe, Reply, Request, Source, View};
 use crate::base::ChangeSignal;
 
 pub struct Atspi {
@@ -32,9 +33,9 @@ pub struct Atspi {
 
 impl Atspi {
     /// Never fails: without the bus, pixels and input still work.
-    pub async fn connect(address: Result<String>, changes: ChangeSignal, is_lazy: bool) -> Self {
+    pub async fn connect(address: Result<String>, changes: ChangeSignal, listening: Listening) -> Self {
         let directory = match address {
-            Ok(address) => Directory::connect(&address, changes, is_lazy).await,
+            Ok(address) => Directory::connect(&address, changes, listening).await,
             Err(error) => Err(error),
         };
         Self { directory }
@@ -80,6 +81,16 @@ impl Source for Atspi {
     async fn knows_any(&self, pids: &[u32]) -> bool {
         let Ok(directory) = &self.directory else { return false };
         directory.registered().await.iter().any(|app| pids.contains(&app.pid))
+    }
+
+    async fn processes(&self) -> Vec<u32> {
+        let Ok(directory) = &self.directory else { return Vec::new() };
+        let pids: BTreeSet<u32> = directory.registered().await.iter().map(|app| app.pid).collect();
+        pids.into_iter().collect()
+    }
+
+    async fn describe(&self, pid: u32) -> Reply<Described> {
+        top_levels::describe(self.directory.as_ref().map_err(|_| Fault::Missing)?, pid).await
     }
 
     async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<RawTree>> {
@@ -196,6 +207,7 @@ impl Source for Atspi {
             Request::Select(offsets) => object.select(offsets.clone()).await,
             Request::Insert(text) => object.insert(text).await,
             Request::Focus => object.grab_focus().await,
+            Request::Choose => object.select_in_parent().await,
             Request::ScrollIntoView(edge) => object.scroll_to(*edge).await,
             Request::ScrollToPoint(point) => object.scroll_to_point(*point, node.profile.placement.coordinates).await,
             Request::MoveBar(bar, position) => {

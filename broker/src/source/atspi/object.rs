@@ -311,6 +311,11 @@ impl Object {
         self.follow(self.call(SELECTION, "GetSelectedChild", &0).await?)
     }
 
+    pub async fn select_in_parent(&self) -> Reply<bool> {
+        let parent = self.follow(self.property(ACCESSIBLE, "Parent").await?)?;
+        parent.call(SELECTION, "SelectChild", &(self.index().await? as i32)).await
+    }
+
     pub async fn first_selected_inside(&self) -> Reply<Self> {
         let found = self.matches(Rule { flags: Flags::SELECTED, most: 1, ..Rule::default() }).await?;
         found.into_iter().next().ok_or(Fault::Missing)

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::processes,
-    source::{Reply, View},
+    source::{Described, DescribedWindow, Reply, View},
 };
 
 const MAX_TOP_LEVELS: usize = 1000;
@@ -36,6 +36,11 @@ struct TopLevel {
 /// `None` if the app has no tree, or has not described this window.
 pub(super) async fn of_window(directory: &Directory, view: &View<'_>) -> Reply<Option<TopLevels>> {
     let window = &view.scene.window;
+    if let Some(frame) = &view.frame {
+        let Some(app) = directory.app_of(frame) else { return Ok(None) };
+        let frame = Object::with_id(&app, frame).await?;
+        return Ok(Some(TopLevels { frame, bubbles: Vec::new(), loose: Vec::new() }));
+    }
     let Some(pid) = window.pid else { return Ok(None) };
     let (mut top_levels, mut fault) = (Vec::new(), None);
     for app in directory.apps_of(pid, view.is_companion).await {
@@ -78,6 +83,28 @@ pub(super) async fn of_window(directory: &Directory, view: &View<'_>) -> Reply<O
     Ok(Some(TopLevels { frame, bubbles, loose }))
 }
 
+/// An app's windows by its own word, where no compositor of ours shows them.
+pub(super) async fn describe(directory: &Directory, pid: u32) -> Reply<Described> {
+    let mut described = Described { name: String::new(), windows: Vec::new() };
+    for app in directory.apps_of(pid, &|_| false).await {
+        let root = app.root().await;
+        let Some((name, listed)) = optional(tokio::try_join!(root.name(), root.children()))? else { continue };
+        let mut windows = Vec::new();
+        for read in join_all(listed.into_iter().take(MAX_TOP_LEVELS).map(TopLevel::read)).await {
+            // One that is closing may answer with any error.
+            windows.extend(read.ok().flatten().and_then(TopLevel::as_window));
+        }
+        if !app.profile().reading.lists_newest_window_first {
+            windows.reverse();
+        }
+        if described.name.is_empty() || (described.windows.is_empty() && !windows.is_empty()) {
+            described.name = name;
+        }
+        described.windows.extend(windows);
+    }
+    Ok(described)
+}
+
 /// With many windows, listing them all for each would take time that grows with the square of their number.
 async fn remembered(app: &Rc<App>, view: &View<'_>) -> Option<Object> {
     let window = &view.scene.window;
@@ -100,6 +127,24 @@ impl TopLevel {
             tokio::try_join!(object.flags(), object.traits(), object.name(), object.extents(coordinates))?;
         let top = Self { role: traits.role, name, flags, extents: extents.unwrap_or_default(), object };
         Ok(flags.intersects(Flags::SHOWING | Flags::VISIBLE).then_some(top))
+    }
+
+    fn as_window(self) -> Option<DescribedWindow> {
+        let is_passing = match self.role {
+            RawRole::Window => self.name.is_empty(),
+            role => matches!(role, RawRole::PopupMenu | RawRole::Menu | RawRole::ToolTip | RawRole::Notification),
+        };
+        let is_dialog = matches!(self.role, RawRole::Dialog | RawRole::Alert | RawRole::FileChooser);
+        let reading = &self.object.app.profile().reading;
+        (!is_passing).then(|| DescribedWindow {
+            frame: self.object.id.clone(),
+            title: self.name,
+            bounds: Rect { x: 0, y: 0, ..self.extents },
+            is_active: self.flags.contains(Flags::ACTIVE),
+            is_dialog,
+            is_modal: self.flags.contains(Flags::MODAL) || (is_dialog && !reading.reports_modality),
+            is_of_browser: reading.is_browser,
+        })
     }
 
     /// How well it matches the window. `None` if neither its size nor its title does.

@@ -88,7 +88,11 @@ pub async fn autofill(context: &Context<'_>, args: &Autofill) -> Result<Done<One
     let field = driver.unobstructed(&target).await?;
     check_place(context, &field, credential).await?;
     driver.keep_secret(&field);
-    Ok(acted_on(context, &format!("filled {} into", args.cred), driver.set_text(field, &credential.secret).await?))
+    Ok(acted_on(
+        context.driver,
+        &format!("filled {} into", args.cred),
+        driver.set_text(field, &credential.secret).await?,
+    ))
 }
 
 pub async fn inject(context: &Context<'_>, args: &Inject) -> Result<Done<Lent>> {

@@ -6,7 +6,7 @@ mod sway;
 use std::{env, path::PathBuf};
 
 use aquarium_protocols::{
-    Code, Error, Result,
+    Code, Error, Point, Rect, Result,
     text::{quote, quote_short},
     tools::wm::{
         CloseWindow, Empty, FocusWindow, FocusWorkspace, ListOutputs, ListWindows, ListWorkspaces, MoveWindow, OpenApp,
@@ -17,7 +17,7 @@ use aquarium_protocols::{
 use super::{Done, HostContext, context::lines_or};
 use crate::{
     base::paths,
-    host::{display, program},
+    host::{display, program, x11::Shown},
 };
 
 const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -133,6 +133,18 @@ impl Manager {
 /// For the question that the person is asked.
 pub async fn title_of(id: u64) -> Result<String> {
     Ok(Manager::find()?.window(id).await?.title)
+}
+
+/// The corner of the outputs, and the windows on the workspaces that show. `None` if neither niri nor sway runs.
+pub async fn screen() -> Result<Option<(Point, Vec<Shown>)>> {
+    let Ok(manager) = Manager::find() else { return Ok(None) };
+    let (outputs, workspaces, mut windows) =
+        tokio::try_join!(manager.outputs(), manager.workspaces(), manager.windows())?;
+    let all = outputs.iter().filter_map(|output| output.bounds).reduce(Rect::union).unwrap_or_default();
+    windows.retain(|window| workspaces.iter().any(|it| it.visible && Some(it.id) == window.workspace_id));
+    let shown =
+        |it: Window| Shown { pid: it.pid.map(|pid| pid as u32), app_id: it.app_id, title: it.title, bounds: it.bounds };
+    Ok(Some((all.origin(), windows.into_iter().map(shown).collect())))
 }
 
 fn focus_mark(is_focused: bool) -> &'static str {

@@ -58,6 +58,7 @@ impl Niri {
             workspace: workspaces.iter().find(|workspace| it["workspace_id"] == workspace.id).map(|it| it.name.clone()),
             focused: it["is_focused"] == true,
             floating: it["is_floating"] == true,
+            bounds: None,
         };
         Ok(self.list("Windows").await?.iter().map(describe).collect())
     }

@@ -40,6 +40,7 @@ fn gather(node: &Value, workspace: Option<&Value>, is_floating: bool, windows: &
             workspace: workspace.map(|it| text(&it["name"])),
             focused: node["focused"] == true,
             floating: is_floating,
+            bounds: Rect::deserialize(&node["rect"]).ok(),
         });
     }
     for child in items(&node["nodes"]) {

@@ -1,0 +1,170 @@
+//! The `host` toolset: the person's own open apps, through the handlers of a session's tools.
+
+mod running;
+mod saved_refs;
+pub mod screenshot;
+pub mod survey;
+
+use aquarium_protocols::{
+    Code, Error, Result,
+    answer::Coverage,
+    tools::{
+        element::{self as own, ElementText, Matches, MenuAnswer, OneElement, Outline},
+        flow::{Awaited, Waited},
+        host::{Click, Find, HostApps, ListApps, Menu, Perform, Read, SetValue, Snapshot, Wait},
+        input::{Button, Place, Pointed},
+    },
+};
+pub use running::run;
+
+use super::{Done, HostContext, context::lines_or, element, find, snapshot, wait};
+use crate::{
+    engine::{
+        Attempt, Driver, Spot, Target,
+        host::{App, USE_THE_AQUARIUM, needs_input},
+    },
+    host::accessibility,
+};
+
+/// One call in the person's own apps.
+pub struct InApps<'a> {
+    host: &'a HostContext<'a>,
+    driver: &'a Driver<'a>,
+}
+
+fn not_on_host(what: &str) -> Error {
+    Error::new(Code::ActionNotSupported, format!("{what} is not to be had in the person's own apps"), USE_THE_AQUARIUM)
+}
+
+fn target_of(place: &Place) -> Result<Option<&str>> {
+    if place.x.is_some() { Err(needs_input("a place by x and y")) } else { Ok(place.target.as_deref()) }
+}
+
+impl InApps<'_> {
+    /// Confines the call to one app. Were it left to the focus, the person could change it at any moment.
+    async fn confine(&self, app: Option<&str>, window: Option<&str>, target: Option<&str>) -> Result<u32> {
+        let Some(Target::Ref(reference)) = target.map(|target| Target::parse(target, None)).transpose()? else {
+            return self.driver.use_host_app(app, window).await;
+        };
+        let refs = &self.driver.engine.refs;
+        saved_refs::recall(refs, &reference);
+        let window = refs.look_up(&reference)?.window.to_string();
+        self.driver.use_host_app(app, Some(&window)).await.map_err(|error| match error.code {
+            Code::WindowNotFound if app.is_none() => {
+                aquarium_elements::refs::Refs::stale(&reference, "was in a window that has closed")
+            }
+            _ => error,
+        })
+    }
+
+    /// For a look, which may go through all apps.
+    async fn confine_if_named(&self, app: Option<&str>, window: Option<&str>, target: Option<&str>) -> Result<()> {
+        if app.is_some() || target.is_some_and(|it| matches!(Target::parse(it, None), Ok(Target::Ref(_)))) {
+            self.confine(app, window, target).await?;
+        }
+        Ok(())
+    }
+
+    async fn target<'t>(&self, app: Option<&str>, window: Option<&'t str>, target: &str) -> Result<Target<'t>> {
+        self.confine(app, window, Some(target)).await?;
+        Target::parse(target, window)
+    }
+}
+
+pub async fn list_apps(context: &InApps<'_>, _: &ListApps) -> Result<Done<HostApps>> {
+    let apps = context.driver.host_apps().await?;
+    let text = lines_or(&apps, App::line, "no app describes itself");
+    let off = format!("accessibility is switched off, so some apps are missing. {}", accessibility::SWITCH_ON);
+    let doubt = context.driver.doubt_about_host_apps().or(accessibility::is_switched_off().await.then_some(off));
+    let note = doubt.as_ref().map(|doubt| format!("(incomplete: {doubt})"));
+    let apps = apps.into_iter().map(|app| app.listed).collect();
+    Ok(Done::new(HostApps { apps, coverage: Coverage::unless(doubt) }, text).with_lines(note))
+}
+
+pub async fn snapshot(context: &InApps<'_>, Snapshot { app, args }: &Snapshot) -> Result<Done<Outline>> {
+    let (driver, window) = (context.driver, args.window.as_deref());
+    // With no app and no focus to go by, a lone app will do.
+    let is_named = app.is_some() || args.root.is_some();
+    let is_lost =
+        !is_named && window.is_none() && args.cursor.is_none() && driver.named_or_focused(None).await.is_err();
+    let pid = if app.is_some() || is_lost {
+        Some(context.confine(app.as_deref(), window, args.root.as_deref()).await?)
+    } else {
+        context.confine_if_named(None, window, args.root.as_deref()).await?;
+        None
+    };
+    let args = own::Snapshot { app: pid.filter(|_| window.is_none()).map(|pid| pid.to_string()), ..args.clone() };
+    snapshot::outline(driver, &args, &|pid, _| Ok(pid.parse().into_iter().collect())).await
+}
+
+pub async fn find(context: &InApps<'_>, Find { app, args }: &Find) -> Result<Done<Matches>> {
+    context.confine_if_named(app.as_deref(), args.window.as_deref(), None).await?;
+    find::matches(context.driver, args).await
+}
+
+pub async fn read(context: &InApps<'_>, Read { app, args }: &Read) -> Result<Done<ElementText>> {
+    let (target, window) = (target_of(&args.place)?, args.place.window.as_deref());
+    context.confine_if_named(app.as_deref(), window, target).await?;
+    let target = target.map(|target| Target::parse(target, window)).transpose()?;
+    find::text_at(context.driver, target.map(Spot::Element), args).await
+}
+
+pub async fn wait(context: &InApps<'_>, Wait { app, args }: &Wait) -> Result<Done<Waited>> {
+    // An app that is not there proves no absence: it may only have no tree.
+    let may_start = !matches!(args.state, Some(Awaited::Gone | Awaited::Hidden));
+    let confining = async || match context.confine_if_named(app.as_deref(), None, args.target.as_deref()).await {
+        Err(error) if error.code == Code::AmbiguousTarget && args.window.is_some() => {
+            context.confine(app.as_deref(), args.window.as_deref(), None).await.map(|_| Attempt::Done(()))
+        }
+        Err(error) if matches!(error.code, Code::WindowNotFound | Code::MissingDependency) && may_start => {
+            Ok(Attempt::NotYet(error))
+        }
+        confined => confined.map(Attempt::Done),
+    };
+    context.driver.until(confining).await?;
+    wait::until(context.driver, args, async || Err(not_on_host("a wait for idle, output or notification"))).await
+}
+
+pub async fn click(context: &InApps<'_>, Click { app, args }: &Click) -> Result<Done<Pointed>> {
+    if args.button.unwrap_or_default() != Button::Left || args.count.unwrap_or(1) != 1 || !args.modifiers.is_empty() {
+        let hint = format!("The action activate of host_perform often stands for a double click. {USE_THE_AQUARIUM}");
+        return Err(Error { suggestion: hint, ..needs_input("any click but a plain one") });
+    }
+    let target = target_of(&args.place)?.unwrap_or_default();
+    let target = context.target(app.as_deref(), args.place.window.as_deref(), target).await?;
+    let (node, delivered) = context.driver.press(&target).await?;
+    let element = context.driver.engine.refs.show(&node);
+    let text = format!("pressed {} {} in {}", element.reference, node.label(), node.window().label());
+    let point = node.bounds.unwrap_or_default().centre();
+    Ok(Done::new(Pointed { point, element: Some(element), window: Some(node.window().clone()) }, text)
+        .delivered(delivered))
+}
+
+pub async fn set_value(context: &InApps<'_>, SetValue { app, args }: &SetValue) -> Result<Done<OneElement>> {
+    if let (true, Ok(mut secrets)) = (args.secret, context.host.secrets.lock()) {
+        secrets.extend(Some(args.value.clone()).filter(|it| it.chars().count() >= crate::trace::MIN_SEARCHED_CHARS));
+    }
+    let target = context.target(app.as_deref(), args.window.as_deref(), &args.target).await?;
+    Ok(element::acted_on(context.driver, "set", context.driver.set_value(&target, &args.value, args.secret).await?))
+}
+
+pub async fn perform(context: &InApps<'_>, Perform { app, args }: &Perform) -> Result<Done<OneElement>> {
+    let (target, action) = (context.target(app.as_deref(), args.window.as_deref(), &args.target).await?, args.action());
+    Ok(element::acted_on(context.driver, &format!("did {action} on"), context.driver.perform(&target, &action).await?))
+}
+
+pub async fn menu(context: &InApps<'_>, Menu { app, args }: &Menu) -> Result<Done<MenuAnswer>> {
+    let driver = context.driver;
+    context.confine(app.as_deref(), args.window.as_deref(), None).await?;
+    let mut with_menus = driver.windows_to_search(args.window.as_deref()).await?;
+    with_menus.retain(|window| window.parent.is_none() || args.window.is_some());
+    match &with_menus[..] {
+        [window] => element::menu_of(driver, window, args).await,
+        [] => Err(crate::engine::windows::not_found("that app has no window", &[])),
+        several => {
+            let listing: String = several.iter().map(|window| format!("\n  {window}")).collect();
+            let message = format!("that app has {} windows{listing}", several.len());
+            Err(Error::new(Code::AmbiguousTarget, message, "Give one as window.").with("candidates", several))
+        }
+    }
+}
