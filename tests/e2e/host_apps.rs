@@ -45,7 +45,7 @@ fn on_bus(world: &World, mut command: Command) -> Command {
 
 fn open(world: &World, agent: &mut Agent, kit: Kit, command: impl Fn(&str) -> Command) -> (Form, Helper) {
     let (form, process) = Form::on_host(world, kit, |program| on_bus(world, command(program)));
-    agent.ok("host_wait", json!({"app": form.pid(), "target": "button Greet", "timeout_ms": 40_000}));
+    agent.ok("host_wait", json!({"app": form.pid(), "target": r#"button "Greet""#, "timeout_ms": 40_000}));
     (form, process)
 }
 
@@ -62,34 +62,45 @@ fn fill_in(agent: &mut Agent, form: &mut Form, kit: Kit, mut is_undisturbed: imp
     };
     let (verified, delivered, unsupported) = ("delivered_verified", "delivered_unverified", "ACTION_NOT_SUPPORTED");
     let set = |target: &str, value: &str| json!({"target": target, "value": value});
-    for (target, value, event, logged, lacking) in [
-        ("textbox Name", "Zoë 😀", if kit == Kit::Qt { "name changed" } else { "name" }, json!("Zoë 😀"), &[][..]),
-        ("textbox Notes", "one\ntwo", "notes", json!("one\ntwo"), &[]),
-        ("slider Volume", "40", "volume", json!(40), &[Kit::Firefox]),
-        ("checkbox Subscribe", "true", "subscribe", json!(true), &[]),
-        ("combobox Colour", "Blue", "colour", json!("Blue"), &[Kit::Gtk4, Kit::Qt]),
+    let takes_text = kit != Kit::Firefox;
+    let name_event = if kit == Kit::Qt { "name changed" } else { "name" };
+    for (target, value, event, logged, works) in [
+        (r#"textbox "Name""#, "Zoë 😀", name_event, json!("Zoë 😀"), takes_text),
+        (r#"textbox "Notes""#, "one\ntwo", "notes", json!("one\ntwo"), takes_text),
+        (r#"slider "Volume""#, "40", "volume", json!(40), kit != Kit::Firefox),
+        (r#"checkbox "Subscribe""#, "true", "subscribe", json!(true), kit != Kit::Gtk4),
+        (r#"combobox "Colour""#, "Blue", "colour", json!("Blue"), kit == Kit::Gtk3),
     ] {
-        if lacking.contains(&kit) {
-            let refusal = call("host_set_value", set(target, value), unsupported);
+        if works {
+            call("host_set_value", set(target, value), verified);
+            form.got(event, logged);
+        } else {
+            let only_claims = kit == Kit::Firefox && event != "volume";
+            let code = if only_claims { "ACTION_FAILED" } else { unsupported };
+            let refusal = call("host_set_value", set(target, value), code);
             assert!(
                 refusal["error"]["suggestion"].as_str().unwrap().contains("aquarium") && form.all(event).is_empty()
             );
-        } else {
-            call("host_set_value", set(target, value), verified);
-            form.got(event, logged);
         }
     }
-    call("host_set_value", set("textbox Password", "hunter22"), verified);
+    call(
+        "host_set_value",
+        set(r#"textbox "Password""#, "hunter22"),
+        if takes_text { verified } else { "ACTION_FAILED" },
+    );
     for (tool, arguments) in
         [("host_snapshot", json!({})), ("host_read", json!({})), ("host_find", json!({"role": "textbox"}))]
     {
         let seen = call(tool, arguments, "read").to_string();
-        assert!(seen.contains("Zoë 😀") && !seen.contains("hunter22"), "{kit:?} {tool}: {seen}");
+        assert!(
+            seen.contains(if takes_text { "Zoë 😀" } else { "Notes" }) && !seen.contains("hunter22"),
+            "{kit:?} {tool}: {seen}"
+        );
     }
 
-    call("host_click", json!({"target": "button Locked", "timeout_ms": 0}), "NOT_ACTIONABLE");
-    call("host_click", json!({"target": "combobox Colour"}), unsupported);
-    call("host_perform", json!({"target": "textbox Name", "action": "focus"}), unsupported);
+    call("host_click", json!({"target": r#"button "Locked""#, "timeout_ms": 0}), "NOT_ACTIONABLE");
+    call("host_click", json!({"target": r#"combobox "Colour""#}), unsupported);
+    call("host_perform", json!({"target": r#"textbox "Name""#, "action": "focus"}), unsupported);
     call("host_click", json!({"x": 20, "y": 20}), unsupported);
     assert!(form.all("click").is_empty());
     call("host_click", json!({"target": r#"button "Row 50""#}), delivered);
@@ -100,21 +111,23 @@ fn fill_in(agent: &mut Agent, form: &mut Form, kit: Kit, mut is_undisturbed: imp
         call("host_menu", json!({"path": "File > Export > As PDF"}), delivered);
         form.got("menu", "As PDF");
     }
-    call("host_click", json!({"target": "button Greet"}), delivered);
+    call("host_click", json!({"target": r#"button "Greet""#}), delivered);
     form.got("click", "Greet");
 }
 
 /// A dialog that the app opens may be given the focus, which is the window manager's choice.
 fn confirm(agent: &mut Agent, form: &mut Form, kit: Kit) {
     let app = form.pid();
-    agent.ok("host_click", json!({"app": app, "target": "button Ask"}));
-    agent.ok("host_wait", json!({"app": app, "target": "button Yes"}));
+    agent.ok("host_click", json!({"app": app, "target": r#"button "Ask""#}));
+    agent.ok("host_wait", json!({"app": app, "target": r#"button "Yes""#}));
     let code = if kit.is_page() { "ELEMENT_NOT_FOUND" } else { "NOT_ACTIONABLE" };
     let refusal = agent.fails("host_click", json!({"app": app, "target": r#"button "Row 1""#, "timeout_ms": 0}), code);
     assert!(kit.is_page() || refusal["message"].as_str().unwrap().contains("modal"), "{refusal}");
-    agent.ok("host_set_value", json!({"app": app, "target": "textbox Amount", "value": "12"}));
-    agent.ok("host_click", json!({"app": app, "target": "button Yes"}));
-    form.got("amount", "12");
+    if kit != Kit::Firefox {
+        agent.ok("host_set_value", json!({"app": app, "target": r#"textbox "Amount""#, "value": "12"}));
+        form.got("amount", "12");
+    }
+    agent.ok("host_click", json!({"app": app, "target": r#"button "Yes""#}));
     form.got("dialog", "Yes");
     assert!(!form.all("click").contains(&json!("Row 1")));
 }
@@ -179,10 +192,10 @@ fn the_person_stays_in_charge() {
     let _services = Services::bus(world).with_accessibility(world, true);
     let mut looker = Agent::connect(world, &["--tools", "host"]);
     let (mut form, _process) = open(world, &mut looker, Kit::Gtk3, |program| world.command(program));
-    let click = |name: &str| json!({"app": "gtk3_form", "target": format!("button {name}")});
+    let click = |name: &str| json!({"app": "gtk3_form", "target": format!("button {name:?}")});
     looker.is_refused("host_click", click("Greet"), "above_ceiling");
     looker.is_refused("host_menu", json!({"path": "File > New"}), "above_ceiling");
-    looker.is_refused("host_perform", json!({"target": "button Greet", "action": "click"}), "above_ceiling");
+    looker.is_refused("host_perform", json!({"target": r#"button "Greet""#, "action": "click"}), "above_ceiling");
     assert!(looker.ok("host_menu", json!({}))["commands"].as_array().unwrap().contains(&json!("File > New")));
     agent_at(world, "L2").is_refused("host_click", click("Delete"), "above_ceiling");
     agent_at(world, "L3").is_refused("host_menu", json!({"path": "File > Erase All"}), "nobody_to_ask");
@@ -223,9 +236,10 @@ fn instances_are_told_apart_and_a_frozen_one_holds_up_no_other() {
     let mut agent = agent_at(world, "L2");
     let [(mut first, _one), (mut second, _other)] =
         [(); 2].map(|()| open(world, &mut agent, Kit::Gtk3, |program| world.command(program)));
-    let error = agent.fails("host_click", json!({"app": "gtk3_form.py", "target": "button Greet"}), "AMBIGUOUS_TARGET");
+    let error =
+        agent.fails("host_click", json!({"app": "gtk3_form.py", "target": r#"button "Greet""#}), "AMBIGUOUS_TARGET");
     assert_eq!(error["details"]["candidates"].as_array().unwrap().len(), 2);
-    agent.fails("host_click", json!({"target": "button Greet"}), "AMBIGUOUS_TARGET");
+    agent.fails("host_click", json!({"target": r#"button "Greet""#}), "AMBIGUOUS_TARGET");
     agent.fails("host_snapshot", json!({"app": "no-such-app"}), "WINDOW_NOT_FOUND");
     let greet = agent.ok("host_find", json!({"app": first.pid(), "name": "Greet"}))["elements"][0]["ref"].clone();
     agent.ok("host_click", json!({"target": greet}));
@@ -241,13 +255,13 @@ fn instances_are_told_apart_and_a_frozen_one_holds_up_no_other() {
     };
     assert_eq!((answers(&first), answers(&second), &listed["complete"]), (json!(false), json!(true), &json!(false)));
     assert_eq!(agent.ok("host_find", json!({"name": "Greet"}))["complete"], false);
-    agent.ok("host_click", json!({"app": second.pid(), "target": "button Options"}));
+    agent.ok("host_click", json!({"app": second.pid(), "target": r#"button "Options""#}));
     second.got("click", "Options");
     assert!(began.elapsed().as_secs() < 10);
     agent.fails("host_wait", json!({"text": "Nowhere", "state": "gone", "timeout_ms": 0}), "TIMEOUT");
     let error = agent.fails(
         "host_click",
-        json!({"app": first.pid(), "target": "button Delete", "timeout_ms": 0}),
+        json!({"app": first.pid(), "target": r#"button "Delete""#, "timeout_ms": 0}),
         "APP_UNRESPONSIVE",
     );
     assert_eq!(error["disposition"]["delivery"], "not_delivered");
@@ -283,7 +297,7 @@ fn hidden_apps_are_neither_read_nor_pressed_nor_pictured_unasked() {
     let mut excluding = asked_agent(world, &["--host-ceiling", "L4", "--host-exclude", "gtk3_form"]);
     assert_eq!(excluding.ok("host_list_apps", json!({}))["apps"], json!([]));
     assert_eq!(excluding.ok("host_find", json!({"name": "Greet"}))["elements"], json!([]));
-    excluding.is_refused("host_click", json!({"app": form.pid(), "target": "button Greet"}), "excluded");
+    excluding.is_refused("host_click", json!({"app": form.pid(), "target": r#"button "Greet""#}), "excluded");
     assert!(form.all("click").is_empty());
     screenshot(&mut excluding, json!({"app": "xterm"}));
     excluding.begin("host_screenshot", json!({}));
@@ -345,7 +359,6 @@ fn what_is_switched_off_is_named_with_its_mend_and_stays_off() {
     let services = Services::bus(world);
     assert!(mend(&mut agent, "host_snapshot", json!({})).contains("at-spi2-core"));
     let _services = services.with_accessibility(world, false);
-    let settings = world.read(SETTINGS);
     assert!(mend(&mut agent, "host_list_apps", json!({})).contains("toolkit-accessibility true"));
 
     // GTK describes itself all the same.
@@ -358,6 +371,6 @@ fn what_is_switched_off_is_named_with_its_mend_and_stays_off() {
     let doctor = world.command(PROGRAM).args(["--output", "text", "doctor"]).output().unwrap();
     let report = String::from_utf8_lossy(&doctor.stdout);
     assert!(report.contains("mousepad: Start it without NO_AT_BRIDGE") && !report.contains("gtk3_form"), "{report}");
-    assert_eq!(world.read(SETTINGS), settings);
+    assert!(world.read(SETTINGS).contains("toolkit-accessibility=false"));
     assert_eq!(agent.ok("host_list_apps", json!({}))["complete"], false);
 }

@@ -42,6 +42,13 @@ fn edges(picture: &Picture, least_bar: usize) -> Vec<Edge> {
     edges
 }
 
+/// In a window that has been scaled up, a bar has a fringe, which would join the letter beside it.
+fn widen_bars(edges: &mut [Edge]) {
+    let is_fringe = |at: &usize| edges[*at] == Edge::Short && [edges[at - 1], edges[at + 1]].contains(&Edge::Bar);
+    let fringes: Vec<usize> = (1..edges.len().saturating_sub(1)).filter(is_fringe).collect();
+    fringes.into_iter().for_each(|at| edges[at] = Edge::Bar);
+}
+
 /// The bounds of each group of touching edges of one kind. It takes them out of `edges`.
 fn groups(edges: &mut [Edge], width: usize, kind: Edge) -> Vec<Rect> {
     let (mut groups, mut pending) = (Vec::new(), Vec::new());
@@ -73,6 +80,9 @@ fn groups(edges: &mut [Edge], width: usize, kind: Edge) -> Vec<Rect> {
 pub fn find_marks(picture: &Picture, scale: f64) -> Marks {
     let (width, least_bar) = (picture.area.width as usize, (LEAST_BAR * scale) as usize);
     let mut edges = edges(picture, least_bar);
+    if scale > 1.0 {
+        widen_bars(&mut edges);
+    }
     let mut shapes = groups(&mut edges, width, Edge::Short);
     let was_bar: Vec<bool> = edges.iter().map(|edge| *edge == Edge::Bar).collect();
     let bars = groups(&mut edges, width, Edge::Bar);

@@ -10,7 +10,7 @@ use aquarium_elements::{
 use aquarium_protocols::{Code, Error, Result, element::State, keys::parse_keys, role::Role, text::quote_short};
 use tokio::time::Instant;
 
-use super::{Delivered, Driver, Target, date::boxed_field, not_actionable};
+use super::{Delivered, Driver, Target, date::boxed_field, host::USE_THE_AQUARIUM, not_actionable};
 use crate::{policy::Purpose, source::Request};
 
 /// How long a settled app's tree may lag behind it.
@@ -136,8 +136,9 @@ impl Driver<'_> {
         }
         let element = self.engine.refs.show(&node);
         let message = format!("the app did not take that: it is now {element}");
-        Err(Error::new(Code::ActionFailed, message, "The app may limit or reformat it; look at the window.")
-            .with("element", element))
+        let hint =
+            if self.is_on_host() { USE_THE_AQUARIUM } else { "The app may limit or reformat it; look at the window." };
+        Err(Error::new(Code::ActionFailed, message, hint).with("element", element))
     }
 
     pub(super) async fn set_checked(&self, node: Found, on: bool) -> Result<(Found, Delivered)> {

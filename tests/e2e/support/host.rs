@@ -28,7 +28,10 @@ impl Sway {
         }
         let backend = [("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")];
         let process = Helper::start(sway.args(["sway", "-c", &config]).envs(backend).current_dir("/"));
-        Self { socket: process.line_with("up ")[3..].to_owned(), _process: process }
+        let socket = process.line_with("up ")[3..].to_owned();
+        // Firefox refuses to run as root with another user's runtime directory.
+        std::os::unix::fs::chown(world.path("run"), Some(rustix::process::getuid().as_raw()), None).unwrap();
+        Self { socket, _process: process }
     }
 
     pub fn command(&self, world: &World, program: &str) -> Command {
