@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, Helper, PROGRAM, World,
     agent::{envelope_in, names},
-    form::{Form, Kit, quiet_firefox},
+    form::{Form, Kit, quiet_firefox, scene_command},
     host::{SETTINGS, Services, Sway},
     picture::Picture,
     signal, site,
     x11::Desktop,
 };
 
-const KITS: [Kit; 4] = [Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Firefox];
+const KITS: [Kit; 5] = [Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Firefox, Kit::Chromium];
 /// Prints each line that is typed into it, on the output of the terminal itself.
 const ECHO: &str = r#"exec >/proc/$PPID/fd/1; echo ready; while read -r line; do echo "typed $line"; done"#;
 
@@ -44,7 +44,21 @@ fn on_bus(world: &World, mut command: Command) -> Command {
 }
 
 fn open(world: &World, agent: &mut Agent, kit: Kit, command: impl Fn(&str) -> Command) -> (Form, Helper) {
-    let (form, process) = Form::on_host(world, kit, |program| on_bus(world, command(program)));
+    let start = |program: &str| {
+        let mut command = on_bus(world, command(program));
+        if kit == Kit::Chromium {
+            let platform = if command.get_envs().any(|it| it.0 == "DISPLAY") { "x11" } else { "wayland" };
+            command.args([
+                "--no-sandbox",
+                "--no-first-run",
+                "--password-store=basic",
+                "--force-renderer-accessibility",
+            ]);
+            command.arg(format!("--ozone-platform={platform}")).env("ACCESSIBILITY_ENABLED", "1");
+        }
+        command
+    };
+    let (form, process) = Form::on_host(world, Form::command(world, kit), start);
     agent.ok("host_wait", json!({"app": form.pid(), "target": r#"button "Greet""#, "timeout_ms": 40_000}));
     (form, process)
 }
@@ -62,32 +76,28 @@ fn fill_in(agent: &mut Agent, form: &mut Form, kit: Kit, mut is_undisturbed: imp
     };
     let (verified, delivered, unsupported) = ("delivered_verified", "delivered_unverified", "ACTION_NOT_SUPPORTED");
     let set = |target: &str, value: &str| json!({"target": target, "value": value});
-    let takes_text = kit != Kit::Firefox;
-    let name_event = if kit == Kit::Qt { "name changed" } else { "name" };
+    let takes_text = !kit.is_page();
+    let no_text = if kit == Kit::Firefox { "ACTION_FAILED" } else { unsupported };
+    let name_event = if matches!(kit, Kit::Qt | Kit::Qt6) { "name changed" } else { "name" };
     for (target, value, event, logged, works) in [
         (r#"textbox "Name""#, "Zoë 😀", name_event, json!("Zoë 😀"), takes_text),
         (r#"textbox "Notes""#, "one\ntwo", "notes", json!("one\ntwo"), takes_text),
         (r#"slider "Volume""#, "40", "volume", json!(40), kit != Kit::Firefox),
         (r#"checkbox "Subscribe""#, "true", "subscribe", json!(true), kit != Kit::Gtk4),
-        (r#"combobox "Colour""#, "Blue", "colour", json!("Blue"), kit == Kit::Gtk3),
+        (r#"combobox "Colour""#, "Blue", "colour", json!("Blue"), matches!(kit, Kit::Gtk3 | Kit::Chromium)),
     ] {
         if works {
             call("host_set_value", set(target, value), verified);
             form.got(event, logged);
         } else {
-            let only_claims = kit == Kit::Firefox && event != "volume";
-            let code = if only_claims { "ACTION_FAILED" } else { unsupported };
+            let code = if event == "volume" { unsupported } else { no_text };
             let refusal = call("host_set_value", set(target, value), code);
             assert!(
                 refusal["error"]["suggestion"].as_str().unwrap().contains("aquarium") && form.all(event).is_empty()
             );
         }
     }
-    call(
-        "host_set_value",
-        set(r#"textbox "Password""#, "hunter22"),
-        if takes_text { verified } else { "ACTION_FAILED" },
-    );
+    call("host_set_value", set(r#"textbox "Password""#, "hunter22"), if takes_text { verified } else { no_text });
     for (tool, arguments) in
         [("host_snapshot", json!({})), ("host_read", json!({})), ("host_find", json!({"role": "textbox"}))]
     {
@@ -105,6 +115,7 @@ fn fill_in(agent: &mut Agent, form: &mut Form, kit: Kit, mut is_undisturbed: imp
     assert!(form.all("click").is_empty());
     call("host_click", json!({"target": r#"button "Row 50""#}), delivered);
     form.got("click", "Row 50");
+    call("host_perform", json!({"target": r#"button "Row 40""#, "action": "scroll_to"}), verified);
     if kit == Kit::Gtk4 {
         call("host_menu", json!({"path": "File > Export > As PDF"}), unsupported);
     } else {
@@ -123,7 +134,7 @@ fn confirm(agent: &mut Agent, form: &mut Form, kit: Kit) {
     let code = if kit.is_page() { "ELEMENT_NOT_FOUND" } else { "NOT_ACTIONABLE" };
     let refusal = agent.fails("host_click", json!({"app": app, "target": r#"button "Row 1""#, "timeout_ms": 0}), code);
     assert!(kit.is_page() || refusal["message"].as_str().unwrap().contains("modal"), "{refusal}");
-    if kit != Kit::Firefox {
+    if !kit.is_page() {
         agent.ok("host_set_value", json!({"app": app, "target": r#"textbox "Amount""#, "value": "12"}));
         form.got("amount", "12");
     }
@@ -134,11 +145,15 @@ fn confirm(agent: &mut Agent, form: &mut Form, kit: Kit) {
 
 #[test]
 fn forms_on_x11_are_filled_in_while_the_person_types_elsewhere() {
+    fill_in_on_x11(&KITS);
+}
+
+pub fn fill_in_on_x11(kits: &[Kit]) {
     let desktop = Desktop::start();
     let world = &desktop.world;
     let _services = Services::bus(world).with_accessibility(world, true);
     let mut agent = agent_at(world, "L2");
-    for kit in KITS {
+    for &kit in kits {
         let (mut form, _process) = open(world, &mut agent, kit, |program| world.command(program));
         let terminal = Helper::start(world.command("xterm").args(["-e", "sh", "-c", ECHO]));
         terminal.line_with("ready");
@@ -265,6 +280,23 @@ fn instances_are_told_apart_and_a_frozen_one_holds_up_no_other() {
         "APP_UNRESPONSIVE",
     );
     assert_eq!(error["disposition"]["delivery"], "not_delivered");
+}
+
+#[test]
+fn a_click_on_a_row_selects_that_row() {
+    let desktop = Desktop::start();
+    let world = &desktop.world;
+    let _services = Services::bus(world).with_accessibility(world, true);
+    for number in 0..20 {
+        world.write(&format!("files/f{number:02}.txt"), "");
+    }
+    let command = scene_command(Kit::Gtk3, &format!("files {}", world.path("files")));
+    let (mut form, _process) = Form::on_host(world, (command, None), |program| on_bus(world, world.command(program)));
+    let (mut agent, row) =
+        (agent_at(world, "L2"), json!({"app": form.pid(), "target": r#"cell "f07.txt""#, "timeout_ms": 40_000}));
+    agent.ok("host_wait", row.clone());
+    assert_eq!(agent.ok("host_click", row)["delivery"], "delivered_verified");
+    form.got("file", "f07.txt");
 }
 
 fn picture_in(result: &Value) -> Picture {

@@ -99,7 +99,7 @@ impl Driver<'_> {
 
     /// A page's tree may not know what a box cuts off.
     async fn is_clipped_in_page(&self, node: &Found) -> Result<bool> {
-        let Some((page, area)) = node.page().zip(node.visible) else { return Ok(false) };
+        let Some((page, area)) = node.page().zip(node.visible).filter(|_| !self.is_on_host()) else { return Ok(false) };
         for y in [area.y + area.height / 8, area.bottom() - 1 - area.height / 8] {
             let hit = self.hit_test(&page, Point::new(area.centre().x, y)).await?;
             if !matches!(self.verdict(node, hit.as_ref()).await?, Verdict::Element | Verdict::Probably) {
@@ -112,7 +112,9 @@ impl Driver<'_> {
     async fn scroll_page(&self, node: &Found, request: Request) -> Result<()> {
         self.request(node, &self.scrolling_to(node), request).await?;
         self.settle(Some(node.window())).await;
-        self.await_page_positions(node.window()).await?;
+        if !self.is_on_host() {
+            self.await_page_positions(node.window()).await?;
+        }
         Ok(())
     }
 

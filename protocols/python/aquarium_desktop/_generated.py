@@ -90,6 +90,7 @@ Element = TypedDict("Element", {
     "description": NotRequired['str'],
     "min": NotRequired['float | None'],
     "max": NotRequired['float | None'],
+    "confidence": NotRequired['float | None'],
     "bounds": 'Rect | None',
     "window": 'WindowInfo',
     "children": NotRequired['list[Element] | None'],
@@ -255,7 +256,7 @@ SnapshotAnswer = TypedDict("SnapshotAnswer", {
     "window": NotRequired['WindowInfo | None'],
 })
 StartAnswer: TypeAlias = 'Running | Absent'
-State: TypeAlias = 'Literal["focused", "disabled", "checked", "mixed", "pressed", "selected", "expanded", "collapsed", "readonly", "required", "invalid", "modal", "password"] | Literal["offscreen"]'
+State: TypeAlias = 'Literal["focused", "disabled", "checked", "mixed", "pressed", "selected", "expanded", "collapsed", "readonly", "required", "invalid", "modal", "password"] | Literal["offscreen"] | Literal["from_pixels"]'
 StatusAnswer: TypeAlias = 'Running | Absent'
 StopAnswer = TypedDict("StopAnswer", {
     "session": 'str',
@@ -425,10 +426,11 @@ class Tools:
         pointer: bool | None = None,
         marks: bool | None = None,
         name: str | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "ScreenshotAnswer":
         """Take a picture of the screen, a window, an element or a region."""
-        return cast("ScreenshotAnswer", self._caller.call("agent_screenshot", window=window, target=target, region=region, max_width=max_width, format=format, pointer=pointer, marks=marks, name=name, timeout_ms=timeout_ms))
+        return cast("ScreenshotAnswer", self._caller.call("agent_screenshot", window=window, target=target, region=region, max_width=max_width, format=format, pointer=pointer, marks=marks, name=name, source=source, timeout_ms=timeout_ms))
 
     def snapshot(
         self,
@@ -442,10 +444,11 @@ class Tools:
         max_nodes: int | None = None,
         max_depth: int | None = None,
         cursor: str | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "SnapshotAnswer":
         """Read the focused window as a tree of elements with refs. Cheaper and more exact than a screenshot."""
-        return cast("SnapshotAnswer", self._caller.call("agent_snapshot", window=window, app=app, root=root, interactive=interactive, skeleton=skeleton, diff=diff, max_nodes=max_nodes, max_depth=max_depth, cursor=cursor, timeout_ms=timeout_ms))
+        return cast("SnapshotAnswer", self._caller.call("agent_snapshot", window=window, app=app, root=root, interactive=interactive, skeleton=skeleton, diff=diff, max_nodes=max_nodes, max_depth=max_depth, cursor=cursor, source=source, timeout_ms=timeout_ms))
 
     def find(
         self,
@@ -454,10 +457,11 @@ class Tools:
         name: str | None = None,
         text: str | None = None,
         window: str | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "FindAnswer":
         """Search for elements, including those scrolled out of view."""
-        return cast("FindAnswer", self._caller.call("agent_find", role=role, name=name, text=text, window=window, timeout_ms=timeout_ms))
+        return cast("FindAnswer", self._caller.call("agent_find", role=role, name=name, text=text, window=window, source=source, timeout_ms=timeout_ms))
 
     def read(
         self,
@@ -470,10 +474,11 @@ class Tools:
         offset: int | None = None,
         range: str | None = None,
         selection: bool | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "ReadAnswer":
         """Read the whole text of an element, or of a window if no place is given."""
-        return cast("ReadAnswer", self._caller.call("agent_read", target=target, window=window, x=x, y=y, image=image, offset=offset, range=range, selection=selection, timeout_ms=timeout_ms))
+        return cast("ReadAnswer", self._caller.call("agent_read", target=target, window=window, x=x, y=y, image=image, offset=offset, range=range, selection=selection, source=source, timeout_ms=timeout_ms))
 
     def wait(
         self,
@@ -488,10 +493,11 @@ class Tools:
         output: str | None = None,
         notification: str | None = None,
         idle: bool | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "WaitAnswer":
         """Wait until an element, a window or some text is in a state, or until the screen is still."""
-        return cast("WaitAnswer", self._caller.call("agent_wait", target=target, window=window, text=text, state=state, equals=equals, matches=matches, count=count, output=output, notification=notification, idle=idle, timeout_ms=timeout_ms))
+        return cast("WaitAnswer", self._caller.call("agent_wait", target=target, window=window, text=text, state=state, equals=equals, matches=matches, count=count, output=output, notification=notification, idle=idle, source=source, timeout_ms=timeout_ms))
 
     def click(
         self,
@@ -504,13 +510,14 @@ class Tools:
         button: Literal["left", "right", "middle", "back", "forward"] | None = None,
         count: int | None = None,
         modifiers: Sequence[str] | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "ClickAnswer":
         """Click an element or a point. Returns once the app has handled it, with what changed."""
-        return cast("ClickAnswer", self._caller.call("agent_click", target=target, window=window, x=x, y=y, image=image, button=button, count=count, modifiers=modifiers, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("ClickAnswer", self._caller.call("agent_click", target=target, window=window, x=x, y=y, image=image, button=button, count=count, modifiers=modifiers, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def hover(
         self,
@@ -520,13 +527,14 @@ class Tools:
         x: float | None = None,
         y: float | None = None,
         image: str | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "HoverAnswer":
         """Move the pointer onto an element or a point."""
-        return cast("HoverAnswer", self._caller.call("agent_hover", target=target, window=window, x=x, y=y, image=image, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("HoverAnswer", self._caller.call("agent_hover", target=target, window=window, x=x, y=y, image=image, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def scroll(
         self,
@@ -539,13 +547,14 @@ class Tools:
         direction: Literal["up", "down", "left", "right"] | None = None,
         amount: int | None = None,
         modifiers: Sequence[str] | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "ScrollAnswer":
         """Turn the wheel over an element, a point, or else the middle of the window."""
-        return cast("ScrollAnswer", self._caller.call("agent_scroll", target=target, window=window, x=x, y=y, image=image, direction=direction, amount=amount, modifiers=modifiers, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("ScrollAnswer", self._caller.call("agent_scroll", target=target, window=window, x=x, y=y, image=image, direction=direction, amount=amount, modifiers=modifiers, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def drag(
         self,
@@ -562,13 +571,14 @@ class Tools:
         path: Sequence[float] | None = None,
         button: Literal["left", "right", "middle", "back", "forward"] | None = None,
         modifiers: Sequence[str] | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "DragAnswer":
         """Press at one place, move, and release at another."""
-        return cast("DragAnswer", self._caller.call("agent_drag", target=target, window=window, x=x, y=y, image=image, to_target=to_target, to_x=to_x, to_y=to_y, position=position, path=path, button=button, modifiers=modifiers, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("DragAnswer", self._caller.call("agent_drag", target=target, window=window, x=x, y=y, image=image, to_target=to_target, to_x=to_x, to_y=to_y, position=position, path=path, button=button, modifiers=modifiers, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def type(
         self,
@@ -579,13 +589,14 @@ class Tools:
         submit: bool | None = None,
         literal: bool | None = None,
         secret: bool | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "TypeAnswer":
         """Type any Unicode text at the caret. To replace a field's text, use agent_set_value."""
-        return cast("TypeAnswer", self._caller.call("agent_type", text=text, target=target, window=window, submit=submit, literal=literal, secret=secret, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("TypeAnswer", self._caller.call("agent_type", text=text, target=target, window=window, submit=submit, literal=literal, secret=secret, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def key(
         self,
@@ -621,13 +632,14 @@ class Tools:
         value: str,
         window: str | None = None,
         secret: bool | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "SetAnswer":
         """Set a text field, number, date, table cell, checkbox or choice, and read it back."""
-        return cast("SetAnswer", self._caller.call("agent_set_value", target=target, value=value, window=window, secret=secret, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("SetAnswer", self._caller.call("agent_set_value", target=target, value=value, window=window, secret=secret, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def perform(
         self,
@@ -635,13 +647,14 @@ class Tools:
         target: str,
         action: str,
         window: str | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "PerformAnswer":
         """Do an accessibility action on an element."""
-        return cast("PerformAnswer", self._caller.call("agent_perform", target=target, action=action, window=window, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("PerformAnswer", self._caller.call("agent_perform", target=target, action=action, window=window, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def menu(
         self,
@@ -664,13 +677,14 @@ class Tools:
         window: str | None = None,
         occurrence: int | None = None,
         caret: Literal["before", "after"] | None = None,
+        source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "SelectTextAnswer":
         """Select some text, or put the caret beside it, and read that back."""
-        return cast("SelectTextAnswer", self._caller.call("agent_select_text", text=text, target=target, window=window, occurrence=occurrence, caret=caret, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("SelectTextAnswer", self._caller.call("agent_select_text", text=text, target=target, window=window, occurrence=occurrence, caret=caret, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def choose_file(
         self,

@@ -96,6 +96,9 @@ fn new_log(world: &World) -> String {
     world.write(&name.unwrap(), "")
 }
 
+/// A command, and for a page what it posts.
+type Launch = (Vec<String>, Option<Receiver<String>>);
+
 pub struct Form {
     pub window: Value,
     log_file: String,
@@ -111,8 +114,8 @@ impl Form {
     }
 
     /// On a stand-in for the person's desktop, which `command` leads to.
-    pub fn on_host(world: &World, kit: Kit, command: impl Fn(&str) -> Command) -> (Self, Helper) {
-        let ((words, posts), log_file) = (Self::command(world, kit), new_log(world));
+    pub fn on_host(world: &World, (words, posts): Launch, command: impl Fn(&str) -> Command) -> (Self, Helper) {
+        let log_file = new_log(world);
         let process = Helper::start(command(&words[0]).args(&words[1..]).env("FORM_LOG", &log_file));
         let mut form = Self { window: json!({"pid": process.child.id()}), log_file, posts, posted: String::new() };
         if form.posts.is_some() {
@@ -121,7 +124,7 @@ impl Form {
         (form, process)
     }
 
-    fn command(world: &World, kit: Kit) -> (Vec<String>, Option<Receiver<String>>) {
+    pub fn command(world: &World, kit: Kit) -> Launch {
         let (url, posts) = if kit.is_page() { serve_page() } else { Default::default() };
         let command = match kit {
             Kit::Gtk3 => script("gtk3_form.py"),

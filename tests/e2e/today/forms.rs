@@ -99,3 +99,9 @@ fn an_x11_window_appears_every_time() {
 fn an_object_name_is_the_id_in_qt6() {
     crate::assertions::find_and_export_by_id(Kit::Qt6);
 }
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn the_persons_own_forms_are_filled_in() {
+    crate::host_apps::fill_in_on_x11(&[Kit::Gtk3, Kit::Qt6, Kit::Gtk4]);
+}

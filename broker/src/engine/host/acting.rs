@@ -28,6 +28,11 @@ fn opens_a_popup(node: &Found) -> bool {
     node.role == Role::Combobox || (node.opens_menu && !node.is_in_page())
 }
 
+/// Its app learns of a new selection, and of no click.
+pub fn is_only_selected(node: &Found) -> bool {
+    (node.is_row() || matches!(node.role, Role::Tab | Role::Option)) && !node.is_in_page() && !has_tick_box(node)
+}
+
 /// The items of the menu that `opener` opens, or those of the menu bar.
 fn items_under(window: &Found, opener: Option<&Found>) -> Vec<Found> {
     let is_next = |item: &Found| {
@@ -66,8 +71,7 @@ impl Driver<'_> {
                 ..needs_input(&format!("a click on {}", node.label()))
             });
         }
-        let is_chosen = node.is_row() || matches!(node.role, Role::Tab | Role::Option);
-        if is_chosen && !node.is_in_page() && !has_tick_box(node) {
+        if is_only_selected(node) {
             return self.select(node).await;
         }
         let names = match node.is_in_page() {

@@ -23,6 +23,7 @@ use crate::{
     source::atspi::{Atspi, Listening},
 };
 
+pub use acting::is_only_selected;
 pub use apps::App;
 
 pub const USE_THE_AQUARIUM: &str = "Open the app in the aquarium with agent_open_app, or ask the person to do it.";

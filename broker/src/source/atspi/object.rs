@@ -313,7 +313,11 @@ impl Object {
 
     pub async fn select_in_parent(&self) -> Reply<bool> {
         let parent = self.follow(self.property(ACCESSIBLE, "Parent").await?)?;
-        parent.call(SELECTION, "SelectChild", &(self.index().await? as i32)).await
+        let index = self.index().await? as i32;
+        if optional(parent.call(SELECTION, "SelectChild", &index).await)? == Some(true) {
+            return Ok(true);
+        }
+        parent.call(TABLE, "AddRowSelection", &parent.call::<i32>(TABLE, "GetRowAtIndex", &index).await?).await
     }
 
     pub async fn first_selected_inside(&self) -> Reply<Self> {

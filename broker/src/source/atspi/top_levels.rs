@@ -130,12 +130,14 @@ impl TopLevel {
     }
 
     fn as_window(self) -> Option<DescribedWindow> {
+        let reading = &self.object.app.profile().reading;
         let is_passing = match self.role {
             RawRole::Window => self.name.is_empty(),
+            // Such as the list under its address bar.
+            RawRole::Frame => self.name.is_empty() && reading.is_browser,
             role => matches!(role, RawRole::PopupMenu | RawRole::Menu | RawRole::ToolTip | RawRole::Notification),
         };
         let is_dialog = matches!(self.role, RawRole::Dialog | RawRole::Alert | RawRole::FileChooser);
-        let reading = &self.object.app.profile().reading;
         (!is_passing).then(|| DescribedWindow {
             frame: self.object.id.clone(),
             title: self.name,

@@ -21,7 +21,7 @@ use super::{Done, HostContext, context::lines_or, element, find, snapshot, wait}
 use crate::{
     engine::{
         Attempt, Driver, Spot, Target,
-        host::{App, USE_THE_AQUARIUM, needs_input},
+        host::{App, USE_THE_AQUARIUM, is_only_selected, needs_input},
     },
     host::accessibility,
 };
@@ -134,7 +134,8 @@ pub async fn click(context: &InApps<'_>, Click { app, args }: &Click) -> Result<
     let target = context.target(app.as_deref(), args.place.window.as_deref(), target).await?;
     let (node, delivered) = context.driver.press(&target).await?;
     let element = context.driver.engine.refs.show(&node);
-    let text = format!("pressed {} {} in {}", element.reference, node.label(), node.window().label());
+    let verb = if is_only_selected(&node) { "selected" } else { "pressed" };
+    let text = format!("{verb} {} {} in {}", element.reference, node.label(), node.window().label());
     let point = node.bounds.unwrap_or_default().centre();
     Ok(Done::new(Pointed { point, element: Some(element), window: Some(node.window().clone()) }, text)
         .delivered(delivered))
