@@ -16,7 +16,8 @@ use crate::support::{
     x11::Desktop,
 };
 
-const KITS: [Kit; 5] = [Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Firefox, Kit::Chromium];
+/// Chromium is first, since it crashes if it starts on a seat whose last keyboard has been taken away.
+const KITS: [Kit; 5] = [Kit::Chromium, Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Firefox];
 /// Prints each line that is typed into it, on the output of the terminal itself.
 const ECHO: &str = r#"exec >/proc/$PPID/fd/1; echo ready; while read -r line; do echo "typed $line"; done"#;
 

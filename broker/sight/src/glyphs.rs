@@ -176,7 +176,7 @@ impl Votes {
     /// First from the lines that were read with as many characters as they have, and then from all.
     pub fn of<'a>(lines: impl Iterator<Item = (&'a [Option<Glyph>], &'a [Word])>) -> Self {
         let letters_of = |word: &'a Word| word.text.chars().map(|letter| (letter, word.confidence.max(10.0)));
-        let lines: Vec<(Vec<Glyph>, Vec<(char, f64)>)> = lines
+        let lines: Vec<(Vec<Glyph>, Vec<_>)> = lines
             .filter(|(_, words)| !words.is_empty())
             .map(|(glyphs, words)| {
                 (glyphs.iter().flatten().copied().collect(), words.iter().flat_map(letters_of).collect())

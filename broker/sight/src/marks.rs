@@ -63,7 +63,8 @@ fn groups(edges: &mut [Edge], width: usize, kind: Edge) -> Vec<Rect> {
             let (x, y) = (at % width, at / width);
             (left, right, bottom) = (left.min(x), right.max(x), bottom.max(y));
             for row in y.saturating_sub(1)..(y + 2).min(edges.len() / width) {
-                for near in row * width + x.saturating_sub(1)..row * width + (x + 2).min(width) {
+                for column in x.saturating_sub(1)..(x + 2).min(width) {
+                    let near = row * width + column;
                     if edges[near] == kind {
                         edges[near] = Edge::None;
                         pending.push(near);

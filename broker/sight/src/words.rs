@@ -60,8 +60,8 @@ impl Phrase {
             words = rest;
         }
         let add = |text: String, word: &Word| {
-            let needs_space = !text.is_empty() && !(text.ends_with(is_unspaced) && word.text.starts_with(is_unspaced));
-            text + if needs_space { " " } else { "" } + &word.text
+            let runs_on = text.is_empty() || (text.ends_with(is_unspaced) && word.text.starts_with(is_unspaced));
+            text + if runs_on { "" } else { " " } + &word.text
         };
         let mut text = words.iter().fold(String::new(), add);
         // A letter that stands alone may be read in both cases at once.

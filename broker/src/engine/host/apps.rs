@@ -95,7 +95,7 @@ impl Host {
         let responsive = described.is_some();
         let mut own = described.map(|it| it.windows).unwrap_or_default();
         let count = own.len();
-        own.retain(|it| !is_hidden && !(it.is_of_browser && is_viewer_title(&it.title)));
+        own.retain(|it| !(is_hidden || (it.is_of_browser && is_viewer_title(&it.title))));
         let shows_something_hidden =
             if is_hidden { is_secret && (count > 0 || !responsive) } else { own.len() < count };
 

@@ -92,7 +92,7 @@ pub(super) async fn describe(directory: &Directory, pid: u32) -> Reply<Described
         let mut windows = Vec::new();
         for read in join_all(listed.into_iter().take(MAX_TOP_LEVELS).map(TopLevel::read)).await {
             // One that is closing may answer with any error.
-            windows.extend(read.ok().flatten().and_then(TopLevel::as_window));
+            windows.extend(read.ok().flatten().and_then(TopLevel::into_window));
         }
         if !app.profile().reading.lists_newest_window_first {
             windows.reverse();
@@ -129,7 +129,7 @@ impl TopLevel {
         Ok(flags.intersects(Flags::SHOWING | Flags::VISIBLE).then_some(top))
     }
 
-    fn as_window(self) -> Option<DescribedWindow> {
+    fn into_window(self) -> Option<DescribedWindow> {
         let reading = &self.object.app.profile().reading;
         let is_passing = match self.role {
             RawRole::Window => self.name.is_empty(),
