@@ -143,6 +143,19 @@ def far_list():
     return Gtk.ScrolledWindow(child=view)
 
 
+def many_selected():
+    store = Gtk.ListStore(str)
+    for number in range(8):
+        store.append([f"Row {number}"])
+    view = Gtk.TreeView(model=store)
+    view.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+    selection = view.get_selection()
+    selection.set_mode(Gtk.SelectionMode.MULTIPLE)
+    selection.select_range(Gtk.TreePath(1), Gtk.TreePath(2))
+    tell = button("Tell", lambda _: log("selected", [store[path][0] for path in selection.get_selected_rows()[1]]))
+    return column(view, tell)
+
+
 def hard_values():
     def tick(_, path):
         store[path][0] = not store[path][0]

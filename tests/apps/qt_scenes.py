@@ -67,6 +67,14 @@ def long_list():
     return rows
 
 
+def many_selected():
+    rows = Widgets.QListWidget(selectionMode=Widgets.QAbstractItemView.SelectionMode.ExtendedSelection)
+    rows.addItems([f"Row {number}" for number in range(8)])
+    for number in (1, 2):
+        rows.item(number).setSelected(True)
+    return column(rows, button("Tell", lambda: log("selected", [it.text() for it in rows.selectedItems()])))
+
+
 def far_table():
     table = Widgets.QTableWidget(10_000, 2, cellClicked=lambda row, place: log("row", table.item(row, place).text()))
     table.setHorizontalHeaderLabels(["Name", "Square"])

@@ -56,7 +56,7 @@ fn every_use() -> impl Iterator<Item = (&'static str, Level, Value)> {
 }
 
 /// Runs `aquarium ceiling` with a terminal for its input.
-fn at_a_terminal(world: &World, arguments: &str) {
+pub fn at_a_terminal(world: &World, arguments: &str) {
     let typed = world
         .command("script")
         .args(["-qec", &format!("{PROGRAM} ceiling {arguments}"), "/dev/null"])

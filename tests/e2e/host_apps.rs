@@ -131,7 +131,7 @@ fn fill_in(agent: &mut Agent, form: &mut Form, kit: Kit, mut is_undisturbed: imp
 fn confirm(agent: &mut Agent, form: &mut Form, kit: Kit) {
     let app = form.pid();
     agent.ok("host_click", json!({"app": app, "target": r#"button "Ask""#}));
-    agent.ok("host_wait", json!({"app": app, "target": r#"button "Yes""#}));
+    let yes = agent.ok("host_wait", json!({"app": app, "target": r#"button "Yes""#}))["element"]["ref"].clone();
     let code = if kit.is_page() { "ELEMENT_NOT_FOUND" } else { "NOT_ACTIONABLE" };
     let refusal = agent.fails("host_click", json!({"app": app, "target": r#"button "Row 1""#, "timeout_ms": 0}), code);
     assert!(kit.is_page() || refusal["message"].as_str().unwrap().contains("modal"), "{refusal}");
@@ -141,6 +141,7 @@ fn confirm(agent: &mut Agent, form: &mut Form, kit: Kit) {
     }
     agent.ok("host_click", json!({"app": app, "target": r#"button "Yes""#}));
     form.got("dialog", "Yes");
+    agent.ok("host_wait", json!({"target": yes, "state": "hidden"}));
     assert!(!form.all("click").contains(&json!("Row 1")));
 }
 
@@ -233,6 +234,15 @@ fn the_person_stays_in_charge() {
     world.ok(&["--tools", "host", "--host-ceiling", "L2", "host-click", found.as_str().unwrap()]);
     form.got("click", "Greet");
 
+    // With no session, and in the middle of a wait.
+    agent.begin("host_wait", json!({"text": "Nowhere", "timeout_ms": 60_000}));
+    world.ok(&["ceiling", "--host", "--pause"]);
+    assert_eq!(agent.envelope()["error"]["details"]["reason"], "paused");
+    world.fails(&["ceiling", "--host", "--resume"], "POLICY_DENIED");
+    agent.is_refused("host_click", click("Options"), "paused");
+    crate::control::at_a_terminal(world, "--host --resume");
+    agent.ok("host_snapshot", json!({}));
+
     agent.ok("session_start", json!({"headless": true}));
     world.ok(&["ceiling", "--pause"]);
     for (tool, arguments) in
@@ -241,6 +251,7 @@ fn the_person_stays_in_charge() {
         agent.is_refused(tool, arguments, "paused");
         assert_eq!(world.audit().pop().unwrap()["tool"], tool);
     }
+    looker.is_refused("host_snapshot", json!({}), "paused");
     form.got("click", "Greet");
 }
 
@@ -258,6 +269,7 @@ fn instances_are_told_apart_and_a_frozen_one_holds_up_no_other() {
     agent.fails("host_click", json!({"target": r#"button "Greet""#}), "AMBIGUOUS_TARGET");
     agent.fails("host_snapshot", json!({"app": "no-such-app"}), "WINDOW_NOT_FOUND");
     let greet = agent.ok("host_find", json!({"app": first.pid(), "name": "Greet"}))["elements"][0]["ref"].clone();
+    agent.fails("host_click", json!({"app": second.pid(), "target": greet}), "WINDOW_NOT_FOUND");
     agent.ok("host_click", json!({"target": greet}));
     first.got("click", "Greet");
     assert!(second.all("click").is_empty());
@@ -284,7 +296,7 @@ fn instances_are_told_apart_and_a_frozen_one_holds_up_no_other() {
 }
 
 #[test]
-fn a_click_on_a_row_selects_that_row() {
+fn a_click_on_a_row_selects_that_row_alone() {
     let desktop = Desktop::start();
     let world = &desktop.world;
     let _services = Services::bus(world).with_accessibility(world, true);
@@ -298,6 +310,18 @@ fn a_click_on_a_row_selects_that_row() {
     agent.ok("host_wait", row.clone());
     assert_eq!(agent.ok("host_click", row)["delivery"], "delivered_verified");
     form.got("file", "f07.txt");
+
+    for kit in [Kit::Gtk3, Kit::Qt] {
+        let command = scene_command(kit, "many_selected");
+        let (mut form, _process) = Form::on_host(world, (command, None), |it| on_bus(world, world.command(it)));
+        for row in ["Row 2", "Row 5"] {
+            for target in [row, "Tell"] {
+                agent.ok("host_wait", json!({"app": form.pid(), "target": target, "timeout_ms": 40_000}));
+                agent.ok("host_click", json!({"app": form.pid(), "target": target}));
+            }
+            form.got("selected", json!([row]));
+        }
+    }
 }
 
 fn picture_in(result: &Value) -> Picture {

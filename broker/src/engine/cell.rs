@@ -63,6 +63,7 @@ impl Driver<'_> {
             return Err(Error::new(Code::ActionNotSupported, message, "If it has one, that is off already."));
         }
         if row.is_on() != on {
+            self.check_has_input(&format!("the tick box of {}", row.label()))?;
             self.click_on(&row, Purpose::Preparation).await?;
         }
         if self.reread(&row).await?.is_some_and(|now| now.is_on() != on) {
@@ -73,6 +74,7 @@ impl Driver<'_> {
 
     /// An editor is no object's child. It shows only by taking the focus, or by asking for an input method.
     async fn opens_editor(&self, cell: &Found) -> Result<bool> {
+        self.check_has_input(&format!("to edit {}", cell.label()))?;
         self.focus_window(cell.window()).await?;
         // Where there is such an action, it only makes the cell the current one, and a click on that opens its editor.
         let has_action = self.do_first_of(cell, &["edit"]).await?.is_some();

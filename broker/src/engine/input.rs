@@ -317,10 +317,10 @@ impl Driver<'_> {
             reply = self.within(window, self.source().request(node, &request)) => reply?,
             () = has_opened_something, if matches!(request, Request::Action(_)) => Ok(true),
         };
-        // An app that has died gives no reply either, and the receipt says how it ended.
+        // An app that has died gives no reply either, and the receipt says how it ended, if it was the session's.
         let is_there = self.receipt(Some(window)).await?;
         match reply {
-            Err(fault) if is_there => {
+            Err(fault) if is_there || self.is_on_host() => {
                 self.progress.update(|progress| match progress {
                     Delivery::NotDelivered => progress,
                     _ => Delivery::DeliveryUncertain,
@@ -369,8 +369,11 @@ impl Driver<'_> {
 
     /// Runs a step on the side, such as closing a menu, and leaves the audit log naming what the call was about.
     pub async fn keeping_target<T>(&self, step: impl Future<Output = T>) -> T {
-        let target = self.gate.entry.borrow().target.clone();
+        let (target, consent) = (self.gate.entry.borrow().target.clone(), self.gate.entry.borrow().consent);
         let outcome = step.await;
+        if consent.is_some() {
+            self.gate.entry.borrow_mut().consent = consent;
+        }
         if let Some(target) = target {
             self.gate.note_target(&target);
         }

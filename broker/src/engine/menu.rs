@@ -130,6 +130,9 @@ impl Driver<'_> {
         if item.descendants().any(shows) || (item.opens_menu && item.is(State::Checked)) {
             return Ok(());
         }
+        if !item.is_in_page() {
+            self.check_has_input(&format!("to open {}", item.label()))?;
+        }
         // In a page, an item that opens on hover may do something else when it is clicked.
         if item.is_in_page() && !self.is_on_host() && self.opens_on_hover(item, next).await? {
             return Ok(());

@@ -70,7 +70,7 @@ impl Driver<'_> {
             self.slide_by_keys(&node, start, number).await?;
         } else {
             // It would move without telling the app.
-            if node.role == Role::Slider && node.profile.acting.slides_by_keys {
+            if node.profile.acting.slides_by_keys {
                 self.check_has_input(&node.label())?;
             }
             self.set_by_request(&node, Request::SetNumber(number)).await?;

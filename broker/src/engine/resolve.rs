@@ -176,7 +176,10 @@ impl Driver<'_> {
             Err(error) if error.code == Code::WindowNotFound => return Ok(Search { no_window: Some(error), ..search }),
             all => all?,
         };
-        let rank = |window: &WindowInfo| (!window.focused, window.state == WindowState::Minimized);
+        // The person may move the focus at any moment, so on their desktop it decides nothing.
+        let is_in_front =
+            |window: &WindowInfo| self.engine.host.as_ref().map_or(window.focused, |it| it.is_modal(window));
+        let rank = |window: &WindowInfo| (!is_in_front(window), window.state == WindowState::Minimized);
         let mut in_closed_menus = Vec::new();
         for group in [(false, false), (true, false), (false, true), (true, true)] {
             let mut matches = Vec::new();

@@ -28,8 +28,6 @@ use crate::{
     tools::HostContext,
 };
 
-/// What the audit log has as the session of a call that has none.
-const NO_SESSION: &str = "-";
 const GLANCE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Dropping it cancels the call.
@@ -123,7 +121,7 @@ impl Origin<'_> {
             secrets: &front.secrets,
             relay: &|credential| self.relay(credential).boxed_local(),
         };
-        let venue = OnHost { context, log: audit::Log::new(self.session.as_deref().unwrap_or(NO_SESSION)) };
+        let venue = OnHost { context, log: audit::Log::new(self.session.as_deref().unwrap_or(audit::NO_SESSION)) };
         call::run(&venue, &running).await
     }
 
@@ -169,7 +167,9 @@ impl Overseer for Origin<'_> {
         let is_for_the_host = self.invocation.tool.set.acts_on_the_host();
         let own = if is_for_the_host { settings.outside.host_ceiling } else { settings.ceiling };
         let ceiling = restraint.ceiling.into_iter().chain(settings.outside.cap).fold(own, Level::min);
-        let mode = if restraint.paused {
+        let is_paused_on_host = self.invocation.tool.set == Toolset::Host
+            && (Restraints::of_host(runtime).in_force().paused || restraints.is_any_session_paused());
+        let mode = if restraint.paused || is_paused_on_host {
             Mode::Paused
         } else if states.iter().any(|state| state["mode"] == "person_in_control") {
             Mode::PersonInControl

@@ -27,6 +27,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::paths;
 
+/// What the log has as the session of an entry that has none.
+pub const NO_SESSION: &str = "-";
 const VERSION: u32 = 1;
 pub const MAX_NOTE_BYTES: usize = 500;
 const RESERVED_BYTES: u64 = 8192;

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::paths::{self, Runtime};
 
 const VERSION: u32 = 1;
+/// The subject that stands for the person's own apps.
+const HOST: &str = "host";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Restraint {
@@ -53,6 +55,17 @@ impl Restraints {
             unsaved: Cell::default(),
             last_read: Cell::default(),
         }
+    }
+
+    /// What binds the `host` toolset alone. It needs no session, so there may be none to pause.
+    pub fn of_host(runtime: &Runtime) -> Self {
+        Self { subjects: RefCell::new([HOST.into()].into()), ..Self::new(runtime, "", None) }
+    }
+
+    /// Whoever has paused any agent does not expect one to go on in their own apps.
+    pub fn is_any_session_paused(&self) -> bool {
+        let paused = self.load().into_iter().flat_map(|it| it.subjects).filter(|(_, restraint)| restraint.paused);
+        paused.into_iter().any(|(it, _)| it.strip_prefix("session ").is_some_and(|name| self.runtime.is_running(name)))
     }
 
     /// Binds `front` by what binds this session, and the other way round.
@@ -111,7 +124,7 @@ impl Restraints {
         self.unsaved.set(saved.is_err().then_some(restraint));
     }
 
-    fn save(&self, restraint: Restraint) -> Result<()> {
+    pub fn save(&self, restraint: Restraint) -> Result<()> {
         let turn = paths::open_lock(&self.path.with_extension("turn"))?;
         turn.lock().map_err(Error::internal)?;
         let (mut subjects, mut paused_in) = self

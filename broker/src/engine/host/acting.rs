@@ -16,8 +16,8 @@ use crate::{
     source::Request,
 };
 
-/// Parts of the names of actions that move the focus or open a menu.
-const TAKING_INPUT: &[&str] = &["focus", "menu", "popup"];
+/// Parts of the names of actions that move the focus, open a menu, or open an editor that takes the focus.
+const TAKING_INPUT: &[&str] = &["focus", "menu", "popup", "edit"];
 
 fn not_offered(node: &Found, what: &str) -> Error {
     Error::new(Code::ActionNotSupported, format!("{} {what}", node.label()), USE_THE_AQUARIUM)
@@ -83,27 +83,27 @@ impl Driver<'_> {
         done.ok_or_else(|| not_offered(node, "has no action that presses it"))
     }
 
+    /// As a click would, this leaves nothing else selected: the next command acts on all that is.
     async fn select(&self, node: &Found) -> Result<Delivered> {
-        if !node.is(State::Selected) {
-            let piece = self.piece(
-                format!("select {}", node.label()),
-                &effect::activated(node),
-                Purpose::Main,
-                Some(node.window()),
-            );
-            let own_actions: &[&str] = match node.role {
-                Role::Tab => &["press", "click", "switch"],
-                _ if node.profile.acting.toggle_selects => &["toggle"],
-                _ => &[],
-            };
-            if let Some(delivered) = self.do_first_of(node, own_actions).await? {
-                return Ok(delivered);
-            }
-            if !self.request(node, &piece, Request::Choose).await? {
-                return Err(not_offered(node, "cannot be selected through accessibility"));
-            }
-            self.settle(Some(node.window())).await;
+        // The app's commands would still go to the cell that has the cursor.
+        if node.is_spreadsheet_cell() {
+            return Err(needs_input(&format!("a click on {}", node.label())));
         }
+        if node.role == Role::Tab
+            && let Some(delivered) = self.do_first_of(node, &["press", "click", "switch"]).await?
+        {
+            return Ok(delivered);
+        }
+        let piece = self.piece(
+            format!("select {}", node.label()),
+            &effect::activated(node),
+            Purpose::Main,
+            Some(node.window()),
+        );
+        if !self.request(node, &piece, Request::Choose).await? {
+            return Err(not_offered(node, "cannot be selected by itself through accessibility"));
+        }
+        self.settle(Some(node.window())).await;
         Ok(self.read_back(node, async |now| Ok(now.is(State::Selected))).await?.1)
     }
 

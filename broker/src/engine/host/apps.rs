@@ -47,18 +47,18 @@ fn window_id(frame: &NodeId) -> WindowId {
     WindowId((BuildHasherDefault::<DefaultHasher>::default().hash_one(frame) % 10_000_000) as u32)
 }
 
-/// By its pid, by a whole name, by one of its windows, or by a part of a name.
+/// By its pid, by a whole name, by one of its windows, or by a part of a name. A part of a title will not do: a
+/// browser that shows a page about an app is not that app.
 fn matching<'a>(apps: &[&'a App], wanted: &str) -> Vec<&'a App> {
     let lower = wanted.trim().to_lowercase();
-    let tests: [&dyn Fn(&App) -> bool; 5] = [
+    let tests: [&dyn Fn(&App) -> bool; 4] = [
         &|app| app.listed.pid.to_string() == lower,
         &|app| app.names.contains(&lower),
         &|app| app.listed.windows.iter().any(|it| it.title == wanted || it.id.to_string() == wanted),
         &|app| app.names.iter().any(|name| name.contains(&lower)),
-        &|app| !windows::matching(&app.listed.windows, wanted).is_empty(),
     ];
     let by = |test: &dyn Fn(&App) -> bool| apps.iter().copied().filter(|app| test(app)).collect::<Vec<_>>();
-    // A pid that has gone must not lead to an app with those digits in a title.
+    // A pid that has gone must not lead to an app with those digits in its name.
     let count = if lower.parse::<u32>().is_ok() { 3 } else { tests.len() };
     tests.into_iter().take(count).map(by).find(|found| !found.is_empty()).unwrap_or_default()
 }
@@ -151,7 +151,7 @@ impl Driver<'_> {
     pub async fn host_apps(&self) -> Result<Vec<App>> {
         let mut apps = self.all_host_apps().await?;
         apps.retain(App::is_listed);
-        if apps.is_empty() && accessibility::is_switched_off().await {
+        if apps.is_empty() && self.host()?.is_switched_off.get() {
             return Err(switched_off("no app describes itself"));
         }
         Ok(apps)
@@ -161,8 +161,11 @@ impl Driver<'_> {
     pub fn doubt_about_host_apps(&self) -> Option<String> {
         let host = self.engine.host.as_ref().filter(|_| self.host_app.get().is_none())?;
         let pids: Vec<u32> = host.silent.borrow().iter().copied().collect();
-        let silent = pids.into_iter().map(|pid| host.app(pid, None)).find(|app| !app.is_hidden)?;
-        Some(format!("{} (pid {}) does not answer", quote_short(&silent.listed.name, 60), silent.listed.pid))
+        let silent = pids.into_iter().map(|pid| host.app(pid, None)).find(|app| !app.is_hidden);
+        let off = || format!("accessibility is switched off, so some apps are missing. {}", accessibility::SWITCH_ON);
+        silent
+            .map(|app| format!("{} (pid {}) does not answer", quote_short(&app.listed.name, 60), app.listed.pid))
+            .or_else(|| host.is_switched_off.get().then(off))
     }
 
     async fn windows_of(&self, host: &Host, pid: u32) -> Result<Vec<WindowInfo>> {
@@ -198,25 +201,32 @@ impl Driver<'_> {
 
     /// Confines the call to the one app that goes by `app` and has `window`. Returns its pid.
     pub async fn use_host_app(&self, app: Option<&str>, window: Option<&str>) -> Result<u32> {
-        let all = self.all_host_apps().await?;
+        let (host, all) = (self.host()?, self.all_host_apps().await?);
         let listed: Vec<&App> = all.iter().filter(|it| it.is_listed()).collect();
-        let mut found = app.map_or_else(|| listed.clone(), |app| matching(&listed, app));
-        if let Some(window) = window.filter(|_| found.len() > 1) {
+        // A hidden app's whole name must not lead to another whose name has it as a part.
+        let known: Vec<&App> = all.iter().filter(|it| it.is_listed() || it.is_hidden).collect();
+        let mut found = app.map_or_else(|| listed.clone(), |app| matching(&known, app));
+        let is_hidden = found.iter().any(|it| it.is_hidden) || app.is_some_and(|app| host.hidden.hides_name(app));
+        found.retain(|it| !it.is_hidden);
+        let owner = window.and_then(|id| Some(host.frames.borrow().get(&id.parse().ok()?)?.pid));
+        if let Some(owner) = owner {
+            found.retain(|it| it.listed.pid == owner);
+        } else if let Some(window) = window.filter(|_| found.len() > 1) {
             let theirs: Vec<WindowInfo> = found.iter().flat_map(|it| it.listed.windows.clone()).collect();
             let pid = windows::pick(&theirs, window)?.pid;
             found.retain(|it| Some(it.listed.pid) == pid);
         }
         let what = app.map_or("app".into(), |app| format!("app that goes by {}", quote_short(app, 60)));
-        let hidden: Vec<&App> = all.iter().filter(|it| it.is_hidden).collect();
-        let is_hidden =
-            |app: &str| self.host().is_ok_and(|it| it.hidden.hides_name(app)) || !matching(&hidden, app).is_empty();
+        let what = if owner.is_some() { what + " and has that window" } else { what };
         match found[..] {
             [only] => {
                 self.host_app.set(Some(only.listed.pid));
                 Ok(only.listed.pid)
             }
-            [] if app.is_some_and(is_hidden) => Err(refusals::hidden(&format!("the {what}"))),
-            [] if accessibility::is_switched_off().await => Err(switched_off(&format!("no {what} describes itself"))),
+            [] if is_hidden => Err(refusals::hidden(&format!("the {what}"))),
+            [] if host.is_switched_off.get() && owner.is_none() => {
+                Err(switched_off(&format!("no {what} describes itself")))
+            }
             [] => {
                 let hint =
                     format!("If it is open, it has no tree, and `aquarium doctor` tells why. {USE_THE_AQUARIUM}");

@@ -32,6 +32,8 @@ pub struct Host {
     hidden: HiddenApps,
     /// The process that shows notifications.
     notifier: Cell<Option<u32>>,
+    /// The desktop tells its apps not to describe themselves.
+    is_switched_off: Cell<bool>,
     /// Each window, as its app last described it.
     frames: RefCell<HashMap<WindowId, Frame>>,
     /// The apps that did not answer when they were last asked.
@@ -61,11 +63,11 @@ impl Engine {
             let hint = "Install at-spi2-core, and have the person log in again.";
             return Err(Error::new(Code::MissingDependency, "the person's accessibility bus cannot be joined", hint));
         }
-        let (notifier, frames, silent, looks) = Default::default();
+        let (notifier, is_switched_off, frames, silent, looks) = Default::default();
         let hidden = HiddenApps::new(&settings.outside.host_exclude);
         // The CLI makes a tag for each command, and no two may be alike.
         let refs = Refs::new(random::tag(6));
-        Ok(Self { host: Some(Host { hidden, notifier, frames, silent, looks }), refs, ..engine })
+        Ok(Self { host: Some(Host { hidden, notifier, is_switched_off, frames, silent, looks }), refs, ..engine })
     }
 
     pub async fn described_processes(&self) -> Vec<u32> {
@@ -83,10 +85,13 @@ impl Host {
         self.looks.replace(self.looks.get() + 1)
     }
 
+    pub(super) fn is_modal(&self, window: &WindowInfo) -> bool {
+        self.frames.borrow().get(&window.id).is_some_and(|frame| frame.is_modal)
+    }
+
     /// `own` are its app's windows, the latest first. Of two modal dialogs, the later one has the input.
     pub(super) fn modal_over(&self, window: &WindowInfo, own: Vec<WindowInfo>) -> Option<WindowInfo> {
-        let is_modal = |it: &WindowInfo| self.frames.borrow().get(&it.id).is_some_and(|frame| frame.is_modal);
-        own.into_iter().find(is_modal).filter(|modal| modal.id != window.id)
+        own.into_iter().find(|it| self.is_modal(it)).filter(|modal| modal.id != window.id)
     }
 }
 
@@ -99,9 +104,11 @@ impl Driver<'_> {
         self.engine.host.as_ref().ok_or_else(|| Error::internal("a host tool was run in a session"))
     }
 
-    /// Comes first in each call, since the person may have started another notifier.
-    pub async fn find_notifier(&self) -> Result<()> {
-        self.host()?.notifier.set(bus::notifier().await);
+    /// Comes first in each call, since the person may have started another notifier or changed the setting.
+    pub async fn ask_about_desktop(&self) -> Result<()> {
+        let (notifier, is_switched_off) = tokio::join!(bus::notifier(), accessibility::is_switched_off());
+        self.host()?.notifier.set(notifier);
+        self.host()?.is_switched_off.set(is_switched_off);
         Ok(())
     }
 

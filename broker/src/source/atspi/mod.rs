@@ -207,7 +207,7 @@ impl Source for Atspi {
             Request::Select(offsets) => object.select(offsets.clone()).await,
             Request::Insert(text) => object.insert(text).await,
             Request::Focus => object.grab_focus().await,
-            Request::Choose => object.select_in_parent().await,
+            Request::Choose => object.select_alone().await,
             Request::ScrollIntoView(edge) => object.scroll_to(*edge).await,
             Request::ScrollToPoint(point) => object.scroll_to_point(*point, node.profile.placement.coordinates).await,
             Request::MoveBar(bar, position) => {

@@ -311,13 +311,35 @@ impl Object {
         self.follow(self.call(SELECTION, "GetSelectedChild", &0).await?)
     }
 
-    pub async fn select_in_parent(&self) -> Reply<bool> {
+    /// False if it is not then the only selected row or child of its parent.
+    pub async fn select_alone(&self) -> Reply<bool> {
         let parent = self.follow(self.property(ACCESSIBLE, "Parent").await?)?;
         let index = self.index().await? as i32;
-        if optional(parent.call(SELECTION, "SelectChild", &index).await)? == Some(true) {
-            return Ok(true);
+        let row = optional(parent.call::<i32>(TABLE, "GetRowAtIndex", &index).await)?;
+        match row.filter(|row| *row >= 0) {
+            Some(row) => parent.select_only_row(row).await,
+            None => parent.select_only_child(index).await,
         }
-        parent.call(TABLE, "AddRowSelection", &parent.call::<i32>(TABLE, "GetRowAtIndex", &index).await?).await
+    }
+
+    async fn select_only_row(&self, row: i32) -> Reply<bool> {
+        let selected = async || self.call::<Vec<i32>>(TABLE, "GetSelectedRows", &()).await;
+        // One toolkit adds a row only next to those that are selected.
+        for other in selected().await?.into_iter().filter(|other| *other != row) {
+            self.call::<bool>(TABLE, "RemoveRowSelection", &other).await?;
+        }
+        self.call::<bool>(TABLE, "AddRowSelection", &row).await?;
+        Ok(selected().await? == [row])
+    }
+
+    async fn select_only_child(&self, index: i32) -> Reply<bool> {
+        let select = async || self.call::<bool>(SELECTION, "SelectChild", &index).await;
+        let is_alone = async || self.property::<i32>(SELECTION, "NSelectedChildren").await.map(|count| count == 1);
+        if select().await? && !is_alone().await? {
+            self.call::<bool>(SELECTION, "ClearSelection", &()).await?;
+            select().await?;
+        }
+        Ok(is_alone().await? && self.call(SELECTION, "IsChildSelected", &index).await?)
     }
 
     pub async fn first_selected_inside(&self) -> Reply<Self> {

@@ -18,12 +18,9 @@ use aquarium_protocols::{
 pub use running::run;
 
 use super::{Done, HostContext, context::lines_or, element, find, snapshot, wait};
-use crate::{
-    engine::{
-        Attempt, Driver, Spot, Target,
-        host::{App, USE_THE_AQUARIUM, is_only_selected, needs_input},
-    },
-    host::accessibility,
+use crate::engine::{
+    Attempt, Driver, Spot, Target,
+    host::{App, USE_THE_AQUARIUM, is_only_selected, needs_input},
 };
 
 /// One call in the person's own apps.
@@ -57,10 +54,13 @@ impl InApps<'_> {
         })
     }
 
-    /// For a look, which may go through all apps.
+    /// For a look, which may go through all apps. A ref's window may well have closed: that is what some wait for.
     async fn confine_if_named(&self, app: Option<&str>, window: Option<&str>, target: Option<&str>) -> Result<()> {
-        if app.is_some() || target.is_some_and(|it| matches!(Target::parse(it, None), Ok(Target::Ref(_)))) {
-            self.confine(app, window, target).await?;
+        if let Some(Ok(Target::Ref(reference))) = target.map(|it| Target::parse(it, None)) {
+            saved_refs::recall(&self.driver.engine.refs, &reference);
+        }
+        if app.is_some() {
+            self.confine(app, window, None).await?;
         }
         Ok(())
     }
@@ -74,8 +74,7 @@ impl InApps<'_> {
 pub async fn list_apps(context: &InApps<'_>, _: &ListApps) -> Result<Done<HostApps>> {
     let apps = context.driver.host_apps().await?;
     let text = lines_or(&apps, App::line, "no app describes itself");
-    let off = format!("accessibility is switched off, so some apps are missing. {}", accessibility::SWITCH_ON);
-    let doubt = context.driver.doubt_about_host_apps().or(accessibility::is_switched_off().await.then_some(off));
+    let doubt = context.driver.doubt_about_host_apps();
     let note = doubt.as_ref().map(|doubt| format!("(incomplete: {doubt})"));
     let apps = apps.into_iter().map(|app| app.listed).collect();
     Ok(Done::new(HostApps { apps, coverage: Coverage::unless(doubt) }, text).with_lines(note))

@@ -1,6 +1,6 @@
 //! What goes round each handler of the `host` toolset.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, rc::Rc, time::Duration};
 
 use aquarium_protocols::{
     Code, Error, Result,
@@ -13,6 +13,9 @@ use crate::{
     engine::{Driver, Engine, host::USE_THE_AQUARIUM},
     tools::{HostContext, handler_of, observe},
 };
+
+/// A pause is a file that any process may write, and none of them tells us.
+const PAUSE_POLL: Duration = Duration::from_millis(250);
 
 thread_local! {
     /// With the apps that it hides. Refs last as long as it does.
@@ -58,6 +61,13 @@ fn with_hint_for_host(mut error: Error) -> Error {
     error
 }
 
+async fn until_paused(context: &HostContext<'_>) -> Result<Answer> {
+    loop {
+        tokio::time::sleep(PAUSE_POLL).await;
+        context.gate.check_is_not_paused().await?;
+    }
+}
+
 pub async fn run(context: &HostContext<'_>, invocation: &Invocation) -> Result<Answer> {
     context.gate.check_is_not_paused().await?;
     if context.common.source == ElementSource::Pixels {
@@ -72,17 +82,21 @@ pub async fn run(context: &HostContext<'_>, invocation: &Invocation) -> Result<A
         }
     }
     driver.use_source(ElementSource::Tree);
-    driver.find_notifier().await?;
+    driver.ask_about_desktop().await?;
     // A copy, to shorten its lifetime to that of the handler.
     let relay = |credential| (context.relay)(credential);
     let host = HostContext { relay: &relay, ..*context };
     let in_apps = InApps { host: &host, driver: &driver };
     let handler = handler_of(&invocation.call).in_their_apps.ok_or_else(|| Error::internal("a tool has no handler"))?;
-    let mut answer = handler(&in_apps).await.map_err(with_hint_for_host)?;
     if !invocation.acts() {
-        // The person may have paused a long wait.
-        return context.gate.check_is_not_paused().await.map(|()| answer);
+        let outcome = tokio::select! {
+            outcome = handler(&in_apps) => outcome.map_err(with_hint_for_host),
+            refusal = until_paused(context) => refusal,
+        };
+        // An error too may tell what was seen since the pause.
+        return context.gate.check_is_not_paused().await.and(outcome);
     }
+    let mut answer = handler(&in_apps).await.map_err(with_hint_for_host)?;
     if observe != Observe::None {
         let mut changes = driver.changes().await;
         changes.other_window = None;
@@ -90,7 +104,8 @@ pub async fn run(context: &HostContext<'_>, invocation: &Invocation) -> Result<A
         answer.set("changes", changes);
     }
     if observe == Observe::Screenshot {
-        observe::add_screenshot(&mut answer, screenshot::of_screen(context, None, &Screenshot::default()).await);
+        let picture = driver.keeping_target(screenshot::of_screen(context, None, &Screenshot::default())).await;
+        observe::add_screenshot(&mut answer, picture);
     }
     Ok(answer)
 }
