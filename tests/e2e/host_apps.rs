@@ -235,7 +235,7 @@ fn the_person_stays_in_charge() {
     form.got("click", "Greet");
 
     // With no session, and in the middle of a wait.
-    agent.begin("host_wait", json!({"text": "Nowhere", "timeout_ms": 60_000}));
+    agent.begin("host_wait", json!({"text": "Nowhere", "timeout_ms": 50_000}));
     world.ok(&["ceiling", "--host", "--pause"]);
     assert_eq!(agent.envelope()["error"]["details"]["reason"], "paused");
     world.fails(&["ceiling", "--host", "--resume"], "POLICY_DENIED");
