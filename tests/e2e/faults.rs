@@ -108,6 +108,7 @@ fn without_an_accessibility_bus_pixels_and_input_still_work() {
     agent.type_text("still works");
     form.got("name", "still works");
     assert!(agent.fails("snapshot", json!({}), "ACTION_FAILED")["message"].to_string().contains("at-spi2-registryd"));
+    assert!(agent.ok("snapshot", json!({"source": "pixels"})).to_string().contains("Greet"));
 }
 
 #[test]

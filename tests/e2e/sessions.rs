@@ -159,8 +159,8 @@ fn opening_and_closing_apps() {
 #[test]
 fn the_doctor_tries_each_dependency_and_says_what_to_install() {
     let failed = |checks: &serde_json::Value| {
-        let failed =
-            checks.as_array().unwrap().iter().filter(|check| check["ok"] == false && check["name"] != "viewer");
+        let needs_a_desktop = |name: &serde_json::Value| name == "viewer" || name == "your own apps";
+        let failed = checks.as_array().unwrap().iter().filter(|it| it["ok"] == false && !needs_a_desktop(&it["name"]));
         failed.map(|check| check["fix"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
     // A display that is not there, so that no window opens on a real one.

@@ -59,7 +59,8 @@ async fn subject(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>
                 None => subject.treeless.push(window),
             }
         }
-        if subject.roots.is_empty() {
+        // Words from pixels must not hide that every tree is lost.
+        if subject.roots.iter().all(|root| root.is_from_pixels()) {
             driver.check_has_a_source()?;
         }
     }

@@ -70,7 +70,7 @@ impl Source for Atspi {
             Err(error) => error.clone(),
         };
         fault.message.insert_str(0, "there are no element trees, because ");
-        fault.suggestion.push_str(" Screenshots, and input by x and y, still work.");
+        fault.suggestion.push_str(" Screenshots, source pixels, and input by x and y still work.");
         Some(fault)
     }
 
