@@ -53,7 +53,7 @@ impl FileDialog {
     /// Whether accepting it now would take this path from its field.
     pub fn holds(&self, path: &Path) -> bool {
         let counts =
-            |field: &Found| field.flags.contains(Flags::FOCUSED) || !field.profile.acting.accepts_paths_by_enter;
+            |field: &Found| field.flags.contains(Flags::FOCUSED) || !field.profile.acting.forgets_paths_unfocused;
         self.field().filter(counts).is_some_and(|field| field.value.as_ref().is_some_and(|it| Path::new(it) == path))
     }
 

@@ -228,8 +228,9 @@ impl Driver<'_> {
         let Some(now) = self.window(window.id).await? else { return Ok(()) };
         let dialog = self.file_dialog_now(window).await?;
         let (field, button) = dialog.map(|it| (it.field(), it.accept_button())).unwrap_or_default();
+        // Such a field may draw its completions at any moment, as no popup. A click would only close them.
         let needs_enter =
-            field.as_ref().is_some_and(|it| it.is(State::Focused) && it.profile.acting.accepts_paths_by_enter);
+            field.as_ref().is_some_and(|it| it.is(State::Focused) && it.profile.acting.location_keys.is_some());
         if !needs_enter && !now.popups.is_empty() {
             self.close_completions(window, field).await?;
         }

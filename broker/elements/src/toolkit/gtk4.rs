@@ -50,7 +50,7 @@ pub const PROFILE: Profile = Profile {
     },
     acting: Acting {
         focusing: Focusing::Tab,
-        accepts_paths_by_enter: true,
+        forgets_paths_unfocused: true,
         action_delay: Duration::from_millis(270),
         ..Acting::DEFAULT
     },

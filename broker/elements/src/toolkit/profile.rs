@@ -390,8 +390,8 @@ pub struct Acting {
     pub combos_need_enter: bool,
     /// Its file dialog takes a path in a field that these keys bring up. With none, the field is always there.
     pub location_keys: Option<&'static str>,
-    /// Its file dialog forgets a path once the focus has left the field, so Enter stands in for the button.
-    pub accepts_paths_by_enter: bool,
+    /// Its file dialog forgets a path once the focus has left the field.
+    pub forgets_paths_unfocused: bool,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
@@ -413,7 +413,7 @@ impl Acting {
         picks_by_keys: false,
         combos_need_enter: false,
         location_keys: Some("ctrl+l"),
-        accepts_paths_by_enter: false,
+        forgets_paths_unfocused: false,
         cuts_characters: false,
         wheel_changes_values: true,
         toggle_selects: false,
