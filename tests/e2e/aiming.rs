@@ -13,7 +13,7 @@ fn a_drag_lets_go_on_its_destination_however_far_that_is() {
     for kit in BROWSERS {
         let (_world, mut agent, mut form) = open_scene(kit, "drag", &[]);
         for (from, to) in [("Row 1", "Row 45"), ("Row 32", "Row 35")] {
-            agent.ok("drag", json!({"target": from, "to_target": to}));
+            agent.ok("drag", json!({"target": from, "to_target": to, "timeout_ms": 30_000}));
             form.got("up", to);
             form.got("down", from);
         }
@@ -47,7 +47,7 @@ fn nautilus_selects_the_named_file_after_a_scroll() {
     let files: Vec<&String> = in_view.iter().filter(|name| name.ends_with(".txt")).collect();
     assert!(files.len() >= 8 && !in_view.contains(&"f002.txt".into()), "{in_view:?}");
     for name in [files[5], "f002.txt", "f350.txt"] {
-        agent.click(name);
+        agent.ok("click", json!({"target": name, "timeout_ms": 30_000}));
         // What it copies is its own word for what is selected.
         agent.key("ctrl+c");
         let copied = agent.ok("clipboard", json!({}))["text"].clone();

@@ -157,14 +157,14 @@ impl Driver<'_> {
     async fn opens_on_hover(&self, item: &Found, next: &str) -> Result<bool> {
         let mut watch = self.watch();
         self.stroke_and_finish(&Spot::on(item), "hover over", Stroke::Hover, Purpose::Preparation).await?;
-        let give_up = Instant::now() + HOVER_INTENT;
+        let usually_by = Instant::now() + HOVER_INTENT;
         loop {
             let tree = self.required_tree(item.window(), Reach::InView).await?;
             let offered = tree.all().filter(|node| node.visible.is_some() && is_offered(node, Some(item), false));
             if !select::named(offered, next).is_empty() {
                 return Ok(true);
             }
-            if !watch.next_before(give_up).await {
+            if !watch.next_while_lagging(usually_by, item.window()).await {
                 return Ok(false);
             }
             self.catch_up(item.window()).await;
