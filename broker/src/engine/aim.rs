@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_compositor::{Desktop, Hit};
+use aquarium_compositor::Hit;
 use aquarium_elements::{
     Found, NodeId, Reach, Tree, effect,
     target::{self, Identity},
@@ -235,9 +235,7 @@ impl Driver<'_> {
         if node.is_of_browser() || node.reported.is_none() {
             return Ok(false);
         }
-        let (mut watch, end) = (self.watch(), tokio::time::Instant::now() + QUIET);
-        let frames = self.look(Desktop::frame_count).await?;
-        while self.look(Desktop::frame_count).await? == frames && watch.next_before(end).await {}
+        self.await_next_frame(node.window()).await?;
         self.is_unchanged(node).await
     }
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use aquarium_compositor::{Compositor, DamageMark};
+use aquarium_compositor::{Compositor, DamageMark, Desktop};
 use aquarium_protocols::{Result, window::WindowInfo};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, interval, timeout_at};
 
 use super::{Driver, pages::PAGE_FRAME};
 use crate::base::{
@@ -26,7 +26,34 @@ enum Quiet {
     Described,
 }
 
+/// An X11 app's frames wait in another process, whose timers cannot be told.
+fn lull_of(window: &WindowInfo) -> Option<Lull> {
+    let lull = window.pid.filter(|_| !window.x11).and_then(Lull::now);
+    lull.filter(|_| !activity::is_own_thread_busy(Compositor::THREAD_NAME))
+}
+
+/// The app has run since its last drawing, so a timer that is this far off could not end the quiet.
+fn cannot_draw(lull: Option<Lull>, owes_a_frame: bool) -> bool {
+    lull.is_some_and(|lull| lull.next_timer > QUIET && !owes_a_frame && lull.has_lasted())
+}
+
 impl Driver<'_> {
+    /// Returns after the next frame, or as soon as it is plain that none is coming.
+    pub(super) async fn await_next_frame(&self, window: &WindowInfo) -> Result<()> {
+        let (end, frames) = (Instant::now() + QUIET, self.look(Desktop::frame_count).await?);
+        self.round_trip(window).await?;
+        let mut checks = interval(LULL_CHECK);
+        while Instant::now() < end {
+            checks.tick().await;
+            let lull = lull_of(window);
+            let (count, owes_a_frame) = self.look(|it| (it.frame_count(), it.owes_a_frame())).await?;
+            if count != frames || cannot_draw(lull, owes_a_frame) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Returns when the app has stopped reacting, and its tree shows the result. The input has arrived by now, so an
     /// app that goes quiet here does not turn the action into a failure.
     pub async fn settle(&self, window: Option<&WindowInfo>) {
@@ -58,7 +85,7 @@ impl Driver<'_> {
         let page = window.filter(|window| self.shows_a_page(window));
         // A page is asked to catch up after each frame, so that its tree is ready by the time that it is quiet.
         let (mut quiet_at, mut caught_up) = (if page.is_some() { began } else { began + QUIET }, None);
-        let may_lull = window.filter(|window| page.is_none() && !window.x11).and_then(|window| window.pid);
+        let may_lull = window.filter(|window| page.is_none() && !window.x11);
         let mut answered = window.map(|window| window.id);
         let x_servers = if window.is_some_and(|window| window.x11) { processes::x_servers() } else { Vec::new() };
         loop {
@@ -69,7 +96,7 @@ impl Driver<'_> {
                     break;
                 }
             }
-            let lull = may_lull.and_then(Lull::now).filter(|_| !activity::is_own_thread_busy(Compositor::THREAD_NAME));
+            let lull = may_lull.and_then(lull_of);
             let mark = mark.clone();
             let (activity, focused, is_opening, owes_a_frame) = self
                 .look(move |it| {
@@ -81,8 +108,7 @@ impl Driver<'_> {
                     )
                 })
                 .await?;
-            // The app has run since its last drawing, so a timer that is this far off could not end the quiet.
-            let cannot_draw = lull.is_some_and(|lull| lull.next_timer > QUIET && !owes_a_frame && lull.has_lasted());
+            let cannot_draw = cannot_draw(lull, owes_a_frame);
             let drawn_until = activity.last_change.map_or(began, Instant::from_std).max(began) + QUIET;
             let is_computing = || {
                 let apps = [window, focused.as_ref()].into_iter().flatten().filter_map(|window| window.pid);
