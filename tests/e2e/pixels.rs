@@ -139,6 +139,14 @@ fn a_commands_output_is_waited_for_and_read_in_its_columns() {
         let text = agent.ok("read", json!({}))["text"].as_str().unwrap().to_owned();
         assert!(text.contains("\napples       42\nblueberries  1250\nall finished"), "{terminal}: {text}");
 
+        agent.type_text("PS1=; clear; echo lrwxrwxrwx lib; echo -rwxr-xr-x bin\n");
+        agent.ok("wait", json!({"text": "all finished", "state": "gone", "source": "pixels"}));
+        agent.type_text("the last line");
+        agent.ok("wait", json!({"text": "the last line"}));
+        let text = agent.ok("read", json!({}))["text"].as_str().unwrap().to_owned();
+        assert!(text.ends_with("lrwxrwxrwx lib\n-rwxr-xr-x bin\nthe last line"), "{terminal}: {text}");
+        agent.key("ctrl+u");
+
         agent.ok("type", json!({"text": "correct-horse-battery", "secret": true}));
         let text = agent.ok("read", json!({}))["text"].to_string();
         assert!(text.contains("‹secret›") && !text.contains("horse"), "{terminal}: {text}");

@@ -14,8 +14,11 @@ POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:"
 # A page asks for the next one at once, and is answered when there is one. That leaves it whatever state a failed
 # episode has left it in.
 FOLLOW = "fetch('/next?episode=%(number)d').then(answer => answer.text()).then(path => location.replace(path));"
-START = """
-addEventListener('load', () => {
+START = r"""
+addEventListener('load', async () => {
+  const styles = [...document.querySelectorAll('style')].map(style => style.textContent).join('');
+  window.loadedIcons = [...styles.matchAll(/url\((.+?)\)/g)].map(([, src]) => Object.assign(new Image(), {src}));
+  await Promise.allSettled(loadedIcons.map(icon => icon.decode()));
   const tell = what => fetch('/' + what + '&episode=%(number)d', {method: 'POST'});
   const end = core.endEpisode;
   core.endEpisode = (...args) => {

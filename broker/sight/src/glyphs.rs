@@ -14,6 +14,8 @@ pub(crate) struct Glyph {
     look: u64,
     /// Recognisers drop or confuse the smallest characters, which their shapes tell.
     by_shape: Option<char>,
+    /// Its top reaches out to the left alone, as that of an `l` does and that of a capital does not.
+    has_flag: bool,
 }
 
 /// Rows with ink that follow one another.
@@ -42,6 +44,12 @@ impl Band<'_> {
 /// A wide neighbour may reach into a cell's outermost columns.
 fn has_ink(row: &[u8]) -> bool {
     row[1..row.len() - 1].iter().any(|ink| *ink >= SOLID)
+}
+
+fn has_flag(cutting: &Cutting) -> bool {
+    let rows: Vec<&[u8]> = cutting.rows().filter(|row| has_ink(row)).collect();
+    let columns = |at: usize| rows.get(at).map(|row| Band { top: 0, rows: vec![row] }.columns());
+    columns(0).zip(columns(rows.len() / 2)).is_some_and(|(top, stem)| top.start < stem.start && top.end <= stem.end)
 }
 
 fn by_shape(cutting: &Cutting) -> Option<char> {
@@ -119,7 +127,8 @@ impl Glyph {
         let is_side = |x: usize| cutting.rows().filter(|row| row[x] >= SOLID).count() * 6 >= rows.len() * 5;
         let is_outline = (0..2).any(is_side) && (cutting.width - 2..cutting.width).any(is_side);
         let look = hash_of(cutting.ink.iter().map(|ink| ink / 64).collect::<Vec<_>>());
-        (!is_outline && cutting.rows().any(has_ink)).then(|| (Self { look, by_shape: by_shape(&cutting) }, cutting))
+        let glyph = Self { look, by_shape: by_shape(&cutting), has_flag: has_flag(&cutting) };
+        (!is_outline && cutting.rows().any(has_ink)).then_some((glyph, cutting))
     }
 }
 
@@ -203,6 +212,7 @@ impl Votes {
     fn add(&mut self, glyphs: &[Glyph], letters: impl Iterator<Item = Option<(char, f64)>>) {
         for (glyph, (letter, weight)) in glyphs.iter().zip(letters).filter_map(|(glyph, letter)| Some((glyph, letter?)))
         {
+            let letter = if glyph.has_flag && "LI|".contains(letter) { 'l' } else { letter };
             let votes = self.0.entry(glyph.look).or_default();
             match votes.iter_mut().find(|(other, _)| *other == letter) {
                 Some((_, sum)) => *sum += weight,
@@ -239,7 +249,13 @@ mod tests {
 
     fn cells(text: &str) -> Vec<Option<Glyph>> {
         text.chars()
-            .map(|c| (c != ' ').then(|| Glyph { look: c.into(), by_shape: "_.".contains(c).then_some(c) }))
+            .map(|c| {
+                (c != ' ').then(|| Glyph {
+                    look: c.into(),
+                    by_shape: "_.".contains(c).then_some(c),
+                    has_flag: c == 'l',
+                })
+            })
             .collect()
     }
 
@@ -247,7 +263,7 @@ mod tests {
     fn a_misreading_is_outvoted_and_spaces_and_underscores_come_from_the_cells() {
         let words =
             |text: &str| text.split(' ').map(|text| Word { text: text.into(), confidence: 80.0 }).collect::<Vec<_>>();
-        let lines = [("a 17 b", "a1? b"), ("177", "177"), ("a_b.7", "a b,7")]
+        let lines = [("a 17 b", "a1? b"), ("177", "177"), ("a_b.7", "a b,7"), ("Lull", "LuLI")]
             .map(|(drawn, read)| (drawn, cells(drawn), words(read)));
         let votes = Votes::of(lines.iter().map(|(_, glyphs, words)| (&glyphs[..], &words[..])));
         for (drawn, glyphs, _) in &lines {

@@ -110,7 +110,9 @@ impl Run {
     fn has_speck(&self, speck: Rect) -> bool {
         let room = self.tallest * 2 / 5;
         let is_above = speck.bottom() <= self.bounds.y;
-        let is_level = speck.y >= self.bounds.y - room - 1
+        // By the usual letter, or a cursor would make room for the dashes of the line above.
+        let room_above = self.marks.iter().map(|it| it.height).sum::<i32>() * 2 / (5 * self.marks.len() as i32);
+        let is_level = speck.y >= self.bounds.y - room_above - 1
             && speck.y <= self.bounds.bottom() + 1
             && speck.bottom() <= self.baseline() + room + 1;
         is_level && gap(self.bounds, speck) <= if is_above { self.tallest / 3 } else { self.reach() * 2 / 3 }

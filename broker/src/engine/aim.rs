@@ -16,7 +16,7 @@ use aquarium_protocols::{
 use super::{
     Attempt, Driver, Target, hit_test::Verdict, input::Destination, not_actionable, settle::QUIET, witness::Testimony,
 };
-use crate::{base::processes, policy::refusals};
+use crate::policy::refusals;
 
 #[derive(Clone)]
 pub enum Spot<'a> {
@@ -163,11 +163,7 @@ impl Driver<'_> {
     /// Resolves a target, and raises and scrolls until it is in view.
     async fn bring_forward(&self, target: &Target<'_>, aiming: Aiming) -> Result<Attempt<Found>> {
         // The target is most likely in that window, which then need not be read twice.
-        let front = self.look(|desktop| desktop.focused_window()).await?;
-        let front = front.filter(|window| self.shows_a_page(window) && !window.pid.is_some_and(processes::is_stopped));
-        if let Some(front) = &front {
-            self.await_page_positions(front).await?;
-        }
+        let front = self.follow_front_page().await?;
         let mut found = self.resolve_by_scrolling(target).await?;
         if let Attempt::Done(node) = &found
             && node.is_in_page()

@@ -15,7 +15,7 @@ use aquarium_protocols::{
 use tokio::time::Instant;
 
 use super::{Driver, hit_test::in_page_terms};
-use crate::base::activity;
+use crate::base::{activity, processes};
 
 /// A page's frames come by a clock of its own, whether or not they draw anything.
 pub(super) const PAGE_FRAME: Duration = Duration::from_micros(16_700);
@@ -94,6 +94,19 @@ impl Driver<'_> {
 
     pub(super) fn note_described(&self, window: WindowId, mark: DamageMark) {
         self.engine.pages.borrow_mut().entry(window).and_modify(|page| page.described = mark);
+    }
+
+    /// Comes before a look, since a page may have changed by itself. Returns the window in front, if it shows one.
+    pub async fn follow_front_page(&self) -> Result<Option<WindowInfo>> {
+        if self.is_on_host() {
+            return Ok(None);
+        }
+        let front = self.look(|desktop| desktop.focused_window()).await?;
+        let front = front.filter(|window| self.shows_a_page(window) && !window.pid.is_some_and(processes::is_stopped));
+        if let Some(front) = &front {
+            self.await_page_positions(front).await?;
+        }
+        Ok(front)
     }
 
     /// Until a page's tree has followed a scroll, an element's bounds are those of another, and the browser's hit test

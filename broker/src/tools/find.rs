@@ -28,6 +28,7 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
 pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Matches>> {
     let role = args.role()?;
     driver.read_details();
+    driver.follow_front_page().await?;
     let name = args.name.as_deref().map(str::to_lowercase);
     let text = args.text.as_deref().map(str::to_lowercase);
     let has = |whole: &str, part: &Option<String>| part.as_ref().is_none_or(|part| whole.to_lowercase().contains(part));
@@ -134,6 +135,7 @@ pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText
 
 pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Done<ElementText>> {
     driver.read_details();
+    driver.follow_front_page().await?;
     let (node, lacks_the_rest) = driver.with_all_inside(subject(driver, spot, args).await?).await?;
     let all_rows = rows::is_large_table(&node).then_some(CellRange { rows: 0..i32::MAX, columns: None });
     let (node, whole) =

@@ -79,6 +79,7 @@ pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline
 pub(super) async fn outline(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Done<Outline>> {
     let (history, refs) = (&driver.engine.snapshots, &driver.engine.refs);
     driver.read_details();
+    driver.follow_front_page().await?;
     let (request, resume_at) = match &args.cursor {
         Some(cursor) => {
             history.borrow().resume(cursor).map(|(request, next)| (request, Some(next))).ok_or_else(stale_cursor)?
