@@ -182,6 +182,10 @@ def of_sessions() -> dict[str, Stopwatch]:
         return {"": bench.watch}
 
 
+def under_pytest(app: str) -> Stopwatch:
+    return in_new_home(lambda it: suite.measure(it.env, app, ROUNDS))
+
+
 PARTS: dict[str, Callable[[], dict[str, Stopwatch]]] = {
     "form": on_the_form,
     "page": partial(in_a_page, 1000, ROUNDS),
@@ -189,7 +193,7 @@ PARTS: dict[str, Callable[[], dict[str, Stopwatch]]] = {
     "apps": in_apps,
     "sessions": of_sessions,
     "pixels": lambda: {"": in_new_home(lambda it: pixels.measure(it.env))},
-    "pytest": lambda: {"": in_new_home(lambda it: suite.measure(it.env, ROUNDS))},
+    "pytest": lambda: {app: under_pytest(app) for app in ("featherpad", "mousepad")},
 }
 
 if __name__ == "__main__":

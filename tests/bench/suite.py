@@ -13,9 +13,9 @@ import time, pytest
 from aquarium_desktop import Desktop, expect
 
 def work(desktop):
-    editor = desktop.open("mousepad")
-    editor.get_by_role("textbox").fill("Hello")
-    expect(editor.get_by_role("textbox")).to_have_value("Hello")
+    editor = desktop.open("APP")
+    editor.get_by_role("textbox").first.fill("Hello")
+    expect(editor.get_by_role("textbox").first).to_have_value("Hello")
 
 @pytest.fixture
 def untraced():
@@ -34,9 +34,9 @@ def test_bare(untraced, turn, record_property):
 """
 
 
-def measure(env: dict[str, str], rounds: int) -> Stopwatch:
+def measure(env: dict[str, str], app: str, rounds: int) -> Stopwatch:
     watch, home = Stopwatch(), Path(env["HOME"])
-    (home / "test_cost.py").write_text(TESTS.replace("ROUNDS", str(rounds)))
+    (home / "test_cost.py").write_text(TESTS.replace("ROUNDS", str(rounds)).replace("APP", app))
     command = [sys.executable, "-m", "pytest", "-p", "aquarium_desktop.plugin", "--junit-xml=times.xml"]
     package = {"AQUARIUM_PROGRAM": PROGRAM, "PYTHONPATH": str(REPO / "protocols/python")}
     subprocess.check_output(command, cwd=home, env=env | package)
