@@ -114,6 +114,13 @@ fn keep_innermost(found: &mut Vec<Found>) {
     found.retain(|node| wrappers.binary_search(&node.index).is_err() || node.opens_menu);
 }
 
+/// The name by which a row or a cell has matched, if what is in it went unread. A control in it may have that name
+/// too, and is then the one that is meant.
+pub fn name_in_doubt<'a>(node: &Found, selector: &'a Selector) -> Option<&'a str> {
+    let is_cut_short = node.is_row() && matches!(node.gap_inside(), Some(Gap::TooLarge | Gap::OutOfTime));
+    selector.0.last().filter(|step| is_cut_short && step.role.is_none())?.name.as_deref()
+}
+
 /// Why a tree cannot show that nothing in it matches `selector`.
 pub fn doubt_about_absence(tree: &Tree, selector: &Selector) -> Option<Gap> {
     let last = selector.0.last()?;

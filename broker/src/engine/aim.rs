@@ -93,6 +93,15 @@ struct Tries {
     times_covered: usize,
     /// The last thing in the way that had a name.
     named_cover: Option<String>,
+    /// Set while all that has been seen at its points is something else. A slow page takes seconds to try them all.
+    covered: Option<Error>,
+}
+
+impl Tries {
+    fn refusal_of(&self, covered: &Found) -> Error {
+        let cover = self.named_cover.as_deref().unwrap_or("something in the page");
+        not_actionable(covered, &format!("is covered by {cover}"), "Close what is in the way.")
+    }
 }
 
 pub(super) fn keeps_moving(node: &Found) -> Error {
@@ -110,7 +119,8 @@ impl Driver<'_> {
             }
             Spot::Element(target) => {
                 let mut tries = Tries::default();
-                self.until(async || self.aim_at_element(target, aiming, &mut tries).await).await
+                let aimed = self.until(async || self.aim_at_element(target, aiming, &mut tries).await).await;
+                aimed.map_err(|error| tries.covered.filter(|_| error.code == Code::Timeout).unwrap_or(error))
             }
         }
     }
@@ -214,6 +224,7 @@ impl Driver<'_> {
                 return Ok(not_yet);
             }
         };
+        tries.covered = None;
         // Something that is being redrawn may be on the move. If so, it is not where it was last time.
         let area = node.visible.unwrap_or_default();
         let is_fresh =
@@ -305,6 +316,7 @@ impl Driver<'_> {
                     tracing::debug!("at {point} the page has {cover:?} in place of {}", node.label());
                     is_covered = true;
                     tries.named_cover = cover.or(tries.named_cover.take());
+                    tries.covered = Some(tries.refusal_of(node));
                 }
             }
         }
@@ -315,8 +327,7 @@ impl Driver<'_> {
         {
             return Ok(Attempt::Done(aim));
         }
-        let cover = tries.named_cover.as_deref().unwrap_or("something in the page");
-        Ok(Attempt::NotYet(not_actionable(node, &format!("is covered by {cover}"), "Close what is in the way.")))
+        Ok(Attempt::NotYet(tries.refusal_of(node)))
     }
 
     async fn why_unexposed(&self, node: &Found) -> Result<Error> {

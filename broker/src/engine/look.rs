@@ -27,7 +27,7 @@ use crate::{
 
 /// A walk that is not done this long before the cutoff stops, and answers with what it has.
 pub(super) const WRAP_UP: Duration = Duration::from_millis(500);
-/// An app that was asked less than this before the cutoff has not shown that it is unresponsive.
+/// An app that has kept silent for less than this at the cutoff has not shown that it is unresponsive.
 const LEAST_SILENCE: Duration = Duration::from_millis(900);
 /// The compositor can still be asked for this long after the cutoff, to say how things stand.
 const LAST_LOOK: Duration = Duration::from_millis(200);
@@ -89,7 +89,8 @@ impl Driver<'_> {
     pub(super) async fn within<T>(&self, window: &WindowInfo, talk: impl Future<Output = T>) -> Result<T> {
         let began = Instant::now();
         self.deadline.limit(Deadline::cutoff, talk).await.ok_or_else(|| {
-            if began.elapsed() >= LEAST_SILENCE || window.pid.is_some_and(processes::is_stopped) {
+            let silent_since = window.pid.and_then(|pid| self.source().last_answer(pid)).unwrap_or(began).max(began);
+            if silent_since.elapsed() >= LEAST_SILENCE || window.pid.is_some_and(processes::is_stopped) {
                 return unresponsive(window);
             }
             out_of_time(window)

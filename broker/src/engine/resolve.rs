@@ -270,10 +270,27 @@ impl Driver<'_> {
             search.undescribed = self.undescribed(&whole).await;
         }
         search.trees.push(whole);
+        far.found = self.looked_into(window, far.found, selector).await?;
         if !near.found.is_empty() {
             far.found.retain(|it| it.presence != Presence::InClosedMenu);
         }
         Ok(if far.found.is_empty() || (!far.is_exact && !counts && !near.found.is_empty()) { near } else { far })
+    }
+
+    /// Reads what is in the matches that a partial reading stopped at. One that stays in doubt is no match.
+    async fn looked_into(&self, window: &WindowInfo, found: Vec<Found>, selector: &Selector) -> Result<Vec<Found>> {
+        let in_doubt = found.iter().filter(|it| select::name_in_doubt(it, selector).is_some());
+        let sought: Vec<_> = in_doubt.take(MAX_SOUGHT).map(|it| it.id.clone()).collect();
+        if sought.is_empty() {
+            return Ok(found);
+        }
+        let tree = self.tree_with(window.id, &sought).await?;
+        let settled = |node: Found| {
+            let Some(name) = select::name_in_doubt(&node, selector) else { return Some(vec![node]) };
+            let now = tree.as_ref()?.find(&node.id).filter(|now| select::name_in_doubt(now, selector).is_none())?;
+            Some(select::named(now.self_and_descendants(), name))
+        };
+        Ok(found.into_iter().filter_map(settled).flatten().collect())
     }
 
     /// A tree that has every match of a selector, as far as the app can tell.

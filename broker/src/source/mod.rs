@@ -134,6 +134,8 @@ pub trait Source {
     fn fault(&self) -> Option<Error>;
     /// Counts up whenever any app says that its tree has changed.
     fn event_count(&self) -> u64;
+    /// When a process last answered any question.
+    fn last_answer(&self, pid: u32) -> Option<Instant>;
     async fn knows_any(&self, pids: &[u32]) -> bool;
     /// The processes that have trees. None of them is asked anything.
     async fn processes(&self) -> Vec<u32>;

@@ -7,7 +7,7 @@ use super::{Recording, any_fixture, matches, only, tree};
 use crate::{
     Gap, Presence,
     refs::Refs,
-    select::{doubt_about_absence, select, shortest_selector},
+    select::{doubt_about_absence, name_in_doubt, select, shortest_selector},
     target::Identity,
 };
 
@@ -29,6 +29,21 @@ fn one_selector_finds_the_same_control_in_every_toolkit() {
         assert_eq!(only(&tree, "Row 55").presence, Presence::ScrolledAway, "{name}");
         assert!(matches(&tree, r#"button "Gree""#).is_empty() && matches(&tree, r#"link "Greet""#).is_empty());
     }
+}
+
+#[test]
+fn a_cell_whose_content_went_unread_may_not_be_what_its_name_means() {
+    let is_in_doubt = |recording: &Recording, text: &str| {
+        let Ok(Target::Selector(selector)) = Target::parse(text) else { unreachable!() };
+        name_in_doubt(&only(&recording.tree(), text), &selector).is_some()
+    };
+    let mut recording = Recording::load("chromium_choices");
+    assert!(!is_in_doubt(&recording, "grace"));
+    let cell = only(&recording.tree(), r#"cell "Grace""#).id.clone();
+    let raw = recording.raw.nodes.iter_mut().find(|it| it.id == cell).unwrap();
+    (raw.children, raw.gap) = (Vec::new(), Some(Gap::OutOfTime));
+    assert!(is_in_doubt(&recording, "grace"));
+    assert!(!is_in_doubt(&recording, r#"cell "Grace""#) && !is_in_doubt(&recording, "Ada"));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use aquarium_elements::{
 };
 use aquarium_protocols::{Error, Result};
 use futures_util::future::try_join_all;
-use tokio::sync::OnceCell;
+use tokio::{sync::OnceCell, time::Instant};
 use zbus::zvariant::{Structure, Value};
 
 use super::{
@@ -76,6 +76,7 @@ pub(super) struct App {
     pub secrets: RefCell<HashSet<NodeId>>,
     /// Cells of large tables that have been asked for, oldest first: the table, the row and the column.
     pub kept_cells: RefCell<VecDeque<(NodeId, i32, i32)>>,
+    pub last_answer: Cell<Option<Instant>>,
 }
 
 pub(super) struct Details {
@@ -175,6 +176,10 @@ impl Directory {
         self.events.get()
     }
 
+    pub fn last_answer(&self, pid: u32) -> Option<Instant> {
+        self.apps.borrow().values().filter(|app| app.pid == pid).filter_map(|app| app.last_answer.get()).max()
+    }
+
     pub async fn registered(&self) -> Vec<Rc<App>> {
         let _ = self.listen().await;
         let method =
@@ -184,7 +189,7 @@ impl Directory {
             if !self.apps.borrow().contains_key(name)
                 && let Ok(pid) = self.ask_bus("GetConnectionUnixProcessID", name).await
             {
-                let (details, has_actions, traits, top_levels, secrets, kept_cells) = Default::default();
+                let (details, has_actions, traits, top_levels, secrets, kept_cells, last_answer) = Default::default();
                 let app = App {
                     name: name.as_str().into(),
                     pid,
@@ -195,6 +200,7 @@ impl Directory {
                     top_levels,
                     secrets,
                     kept_cells,
+                    last_answer,
                 };
                 self.apps.borrow_mut().entry(name.clone()).or_insert(Rc::new(app));
             }

@@ -78,6 +78,10 @@ impl Source for Atspi {
         self.directory.as_ref().map_or(0, Directory::event_count)
     }
 
+    fn last_answer(&self, pid: u32) -> Option<Instant> {
+        self.directory.as_ref().ok()?.last_answer(pid)
+    }
+
     async fn knows_any(&self, pids: &[u32]) -> bool {
         let Ok(directory) = &self.directory else { return false };
         directory.registered().await.iter().any(|app| pids.contains(&app.pid))

@@ -11,6 +11,7 @@ use aquarium_protocols::{Point, Rect, element::Details, role::Role};
 use atspi::{CoordType, RelationType, ScrollType};
 use futures_util::future::join_all;
 use serde::{Serialize, de::DeserializeOwned};
+use tokio::time::Instant;
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
 
 use super::{
@@ -108,12 +109,14 @@ impl Object {
         body: &(impl Serialize + DynamicType),
     ) -> Reply<R> {
         let (peer, path) = split(&self.address);
-        match self.app.details.get().and_then(|details| details.direct.as_ref()) {
+        let reply = match self.app.details.get().and_then(|details| details.direct.as_ref()) {
             Some(direct) if direct.is_open() && *peer == *self.app.name => {
                 direct.call(Method { peer: None, path, interface, name }, body).await
             }
             _ => self.app.bus.call(Method { peer: Some(peer), path, interface, name }, body).await,
-        }
+        };
+        self.app.last_answer.set(Some(Instant::now()));
+        reply
     }
 
     pub async fn property<R: TryFrom<OwnedValue>>(&self, interface: &str, name: &str) -> Reply<R> {
