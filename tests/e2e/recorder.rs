@@ -90,9 +90,10 @@ fn a_recorded_test_of_a_real_editor_passes_under_pytest() {
     person.clicks_on(&sees(world, "textbox"));
     desktop.xdotool("type Hello");
     desktop.xdotool("key ctrl+a");
-    for target in ["Edit", "Convert", "To Uppercase"] {
-        person.clicks_on(&sees(world, target));
-    }
+    person.clicks_on(&sees(world, "Edit"));
+    // A click that comes a second after the pointer would close the submenu again.
+    person.points_at(&sees(world, "Convert"));
+    person.clicks_on(&sees(world, "To Uppercase"));
     world.ok(&["wait", "textbox", "--equals", "HELLO"]);
     desktop.xdotool("key ctrl+alt+a");
     person.clicks_on(&sees(world, "textbox"));

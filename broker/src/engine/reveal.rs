@@ -195,6 +195,10 @@ impl Driver<'_> {
             if std::mem::replace(&mut position, reached) == reached {
                 break;
             }
+            // Finding it again may take a reading of the whole window.
+            if self.deadline.is_first(&format!("move {step} of a bar")) {
+                self.deadline.renew();
+            }
             let Some(moved) = self.find_after_scroll(node).await? else { return Ok(None) };
             node = moved;
         }

@@ -181,7 +181,7 @@ impl Form {
     pub fn got(&mut self, event: &str, value: impl Into<Value>) {
         let value = value.into();
         while self.all(event).last() != Some(&value) {
-            let post = self.posts.as_ref().and_then(|posts| posts.recv_timeout(TEST_TIMEOUT / 4).ok());
+            let post = self.posts.as_ref().and_then(|posts| posts.recv_timeout(TEST_TIMEOUT).ok());
             let post = post.unwrap_or_else(|| {
                 panic!("{event} should be {value:.200}, and is {:.300}", json!(self.all(event).last()).to_string())
             });

@@ -61,6 +61,12 @@ impl Person {
         self.desktop.xdotool(&format!("mousemove --window {} {x} {y} click 1", self.viewer));
     }
 
+    pub fn points_at(&self, element: &Value) {
+        let middle = centre(&element["bounds"]);
+        let (x, y) = (&middle["x"], middle["y"].as_i64().unwrap() + BAR_HEIGHT);
+        self.desktop.xdotool(&format!("mousemove --window {} {x} {y}", self.viewer));
+    }
+
     pub fn clicks_on(&self, element: &Value) {
         let middle = centre(&element["bounds"]);
         self.clicks(middle["x"].as_i64().unwrap(), middle["y"].as_i64().unwrap() + BAR_HEIGHT);
