@@ -237,7 +237,8 @@ mod tests {
         let mut strips: Vec<Rect> =
             find_strips(&Picture::of(Rect::new(0, 0, 200, 50), &drawn), 1.0).0.iter().map(|it| it.bounds).collect();
         strips.sort_by_key(|it| (it.y, it.x));
-        let at = |x, y, width| Rect::new(x, y, width, 10);
+        // The right side of a solid letter is a mark by itself, on the first pixel of the ground.
+        let at = |x, y, inked: i32| Rect::new(x, y, inked + 1, 10);
         assert_eq!(strips, [at(10, 10, 57), at(118, 10, 25), at(150, 10, 25), at(10, 23, 25)]);
     }
 
