@@ -12,6 +12,7 @@ use crate::support::{
 fn a_far_link_is_clicked_and_the_rows_around_it_are_described() {
     for kit in BROWSERS {
         let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
+        agent.ok("wait", json!({"text": "Row 1", "timeout_ms": 50_000}));
         let twins = agent.fails("click", json!({"target": r#"link "Twin""#}), "AMBIGUOUS_TARGET");
         assert_eq!(twins["details"]["candidates"].as_array().unwrap().len(), 2);
         for (target, id) in [(r#"link "Open 900""#, "900"), ("open 300", "300"), (r#"table > link "Twin"[2]"#, "700")] {

@@ -174,7 +174,7 @@ pub struct Driver<'a> {
     host_app: Cell<Option<u32>>,
     /// Why pixels could not stand in for a tree.
     sight_fault: RefCell<Option<Error>>,
-    /// How long an app last took to search a page.
+    /// How long the app took over its last search, if that found nothing.
     search_time: Cell<Option<Duration>>,
     /// The long lists that have been searched, each with the number of rows that it then had.
     searched_lists: RefCell<HashSet<(NodeId, i32)>>,

@@ -320,7 +320,7 @@ impl Driver<'_> {
             let Ok(found) = searching.await? else { return Ok(None) };
             sought.extend(found);
         }
-        self.search_time.set(Some(began.elapsed()));
+        self.search_time.set(sought.is_empty().then(|| began.elapsed()));
         if sought.is_empty() || sought.len() > MAX_SOUGHT {
             return Ok(None);
         }

@@ -103,9 +103,21 @@ impl Driver<'_> {
         let identity = Identity::of(node);
         // A recycled row's object may belong to another row by now.
         let is_recycled = node.profile.placement.recycles_rows && node.self_and_ancestors().any(|it| it.is_row());
-        loop {
+        let read = async || {
             let followed = if is_recycled { self.refind(&identity).await? } else { None };
             let Some(now) = (if followed.is_some() { followed } else { self.reread(node).await? }) else {
+                return Ok::<_, Error>(None);
+            };
+            Ok(Some(Reading { is_as_asked: is_as_asked(&now).await?, node: now }))
+        };
+        // One that was taken after the usual lag stands, if the time runs out during the next.
+        let mut late_reading = None;
+        loop {
+            let reading = match read().await {
+                Err(cut) if cut.code == Code::Timeout => return late_reading.ok_or(cut),
+                reading => reading?,
+            };
+            let Some(reading) = reading else {
                 // A page may drop out of its window's tree for a moment.
                 if node.is_in_page() && watch.next_while_lagging(usually_by, node.window()).await {
                     continue;
@@ -113,10 +125,11 @@ impl Driver<'_> {
                 let message = format!("{} went away before it could be read back", node.label());
                 return Err(Error::new(Code::ActionFailed, message, "Take a snapshot to see what came of it."));
             };
-            let is_as_asked = is_as_asked(&now).await?;
-            if is_as_asked || !watch.next_while_lagging(usually_by, node.window()).await {
-                return Ok(Reading { node: now, is_as_asked });
+            let is_late = Instant::now() >= usually_by;
+            if reading.is_as_asked || !watch.next_while_lagging(usually_by, node.window()).await {
+                return Ok(reading);
             }
+            late_reading = is_late.then_some(reading);
             tracing::debug!("waiting for {} to read as asked", node.label());
         }
     }

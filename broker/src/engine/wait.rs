@@ -79,10 +79,13 @@ impl Driver<'_> {
 
     pub async fn until<T>(&self, mut attempt: impl AsyncFnMut() -> Result<Attempt<T>>) -> Result<T> {
         let (mut watch, began) = (self.watch(), Instant::now());
+        // A try that is cut off tells nothing, so a reason that was found late in the wait stands.
+        let mut late_reason = None;
         loop {
-            match attempt().await? {
+            match attempt().await.map_err(|cut| late_reason.take_if(|_| cut.code == Code::Timeout).unwrap_or(cut))? {
                 Attempt::Done(result) => return Ok(result),
                 Attempt::NotYet(error) => {
+                    let is_late = Instant::now() + self.deadline.timeout / 2 >= self.deadline.at();
                     tracing::debug!("waiting, because {}", error.message.lines().next().unwrap_or_default());
                     let may_change = match error.code {
                         Code::AmbiguousTarget if !self.deadline.is_given => {
@@ -93,6 +96,7 @@ impl Driver<'_> {
                     if !may_change {
                         return Err(error);
                     }
+                    late_reason = is_late.then_some(error);
                 }
             }
         }
