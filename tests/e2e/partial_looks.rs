@@ -85,10 +85,12 @@ fn a_long_text_is_read_whole_or_says_that_it_was_not() {
 
 #[test]
 fn a_page_that_is_still_loading_is_not_complete() {
-    for kit in BROWSERS {
-        let (_world, mut agent, _form) = open_scene(kit, "loading", &[]);
-        has_or_is_incomplete(&agent.ok("snapshot", json!({})), "tree", "The second part");
-        has_or_is_incomplete(&agent.ok("find", json!({"text": "second part"})), "elements", "The second part");
+    for (kit, scene) in BROWSERS.into_iter().flat_map(|kit| [(kit, "loading"), (kit, "not_laid_out")]) {
+        let (_world, mut agent, _form) = open_scene(kit, scene, &[]);
+        for (tool, arguments) in [("snapshot", json!({})), ("find", json!({"text": "second part"}))] {
+            let answer = agent.ok(tool, arguments);
+            assert_eq!((&answer["complete"], &answer["reason"]), (&json!(false), &json!("the page is still loading")));
+        }
         agent.fails("wait", json!({"text": "The second part", "state": "gone", "timeout_ms": 500}), "TIMEOUT");
     }
 }

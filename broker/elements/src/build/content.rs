@@ -89,9 +89,18 @@ fn takes_hint(raw: &RawNode, place: &Place) -> bool {
 }
 
 pub fn needs_hint(raw: &RawNode, place: &Place) -> bool {
-    let may_be_stop_button =
-        !place.ancestry.in_page && place.profile.reading.stop_button.is_some_and(|it| raw.name == it.0);
-    may_be_stop_button || (takes_hint(raw, place) && name(raw, place).is_empty())
+    hint_of_stop_button(raw, place).is_some() || (takes_hint(raw, place) && name(raw, place).is_empty())
+}
+
+/// The hint that this object has if it is the browser's own button to stop loading.
+fn hint_of_stop_button(raw: &RawNode, place: &Place) -> Option<&'static str> {
+    let (name, hint) = place.profile.reading.stop_button?;
+    let can_be_pressed = raw.role == RawRole::Button && raw.flags.contains(Flags::ENABLED | Flags::SHOWING);
+    (can_be_pressed && !place.ancestry.in_page && raw.name == name).then_some(hint)
+}
+
+pub(super) fn is_stop_button(raw: &RawNode, place: &Place) -> bool {
+    hint_of_stop_button(raw, place).is_some_and(|hint| raw.hint.starts_with(hint))
 }
 
 fn own_name(raw: &RawNode, place: &Place) -> String {

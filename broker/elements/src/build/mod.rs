@@ -53,7 +53,8 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
     let profile = toolkit::named(&raw.toolkit);
     let layout = Layout::new(scene, profile, raw.nodes.get(raw.frame)?);
     let (omits_padding, places) = (needs_picture(raw, scene), vec![None; raw.nodes.len()]);
-    let mut builder = Builder { raw, layout: &layout, omits_padding, picture, places, out_of_view: 0 };
+    let mut builder =
+        Builder { raw, layout: &layout, omits_padding, picture, places, out_of_view: 0, shows_stop_button: false };
     let mut root = builder.branch(raw.frame, layout.root_scope())?;
     if scene.reach != Reach::Frame {
         for bubble in &raw.bubbles {
@@ -67,16 +68,16 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
     }
     let mut nodes = flatten::flatten(root, &scene.window);
     labels::name_fields(&mut nodes);
-    if raw.nodes.iter().any(|node| profile.reading.stop_button == Some((&node.name, &node.hint)))
-        && let Some(page) = nodes.iter_mut().find(|node| node.role == Role::Document && node.visible.is_some())
-    {
-        page.gap = Some(Gap::Loading);
-    }
     let is_bubble = |index: &usize| {
         raw.bubbles.iter().flat_map(|bubble| raw.nodes.get(*bubble)).any(|it| it.id == nodes[*index].id)
     };
     let mut bubbles: Vec<usize> = (0..nodes.len()).filter(is_bubble).collect();
     bubbles.extend(overlays::mark(&mut nodes));
+    if builder.shows_stop_button {
+        // A page that has not been laid out yet is no element, so the window stands for it.
+        let page = nodes.iter().position(|node| node.role == Role::Document && node.visible.is_some());
+        nodes[page.unwrap_or(0)].gap = Some(Gap::Loading);
+    }
     let out_of_view = builder.out_of_view;
     Some(Tree { window: scene.window.clone(), profile, reach: scene.reach, nodes, bubbles, out_of_view })
 }
@@ -89,6 +90,7 @@ struct Builder<'a> {
     /// By raw index, with the index of the parent that it was placed under.
     places: Vec<Option<(Place, Option<usize>)>>,
     out_of_view: usize,
+    shows_stop_button: bool,
 }
 
 impl Builder<'_> {
@@ -110,6 +112,7 @@ impl Builder<'_> {
                         queue.extend(node.children.iter().map(|child| (*child, Some(index), place.inner)));
                     }
                     self.out_of_view += node.out_of_view;
+                    self.shows_stop_button |= content::is_stop_button(node, &place);
                     self.places[index] = Some((place, parent));
                 }
                 Err(why) => self.out_of_view += usize::from(why == Dropped::ScrolledAway),

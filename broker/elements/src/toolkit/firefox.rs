@@ -17,6 +17,7 @@ pub const PROFILE: Profile = Profile {
         choice_lookup: ChoiceLookup::Search,
         labels_repeat_values: true,
         describes_actions_late: true,
+        stop_button: Some(("Stop", "")),
         searches_pages: true,
         ..Reading::BROWSER
     },

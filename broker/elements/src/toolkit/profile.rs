@@ -240,8 +240,8 @@ pub struct Reading {
     pub has_text_runs: bool,
     /// It starts to collect a page's actions when it is first asked for one, and until then says that there are none.
     pub describes_actions_late: bool,
-    /// The name and the description of a button that shows while the next page is on its way. Until that page arrives,
-    /// the old one does not say that it is busy.
+    /// The name of a button that shows while the next page is on its way, and how its description starts. Until that
+    /// page is laid out, no page says that it is busy.
     pub stop_button: Option<(&'static str, &'static str)>,
     /// It makes a new object for a list's row each time that it is asked.
     pub remakes_rows: bool,
