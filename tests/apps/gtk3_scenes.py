@@ -133,6 +133,28 @@ def drawing():
     return column(button("Count"), area)
 
 
+def sheet():
+    """A drawing under rows of small buttons, as in a spreadsheet."""
+
+    def draw(_, context):
+        context.set_font_size(20)
+        context.move_to(10, 60)
+        context.show_text("Rent")
+
+    area = Gtk.DrawingArea(expand=True, width_request=600, height_request=420)
+    area.connect("draw", draw)
+    area.add_events(Gdk.EventMask.BUTTON_PRESS_MASK)
+    area.connect("button-press-event", lambda _, event: log("pressed", event.x < 70 and 35 < event.y < 70))
+    bars = [Gtk.Box() for _ in range(5)]
+    for bar in bars:
+        for letter in "ABCDEFGHIJKLMNOPQRSTUV":
+            bar.add(button(letter))
+    save = Gtk.Box()
+    save.add(Gtk.Button(label="Save", sensitive=False))
+    save.add(button("Save"))
+    return column(*bars, area, save)
+
+
 def far_list():
     store = Gtk.ListStore(str)
     for number in numbers(10_000):

@@ -48,6 +48,19 @@ fn a_window_that_shows_what_it_does_not_describe_is_not_called_empty() {
 }
 
 #[test]
+fn a_drawing_under_rows_of_buttons_is_not_overlooked() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "sheet", &[]);
+    assert_eq!(agent.ok("snapshot", json!({}))["complete"], false);
+    agent.fails("wait", json!({"text": "Rent", "state": "gone", "timeout_ms": 500}), "TIMEOUT");
+    agent.click("Rent");
+    form.got("pressed", true);
+
+    let twins = agent.fails("click", json!({"target": "Save"}), "AMBIGUOUS_TARGET");
+    agent.click(twins["suggestion"].as_str().unwrap().split_once("narrow it: ").unwrap().1);
+    form.got("click", "Save");
+}
+
+#[test]
 fn a_text_in_view_at_the_end_of_a_long_page_is_not_gone() {
     let (_world, mut agent, _form) = open_scene(Kit::Chromium, "long", &[]);
     agent.ok("wait", json!({"text": "Row 3000", "timeout_ms": 50_000}));

@@ -17,21 +17,32 @@ fn is_content(node: &Node, has_children: bool) -> bool {
         || (node.role == Role::Document && has_children)
 }
 
-/// The largest of the four parts of `area` that lie beside `obstacle`.
-fn beside(area: Rect, obstacle: Rect) -> Rect {
-    let Some(cut) = area.intersection(obstacle) else { return area };
-    let sides = [
+/// The four parts of `area` that lie beside `cut`, which is inside it. They overlap at the corners.
+fn beside(area: Rect, cut: Rect) -> [Rect; 4] {
+    [
         Rect { height: cut.y - area.y, ..area },
         Rect { y: cut.bottom(), height: area.bottom() - cut.bottom(), ..area },
         Rect { width: cut.x - area.x, ..area },
         Rect { x: cut.right(), width: area.right() - cut.right(), ..area },
-    ];
-    sides.into_iter().max_by_key(|side| side.area()).unwrap_or_default()
+    ]
 }
 
+/// The largest rectangle that is clear of all content, if it is at least half of the window.
 fn free_half(window: Rect, content: impl Iterator<Item = Rect>) -> Option<Rect> {
-    let free = content.fold(window, beside);
-    (free.area() * 2 >= window.area()).then(|| free.grown_by(-MARGIN)).filter(|free| !free.is_empty())
+    // Every candidate is kept: what lies right of a bar's first button is larger than what lies below it.
+    let mut free = vec![window];
+    for obstacle in content {
+        let cut_up: Vec<Rect> = free.extract_if(.., |area| area.intersection(obstacle).is_some()).collect();
+        let sides = cut_up.into_iter().filter_map(|area| Some(beside(area, area.intersection(obstacle)?))).flatten();
+        for side in sides.filter(|side| side.area() * 2 >= window.area()) {
+            if !free.iter().any(|other| other.encloses(side)) {
+                free.retain(|other| !side.encloses(*other));
+                free.push(side);
+            }
+        }
+    }
+    let largest = free.into_iter().max_by_key(|area| area.area())?;
+    Some(largest.grown_by(-MARGIN)).filter(|area| !area.is_empty())
 }
 
 /// An area with no element in it, if that is at least half of the window. Only its pixels tell whether it is empty.
@@ -66,5 +77,13 @@ mod tests {
         let bars = [Rect::new(470, 105, 20, 20), Rect::new(100, 380, 400, 20), Rect::new(100, 130, 60, 200)];
         assert_eq!(free_half(window, bars.into_iter()), Some(Rect::new(160, 100, 310, 280).grown_by(-MARGIN)));
         assert_eq!(free_half(window, [Rect::new(290, 240, 20, 20)].into_iter()), None);
+    }
+
+    #[test]
+    fn rows_of_small_buttons_leave_the_whole_width_below_them() {
+        let row = |y| (0..25).map(move |column| Rect::new(column * 40, y, 30, 30));
+        let buttons = [40, 80, 120, 160, 200].into_iter().flat_map(row);
+        let below = Rect::new(0, 230, 1000, 470);
+        assert_eq!(free_half(Rect::new(0, 0, 1000, 700), buttons), Some(below.grown_by(-MARGIN)));
     }
 }

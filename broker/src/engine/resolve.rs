@@ -409,7 +409,8 @@ impl Driver<'_> {
             narrower.0.insert(last, select::step_for(holder.role, &holder.name));
             narrower
         };
-        let mut counted = selector.clone();
+        let (mut enabled, mut counted) = (selector.clone(), selector.clone());
+        enabled.0[last].filters.push(Filter::State(State::Disabled, false));
         counted.0[last].index = Some(1);
         let mut trees: Vec<&Rc<Tree>> = found.iter().map(|node| &node.tree).collect();
         trees.dedup_by_key(|tree| tree.window.id);
@@ -417,7 +418,7 @@ impl Driver<'_> {
             |it: &Selector| trees.iter().map(|tree| select::select(tree, it).found.len()).sum::<usize>() == 1;
         let holders = found.iter().take(MAX_CANDIDATES).flat_map(Found::ancestors);
         let holders = holders.filter(|holder| !holder.name.is_empty() && holds_only_one(holder));
-        let hint = match holders.map(within).chain([counted]).find(matches_one) {
+        let hint = match [enabled].into_iter().chain(holders.map(within)).chain([counted]).find(matches_one) {
             Some(narrower) => format!("Use a ref, or narrow it: {narrower}"),
             None => format!("Give window, or use a ref: {}", candidates[0].reference),
         };

@@ -33,6 +33,9 @@ const FIELDS: [(&str, Field); 5] = [
     ("description", Field::Description),
 ];
 
+/// The words that `agent_wait` has for the absence of a state.
+const OPPOSITES: [(&str, State); 2] = [("enabled", State::Disabled), ("unchecked", State::Checked)];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Test {
     Equals(String),
@@ -70,12 +73,16 @@ impl Parser<'_> {
         if let Some(state) = State::VARIANTS.iter().find(|state| json_name(state) == word) {
             return Ok(Filter::State(*state, !is_negated));
         }
+        if let Some((_, state)) = OPPOSITES.iter().find(|(name, _)| *name == word) {
+            return Ok(Filter::State(*state, is_negated));
+        }
         let field = FIELDS.iter().find(|(name, _)| *name == word).map(|(_, field)| *field);
         if is_negated || (field.is_none() && !["has", "near"].contains(&word)) {
             let kinds = if is_negated { "a state" } else { "a number from 1, a state or a filter" };
             let mut error = self.fault(start, &format!("{} is not {kinds}", quote_short(word, 40)));
             let states: Vec<String> = State::VARIANTS.iter().map(json_name).collect();
-            let known = states.iter().map(String::as_str).chain(FIELDS.map(|(name, _)| name)).chain(["has", "near"]);
+            let known = states.iter().map(String::as_str).chain(OPPOSITES.map(|(name, _)| name));
+            let known = known.chain(FIELDS.map(|(name, _)| name)).chain(["has", "near"]);
             error.suggestion.insert_str(0, &did_you_mean(word, known));
             return Err(error);
         }

@@ -305,6 +305,7 @@ mod tests {
             assert_eq!(canonical(text), text);
         }
         assert_eq!(canonical(r#"[ name ~= "^Row \d+$" ]"#), r#"[name~="^Row \\d+$"]"#);
+        assert_eq!(canonical("radio[enabled][unchecked][!enabled]"), "radio[!disabled][!checked][disabled]");
         assert_eq!(canonical("a]b"), r#""a]b""#);
         for (text, position) in [
             ("button[checkd]", 8),
