@@ -40,6 +40,11 @@ pub fn watch(kit: Kit) -> (Agent, Form, Person) {
     (agent, form, Person::at(desktop, WORKING))
 }
 
+fn place_in_viewer(element: &Value) -> (i64, i64) {
+    let middle = centre(&element["bounds"]);
+    (middle["x"].as_i64().unwrap(), middle["y"].as_i64().unwrap() + BAR_HEIGHT)
+}
+
 impl Person {
     /// Once the viewer shows that light, and has the keyboard.
     pub fn at(desktop: Desktop, light: [u8; 3]) -> Self {
@@ -62,14 +67,13 @@ impl Person {
     }
 
     pub fn points_at(&self, element: &Value) {
-        let middle = centre(&element["bounds"]);
-        let (x, y) = (&middle["x"], middle["y"].as_i64().unwrap() + BAR_HEIGHT);
+        let (x, y) = place_in_viewer(element);
         self.desktop.xdotool(&format!("mousemove --window {} {x} {y}", self.viewer));
     }
 
     pub fn clicks_on(&self, element: &Value) {
-        let middle = centre(&element["bounds"]);
-        self.clicks(middle["x"].as_i64().unwrap(), middle["y"].as_i64().unwrap() + BAR_HEIGHT);
+        let (x, y) = place_in_viewer(element);
+        self.clicks(x, y);
     }
 
     #[track_caller]
