@@ -55,6 +55,7 @@ def values():
     date = Widgets.QDateEdit(QDate(2026, 3, 4), accessibleName="Due")
     date.dateChanged.connect(lambda it: log("date", it.toString("yyyy-MM-dd")))
     count = Widgets.QSpinBox(accessibleName="Count", suffix=" items", valueChanged=lambda it: log("count", it))
+    count.editingFinished.connect(lambda: log("count finished", count.value()))
     table = Widgets.QTableWidget(2, 2, cellClicked=lambda row, place: log("cell", table.item(row, place).text()))
     for place, text in enumerate(["Ada", "Buy milk", "Grace", "Remove"]):
         table.setItem(place // 2, place % 2, Widgets.QTableWidgetItem(text))

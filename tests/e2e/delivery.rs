@@ -38,6 +38,9 @@ fn a_value_that_is_only_echoed_is_not_verified() {
     assert!(form.all("date").is_empty());
     agent.set("Count", "7");
     form.got("count", 7);
+    form.got("count finished", 7);
+    agent.key("Up");
+    form.got("count", 8);
 
     let focused = agent.ok("perform", json!({"target": r#"cell "Grace""#, "action": "focus"}));
     let says_so = focused["element"]["states"].as_array().unwrap().contains(&json!("focused"));

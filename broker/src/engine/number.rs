@@ -1,7 +1,7 @@
 //! Setting a slider or a spin button.
 
-use aquarium_elements::{Found, build::vocabulary::number_text};
-use aquarium_protocols::{Code, Error, Result, role::Role, text::quote_short};
+use aquarium_elements::{Found, build::vocabulary::number_text, raw::Flags};
+use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short};
 
 use super::{Delivered, Driver, Target};
 use crate::{policy::Purpose, source::Request};
@@ -20,6 +20,15 @@ fn shows_number(text: &str, number: f64) -> bool {
 
 fn position(node: &Found) -> Option<f64> {
     node.value.as_ref()?.parse().ok()
+}
+
+fn must_be_left(node: &Found) -> bool {
+    // In a table, Tab would open the next cell's editor.
+    let is_in_a_table = node.ancestors().any(|it| matches!(it.role, Role::Table | Role::Tree | Role::List));
+    node.role == Role::SpinButton
+        && node.profile.acting.spins_must_be_left
+        && node.flags.contains(Flags::FOCUSABLE)
+        && !is_in_a_table
 }
 
 impl Driver<'_> {
@@ -78,12 +87,30 @@ impl Driver<'_> {
             if has_keys && !goes_by_text && self.reread(&node).await?.is_some_and(is_unmoved) {
                 self.slide_by_keys(&node, start, number).await?;
             }
+            if has_keys && must_be_left(&node) {
+                self.leave_and_return(&node).await?;
+            }
         }
         self.read_back(&node, async |now| {
             let holds_it = position(now).is_some_and(|it| is_near(it, number));
             Ok(holds_it && (!goes_by_text || self.shows(now, number).await?))
         })
         .await
+    }
+
+    /// Ends the editing without Enter, which may accept a dialog. The focus comes back, or a later Enter would press
+    /// whatever follows the field.
+    async fn leave_and_return(&self, node: &Found) -> Result<()> {
+        let field = Target::known(node);
+        self.give_focus(&field).await?;
+        self.press_named("Tab", format!("set {}", node.label()), Purpose::Main).await?;
+        // The app may have answered with a dialog.
+        if self.window(node.window().id).await?.is_some_and(|window| window.focused)
+            && self.reread(node).await?.is_some_and(|now| !now.is(State::Disabled))
+        {
+            self.give_focus(&field).await?;
+        }
+        Ok(())
     }
 
     async fn shows(&self, node: &Found, number: f64) -> Result<bool> {

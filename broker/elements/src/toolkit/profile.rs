@@ -388,6 +388,8 @@ pub struct Acting {
     pub picks_by_keys: bool,
     /// Outside a dialog, what is typed into a combo box counts only once Enter is pressed.
     pub combos_need_enter: bool,
+    /// An app may take a spin button's number only when the focus leaves it.
+    pub spins_must_be_left: bool,
     /// Its file dialog takes a path in a field that these keys bring up. With none, the field is always there.
     pub location_keys: Option<&'static str>,
     /// Its file dialog forgets a path once the focus has left the field.
@@ -412,6 +414,7 @@ impl Acting {
         slides_by_keys: false,
         picks_by_keys: false,
         combos_need_enter: false,
+        spins_must_be_left: false,
         location_keys: Some("ctrl+l"),
         forgets_paths_unfocused: false,
         cuts_characters: false,
