@@ -155,6 +155,24 @@ def sheet():
     return column(*bars, area, save)
 
 
+def side_pane():
+    """A pane that draws its own words, and is less than half of the window."""
+
+    def draw(_, context):
+        context.set_font_size(20)
+        context.move_to(40, 100)
+        context.show_text(words[0])
+
+    words = ["Working", "Finished"]
+    pane = Gtk.EventBox(width_request=200, height_request=300)
+    pane.connect_after("draw", draw)
+    pane.connect("button-press-event", lambda *_: words.reverse() or pane.queue_draw())
+    box = Gtk.Box()
+    box.add(Gtk.TextView(width_request=400))
+    box.add(pane)
+    return box
+
+
 def far_list():
     store = Gtk.ListStore(str)
     for number in numbers(10_000):

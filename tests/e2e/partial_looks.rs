@@ -61,6 +61,21 @@ fn a_drawing_under_rows_of_buttons_is_not_overlooked() {
 }
 
 #[test]
+fn words_in_a_pane_with_no_elements_are_gone_only_once_they_are_not_drawn() {
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "side_pane", &[]);
+    let still_shows = |agent: &mut Agent, words: &str| {
+        for key in ["target", "text"] {
+            let error = agent.fails("wait", json!({key: words, "state": "gone", "timeout_ms": 1500}), "TIMEOUT");
+            assert!(error["message"].to_string().contains("may still be there"), "{error}");
+        }
+    };
+    still_shows(&mut agent, "Working");
+    agent.click("Working");
+    still_shows(&mut agent, "Finished");
+    agent.ok("wait", json!({"text": "Working", "state": "gone"}));
+}
+
+#[test]
 fn a_text_in_view_at_the_end_of_a_long_page_is_not_gone() {
     let (_world, mut agent, _form) = open_scene(Kit::Chromium, "long", &[]);
     agent.ok("wait", json!({"text": "Row 3000", "timeout_ms": 50_000}));

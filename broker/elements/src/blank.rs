@@ -8,6 +8,8 @@ use crate::{Found, Node, Tree};
 
 /// Keeps frames, and the edges of neighbours, out of a blank area.
 const MARGIN: i32 = 12;
+/// A blank is searched for words if this many of it would fill the window.
+const MAX_PANES: i64 = 8;
 
 /// Whether it says what is in its rectangle. A container says so only through its children.
 fn is_content(node: &Node, has_children: bool) -> bool {
@@ -27,38 +29,50 @@ fn beside(area: Rect, cut: Rect) -> [Rect; 4] {
     ]
 }
 
-/// The largest rectangle that is clear of all content, if it is at least half of the window.
-fn free_half(window: Rect, content: impl Iterator<Item = Rect>) -> Option<Rect> {
+/// The largest rectangles that are clear of all content, and are at least `1 / parts` of the window. They may overlap.
+fn free_areas(window: Rect, content: impl Iterator<Item = Rect>, parts: i64) -> Vec<Rect> {
     // Every candidate is kept: what lies right of a bar's first button is larger than what lies below it.
     let mut free = vec![window];
     for obstacle in content {
         let cut_up: Vec<Rect> = free.extract_if(.., |area| area.intersection(obstacle).is_some()).collect();
         let sides = cut_up.into_iter().filter_map(|area| Some(beside(area, area.intersection(obstacle)?))).flatten();
-        for side in sides.filter(|side| side.area() * 2 >= window.area()) {
+        for side in sides.filter(|side| side.area() * parts >= window.area()) {
             if !free.iter().any(|other| other.encloses(side)) {
                 free.retain(|other| !side.encloses(*other));
                 free.push(side);
             }
         }
     }
-    let largest = free.into_iter().max_by_key(|area| area.area())?;
-    Some(largest.grown_by(-MARGIN)).filter(|area| !area.is_empty())
+    free
+}
+
+fn free_half(window: Rect, content: impl Iterator<Item = Rect>) -> Option<Rect> {
+    free_areas(window, content, 2).into_iter().max_by_key(|area| area.area()).and_then(inside_of)
+}
+
+/// An area without its edges.
+pub fn inside_of(area: Rect) -> Option<Rect> {
+    Some(area.grown_by(-MARGIN)).filter(|inside| !inside.is_empty())
+}
+
+fn content_of(tree: &Tree) -> impl Iterator<Item = Rect> {
+    let is_content = |(index, node): &(usize, &Node)| is_content(node, !tree.descendants(*index).is_empty());
+    tree.nodes.iter().enumerate().filter(is_content).filter_map(|(_, node)| node.visible)
 }
 
 /// An area with no element in it, if that is at least half of the window. Only its pixels tell whether it is empty.
 pub fn area_of(tree: &Tree) -> Option<Rect> {
-    let is_content = |(index, node): &(usize, &Node)| is_content(node, !tree.descendants(*index).is_empty());
-    free_half(tree.window.bounds, tree.nodes.iter().enumerate().filter(is_content).filter_map(|(_, node)| node.visible))
+    free_half(tree.window.bounds, content_of(tree))
 }
 
-/// Where the window may draw words that are in no element: that area, and each canvas.
+/// Where the window may draw words that are in no element: each pane that is blank, and each canvas.
 pub fn regions_of(tree: &Rc<Tree>) -> Vec<Rect> {
     // What lies behind a modal dialog is left out of the tree on purpose.
     if tree.is_from_pixels() || tree.all().skip(1).any(|it| it.is(State::Modal) && it.visible.is_some()) {
         return Vec::new();
     }
     let canvases = tree.all().filter(|it| it.role == Role::Canvas).filter_map(|it| it.visible);
-    area_of(tree).map(|area| area.grown_by(MARGIN)).into_iter().chain(canvases).collect()
+    free_areas(tree.window.bounds, content_of(tree), MAX_PANES).into_iter().chain(canvases).collect()
 }
 
 /// Whether the tree says what is at a point.
@@ -77,6 +91,13 @@ mod tests {
         let bars = [Rect::new(470, 105, 20, 20), Rect::new(100, 380, 400, 20), Rect::new(100, 130, 60, 200)];
         assert_eq!(free_half(window, bars.into_iter()), Some(Rect::new(160, 100, 310, 280).grown_by(-MARGIN)));
         assert_eq!(free_half(window, [Rect::new(290, 240, 20, 20)].into_iter()), None);
+    }
+
+    #[test]
+    fn each_pane_beside_the_content_is_found() {
+        let (window, form) = (Rect::new(0, 0, 400, 300), Rect::new(100, 20, 200, 280));
+        let panes = [Rect::new(0, 0, 100, 300), Rect::new(300, 0, 100, 300)];
+        assert_eq!(free_areas(window, [form].into_iter(), MAX_PANES), panes);
     }
 
     #[test]

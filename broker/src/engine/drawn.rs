@@ -6,6 +6,7 @@ use aquarium_elements::{Found, Gap, Reach, Tree, blank, drawn, effect::Effect};
 use aquarium_protocols::{
     Code, Error, Level, Point, Rect, Result,
     element::State,
+    role::Role,
     tools::ElementSource,
     window::{WindowId, WindowInfo},
 };
@@ -80,6 +81,10 @@ impl Driver<'_> {
         if self.element_source() != ElementSource::Auto {
             return Ok(None);
         }
+        self.drawn_tree_if_legible(id, regions).await
+    }
+
+    async fn drawn_tree_if_legible(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
         match self.drawn_tree(id, regions).await {
             Err(fault) if fault.code == Code::MissingDependency => {
                 self.sight_fault.replace(Some(fault));
@@ -91,8 +96,7 @@ impl Driver<'_> {
 
     /// What a window shows where its tree is blank. `None` if it is blank nowhere, or may only be behind.
     pub async fn stand_in_for_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
-        let regions = blank::regions_of(tree);
-        let Some(all) = regions.iter().copied().reduce(Rect::union).filter(|_| tree.gap().is_none()) else {
+        let Some(all) = blank::regions_of(tree).into_iter().reduce(Rect::union).filter(|_| tree.gap().is_none()) else {
             return Ok(None);
         };
         let is_fresh = self.look(move |it| it.last_redrawn(all).is_some_and(|at| at.elapsed() < TREE_LAG)).await?;
@@ -100,7 +104,19 @@ impl Driver<'_> {
         if is_fresh && tokio::time::Instant::now() < has_waited {
             return Ok(None);
         }
-        self.stand_in(tree.window.id, regions).await
+        if self.element_source() == ElementSource::Auto { self.words_in_blanks(tree).await } else { Ok(None) }
+    }
+
+    /// What a window draws now where its tree is blank, whatever the call's source. `None` if it draws nothing there.
+    pub async fn words_in_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
+        let mut regions = blank::regions_of(tree);
+        let picture = if regions.is_empty() { None } else { self.picture_of(tree.window.id).await };
+        let Some(picture) = picture else { return Ok(None) };
+        let is_canvas =
+            |region: Rect| tree.nodes.iter().any(|it| it.role == Role::Canvas && it.visible == Some(region));
+        regions
+            .retain(|region| is_canvas(*region) || blank::inside_of(*region).is_some_and(|it| picture.has_detail(it)));
+        if regions.is_empty() { Ok(None) } else { self.drawn_tree_if_legible(tree.window.id, regions).await }
     }
 
     /// A window's elements, from the source that the caller has chosen. It waits for a tree that is on its way.

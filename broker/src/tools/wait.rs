@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc, time::Duration};
 
-use aquarium_elements::{Found, Presence, Reach, Tree, drawn, select};
+use aquarium_elements::{Found, Gap, Presence, Reach, Tree, drawn, select};
 use aquarium_protocols::{
     Code, Error, Result,
     element::State,
@@ -33,6 +33,8 @@ struct Waiting<'a> {
     state: Awaited,
     /// What is to go away has been seen in a tree, so a window with none is not where it is.
     was_in_a_tree: Cell<bool>,
+    /// The caller has left the source open.
+    may_read_pixels: bool,
 }
 
 pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
@@ -51,13 +53,14 @@ pub(super) async fn until(
     otherwise: impl AsyncFn() -> Outcome,
 ) -> Result<Done<Waited>> {
     let began = Instant::now();
-    let waiting = Waiting { driver, args, state: args.state.unwrap_or_default(), was_in_a_tree: Cell::new(false) };
+    let (state, may_read_pixels) = (args.state.unwrap_or_default(), driver.element_source() == ElementSource::Auto);
+    let waiting = Waiting { driver, args, state, was_in_a_tree: Cell::new(false), may_read_pixels };
     if args.target.is_some() {
         driver.read_details();
     }
     // Pixels tell no state, and prove no absence and no count unless the caller has asked for them.
     let is_beyond_pixels = waiting.state != Awaited::Visible || args.count.is_some();
-    if is_beyond_pixels && driver.element_source() == ElementSource::Auto {
+    if is_beyond_pixels && may_read_pixels {
         driver.use_source(ElementSource::Tree);
     }
     let comparison = args.comparison()?.map(|test| Comparison { driver, args, test });
@@ -163,8 +166,32 @@ impl Waiting<'_> {
             step.role.is_some_and(|role| !role.is_static_text())
                 || step.name.as_ref().is_some_and(|name| refs.has_shown(name))
         });
-        let undescribed = search.undescribed.clone().filter(|_| !is_an_element && !self.was_in_a_tree.get());
-        Ok(self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty()).or(undescribed))
+        let doubt = self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty());
+        if doubt.is_some() || is_an_element || self.was_in_a_tree.get() || !search.found.is_empty() {
+            return Ok(doubt);
+        }
+        match &search.undescribed {
+            Some(doubt) => Ok(Some(doubt.clone())),
+            None => self.doubt_from_blanks(&search.trees, |it| !select::select(it, selector).found.is_empty()).await,
+        }
+    }
+
+    /// Pixels prove no absence, but they can disprove it, in a pane that is too small to make the look a partial one.
+    async fn doubt_from_blanks(
+        &self,
+        trees: &[Rc<Tree>],
+        has_it: impl Fn(&Rc<Tree>) -> bool,
+    ) -> Result<Option<String>> {
+        for tree in trees.iter().filter(|tree| self.may_read_pixels && tree.window.state != WindowState::Minimized) {
+            match self.driver.words_in_blanks(tree).await? {
+                Some(words) if has_it(&words) => {
+                    return Ok(Some(format!("{} draws it in a part that it does not describe", tree.window.label())));
+                }
+                Some(words) if words.has_gap(Gap::OutOfTime) => return Ok(Some(Gap::OutOfTime.reason().into())),
+                _ => {}
+            }
+        }
+        Ok(None)
     }
 
     async fn for_element(&self, target: &str) -> Outcome {
@@ -197,7 +224,7 @@ impl Waiting<'_> {
             if inside.text.contains(text) {
                 return self.found(node, "the text is still in");
             }
-            doubt = doubt.or(inside.doubt.or(gap.map(aquarium_elements::Gap::reason)).map(String::from));
+            doubt = doubt.or(inside.doubt.or(gap.map(Gap::reason)).map(String::from));
         }
         match found.first() {
             _ if self.is_for_absence() => self.absent(target, doubt),
@@ -219,6 +246,7 @@ impl Waiting<'_> {
             if self.state == Awaited::Hidden { &[Reach::InView] } else { &[Reach::InView, Reach::Everything] };
         let is_known = driver.engine.refs.has_shown(text);
         let (mut doubt, mut treeless, mut has_any_tree, mut front) = (None, Vec::new(), false, None);
+        let mut fullest = Vec::new();
         for (pass, reach) in reaches.iter().enumerate() {
             for window in &all {
                 if windows::is_passed_over(window, &all) {
@@ -239,6 +267,7 @@ impl Waiting<'_> {
                     tree = driver.unless_it_comes_into_view(window, looking, shows_it).await?;
                 }
                 if pass + 1 == reaches.len() {
+                    fullest.push(tree.clone());
                     front = front.or(Some(tree.clone()).filter(|_| window.focused || self.args.window.is_some()));
                     doubt = doubt.or(tree.gap().map(|gap| gap.reason().into()));
                     if doubt.is_none() && !is_known && !self.was_in_a_tree.get() {
@@ -276,6 +305,9 @@ impl Waiting<'_> {
                 return self.not_drawn(text, tree);
             }
             _ => driver.check_has_a_source()?,
+        }
+        if doubt.is_none() && self.is_for_absence() && !is_known && !self.was_in_a_tree.get() {
+            doubt = self.doubt_from_blanks(&fullest, |words| drawn::with_text(words, text).is_some()).await?;
         }
         match (treeless.first(), doubt) {
             (Some(window), _) if !has_any_tree => Ok(Attempt::NotYet(driver.no_tree(window))),
