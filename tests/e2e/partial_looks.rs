@@ -44,7 +44,9 @@ fn a_window_that_shows_what_it_does_not_describe_is_not_called_empty() {
     agent.ok("wait", json!({"target": r#"button "Cancel""#, "state": "gone"}));
 
     let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "drawing", &[]);
-    assert_eq!(agent.ok("snapshot", json!({}))["complete"], true, "nothing is drawn");
+    for (tool, arguments) in [("snapshot", json!({})), ("find", json!({"name": "Loading"}))] {
+        assert_eq!(agent.ok(tool, arguments)["complete"], true, "nothing is drawn");
+    }
 }
 
 #[test]

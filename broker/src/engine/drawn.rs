@@ -96,27 +96,32 @@ impl Driver<'_> {
 
     /// What a window shows where its tree is blank. `None` if it is blank nowhere, or may only be behind.
     pub async fn stand_in_for_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
-        let Some(all) = blank::regions_of(tree).into_iter().reduce(Rect::union).filter(|_| tree.gap().is_none()) else {
+        if self.element_source() != ElementSource::Auto || tree.gap().is_some() {
             return Ok(None);
-        };
+        }
+        let Some(all) = blank::regions_of(tree).into_iter().reduce(Rect::union) else { return Ok(None) };
         let is_fresh = self.look(move |it| it.last_redrawn(all).is_some_and(|at| at.elapsed() < TREE_LAG)).await?;
         let has_waited = self.deadline.at() - self.deadline.timeout + TREE_LAG.min(self.deadline.timeout);
         if is_fresh && tokio::time::Instant::now() < has_waited {
             return Ok(None);
         }
-        if self.element_source() == ElementSource::Auto { self.words_in_blanks(tree).await } else { Ok(None) }
+        self.words_in_blanks(tree).await
     }
 
-    /// What a window draws now where its tree is blank, whatever the call's source. `None` if it draws nothing there.
+    /// What a window draws now where its tree is blank, whatever the call's source. `None` if it has no canvas, and
+    /// its blank panes hold no words.
     pub async fn words_in_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
         let mut regions = blank::regions_of(tree);
-        let picture = if regions.is_empty() { None } else { self.picture_of(tree.window.id).await };
-        let Some(picture) = picture else { return Ok(None) };
-        let is_canvas =
-            |region: Rect| tree.nodes.iter().any(|it| it.role == Role::Canvas && it.visible == Some(region));
-        regions
-            .retain(|region| is_canvas(*region) || blank::inside_of(*region).is_some_and(|it| picture.has_detail(it)));
-        if regions.is_empty() { Ok(None) } else { self.drawn_tree_if_legible(tree.window.id, regions).await }
+        let has_canvas = tree.nodes.iter().any(|node| node.role == Role::Canvas && node.visible.is_some());
+        if !regions.is_empty() && !has_canvas {
+            let Some(picture) = self.picture_of(tree.window.id).await else { return Ok(None) };
+            regions.retain(|region| blank::inside_of(*region).is_some_and(|inside| picture.has_detail(inside)));
+        }
+        if regions.is_empty() {
+            return Ok(None);
+        }
+        let words = self.drawn_tree_if_legible(tree.window.id, regions).await?;
+        Ok(words.filter(|words| has_canvas || words.nodes.len() > 1 || !words.has_gap(Gap::OnlyPixels)))
     }
 
     /// A window's elements, from the source that the caller has chosen. It waits for a tree that is on its way.

@@ -1,6 +1,6 @@
 //! Searching for elements, and reading their text.
 
-use aquarium_elements::{Found, Gap, Reach, blank, rows, select};
+use aquarium_elements::{Found, Gap, Reach, rows, select};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Coverage,
@@ -78,9 +78,8 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
                 doubts.extend(own.doubt.map(String::from));
             }
         }
-        let blanks = if found.is_empty() && takes_words { blank::regions_of(&tree) } else { Vec::new() };
-        if !blanks.is_empty() && tree.gap().is_none() {
-            let drawn = driver.stand_in(window.id, blanks).await?;
+        if found.is_empty() && takes_words && tree.gap().is_none() && driver.element_source() == ElementSource::Auto {
+            let drawn = driver.words_in_blanks(&tree).await?;
             doubts.extend(drawn.as_ref().and_then(|it| it.gap()).map(|gap| gap.reason().into()));
             found.extend(
                 drawn.iter().flat_map(|it| it.all().skip(1)).filter(|it| has(&it.name, &name) && has(&it.name, &text)),
