@@ -40,6 +40,8 @@ fn answer(agent: &mut Agent, words: &str, choice: &str) {
 fn on_bus(world: &World, mut command: Command) -> Command {
     command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", world.path("run/bus")));
     command.envs([("GSK_RENDERER", "cairo"), ("GSETTINGS_BACKEND", "keyfile"), ("MOZ_ENABLE_WAYLAND", "1")]);
+    // As in a session, since the proxy can crash Firefox as it starts.
+    command.env("MOZ_DISABLE_WAYLAND_PROXY", "1");
     command.env("QT_QPA_PLATFORM", if command.get_envs().any(|it| it.0 == "DISPLAY") { "xcb" } else { "wayland" });
     command
 }

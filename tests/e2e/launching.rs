@@ -4,7 +4,10 @@ use std::{fs, os::unix::fs::PermissionsExt};
 
 use serde_json::json;
 
-use crate::support::{Agent, World};
+use crate::support::{
+    Agent, World,
+    form::{Kit, open_scene},
+};
 
 fn program(world: &World, name: &str, lines: &str) -> String {
     let path = world.write(name, &format!("#!/bin/sh\n{lines}\n"));
@@ -63,4 +66,12 @@ fn an_app_that_is_built_on_chromium_is_known_by_its_files() {
     world.write("chat/chrome_100_percent.pak", "");
     agent.open(&[&chat]);
     assert!(world.read("said").contains("\n--force-renderer-accessibility\n"), "{}", world.read("said"));
+}
+
+#[test]
+fn firefox_starts_without_the_proxy_that_can_crash_it() {
+    let (_world, _agent, form) = open_scene(Kit::Firefox, "wizard", &[]);
+    let tasks = fs::read_dir(format!("/proc/{}/task", form.pid())).unwrap().flatten();
+    let threads: String = tasks.filter_map(|task| fs::read_to_string(task.path().join("comm")).ok()).collect();
+    assert!(threads.contains("Compositor\n") && !threads.contains("WaylandProxy"), "{threads}");
 }

@@ -6,7 +6,9 @@ pub const PROFILE: Profile = Profile {
     name: "firefox",
     recognises: |app| app.toolkit == "gecko",
     launch: Launch {
-        variables: &[("GNOME_ACCESSIBILITY", "1"), ("MOZ_ENABLE_WAYLAND", "1")],
+        // Its Wayland proxy calls `setenv` while a thread of GLib's calls `getenv`, which can crash it as it starts. The
+        // proxy only queues events for a busy browser, and so does our compositor.
+        variables: &[("GNOME_ACCESSIBILITY", "1"), ("MOZ_ENABLE_WAYLAND", "1"), ("MOZ_DISABLE_WAYLAND_PROXY", "1")],
         host_settings: &["MOZ_"],
         switch_on: Some(("libxul", "Start it with GNOME_ACCESSIBILITY=1.")),
         ..Launch::DEFAULT
