@@ -108,18 +108,21 @@ impl Driver<'_> {
         self.words_in_blanks(tree).await
     }
 
-    /// What a window draws now where its tree is blank, whatever the call's source. `None` if it has no canvas, and
-    /// its blank panes hold no words.
+    /// What a window draws now where its tree is blank, whatever the call's source. `None` if its canvases are empty,
+    /// and its blank panes hold no words.
     pub async fn words_in_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
         let mut regions = blank::regions_of(tree);
-        let has_canvas = tree.nodes.iter().any(|node| node.role == Role::Canvas && node.visible.is_some());
-        if !regions.is_empty() && !has_canvas {
-            let Some(picture) = self.picture_of(tree.window.id).await else { return Ok(None) };
-            regions.retain(|region| blank::inside_of(*region).is_some_and(|inside| picture.has_detail(inside)));
-        }
+        let picture = if regions.is_empty() { None } else { self.picture_of(tree.window.id).await };
+        let Some(picture) = picture else { return Ok(None) };
+        let is_canvas = |area: &Rect| tree.nodes.iter().any(|it| it.role == Role::Canvas && it.visible == Some(*area));
+        regions.retain(|region| {
+            let drawn_in = if is_canvas(region) { Some(*region) } else { blank::inside_of(*region) };
+            drawn_in.is_some_and(|area| picture.has_detail(area))
+        });
         if regions.is_empty() {
             return Ok(None);
         }
+        let has_canvas = regions.iter().any(is_canvas);
         let words = self.drawn_tree_if_legible(tree.window.id, regions).await?;
         Ok(words.filter(|words| has_canvas || words.nodes.len() > 1 || !words.has_gap(Gap::OnlyPixels)))
     }
