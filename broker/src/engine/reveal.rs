@@ -89,6 +89,11 @@ impl Driver<'_> {
         for request in to_the_middle(node).into_iter().chain([Request::ScrollIntoView(Edge::Nearest)]) {
             self.scroll_page(node, request).await?;
             now = self.refind(&Identity::of(node)).await?;
+            // A busy browser describes the scroll late, and the next request would pull the element to an edge.
+            if !now.as_ref().is_some_and(is_in_view) && !self.is_on_host() {
+                self.catch_up(node.window()).await;
+                now = self.refind(&Identity::of(node)).await?;
+            }
             let Some(shown) = now.as_ref().filter(|now| is_in_view(now)) else { continue };
             if !self.is_clipped_in_page(shown).await? {
                 break;
