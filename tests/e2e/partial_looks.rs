@@ -1,10 +1,13 @@
 //! A partial look says so, and proves no absence.
 
+use std::{sync::mpsc::sync_channel, time::Duration};
+
 use serde_json::{Value, json};
 
 use crate::support::{
-    Agent, PROGRAM, World,
-    form::{BROWSERS, Form, Kit, open_scene},
+    Agent, PROGRAM, TEST_TIMEOUT, World,
+    form::{BROWSERS, Form, Kit, browser, open_scene},
+    site,
 };
 
 #[track_caller]
@@ -122,6 +125,35 @@ fn a_page_that_is_still_loading_is_not_complete() {
             assert_eq!((&answer["complete"], &answer["reason"]), (&json!(false), &json!("the page is still loading")));
         }
         agent.fails("wait", json!({"text": "The second part", "state": "gone", "timeout_ms": 500}), "TIMEOUT");
+    }
+}
+
+#[test]
+fn a_page_that_is_replaced_while_it_is_read_is_not_complete() {
+    // Each request is held until the test has taken note of it.
+    let (sender, requests) = sync_channel(0);
+    let origin = site::serve(move |request| {
+        let Ok(number) = request.path[1..].parse::<u64>() else {
+            _ = (request.path == "/leave").then(|| sender.send(()));
+            return site::page("");
+        };
+        if number > 0 {
+            _ = sender.send(());
+            // So that the pages arrive at different moments of a reading.
+            std::thread::sleep(Duration::from_millis(60 + number));
+        }
+        let leave = format!("fetch('/leave', {{method: 'POST'}}).then(() => location = '/{}')", number + 1);
+        site::page(&format!("<title>Book</title><p>Page {number}.</p><script>{leave}</script>"))
+    });
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.ok("open_app", json!({"command": browser(&world, Kit::Chromium, &format!("{origin}/0"))}));
+    for number in 1..=40 {
+        agent.ok("key", json!({"keys": "shift", "observe": "none"}));
+        for _ in ["leave", "the next page"] {
+            requests.recv_timeout(TEST_TIMEOUT).unwrap();
+        }
+        has_or_is_incomplete(&agent.ok("read", json!({"target": "document"})), "text", &format!("Page {number}."));
     }
 }
 

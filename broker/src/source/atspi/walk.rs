@@ -48,6 +48,8 @@ struct Walk {
     slots: Semaphore,
     seen: RefCell<HashSet<NodeId>>,
     nodes: RefCell<Vec<RawNode>>,
+    /// The holder and the node of each page whose loading is told by a toolbar.
+    pages: RefCell<Vec<(Object, usize)>>,
 }
 
 /// An object by itself, with its children and their scope.
@@ -88,6 +90,7 @@ pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Insta
         slots: Semaphore::new(OBJECTS_AT_ONCE),
         seen: RefCell::new(HashSet::from([head.id.clone()])),
         nodes: RefCell::default(),
+        pages: RefCell::default(),
     };
     let layout = &walk.layout;
     let frame = match walk.visit(&top_levels.frame, Some(head), layout.root_scope()).await {
@@ -106,10 +109,23 @@ pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Insta
             }
         }
     }
+    walk.mark_replaced_pages().await;
     Ok(RawTree { nodes: walk.nodes.into_inner(), ..tree })
 }
 
 impl Walk {
+    /// The next page may have arrived between the listing of a page and the reading of the toolbar, which then shows
+    /// that nothing is loading. The old page still answers, since the browser keeps it for Back.
+    async fn mark_replaced_pages(&self) {
+        for (holder, index) in self.pages.take() {
+            let now = holder.children().await.unwrap_or_default();
+            let page = &mut self.nodes.borrow_mut()[index];
+            if !now.iter().any(|child| child.id == page.id) {
+                page.gap = Some(Gap::Changed);
+            }
+        }
+    }
+
     async fn visit_top(&self, object: &Object, scope: Scope, frame: usize) -> Option<usize> {
         let gap = match self.visit(object, None, scope).await {
             Ok(index) => return Some(index),
@@ -265,7 +281,13 @@ impl Walk {
         let mut lost = Vec::new();
         for outcome in outcomes {
             match outcome {
-                Ok(index) => node.children.push(index),
+                Ok(index) => {
+                    let is_a_page = !scope.ancestry.in_page && self.nodes.borrow()[index].role == RawRole::DocumentWeb;
+                    if is_a_page && scope.profile.reading.stop_button.is_some() {
+                        self.pages.borrow_mut().push((container.object.clone(), index));
+                    }
+                    node.children.push(index)
+                }
                 Err(Skipped::Dropped(why)) => node.out_of_view += usize::from(why == Dropped::ScrolledAway),
                 Err(Skipped::Seen) => {}
                 Err(Skipped::Unread(gap)) => node.gap = Some(gap),
