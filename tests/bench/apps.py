@@ -68,7 +68,9 @@ def open_windows(watch: Stopwatch, env: dict[str, str]) -> None:
 
 def search_much(watch: Stopwatch, env: dict[str, str]) -> None:
     client = Client([PROGRAM, "mcp", "--headless", "--output", "json"], env)
-    client.call("agent_open_app", command=FORM, env=[f"FORM_LOG={env['HOME']}/form.log", "FORM_ROWS=8000"])
+    client.call(
+        "agent_open_app", command=FORM, env=[f"FORM_LOG={env['HOME']}/form.log", "FORM_ROWS=8000"], timeout_ms=50_000
+    )
     before = usage.megabytes([daemon := daemon_of(client)])
     client.call("agent_find", name="Row 7000", timeout_ms=50_000)
     watch.samples["Memory taken by a search of 8,000 buttons, MB"].append(usage.megabytes([daemon]) - before)
