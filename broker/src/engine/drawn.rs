@@ -76,12 +76,12 @@ impl Driver<'_> {
         Ok(Some(Rc::new(drawn::tree(&window, &phrases, gap.or((!was_asked_for).then_some(Gap::OnlyPixels))))))
     }
 
-    /// Like [`Self::drawn_tree`], where the caller has left the source open. With no tesseract there is none.
-    pub async fn stand_in(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
+    /// All the words that a window draws, where the caller has left the source open. With no tesseract there are none.
+    pub async fn stand_in(&self, id: WindowId) -> Result<Option<Rc<Tree>>> {
         if self.element_source() != ElementSource::Auto {
             return Ok(None);
         }
-        self.drawn_tree_if_legible(id, regions).await
+        self.drawn_tree_if_legible(id, Vec::new()).await
     }
 
     async fn drawn_tree_if_legible(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
@@ -133,7 +133,7 @@ impl Driver<'_> {
             return self.drawn_tree(window.id, Vec::new()).await;
         }
         match self.ready_tree(window, reach).await? {
-            None => self.stand_in(window.id, Vec::new()).await,
+            None => self.stand_in(window.id).await,
             tree => Ok(tree),
         }
     }

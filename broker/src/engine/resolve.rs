@@ -212,7 +212,7 @@ impl Driver<'_> {
         let mut treeless = search.treeless.clone();
         treeless.retain(|it| is_named || it.focused || (search.trees.is_empty() && it.state != WindowState::Minimized));
         for window in treeless {
-            let Some(tree) = self.stand_in(window.id, Vec::new()).await? else { continue };
+            let Some(tree) = self.stand_in(window.id).await? else { continue };
             search.found.extend(select::select(&tree, selector).found);
             search.drawn.push(tree);
             if window.focused && !search.found.is_empty() {

@@ -287,7 +287,7 @@ impl Waiting<'_> {
         for window in all.iter().filter(|it| treeless.iter().any(|other| other.id == it.id)) {
             if window.focused || self.args.window.is_some() || (!has_any_tree && window.state != WindowState::Minimized)
             {
-                drawn.extend(driver.stand_in(window.id, Vec::new()).await?);
+                drawn.extend(driver.stand_in(window.id).await?);
             }
         }
         if let Some(front) = front {
