@@ -60,8 +60,6 @@ class InAquarium:
     def __init__(self, aquarium: Aquarium, command: list[str]) -> None:
         self.client = aquarium.client
         self.client.call("agent_open_app", command=command, timeout_ms=50_000)
-        # As Playwright's goto does. A long page can take more than a click's default timeout.
-        self.client.call("agent_wait", target='button "Repaint"', timeout_ms=50_000)
 
     def click(self, role: str, name: str) -> object:
         return self.client.call("agent_click", target=f'{role} "{name}"')

@@ -53,13 +53,26 @@ fn an_item_that_is_fixed_in_view_is_seen_among_hundreds_that_are_not() {
 }
 
 #[test]
+fn a_default_timeout_waits_for_a_page_that_the_browser_is_still_at_work_on() {
+    for kit in BROWSERS {
+        let world = World::new();
+        let (mut agent, (origin, posts)) = (Agent::start(&world, &[]), serve_page());
+        let command = browser(&world, kit, &format!("{origin}results.html"));
+        let mut form = Form::run(&world, &mut agent, command, &[], posts);
+        agent.key("ctrl+l");
+        agent.ok("type", json!({"text": format!("{origin}laborious.html"), "submit": true}));
+        agent.click("Ready");
+        form.got("click", "Ready");
+    }
+}
+
+#[test]
 fn a_page_of_10000_rows_works() {
     for kit in BROWSERS {
         let world = World::new();
         let (mut agent, (origin, posts)) = (Agent::start(&world, &[]), serve_page());
         let command = browser(&world, kit, &format!("{origin}ledger.html#10000"));
         let mut form = Form::run(&world, &mut agent, command, &[], posts);
-        agent.ok("wait", json!({"text": "Row 1", "timeout_ms": 50_000}));
         agent.click(r#"link "Open 9000""#);
         form.got("click", "9000");
         agent.ok("wait", json!({"text": "Row 9001"}));

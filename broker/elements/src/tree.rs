@@ -201,6 +201,12 @@ impl Tree {
         expects_page && !self.nodes.iter().enumerate().any(is_page)
     }
 
+    /// Like [`Self::lacks_page`], but not for a page that has been described and has nothing in it.
+    pub fn awaits_page(&self) -> bool {
+        let is_laid_out = |node: &Node| node.role == Role::Document && node.visible.is_some();
+        self.lacks_page() && (self.has_gap(Gap::Loading) || !self.nodes.iter().any(is_laid_out))
+    }
+
     pub fn descendants(&self, index: usize) -> Range<usize> {
         index + 1..self.nodes[index].end
     }

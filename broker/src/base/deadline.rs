@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashSet,
+    collections::HashMap,
     future::poll_fn,
     pin::pin,
     task::Poll,
@@ -26,7 +26,8 @@ pub struct Deadline {
     is_paused: Cell<bool>,
     /// How much has been given back by [`Self::allowing_for`] and [`Self::renew`].
     allowed: Cell<Duration>,
-    done: RefCell<HashSet<String>>,
+    /// The longest try so far at each piece of work.
+    done: RefCell<HashMap<String, Duration>>,
 }
 
 impl Deadline {
@@ -81,14 +82,25 @@ impl Deadline {
         outcome
     }
 
-    /// Like [`Self::allowing_for`], the first time that a call does this work. Later times are retries.
+    /// Like [`Self::allowing_for`], for one of a call's tries at this work. The others are retries.
     pub async fn allowing_once<T>(&self, name: &str, work: impl Future<Output = T>) -> T {
-        if self.is_first(name) { self.allowing_for(work).await } else { work.await }
+        let began = Instant::now();
+        let outcome = work.await;
+        self.allow_once(name, began.elapsed());
+        outcome
+    }
+
+    /// Notes how long a try has taken so far. The longest is given back, since the first may have met an empty window.
+    pub fn allow_once(&self, name: &str, time: Duration) {
+        let mut done = self.done.borrow_mut();
+        let longest = done.entry(name.into()).or_default();
+        self.give_back(time.saturating_sub(*longest));
+        *longest = time.max(*longest);
     }
 
     /// Says whether the call has not done this work yet, and notes that it now has.
     pub fn is_first(&self, name: &str) -> bool {
-        self.done.borrow_mut().insert(name.into())
+        self.done.borrow_mut().insert(name.into(), Duration::ZERO).is_none()
     }
 
     /// Starts the timeout again, because the call has got a step further.
@@ -142,6 +154,17 @@ mod tests {
         };
         assert_eq!(deadline.limit(Deadline::cutoff, work).await, None);
         assert_eq!(began.elapsed().as_secs(), 36);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_longest_try_does_not_count_whenever_it_comes() {
+        for tries in [[4, 1, 1], [1, 1, 4], [1, 4, 1]] {
+            let deadline = Deadline::new(Duration::from_secs(5), false);
+            for seconds in tries {
+                deadline.allowing_once("read", advance(Duration::from_secs(seconds))).await;
+            }
+            assert_eq!(deadline.at() - Instant::now(), Duration::from_secs(3), "{tries:?}");
+        }
     }
 
     #[tokio::test(start_paused = true)]

@@ -105,15 +105,20 @@ impl Driver<'_> {
         window: &WindowInfo,
         talk: impl Future<Output = T>,
     ) -> Result<T> {
-        let Some(pid) = window.pid.filter(|_| self.shows_a_page(window)) else {
+        let is_page = self.shows_a_page(window) || self.engine.reader.is_being_described(window);
+        let Some(pid) = window.pid.filter(|_| is_page) else {
             return self.deadline.allowing_once(name, self.within(window, talk)).await;
         };
         // A browser may spend them all on one question, and is not unresponsive for that.
-        let is_first = self.deadline.is_first(name);
         let allowing = async {
+            let mut worked = Duration::ZERO;
             loop {
-                let pause = tokio::time::sleep(WORK_CHECK);
-                if is_first && activity::is_busy(pid) { self.deadline.allowing_for(pause).await } else { pause.await }
+                let began = Instant::now();
+                tokio::time::sleep(WORK_CHECK).await;
+                if self.source().last_answer(pid).is_some_and(|at| at > began) || activity::is_busy(pid) {
+                    worked += began.elapsed();
+                    self.deadline.allow_once(name, worked);
+                }
             }
         };
         tokio::select! {
@@ -175,9 +180,11 @@ impl Driver<'_> {
             is_companion: &is_companion,
             capture: &|| self.picture_of(id).boxed_local(),
         };
-        let reading = engine.reader.tree(&view, redraws, self.deadline.cutoff() - WRAP_UP);
+        let reading = Box::pin(engine.reader.tree(&view, redraws, self.deadline.cutoff() - WRAP_UP));
         let read = match reach {
-            Reach::Everything => self.at_length("read", window, Box::pin(reading)).await,
+            Reach::Everything => self.at_length("read", window, reading).await,
+            // A browser answers nothing while it takes a long page in.
+            _ if engine.reader.is_being_described(window) => self.at_length("take in", window, reading).await,
             _ => self.within(window, reading).await,
         };
         let tree = match read? {
@@ -201,6 +208,9 @@ impl Driver<'_> {
         loop {
             let tree = self.tree(window.id, reach).await?;
             let now = tree.as_ref().map_or(&window, |tree| &tree.window);
+            if self.engine.reader.is_being_described(now) {
+                self.deadline.renew();
+            }
             if !self.engine.reader.is_warming_up(now, tree.is_some()) || !watch.next().await {
                 return Ok(tree);
             }

@@ -17,12 +17,14 @@ use aquarium_protocols::window::{WindowId, WindowInfo};
 use tokio::time::Instant;
 
 use super::{Reply, Source, View};
-use crate::base::{paths, processes};
+use crate::base::{activity, paths, processes};
 
 /// Not every change comes with an event or a redraw, so no tree is reused for longer than this.
 const MAX_TREE_AGE: Duration = Duration::from_millis(200);
 /// How long after its window a tree may take to appear.
 const WARM_UP: Duration = Duration::from_secs(4);
+/// The same for a page, while its browser stays at work. One of 30,000 rows takes over 20 s on a slow machine.
+const LONGEST_WARM_UP: Duration = Duration::from_secs(40);
 /// How often a window is read again because it changed while it was being read.
 const MAX_REREADS: usize = 2;
 /// Names a folder in which the latest raw tree of each reach is kept, to be made a fixture.
@@ -32,8 +34,23 @@ pub struct Reader {
     pub source: Box<dyn Source>,
     recent: RefCell<Vec<Recent>>,
     has_read_much: Cell<bool>,
-    /// Since when each window's tree has been absent or loading. A new title is a new page to wait for.
-    unready_since: RefCell<HashMap<(WindowId, String), Instant>>,
+    /// The windows whose trees are absent or loading. A new title is a new page to wait for.
+    unready: RefCell<HashMap<(WindowId, String), Unready>>,
+}
+
+#[derive(Clone, Copy)]
+struct Unready {
+    since: Instant,
+    /// At the last reading there was no page, and the browser was at work.
+    is_being_described: bool,
+    /// Once the browser has rested with no page, later work is for something else.
+    is_blank: bool,
+}
+
+impl Unready {
+    fn is_warming_up(self) -> bool {
+        self.is_being_described || self.since.elapsed() < WARM_UP
+    }
 }
 
 struct Recent {
@@ -45,7 +62,7 @@ struct Recent {
 
 impl Reader {
     pub fn new(source: Box<dyn Source>) -> Self {
-        Self { source, recent: RefCell::default(), has_read_much: Cell::default(), unready_since: RefCell::default() }
+        Self { source, recent: RefCell::default(), has_read_much: Cell::default(), unready: RefCell::default() }
     }
 
     pub fn forget_trees(&self) {
@@ -117,22 +134,37 @@ impl Reader {
     }
 
     fn note_readiness(&self, window: &WindowInfo, tree: Option<&mut Tree>) {
-        let mut unready = self.unready_since.borrow_mut();
+        let mut unready = self.unready.borrow_mut();
         if tree.as_ref().is_some_and(|tree| !tree.lacks_page() && !tree.has_gap(Gap::Loading)) {
             return unready.retain(|(id, _), _| *id != window.id);
         }
-        let since = *unready.entry((window.id, window.title.clone())).or_insert_with(Instant::now);
+        let first = Unready { since: Instant::now(), is_being_described: false, is_blank: false };
+        let wait = unready.entry((window.id, window.title.clone())).or_insert(first);
+        wait.is_being_described = tree.as_ref().is_some_and(|tree| tree.awaits_page())
+            && !wait.is_blank
+            && wait.since.elapsed() < LONGEST_WARM_UP
+            && window.pid.is_some_and(|pid| activity::is_any_busy(&activity::with_helpers(pid)));
         // Once the warm-up is over, a page with nothing in it is taken to be blank.
-        if let Some(tree) = tree.filter(|tree| tree.lacks_page() && since.elapsed() < WARM_UP) {
-            tree.nodes[0].gap = Some(Gap::Loading);
+        match tree.filter(|tree| tree.lacks_page()) {
+            Some(tree) if wait.is_warming_up() => tree.nodes[0].gap = Some(Gap::Loading),
+            Some(tree) => wait.is_blank = !tree.has_gap(Gap::Loading),
+            None => {}
         }
+    }
+
+    fn wait_for(&self, window: &WindowInfo) -> Option<Unready> {
+        self.unready.borrow().get(&(window.id, window.title.clone())).copied()
     }
 
     /// Whether a window's last reading is worth waiting to repeat. Apps show a window before they describe it.
     pub fn is_warming_up(&self, window: &WindowInfo, has_tree: bool) -> bool {
-        let since = self.unready_since.borrow().get(&(window.id, window.title.clone())).copied();
         let may_come = || has_tree || (self.source.fault().is_none() && window.pid.is_some_and(can_offer_a_tree));
-        since.is_some_and(|since| since.elapsed() < WARM_UP) && may_come()
+        self.wait_for(window).is_some_and(Unready::is_warming_up) && may_come()
+    }
+
+    /// Whether a browser is at work on a page that it has not described yet. That takes longer the longer the page is.
+    pub fn is_being_described(&self, window: &WindowInfo) -> bool {
+        self.wait_for(window).is_some_and(|wait| wait.is_being_described)
     }
 }
 
