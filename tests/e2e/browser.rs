@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, World,
     form::{Form, Kit, QUIET_CHROMIUM},
-    host::{Services, Sway, add_credential, script},
+    host::{Services, Sway, add_credential},
     picture::Picture,
     site,
 };
@@ -157,12 +157,11 @@ fn an_agent_signs_in_reads_reports_and_notifies_and_the_secret_is_nowhere() {
 fn a_credential_goes_only_to_its_own_commands_and_apps() {
     let world = World::new();
     let _services = Services::bus(&world).with_keyring(&world);
-    let tool = script(
-        &world,
+    let tool = world.script(
         "tool",
         r#"printf %s "$API_KEY" >got; echo "$1 $API_KEY $(printf "u:%s" "$API_KEY" | base64)"; tail -f /dev/null --pid=$PPID & exit "${2:-0}""#,
     );
-    let app = script(&world, "app", r#"echo "has $API_KEY"; printf %s "$API_KEY" >"$1""#);
+    let app = world.script("app", r#"echo "has $API_KEY"; printf %s "$API_KEY" >"$1""#);
     add_credential(&world, "replaced", &["api-key", "--command", "sh"]);
     add_credential(
         &world,
@@ -180,12 +179,12 @@ fn a_credential_goes_only_to_its_own_commands_and_apps() {
     );
     assert_eq!((&failed["details"]["exit_status"], &failed["disposition"]["retry"]), (&json!(3), &json!("unsafe")));
     for command in
-        [json!([tool, "drop"]), json!(["sh", "-c", "env"]), json!([script(&world, "fake/tool", "env"), "list"])]
+        [json!([tool, "drop"]), json!(["sh", "-c", "env"]), json!([world.script("fake/tool", "env"), "list"])]
     {
         agent.is_refused("cred_exec", json!({"cred": "api-key", "command": command, "timeout_ms": 30_000}), "excluded");
     }
 
-    let stranger = script(&world, "stranger", r#"printf %s "$API_KEY" >"$1""#);
+    let stranger = world.script("stranger", r#"printf %s "$API_KEY" >"$1""#);
     let given = |agent: &mut Agent, program: &str| {
         agent.fails("open_app", json!({"command": [program, world.write("given", "nothing yet")]}), "ACTION_FAILED");
         world.read("given")

@@ -99,8 +99,7 @@ fn the_session_outlives_xwayland_the_registry_and_the_accessibility_bus() {
 #[test]
 fn without_an_accessibility_bus_pixels_and_input_still_work() {
     let world = World::new();
-    let broken = world.write("bin/at-spi2-registryd", "#!/bin/sh\nexit 1\n");
-    fs::set_permissions(broken, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    world.script("bin/at-spi2-registryd", "exit 1");
     let path = format!("{}:/usr/bin", world.path("bin"));
     let world = world.with("PATH", &path);
     let mut agent = Agent::start(&world, &[]);

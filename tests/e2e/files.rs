@@ -4,7 +4,7 @@ use std::{fs, os::unix::fs::symlink};
 
 use serde_json::json;
 
-use crate::support::{Agent, Helper, PROGRAM, World, signal, site};
+use crate::support::{Agent, Helper, PROGRAM, TEST_TIMEOUT, World, signal, site};
 
 fn all_files(world: &World) -> String {
     String::from_utf8(world.command("find").args(["Agent", "-type", "f"]).output().unwrap().stdout).unwrap()
@@ -124,7 +124,7 @@ fn a_download_is_whole_or_not_there() {
         agent.fails("files_download", url(path), "ACTION_FAILED");
     }
     let mut stalled = Helper::start(world.command(PROGRAM).args(["files-download", &format!("{origin}/stalls")]));
-    has_been_asked.recv().unwrap();
+    has_been_asked.recv_timeout(TEST_TIMEOUT).unwrap();
     signal(stalled.child.id().into(), rustix::process::Signal::INT);
     stalled.child.wait().unwrap();
     assert_eq!(world.audit().pop().unwrap()["outcome"], "cancelled");

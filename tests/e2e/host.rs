@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, Helper, World,
-    host::{Services, Sway, script},
+    host::{Services, Sway},
 };
 
 const ALL: &str = "computer,browser,cred,files,desktop,wm,host,system";
@@ -114,9 +114,9 @@ fn notifications_confirmations_opening_and_the_clipboard() {
     let world = World::new();
     let sway = Sway::start(&world);
     let services = Services::bus(&world).with_mako(&world, &sway);
-    let opened = world.path("opened");
-    assert!(world.command("mkfifo").arg(&opened).status().unwrap().success());
-    let reader = script(&world, "reader", &format!(r#"printf %s "$1" >{opened}"#));
+    let log = world.write("opened", "");
+    let opened = Helper::start(world.command("tail").args(["-f", "-n+1", &log]));
+    let reader = world.script("reader", &format!(r#"printf '%s\n' "$1" >>{log}"#));
     world.write(
         "home/.local/share/applications/reader.desktop",
         &format!("[Desktop Entry]\nType=Application\nName=R\nExec={reader} %u\n"),
@@ -142,13 +142,13 @@ fn notifications_confirmations_opening_and_the_clipboard() {
     bus.line_with("urgency");
     assert!(bus.line_with("byte").ends_with("byte 2"));
     services.ask_mako(&world, "InvokeAction", &[&id, "default"]);
-    assert_eq!(world.read("opened"), report);
+    assert_eq!(opened.line_with(""), report);
 
     let mut agent = Agent::connect(&world, &[]);
     agent.ok("desktop_open", json!({"target": "http://127.0.0.1:1/?a=$(b)"}));
-    assert_eq!(world.read("opened"), "http://127.0.0.1:1/?a=$(b)");
+    assert_eq!(opened.line_with(""), "http://127.0.0.1:1/?a=$(b)");
     agent.ok("desktop_open", json!({"target": "-report.txt", "app": "reader"}));
-    assert_eq!(world.read("opened"), report);
+    assert_eq!(opened.line_with(""), report);
     for arguments in [
         json!({"target": "-report.txt", "app": "sh"}),
         json!({"target": "/etc/hostname"}),

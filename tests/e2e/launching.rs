@@ -1,6 +1,6 @@
 //! How apps are found and started: desktop entries, snaps, and apps that are built on a browser.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::fs;
 
 use serde_json::json;
 
@@ -9,15 +9,9 @@ use crate::support::{
     form::{Kit, open_scene},
 };
 
-fn program(world: &World, name: &str, lines: &str) -> String {
-    let path = world.write(name, &format!("#!/bin/sh\n{lines}\n"));
-    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-    path
-}
-
 /// Writes its folder and its arguments to `said`, and then opens a window.
 fn teller(world: &World, name: &str) -> String {
-    program(world, name, &format!("printf '%s\\n' \"$PWD\" \"$@\" >{}\nexec foot", world.path("said")))
+    world.script(name, &format!("printf '%s\\n' \"$PWD\" \"$@\" >{}\nexec foot", world.path("said")))
 }
 
 fn install(world: &World, id: &str, keys: &str) {
@@ -30,7 +24,7 @@ fn a_desktop_entry_is_run_as_its_specification_says() {
     let world = World::new();
     let (teller, folder) = (teller(&world, "my apps/teller"), world.path("my apps"));
     install(&world, "coded", &format!("Exec=\"{teller}\" --url=%u \"a\\\\$b\" 100%% %c\nPath={folder}"));
-    let in_terminal = program(&world, "in-terminal", &format!("tty >{}; exec foot", world.path("tty")));
+    let in_terminal = world.script("in-terminal", &format!("tty >{}; exec foot", world.path("tty")));
     install(&world, "textual", &format!("Exec={in_terminal}\nTerminal=true"));
     let mut agent = Agent::start(&world, &[]);
     agent.open(&["coded", "demo://x y"]);
@@ -44,7 +38,7 @@ fn a_desktop_entry_is_run_as_its_specification_says() {
 #[test]
 fn a_snap_is_refused_before_it_runs_and_no_desktop_has_the_name_of_our_display() {
     let world = World::new();
-    let launcher = program(&world, "browser", &format!("touch {}\nexec /snap/bin/browser \"$@\"", world.path("ran")));
+    let launcher = world.script("browser", &format!("touch {}\nexec /snap/bin/browser \"$@\"", world.path("ran")));
     install(&world, "browser_browser", &format!("Exec=env HINT=x {launcher} %u"));
     let mut agent = Agent::start(&world, &[]);
     for command in [&launcher, "browser_browser"] {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Agent, World, host::script};
+use crate::support::{Agent, World};
 
 const FLAGS: [&str; 4] = ["--tools", "system", "--host-ceiling", "L4"];
 
@@ -32,22 +32,18 @@ fn the_real_machine_is_described() {
 fn services_and_the_journal() {
     let world = with_only_scripts();
     let mut agent = Agent::connect(&world, &FLAGS);
-    script(
-        &world,
-        "bin/systemctl",
-        "echo 'System has not been booted with systemd as init system (PID 1).' >&2; exit 1",
-    );
+    world.script("bin/systemctl", "echo 'System has not been booted with systemd as init system (PID 1).' >&2; exit 1");
     agent.fails("system_services", json!({"timeout_ms": 5000}), "MISSING_DEPENDENCY");
-    script(&world, "bin/journalctl", "");
+    world.script("bin/journalctl", "");
     agent.fails("system_journal", json!({"timeout_ms": 5000}), "MISSING_DEPENDENCY");
     let systemctl = r#"case "$*" in
         *list-units*) echo 'ssh.service   loaded active running OpenBSD Secure Shell server' ;;
         *'-- ssh') printf 'MainPID=612\nId=ssh.service\nLoadState=loaded\nActiveState=active\nUnitFileState=\n' ;;
         *) echo LoadState=not-found ;;
     esac"#;
-    script(&world, "bin/systemctl", systemctl);
+    world.script("bin/systemctl", systemctl);
     let line = r#"{"__REALTIME_TIMESTAMP": "1700000000000000", "PRIORITY": "6", "_SYSTEMD_UNIT": "ssh.service", "MESSAGE": [27, 104, 105]}"#;
-    script(&world, "bin/journalctl", &format!("echo \"$*\" >asked; echo '{line}'"));
+    world.script("bin/journalctl", &format!("echo \"$*\" >asked; echo '{line}'"));
     assert_eq!(agent.ok("system_services", json!({}))["services"][0]["description"], "OpenBSD Secure Shell server");
     let ssh = agent.ok("system_service_status", json!({"name": "ssh"}));
     assert_eq!((&ssh["pid"], &ssh["active"], &ssh["enabled"]), (&json!(612), &json!("active"), &json!(null)));
@@ -66,12 +62,11 @@ fn services_and_the_journal() {
 #[test]
 fn installing_needs_the_person_even_at_l4() {
     let world = with_only_scripts();
-    let dnf = script(
-        &world,
+    let dnf = world.script(
         "bin/dnf",
         r"printf 'Available Packages\nName         : hello\nVersion      : 2.12\nSummary      : Prints a greeting\n'",
     );
-    script(&world, "bin/rpm", "echo installed bash 5.2-1; [ ! -e authorised ] || echo installed hello 2.12-1");
+    world.script("bin/rpm", "echo installed bash 5.2-1; [ ! -e authorised ] || echo installed hello 2.12-1");
     let mut agent = Agent::with_capabilities(&world, &FLAGS, "2025-06-18", json!({"elicitation": {}}));
     let mut install = || {
         agent.begin("system_package_install", json!({"name": "hello"}));
@@ -85,9 +80,9 @@ fn installing_needs_the_person_even_at_l4() {
         agent.envelope()
     };
     assert_eq!(install()["error"]["code"], "MISSING_DEPENDENCY");
-    script(&world, "bin/pkexec", "exit 126");
+    world.script("bin/pkexec", "exit 126");
     assert_eq!(install()["error"]["details"]["reason"], "declined");
-    script(&world, "bin/pkexec", r#"echo "$*" >authorised"#);
+    world.script("bin/pkexec", r#"echo "$*" >authorised"#);
     assert_eq!(install()["data"]["version"], "2.12-1");
     assert_eq!(world.read("home/authorised"), format!("--disable-internal-agent {dnf} install --assumeyes hello\n"));
 }

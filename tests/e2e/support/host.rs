@@ -146,9 +146,3 @@ pub fn add_credential(world: &World, secret: &str, arguments: &[&str]) {
     writeln!(add.stdin.take().unwrap(), "{secret}").unwrap();
     assert!(add.wait().unwrap().success());
 }
-
-pub fn script(world: &World, name: &str, body: &str) -> String {
-    let path = world.write(name, &format!("#!/bin/sh\n{body}\n"));
-    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-    path
-}

@@ -72,6 +72,13 @@ impl World {
         self.path(name)
     }
 
+    /// Another process writes it. A fork for another test would hold our descriptor, and the file would be busy.
+    pub fn script(&self, name: &str, body: &str) -> String {
+        let draft = self.write("script.draft", &format!("#!/bin/sh\n{body}\n"));
+        assert!(Command::new("install").args(["-D", &draft, &self.path(name)]).status().unwrap().success());
+        self.path(name)
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
