@@ -8,6 +8,8 @@ use tokio::time::Instant;
 use super::{Driver, pages::PAGE_FRAME};
 use crate::{base::activity, source::Hit};
 
+const MAX_GUESSES: usize = 3;
+
 /// What a click at a point would reach, as far as one element is concerned.
 pub(super) enum Verdict {
     Element,
@@ -75,6 +77,18 @@ impl Driver<'_> {
         let hit = test(point).await;
         self.engine.last_hit_test.set(Some(Instant::now()));
         hit
+    }
+
+    /// A browser that is late with a frame repeats the answer to an earlier test, so a miss is tried again.
+    pub(super) async fn is_hit_at(&self, node: &Found, page: &Found, point: Point) -> Result<bool> {
+        for _ in 0..if page.profile.acting.hit_test.guesses_first { MAX_GUESSES } else { 1 } {
+            let hit = self.hit_test(page, point).await?;
+            if matches!(self.verdict(node, hit.as_ref()).await?, Verdict::Element | Verdict::Probably) {
+                return Ok(true);
+            }
+            tracing::debug!("at {point} the page has {:?} in place of {}", hit.map(|hit| hit.role), node.label());
+        }
+        Ok(false)
     }
 
     pub(super) async fn is_remade_in_place(&self, node: &Found) -> Result<bool> {

@@ -11,7 +11,7 @@ use aquarium_protocols::{Point, Rect, Result, role::Role};
 
 use super::{
     Delivered, Driver, Target,
-    hit_test::{Verdict, in_page_terms},
+    hit_test::in_page_terms,
     input::{Destination, Input, Stroke},
     not_actionable,
 };
@@ -106,8 +106,7 @@ impl Driver<'_> {
     async fn is_clipped_in_page(&self, node: &Found) -> Result<bool> {
         let Some((page, area)) = node.page().zip(node.visible).filter(|_| !self.is_on_host()) else { return Ok(false) };
         for y in [area.y + area.height / 8, area.bottom() - 1 - area.height / 8] {
-            let hit = self.hit_test(&page, Point::new(area.centre().x, y)).await?;
-            if !matches!(self.verdict(node, hit.as_ref()).await?, Verdict::Element | Verdict::Probably) {
+            if !self.is_hit_at(node, &page, Point::new(area.centre().x, y)).await? {
                 return Ok(true);
             }
         }
