@@ -9,7 +9,7 @@ use tokio::{
     time::{Instant, Interval, MissedTickBehavior, interval, interval_at, timeout, timeout_at},
 };
 
-use super::Driver;
+use super::{Driver, look::WRAP_UP};
 use crate::base::{Deadline, activity};
 
 /// A busy app signals changes all the time, and is not helped by being asked as often.
@@ -85,6 +85,9 @@ impl Driver<'_> {
             match attempt().await.map_err(|cut| late_reason.take_if(|_| cut.code == Code::Timeout).unwrap_or(cut))? {
                 Attempt::Done(result) => return Ok(result),
                 Attempt::NotYet(error) => {
+                    let was_cut =
+                        error.code == Code::ElementNotFound && Instant::now() > self.deadline.cutoff() - WRAP_UP;
+                    let error = late_reason.take_if(|_| was_cut).unwrap_or(error);
                     let is_late = Instant::now() + self.deadline.timeout / 2 >= self.deadline.at();
                     tracing::debug!("waiting, because {}", error.message.lines().next().unwrap_or_default());
                     let may_change = match error.code {

@@ -99,7 +99,8 @@ impl Reader {
                 tree = self.read(view, deadline).await?;
             }
         }
-        if reach != Reach::Frame {
+        // A reading that was cut short may not have got as far as the page.
+        if reach != Reach::Frame && !tree.as_ref().is_some_and(|tree| tree.has_gap(Gap::OutOfTime)) {
             self.note_readiness(window, tree.as_mut());
         }
         let Some(tree) = tree.map(Rc::new) else {
