@@ -28,6 +28,17 @@ fn a_far_link_is_clicked_and_the_rows_around_it_are_described() {
 }
 
 #[test]
+fn a_far_item_with_no_name_of_its_own_is_clicked_by_its_words() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
+        for item in ["Item 480", "Item 48"] {
+            agent.click(item);
+            form.got("click", item);
+        }
+    }
+}
+
+#[test]
 fn a_click_straight_after_the_page_has_scrolled_itself_reaches_what_was_named() {
     for kit in BROWSERS {
         let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);

@@ -10,7 +10,7 @@ use aquarium_protocols::{
 use crate::{
     Presence, Tree,
     build::{content, vocabulary::plain_role},
-    raw::RawRole,
+    raw::{RawRole, Text},
     select::select,
     toolkit::Profile,
 };
@@ -58,6 +58,15 @@ impl Query {
         name.is_empty() || loose_name(&name) == self.loose_name
     }
 
+    /// Whether an item of a list that has no name may get the wanted one from its text, or from an object in that text.
+    pub fn may_be_in(&self, text: &Text) -> bool {
+        let letters = |text: &str| text.chars().filter(|it| it.is_alphanumeric()).collect::<String>();
+        text.is_cut
+            || text.text.is_empty()
+            || text.text.contains(content::EMBEDDED)
+            || letters(&loose_name(&text.text)).contains(&letters(&self.loose_name))
+    }
+
     /// Whether a tree that has all that the app found gives the same matches as a whole one would.
     pub fn is_settled_by(&self, tree: &Rc<Tree>) -> bool {
         let found = select(tree, &Selector(vec![self.step.clone()])).found;
@@ -83,6 +92,14 @@ mod tests {
     fn query(selector: &str) -> Option<Query> {
         let Ok(Target::Selector(selector)) = Target::parse(selector) else { panic!("{selector} is no selector") };
         Query::of(&selector)
+    }
+
+    #[test]
+    fn an_item_is_ruled_out_only_by_the_whole_of_its_text() {
+        let query = query("item 3").unwrap();
+        let may_be_in = |text: &str, is_cut| query.may_be_in(&Text { text: text.into(), is_cut });
+        assert!(["• Item 3", "1. Item3", "• \u{fffc}", ""].iter().all(|text| may_be_in(text, false)));
+        assert!(may_be_in("• Item 4", true) && !may_be_in("• Item 4", false));
     }
 
     #[test]

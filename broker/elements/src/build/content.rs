@@ -21,7 +21,7 @@ use crate::{
 /// A tree holds this much of a text. The rest is read from the element when it is needed.
 pub const MAX_VALUE_CHARS: usize = 2000;
 /// Stands in a text for a child that has text of its own.
-const EMBEDDED: char = '\u{fffc}';
+pub(crate) const EMBEDDED: char = '\u{fffc}';
 const PASSWORD_WORDS: &[&str] =
     &["password", "passphrase", "passwort", "mot de passe", "contraseña", "пароль", "密码", "密碼"];
 

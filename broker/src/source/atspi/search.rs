@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use aquarium_elements::{
     NodeId,
+    build::content::MAX_VALUE_CHARS,
     raw::{Flags, RawRole},
     search::Query,
 };
@@ -48,11 +49,20 @@ impl Object {
         self.list(COLLECTION, "GetMatches", &(wanted, IN_DOCUMENT_ORDER, rule.most, !rule.only_children)).await
     }
 
+    async fn may_match(&self, query: &Query) -> Reply<bool> {
+        let name = self.name().await?;
+        // A browser may name no item of any list, and they would be too many to read.
+        if name.is_empty() && self.role().await? == RawRole::ListItem {
+            return Ok(optional(self.text(MAX_VALUE_CHARS).await)?.is_none_or(|text| query.may_be_in(&text)));
+        }
+        Ok(query.may_match(&name, self.app.profile()))
+    }
+
     /// An app cannot search by name, so each object that has the role is asked for its own.
     pub async fn search(&self, query: &Query) -> Reply<Vec<NodeId>> {
         let id_if_it_may_match = async |object: Self| {
-            let name = optional(object.name().await)?;
-            Ok(name.filter(|name| query.may_match(name, self.app.profile())).map(|_| object.id))
+            let may_match = optional(object.may_match(query).await)?;
+            Ok((may_match == Some(true)).then_some(object.id))
         };
         let candidates = stream::iter(self.matches(Rule { roles: &query.roles, ..Rule::default() }).await?);
         let asked = candidates.map(id_if_it_may_match).buffered(NAMES_AT_ONCE);
