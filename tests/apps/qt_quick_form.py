@@ -1,5 +1,6 @@
-"""The test form in Qt Quick."""
+"""The test form in Qt Quick, or the scene that an argument names."""
 
+import sys
 from pathlib import Path
 
 from form_log import COLOURS, ROWS, TITLE, log
@@ -16,5 +17,6 @@ class Form(QObject):
 
 app, engine, form = QGuiApplication([]), QQmlApplicationEngine(), Form()
 engine.setInitialProperties({"form": form, "title": TITLE, "colours": COLOURS, "rows": ROWS})
-engine.load(str(Path(__file__).with_suffix(".qml")))
+scene = sys.argv[1] if len(sys.argv) > 1 else "form"
+engine.load(str(Path(__file__).with_name(f"qt_quick_{scene}.qml")))
 app.exec()

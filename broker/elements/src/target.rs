@@ -142,9 +142,10 @@ pub fn sure_part(node: &Found) -> Option<Rect> {
     Some(Rect::new(x + doubt.x, y + doubt.y, width - 2 * doubt.x, height - 2 * doubt.y)).filter(|it| !it.is_empty())
 }
 
-/// An element that is no part of `node`, and that claims a point too.
+/// A control that is no part of `node` and claims a point too, or words that could be taken for its own there.
 pub fn rival_at(node: &Found, point: Point) -> Option<Found> {
-    let is_rival = |other: &Found| other.role.is_control() && !other.is_or_contains(node) && !node.contains(other);
+    let counts = |other: &Found| other.role.is_control() || (other.role.is_static_text() && !node.is_editable());
+    let is_rival = |other: &Found| counts(other) && !other.is_or_contains(node) && !node.contains(other);
     node.tree.stack_at(point, node.popup).into_iter().find(is_rival)
 }
 

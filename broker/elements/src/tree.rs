@@ -97,6 +97,11 @@ pub struct Node {
 }
 
 impl Node {
+    /// A page has no bounds until it has been laid out.
+    pub fn is_shown_document(&self) -> bool {
+        self.role == Role::Document && self.visible.is_some()
+    }
+
     pub fn is(&self, state: State) -> bool {
         self.states.contains(&state)
     }
@@ -193,9 +198,7 @@ impl Tree {
 
     /// A browser shows its window before it describes the page in it. A blank page looks the same.
     pub fn lacks_page(&self) -> bool {
-        let is_page = |(index, node): (usize, &Node)| {
-            node.role == Role::Document && node.visible.is_some() && node.end > index + 1
-        };
+        let is_page = |(index, node): (usize, &Node)| node.is_shown_document() && node.end > index + 1;
         let expects_page =
             self.profile.reading.is_browser && self.window.parent.is_none() && self.reach != Reach::Frame;
         expects_page && !self.nodes.iter().enumerate().any(is_page)
@@ -203,8 +206,7 @@ impl Tree {
 
     /// Like [`Self::lacks_page`], but not for a page that has been described and has nothing in it.
     pub fn awaits_page(&self) -> bool {
-        let is_laid_out = |node: &Node| node.role == Role::Document && node.visible.is_some();
-        self.lacks_page() && (self.has_gap(Gap::Loading) || !self.nodes.iter().any(is_laid_out))
+        self.lacks_page() && (self.has_gap(Gap::Loading) || !self.nodes.iter().any(Node::is_shown_document))
     }
 
     pub fn descendants(&self, index: usize) -> Range<usize> {

@@ -41,6 +41,7 @@ mod text;
 mod tidy;
 mod value;
 mod wait;
+mod wheel;
 mod window_actions;
 pub mod windows;
 mod witness;

@@ -1,4 +1,4 @@
-//! Clicking, hovering and turning the wheel.
+//! Clicking and hovering.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use aquarium_elements::{
     effect::{self, Effect},
     target::Identity,
 };
-use aquarium_protocols::{Code, Error, Level, Point, Rect, Result, keys::Key, role::Role, tools::input::Button};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, keys::Key, role::Role, tools::input::Button};
 use tokio::time::Instant;
 
 use super::{
@@ -16,12 +16,11 @@ use super::{
     input::{Input, Sent, Stroke},
     not_actionable,
 };
-use crate::policy::{Need, Piece, Purpose};
+use crate::policy::{Piece, Purpose};
 
 /// Toolkits take two clicks this close, in time and in logical pixels, for a double click.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(510);
 const DOUBLE_CLICK_REACH: f64 = 7.0;
-const NOTCHES_AT_ONCE: u32 = 10;
 const OUTLINE_RADIUS: i32 = 16;
 const MAX_ESCAPES: u32 = 5;
 
@@ -52,7 +51,7 @@ impl Stroke {
     }
 }
 
-fn keeps_changing(aim: &Aim) -> Error {
+pub(super) fn keeps_changing(aim: &Aim) -> Error {
     match aim.named() {
         Some(node) => keeps_moving(node),
         None => Error::new(
@@ -116,9 +115,8 @@ impl Driver<'_> {
                 continue;
             }
             let piece = self.piece_at(&aim, verb, &stroke, purpose).await?;
-            let Some(permit) = self.gate.judge(&piece, Input::Pointer(aim.destination(), stroke.clone())).await? else {
-                continue;
-            };
+            let input = Input::Pointer(aim.destination(), stroke.clone().suited_to(aim.tree.as_deref()));
+            let Some(permit) = self.gate.judge(&piece, input).await? else { continue };
             self.approach(aim.window.as_ref()).await?;
             let bounds = aim.named().and_then(|node| node.visible);
             if let Some(observer) = self.observer {
@@ -335,43 +333,6 @@ impl Driver<'_> {
         let Some(node) = aim.element.as_ref().filter(|it| !it.is_from_pixels()) else { return Ok(true) };
         let is_data = node.self_and_ancestors().any(|it| it.is_row() || it.is_editable() || it.role == Role::Canvas);
         Ok(is_data && !node.is_pressable() && aim.page().is_none() && self.is_unchanged(node).await?)
-    }
-
-    pub async fn scroll(
-        &self,
-        spot: &Spot<'_>,
-        notch: Point,
-        count: u32,
-        modifiers: &[Key],
-    ) -> Result<(Aim, Delivered)> {
-        // Below L2 the wheel must stop at a combo box or a slider that passes under the pointer.
-        let may_change_values = self.gate.check(Need::level(Level::L2), "").await.is_ok();
-        let at_once = if may_change_values { NOTCHES_AT_ONCE } else { 1 };
-        let turn = |done: u32| Stroke::Wheel { notch, count: at_once.min(count - done), modifiers: modifiers.into() };
-        let first = self.stroke(spot, "scroll over", turn(0), Purpose::Main).await?;
-        let window = first.window.as_ref();
-        let is_over_content = first.element.iter().flat_map(|it| it.self_and_ancestors()).any(|it| {
-            it.role == Role::Document
-                || it.is_text_area()
-                || (it.role == Role::Table && !it.profile.placement.recycles_rows)
-        });
-        let mut aim = first.clone();
-        for done in (at_once..count).step_by(at_once as usize) {
-            self.receipt(window).await?;
-            self.check_time(&format!("{done} of {count} notches"))?;
-            if first.tree.is_some() && !is_over_content && !may_change_values {
-                self.deadline.allowing_for(self.settle(window)).await;
-                aim = self.what_is_at(first.point).await?;
-            }
-            let piece = self.piece_at(&aim, "scroll over", &turn(done), Purpose::Main).await?;
-            if self.send(self.gate.permit(&piece, Input::Pointer(aim.destination(), turn(done))).await?).await?
-                == Sent::Nothing
-            {
-                return Err(keeps_changing(&Aim { is_named: false, ..aim }));
-            }
-        }
-        let delivered = self.finish(window).await?;
-        Ok((first, delivered))
     }
 
     /// Ends a long run of input whose time is up. `done` says how far it got.

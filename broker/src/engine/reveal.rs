@@ -23,6 +23,8 @@ use crate::{
 const MAX_BAR_MOVES: usize = 24;
 const MAX_WHEEL_TURNS: usize = 200;
 const FIRST_NOTCHES: f64 = 8.0;
+/// In logical pixels. A first turn that goes too far makes a list give up the row.
+const LONGEST_NOTCH: f64 = 120.0;
 const MAX_NOTCHES: f64 = 1000.0;
 
 /// `None` for an element in a frame, to which a point means nothing, and for one that lies to the side.
@@ -132,6 +134,7 @@ impl Driver<'_> {
             && !self.deadline.has_passed()
         {
             self.scroll_page(node, request).await?;
+            self.deadline.renew();
             self.engine.changes.announce();
         }
         Ok(())
@@ -228,13 +231,23 @@ impl Driver<'_> {
             let notches = match last {
                 Some((before, _)) if before == pixels => break,
                 Some((before, turned)) => (pixels / (before - pixels) * turned).abs().clamp(1.0, MAX_NOTCHES).round(),
+                None if node.bounds.is_some() => {
+                    (pixels.abs() / self.engine.scale / LONGEST_NOTCH).ceil().min(FIRST_NOTCHES)
+                }
                 None => FIRST_NOTCHES,
             };
             last = Some((pixels, notches));
             let notch = Point::new(0, 120 * pixels.signum() as i32);
             let wheel = Stroke::Wheel { notch, count: notches as u32, modifiers: Vec::new() };
-            let input = Input::Pointer(Destination::unchecked(spot.point), wheel);
-            self.deadline.allowing_for(self.deliver(&self.scrolling_to(&node), input, Some(node.window()))).await?;
+            let input = Input::Pointer(Destination::unchecked(spot.point), wheel.suited_to(Some(&node.tree)));
+            let turn = async {
+                let permit = self.gate.permit(&self.scrolling_to(&node), input).await?;
+                self.approach(Some(node.window())).await?;
+                self.send(permit).await?;
+                self.await_glide(Some(&node.tree)).await?;
+                self.finish(Some(node.window())).await
+            };
+            self.deadline.allowing_for(turn).await?;
             let Some(moved) = self.find_after_scroll(node).await? else { return Ok(None) };
             node = moved;
         }

@@ -1,10 +1,11 @@
-//! The traps of today's GTK 4 and libadwaita.
+//! The traps of today's GTK 4, libadwaita and Qt Quick.
 
 use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    form::{Kit, open_scene},
+    agent::centre,
+    form::{Form, Kit, open_scene, script},
 };
 
 #[test]
@@ -141,4 +142,42 @@ fn every_toggle_of_the_adwaita_demo_is_the_one_that_changes() {
         clicked += sweep(&mut agent);
     }
     assert!(clicked >= 6, "{clicked}");
+}
+
+fn open_quick_lists(world: &World) -> (Agent, Form) {
+    let mut agent = Agent::start(world, &[]);
+    let form = Form::run(world, &mut agent, [script("qt_quick_form.py"), vec!["lists".into()]].concat(), &[], None);
+    (agent, form)
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_row_that_a_qt_quick_list_cuts_off_gets_its_click() {
+    let world = World::new();
+    let (mut agent, mut form) = open_quick_lists(&world);
+    for list in ["Pane", "Bar", "Bare"] {
+        // Cut in two, behind other words, behind nothing, outside the window, and above.
+        for row in [9, 1, 10, 1, 11, 1, 14, 20, 12, 2] {
+            let name = format!("{list} {row}");
+            agent.click(&format!(r#"button "{name}""#));
+            form.got("click", name);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_qt_quick_list_goes_by_every_notch_and_comes_to_rest() {
+    let world = World::new();
+    let (mut agent, mut form) = open_quick_lists(&world);
+    let point = centre(&agent.element(r#"button "Pane 4""#)["bounds"]);
+    // Below L2 a turn is sent in other pieces.
+    for level in ["L2", "L1"] {
+        world.ok(&["ceiling", level]);
+        for (direction, amount, notches) in [("down", 3, 3), ("down", 1, 4), ("down", 14, 18), ("up", 20, 0)] {
+            agent.ok("scroll", json!({"x": point["x"], "y": point["y"], "direction": direction, "amount": amount}));
+            form.got("scrolled", 72 * notches);
+            form.got("moving", false);
+        }
+    }
 }

@@ -10,6 +10,7 @@ mod locate;
 mod overlays;
 pub mod padding;
 mod rows;
+mod views;
 pub mod vocabulary;
 
 use std::collections::VecDeque;
@@ -27,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 use self::{flatten::Branch, padding::Correction, vocabulary::plain_role};
 use crate::{
-    Gap, Presence, Reach, Tree,
+    Gap, Node, Presence, Reach, Tree,
     raw::{Flags, RawNode, RawRole, RawTree},
     toolkit,
 };
@@ -75,7 +76,7 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
     bubbles.extend(overlays::mark(&mut nodes));
     if builder.shows_stop_button {
         // A page that has not been laid out yet is no element, so the window stands for it.
-        let page = nodes.iter().position(|node| node.role == Role::Document && node.visible.is_some());
+        let page = nodes.iter().position(Node::is_shown_document);
         nodes[page.unwrap_or(0)].gap = Some(Gap::Loading);
     }
     let out_of_view = builder.out_of_view;
@@ -172,6 +173,12 @@ impl Builder<'_> {
             }
         }
         let mut branch = content::branch(raw, &place, children);
+        if place.profile.placement.only_bars_tell_views && !branch.scrollers.is_empty() {
+            views::cut_to_bars(&mut branch);
+            if self.layout.reach != Reach::Everything {
+                self.out_of_view += views::drop_hidden(&mut branch);
+            }
+        }
         if place.profile.placement.recycles_rows
             && let Some((list, count)) = rows::far_rows(&mut branch, self.layout.scale)
         {

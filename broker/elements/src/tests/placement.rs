@@ -4,7 +4,11 @@ use aquarium_protocols::{Point, Rect, element::describe, window::Frame};
 use proptest::{prelude::*, sample::Index};
 
 use super::{Recording, any_fixture, fixture_names, only, tree};
-use crate::{Found, Gap, Presence, build::build, target::points_on};
+use crate::{
+    Found, Gap, Presence,
+    build::build,
+    target::{points_on, rival_at, wheel_area},
+};
 
 fn line(node: &Found) -> String {
     let indent = "  ".repeat(node.ancestors().count());
@@ -48,6 +52,22 @@ fn the_items_of_an_open_menu_are_in_its_popup() {
         assert_eq!(first.popup, Some(tree.window.popups[0].bounds), "{name}");
         assert!(first.visible.unwrap().bottom() <= last.visible.unwrap().y, "{name}");
     }
+}
+
+#[test]
+fn rows_end_where_their_scroll_bars_do() {
+    let tree = tree("qt_quick_lists");
+    let row = |name: &str| only(&tree, &format!(r#"button "{name}""#));
+    let size = |name: &str| row(name).visible.map(Rect::size);
+    // The pane has a bar along its foot as well.
+    assert_eq!(["Pane 8", "Pane 9", "Pane 10"].map(size), [Some((170, 30)), Some((170, 6)), None]);
+    assert_eq!(["Bar 8", "Bar 9", "Bar 10"].map(size), [Some((170, 30)), Some((170, 16)), None]);
+    for list in ["Pane", "Bar", "Bare"] {
+        let area = wheel_area(&row(&format!("{list} 15"))).unwrap();
+        assert!(area.encloses(row(&format!("{list} 4")).visible.unwrap()) && area.width <= 180, "{list}: {area}");
+    }
+    let hidden = row("Bare 10");
+    assert!(rival_at(&hidden, hidden.visible.unwrap().centre()).unwrap().name.starts_with("Words below"));
 }
 
 #[test]

@@ -162,6 +162,8 @@ pub struct Placement {
     pub rows_include_headings: bool,
     /// Whatever lies outside the window claims to be hidden, and nothing says that it is in something that scrolls.
     pub outside_looks_hidden: bool,
+    /// What a list or a pane cuts off claims to show, and so does what lies under its scroll bars.
+    pub only_bars_tell_views: bool,
     /// In a page, a container may claim to be out of view though what is in it shows.
     pub holders_look_hidden: bool,
     /// A list describes only the rows near those in view, and reuses their objects for other rows. A row that has
@@ -191,6 +193,7 @@ impl Placement {
         scrolled_rows_look_hidden: false,
         rows_include_headings: false,
         outside_looks_hidden: false,
+        only_bars_tell_views: false,
         holders_look_hidden: false,
         recycles_rows: false,
     };
@@ -398,6 +401,9 @@ pub struct Acting {
     pub cuts_characters: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
     pub wheel_changes_values: bool,
+    /// A turn of the wheel sets a list gliding for up to this long. Meanwhile a notch cancels the rest of the way, and a
+    /// click is swallowed.
+    pub wheel_glide: Option<Duration>,
     /// The `toggle` action of a row or a cell selects it, and has nothing to do with a tick box.
     pub toggle_selects: bool,
     /// A button that is pressed by its action is drawn pressed for this long, and only then acts.
@@ -419,6 +425,7 @@ impl Acting {
         forgets_paths_unfocused: false,
         cuts_characters: false,
         wheel_changes_values: true,
+        wheel_glide: None,
         toggle_selects: false,
         action_delay: Duration::ZERO,
         delays_shortcuts: false,

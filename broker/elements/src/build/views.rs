@@ -1,0 +1,93 @@
+//! Lists and panes of which only the scroll bars tell what they cut off.
+
+use aquarium_protocols::{Rect, element::State, role::Role};
+
+use super::flatten::Branch;
+use crate::{Presence, Scroller};
+
+/// A style may leave this many times a bar's thickness between it and the edges of its view.
+const MARGIN: i32 = 2;
+
+/// Where a child is drawn, if it is a scroll bar.
+fn bar(child: &Branch) -> Option<Rect> {
+    child.node.bounds.filter(|_| child.node.role == Role::ScrollBar)
+}
+
+fn is_vertical(bar: Rect) -> bool {
+    bar.height > bar.width
+}
+
+/// Whether a bar runs along the whole of one edge of `area`.
+fn lines(area: Rect, bar: Rect) -> bool {
+    let reach = bar.grown_by(MARGIN * bar.width.min(bar.height));
+    let edges = [
+        Rect { width: 1, ..area },
+        Rect { x: area.right() - 1, width: 1, ..area },
+        Rect { y: area.bottom() - 1, height: 1, ..area },
+    ];
+    edges.into_iter().any(|edge| reach.encloses(edge))
+}
+
+/// The part of `view` that a bar leaves. A bar takes a click even while it is not drawn.
+fn beside(view: Rect, bar: Rect) -> Rect {
+    match is_vertical(bar) {
+        true if bar.x < view.centre().x => {
+            let x = view.x.max(bar.right());
+            Rect { x, width: view.right() - x, ..view }
+        }
+        true => Rect { width: view.width.min(bar.x - view.x), ..view },
+        false => Rect { height: view.height.min(bar.y - view.y), ..view },
+    }
+}
+
+fn cut_to(branch: &mut Branch, view: Rect) {
+    let node = &mut branch.node;
+    if let Some(visible) = node.visible {
+        node.visible = visible.intersection(view);
+        if node.visible.is_none() {
+            node.presence = Presence::ScrolledAway;
+            node.states.push(State::Offscreen);
+        }
+    }
+    branch.children.iter_mut().for_each(|child| cut_to(child, view));
+}
+
+/// A list is no object. Its rows come just before its bar, and are alike in all but their height on screen.
+fn take_rows(before: &mut Vec<Branch>, bar: Rect) -> Option<(Vec<Branch>, Rect)> {
+    let shape = |it: &Branch| it.node.bounds.map(|bounds| (it.node.role, Rect { y: 0, ..bounds }));
+    let view = |(_, row): (Role, Rect)| Rect { y: bar.y, height: bar.height, ..row };
+    let is_in_view = |it: &&Branch| it.node.bounds.is_some_and(|it| it.y < bar.bottom() && bar.y < it.bottom());
+    let row = before.iter().rev().find(is_in_view).and_then(shape).filter(|row| lines(view(*row), bar))?;
+    let count = before.iter().rev().take_while(|it| shape(it) == Some(row)).count();
+    (count > 1).then(|| (before.split_off(before.len() - count), beside(view(row), bar)))
+}
+
+/// Cuts what a holder's scroll bars move down to what can be seen and clicked of it.
+pub(super) fn cut_to_bars(holder: &mut Branch) {
+    let Some(area) = holder.node.bounds else { return };
+    let own_bars: Vec<Rect> = holder.children.iter().filter_map(bar).filter(|bar| lines(area, *bar)).collect();
+    // A window's other children may lie anywhere.
+    if holder.node.role == Role::Group && !own_bars.is_empty() {
+        let view = own_bars.into_iter().fold(area, beside);
+        holder.children.iter_mut().filter(|child| bar(child).is_none()).for_each(|child| cut_to(child, view));
+        return;
+    }
+    for mut child in std::mem::take(&mut holder.children) {
+        let list = bar(&child).filter(|bar| is_vertical(*bar)).and_then(|bar| take_rows(&mut holder.children, bar));
+        if let Some((mut rows, viewport)) = list {
+            rows.iter_mut().for_each(|row| cut_to(row, viewport));
+            // The bar stands in for the list. It is no element, so the rows stay where they were in the tree.
+            holder.scrollers.retain(|scroller| scroller.bar != child.node.id);
+            child.scrollers = vec![Scroller { bar: child.node.id.clone(), is_vertical: true, viewport }];
+            child.children = rows;
+        }
+        holder.children.push(child);
+    }
+}
+
+/// Drops what has been cut off altogether, and says how many those are.
+pub(super) fn drop_hidden(holder: &mut Branch) -> usize {
+    let before = holder.children.len();
+    holder.children.retain(|child| child.node.presence != Presence::ScrolledAway);
+    before - holder.children.len() + holder.children.iter_mut().map(drop_hidden).sum::<usize>()
+}
