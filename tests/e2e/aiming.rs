@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, World,
     agent::{corners, names},
-    form::{BROWSERS, Kit, open_scene},
+    form::{BROWSERS, Form, Kit, browser, open_scene, serve_page},
 };
 
 #[test]
@@ -112,6 +112,16 @@ fn a_menu_that_opens_on_hover_is_not_clicked() {
         form.got("click", "Open");
         assert_eq!(form.all("click"), [Value::from("Open")]);
     }
+}
+
+#[test]
+fn a_browser_that_is_always_at_work_needs_no_longer_timeout() {
+    let world = World::new();
+    let (mut agent, (origin, posts)) = (Agent::start(&world, &[]), serve_page());
+    let command = browser(&world, Kit::Chromium, &format!("{origin}hover_menu.html#busy"));
+    let mut form = Form::run(&world, &mut agent, command, &[], posts);
+    agent.ok("menu", json!({"path": "File > Open"}));
+    form.got("click", "Open");
 }
 
 #[test]

@@ -16,6 +16,10 @@ use tokio::time::Instant;
 const GRACE: Duration = Duration::from_secs(1);
 /// However short its timeout, a call gets this long for its first try.
 const LEAST: Duration = Duration::from_secs(3);
+/// A step that takes longer than this has been held up by other work.
+const USUAL_STEP: Duration = Duration::from_millis(100);
+/// An app that is always at work would otherwise make each refusal take the longest timeout.
+const LONGEST_HOLD_UP: Duration = Duration::from_secs(15);
 
 pub struct Deadline {
     pub timeout: Duration,
@@ -26,6 +30,8 @@ pub struct Deadline {
     is_paused: Cell<bool>,
     /// How much has been given back by [`Self::allowing_for`] and [`Self::renew`].
     allowed: Cell<Duration>,
+    /// How much [`Self::allow_for_hold_up`] has counted.
+    held_up: Cell<Duration>,
     /// The longest try so far at each piece of work.
     done: RefCell<HashMap<String, Duration>>,
 }
@@ -38,6 +44,7 @@ impl Deadline {
             start: Cell::new(Instant::now()),
             is_paused: Cell::new(false),
             allowed: Cell::default(),
+            held_up: Cell::default(),
             done: RefCell::default(),
         }
     }
@@ -96,6 +103,13 @@ impl Deadline {
         let longest = done.entry(name.into()).or_default();
         self.give_back(time.saturating_sub(*longest));
         *longest = time.max(*longest);
+    }
+
+    /// Gives back what a quick step has taken beyond the usual, since the app or the machine had other work to do.
+    pub fn allow_for_hold_up(&self, step: Duration) {
+        let time = step.saturating_sub(USUAL_STEP).min(LONGEST_HOLD_UP - self.held_up.get());
+        self.held_up.update(|so_far| so_far + time);
+        self.give_back(time);
     }
 
     /// Says whether the call has not done this work yet, and notes that it now has.
@@ -164,6 +178,18 @@ mod tests {
                 deadline.allowing_once("read", advance(Duration::from_secs(seconds))).await;
             }
             assert_eq!(deadline.at() - Instant::now(), Duration::from_secs(3), "{tries:?}");
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn slow_steps_stretch_a_default_timeout_and_only_so_far() {
+        for (is_given, step, seconds) in [(false, 50, 5), (false, 200, 10), (false, 500, 20), (true, 500, 5)] {
+            let (deadline, began) = (Deadline::new(Duration::from_secs(5), is_given), Instant::now());
+            while !deadline.has_passed() {
+                advance(Duration::from_millis(step)).await;
+                deadline.allow_for_hold_up(Duration::from_millis(step));
+            }
+            assert_eq!(began.elapsed().as_secs(), seconds, "steps of {step} ms");
         }
     }
 

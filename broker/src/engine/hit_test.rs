@@ -65,7 +65,7 @@ impl Driver<'_> {
         {
             let (window, asked_at) = (page.window(), Instant::now());
             test(point).await?;
-            self.within(window, activity::until_asleep(pid, &[])).await?;
+            self.when_free(window, activity::until_asleep(pid, &[])).await?;
             // The real answer comes with a frame. A page runs that at once, unless it has just run one.
             let bounds = window.bounds;
             let drawn = self.look(move |desktop| desktop.last_redrawn(bounds)).await?.map(Instant::from_std);

@@ -97,6 +97,12 @@ impl Driver<'_> {
         })
     }
 
+    /// Like [`Self::within`], for what a browser does at once unless it is at other work, as it is while it starts.
+    pub(super) async fn when_free<T>(&self, window: &WindowInfo, talk: impl Future<Output = T>) -> Result<T> {
+        let began = Instant::now();
+        self.within(window, talk).await.inspect(|_| self.deadline.allow_for_hold_up(began.elapsed()))
+    }
+
     /// Like [`Self::within`], for going through a whole window. A long list takes seconds the first time, which is no
     /// reason to leave no time for acting on it.
     pub(super) async fn at_length<T>(
@@ -185,6 +191,7 @@ impl Driver<'_> {
             Reach::Everything => self.at_length("read", window, reading).await,
             // A browser answers nothing while it takes a long page in.
             _ if engine.reader.is_being_described(window) => self.at_length("take in", window, reading).await,
+            _ if self.shows_a_page(window) => self.when_free(window, reading).await,
             _ => self.within(window, reading).await,
         };
         let tree = match read? {

@@ -9,7 +9,6 @@ use aquarium_compositor::DamageMark;
 use aquarium_elements::{Found, Tree};
 use aquarium_protocols::{
     Point, Rect, Result,
-    role::Role,
     window::{WindowId, WindowInfo},
 };
 use tokio::time::Instant;
@@ -34,8 +33,7 @@ pub(super) struct Page {
 
 impl Driver<'_> {
     pub(super) fn note_page(&self, tree: &Rc<Tree>) {
-        let is_document =
-            |it: &Found| it.role == Role::Document && it.is_of_browser() && it.visible.is_some() && it.popup.is_none();
+        let is_document = |it: &Found| it.is_shown_document() && it.is_of_browser() && it.popup.is_none();
         let documents: Vec<Found> = tree.all().filter(is_document).take(MAX_FRAMES).collect();
         let mut pages = self.engine.pages.borrow_mut();
         // A whole page's tree is too large to be kept for this.
@@ -66,7 +64,7 @@ impl Driver<'_> {
     pub(super) async fn await_frame_after(&self, last: Instant, window: &WindowInfo) -> Result<()> {
         self.sleep_until(last + PAGE_FRAME, "for the page's next frame").await;
         match window.pid {
-            Some(pid) => self.within(window, activity::until_asleep(pid, &[])).await,
+            Some(pid) => self.when_free(window, activity::until_asleep(pid, &[])).await,
             None => Ok(()),
         }
     }
@@ -86,7 +84,7 @@ impl Driver<'_> {
                 activity::until_asleep(pid, &[]).await;
             }
         };
-        let _ = self.within(window, catching_up).await;
+        let _ = self.when_free(window, catching_up).await;
         self.engine.last_hit_test.set(Some(Instant::now()));
         self.engine.reader.forget_trees();
         tracing::debug!("waited {:?} for the page's tree to catch up", began.elapsed());
