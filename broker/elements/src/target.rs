@@ -16,7 +16,7 @@ use aquarium_protocols::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Found, NodeId, Tree,
+    Found, Node, NodeId, Tree,
     raw::{Flags, RawRole},
 };
 
@@ -45,15 +45,34 @@ fn setting_of(node: &Found) -> (NodeId, Vec<String>) {
     (document.id.clone(), holders.chain(words.map(|it| it.name.clone())).collect())
 }
 
+/// Whether an element of the same role and name lies above or below this one.
+fn has_twin(node: &Found) -> bool {
+    let is_twin = |other: &Node| (other.role, &other.name) == (node.role, &node.name) && other.id != node.id;
+    let column = |it: &Node| it.bounds.map(|bounds| bounds.x);
+    node.tree.nodes.iter().any(|other| is_twin(other) && column(other) == column(node))
+}
+
+/// The first words on an element's line, among its siblings.
+fn words_beside(node: &Found) -> Option<String> {
+    let (line, tree) = (node.bounds?, &node.tree);
+    let is_on_line = |it: &&Node| it.bounds.is_some_and(|it| it.y < line.bottom() && line.y < it.bottom());
+    let mut beside = tree.children(node.parent?).map(|index| &tree.nodes[index]).filter(is_on_line);
+    beside.find(|it| it.role.is_static_text()).map(|it| it.name.clone())
+}
+
 fn row_of(node: &Found) -> Option<String> {
-    if !node.profile.placement.recycles_rows && !node.profile.reading.remakes_rows {
+    let reading = &node.profile.reading;
+    // Where any control may be part of a row, the others go by their names: the words around them may well change.
+    let may_be_reused = reading.reuses_parts_of_rows && node.role.is_control() && has_twin(node);
+    if !node.profile.placement.recycles_rows && !reading.remakes_rows && !may_be_reused {
         return None;
     }
-    let row = node
-        .self_and_ancestors()
-        .filter(|above| above.is_row() || (above.role == Role::Option && above.profile.reading.remakes_rows))
-        .last()?;
-    row.self_and_descendants().find(|part| !part.name.is_empty()).map(|part| part.name.clone())
+    let is_row = |above: &Found| above.is_row() || (above.role == Role::Option && above.profile.reading.remakes_rows);
+    match node.self_and_ancestors().filter(is_row).last() {
+        Some(row) => row.self_and_descendants().find(|part| !part.name.is_empty()).map(|part| part.name.clone()),
+        None if may_be_reused => words_beside(node),
+        None => None,
+    }
 }
 
 impl Identity {

@@ -189,7 +189,7 @@ impl Tree {
 
     /// Why the tree lacks some of what its reach includes.
     pub fn gap(&self) -> Option<Gap> {
-        self.nodes.iter().find_map(|node| node.gap)
+        Gap::worst(self.nodes.iter().filter_map(|node| node.gap))
     }
 
     pub fn has_gap(&self, gap: Gap) -> bool {
@@ -385,6 +385,6 @@ impl Found {
 
     /// Why some of what is inside it is unknown.
     pub fn gap_inside(&self) -> Option<Gap> {
-        self.self_and_descendants().find_map(|node| node.gap)
+        Gap::worst(self.self_and_descendants().filter_map(|node| node.gap))
     }
 }

@@ -147,6 +147,7 @@ impl Driver<'_> {
         }
         let whole = self.tree(shown.window, Reach::Everything).await?;
         let why = match (whole.as_ref().and_then(|tree| tree.find(&shown.id)), whole.and_then(|tree| tree.gap())) {
+            (Some(now), _) if now.label() == shown.label() => "and is now in another row".into(),
             (Some(now), _) => format!("and is now {}", now.label()),
             (None, Some(gap)) => format!("which is not in the part that could be read ({})", gap.reason()),
             (None, None) => "which has gone".into(),

@@ -144,9 +144,9 @@ fn every_toggle_of_the_adwaita_demo_is_the_one_that_changes() {
     assert!(clicked >= 6, "{clicked}");
 }
 
-fn open_quick_lists(world: &World) -> (Agent, Form) {
+fn open_quick(world: &World, scene: &str) -> (Agent, Form) {
     let mut agent = Agent::start(world, &[]);
-    let form = Form::run(world, &mut agent, [script("qt_quick_form.py"), vec!["lists".into()]].concat(), &[], None);
+    let form = Form::run(world, &mut agent, [script("qt_quick_form.py"), vec![scene.into()]].concat(), &[], None);
     (agent, form)
 }
 
@@ -154,7 +154,7 @@ fn open_quick_lists(world: &World) -> (Agent, Form) {
 #[ignore = "needs the Debian 13 root"]
 fn a_row_that_a_qt_quick_list_cuts_off_gets_its_click() {
     let world = World::new();
-    let (mut agent, mut form) = open_quick_lists(&world);
+    let (mut agent, mut form) = open_quick(&world, "lists");
     for list in ["Pane", "Bar", "Bare"] {
         // Cut in two, behind other words, behind nothing, outside the window, and above.
         for row in [9, 1, 10, 1, 11, 1, 14, 20, 12, 2] {
@@ -169,7 +169,7 @@ fn a_row_that_a_qt_quick_list_cuts_off_gets_its_click() {
 #[ignore = "needs the Debian 13 root"]
 fn a_qt_quick_list_goes_by_every_notch_and_comes_to_rest() {
     let world = World::new();
-    let (mut agent, mut form) = open_quick_lists(&world);
+    let (mut agent, mut form) = open_quick(&world, "lists");
     let point = centre(&agent.element(r#"button "Pane 4""#)["bounds"]);
     // Below L2 a turn is sent in other pieces.
     for level in ["L2", "L1"] {
@@ -180,4 +180,27 @@ fn a_qt_quick_list_goes_by_every_notch_and_comes_to_rest() {
             form.got("moving", false);
         }
     }
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_long_qt_quick_list_hides_no_row_and_passes_no_ref_on() {
+    let world = World::new();
+    let (mut agent, mut form) = open_quick(&world, "reuse");
+    agent.set(r#"textbox "Q&A""#, "Yes");
+    form.got("answer", "Yes");
+
+    let mut pick = agent.element(r#"listitem "Row 2" > button "Pick""#)["ref"].clone();
+    // A row that has been reused is no longer an element.
+    for row in [64, 124] {
+        agent.click("Next page");
+        agent.click("Next page");
+        agent.fails("click", json!({"target": pick}), "STALE_REF");
+        pick = agent.element(&format!(r#"button "Pick"[near="Row {row}"]"#))["ref"].clone();
+        agent.click(pick.as_str().unwrap());
+        form.got("pick", row);
+    }
+    assert_eq!(form.all("pick").len(), 2);
+    let gone = agent.fails("wait", json!({"target": "Row 400", "state": "gone", "timeout_ms": 1000}), "TIMEOUT");
+    assert!(gone["message"].to_string().contains("only the rows near"), "{gone}");
 }

@@ -3,7 +3,7 @@
 use aquarium_protocols::{role::Role, window::WindowInfo};
 
 use crate::{
-    Node, Presence, Scroller,
+    Gap, Node, Presence, Scroller,
     raw::{Flags, RawRole},
 };
 
@@ -76,7 +76,7 @@ fn needs_children(node: &Node) -> bool {
 /// What is unknown inside a dropped object, and its focus, pass to the element that holds it.
 fn drop_into(parent: &mut Node, node: &Node, why: &str) {
     tracing::debug!("dropped {} {}: {why}", node.label(), node.id);
-    parent.gap = parent.gap.or(node.gap);
+    parent.gap = Gap::worst(parent.gap.into_iter().chain(node.gap));
     parent.holds_focus |= node.holds_focus || node.flags.contains(Flags::FOCUSED);
 }
 

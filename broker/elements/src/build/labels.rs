@@ -22,7 +22,10 @@ fn distance(label: Rect, field: Rect) -> Option<i32> {
 }
 
 fn label_of(index: usize, nodes: &[Node]) -> Option<String> {
-    let (field, near) = (&nodes[index], &nodes[index.saturating_sub(REACH)..nodes.len().min(index + REACH)]);
+    let field = &nodes[index];
+    // Such a form may list all its labels first.
+    let form = field.parent.filter(|at| field.profile.reading.omits_labels && nodes[*at].role == Role::Form);
+    let near = &nodes[form.map_or(index.saturating_sub(REACH)..nodes.len().min(index + REACH), |at| at..nodes[at].end)];
     let is_in_another_pane = |node: &Node| {
         let is_pane = |at: &usize| matches!(nodes[*at].role, Role::Tab | Role::TabPanel | Role::Toolbar | Role::Tree);
         node.parent.filter(is_pane).is_some_and(|pane| !(pane..nodes[pane].end).contains(&index))

@@ -7,6 +7,7 @@ mod flatten;
 mod labels;
 mod layout;
 mod locate;
+mod markup;
 mod overlays;
 pub mod padding;
 mod rows;
@@ -177,6 +178,8 @@ impl Builder<'_> {
             views::cut_to_bars(&mut branch);
             if self.layout.reach != Reach::Everything {
                 self.out_of_view += views::drop_hidden(&mut branch);
+            } else if let Some(cache) = place.profile.placement.row_cache {
+                views::mark_far_rows(&mut branch, cache * self.layout.scale);
             }
         }
         if place.profile.placement.recycles_rows

@@ -3,10 +3,12 @@
 use aquarium_protocols::{Rect, element::State, role::Role};
 
 use super::flatten::Branch;
-use crate::{Presence, Scroller};
+use crate::{Gap, Presence, Scroller};
 
 /// A style may leave this many times a bar's thickness between it and the edges of its view.
 const MARGIN: i32 = 2;
+/// The share of a list's cache by which the parts of a row may lie off the row's edges.
+const CACHE_SLACK: f64 = 0.125;
 
 /// Where a child is drawn, if it is a scroll bar.
 fn bar(child: &Branch) -> Option<Rect> {
@@ -52,9 +54,20 @@ fn cut_to(branch: &mut Branch, view: Rect) {
     branch.children.iter_mut().for_each(|child| cut_to(child, view));
 }
 
+/// Rows come in the order in which they were made.
+fn put_in_order(rows: &mut [Branch]) {
+    for alike in rows.chunk_by_mut(|a, b| shape(a) == shape(b)) {
+        alike.sort_by_key(|row| row.node.bounds.map(|bounds| bounds.y));
+    }
+}
+
+/// What the rows of one list have in common.
+fn shape(row: &Branch) -> Option<(Role, Rect)> {
+    row.node.bounds.map(|bounds| (row.node.role, Rect { y: 0, ..bounds }))
+}
+
 /// A list is no object. Its rows come just before its bar, and are alike in all but their height on screen.
 fn take_rows(before: &mut Vec<Branch>, bar: Rect) -> Option<(Vec<Branch>, Rect)> {
-    let shape = |it: &Branch| it.node.bounds.map(|bounds| (it.node.role, Rect { y: 0, ..bounds }));
     let view = |(_, row): (Role, Rect)| Rect { y: bar.y, height: bar.height, ..row };
     let is_in_view = |it: &&Branch| it.node.bounds.is_some_and(|it| it.y < bar.bottom() && bar.y < it.bottom());
     let row = before.iter().rev().find(is_in_view).and_then(shape).filter(|row| lines(view(*row), bar))?;
@@ -70,18 +83,49 @@ pub(super) fn cut_to_bars(holder: &mut Branch) {
     if holder.node.role == Role::Group && !own_bars.is_empty() {
         let view = own_bars.into_iter().fold(area, beside);
         holder.children.iter_mut().filter(|child| bar(child).is_none()).for_each(|child| cut_to(child, view));
+        put_in_order(&mut holder.children);
         return;
     }
     for mut child in std::mem::take(&mut holder.children) {
         let list = bar(&child).filter(|bar| is_vertical(*bar)).and_then(|bar| take_rows(&mut holder.children, bar));
         if let Some((mut rows, viewport)) = list {
             rows.iter_mut().for_each(|row| cut_to(row, viewport));
+            put_in_order(&mut rows);
             // The bar stands in for the list. It is no element, so the rows stay where they were in the tree.
             holder.scrollers.retain(|scroller| scroller.bar != child.node.id);
             child.scrollers = vec![Scroller { bar: child.node.id.clone(), is_vertical: true, viewport }];
             child.children = rows;
         }
         holder.children.push(child);
+    }
+}
+
+/// Whether what has been made stops just where a list would stop making rows. Each span is how far beyond one edge of
+/// the view an object starts and ends.
+fn stops_at(cache: f64, spans: &[(f64, f64)]) -> bool {
+    let slack = cache * CACHE_SLACK;
+    let reaches_it = spans.iter().any(|(start, end)| *start <= cache + slack && *end > cache - slack);
+    // A list keeps its current row made, however far off that is.
+    let goes_on = spans.iter().any(|(start, _)| (cache + slack..2.0 * cache).contains(start));
+    reaches_it && !goes_on
+}
+
+/// Notes a gap in a holder, or in a bar that stands in for a list, if it may have rows that are not made.
+pub(super) fn mark_far_rows(holder: &mut Branch, cache: f64) {
+    if let Some(view) = holder.scrollers.iter().find(|it| it.is_vertical).map(|it| it.viewport) {
+        let made = || holder.children.iter().filter_map(|child| child.node.bounds);
+        let span = |from: i32, to: i32, it: Rect| {
+            let start = f64::from(to) - f64::from(from);
+            (start, start + f64::from(it.height))
+        };
+        let above: Vec<_> = made().map(|it| span(it.bottom(), view.y, it)).collect();
+        let below: Vec<_> = made().map(|it| span(view.bottom(), it.y, it)).collect();
+        if stops_at(cache, &above) || stops_at(cache, &below) {
+            holder.node.gap.get_or_insert(Gap::FarRows);
+        }
+    }
+    for list in holder.children.iter_mut().filter(|child| bar(child).is_some()) {
+        mark_far_rows(list, cache);
     }
 }
 

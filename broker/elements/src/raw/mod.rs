@@ -44,6 +44,11 @@ pub enum Gap {
 }
 
 impl Gap {
+    /// The first of these, but far rows last: much goes ahead in spite of them, so they must hide no other gap.
+    pub(crate) fn worst(gaps: impl Iterator<Item = Self>) -> Option<Self> {
+        gaps.min_by_key(|gap| *gap == Self::FarRows)
+    }
+
     pub fn reason(self) -> &'static str {
         match self {
             Self::TooLarge => "the tree is too large to read whole",

@@ -7,7 +7,7 @@ use super::{Recording, any_fixture, fixture_names, only, tree};
 use crate::{
     Found, Gap, Presence,
     build::build,
-    target::{points_on, rival_at, wheel_area},
+    target::{Identity, points_on, rival_at, wheel_area},
 };
 
 fn line(node: &Found) -> String {
@@ -133,6 +133,7 @@ proptest! {
         for node in tree.all().skip(1) {
             prop_assert!(node.visible.is_none_or(|area| scene.screen.encloses(area)));
             points_on(&node, None);
+            Identity::of(&node);
         }
     }
 }

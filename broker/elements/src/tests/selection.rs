@@ -55,6 +55,10 @@ fn a_list_that_describes_only_some_rows_proves_no_row_absent() {
     assert_eq!(doubt("gtk4_long_list", "Row 900"), Some(Gap::FarRows));
     assert_eq!(doubt("gtk4_long_list", r#"dialog "Busy""#), None);
     assert_eq!(doubt("gtk4_form", "Row 900"), None);
+    assert_eq!(doubt("qt_quick_reuse", "Row 400"), Some(Gap::FarRows));
+    assert_eq!(doubt("qt_quick_lists", "Bar 50"), Some(Gap::FarRows));
+    // Its pane makes all 60 rows.
+    assert_eq!(doubt("qt_quick_form", "Row 900"), None);
 }
 
 #[test]

@@ -164,6 +164,8 @@ pub struct Placement {
     pub outside_looks_hidden: bool,
     /// What a list or a pane cuts off claims to show, and so does what lies under its scroll bars.
     pub only_bars_tell_views: bool,
+    /// A list makes its rows only up to this many logical pixels beyond its view, and does not say whether it has more.
+    pub row_cache: Option<f64>,
     /// In a page, a container may claim to be out of view though what is in it shows.
     pub holders_look_hidden: bool,
     /// A list describes only the rows near those in view, and reuses their objects for other rows. A row that has
@@ -194,6 +196,7 @@ impl Placement {
         rows_include_headings: false,
         outside_looks_hidden: false,
         only_bars_tell_views: false,
+        row_cache: None,
         holders_look_hidden: false,
         recycles_rows: false,
     };
@@ -225,6 +228,8 @@ pub struct Reading {
     /// Whether the children of an object with this role are never worth reading.
     pub is_leaf: fn(RawRole) -> bool,
     pub clean_name: fn(&str) -> &str,
+    /// The name of a styled label is its source, such as `<b>Name</b>`.
+    pub names_keep_markup: bool,
     /// The id that the app chose for an element, from the one that the toolkit reports.
     pub clean_id: fn(&str) -> &str,
     /// It leaves this before the access key in a name.
@@ -248,6 +253,8 @@ pub struct Reading {
     pub stop_button: Option<(&'static str, &'static str)>,
     /// It makes a new object for a list's row each time that it is asked.
     pub remakes_rows: bool,
+    /// A list may hand what is in a row on to another row, and the row itself may be no object.
+    pub reuses_parts_of_rows: bool,
     /// A tab may have this name, and its own words only in a label.
     pub stock_tab_name: Option<&'static str>,
     /// A stack lists its hidden pages as empty groups that show, with any extents.
@@ -301,6 +308,7 @@ impl Reading {
         has_stable_roles: false,
         is_leaf: Self::is_widget_leaf,
         clean_name: |name| name,
+        names_keep_markup: false,
         clean_id: |id| id,
         access_key_mark: None,
         clean_menu_item_name: |name| name,
@@ -313,6 +321,7 @@ impl Reading {
         describes_actions_late: false,
         stop_button: None,
         remakes_rows: false,
+        reuses_parts_of_rows: false,
         stock_tab_name: None,
         lists_hidden_pages: false,
         reverses_grids: false,

@@ -17,6 +17,8 @@ pub const PROFILE: Profile = Profile {
         draws_popups_in_window: true,
         outside_looks_hidden: true,
         only_bars_tell_views: true,
+        // The default `cacheBuffer`.
+        row_cache: Some(320.0),
         ..Placement::DEFAULT
     },
     reading: Reading {
@@ -25,6 +27,8 @@ pub const PROFILE: Profile = Profile {
             _ => role,
         },
         access_key_mark: Some('&'),
+        names_keep_markup: true,
+        reuses_parts_of_rows: true,
         names_combo_after_choice: false,
         omits_labels: true,
         describes_fields: false,

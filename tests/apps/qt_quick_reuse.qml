@@ -1,0 +1,42 @@
+// A long list that hands its items from row to row, beside a form that has all its labels before its fields.
+import QtQuick
+import QtQuick.Controls
+
+ApplicationWindow {
+    id: window
+    required property var form
+    required property var colours
+    required property int rows
+    visible: true
+    width: 620
+    height: 300
+
+    ScrollView {
+        width: 260
+        height: 300
+        ListView {
+            id: list
+            clip: true
+            reuseItems: true
+            model: 500
+            delegate: ItemDelegate {
+                id: row
+                required property int index
+                width: 240
+                height: 36
+                Label { x: 8; y: 10; text: `Row ${row.index + 1}` }
+                Button { x: 160; y: 4; width: 70; height: 28; text: "Pick"; onClicked: window.form.log("pick", row.index + 1) }
+            }
+        }
+    }
+    Button { x: 300; y: 250; text: "Next page"; onClicked: list.contentY += 36 * 30 }
+    Item {
+        x: 300
+        width: 300
+        height: 240
+        Accessible.role: Accessible.Form
+        Label { y: 12; text: "<b><u>Q</u>&amp;A:</b>" }
+        Repeater { model: 14; Button { required property int index; x: index % 7 * 40; y: index < 7 ? 60 : 100; width: 36; text: index } }
+        TextField { x: 80; y: 6; width: 200; onTextEdited: window.form.log("answer", text) }
+    }
+}
