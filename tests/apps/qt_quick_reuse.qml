@@ -18,18 +18,20 @@ ApplicationWindow {
             id: list
             clip: true
             reuseItems: true
-            model: 500
+            model: ListModel { Component.onCompleted: { for (let number = 1; number <= 500; number++) append({ number }) } }
             delegate: ItemDelegate {
                 id: row
-                required property int index
+                required property int number
                 width: 240
                 height: 36
-                Label { x: 8; y: 10; text: `Row ${row.index + 1}` }
-                Button { x: 160; y: 4; width: 70; height: 28; text: "Pick"; onClicked: window.form.log("pick", row.index + 1) }
+                onClicked: window.form.log("row", words.text)
+                Label { id: words; x: 8; y: 10; width: 140; text: `Row ${row.number}` }
+                Button { x: 160; y: 4; width: 70; height: 28; text: "Pick"; onClicked: window.form.log("pick", row.number) }
             }
         }
     }
     Button { x: 300; y: 250; text: "Next page"; onClicked: list.contentY += 36 * 30 }
+    Button { x: 420; y: 250; text: "Filter"; onClicked: { list.model.remove(6, 494); list.model.remove(1, 4) } }
     Item {
         x: 300
         width: 300

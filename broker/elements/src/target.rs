@@ -45,11 +45,19 @@ fn setting_of(node: &Found) -> (NodeId, Vec<String>) {
     (document.id.clone(), holders.chain(words.map(|it| it.name.clone())).collect())
 }
 
-/// Whether an element of the same role and name lies above or below this one.
-fn has_twin(node: &Found) -> bool {
+/// Where any control may be part of a row, only one with a twin above or below it is taken for such. The others go by
+/// their names, since the words around them may well change.
+fn may_be_reused(node: &Found) -> bool {
     let is_twin = |other: &Node| (other.role, &other.name) == (node.role, &node.name) && other.id != node.id;
     let column = |it: &Node| it.bounds.map(|bounds| bounds.x);
-    node.tree.nodes.iter().any(|other| is_twin(other) && column(other) == column(node))
+    node.profile.reading.reuses_parts_of_rows
+        && node.role.is_control()
+        && node.tree.nodes.iter().any(|other| is_twin(other) && column(other) == column(node))
+}
+
+/// A list may keep the parts of a row that has gone, where they were. They are not drawn, but their actions still work.
+pub fn may_be_left_over(node: &Found) -> bool {
+    may_be_reused(node) && !node.self_and_ancestors().any(|it| it.is_row())
 }
 
 /// The first words on an element's line, among its siblings.
@@ -61,10 +69,8 @@ fn words_beside(node: &Found) -> Option<String> {
 }
 
 fn row_of(node: &Found) -> Option<String> {
-    let reading = &node.profile.reading;
-    // Where any control may be part of a row, the others go by their names: the words around them may well change.
-    let may_be_reused = reading.reuses_parts_of_rows && node.role.is_control() && has_twin(node);
-    if !node.profile.placement.recycles_rows && !reading.remakes_rows && !may_be_reused {
+    let may_be_reused = may_be_reused(node);
+    if !node.profile.placement.recycles_rows && !node.profile.reading.remakes_rows && !may_be_reused {
         return None;
     }
     let is_row = |above: &Found| above.is_row() || (above.role == Role::Option && above.profile.reading.remakes_rows);

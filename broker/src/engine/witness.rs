@@ -1,7 +1,7 @@
 //! A window's pixels as a second witness: of bounds that cannot be taken on trust, and of what a tree leaves out.
 
 use aquarium_elements::{Found, Tree, blank, raw::Flags, target, toolkit::Witness};
-use aquarium_protocols::{Rect, role::Role, window::WindowId};
+use aquarium_protocols::{Rect, role::Role, selector::loose_name, window::WindowId};
 use aquarium_sight::Picture;
 
 use super::{Driver, perform::has_pressing_action};
@@ -46,6 +46,8 @@ impl Driver<'_> {
     /// `may_use_action` says that the input is a plain click.
     pub(super) async fn testimony(&self, node: &Found, may_use_action: bool) -> Testimony {
         let witness = node.profile.acting.witness;
+        let may_be_left_over = target::may_be_left_over(node);
+        let may_use_action = may_use_action && !may_be_left_over;
         let or_else = if may_use_action && only_presses(node) { Testimony::Action } else { Testimony::Unknown };
         let is_doubtful = node.visible.is_some() && target::sure_part(node).is_none();
         if is_doubtful
@@ -53,7 +55,7 @@ impl Driver<'_> {
         {
             return or_else;
         }
-        if witness == Witness::None || !node.role.is_control() {
+        if witness == Witness::None || !(node.role.is_control() || node.role.is_static_text()) {
             return Testimony::Bounds;
         }
         let Some(area) = node.visible.filter(|_| target::is_in_view(node)) else {
@@ -61,13 +63,23 @@ impl Driver<'_> {
             return if claims_to_show && matches!(or_else, Testimony::Action) { or_else } else { Testimony::Bounds };
         };
         // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
+        let inside = if node.role.is_control() { area.grown_by(-MARGIN) } else { area };
         let ink = match node.is_editable() {
             true => Some(area),
-            false => self.picture_of(node.window().id).await.and_then(|picture| picture.ink(area.grown_by(-MARGIN))),
+            false => self.picture_of(node.window().id).await.and_then(|picture| picture.ink(inside)),
         };
-        match ink.filter(|ink| target::rival_at(node, ink.centre()).is_none()) {
-            Some(ink) => Testimony::Within(ink),
-            None => or_else,
+        match (ink, or_else) {
+            (Some(ink), _) if target::rival_at(node, ink.centre()).is_none() => Testimony::Within(ink),
+            (Some(_), Testimony::Unknown) if !may_be_left_over => {
+                self.drawn_name(node, area).await.map_or(Testimony::Unknown, Testimony::Within)
+            }
+            (_, or_else) => or_else,
         }
+    }
+
+    /// Where an element's own name is drawn in `area`. That settles which of two that claim it is really there.
+    async fn drawn_name(&self, node: &Found, area: Rect) -> Option<Rect> {
+        let (words, name) = (self.drawn_tree(node.window().id, vec![area]).await.ok()??, loose_name(&node.name));
+        words.all().skip(1).find(|it| loose_name(&it.name) == name)?.bounds?.intersection(area)
     }
 }

@@ -184,6 +184,23 @@ fn a_qt_quick_list_goes_by_every_notch_and_comes_to_rest() {
 
 #[test]
 #[ignore = "needs the Debian 13 root"]
+fn what_is_left_of_a_removed_qt_quick_row_takes_no_click_and_stops_none() {
+    let world = World::new();
+    let (mut agent, mut form) = open_quick(&world, "reuse");
+    let picks = [2, 3].map(|row| agent.element(&format!(r#"listitem "Row {row}" > button "Pick""#))["ref"].clone());
+    // Row 6 takes the place of row 2, and nothing takes that of row 3.
+    agent.click("Filter");
+    for target in picks.into_iter().chain(["Row 2".into(), "Row 3".into()]) {
+        agent.fails("click", json!({"target": target, "timeout_ms": 500}), "NOT_ACTIONABLE");
+    }
+    agent.click(r#"listitem "Row 6" > button "Pick""#);
+    agent.click("Row 6");
+    form.got("row", "Row 6");
+    assert_eq!((form.all("row").len(), form.all("pick")), (1, vec![json!(6)]));
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
 fn a_long_qt_quick_list_hides_no_row_and_passes_no_ref_on() {
     let world = World::new();
     let (mut agent, mut form) = open_quick(&world, "reuse");

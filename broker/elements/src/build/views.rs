@@ -21,7 +21,7 @@ fn is_vertical(bar: Rect) -> bool {
 
 /// Whether a bar runs along the whole of one edge of `area`.
 fn lines(area: Rect, bar: Rect) -> bool {
-    let reach = bar.grown_by(MARGIN * bar.width.min(bar.height));
+    let reach = bar.grown_by(bar.width.min(bar.height).saturating_mul(MARGIN));
     let edges = [
         Rect { width: 1, ..area },
         Rect { x: area.right() - 1, width: 1, ..area },
@@ -35,10 +35,10 @@ fn beside(view: Rect, bar: Rect) -> Rect {
     match is_vertical(bar) {
         true if bar.x < view.centre().x => {
             let x = view.x.max(bar.right());
-            Rect { x, width: view.right() - x, ..view }
+            Rect { x, width: view.right().saturating_sub(x), ..view }
         }
-        true => Rect { width: view.width.min(bar.x - view.x), ..view },
-        false => Rect { height: view.height.min(bar.y - view.y), ..view },
+        true => Rect { width: view.width.min(bar.x.saturating_sub(view.x)), ..view },
+        false => Rect { height: view.height.min(bar.y.saturating_sub(view.y)), ..view },
     }
 }
 
