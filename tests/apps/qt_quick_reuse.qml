@@ -11,6 +11,13 @@ ApplicationWindow {
     width: 620
     height: 300
 
+    // Its actions do nothing.
+    component Tick: CheckBox {
+        onToggled: window.form.log("tick", text)
+        Accessible.onPressAction: {}
+        Accessible.onToggleAction: {}
+    }
+
     ScrollView {
         width: 260
         height: 300
@@ -39,6 +46,10 @@ ApplicationWindow {
         Accessible.role: Accessible.Form
         Label { y: 12; text: "<b><u>Q</u>&amp;A:</b>" }
         Repeater { model: 14; Button { required property int index; x: index % 7 * 40; y: index < 7 ? 60 : 100; width: 36; text: index } }
+        Label { Accessible.role: Accessible.Heading; width: 300; height: 240 }
+        Tick { y: 140; text: "Free" }
+        Tick { y: 180; text: "Covered" }
+        Label { y: 180; width: 200; height: 30; text: "Words over it" }
         TextField { x: 80; y: 6; width: 200; onTextEdited: window.form.log("answer", text) }
     }
 }

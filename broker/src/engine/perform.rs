@@ -73,6 +73,10 @@ impl Driver<'_> {
     pub(super) async fn press_by_action(&self, node: &Found) -> Result<()> {
         let names = if node.is_in_page() { [TOGGLES, &["select"], PRESSES] } else { [PRESSES, TOGGLES, &[]] };
         if self.do_first_of(node, &names.concat()).await?.is_some() {
+            // An app may put an action that does nothing in place of the toolkit's own.
+            if node.role == Role::Checkbox && !node.is(State::Mixed) && !node.is_in_page() {
+                self.read_back(node, async |now| Ok(now.is_on() != node.is_on() || now.is(State::Mixed))).await?;
+            }
             return Ok(());
         }
         if node.is_in_page() {

@@ -204,9 +204,6 @@ fn what_is_left_of_a_removed_qt_quick_row_takes_no_click_and_stops_none() {
 fn a_long_qt_quick_list_hides_no_row_and_passes_no_ref_on() {
     let world = World::new();
     let (mut agent, mut form) = open_quick(&world, "reuse");
-    agent.set(r#"textbox "Q&A""#, "Yes");
-    form.got("answer", "Yes");
-
     let mut pick = agent.element(r#"listitem "Row 2" > button "Pick""#)["ref"].clone();
     // A row that has been reused is no longer an element.
     for row in [64, 124] {
@@ -220,4 +217,17 @@ fn a_long_qt_quick_list_hides_no_row_and_passes_no_ref_on() {
     assert_eq!(form.all("pick").len(), 2);
     let gone = agent.fails("wait", json!({"target": "Row 400", "state": "gone", "timeout_ms": 1000}), "TIMEOUT");
     assert!(gone["message"].to_string().contains("only the rows near"), "{gone}");
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_qt_quick_form_with_styled_labels_and_idle_actions_is_filled_in() {
+    let world = World::new();
+    let (mut agent, mut form) = open_quick(&world, "reuse");
+    agent.set(r#"textbox "Q&A""#, "Yes");
+    form.got("answer", "Yes");
+    agent.click("Free");
+    form.got("tick", "Free");
+    agent.fails("click", json!({"target": "Covered"}), "ACTION_FAILED");
+    assert_eq!(form.all("tick").len(), 1);
 }

@@ -59,8 +59,10 @@ fn is_noise(node: &Node, parent: &Node) -> bool {
 
 /// Whether an element is worth listing only for the sake of its children.
 fn needs_children(node: &Node) -> bool {
+    // An empty heading may claim the whole of what holds it.
+    let is_words = node.role.is_static_text() && !(node.role == Role::Heading && node.name.is_empty());
     let is_content = node.is_interactive()
-        || node.role.is_static_text()
+        || is_words
         || matches!(
             node.role,
             Role::Canvas | Role::Document | Role::Image | Role::List | Role::ProgressBar | Role::Table

@@ -1,9 +1,9 @@
 //! Names a field after the label beside it, where the app does not tie the two together.
 
-use aquarium_protocols::{Rect, role::Role};
+use aquarium_protocols::{Rect, role::Role, selector::loose_name};
 
 use super::content::is_field;
-use crate::Node;
+use crate::{Node, toolkit::ChoiceLookup};
 
 /// A label is looked for this many elements before and after its field.
 const REACH: usize = 12;
@@ -63,9 +63,11 @@ fn label_before(index: usize, nodes: &[Node]) -> Option<String> {
 pub(super) fn name_fields(nodes: &mut [Node]) {
     for index in 1..nodes.len() {
         let field = &nodes[index];
+        // Some styles tell the choice only through the name.
+        let hides_value = field.profile.reading.choice_lookup == ChoiceLookup::Name && field.end == index + 1;
         let has_only_value = field.role == Role::Combobox
             && field.profile.reading.omits_labels
-            && field.value.as_ref() == Some(&field.name);
+            && field.value.as_ref().is_some_and(|value| *value == field.name || (hides_value && value.is_empty()));
         let is_part = field.parent.is_some_and(|parent| is_field(nodes[parent].role));
         if is_field(field.role)
             && (field.name.is_empty() || has_only_value)
@@ -74,7 +76,11 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
                 .or_else(|| label_of(index, nodes))
                 .or_else(|| label_before(index, nodes).filter(|_| has_only_value))
         {
-            nodes[index].name = name;
+            let field = &mut nodes[index];
+            if has_only_value && loose_name(&name) != loose_name(&field.name) {
+                field.value = Some(field.name.clone());
+            }
+            field.name = name;
         }
     }
 }
