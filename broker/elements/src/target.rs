@@ -69,14 +69,14 @@ fn words_beside(node: &Found) -> Option<String> {
 }
 
 fn row_of(node: &Found) -> Option<String> {
-    let may_be_reused = may_be_reused(node);
-    if !node.profile.placement.recycles_rows && !node.profile.reading.remakes_rows && !may_be_reused {
+    let reading = &node.profile.reading;
+    if !node.profile.placement.recycles_rows && !reading.remakes_rows && !reading.reuses_parts_of_rows {
         return None;
     }
     let is_row = |above: &Found| above.is_row() || (above.role == Role::Option && above.profile.reading.remakes_rows);
     match node.self_and_ancestors().filter(is_row).last() {
         Some(row) => row.self_and_descendants().find(|part| !part.name.is_empty()).map(|part| part.name.clone()),
-        None if may_be_reused => words_beside(node),
+        None if reading.reuses_parts_of_rows => words_beside(node),
         None => None,
     }
 }
@@ -88,7 +88,7 @@ impl Identity {
             id: node.id.clone(),
             role: node.role,
             name: node.name.clone(),
-            row: row_of(node),
+            row: row_of(node).filter(|_| !node.profile.reading.reuses_parts_of_rows || may_be_reused(node)),
             setting: setting_of(node),
         }
     }
@@ -98,7 +98,8 @@ impl Identity {
     }
 
     fn looks_like(&self, node: &Found) -> bool {
-        node.role == self.role && node.name == self.name && row_of(node) == self.row
+        let goes_by_name = self.row.is_none() && node.profile.reading.reuses_parts_of_rows;
+        node.role == self.role && node.name == self.name && (goes_by_name || row_of(node) == self.row)
     }
 
     pub(crate) fn was_recycled_as(&self, node: &Found) -> bool {

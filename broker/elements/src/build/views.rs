@@ -113,7 +113,8 @@ fn stops_at(cache: f64, spans: &[(f64, f64)]) -> bool {
 /// Notes a gap in a holder, or in a bar that stands in for a list, if it may have rows that are not made.
 pub(super) fn mark_far_rows(holder: &mut Branch, cache: f64) {
     if let Some(view) = holder.scrollers.iter().find(|it| it.is_vertical).map(|it| it.viewport) {
-        let made = || holder.children.iter().filter_map(|child| child.node.bounds);
+        // What is taller than the view, such as a long text, is no row.
+        let made = || holder.children.iter().filter_map(|child| child.node.bounds).filter(|it| it.height < view.height);
         let span = |from: i32, to: i32, it: Rect| {
             let start = f64::from(to) - f64::from(from);
             (start, start + f64::from(it.height))

@@ -76,6 +76,18 @@ fn neither_a_ref_nor_an_identity_passes_to_the_row_that_takes_over_its_object() 
 }
 
 #[test]
+fn a_button_that_stands_for_its_row_is_known_by_the_words_beside_it() {
+    let mut recording = Recording::load("qt_quick_reuse");
+    let pick = only(&recording.tree(), r#"button "Pick"[focused]"#);
+    for twin in recording.raw.nodes.iter_mut().filter(|node| node.name == "Pick" && node.id != pick.id) {
+        twin.name = "Other".into();
+    }
+    assert!(Identity::of(&pick).find_in(&recording.tree()).is_some());
+    recording.raw.nodes.iter_mut().find(|node| node.name == "Row 114").unwrap().name = "Row 7".into();
+    assert!(Identity::of(&pick).find_in(&recording.tree()).is_none());
+}
+
+#[test]
 fn filters_narrow_a_step() {
     let form = tree("gtk3_form");
     let names = |selector: &str| matches(&form, selector).iter().map(|it| it.name.clone()).collect::<Vec<_>>();
