@@ -9,7 +9,6 @@ use aquarium_protocols::{
 use super::{
     Place,
     flatten::Branch,
-    markup,
     vocabulary::{self, number_text},
 };
 use crate::{
@@ -105,10 +104,7 @@ pub(super) fn is_stop_button(raw: &RawNode, place: &Place) -> bool {
 }
 
 fn own_name(raw: &RawNode, place: &Place) -> String {
-    let mut name = clean_name(&raw.name, place.profile);
-    if place.profile.reading.names_keep_markup {
-        name = markup::plain(name);
-    }
+    let mut name = (place.profile.reading.without_markup)(clean_name(&raw.name, place.profile));
     if let Some(mark) = place.profile.reading.access_key_mark.filter(|_| place.role.is_menu_item()) {
         name = without_access_key(&name, mark);
     }

@@ -7,7 +7,6 @@ mod flatten;
 mod labels;
 mod layout;
 mod locate;
-mod markup;
 mod overlays;
 pub mod padding;
 mod rows;

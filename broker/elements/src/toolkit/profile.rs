@@ -228,8 +228,8 @@ pub struct Reading {
     /// Whether the children of an object with this role are never worth reading.
     pub is_leaf: fn(RawRole) -> bool,
     pub clean_name: fn(&str) -> &str,
-    /// The name of a styled label is its source, such as `<b>Name</b>`.
-    pub names_keep_markup: bool,
+    /// Where the name of a styled label is its source, such as `<b>Name</b>`, the words as they are drawn.
+    pub without_markup: fn(String) -> String,
     /// The id that the app chose for an element, from the one that the toolkit reports.
     pub clean_id: fn(&str) -> &str,
     /// It leaves this before the access key in a name.
@@ -308,7 +308,7 @@ impl Reading {
         has_stable_roles: false,
         is_leaf: Self::is_widget_leaf,
         clean_name: |name| name,
-        names_keep_markup: false,
+        without_markup: |name| name,
         clean_id: |id| id,
         access_key_mark: None,
         clean_menu_item_name: |name| name,

@@ -1,12 +1,21 @@
 //! Qt Quick, with its Controls.
 
-use std::time::Duration;
+use std::{sync::LazyLock, time::Duration};
+
+use regex::{Captures, Regex};
 
 use super::{Acting, Launch, Placement, Profile, Reading, Witness, qt};
 use crate::raw::RawRole;
 
 /// A `Flickable` glides for 300 ms, and takes 400 ms more to spring back from beyond its end. A few frames are added.
 const GLIDE: Duration = Duration::from_millis(750);
+const BREAKS: &str = "br|p|div|h[1-6]|ul|ol|li|pre";
+const STYLES: &str = "a|b|i|u|s|em|strong|del|font|span|big|small|sub|sup|code|tt|img|html|body|qt";
+
+/// Only known tags count, so that `<unnamed>` and `Ada <ada@example.org>` stay as they are.
+static TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(r"(?i)</?(?:({BREAKS})|{STYLES})(?:\s[^<>]*)?/?>")).expect("the pattern is fixed")
+});
 
 pub const PROFILE: Profile = Profile {
     name: "qt_quick",
@@ -27,7 +36,7 @@ pub const PROFILE: Profile = Profile {
             _ => role,
         },
         access_key_mark: Some('&'),
-        names_keep_markup: true,
+        without_markup,
         reuses_parts_of_rows: true,
         names_combo_after_choice: false,
         omits_labels: true,
@@ -45,3 +54,29 @@ pub const PROFILE: Profile = Profile {
         ..Acting::DEFAULT
     },
 };
+
+/// The words as they are drawn. Without a tag a name is plain text, and its `&amp;` is drawn as it stands.
+fn without_markup(name: String) -> String {
+    if !TAG.is_match(&name) {
+        return name;
+    }
+    let text = TAG.replace_all(&name, |tag: &Captures| if tag.get(1).is_some() { " " } else { "" });
+    html_escape::decode_html_entities(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_tags_are_dropped() {
+        for (name, drawn) in [
+            ("<b><u>Q</u>&amp;A:</b>", "Q&A:"),
+            (r#"See<br/>the <A href="x">guide</A> &lt;b&gt;"#, "See the guide <b>"),
+            ("Ada <a@example.org>", "Ada <a@example.org>"),
+            ("<unnamed>  &amp;", "<unnamed>  &amp;"),
+        ] {
+            assert_eq!(without_markup(name.into()), drawn);
+        }
+    }
+}
