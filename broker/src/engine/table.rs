@@ -98,7 +98,7 @@ impl Driver<'_> {
 
     async fn range_from_tree(&self, table: Found, range: &CellRange) -> Result<WholeText> {
         let (table, gap) = self.with_all_inside(table).await?;
-        if table.gap_inside() == Some(Gap::FarRows) {
+        if table.self_and_descendants().any(|it| it.gap == Some(Gap::FarRows)) {
             let message = format!("{} does not say which of its rows it describes", table.label());
             return Err(Error::new(Code::ActionNotSupported, message, "Scroll it, and read it with no range."));
         }
