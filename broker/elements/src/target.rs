@@ -88,7 +88,7 @@ impl Identity {
             id: node.id.clone(),
             role: node.role,
             name: node.name.clone(),
-            row: row_of(node).filter(|_| !node.profile.reading.reuses_parts_of_rows || may_be_reused(node)),
+            row: if node.profile.reading.reuses_parts_of_rows && !may_be_reused(node) { None } else { row_of(node) },
             setting: setting_of(node),
         }
     }

@@ -62,8 +62,8 @@ impl Driver<'_> {
             let claims_to_show = node.flags.contains(Flags::SHOWING);
             return if claims_to_show && matches!(or_else, Testimony::Action) { or_else } else { Testimony::Bounds };
         };
-        // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
         let inside = if node.role.is_control() { area.grown_by(-MARGIN) } else { area };
+        // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
         let ink = match node.is_editable() {
             true => Some(area),
             false => self.picture_of(node.window().id).await.and_then(|picture| picture.ink(inside)),

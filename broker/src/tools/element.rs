@@ -67,7 +67,7 @@ async fn list_commands(driver: &Driver<'_>, window: &WindowInfo) -> Result<Done<
         "{} describes no menu. If it has a menu button, start the path with that button's name.",
         window.label()
     );
-    let gap = tree.nodes.iter().filter_map(|node| node.gap).find(|gap| *gap != Gap::FarRows).map(Gap::reason);
+    let gap = tree.gap().filter(|gap| *gap != Gap::FarRows).map(Gap::reason);
     let unopened =
         items.iter().any(|item| item.opens_menu).then_some("some menus are described only while they are open");
     let listed = MenuAnswer::Listed {
