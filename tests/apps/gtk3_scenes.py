@@ -267,6 +267,30 @@ def slow_start():
     return column(bar, button("Count"))
 
 
+def amounts():
+    def spin(name, value, digits):
+        made = named(name, Gtk.SpinButton.new_with_range(0, 1e10, 10))
+        made.set_digits(digits)
+        made.set_value(value)
+        made.connect("value-changed", lambda it: log(name.lower(), it.get_value()))
+        return made
+
+    tens = spin("Tens", 0, 0)
+    tens.set_snap_to_ticks(True)
+    tens.connect("value-changed", lambda it: it.set_value(round(it.get_value(), -1)))
+    prose = Gtk.Label(label='Payment <b>failed</b>: see <a href="x">the\u00a0log</a>', use_markup=True)
+    renamed = named("Status", Gtk.Label(label="Disk full"))
+    store = Gtk.ListStore(str, str, str)
+    for row in [("7", "Ada", "London"), ("9", "Grace", "Boston")]:
+        store.append(row)
+    table = Gtk.TreeView(model=store)
+    for place, title in enumerate(["Id", "Name", "Town"]):
+        table.append_column(Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=place))
+    table.get_column(0).set_visible(False)
+    spins = [spin("Sum", 1234567.89, 2), spin("Serial", 123456789, 0), tens]
+    return column(*spins, combo("Unit", "kW", "mW", "W"), prose, renamed, named("Close", button("Not now")), table)
+
+
 def keypad():
     entry = named("Sum", Gtk.Entry())
     entry.connect("changed", lambda it: log("sum", it.get_text()))

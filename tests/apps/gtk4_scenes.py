@@ -46,6 +46,32 @@ def hard_values():
     return box
 
 
+def amounts():
+    box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+
+    def labelled(name, widget):
+        row = Gtk.Box()
+        row.append(Gtk.Label(label=name, mnemonic_widget=widget))
+        row.append(widget)
+        box.append(row)
+        return widget
+
+    def spin(name, value, digits):
+        made = labelled(name, Gtk.SpinButton.new_with_range(0, 1e10, 10))
+        made.set_digits(digits)
+        made.set_value(value)
+        made.connect("value-changed", lambda it: log(name.lower(), it.get_value()))
+        return made
+
+    spin("Sum", 1234567.89, 2)
+    spin("Serial", 123456789, 0)
+    spin("Tens", 0, 0).connect("value-changed", lambda it: it.set_value(round(it.get_value(), -1)))
+    unit = labelled("Unit", Gtk.DropDown.new_from_strings(["kW", "mW", "W"]))
+    unit.connect("notify::selected", lambda it, _: log("choice", it.get_selected_item().get_string()))
+    box.append(Gtk.Label(label='Payment <b>failed</b>: see <a href="x">the\u00a0log</a>', use_markup=True))
+    return box
+
+
 def tabs():
     book = Gtk.Notebook()
     for number in [1, 2]:

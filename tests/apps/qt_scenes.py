@@ -122,6 +122,33 @@ def hard_values():
     return column(*dates, both, phone, search, table, tree)
 
 
+def amounts():
+    def spin(name, value, decimals):
+        made = Widgets.QDoubleSpinBox(accessibleName=name, decimals=decimals, maximum=1e10, value=value)
+        made.valueChanged.connect(lambda it: log(name.lower(), it))
+        return made
+
+    tens, price = spin("Tens", 0, 0), spin("Price", 0, 2)
+    tens.valueChanged.connect(lambda it: tens.setValue(round(it, -1)))
+    price.setPrefix("$")
+    price.setGroupSeparatorShown(True)
+    # Like the field of a media player's "Jump to time".
+    jump = Widgets.QTimeEdit(QTime(0, 1, 30), accessibleName="Jump", displayFormat="HH'H':mm'm':ss's'")
+    prose = Widgets.QLabel('Payment <b>failed</b>: see <a href="x">the&nbsp;log</a>')
+    renamed = Widgets.QLabel("Disk full", accessibleName="Status")
+    table = Widgets.QTableWidget(4, 4)
+    table.setHorizontalHeaderLabels(["Id", "Region", "Town", "Sales"])
+    for row, line in enumerate(["1 North Oslo 3", "2 stale Bergen 4", "3 South Rome 5", "4 South Bari 6"]):
+        for place, text in enumerate(line.split()):
+            table.setItem(row, place, Widgets.QTableWidgetItem(text))
+    table.setSpan(0, 1, 2, 1)
+    table.hideColumn(0)
+    table.hideRow(2)
+    window.resize(500, 600)
+    spins = [spin("Sum", 1234567.89, 2), spin("Serial", 123456789, 0), tens, price]
+    return column(*spins, jump, combo("Unit", "kW", "mW", "W"), prose, renamed, table)
+
+
 def editor():
     text = Widgets.QPlainTextEdit("😀 one two\nthree two", accessibleName="Story")
     text.textChanged.connect(lambda: log("text", text.toPlainText()))

@@ -75,6 +75,20 @@ pub fn regions_of(tree: &Rc<Tree>) -> Vec<Rect> {
     free_areas(tree.window.bounds, content_of(tree), MAX_PANES).into_iter().chain(canvases).collect()
 }
 
+/// The elements whose words are known only by their names, which an app can set to anything.
+pub fn only_named_in(tree: &Tree) -> Vec<Rect> {
+    let tells_no_words = |node: &&Node| match node.role {
+        _ if node.is_of_browser() || node.is_from_pixels() => false,
+        Role::Combobox => node.value.as_deref().is_none_or(str::is_empty),
+        Role::Button | Role::Checkbox | Role::Label | Role::Radio | Role::Tab => {
+            node.own_text.as_ref().is_none_or(|own| own.text.is_empty())
+        }
+        _ => false,
+    };
+    // An icon is about as wide as it is high, and has no words.
+    tree.nodes.iter().filter(tells_no_words).filter_map(|node| node.visible).filter(|it| it.width > it.height * 5 / 4).collect()
+}
+
 /// Whether the tree says what is at a point.
 pub fn is_described(tree: &Rc<Tree>, point: Point, popup: Option<Rect>) -> bool {
     let has_words = |it: &Found| it.role != Role::Document && is_content(it, true);

@@ -65,6 +65,15 @@ impl Moment {
         })
     }
 
+    /// Whether a field with these parts can hold all of it.
+    pub fn fits(self, parts: &[Part]) -> bool {
+        let is_left_out = |(part, unsaid): (Part, i32)| {
+            !parts.contains(&part) && self.number(part, false).is_some_and(|number| number != unsaid)
+        };
+        let all = [(Part::Month, 0), (Part::Day, 1), (Part::Hour, -1), (Part::Minute, 0), (Part::Second, 0)];
+        !all.into_iter().any(is_left_out) && self.time.is_none_or(|time| time.subsec_nanosecond() == 0)
+    }
+
     /// The same month, on a day that cannot be taken for a month.
     pub fn late_in_month(self) -> Self {
         Self { date: self.date.and_then(|date| date.with().day(date.day().max(13)).build().ok()), ..self }
@@ -99,11 +108,12 @@ fn runs(text: &str) -> Vec<String> {
     text.chars().collect::<Vec<_>>().chunk_by(|a, b| kind(a) == kind(b)).map(String::from_iter).collect()
 }
 
-/// Whether two texts are the same but for leading zeros and case.
-pub fn reads_alike(a: &str, b: &str) -> bool {
-    let plain =
-        |text: &str| runs(text).iter().map(|run| run.trim_start_matches('0').to_lowercase()).collect::<Vec<_>>();
-    plain(a) == plain(b)
+/// The number that one part shows, as [`Moment::number`] counts.
+pub fn number_in(part: &str) -> Option<i32> {
+    let word = part.trim().to_lowercase();
+    let half = ["am", "pm"].iter().position(|half| word == *half);
+    let month = || MONTHS.iter().position(|month| word.len() > 2 && month.to_lowercase().starts_with(&word));
+    word.parse().ok().or(half.or_else(month).map(|index| index as i32 + 1))
 }
 
 impl Format {
@@ -144,13 +154,14 @@ impl Format {
         orders.into_iter().map(format).collect()
     }
 
-    pub fn parts(&self) -> Vec<Part> {
-        self.0.iter().filter_map(|(_, part)| *part).collect()
+    /// The parts of a text that is written in this format. None, if it is written in another.
+    pub fn read(&self, text: &str) -> Vec<(Part, String)> {
+        let runs = Some(runs(text)).filter(|runs| runs.len() == self.0.len()).unwrap_or_default();
+        self.0.iter().zip(runs).filter_map(|((_, part), run)| Some(((*part)?, run))).collect()
     }
 
-    /// Whether it leaves the century out.
-    pub fn has_short_year(&self) -> bool {
-        self.0.iter().any(|(run, part)| *part == Some(Part::Year) && run.len() <= 2)
+    pub fn parts(&self) -> Vec<Part> {
+        self.0.iter().filter_map(|(_, part)| *part).collect()
     }
 
     /// The parts that `moment` lacks stay as they are.

@@ -27,7 +27,7 @@ impl Diff {
         let likeness = |node: &Found| Identity::of(node).likeness(node.bounds);
         let lost = earlier.values().filter(|old| !now.contains(&old.id));
         let remade: HashMap<_, _> = lost.filter_map(|old| Some((likeness(old)?, old.id.clone()))).collect();
-        for node in after.all() {
+        for node in after.all().filter(|node| !node.is_unlisted) {
             match earlier.remove(&node.id).or_else(|| earlier.remove(remade.get(&likeness(&node)?)?)) {
                 None if is_blank_cell(&node) => {}
                 None => self.appeared.push(node),
@@ -42,7 +42,7 @@ impl Diff {
         let gone = before
             .iter()
             .flat_map(|tree| tree.all())
-            .filter(|old| earlier.contains_key(&old.id) && !is_blank_cell(old));
+            .filter(|old| earlier.contains_key(&old.id) && !is_blank_cell(old) && !old.is_unlisted);
         self.gone.extend(gone);
     }
 

@@ -15,8 +15,8 @@ use aquarium_sight::Phrase;
 
 use crate::{
     Found, Gap, Node, NodeId, Presence, Reach, Tree,
-    raw::{Flags, RawRole},
-    toolkit,
+    raw::{Display, Flags, RawRole},
+    toolkit, words,
 };
 
 const ID_START: &str = "pixels:";
@@ -40,6 +40,13 @@ fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
         name: name.into(),
         raw_name: name.into(),
         value: None,
+        number: None,
+        own_text: None,
+        prose: None,
+        phrases: Vec::new(),
+        display: Display::Unknown,
+        row_number: None,
+        is_unlisted: false,
         states: vec![State::FromPixels],
         actions: Vec::new(),
         details: Details::default(),
@@ -96,10 +103,8 @@ pub fn text(tree: &Tree) -> String {
 
 /// The words that have `part`, or the window if it runs over several. How wide a space is does not show.
 pub fn with_text(tree: &Rc<Tree>, part: &str) -> Option<Found> {
-    let spaced = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let part = spaced(part);
-    let words = tree.all().rfind(|it| it.parent.is_some() && it.name.contains(&part));
-    words.or_else(|| spaced(&text(tree)).contains(&part).then(|| tree.root()))
+    let found = tree.all().rfind(|it| it.parent.is_some() && words::contains(&it.name, part));
+    found.or_else(|| words::contains(&text(tree), part).then(|| tree.root()))
 }
 
 #[cfg(test)]

@@ -2,34 +2,38 @@
 
 use aquarium_protocols::{
     Rect,
-    element::State,
-    selector::{Field, Filter},
+    role::Role,
+    selector::{Field, Filter, Test},
 };
 
-use crate::{Found, Presence, select};
+use crate::{Found, select, states, text, words};
 
-fn text_of(node: &Found) -> String {
-    let words = |it: Found| [Some(it.name.clone()), it.value.clone()];
-    let shown =
-        node.self_and_descendants().filter(|it| it.index == node.index || it.presence != Presence::InClosedMenu);
-    let mut all: Vec<String> = shown.flat_map(words).flatten().filter(|words| !words.is_empty()).collect();
-    all.dedup();
-    all.join(" ")
+/// Whether it has a value to compare: a field's, or the text of a cell.
+pub(crate) fn has_a_value(node: &Found) -> bool {
+    text::holds_a_value(node) || node.role == Role::Cell
+}
+
+fn text_passes(node: &Found, test: &Test) -> bool {
+    match test {
+        Test::Contains(part) => text::holder_of(node, part).is_some(),
+        _ => text::passes(node, &text::of(node).text, test) || (!node.name.is_empty() && words::pass(test, &node.name)),
+    }
 }
 
 /// `near` compares elements with one another, and so every element passes it by itself.
 pub(crate) fn passes(node: &Found, filter: &Filter) -> bool {
     match filter {
-        Filter::Field(Field::Id, test) => test.passes(&node.details.id),
-        Filter::Field(Field::Name, test) => test.passes(&node.name),
-        Filter::Field(Field::Value, test) => node.value.as_ref().is_some_and(|value| test.passes(value)),
-        Filter::Field(Field::Text, test) => test.passes(&text_of(node)),
-        Filter::Field(Field::Description, test) => test.passes(&node.details.description),
-        // Pixels do not tell a state, either way.
-        Filter::State(state, _) if node.is_from_pixels() && *state != State::FromPixels => false,
-        // Toolkits disagree on whether a button that stays in is checked or pressed.
-        Filter::State(State::Checked, is_wanted) => node.is_on() == *is_wanted,
-        Filter::State(state, is_wanted) => node.is(*state) == *is_wanted,
+        Filter::Field(Field::Id, test) => words::pass_exactly(test, &node.details.id),
+        Filter::Field(Field::Name, test) => text::names_of(node).any(|name| words::pass(test, name)),
+        Filter::Field(Field::Value, test) => {
+            let value = Some(node).filter(|it| has_a_value(it)).map(text::of);
+            // The start of a value shows only that it contains something.
+            let tells = |value: &text::WholeText| value.doubt.is_none() || matches!(test, Test::Contains(_));
+            value.is_some_and(|value| tells(&value) && text::passes(node, &value.text, test))
+        }
+        Filter::Field(Field::Text, test) => text_passes(node, test),
+        Filter::Field(Field::Description, test) => words::pass(test, &node.details.description),
+        Filter::State(state, is_wanted) => states::holds(node, *state, *is_wanted),
         Filter::Has(inner) => !select::within(&node.tree, node.tree.descendants(node.index), inner).found.is_empty(),
         Filter::Near(_) => true,
     }

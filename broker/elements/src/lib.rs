@@ -4,6 +4,7 @@
 //! help of a [`toolkit`] profile. The other modules answer questions about the resulting [`Tree`]. Nothing here does
 //! I/O, so all of it is tested on trees that were recorded from real apps.
 
+pub mod absence;
 pub mod blank;
 pub mod build;
 pub mod dates;
@@ -12,17 +13,24 @@ pub mod drawn;
 pub mod effect;
 pub mod file_dialog;
 mod filter;
+mod grid;
+pub mod number;
 pub mod outline;
 pub mod raw;
 pub mod refs;
 pub mod rows;
 pub mod search;
 pub mod select;
+pub mod states;
+pub mod table;
 pub mod target;
 #[cfg(test)]
 mod tests;
+pub mod text;
 pub mod toolkit;
 mod tree;
+pub mod verify;
+pub mod words;
 
 pub use raw::{Gap, NodeId};
 pub use tree::{Found, Node, Presence, Reach, Scroller, Tree};

@@ -80,6 +80,7 @@ fn add(node: Found, depth: usize, request: &Snapshot, lines: &mut Vec<Line>) {
         && !node.is_clickable
         && tree.nodes.get(node.index + 1).is_some_and(|next| next.role.is_control() && next.name == node.name);
     let is_unwanted = names_next
+        || node.is_unlisted
         || (is_blank_cell(&node) && inside == 0)
         || (request.interactive && !node.is_interactive() && !node.is_from_pixels());
     let is_kept = depth == 0 || !is_unwanted;
@@ -107,13 +108,12 @@ pub fn plain_text(lines: &[Line]) -> String {
 
 /// Whether two cells, one after the other, are in one row.
 pub fn share_a_row(before: &Found, cell: &Found) -> bool {
-    let is_cell =
-        |node: &Found| matches!(node.role, Role::Cell | Role::ColumnHeader | Role::RowHeader) || node.is_from_pixels();
+    let is_cell = |node: &Found| node.is_cell() || node.is_from_pixels();
     if !is_cell(before) || !is_cell(cell) || before.parent != cell.parent {
         return false;
     }
     if let Some((a, b)) = before.bounds.zip(cell.bounds) {
-        return a.x < b.x && (a.y..a.bottom()).contains(&b.centre().y);
+        return a.x < b.x && [(a, b), (b, a)].iter().any(|(one, other)| (one.y..one.bottom()).contains(&other.centre().y));
     }
     // Out of view they may have no bounds, but they follow the table's headers in order.
     let Some(table) = cell.parent else { return false };

@@ -10,10 +10,11 @@ use aquarium_protocols::{
     Code, Error, Result,
     element::{Element, Ref},
     selector::loose_name,
+    text::prefix,
     window::WindowId,
 };
 
-use crate::{Found, NodeId, target::Identity};
+use crate::{Found, NodeId, build::content::MAX_VALUE_CHARS, target::Identity};
 
 /// This many of the latest refs are kept though their objects have gone, since an app may make those anew.
 const ALWAYS_KEPT: u64 = 2000;
@@ -82,7 +83,7 @@ impl Refs {
         Element {
             reference: Ref { tag: self.tag.clone(), number },
             role: node.role,
-            name: node.name.clone(),
+            name: node.phrases.first().filter(|_| node.is_unlisted).map_or(node.name.clone(), |it| prefix(it, MAX_VALUE_CHARS).into()),
             value: node.value.clone(),
             states: node.states.clone(),
             actions: node.actions.clone(),

@@ -19,7 +19,7 @@ pub fn wanted_by(selector: &Selector) -> Option<&str> {
 
 /// A table of which only the part in view was read, and that answers for any cell.
 pub fn is_large_table(node: &Found) -> bool {
-    node.is_table && node.gap == Some(Gap::FarRows)
+    node.is_table && node.gap == Some(Gap::FarRows) && node.descendants().all(|it| it.row_number.is_none())
 }
 
 /// The scroll bar of a list that makes its rows only as they come near the view.

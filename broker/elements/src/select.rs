@@ -8,7 +8,7 @@ use aquarium_protocols::{
     text::similarity,
 };
 
-use crate::{Found, Gap, Node, Presence, Tree, filter, search::wins_by_name};
+use crate::{Found, Gap, Node, Presence, Tree, filter, search::wins_by_name, text, words};
 
 const NEAREST: usize = 5;
 const LEAST_SIMILARITY: f64 = 0.4;
@@ -39,7 +39,7 @@ pub fn has_role(node: &Node, role: Role) -> bool {
             Role::Option => node.role == Role::ListItem,
             Role::List => node.role == Role::Listbox,
             Role::Listbox => node.role == Role::List,
-            Role::Label | Role::Text => node.role.is_static_text(),
+            Role::Label | Role::Text => node.role.is_static_text() || (node.is_unlisted && !node.phrases.is_empty()),
             _ => false,
         }
 }
@@ -66,15 +66,21 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     let mut found: Vec<Found> = within.filter(|node| step.role.is_none_or(|role| has_role(node, role))).collect();
     // A title must not stand in for words that were misread.
     found.retain(|node| !node.is_from_pixels() || node.parent.is_some() || step.role.is_some());
-    found.retain(|node| step.filters.iter().all(|it| filter::passes(node, it)));
+    let can_mean_a_holder = step.name.is_some() || step.filters.iter().any(|it| matches!(it, Filter::Field(..)));
+    found.retain(|node| (can_mean_a_holder || !node.is_unlisted) && step.filters.iter().all(|it| filter::passes(node, it)));
     let mut is_exact = true;
     let as_role =
         step.name.as_deref().and_then(Role::parse).filter(|role| role.yields_to_names() && step.role.is_none());
     if let Some(role) = as_role.filter(|role| !found.iter().any(|node| loose_name(&node.name) == role.name())) {
         found.retain(|node| node.role == role);
     } else if let Some(name) = &step.name {
-        let loose = loose_name(name);
-        found.retain(|node| node.name == *name || loose_name(&node.name) == loose);
+        let (spaced, loose) = (words::normalised(name), loose_name(&words::normalised(name)));
+        let is_alike = |own: &str| own == name || loose_name(&words::normalised(own)) == loose;
+        found.retain(|node| text::names_of(node).any(is_alike));
+        // The words on a control count only where nothing has that name.
+        if found.iter().any(|node| is_alike(&node.name)) {
+            found.retain(|node| !node.role.is_control() || is_alike(&node.name));
+        }
         // A control wins over its label, even where only the label has the colon.
         let is_control = |node: &Found| wins_by_name(node.role);
         if step.role.is_none() && found.iter().any(is_control) {
@@ -82,8 +88,9 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         } else if step.role.is_none() && found.iter().any(|node| node.broad_role == Role::Group) {
             found.retain(|node| !node.role.is_static_text());
         }
-        is_exact = found.iter().any(|node| node.name == *name);
-        found.retain(|node| !is_exact || node.name == *name);
+        let is_equal = |node: &Found| text::names_of(node).any(|own| words::normalised(own) == spaced);
+        is_exact = found.iter().any(is_equal);
+        found.retain(|node| !is_exact || is_equal(node));
         // One thing that is described twice, as a row and the button that fills it, counts once.
         keep_innermost(&mut found);
         let holders: Vec<Found> = found.iter().filter(|node| node.opens_menu).cloned().collect();
@@ -91,6 +98,10 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     } else if step.role.is_none() {
         // Whatever holds the words has them too, up to the window.
         keep_innermost(&mut found);
+    } else {
+        let next: Vec<usize> = found.iter().skip(1).map(|node| node.index).collect();
+        let mut next = next.into_iter();
+        found.retain(|node| !(next.next().is_some_and(|next| next < node.end) && node.is_unlisted));
     }
     let keep_near = |found: &mut Vec<Found>, filters: &[Filter]| {
         for filter in filters {
@@ -114,25 +125,21 @@ fn keep_innermost(found: &mut Vec<Found>) {
     found.retain(|node| wrappers.binary_search(&node.index).is_err() || node.opens_menu);
 }
 
+/// Whether an element has matched by words that are only one part of its text, and so may be anywhere in it.
+pub fn is_matched_in_part(node: &Found, selector: &Selector) -> bool {
+    let misses_its_name = |step: &Step| {
+        let fails = |it: &Filter| matches!(it, Filter::Field(Field::Name, test) if !words::pass(test, &node.name));
+        step.filters.iter().any(fails) || step.name.as_ref().is_some_and(|it| loose_name(it) != loose_name(&node.name))
+    };
+    let has_more = || node.phrases.first().is_some_and(|first| *first != words::normalised(&text::of(node).text));
+    !node.is_interactive() && selector.0.last().is_some_and(misses_its_name) && has_more()
+}
+
 /// The name by which a row or a cell has matched, if what is in it went unread. A control in it may have that name
 /// too, and is then the one that is meant.
 pub fn name_in_doubt<'a>(node: &Found, selector: &'a Selector) -> Option<&'a str> {
     let is_cut_short = node.is_row() && matches!(node.gap_inside(), Some(Gap::TooLarge | Gap::OutOfTime));
     selector.0.last().filter(|step| is_cut_short && step.role.is_none())?.name.as_deref()
-}
-
-/// Why a tree cannot show that nothing in it matches `selector`.
-pub fn doubt_about_absence(tree: &Tree, selector: &Selector) -> Option<Gap> {
-    let last = selector.0.last()?;
-    let may_be_in_a_row = match last.role {
-        Some(Role::Window | Role::Dialog | Role::Alert) => false,
-        // The far rows of a spreadsheet hold only cells, which are named after their addresses.
-        role if tree.profile.reading.has_spreadsheets => {
-            role.is_none_or(|role| role == Role::Cell) && last.name.as_deref().is_none_or(is_cell_address)
-        }
-        _ => true,
-    };
-    tree.nodes.iter().filter_map(|node| node.gap).find(|gap| *gap != Gap::FarRows || may_be_in_a_row)
 }
 
 pub(crate) fn is_cell_address(name: &str) -> bool {
@@ -159,7 +166,7 @@ pub fn shortest_selector(node: &Found) -> Option<Selector> {
         found.retain(|it| it.presence != Presence::InClosedMenu || node.presence == Presence::InClosedMenu);
         matches!(&found[..], [only] if node.is_or_contains(only))
     };
-    let mut holders: Vec<Step> = node.ancestors().map(|it| step_for(it.role, &it.name)).collect();
+    let mut holders: Vec<Step> = node.ancestors().filter(|it| !it.is_unlisted).map(|it| step_for(it.role, &it.name)).collect();
     holders.sort_by_key(|holder| holder.name.is_none());
     let within = holders.into_iter().map(|holder| Selector(vec![holder, own.clone()]));
     // An id with a number in it is usually made up by a framework, and is another on the next run.
@@ -181,7 +188,7 @@ pub fn nearest(among: impl Iterator<Item = Found>, step: &Step) -> Vec<Found> {
         let by_role = step.role.is_some_and(|role| has_role(node, role));
         (by_name >= LEAST_SIMILARITY || by_role).then_some(by_name + if by_role { 0.3 } else { 0.0 })
     };
-    let mut scored: Vec<(f64, Found)> = among.filter_map(|node| Some((score(&node)?, node))).collect();
+    let mut scored: Vec<(f64, Found)> = among.filter(|node| !node.is_unlisted).filter_map(|node| Some((score(&node)?, node))).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().take(NEAREST).map(|(_, node)| node).collect()
 }

@@ -28,6 +28,11 @@ const MAX_NEIGHBOURS: usize = 12;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {
     pub window: WindowId,
+    /// The process that shows that window.
+    pub pid: Option<u32>,
+    /// It is only in a tree whose texts are read.
+    #[serde(default)]
+    pub is_unlisted: bool,
     pub id: NodeId,
     pub role: Role,
     pub name: String,
@@ -39,7 +44,7 @@ pub struct Identity {
 
 fn setting_of(node: &Found) -> (NodeId, Vec<String>) {
     let document = node.ancestors().find(|above| above.role == Role::Document).unwrap_or_else(|| node.tree.root());
-    let holders = node.ancestors().filter(|above| above.index > document.index).map(|above| above.name.clone());
+    let holders = node.ancestors().filter(|above| above.index > document.index && !above.is_unlisted).map(|above| above.name.clone());
     let before = node.tree.nodes[document.index..node.index].iter().rev().take(MAX_NEIGHBOURS);
     let words = before.filter(|it| !it.role.is_control() || it.is_row()).find(|it| !it.name.is_empty());
     (document.id.clone(), holders.chain(words.map(|it| it.name.clone())).collect())
@@ -85,6 +90,8 @@ impl Identity {
     pub fn of(node: &Found) -> Self {
         Self {
             window: node.window().id,
+            pid: node.window().pid,
+            is_unlisted: node.is_unlisted,
             id: node.id.clone(),
             role: node.role,
             name: node.name.clone(),

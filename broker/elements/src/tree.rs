@@ -14,7 +14,7 @@ use aquarium_protocols::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    raw::{Coordinates, Flags, Gap, NodeId, RawRole},
+    raw::{Coordinates, Display, Flags, Gap, NodeId, RawRole, Text},
     toolkit::Profile,
 };
 
@@ -58,7 +58,21 @@ pub struct Node {
     pub name: String,
     /// Its name as the app gave it.
     pub raw_name: String,
+    /// As the app shows it. `None` for a field whose value is not known.
     pub value: Option<String>,
+    /// What a slider or a spin button holds, whatever it shows.
+    pub number: Option<f64>,
+    /// As much of its own text as was read. `name` and `value` hold only the start of a long one.
+    pub own_text: Option<Text>,
+    /// In a page, all the text in it.
+    pub prose: Option<Text>,
+    /// Words that are drawn in it and are neither its name nor one child's, such as a sentence with a link in it.
+    pub phrases: Vec<String>,
+    pub display: Display,
+    /// Which row of its list or table a page says that it is, from 1.
+    pub row_number: Option<usize>,
+    /// It only holds other things, and is kept for its phrases or its id. No snapshot lists it.
+    pub is_unlisted: bool,
     pub states: Vec<State>,
     pub actions: Vec<String>,
     /// Empty unless they were asked for.
@@ -150,6 +164,10 @@ impl Node {
         matches!(self.role, Role::ListItem | Role::Row | Role::Cell | Role::TreeItem)
     }
 
+    pub fn is_cell(&self) -> bool {
+        matches!(self.role, Role::Cell | Role::ColumnHeader | Role::RowHeader)
+    }
+
     pub fn has_action(&self, name: &str) -> bool {
         self.actions.iter().any(|action| action == name)
     }
@@ -185,6 +203,11 @@ impl Tree {
 
     pub fn is_from_pixels(&self) -> bool {
         self.nodes[0].is_from_pixels()
+    }
+
+    /// Whether a reading of everything would tell no more. Only such a reading finds out that a list has unmade rows.
+    pub fn is_whole(&self) -> bool {
+        self.reach == Reach::Everything || (self.out_of_view == 0 && self.profile.placement.row_cache.is_none())
     }
 
     /// Why the tree lacks some of what its reach includes.

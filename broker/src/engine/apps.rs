@@ -40,6 +40,7 @@ impl Driver<'_> {
         }
         let first = self.first_window(&app, &before).await?;
         let first = self.past_splash(&app, first, before).await?;
+        app.first_window.set(Some((first.id, first.pid)));
         // An app that is still loading cannot answer yet, and has opened all the same.
         let _ = timeout_at(self.deadline.at(), self.ready_tree(&first, Reach::InView)).await;
         self.settle(Some(&first)).await;
@@ -167,6 +168,9 @@ impl Driver<'_> {
         } else {
             let ids = asked.iter().filter(|window| window.parent.is_none() && !window.excluded).map(|window| window.id);
             self.deliver(&piece, Input::Close(ids.collect()), asked.first()).await?;
+        }
+        if let Some(app) = self.engine.apps.all().iter().rfind(|app| app.pid == pid || app.owns(pid)) {
+            app.was_closed.set(true);
         }
         let is_question = |window: &WindowInfo| asked.iter().all(|old| old.id != window.id);
         let mut left = own_windows().await?;

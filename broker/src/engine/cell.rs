@@ -3,44 +3,44 @@
 use std::time::Duration;
 
 use aquarium_compositor::Selection;
-use aquarium_elements::{Found, target};
-use aquarium_protocols::{Code, Error, Result, keys::parse_keys, role::Role};
+use aquarium_elements::{
+    Found, target,
+    verify::{Asked, Held, Verdict, loses_its_start, verify},
+};
+use aquarium_protocols::{Code, Error, Result, keys::parse_keys, role::Role, tools::element::ValueKind};
 use tokio::time::Instant;
 
-use super::{Delivered, Driver, Target, not_actionable};
+use super::{Delivered, Driver, Target, not_actionable, value::wrong_kind};
 use crate::{policy::Purpose, source::Request};
 
 /// How long after it has opened an editor an app may take to say so.
 const EDITOR_LAG: Duration = Duration::from_millis(300);
 
-fn shows(cell: &Found, text: &str) -> bool {
-    let shown = cell.value.as_deref().unwrap_or(if cell.is_spreadsheet_cell() { "" } else { &cell.name });
-    shown == text.trim() || shown.parse::<f64>().is_ok_and(|number| text.parse() == Ok(number))
-}
-
 impl Driver<'_> {
     /// `true` and `false` tick a row, unless they can be a cell's text.
-    pub(super) async fn set_in_row(&self, node: Found, value: &str) -> Result<(Found, Delivered)> {
+    pub(super) async fn set_in_row(&self, node: Found, value: &str, kind: Option<ValueKind>) -> Result<(Found, Delivered)> {
         if value.contains(['\n', '\r', '\t']) {
             let hint = "Set one cell at a time, or use agent_type.";
             return Err(Error::invalid("a tab or a newline would leave the cell", hint));
         }
-        if node.is_spreadsheet_cell() {
+        let only_ticks = kind == Some(ValueKind::Checkbox);
+        if node.is_spreadsheet_cell() && !only_ticks {
             return self.set_sheet_cell(node, value).await;
         }
         let lost = || not_actionable(&node, "changed while it was scrolled to", "Take a new snapshot.");
         let node = self.reveal(&node).await?.ok_or_else(lost)?;
-        let tick = value.trim().to_lowercase().parse::<bool>().ok();
+        let tick = value.trim().to_lowercase().parse::<bool>().ok().filter(|_| only_ticks || kind.is_none());
         if let Some((on, tick_box)) = tick.zip(target::tick_box_in_row(&node)) {
             return self.set_checked(tick_box, on).await;
         }
         if let [field] =
             &node.descendants().filter(|it| it.is_editable() || it.role == Role::Combobox).collect::<Vec<_>>()[..]
         {
-            return Box::pin(self.set_element(field.clone(), value)).await;
+            return Box::pin(self.set_element(field.clone(), value, kind)).await;
         }
         let is_in_a_list = node.ancestors().next().is_some_and(|it| it.role != Role::Table);
         if node.is_row()
+            && !only_ticks
             && !node.is_of_browser()
             && !(tick.is_some() && is_in_a_list)
             && self.opens_editor(&node).await?
@@ -49,6 +49,7 @@ impl Driver<'_> {
         }
         match tick {
             Some(on) if node.is_row() && node.profile.acting.toggle_selects => self.tick_by_key(node, on).await,
+            _ if only_ticks => Err(wrong_kind(&node, ValueKind::Checkbox)),
             _ => {
                 let hint = "Double-click it, and use agent_type with submit if that opens a field.";
                 Err(Error::new(Code::ActionNotSupported, format!("{} cannot be edited", node.label()), hint))
@@ -109,7 +110,7 @@ impl Driver<'_> {
             tree.find(&cell.id).or_else(|| tree.all().find(|it| it.role == cell.role && it.bounds == cell.bounds))
         };
         let now = self.first_in(cell.window().id, &cell.id, same_place).await?.unwrap_or(cell);
-        self.read_back(&now, async |now| Ok(shows(now, text))).await
+        self.read_back(&now, async |now| self.holds_text(now, Asked::Text(text)).await).await
     }
 
     async fn set_sheet_cell(&self, node: Found, text: &str) -> Result<(Found, Delivered)> {
@@ -118,33 +119,43 @@ impl Driver<'_> {
         typist.type_text(text).await?;
         // Delete also drops what autocompletion has added.
         typist.press(&parse_keys(if text.is_empty() { "Delete" } else { "Delete Enter" })?).await?;
-        let received = typist.finish().await;
-        let is_formula = text.starts_with('=');
-        let has_result = |now: &Found| is_formula && now.value.as_ref().is_some_and(|shown| !shown.is_empty());
-        if is_formula && let Some(blank) = self.reread(&node).await?.filter(|now| !has_result(now)) {
-            return self.read_error_of(blank, received).await;
-        }
-        let (now, verified) = self.read_back(&node, async |now| Ok(shows(now, text) || has_result(now))).await?;
-        // A cell shows only its formula's result. The same result as before proves nothing.
-        let delivered = if is_formula && now.value == node.value { received } else { verified };
-        Ok((now, delivered))
+        typist.finish().await;
+        let (now, delivered) = self.read_back(&node, async |now| self.holds_entry(now, text).await).await.map_err(|error| {
+            let is_a_code = error.code == Code::ActionFailed && loses_its_start(text, "");
+            let hint = "A sheet takes it for a number. To store it as text, begin it with an apostrophe, as in '00123.";
+            if is_a_code { Error { suggestion: hint.into(), ..error } } else { error }
+        })?;
+        let lacks_a_result = text.starts_with('=') && now.value.as_deref().is_none_or(str::is_empty);
+        Ok((if lacks_a_result { self.with_error_of(now).await? } else { now }, delivered))
+    }
+
+    async fn holds_entry(&self, cell: &Found, typed: &str) -> Result<Verdict> {
+        let formula = if typed.starts_with('=') { self.ask(cell, self.source().formula(cell)).await? } else { None };
+        let held = match formula.filter(|formula| !formula.is_empty()) {
+            Some(formula) => Held::Formula(formula),
+            None => {
+                let number = self.ask(cell, self.source().number(cell, &cell.id)).await?.map(|it| it.value);
+                Held::Number { shown: Some(self.own_text(cell).await?.text), number }
+            }
+        };
+        Ok(verify(Asked::Entry(typed), &held))
     }
 
     /// A sheet does not describe a formula's error. It offers that as the primary selection, once the cell is marked.
-    async fn read_error_of(&self, cell: Found, received: Delivered) -> Result<(Found, Delivered)> {
+    async fn with_error_of(&self, cell: Found) -> Result<Found> {
         self.click_on(&cell, Purpose::Preparation).await?;
         self.press_named("shift+Down shift+Up", format!("read {}", cell.label()), Purpose::Preparation).await?;
         let offered = self.engine.read_clipboard(Selection::Primary, None, self.deadline.cutoff()).await?.text;
         let is_error = |text: &&str| text.starts_with('#') || text.starts_with("Err:");
         Ok(match offered.as_deref().map(str::trim).filter(is_error) {
-            Some(error) => (cell.with_value(error.into()), Delivered::READ_BACK),
-            None => (cell, received),
+            Some(error) => cell.with_value(error.into()),
+            None => cell,
         })
     }
 
     /// A paragraph of a document. Keys would be corrected as they came, and ctrl+a would select far more.
     pub(super) async fn set_paragraph(&self, paragraph: Found, text: &str) -> Result<(Found, Delivered)> {
         self.set_by_request(&paragraph, Request::SetText(text.into())).await?;
-        self.read_back(&paragraph, async |now| Ok(self.own_text(now).await?.text == text.trim())).await
+        self.read_back(&paragraph, async |now| self.holds_text(now, Asked::Text(text)).await).await
     }
 }

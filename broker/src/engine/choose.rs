@@ -2,11 +2,14 @@
 
 use std::{rc::Rc, time::Duration};
 
-use aquarium_elements::{Found, Presence, Reach, Tree, effect, select};
-use aquarium_protocols::{Code, Error, Result, element::State, role::Role, selector::loose_name, text::quote_short};
+use aquarium_elements::{
+    Found, Presence, Reach, Tree, effect,
+    verify::{Asked, Held, Verdict, verify},
+};
+use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short};
 use tokio::time::Instant;
 
-use super::{Delivered, Driver};
+use super::{Delivered, Driver, read_back::Reading};
 use crate::policy::Purpose;
 
 /// How long after it has been opened a list may take to describe its options.
@@ -18,12 +21,23 @@ fn is_option(node: &Found) -> bool {
         || matches!(node.role, Role::Option | Role::ListItem | Role::Cell | Role::Tab | Role::TreeItem)
 }
 
+/// The option that has that name, or else the only one whose name is another spelling of it.
 fn named(holder: &Found, options: &[Found], name: &str) -> Result<Found> {
-    let names = || options.iter().map(|option| option.name.clone()).collect::<Vec<_>>();
-    select::named(options.iter().cloned(), name)
-        .into_iter()
-        .next()
-        .ok_or_else(|| no_such_option(holder, &names(), name))
+    let best = options.iter().map(|option| is_named(option, name)).min().filter(|best| *best != Verdict::Different);
+    let alike: Vec<&Found> = options.iter().filter(|option| Some(is_named(option, name)) == best).collect();
+    let Some(first) = alike.first().filter(|first| alike.iter().all(|option| option.name == first.name)) else {
+        return Err(no_such_option(holder, &options.iter().map(|it| it.name.clone()).collect::<Vec<_>>(), name));
+    };
+    // A row may be named after the one cell in it.
+    Ok((*alike.iter().rfind(|option| first.contains(option)).unwrap_or(first)).clone())
+}
+
+fn is_named(option: &Found, name: &str) -> Verdict {
+    verify(Asked::Option(name), &Held::Text(option.name.clone()))
+}
+
+fn shows(combo: &Found, name: &str) -> Verdict {
+    verify(Asked::Option(name), &Held::Text(combo.value.clone().unwrap_or_default()))
 }
 
 pub(super) fn no_such_option(holder: &Found, names: &[String], name: &str) -> Error {
@@ -53,7 +67,9 @@ impl Driver<'_> {
     pub(super) async fn choose_radio(&self, group: Found, name: &str) -> Result<(Found, Delivered)> {
         let (group, _) = self.with_all_inside(group).await?;
         let radios: Vec<Found> = group.descendants().filter(|it| it.role == Role::Radio).collect();
-        self.set_checked(named(&group, &radios, name)?, true).await
+        let (radio, _) = self.set_checked(named(&group, &radios, name)?, true).await?;
+        let delivered = Delivered::of(is_named(&radio, name));
+        Ok((radio, delivered))
     }
 
     /// Text in the field is not yet a choice. In a page it is verified only once the option has been taken.
@@ -61,28 +77,16 @@ impl Driver<'_> {
         let (typed, verified) = self.set_text(entry, name).await?;
         if combo.profile.acting.combos_need_enter && combo.window().parent.is_none() {
             self.press_named("Enter", format!("set {}", combo.label()), Purpose::Main).await?;
-            return self
-                .read_back(&typed, async |now| {
-                    Ok(self
-                        .own_text(now)
-                        .await?
-                        .text
-                        .strip_prefix(name)
-                        .is_some_and(|unit| unit.is_empty() || unit.starts_with(' ')))
-                })
-                .await;
+            return self.read_back(&typed, async |now| self.holds_text(now, Asked::Text(name)).await).await;
         }
         if !combo.is_in_page() || name.is_empty() {
             return Ok((typed, verified));
         }
         let (mut watch, usually_by) = (self.watch(), Instant::now() + LIST_LAG);
         let option = loop {
-            let shown = self
-                .options_of(&combo)
-                .await?
-                .into_iter()
-                .filter(|it| it.is_in_page() && it.presence != Presence::InClosedMenu);
-            if let Some(option) = select::named(shown, name).into_iter().next() {
+            let mut shown = self.options_of(&combo).await?;
+            shown.retain(|it| it.is_in_page() && it.presence != Presence::InClosedMenu);
+            if let Ok(option) = named(&combo, &shown, name) {
                 break option;
             }
             if !watch.next_while_lagging(usually_by, combo.window()).await {
@@ -93,7 +97,10 @@ impl Driver<'_> {
         self.click_on(&option, Purpose::Main).await?;
         let is_taken =
             |now: &Found| now.tree.find(&option.id).is_none_or(|it| it.visible.is_none() || it.is(State::Selected));
-        self.read_back(&typed, async |now| Ok(is_taken(now))).await
+        let (now, _) = self.read_back(&typed, async |now| Ok(is_taken(now))).await?;
+        // A field that takes several choices shows them beside it, and is empty again.
+        let verdict = self.holds_text(&now, Asked::Option(name)).await?;
+        Ok((now, Delivered::of(verdict)))
     }
 
     /// Its own options, or else those of the popup that it has opened.
@@ -119,7 +126,9 @@ impl Driver<'_> {
         if holder.role != Role::Combobox {
             let option = named(&holder, &options, name)?;
             self.click_on(&option, Purpose::Main).await?;
-            return self.read_back(&option, async |now| Ok(now.is(State::Selected))).await;
+            let (now, _) = self.read_back(&option, async |now| Ok(now.is(State::Selected))).await?;
+            let delivered = Delivered::of(is_named(&now, name));
+            return Ok((now, delivered));
         }
         let entry = holder.self_and_descendants().find(|node| node.is_editable() && node.has_text);
         if let Some(entry) = entry {
@@ -129,10 +138,10 @@ impl Driver<'_> {
         let is_listed = options.iter().any(|option| option.presence == Presence::InClosedMenu);
         let known = if is_listed { Some(named(&holder, &options, name)?) } else { None };
         let wanted = known.as_ref().map_or(name, |option| &option.name);
-        let shows_it = |now: &Found| now.value.as_deref().is_some_and(|value| loose_name(value) == loose_name(wanted));
-        if !shows_it(&holder) && self.is_on_host() {
+        let is_chosen = shows(&holder, wanted) == Verdict::Equal;
+        if !is_chosen && self.is_on_host() {
             self.choose_by_action(&holder, known.as_ref()).await?;
-        } else if !shows_it(&holder) {
+        } else if !is_chosen {
             if let Some(option) = &known {
                 let description = format!("click {}", option.label());
                 self.foresee(&self.piece(
@@ -146,20 +155,23 @@ impl Driver<'_> {
             let chosen = self.open_and_pick(&holder, wanted).await;
             self.keeping_target(self.close_list(&holder)).await?;
             let Picked::InTheTree(received) = chosen? else {
-                return self.read_by_sight(self.reread(&holder).await?.unwrap_or(holder), wanted).await;
+                return self.read_by_sight(self.reread(&holder).await?.unwrap_or(holder), name).await;
             };
             // A toolkit may describe the choice only while the list is open.
             let is_mute =
                 |it: &Found| it.value.as_deref().is_none_or(str::is_empty) && it.descendants().next().is_none();
             if let Some(now) = self.reread(&holder).await?.filter(|now| is_mute(&holder) && is_mute(now)) {
                 return if now.profile.reading.has_made_up_combos {
-                    self.read_from_list(now, wanted).await
+                    self.read_from_list(now, name).await
                 } else {
                     Ok((now, received))
                 };
             }
         }
-        self.read_back(&holder, async |now| Ok(shows_it(now))).await
+        // Two options may both be other spellings of the name, so the one that was picked has to show.
+        let is_another = |now: &Found| options.iter().any(|it| it.name != wanted && now.value.as_ref() == Some(&it.name));
+        let judge = async |now: &Found| Ok(if is_listed && is_another(now) { Verdict::Different } else { shows(now, name) });
+        self.read_back(&holder, judge).await
     }
 
     /// Opens the list again, to see which option is selected.
@@ -167,17 +179,9 @@ impl Driver<'_> {
         self.keeping_target(self.click_on(&combo, Purpose::Preparation)).await?;
         let chosen = self.options_of(&combo).await?.into_iter().find(|option| option.is(State::Selected));
         self.keeping_target(self.close_list(&combo)).await?;
-        match chosen.map(|option| option.name.clone()) {
-            Some(shown) if loose_name(&shown) == loose_name(name) => {
-                Ok((combo.with_value(shown), Delivered::READ_BACK))
-            }
-            Some(shown) => {
-                let message =
-                    format!("the app did not take that: {} is now {}", combo.label(), quote_short(&shown, 60));
-                Err(Error::new(Code::ActionFailed, message, "Look at the window."))
-            }
-            None => Ok((combo, Delivered::RECEIVED)),
-        }
+        let Some(chosen) = chosen else { return Ok((combo, Delivered::RECEIVED)) };
+        let node = combo.with_value(chosen.name.clone());
+        self.concluded(Reading { verdict: shows(&node, name), node })
     }
 
     async fn open_and_pick(&self, combo: &Found, name: &str) -> Result<Picked> {

@@ -4,6 +4,7 @@ use aquarium_elements::{
     Found,
     dates::{self, Format, Moment, Part},
     raw::RawRole,
+    verify::{Asked, Held, Verdict, verify},
 };
 use aquarium_protocols::{Code, Error, Result, role::Role, text::quote_short};
 
@@ -26,17 +27,12 @@ pub(super) fn boxed_field(node: &Found) -> Option<Found> {
 
 fn check_fits(field: &Found, value: &str, parts: &[Part]) -> Result<Moment> {
     let (has_date, has_time) = (parts.contains(&Part::Month), parts.contains(&Part::Hour));
-    let fits = |it: &Moment| (has_date || it.date.is_none()) && (has_time || it.time.is_none());
-    Moment::parse(value).filter(fits).ok_or_else(|| {
-        let example = [has_date.then_some("2026-12-24"), has_time.then_some("18:30")];
+    Moment::parse(value).filter(|it| it.fits(parts)).ok_or_else(|| {
+        let day = if parts.contains(&Part::Day) { "2026-12-24" } else { "2026-12" };
+        let example = [has_date.then_some(day), has_time.then_some("18:30")];
         let hint = format!("Give one such as {}.", example.into_iter().flatten().collect::<Vec<_>>().join("T"));
         Error::invalid(format!("{} cannot take {}", field.label(), quote_short(value, 40)), hint)
     })
-}
-
-fn number_in(part: &Found, text: &str) -> Option<i32> {
-    let by_half = ["am", "pm"].iter().position(|half| text.eq_ignore_ascii_case(half)).map(|index| index as i32 + 1);
-    by_half.or(text.parse().ok()).or_else(|| part.value.as_ref()?.parse().ok())
 }
 
 impl Driver<'_> {
@@ -57,7 +53,7 @@ impl Driver<'_> {
         }
         let (moment, has_halves) = (check_fits(&field, value, &parts)?, parts.contains(&Part::Half));
         let mut wanted = Vec::new();
-        for ((node, part), range) in boxes.iter().zip(parts).zip(ranges) {
+        for ((node, part), range) in boxes.iter().zip(parts.iter().copied()).zip(ranges) {
             let Some(number) = moment.number(part, has_halves) else { continue };
             if let Some((low, high)) = range.filter(|(low, high)| !(*low..=*high).contains(&number.into())) {
                 let hint = format!("Its {} goes from {low} to {high}.", format!("{part:?}").to_lowercase());
@@ -77,25 +73,25 @@ impl Driver<'_> {
             typist.finish().await;
         }
         self.read_back(&field, async |now| {
-            for (node, _, number) in &wanted {
-                let Some(part) = now.tree.find(&node.id) else { return Ok(false) };
-                if number_in(&part, &self.text_of(&part).await?) != Some(*number) {
-                    return Ok(false);
-                }
+            let mut shown = Vec::new();
+            for (node, part) in boxes.iter().zip(&parts) {
+                let Some(node) = now.tree.find(&node.id) else { return Ok(Verdict::Different) };
+                let text = Some(self.text_of(&node).await?).filter(|text| dates::number_in(text).is_some());
+                shown.push((*part, text.or(node.value.clone()).unwrap_or_default()));
             }
-            Ok(true)
+            Ok(verify(Asked::Moment(moment), &Held::Parts(shown)))
         })
         .await
     }
 
-    /// Leaving the field makes it show what it really holds. Says whether that is the text.
-    async fn takes_date_text(&self, field: &Found, text: &str) -> Result<bool> {
+    /// Leaving the field makes it show what it really holds, which this returns.
+    async fn enter_date(&self, field: &Found, text: &str) -> Result<String> {
         self.give_focus(&Target::known(field)).await?;
         if !field.has_editable_text || !self.set_by_request(field, Request::SetText(text.into())).await? {
             self.retype(field, text).await?;
         }
         self.press_named("End Tab", format!("set {}", field.label()), Purpose::Main).await?;
-        Ok(dates::reads_alike(&self.text_of(field).await?, text))
+        self.text_of(field).await
     }
 
     /// `None` if the field shows no date or time.
@@ -105,17 +101,23 @@ impl Driver<'_> {
         let Some(first) = formats.first() else { return Ok(None) };
         let moment = check_fits(field, value, &first.parts())?;
         for format in &formats {
-            // Only a day that is no month shows which of the two comes first.
-            let telling = if formats.len() > 1 { moment.late_in_month() } else { moment };
-            if self.takes_date_text(field, &format.write(telling)).await?
-                && (telling == moment || self.takes_date_text(field, &format.write(moment)).await?)
-            {
-                let is_of_this_century = moment.number(Part::Year, false).is_none_or(|year| year / 100 == 20);
+            let enter = async |moment: Moment| {
+                let shown = self.enter_date(field, &format.write(moment)).await?;
+                Ok::<_, Error>(verify(Asked::Moment(moment), &Held::Parts(format.read(&shown))))
+            };
+            // A day above 12 shows whether the field puts the day or the month first.
+            let trial = if formats.len() > 1 { moment.late_in_month() } else { moment };
+            let verdict = match enter(trial).await? {
+                Verdict::Different => continue,
+                _ if trial != moment => enter(moment).await?,
+                verdict => verdict,
+            };
+            if verdict != Verdict::Different {
                 let now = self.reread(field).await?.unwrap_or_else(|| field.clone());
-                return Ok(Some((now, Delivered::read_back_if(is_of_this_century || !format.has_short_year()))));
+                return Ok(Some((now, Delivered::of(verdict))));
             }
         }
-        self.takes_date_text(field, &before).await?;
+        self.enter_date(field, &before).await?;
         let message = format!(
             "{} did not take {value}, and shows {}",
             field.label(),

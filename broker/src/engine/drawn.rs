@@ -33,6 +33,15 @@ const SCRIPTS: [(char, &str); 9] = [
     ('\u{ac00}', "kor"),
 ];
 
+/// Where a window may draw words that are not in its tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Untold {
+    /// In its canvases, and in the panes that have no element.
+    Blanks,
+    /// Also on each element that tells only its name.
+    All,
+}
+
 pub(super) fn only_drawn(node: &Found, what: &str, hint: &str) -> Error {
     Error::new(Code::ActionNotSupported, format!("{} is only drawn, so {what}", node.label()), hint)
 }
@@ -95,34 +104,37 @@ impl Driver<'_> {
     }
 
     /// What a window shows where its tree is blank. `None` if it is blank nowhere, or may only be behind.
-    pub async fn stand_in_for_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
+    pub async fn stand_in_for_blanks(&self, tree: &Rc<Tree>, untold: Untold) -> Result<Option<Rc<Tree>>> {
         if self.element_source() != ElementSource::Auto || tree.gap().is_some() {
             return Ok(None);
         }
+        let waited_enough = self.deadline.at() - self.deadline.timeout + TREE_LAG.min(self.deadline.timeout);
+        if tokio::time::Instant::now() >= waited_enough {
+            return self.words_in_blanks(tree, untold).await;
+        }
         let Some(all) = blank::regions_of(tree).into_iter().reduce(Rect::union) else { return Ok(None) };
         let is_fresh = self.look(move |it| it.last_redrawn(all).is_some_and(|at| at.elapsed() < TREE_LAG)).await?;
-        let has_waited = self.deadline.at() - self.deadline.timeout + TREE_LAG.min(self.deadline.timeout);
-        if is_fresh && tokio::time::Instant::now() < has_waited {
-            return Ok(None);
-        }
-        self.words_in_blanks(tree).await
+        if is_fresh { Ok(None) } else { self.words_in_blanks(tree, Untold::Blanks).await }
     }
 
     /// What a window draws now where its tree is blank, whatever the call's source. `None` if its canvases are empty,
     /// and its blank panes hold no words.
-    pub async fn words_in_blanks(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
+    pub async fn words_in_blanks(&self, tree: &Rc<Tree>, untold: Untold) -> Result<Option<Rc<Tree>>> {
         let mut regions = blank::regions_of(tree);
-        let picture = if regions.is_empty() { None } else { self.picture_of(tree.window.id).await };
+        let only_named = if untold == Untold::All { blank::only_named_in(tree) } else { Vec::new() };
+        let is_worth_a_look = !regions.is_empty() || !only_named.is_empty();
+        let picture = if is_worth_a_look { self.picture_of(tree.window.id).await } else { None };
         let Some(picture) = picture else { return Ok(None) };
         let is_canvas = |area: &Rect| tree.nodes.iter().any(|it| it.role == Role::Canvas && it.visible == Some(*area));
         regions.retain(|region| {
             let drawn_in = if is_canvas(region) { Some(*region) } else { blank::inside_of(*region) };
             drawn_in.is_some_and(|area| picture.has_detail(area))
         });
+        let has_canvas = regions.iter().any(is_canvas);
+        regions.extend(only_named);
         if regions.is_empty() {
             return Ok(None);
         }
-        let has_canvas = regions.iter().any(is_canvas);
         let words = self.drawn_tree_if_legible(tree.window.id, regions).await?;
         Ok(words.filter(|words| has_canvas || words.nodes.len() > 1 || !words.has_gap(Gap::OnlyPixels)))
     }

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use aquarium_elements::Found;
+use aquarium_elements::{
+    Found,
+    verify::{Asked, Held, Verdict, verify},
+};
 use aquarium_protocols::{Code, Error, Point, Rect, Result, keys::parse_keys};
 use aquarium_sight::{Cutting, Picture, fields};
 use tokio::time::Instant;
@@ -71,11 +74,12 @@ impl Driver<'_> {
         let (mut watch, caret_gone) = (self.watch(), Instant::now() + BLINK);
         let mut shown = self.text_in(&words, field).await?;
         // The caret may hide a part of the last letter.
-        while shown != value && watch.next_before(caret_gone).await {
+        let verdict = |shown: &String| verify(Asked::Text(value), &Held::Drawn(shown.clone()));
+        while verdict(&shown) != Verdict::Equal && watch.next_before(caret_gone).await {
             shown = self.text_in(&words, field).await?;
         }
-        let is_as_asked = shown == value;
-        if !is_as_asked && before.is_some() && self.look_of(&words, field).await? == before {
+        let verdict = verdict(&shown);
+        if verdict == Verdict::Unknown && before.is_some() && self.look_of(&words, field).await? == before {
             let message = format!("the field of {} looks as it did before", words.label());
             return Err(Error::new(
                 Code::ActionFailed,
@@ -83,6 +87,6 @@ impl Driver<'_> {
                 "It may be read-only or disabled; look at the window.",
             ));
         }
-        Ok((words.with_value(shown), Delivered::read_back_if(is_as_asked)))
+        Ok((words.with_value(shown), Delivered::of(verdict)))
     }
 }

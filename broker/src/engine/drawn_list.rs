@@ -1,7 +1,11 @@
 //! Choosing from a combo box that draws its options, and does not describe them.
 
-use aquarium_elements::{Found, effect::Effect};
-use aquarium_protocols::{Code, Error, Point, Rect, Result, selector::loose_name, text::quote_short};
+use aquarium_elements::{
+    Found,
+    effect::Effect,
+    verify::{Asked, Held, Verdict, verify},
+};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, text::quote_short};
 use aquarium_sight::{Phrase, Picture};
 
 use super::{Delivered, Driver, Spot, choose::no_such_option, input::Stroke, not_actionable};
@@ -10,9 +14,13 @@ use crate::policy::Purpose;
 /// Less than a list's height, so that no option is passed over.
 const NOTCHES: u32 = 5;
 
+fn reads_as(line: &Phrase, name: &str) -> Verdict {
+    verify(Asked::Option(name), &Held::Drawn(line.text.clone()))
+}
+
 /// One that only nearly matches may be another.
 fn named<'a>(lines: &'a [Phrase], name: &str) -> Vec<&'a Phrase> {
-    lines.iter().filter(|line| loose_name(&line.text) == loose_name(name)).collect()
+    lines.iter().filter(|line| reads_as(line, name) <= Verdict::Respelled).collect()
 }
 
 impl Driver<'_> {
@@ -74,7 +82,7 @@ impl Driver<'_> {
         let area = combo.visible.ok_or_else(|| not_actionable(&combo, "has gone out of view", "Look at it."))?;
         let beside_its_arrow = Rect { width: area.width - area.height * 3 / 4, ..area };
         Ok(match named(&self.lines_in(&combo, beside_its_arrow).await?, name)[..] {
-            [shown] => (combo.with_value(shown.text.clone()), Delivered::READ_BACK),
+            [shown] => (combo.with_value(shown.text.clone()), Delivered::of(reads_as(shown, name))),
             _ => (combo, Delivered::RECEIVED),
         })
     }

@@ -282,7 +282,7 @@ impl Driver<'_> {
             return self.click_on(&button, Purpose::Main).await.map(drop);
         }
         let words = match &tree {
-            Some(tree) => format!(": {}", quote_short(&self.whole_text(&tree.root()).await?.text, 300)),
+            Some(tree) => format!(": {}", quote_short(&aquarium_elements::text::of(&tree.root()).text, 300)),
             None => String::new(),
         };
         let message = format!("the dialog has opened {}{words}", question.label());

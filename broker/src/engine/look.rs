@@ -180,7 +180,7 @@ impl Driver<'_> {
             scene: Scene { window: window.clone(), frames, screen: engine.area, scale: engine.scale, reach },
             frame,
             sought,
-            is_detailed: self.wants_details.get(),
+            extras: self.extras.get(),
             windows: &windows,
             has_secret_focus: window.focused && is_typing_secret,
             is_companion: &is_companion,

@@ -30,10 +30,12 @@ mod person;
 mod pointer;
 mod receipt;
 mod resolve;
+mod read_back;
 mod reveal;
 mod rows;
 mod screen;
 mod scrollback;
+mod search;
 mod selection;
 mod settle;
 mod table;
@@ -65,16 +67,18 @@ use aquarium_protocols::{
 };
 use async_trait::async_trait;
 pub use drag::Route;
+pub use drawn::Untold;
 pub use holds::{Held, Holds};
-pub use resolve::{Search, Target};
+pub use resolve::Target;
 pub use screen::Screen;
+pub use search::{Extent, Search};
 pub use wait::Attempt;
 
 use crate::{
     base::{ChangeSignal, Deadline, random, settings::Settings},
     policy::{CommitWords, Gate},
     session::{Spec, apps::Apps},
-    source::{Reader, Source, pixels::Sight},
+    source::{Extras, Reader, Source, pixels::Sight},
 };
 
 /// What lasts from call to call in a session, or on the person's own desktop.
@@ -169,7 +173,9 @@ pub struct Driver<'a> {
     reports_changes: bool,
     /// How far the call's input has got. An error reports this.
     progress: Cell<Delivery>,
-    wants_details: Cell<bool>,
+    extras: Cell<Extras>,
+    /// The call is a check, to which any words that are drawn count.
+    is_checking: Cell<bool>,
     element_source: Cell<ElementSource>,
     /// On the person's desktop, the one app that the call is about.
     host_app: Cell<Option<u32>>,
@@ -205,7 +211,8 @@ impl<'a> Driver<'a> {
             observer,
             reports_changes,
             progress,
-            wants_details: Cell::default(),
+            extras: Cell::default(),
+            is_checking: Cell::default(),
             element_source: Cell::default(),
             host_app: Cell::default(),
             sight_fault: RefCell::default(),
@@ -236,7 +243,18 @@ impl<'a> Driver<'a> {
 
     /// From now on, the call reads each element's id, description and range too.
     pub fn read_details(&self) {
-        self.wants_details.set(true);
+        self.extras.update(|extras| Extras { details: true, ..extras });
+    }
+
+    /// From now on, the call reads every text, and reads it whole.
+    pub fn read_texts(&self) {
+        self.extras.update(|extras| Extras { texts: true, ..extras });
+    }
+
+    /// From now on, words count wherever they are drawn, even on an element that has another name.
+    pub fn begin_check(&self) {
+        self.read_texts();
+        self.is_checking.set(true);
     }
 
     pub fn progress(&self) -> Delivery {

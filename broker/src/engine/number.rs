@@ -1,6 +1,10 @@
 //! Setting a slider or a spin button.
 
-use aquarium_elements::{Found, build::vocabulary::number_text, raw::Flags};
+use aquarium_elements::{
+    Found, number,
+    raw::Flags,
+    verify::{Asked, Held, verify},
+};
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short};
 
 use super::{Delivered, Driver, Target};
@@ -8,25 +12,18 @@ use crate::{policy::Purpose, source::Request};
 
 const MAX_ARROW_PRESSES: f64 = 2000.0;
 
-fn is_near(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 1e-6 * b.abs().max(1.0)
+/// Whether a field's text, such as `1,5 cm`, is the number that it holds.
+fn shows_its_number(node: &Found) -> bool {
+    node.own_text.as_ref().zip(node.number).is_some_and(|(own, held)| number::shown_for(&own.text, held).is_some())
 }
 
-/// Whether a field's text, such as `1,5 cm`, is a number and perhaps a unit.
-fn shows_number(text: &str, number: f64) -> bool {
-    let digits = text.trim_matches(|c: char| !c.is_ascii_digit() && c != '-');
-    digits.replace(',', ".").parse().is_ok_and(|shown| is_near(shown, number))
-}
-
-fn position(node: &Found) -> Option<f64> {
-    node.value.as_ref()?.parse().ok()
-}
-
-fn must_be_left(node: &Found) -> bool {
+/// An app may take a typed number, or round it, only as the focus leaves its field.
+fn must_be_left(node: &Found, is_typed: bool) -> bool {
     // In a table, Tab would open the next cell's editor.
     let is_in_a_table = node.ancestors().any(|it| matches!(it.role, Role::Table | Role::Tree | Role::List));
     node.role == Role::SpinButton
-        && node.profile.acting.spins_must_be_left
+        && (is_typed || node.profile.acting.spins_must_be_left)
+        && super::date::boxed_field(node).is_none()
         && node.flags.contains(Flags::FOCUSABLE)
         && !is_in_a_table
 }
@@ -44,7 +41,7 @@ impl Driver<'_> {
         let before = self.ask(&node, self.source().number(&node, &node.id)).await?;
         let range = before.as_ref().and_then(|before| before.range).filter(|(low, high)| low < high);
         if let Some((low, high)) = range.filter(|(low, high)| !(*low..=*high).contains(&number)) {
-            let hint = format!("Give {} to {}.", number_text(low), number_text(high));
+            let hint = format!("Give {} to {}.", number::plain(low), number::plain(high));
             return Err(Error::invalid(format!("{value} is out of range for {}", node.label()), hint));
         }
         // A page's own spin button may be no text field, and take only the arrow keys.
@@ -60,8 +57,9 @@ impl Driver<'_> {
             && (node.is_of_browser() || node.profile.acting.slides_by_keys);
         // With no range, the number may be a mere slot that gives back whatever is put in it. The text is the truth.
         let goes_by_text = range.is_none() && !is_typed && !by_arrows;
-        let start = before.map_or(number, |before| before.value);
-        if goes_by_text && !self.shows(&node, start).await? {
+        let start = node.number.or(before.map(|before| before.value)).unwrap_or(number);
+        let is_unmoved = |now: Found| now.number == Some(start) && now.value == node.value;
+        if goes_by_text && !shows_its_number(&node) {
             let message = format!("{} does not hold a plain number", node.label());
             return Err(Error::new(
                 Code::ActionNotSupported,
@@ -72,7 +70,7 @@ impl Driver<'_> {
         if is_typed {
             self.retype(&node, value.trim()).await?;
             // A page may take no typing.
-            if self.reread(&node).await?.and_then(|now| position(&now)).is_some_and(|now| is_near(now, start)) {
+            if self.reread(&node).await?.is_some_and(is_unmoved) {
                 self.slide_by_keys(&node, start, number).await?;
             }
         } else if by_arrows {
@@ -83,19 +81,15 @@ impl Driver<'_> {
                 self.check_has_input(&node.label())?;
             }
             self.set_by_request(&node, Request::SetNumber(number)).await?;
-            let is_unmoved = |now: Found| position(&now).is_some_and(|it| is_near(it, start));
             if has_keys && !goes_by_text && self.reread(&node).await?.is_some_and(is_unmoved) {
                 self.slide_by_keys(&node, start, number).await?;
             }
-            if has_keys && must_be_left(&node) {
-                self.leave_and_return(&node).await?;
-            }
         }
-        self.read_back(&node, async |now| {
-            let holds_it = position(now).is_some_and(|it| is_near(it, number));
-            Ok(holds_it && (!goes_by_text || self.shows(now, number).await?))
-        })
-        .await
+        if has_keys && !by_arrows && must_be_left(&node, is_typed) {
+            self.leave_and_return(&node).await?;
+        }
+        let held = |now: &Found| Held::Number { shown: now.value.clone(), number: now.number };
+        self.read_back(&node, async |now| Ok(verify(Asked::Number(value), &held(now)))).await
     }
 
     /// Ends the editing without Enter, which may accept a dialog. The focus comes back, or a later Enter would press
@@ -113,47 +107,30 @@ impl Driver<'_> {
         Ok(())
     }
 
-    async fn shows(&self, node: &Found, number: f64) -> Result<bool> {
-        let text = if node.has_text { self.ask(node, self.source().text(node, 100)).await? } else { None };
-        Ok(text.is_some_and(|text| shows_number(&text.text, number)))
-    }
-
     /// One press shows how long a step is.
     async fn slide_by_keys(&self, node: &Found, start: f64, goal: f64) -> Result<()> {
         self.give_focus(&Target::known(node)).await?;
-        if is_near(start, goal) {
+        if start == goal {
             return Ok(());
         }
         let (up, down) = if node.role == Role::Slider { ("Right ", "Left ") } else { ("Up ", "Down ") };
         let (arrow, back) = if goal > start { (up, down) } else { (down, up) };
         let description = format!("set {}", node.label());
         self.press_named(arrow, description.clone(), Purpose::Main).await?;
-        let position = |node: &Found| position(node).unwrap_or(start);
-        let moved = self.await_reading(node, async |now| Ok(!is_near(position(now), start))).await?;
+        let position = |node: &Found| node.number.unwrap_or(start);
+        let moved = self.await_reading(node, async |now| Ok(position(now) != start)).await?;
         let step = (position(&moved.node) - start).abs();
         let steps = (goal - start).abs() / step;
-        if moved.is_as_asked && (steps - steps.round()).abs() > 0.01 {
+        if moved.is_as_asked() && (steps - steps.round()).abs() > 0.01 {
             self.press_named(back, description, Purpose::Main).await?;
             let hint =
-                format!("It moves in steps of {} from {}, where it is again.", number_text(step), number_text(start));
-            return Err(Error::invalid(format!("{} cannot be {}", node.label(), number_text(goal)), hint));
+                format!("It moves in steps of {} from {}, where it is again.", number::plain(step), number::plain(start));
+            return Err(Error::invalid(format!("{} cannot be {}", node.label(), number::plain(goal)), hint));
         }
         let presses = steps.round().min(MAX_ARROW_PRESSES) as usize;
-        if moved.is_as_asked && presses > 1 {
+        if moved.is_as_asked() && presses > 1 {
             self.press_named(&arrow.repeat(presses - 1), description, Purpose::Main).await?;
         }
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_date_is_not_a_number_and_a_length_is() {
-        for (text, number, shows) in
-            [("1,5 cm", 1.5, true), ("$ -3", -3.0, true), ("3/4/26", 3.0, false), ("", 0.0, false)]
-        {
-            assert_eq!(super::shows_number(text, number), shows, "{text}");
-        }
     }
 }

@@ -10,7 +10,7 @@ use aquarium_protocols::{
     window::WindowInfo,
 };
 
-use super::{Attempt, Driver, Target};
+use super::{Attempt, Driver, Extent, Target, not_actionable};
 use crate::source::Request;
 
 const ROWS_AT_ONCE: i32 = 500;
@@ -109,7 +109,7 @@ impl Driver<'_> {
     /// Like [`Self::resolve`], for a call that may scroll.
     pub(super) async fn resolve_by_scrolling(&self, target: &Target<'_>) -> Result<Attempt<Found>> {
         let Target::Selector(selector, window) = target else { return self.resolve(target).await };
-        let mut search = self.search(selector, *window).await?;
+        let mut search = self.search(selector, *window, Extent::Nearest).await?;
         let name = rows::wanted_by(selector).filter(|_| search.found.is_empty());
         let lists =
             search.trees.iter().flat_map(Tree::all).filter_map(|it| Some((name?, rows::scroller_of_unmade(&it)?, it)));
@@ -117,12 +117,18 @@ impl Driver<'_> {
             if self.obstacle(&list, false).await?.is_none() && self.is_first_search_of(&list, 0) {
                 let windows = self.windows_to_search(*window).await?;
                 if (Scrolling { driver: self, list: &list, scroller: &scroller, selector, windows }).run(name).await? {
-                    search = self.search(selector, *window).await?;
+                    search = self.search(selector, *window, Extent::Nearest).await?;
                     break;
                 }
             }
         }
-        self.one_of(&search, selector)
+        Ok(match self.one_of(&search, selector)? {
+            Attempt::Done(node) if select::is_matched_in_part(&node, selector) => {
+                let why = "has those words among others, and does not say where they are";
+                Attempt::NotYet(not_actionable(&node, why, "Give source pixels, or act by x and y."))
+            }
+            found => found,
+        })
     }
 }
 

@@ -1,9 +1,9 @@
 //! Reading what has scrolled off a terminal. A terminal describes only its screen, so it is scrolled up and back.
 
-use aquarium_elements::{Found, Scroller};
+use aquarium_elements::{Found, Scroller, text::WholeText};
 use aquarium_protocols::{Code, Result, limits::MAX_READ_CHARS};
 
-use super::{Driver, text::WholeText};
+use super::Driver;
 use crate::source::Request;
 
 /// What `screen` adds to the start of `known`, given that it lies `rows` higher and overlaps it.

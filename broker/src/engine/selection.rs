@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aquarium_elements::{Found, Presence, Reach, effect::Effect};
+use aquarium_elements::{Found, Presence, Reach, effect::Effect, text::WholeText, verify::Asked};
 use aquarium_protocols::{
     Code, Error, Result,
     element::State,
@@ -12,7 +12,7 @@ use aquarium_protocols::{
     tools::input::Side,
 };
 
-use super::{Delivered, Driver, Target, drawn::only_drawn, text::WholeText};
+use super::{Delivered, Driver, Target, drawn::only_drawn};
 use crate::{policy::Purpose, source::Request};
 
 const MAX_CARET_ROUNDS: usize = 40;
@@ -149,7 +149,7 @@ impl Driver<'_> {
         }
         let is_as_asked = async |now: &Found| Ok(self.selection_in(now).await? == place);
         let reading = self.await_reading(&node, is_as_asked).await?;
-        if !reading.is_as_asked {
+        if !reading.is_as_asked() {
             let message = format!("the app did not select that in {}", node.label());
             return Err(Error::new(Code::ActionFailed, message, "Drag over it, or use shift and the arrow keys."));
         }
@@ -221,9 +221,9 @@ impl Driver<'_> {
             // A document may have made several paragraphs of it.
             let wanted =
                 if field.role == Role::Paragraph { text.lines().next().unwrap_or_default().trim() } else { &text };
-            let has_it = async |now: &Found| Ok(self.own_text(now).await?.text.contains(wanted));
-            let (now, _) = self.read_back(field, has_it).await?;
-            return Ok(Delivered::read_back_if(wanted == text && self.own_text(&now).await?.text != before));
+            let asked = Asked::Insertion { text: wanted, before: &before };
+            let (_, delivered) = self.read_back(field, async |now| self.holds_text(now, asked).await).await?;
+            return Ok(if wanted == text { delivered } else { Delivered::RECEIVED });
         }
         let mut typist = self.typist(description, Purpose::Main);
         if !typist.insert(&text).await? {

@@ -1,6 +1,8 @@
 //! Reading a range of a table.
 
-use aquarium_elements::{Found, Gap, Presence};
+use std::ops::Range;
+
+use aquarium_elements::{Found, Gap, Presence, table::Table, text::WholeText};
 use aquarium_protocols::{
     Code, Error, Rect, Result,
     cells::{CellRange, column_letters},
@@ -8,19 +10,19 @@ use aquarium_protocols::{
     role::Role,
 };
 
-use super::{Driver, text::WholeText};
+use super::Driver;
 
 /// A sheet has thousands of columns. This many stand for a whole row.
 const COLUMNS_OF_A_SHEET: i32 = 52;
 const CELLS_AT_ONCE: usize = 1000;
 
 /// The headers, and then each row after its number, with tabs between the cells.
-fn as_text(headers: &[String], rows: &[Vec<String>], first: i32) -> String {
+fn as_text(headers: &[String], rows: &[(usize, Vec<String>)]) -> String {
     let line = |number: String, cells: &[String]| {
         cells.iter().fold(number, |line, cell| format!("{line}\t{}", cell.replace(['\t', '\n'], " ")))
     };
     let header = headers.iter().any(|name| !name.is_empty()).then(|| line("row".into(), headers));
-    let rows = (first + 1..).zip(rows).map(|(number, cells)| line(number.to_string(), cells));
+    let rows = rows.iter().map(|(number, cells)| line(number.to_string(), cells));
     header.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
 }
 
@@ -30,6 +32,11 @@ fn check_within(table: &Found, range: &CellRange, (rows, columns): (i32, i32)) -
     }
     let message = format!("{} has {rows} rows and {columns} columns", table.label());
     Err(Error::invalid(message, "Give a range within that. Rows count from 1, after the headers."))
+}
+
+/// Such a table answers for hidden rows and columns, and for the cells that a merged one covers. Their extents tell.
+fn lists_what_is_hidden(table: &Found) -> bool {
+    table.profile.placement.scrolled_rows_look_hidden
 }
 
 /// The table that an element is, or is in, or else the one in it that is much the largest.
@@ -67,77 +74,106 @@ impl Driver<'_> {
         Ok((table, text))
     }
 
+    /// The columns that show, from the left, each with its name. A sheet's go by their letters.
+    async fn columns_of(&self, table: &Found, count: i32) -> Result<Vec<(i32, String)>> {
+        if table.is_sheet() {
+            return Ok((0..count).map(|column| (column, column_letters(column))).collect());
+        }
+        let headers = self.ask(table, self.source().headers(table, 0..count.min(MAX_READ_CELLS as i32))).await?;
+        let mut columns: Vec<_> = (0..).zip(headers.unwrap_or_default()).collect();
+        if lists_what_is_hidden(table) {
+            columns.retain(|(_, (_, extents))| extents.is_none_or(|it| it.width > 0));
+            columns.sort_by_key(|(_, (_, extents))| extents.map(|it| it.x));
+        }
+        Ok(columns.into_iter().map(|(column, (name, _))| (column, name)).collect())
+    }
+
+    /// The first of the cells that are merged with one, which has their text. They all have the same extents.
+    async fn first_merged_with(&self, table: &Found, (mut row, mut column): (i32, i32), extents: Rect) -> Result<String> {
+        let is_merged = async |row: i32, column: i32| {
+            let asking = self.ask(table, self.source().cell_extents(table, row..row + 1, column..column + 1));
+            Ok::<_, Error>(row >= 0 && column >= 0 && asking.await? == Some(vec![Some(extents)]))
+        };
+        while is_merged(row - 1, column).await? {
+            row -= 1;
+        }
+        while is_merged(row, column - 1).await? {
+            column -= 1;
+        }
+        Ok(self.cell_texts(table, row..row + 1, column..column + 1).await?.concat())
+    }
+
+    /// Each row of a block with its number, but for those that are hidden.
+    async fn shown_rows(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Result<Vec<(usize, Vec<String>)>> {
+        let (mut texts, width) = (self.cell_texts(table, rows.clone(), columns.clone()).await?, columns.len());
+        let mut extents = Vec::new();
+        if lists_what_is_hidden(table) {
+            let asking = self.ask(table, self.source().cell_extents(table, rows.clone(), columns.clone()));
+            extents = self.deadline.allowing_for(asking).await?.unwrap_or_default();
+        }
+        for (at, own) in extents.iter().enumerate().take(texts.len()) {
+            let Some(own) = *own else { continue };
+            let before = [at.checked_sub(width), at.checked_sub(1)].into_iter().flatten();
+            let place = (rows.start + (at / width) as i32, columns.start + (at % width) as i32);
+            if let Some(first) = before.into_iter().find(|before| extents[*before] == Some(own)) {
+                texts[at] = texts[first].clone();
+            } else if (at < width && place.0 > 0) || (at % width == 0 && place.1 > 0) {
+                texts[at] = self.first_merged_with(table, place, own).await?;
+            }
+        }
+        let is_hidden = |at: usize| extents.chunks(width).nth(at).is_some_and(|row| row.iter().all(Option::is_none));
+        let shown = texts.chunks(width).enumerate().filter(|(at, _)| !is_hidden(*at));
+        Ok(shown.map(|(at, cells)| (rows.start as usize + at + 1, cells.to_vec())).collect())
+    }
+
     async fn ask_for_range(&self, table: &Found, range: &CellRange) -> Result<WholeText> {
         let size = self.ask(table, self.source().table_size(table)).await?.unwrap_or_default();
-        check_within(table, range, size)?;
-        let columns = range.columns.clone().unwrap_or(0..if table.is_sheet() { COLUMNS_OF_A_SHEET } else { size.1 });
-        let columns = columns.start..columns.end.min(size.1);
-        let (width, end) = (columns.len().max(1), range.rows.end.min(size.0));
-        let (mut rows, mut doubt) = (Vec::<Vec<String>>::new(), None);
-        let step = (CELLS_AT_ONCE / width).max(1);
+        let all = self.columns_of(table, size.1).await?;
+        check_within(table, range, (size.0, all.len() as i32))?;
+        let wanted = range.columns.clone().unwrap_or(0..if table.is_sheet() { COLUMNS_OF_A_SHEET } else { size.1 });
+        let (columns, mut headers): (Vec<i32>, Vec<String>) =
+            all.into_iter().skip(wanted.start as usize).take(wanted.len()).unzip();
+        let block = columns.iter().min().map_or(0, |it| *it)..columns.iter().max().map_or(1, |it| it + 1);
+        let (mut rows, mut doubt) = (Vec::new(), None);
+        let (step, end) = ((CELLS_AT_ONCE / block.len()).max(1), range.rows.end.min(size.0));
         for start in (range.rows.start..end).step_by(step) {
-            if rows.len() * width >= MAX_READ_CELLS || (!rows.is_empty() && self.deadline.has_passed()) {
+            if rows.len() * columns.len() >= MAX_READ_CELLS || (start > range.rows.start && self.deadline.has_passed()) {
                 doubt = Some("the range is too large to read at once: go on after its last row");
                 break;
             }
-            let cells =
-                self.cell_texts(table, start..end.min(start.saturating_add(step as i32)), columns.clone()).await?;
-            rows.extend(cells.chunks(width).map(<[String]>::to_vec));
+            let read = self.shown_rows(table, start..end.min(start.saturating_add(step as i32)), block.clone()).await?;
+            let picked = |cells: Vec<String>| columns.iter().map(|it| cells[(it - block.start) as usize].clone()).collect();
+            rows.extend(read.into_iter().map(|(number, cells)| (number, picked(cells))));
         }
-        let mut headers: Vec<String> = match table.is_sheet() {
-            true => columns.map(column_letters).collect(),
-            false => self.ask(table, self.source().column_names(table, columns)).await?.unwrap_or_default(),
-        };
         if table.is_sheet() && range.columns.is_none() {
-            let used = rows.iter().filter_map(|row| row.iter().rposition(|cell| !cell.is_empty())).max().unwrap_or(0);
-            rows.iter_mut().chain([&mut headers]).for_each(|row| row.truncate(used + 1));
-            doubt = doubt.or((used + 1 == width).then_some("the rows may go on: give their columns, as in A1:CZ9"));
+            let last_used = |(_, cells): &(usize, Vec<String>)| cells.iter().rposition(|cell| !cell.is_empty());
+            let used = rows.iter().filter_map(last_used).max().unwrap_or(0);
+            rows.iter_mut().map(|(_, cells)| cells).chain([&mut headers]).for_each(|row| row.truncate(used + 1));
+            let may_go_on = used + 1 == columns.len();
+            doubt = doubt.or(may_go_on.then_some("the rows may go on: give their columns, as in A1:CZ9"));
         }
-        Ok(WholeText { text: as_text(&headers, &rows, range.rows.start), doubt })
+        Ok(WholeText { text: as_text(&headers, &rows), doubt })
     }
 
-    async fn range_from_tree(&self, table: Found, range: &CellRange) -> Result<WholeText> {
-        let (table, gap) = self.with_all_inside(table).await?;
-        if table.self_and_descendants().any(|it| it.gap == Some(Gap::FarRows)) {
-            let message = format!("{} does not say which of its rows it describes", table.label());
-            return Err(Error::new(Code::ActionNotSupported, message, "Scroll it, and read it with no range."));
+    async fn range_from_tree(&self, element: Found, range: &CellRange) -> Result<WholeText> {
+        let (element, gap) = self.with_all_inside(element).await?;
+        let Table { headers, mut rows, is_numbered, doubt } = Table::of(&element);
+        let has_far_rows = element.self_and_descendants().any(|it| it.gap == Some(Gap::FarRows));
+        let made = rows.first().zip(rows.last()).map_or((1, 0), |(first, last)| (first.0, last.0));
+        rows.retain(|(number, _)| range.rows.contains(&(*number as i32 - 1)));
+        if has_far_rows && (!is_numbered || rows.is_empty()) {
+            let (message, hint) = match is_numbered {
+                true => (format!("has made only its rows {} to {}", made.0, made.1), "Scroll to the others."),
+                false => ("does not say which of its rows it describes".into(), "Scroll it, and read it with no range."),
+            };
+            return Err(Error::new(Code::ActionNotSupported, format!("{} {message}", element.label()), hint));
         }
-        let is_its_own =
-            |part: &Found| !part.ancestors().take_while(|it| it.index != table.index).any(|it| it.is_row());
-        let is_cell = |it: &Found| matches!(it.role, Role::Cell | Role::ColumnHeader | Role::RowHeader);
-        let mut grid: Vec<Vec<Found>> = Vec::new();
-        for part in
-            table.descendants().filter(|it| it.is_row() || is_cell(it) || it.role == Role::Option).filter(is_its_own)
-        {
-            let cells: Vec<Found> =
-                table.tree.children(part.index).map(|at| table.tree.at(at)).filter(is_cell).collect();
-            match grid.last_mut() {
-                Some(row) if row.last().is_some_and(|last| aquarium_elements::outline::share_a_row(last, &part)) => {
-                    row.push(part)
-                }
-                _ => grid.push(if cells.is_empty() { vec![part] } else { cells }),
-            }
-        }
-        let is_heading = |row: &Vec<Found>| row.iter().all(|cell| cell.role == Role::ColumnHeader);
-        let headings: Vec<Vec<Found>> = grid.drain(..grid.iter().take_while(|row| is_heading(row)).count()).collect();
-        let width = grid.iter().map(Vec::len).max().unwrap_or(0);
-        check_within(&table, range, (grid.len() as i32, width as i32))?;
-        let columns = range.columns.as_ref().map_or(0..width, |it| it.start as usize..it.end as usize);
-        let texts = async |row: &[Found]| {
-            let mut texts = Vec::new();
-            for cell in row.iter().take(columns.end).skip(columns.start) {
-                texts.push(self.whole_text(cell).await?.text);
-            }
-            Ok::<_, Error>(texts)
-        };
-        let mut rows = Vec::new();
-        for row in grid.iter().skip(range.rows.start as usize).take(range.rows.len()) {
-            rows.push(texts(row).await?);
-        }
-        let headers = texts(headings.last().map_or(&[], Vec::as_slice)).await?;
-        Ok(WholeText {
-            text: as_text(&headers, &rows, range.rows.start),
-            doubt: gap.or(table.gap_inside()).map(Gap::reason),
-        })
+        check_within(&element, range, (made.1 as i32, headers.len() as i32))?;
+        let columns = range.columns.clone().unwrap_or(0..headers.len() as i32);
+        let picked = |cells: Vec<String>| cells.into_iter().skip(columns.start as usize).take(columns.len()).collect::<Vec<_>>();
+        let lacks_rows = has_far_rows && rows.len() < range.rows.len();
+        let gap = gap.or(element.gap_inside().filter(|gap| *gap != Gap::FarRows || lacks_rows));
+        let rows: Vec<_> = rows.into_iter().map(|(number, cells)| (number, picked(cells))).collect();
+        Ok(WholeText { text: as_text(&picked(headers), &rows), doubt: gap.map(Gap::reason).or(doubt) })
     }
 }

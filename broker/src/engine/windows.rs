@@ -28,6 +28,11 @@ pub fn matching<'a>(windows: &'a [WindowInfo], wanted: &str) -> Vec<&'a WindowIn
     tests.into_iter().map(by).find(|found| !found.is_empty()).unwrap_or_default()
 }
 
+/// The pid in `app:1234`, which stands for all the windows of an app.
+pub fn app_in(wanted: &str) -> Option<u32> {
+    wanted.strip_prefix("app:")?.parse().ok()
+}
+
 fn listing<'a>(windows: impl IntoIterator<Item = &'a WindowInfo>) -> String {
     windows.into_iter().take(MAX_LISTED).map(|window| format!("\n  {window}")).collect()
 }
@@ -54,10 +59,35 @@ pub fn pick(windows: &[WindowInfo], wanted: &str) -> Result<WindowInfo> {
 }
 
 impl Driver<'_> {
+    /// Like [`matching`], and takes an app too.
+    pub fn windows_named(&self, all: &[WindowInfo], wanted: &str) -> Result<Vec<WindowInfo>> {
+        let Some(pid) = app_in(wanted) else { return Ok(matching(all, wanted).into_iter().cloned().collect()) };
+        let apps = &self.engine.apps;
+        let app = apps.all().into_iter().rfind(|app| app.pid == pid).ok_or_else(|| {
+            Error::new(Code::AppNotFound, format!("no app was opened as pid {pid}"), "Give a pid from agent_list_apps.")
+        })?;
+        let is_its_own = |window: &&WindowInfo| {
+            // A second start may only have shown a window that was open already.
+            app.first_window.get().is_some_and(|(id, _)| id == window.id)
+                || apps.owner_of_window(window, all).is_some_and(|owner| owner.pid == pid)
+        };
+        Ok(all.iter().filter(is_its_own).cloned().collect())
+    }
+
+    /// Those of an app, with the one in front first. Fails if it has none.
+    fn windows_of_app(&self, all: &[WindowInfo], wanted: &str) -> Result<Vec<WindowInfo>> {
+        let mut own = self.windows_named(all, wanted)?;
+        own.sort_by_key(|window| !window.focused);
+        let ending = self.engine.apps.all().iter().rfind(|app| Some(app.pid) == app_in(wanted)).and_then(|it| it.ending());
+        let why = ending.map(|ending| format!(": it {ending}")).unwrap_or_default();
+        if own.is_empty() { Err(not_found(&format!("{wanted} has no window{why}"), all)) } else { Ok(own) }
+    }
+
     /// The window named, or else the focused one.
     pub async fn named_or_focused(&self, wanted: Option<&str>) -> Result<WindowInfo> {
         let windows = self.windows().await?;
         match wanted {
+            Some(app) if app_in(app).is_some() => Ok(self.windows_of_app(&windows, app)?.remove(0)),
             Some(wanted) => pick(&windows, wanted),
             None => {
                 // The person's focus is seldom in the app that the agent has named.
@@ -86,12 +116,13 @@ impl Driver<'_> {
         }
     }
 
-    /// The window named, or else all that the agent may see, the focused one first.
+    /// The window or the app named, or else all that the agent may see, the focused one first.
     pub async fn windows_to_search(&self, wanted: Option<&str>) -> Result<Vec<WindowInfo>> {
-        if wanted.is_some() {
-            return Ok(vec![self.allowed_window(wanted).await?]);
-        }
-        let mut all = self.windows().await?;
+        let mut all = match wanted {
+            Some(app) if app_in(app).is_some() => self.windows_of_app(&self.windows().await?, app)?,
+            Some(_) => return Ok(vec![self.allowed_window(wanted).await?]),
+            None => self.windows().await?,
+        };
         all.retain(|window| !window.excluded);
         all.sort_by_key(|window| !window.focused);
         Ok(all)

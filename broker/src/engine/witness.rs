@@ -1,6 +1,6 @@
 //! A window's pixels as a second witness: of bounds that cannot be taken on trust, and of what a tree leaves out.
 
-use aquarium_elements::{Found, Tree, blank, raw::Flags, target, toolkit::Witness};
+use aquarium_elements::{Found, Gap, Tree, blank, raw::Flags, target, toolkit::Witness};
 use aquarium_protocols::{Rect, role::Role, selector::loose_name, window::WindowId};
 use aquarium_sight::Picture;
 
@@ -75,6 +75,11 @@ impl Driver<'_> {
             }
             (_, or_else) => or_else,
         }
+    }
+
+    /// False for what may be left of a removed row, unless it is seen to be drawn.
+    pub async fn is_really_there(&self, node: &Found) -> bool {
+        node.gap != Some(Gap::Removed) || matches!(self.testimony(node, false).await, Testimony::Within(_))
     }
 
     /// Where an element's own name is drawn in `area`. That settles which of two that claim it is really there.

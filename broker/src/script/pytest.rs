@@ -41,7 +41,10 @@ fn idiom(command: &str, names: &[&str], value_of: impl Fn(&str) -> String) -> Op
     Some(match (command, names) {
         ("open", ["command"]) => format!("desktop.open({})", value_of("command").strip_prefix('[')?.strip_suffix(']')?),
         ("click", ["target"]) => format!("{locator}.click()"),
-        ("set", ["target", "value"]) => format!("{locator}.fill({})", value_of("value")),
+        // Only a field can be filled.
+        ("set", ["target", "value"]) if value_of("target")[1..].starts_with("textbox") && !value_of("target").contains('>') => {
+            format!("{locator}.fill({})", value_of("value"))
+        }
         ("key", ["keys"]) => format!("desktop.press({})", value_of("keys")),
         ("type", ["text"]) => format!("desktop.type({})", value_of("text")),
         ("wait", ["equals", "target"]) => format!("expect({locator}).to_have_value({})", value_of("equals")),

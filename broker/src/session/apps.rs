@@ -8,7 +8,7 @@ use std::{
     rc::Rc,
 };
 
-use aquarium_protocols::{Error, Result, limits::MAX_APP_OUTPUT_BYTES, text::prefix};
+use aquarium_protocols::{Error, Result, limits::MAX_APP_OUTPUT_BYTES, text::prefix, window::{WindowId, WindowInfo}};
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::WaitStatus;
 use tokio::net::unix::pipe;
@@ -53,6 +53,12 @@ pub struct App {
     pub command: Vec<String>,
     pub program: PathBuf,
     marker: String,
+    /// The window that it opened with, and that window's process. An app that was running already may have made it.
+    pub first_window: Cell<Option<(WindowId, Option<u32>)>>,
+    /// The agent has asked it to end.
+    pub was_closed: Cell<bool>,
+    /// It had ended, and its program has been started again.
+    pub is_replaced: Cell<bool>,
     exit: Cell<Option<WaitStatus>>,
     output: RefCell<VecDeque<u8>>,
     printed_bytes: Cell<u64>,
@@ -72,6 +78,17 @@ impl App {
     pub fn ending(&self) -> Option<String> {
         let by_signal = || self.signal().map(|signal| format!("was ended by signal {signal}"));
         self.exit_status().map(|status| format!("exited with status {status}")).or_else(by_signal)
+    }
+
+    /// How it has failed after it showed a window, unless it has been closed or opened again.
+    pub fn failure(&self) -> Option<String> {
+        let matters = self.first_window.get().is_some() && !self.was_closed.get() && !self.is_replaced.get();
+        match self.ending() {
+            _ if !matters || self.exit_status() == Some(0) => None,
+            // Its windows go a moment before its exit is known.
+            None => processes::is_ending(self.pid).then(|| "is ending".into()),
+            ending => ending.filter(|_| !self.is_running()),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -155,8 +172,11 @@ impl Apps {
         process.fd_mappings(mappings.collect()).map_err(Error::internal)?;
         let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader)).map_err(failed)?;
         let pid = process.spawn().map_err(failed)?.id();
-        let (exit, output, printed_bytes) = Default::default();
-        let app = Rc::new(App { pid, command, program, marker, exit, output, printed_bytes, pipe });
+        for earlier in self.all().iter().filter(|earlier| earlier.program == program && !earlier.is_replaced.get()) {
+            earlier.is_replaced.set(!earlier.is_running());
+        }
+        let (first_window, was_closed, is_replaced, exit, output, printed_bytes) = Default::default();
+        let app = Rc::new(App { pid, command, program, marker, first_window, was_closed, is_replaced, exit, output, printed_bytes, pipe });
 
         let (reading, changes) = (app.clone(), self.changes.clone());
         tokio::task::spawn_local(async move {
@@ -184,6 +204,17 @@ impl Apps {
     /// Oldest first.
     pub fn all(&self) -> Vec<Rc<App>> {
         self.list.borrow().clone()
+    }
+
+    /// The app that a window was opened for, or else the one that has its process. A dialog goes with its parent.
+    pub fn owner_of_window(&self, window: &WindowInfo, all: &[WindowInfo]) -> Option<Rc<App>> {
+        let parent_of = |child: &&WindowInfo| all.iter().find(|it| Some(it.id) == child.parent);
+        let top = std::iter::successors(Some(window), parent_of).take(all.len()).last()?;
+        let opened_with = |is_it: &dyn Fn((WindowId, Option<u32>)) -> bool| {
+            self.list.borrow().iter().find(|app| app.first_window.get().is_some_and(is_it)).cloned()
+        };
+        let by_process = || self.owner_of(top.pid?).or_else(|| opened_with(&|(_, pid)| pid == top.pid));
+        opened_with(&|(id, _)| id == top.id).or_else(by_process)
     }
 
     pub fn owner_of(&self, pid: u32) -> Option<Rc<App>> {

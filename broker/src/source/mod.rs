@@ -38,6 +38,22 @@ impl fmt::Display for Fault {
 
 pub type Reply<T> = Result<T, Fault>;
 
+/// What a reading takes in, besides what every reading does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    /// Each element's [`aquarium_protocols::element::Details`].
+    pub details: bool,
+    /// Each text whole, with the words that an element draws and is not named after.
+    pub texts: bool,
+}
+
+impl Extras {
+    /// A tree with texts has more in it than one without, so it serves only those who have asked for that.
+    fn serves(self, wanted: Self) -> bool {
+        self.details >= wanted.details && self.texts == wanted.texts
+    }
+}
+
 /// A window to read.
 pub struct View<'a> {
     pub scene: Scene,
@@ -45,8 +61,7 @@ pub struct View<'a> {
     pub frame: Option<NodeId>,
     /// The objects that [`aquarium_elements::Reach::Sought`] takes in.
     pub sought: &'a [NodeId],
-    /// Each element's [`aquarium_protocols::element::Details`] are to be read too.
-    pub is_detailed: bool,
+    pub extras: Extras,
     /// Every open window, topmost first.
     pub windows: &'a [WindowInfo],
     /// The field that has the focus has said that it takes a password.
@@ -163,7 +178,12 @@ pub trait Source {
     async fn table_size(&self, table: &Found) -> Reply<(i32, i32)>;
     /// Row by row.
     async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<String>>;
-    async fn column_names(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<String>>;
+    /// Likewise. `None` for a cell that is nowhere.
+    async fn cell_extents(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<Option<Rect>>>;
+    /// Each column's name, and the extents of its header.
+    async fn headers(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<(String, Option<Rect>)>>;
+    /// With its `=`. Empty if the cell has none.
+    async fn formula(&self, cell: &Found) -> Reply<String>;
     /// From now on a reading of everything has this cell and its row, however large the table is.
     async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()>;
 

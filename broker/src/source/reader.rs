@@ -16,7 +16,7 @@ use aquarium_elements::{
 use aquarium_protocols::window::{WindowId, WindowInfo};
 use tokio::time::Instant;
 
-use super::{Reply, Source, View};
+use super::{Extras, Reply, Source, View};
 use crate::base::{activity, paths, processes};
 
 /// Not every change comes with an event or a redraw, so no tree is reused for longer than this.
@@ -55,7 +55,7 @@ impl Unready {
 
 struct Recent {
     tree: Rc<Tree>,
-    is_detailed: bool,
+    extras: Extras,
     stamp: (u64, u64),
     at: Instant,
 }
@@ -87,7 +87,7 @@ impl Reader {
             .recent
             .borrow()
             .iter()
-            .find(|it| it.tree.window == *window && it.tree.reach == reach && it.is_detailed >= view.is_detailed)
+            .find(|it| it.tree.window == *window && it.tree.reach == reach && it.extras.serves(view.extras))
         {
             return Ok(Some(recent.tree.clone()));
         }
@@ -117,7 +117,7 @@ impl Reader {
         if reach != Reach::Sought {
             self.recent.borrow_mut().push(Recent {
                 tree: tree.clone(),
-                is_detailed: view.is_detailed,
+                extras: view.extras,
                 stamp,
                 at: Instant::now(),
             });

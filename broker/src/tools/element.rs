@@ -1,10 +1,14 @@
 //! Set, perform and menu.
 
-use aquarium_elements::{Found, Gap, Reach};
+use aquarium_elements::{
+    Found, Gap, Reach,
+    text::{self, WholeText},
+};
 use aquarium_protocols::{
-    Result,
+    Delivery, Result,
     answer::Coverage,
     element::State,
+    text::quote_short,
     tools::element::{Menu, MenuAnswer, OneElement, Perform, SetValue},
     window::WindowInfo,
 };
@@ -20,8 +24,18 @@ pub(super) fn acted_on(driver: &Driver<'_>, verb: &str, (node, delivered): (Foun
 }
 
 pub async fn set_value(context: &Context<'_>, args: &SetValue) -> Result<Done<OneElement>> {
-    let target = Target::parse(&args.target, args.window.as_deref())?;
-    Ok(acted_on(context.driver, "set", context.driver.set_value(&target, &args.value, args.secret).await?))
+    set(context.driver, &Target::parse(&args.target, args.window.as_deref())?, args).await
+}
+
+/// An answer that is not verified leads with what the app shows.
+pub(super) async fn set(driver: &Driver<'_>, target: &Target<'_>, args: &SetValue) -> Result<Done<OneElement>> {
+    let (node, delivered) = driver.set_value(target, args).await?;
+    let lead = match text::of(&node) {
+        _ if delivered.delivery() == Delivery::DeliveredVerified => "set".into(),
+        WholeText { doubt: Some(why), .. } => format!("not verified ({why}): set"),
+        WholeText { text, .. } => format!("shows {}, not verified: set", quote_short(&text, 160)),
+    };
+    Ok(acted_on(driver, &lead, (node, delivered)))
 }
 
 pub async fn perform(context: &Context<'_>, args: &Perform) -> Result<Done<OneElement>> {
@@ -67,7 +81,7 @@ async fn list_commands(driver: &Driver<'_>, window: &WindowInfo) -> Result<Done<
         "{} describes no menu. If it has a menu button, start the path with that button's name.",
         window.label()
     );
-    let gap = tree.gap().filter(|gap| *gap != Gap::FarRows).map(Gap::reason);
+    let gap = tree.gap().filter(|gap| !gap.is_about_rows()).map(Gap::reason);
     let unopened =
         items.iter().any(|item| item.opens_menu).then_some("some menus are described only while they are open");
     let listed = MenuAnswer::Listed {

@@ -1,11 +1,10 @@
 //! Searching for elements, and reading their text.
 
-use aquarium_elements::{Found, Gap, Reach, rows, select};
+use aquarium_elements::{Found, Gap, Reach, rows, select, text, words};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Coverage,
     cells::CellRange,
-    element::State,
     limits::MAX_ANSWER_TEXT_BYTES,
     role::Role,
     text::prefix,
@@ -16,7 +15,7 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done, context::lines_or, pointer::spot_of};
-use crate::engine::{Driver, Spot, windows};
+use crate::engine::{Driver, Spot, Untold, windows};
 
 const MAX_FOUND: usize = 100;
 const PAGE_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 300;
@@ -28,10 +27,11 @@ pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
 pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Matches>> {
     let role = args.role()?;
     driver.read_details();
+    driver.read_texts();
     driver.follow_front_page().await?;
     let name = args.name.as_deref().map(str::to_lowercase);
     let text = args.text.as_deref().map(str::to_lowercase);
-    let has = |whole: &str, part: &Option<String>| part.as_ref().is_none_or(|part| whole.to_lowercase().contains(part));
+    let has = |whole: &str, part: &Option<String>| part.as_ref().is_none_or(|part| words::contains(&whole.to_lowercase(), part));
     let (mut found, mut doubts) = (Vec::new(), Vec::new());
     let all = driver.windows_to_search(args.window.as_deref()).await?;
     doubts.extend(driver.doubt_about_host_apps());
@@ -55,7 +55,7 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
         doubts.extend(driver.undescribed(&tree).await);
         let part = name.as_ref().or(text.as_ref()).filter(|_| role.is_none_or(rows::is_of_a_row));
         let tree = match part {
-            Some(part) => driver.with_far_cells(tree, part, |cell| cell.to_lowercase().contains(part)).await?,
+            Some(part) => driver.with_far_cells(tree, part, |cell| words::contains(&cell.to_lowercase(), part)).await?,
             None => tree,
         };
         let mut candidates: Vec<Found> = tree.all().collect();
@@ -67,19 +67,24 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
             let read: std::collections::HashSet<_> = tree.nodes.iter().map(|node| &node.id).collect();
             candidates.extend(in_view.iter().flat_map(|tree| tree.all()).filter(|node| !read.contains(&node.id)));
         }
-        for node in candidates.into_iter().filter(|node| role.is_none_or(|role| select::has_role(node, role))) {
-            let is_named_by_text = node.value.is_none();
-            let own =
-                if text.is_some() || is_named_by_text { driver.own_text(&node).await? } else { Default::default() };
-            let is_named = has(&node.name, &name) || (is_named_by_text && has(&own.text, &name));
-            if is_named && (has(&node.name, &text) || has(&own.text, &text)) {
-                found.push(node);
-            } else {
-                doubts.extend(own.doubt.map(String::from));
-            }
-        }
+        candidates.retain(|node| role.is_none_or(|role| select::has_role(node, role)));
+        let is_match = |node: &Found| {
+            let own = node.own_text.iter().map(|own| &*own.text);
+            let is_named = text::names_of(node).chain(own.clone().filter(|_| node.value.is_none())).any(|it| has(it, &name));
+            is_named && text::names_of(node).chain(node.value.as_deref()).chain(own).any(|it| has(it, &text))
+        };
+        let (matches, others): (Vec<Found>, Vec<Found>) = candidates.into_iter().partition(is_match);
+        // A sentence is listed only for words that no one part of it has.
+        let by_words = name.is_some() || text.is_some();
+        let adds_nothing = |(index, node): &(usize, &Found)| {
+            let has_inner = matches.get(index + 1).is_some_and(|next| node.contains(next));
+            (node.is_unlisted && !by_words) || (has_inner && by_words && !(has(&node.name, &name) && has(&node.name, &text)))
+        };
+        found.extend(matches.iter().enumerate().filter(|it| !adds_nothing(it)).map(|(_, node)| node.clone()));
+        let is_cut = |node: &Found| by_words && node.own_text.as_ref().is_some_and(|own| own.is_cut);
+        doubts.extend(others.iter().any(is_cut).then(|| text::TOO_LONG.into()));
         if found.is_empty() && takes_words && tree.gap().is_none() && driver.element_source() == ElementSource::Auto {
-            let drawn = driver.words_in_blanks(&tree).await?;
+            let drawn = driver.words_in_blanks(&tree, Untold::Blanks).await?;
             doubts.extend(drawn.as_ref().and_then(|it| it.gap()).map(|gap| gap.reason().into()));
             found.extend(
                 drawn.iter().flat_map(|it| it.all().skip(1)).filter(|it| has(&it.name, &name) && has(&it.name, &text)),
@@ -134,15 +139,17 @@ pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText
 
 pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Done<ElementText>> {
     driver.read_details();
+    driver.read_texts();
     driver.follow_front_page().await?;
     let (node, lacks_the_rest) = driver.with_all_inside(subject(driver, spot, args).await?).await?;
-    let all_rows = rows::is_large_table(&node).then_some(CellRange { rows: 0..i32::MAX, columns: None });
+    let is_numbered = node.gap == Some(Gap::FarRows) && node.descendants().any(|it| it.row_number.is_some());
+    let all_rows = (is_numbered || rows::is_large_table(&node)).then_some(CellRange { rows: 0..i32::MAX, columns: None });
     let (node, whole) =
         match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {
             _ if args.selection => (node.clone(), driver.selected_text(&node).await?),
             Some(range) => driver.read_range(&node, &range).await?,
             None if node.role == Role::Terminal => (node.clone(), driver.with_scrollback(&node).await?),
-            None => (node.clone(), driver.whole_text(&node).await?),
+            None => (node.clone(), text::of(&node)),
         };
     let undescribed = if node.parent.is_none() { driver.undescribed(&node.tree).await } else { None };
     let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
@@ -154,8 +161,6 @@ pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &
         Some(format!("(cut here: go on with offset {})", offset + shown.chars().count()))
     } else if node.is_from_pixels() && doubt != Some(Gap::OnlyPixels.reason()) {
         Some("(read from pixels)".into())
-    } else if node.is(State::Password) {
-        Some(format!("({element} is a password, which is never read)"))
     } else {
         (shown.is_empty() && doubt.is_none())
             .then(|| format!("({element} has no {})", if args.selection { "selection" } else { "text" }))

@@ -10,7 +10,6 @@ mod context;
 pub mod cred;
 pub mod desktop;
 mod element;
-mod expect;
 pub mod files;
 mod find;
 mod gesture;

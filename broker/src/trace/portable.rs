@@ -12,12 +12,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::format::Arguments;
-use crate::engine::{self, Driver, windows};
+use crate::engine::{self, Driver, Extent, windows};
 
 /// An action may change or remove its target, so that is named first. What a wait waits for is named once it has come.
 pub async fn rename_before(driver: &Driver<'_>, call: &Call, args: &mut Arguments) {
     let awaits_presence =
-        matches!(call, Call::Wait(wait) if !matches!(wait.state, Some(Awaited::Gone | Awaited::Hidden)));
+        matches!(call, Call::Wait(wait) if !wait.state.is_some_and(Awaited::is_absence));
     if !awaits_presence {
         rename(driver, args).await;
     }
@@ -60,7 +60,7 @@ pub async fn rename(driver: &Driver<'_>, args: &mut Arguments) {
         args.insert(name.into(), selector.to_string().into());
         if name == "target" {
             args.shift_remove("window");
-            let found = driver.search(&selector, None).await.unwrap_or_default().found;
+            let found = driver.search(&selector, None, Extent::Nearest).await.unwrap_or_default().found;
             if node.is_some_and(|node| !matches!(&found[..], [only] if only.id == node.id)) {
                 args.insert("window".into(), shown.window.to_string().into());
             }
@@ -71,6 +71,10 @@ pub async fn rename(driver: &Driver<'_>, args: &mut Arguments) {
         let portable = match (given.parse::<WindowId>(), given.parse::<u32>()) {
             (Ok(id), _) => window_name(&driver.windows().await.unwrap_or_default(), id),
             (_, Ok(pid)) if name == "app" => driver.engine.apps.owner_of(pid).map(|app| app.name().into()),
+            _ if windows::app_in(given).is_some() => match driver.named_or_focused(Some(given)).await {
+                Ok(front) => window_name(&driver.windows().await.unwrap_or_default(), front.id),
+                Err(_) => None,
+            },
             _ => None,
         };
         if let Some(portable) = portable {

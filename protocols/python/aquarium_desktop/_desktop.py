@@ -9,7 +9,6 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from . import errors
 from ._generated import OpenedApp, Tools
 from ._locator import Scope, milliseconds
 from ._program import Connection
@@ -107,28 +106,18 @@ class Desktop(Scope):
 
 
 class App(Scope):
-    """Its locators look in its own windows."""
+    """Its locators look in all its own windows."""
 
     def __init__(self, desktop: Desktop, pid: int, main_window: str | None) -> None:
-        super().__init__(desktop, self._front_window)
+        super().__init__(desktop, self._windows)
         self.desktop, self.pid, self.main_window = desktop, pid, main_window
 
     def __repr__(self) -> str:
         return f"<App {self.pid}>"
 
-    def _front_window(self) -> str | None:
-        """None while every window is its own, so that one which is still to open is waited for too."""
-        if self.desktop._opened < 2:
-            return None
-        apps = self.desktop.apps()
-        own = [window for app in apps if app["pid"] == self.pid for window in app["windows"]]
-        if not any(app["windows"] for app in apps if app["pid"] != self.pid):
-            return None
-        # A second start of an app may only have made the first one open a window.
-        front = own[0]["id"] if own else self.main_window
-        if front is None:
-            raise errors.WindowNotFoundError(f"the app {self.pid} has no window", "Look at its output.")
-        return front
+    def _windows(self) -> str | None:
+        """None while it is the only app, so that a dialog which a service shows for it is found too."""
+        return None if self.desktop._opened < 2 else f"app:{self.pid}"
 
     @property
     def output(self) -> str:
@@ -138,7 +127,7 @@ class App(Scope):
         self._call("agent_menu", timeout, path=path)
 
     def press(self, keys: str) -> None:
-        if window := self._front_window():
+        if window := self._windows():
             self.desktop.tools.window(window=window, action="focus")
         self.desktop.press(keys)
 

@@ -17,12 +17,11 @@ def whole(expected: Text) -> dict[str, Any]:
 
 
 def part(expected: Text) -> dict[str, Any]:
-    # Python also escapes spaces and the like, which Aquarium's patterns take as they are.
-    return {
-        "matches": re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", expected)
-        if isinstance(expected, str)
-        else source(expected)
-    }
+    if not isinstance(expected, str):
+        return {"matches": source(expected)}
+    # `re.escape` also escapes characters that Aquarium's patterns take only as they are.
+    escaped = re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", expected)
+    return {"matches": re.sub(r"\s+", r"\\s+", escaped)}
 
 
 class Assertions:
@@ -35,8 +34,8 @@ class Assertions:
         __tracebackhide__ = True
         try:
             self._desktop.call("agent_wait", **arguments, timeout_ms=milliseconds(timeout))
-        except errors.TimedOutError as timed_out:
-            raise AssertionError(timed_out.message) from None
+        except (errors.TimedOutError, errors.WindowNotFoundError) as unmet:
+            raise AssertionError(unmet.message) from None
 
     def to_match_aria_snapshot(self, *, name: str, timeout: float | None = None) -> None:
         """`name` is that of the baseline's file."""
@@ -124,7 +123,7 @@ class LocatorAssertions(Assertions):
     def not_to_be_focused(self, *, timeout: float | None = None) -> None:
         __tracebackhide__ = True
         self._is_in("visible", timeout)
-        self._is(timeout, "[focused]", state="gone")
+        self._is(timeout, "[!focused]", matches="")
 
     def to_have_text(self, expected: Text, *, timeout: float | None = None) -> None:
         """A string is all of its value, or else of its text."""

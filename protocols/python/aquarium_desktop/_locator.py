@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from . import errors
 from ._generated import Caller, Element, Role
 from ._selector import Text, holding, quote, states, step
 
@@ -134,16 +135,16 @@ class Locator(Scope):
         self._call("agent_hover", timeout)
 
     def fill(self, value: str, *, timeout: float | None = None) -> None:
-        self._call("agent_set_value", timeout, value=value)
+        self._call("agent_set_value", timeout, value=value, kind="field")
 
     def clear(self, *, timeout: float | None = None) -> None:
         self.fill("", timeout=timeout)
 
     def select_option(self, label: str, *, timeout: float | None = None) -> None:
-        self.fill(label, timeout=timeout)
+        self._call("agent_set_value", timeout, value=label, kind="choice")
 
     def set_checked(self, checked: bool, *, timeout: float | None = None) -> None:
-        self.fill("true" if checked else "false", timeout=timeout)
+        self._call("agent_set_value", timeout, value="true" if checked else "false", kind="checkbox")
 
     def check(self, *, timeout: float | None = None) -> None:
         self.set_checked(True, timeout=timeout)
@@ -176,22 +177,31 @@ class Locator(Scope):
         return element
 
     def inner_text(self, *, timeout: float | None = None) -> str:
-        text: str = self._call("agent_read", timeout)["text"]
+        """Fails if only a part of it is known."""
+        answer = self._call("agent_read", timeout)
+        if not answer["complete"] and "from_pixels" not in answer["element"]["states"]:
+            message = f"the text of {self._selector} is not known in full: {answer['reason']}"
+            raise errors.ActionNotSupportedError(message, "desktop.tools.read gives the part that is known.")
+        text: str = answer["text"]
         return text
 
     def input_value(self, *, timeout: float | None = None) -> str:
         return self.inner_text(timeout=timeout)
 
-    def _states(self, timeout: float | None) -> list[str]:
-        # Pixels tell none.
-        states: list[str] = self._call("agent_wait", timeout, matches="", source="tree")["element"]["states"]
-        return states
+    def _is(self, state: str, timeout: float | None) -> bool:
+        """Fails for an element that cannot be in that state."""
+        element = self._call("agent_wait", timeout, matches="", source="tree")["element"]
+        try:
+            self._caller.call("agent_wait", target=element["ref"], state=state, timeout_ms=0)
+        except errors.TimedOutError:
+            return False
+        return True
 
     def is_checked(self, *, timeout: float | None = None) -> bool:
-        return not {"checked", "pressed"}.isdisjoint(self._states(timeout))
+        return self._is("checked", timeout)
 
     def is_enabled(self, *, timeout: float | None = None) -> bool:
-        return "disabled" not in self._states(timeout)
+        return self._is("enabled", timeout)
 
     def count(self) -> int:
         # No window has that many, so this answers at once.

@@ -52,16 +52,6 @@ pub enum Filter {
     Near(String),
 }
 
-impl Test {
-    pub fn passes(&self, text: &str) -> bool {
-        match self {
-            Self::Equals(whole) => text == whole,
-            Self::Contains(part) => text.contains(part),
-            Self::Matches(pattern) => pattern.is_match(text),
-        }
-    }
-}
-
 impl Parser<'_> {
     /// What is between the brackets.
     pub(super) fn filter(&mut self) -> Result<Filter> {

@@ -8,7 +8,7 @@ pub use filter::{Field, Filter, Test};
 
 use crate::{
     Error, Result,
-    element::Ref,
+    element::{Ref, State},
     limits::{MAX_SELECTOR_BYTES, MAX_SELECTOR_STEPS},
     role::Role,
     text::{did_you_mean, quote, quote_short},
@@ -45,6 +45,22 @@ impl Selector {
     /// Whether it asks about what an element's [`crate::element::Details`] hold.
     pub fn needs_details(&self) -> bool {
         self.has_filter(&|filter| matches!(filter, Filter::Field(Field::Id | Field::Description, _)))
+    }
+
+    /// Whether it takes whole texts, or can mean an object that only holds others.
+    pub fn needs_texts(&self) -> bool {
+        self.has_filter(&|filter| matches!(filter, Filter::Field(Field::Id | Field::Text | Field::Value, _)))
+    }
+
+    /// Whether words that are only drawn could match it. They have no role but `text`, and no id, value or state.
+    pub fn fits_pixels(&self) -> bool {
+        let is_beyond = |filter: &Filter| match filter {
+            Filter::Field(field, _) => !matches!(field, Field::Name | Field::Text),
+            Filter::State(state, _) => *state != State::FromPixels,
+            Filter::Has(_) | Filter::Near(_) => false,
+        };
+        let fits = |role: Role| matches!(role, Role::Label | Role::Text | Role::Window);
+        self.0.iter().all(|step| step.role.is_none_or(fits)) && !self.has_filter(&is_beyond)
     }
 }
 

@@ -141,6 +141,14 @@ pub struct ElementText {
     pub coverage: Coverage,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ValueKind {
+    Field,
+    Checkbox,
+    Choice,
+}
+
 /// Set a text field, number, date, table cell, checkbox or choice, and read it back.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct SetValue {
@@ -151,6 +159,8 @@ pub struct SetValue {
     /// Keep the value out of answers and traces
     #[serde(default)]
     pub secret: bool,
+    /// Refuse any other kind of element
+    pub kind: Option<ValueKind>,
 }
 
 impl Arguments for SetValue {

@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Arguments, Call, Invocation, Tool, check_range, check_target};
+use super::{Arguments, Call, ElementSource, Invocation, Tool, check_range, check_target};
 use crate::{
     Error, Level, Result,
-    element::Element,
+    element::{Element, State},
     limits::{MAX_BATCH_STEPS, MAX_CLIPBOARD_BYTES},
     pattern::Pattern,
-    selector::Test,
+    selector::{Target, Test},
     window::WindowInfo,
 };
 
@@ -29,6 +29,27 @@ pub enum Awaited {
     Selected,
     Expanded,
     Collapsed,
+}
+
+impl Awaited {
+    pub fn is_absence(self) -> bool {
+        matches!(self, Self::Gone | Self::Hidden)
+    }
+
+    /// The state that an element is to have, or to lack. `None` if this asks only whether it is there.
+    pub fn of_element(self) -> Option<(State, bool)> {
+        Some(match self {
+            Self::Visible | Self::Gone | Self::Hidden => return None,
+            Self::Enabled => (State::Disabled, false),
+            Self::Disabled => (State::Disabled, true),
+            Self::Checked => (State::Checked, true),
+            Self::Unchecked => (State::Checked, false),
+            Self::Focused => (State::Focused, true),
+            Self::Selected => (State::Selected, true),
+            Self::Expanded => (State::Expanded, true),
+            Self::Collapsed => (State::Collapsed, true),
+        })
+    }
 }
 
 /// Wait until an element, a window or some text is in a state, or until the screen is still.
@@ -60,6 +81,22 @@ impl Wait {
         let pattern = self.matches.as_deref().map(Pattern::parse).transpose()?;
         Ok(pattern.map(Test::Matches).or(self.equals.clone().map(Test::Equals)))
     }
+
+    /// Refuses a source that the condition would ignore, or that cannot tell.
+    pub fn check_source(&self, source: ElementSource) -> Result<()> {
+        if source != ElementSource::Auto && self.target.is_none() && self.text.is_none() {
+            return Err(Error::invalid("source goes only with target or text", "Leave it out."));
+        }
+        let fits = match self.target.as_deref().map(Target::parse).transpose()? {
+            Some(Target::Selector(selector)) => selector.fits_pixels(),
+            _ => true,
+        };
+        if source == ElementSource::Pixels && (!fits || self.state.and_then(Awaited::of_element).is_some()) {
+            let hint = "Leave source out, or name the element by its words alone.";
+            return Err(Error::invalid("pixels tell only words, and no role, id, value or state", hint));
+        }
+        Ok(())
+    }
 }
 
 impl Arguments for Wait {
@@ -86,10 +123,13 @@ impl Arguments for Wait {
         let is_plain = matches!(state, Awaited::Visible | Awaited::Gone);
         let takes_no_state = self.count.is_some() || (compares && (self.target.is_none() || state == Awaited::Hidden));
         if (takes_no_state && !is_plain)
-            || (!named && !self.idle && self.state.is_some_and(|it| it != Awaited::Visible))
+            || (!named && self.state.is_some_and(|it| it != Awaited::Visible))
         {
             let hint = "Leave it out. A selector can ask for one, as in checkbox[checked].";
             return Err(Error::invalid("that state does not go with the other arguments", hint));
+        }
+        if self.text.as_ref().is_some_and(|text| text.trim().is_empty()) {
+            return Err(Error::invalid("text is empty, and every text has that", "To wait for an empty field, give equals."));
         }
         let presence = matches!(state, Awaited::Visible | Awaited::Gone | Awaited::Hidden);
         let window_focus = state == Awaited::Focused && self.text.is_none();

@@ -139,6 +139,9 @@ impl Invocation {
         }
         let call = (tool.read)(&args).map_err(unreadable)?;
         call.check()?;
+        if let Call::Wait(wait) = &call {
+            wait.check_source(common.source)?;
+        }
         Ok(Self { tool, common, call, args })
     }
 

@@ -1,5 +1,7 @@
 //! An element's name and value, and what a source has to read to know them.
 
+use std::collections::HashSet;
+
 use aquarium_protocols::{
     Rect,
     element::{Details, State},
@@ -9,12 +11,11 @@ use aquarium_protocols::{
 use super::{
     Place,
     flatten::Branch,
-    vocabulary::{self, number_text},
+    prose, values, vocabulary,
 };
 use crate::{
     Gap, Node, Presence, Scroller,
-    dates::Format,
-    raw::{Flags, Interfaces, RawNode, RawRole},
+    raw::{Flags, Interfaces, RawNode, RawRole, Text},
     toolkit::{ChoiceLookup, Profile},
 };
 
@@ -103,7 +104,7 @@ pub(super) fn is_stop_button(raw: &RawNode, place: &Place) -> bool {
     hint_of_stop_button(raw, place).is_some_and(|hint| raw.hint.starts_with(hint))
 }
 
-fn own_name(raw: &RawNode, place: &Place) -> String {
+pub(super) fn own_name(raw: &RawNode, place: &Place) -> String {
     let mut name = (place.profile.reading.without_markup)(clean_name(&raw.name, place.profile));
     if let Some(mark) = place.profile.reading.access_key_mark.filter(|_| place.role.is_menu_item()) {
         name = without_access_key(&name, mark);
@@ -118,7 +119,7 @@ fn own_name(raw: &RawNode, place: &Place) -> String {
     }
 }
 
-fn is_named_after_choice(place: &Place) -> bool {
+pub(super) fn is_named_after_choice(place: &Place) -> bool {
     place.role == Role::Combobox && place.profile.reading.names_combo_after_choice
 }
 
@@ -168,30 +169,27 @@ pub fn needed(raw: &RawNode, place: &Place) -> Content {
     }
 }
 
-/// A spin button that holds a date gives 0 as its number.
-pub fn may_be_date(raw: &RawNode, place: &Place) -> bool {
-    place.role == Role::SpinButton && raw.number == Some(0.0) && raw.interfaces.contains(Interfaces::TEXT)
+/// Whether an object that has no use for its text otherwise may draw words that its name lacks.
+pub fn may_draw_other_words(raw: &RawNode, place: &Place) -> bool {
+    let is_in_page = place.ancestry.in_page || raw.role == RawRole::DocumentWeb;
+    let may = match is_in_page {
+        // A button has no children there.
+        true if place.profile.reading.has_text_runs => {
+            place.role.is_control() && !matches!(place.role, Role::Link | Role::ListItem)
+        }
+        true => true,
+        false => place.role.is_static_text(),
+    };
+    may && raw.interfaces.contains(Interfaces::TEXT) && !raw.is_secret
+}
+
+/// As much of a text as a name or a value holds.
+pub(super) fn start_of(text: &Text) -> &str {
+    text.text.char_indices().nth(MAX_VALUE_CHARS).map_or(&text.text, |(end, _)| &text.text[..end])
 }
 
 fn is_scroll_bar_part(place: &Place) -> bool {
     place.role == Role::ScrollBar || place.ancestry.parent == RawRole::ScrollBar
-}
-
-fn value(raw: &RawNode, place: &Place) -> Option<String> {
-    match place.role {
-        _ if raw.is_secret => None,
-        Role::Textbox | Role::Terminal | Role::Cell => raw.text.as_ref().map(|text| text.text.clone()),
-        Role::Slider | Role::SpinButton | Role::ProgressBar => {
-            let date = raw.text.iter().map(|it| &it.text).find(|text| !Format::of(text).is_empty());
-            date.cloned().or(raw.number.map(number_text))
-        }
-        Role::Combobox => {
-            let choice =
-                raw.choice.as_ref().map(|choice| clean_name(choice, place.profile)).filter(|it| !it.is_empty());
-            choice.or_else(|| is_named_after_choice(place).then(|| own_name(raw, place)))
-        }
-        _ => None,
-    }
 }
 
 fn node(raw: &RawNode, place: &Place) -> Node {
@@ -205,6 +203,9 @@ fn node(raw: &RawNode, place: &Place) -> Node {
     }
     let has_popup = raw.flags.contains(Flags::HAS_POPUP) && place.role != Role::Textbox;
     let is_loading = raw.role == RawRole::DocumentWeb && raw.flags.contains(Flags::BUSY) && place.visible.is_some();
+    let (value, number) = values::of(raw, place);
+    let is_text_cut = needed(raw, place) == Content::Text
+        && raw.text.as_ref().is_some_and(|text| text.is_cut || start_of(text).len() < text.text.len());
     let mut node = Node {
         id: raw.id.clone(),
         profile: place.profile,
@@ -215,7 +216,14 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         flags: raw.flags,
         name: name(raw, place),
         raw_name: raw.name.clone(),
-        value: value(raw, place),
+        value,
+        number,
+        own_text: raw.text.as_ref().map(|it| Text { text: it.text.replace(EMBEDDED, ""), is_cut: it.is_cut }),
+        prose: None,
+        phrases: Vec::new(),
+        display: raw.attributes.display,
+        row_number: if role == Role::Row { raw.attributes.row_index } else { raw.attributes.position },
+        is_unlisted: false,
         states,
         actions: raw.actions.clone(),
         details: Details { id: (place.profile.reading.clean_id)(&raw.details.id).into(), ..raw.details.clone() },
@@ -229,7 +237,7 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         is_table: raw.interfaces.contains(Interfaces::TABLE),
         is_clickable: is_clickable(raw, place),
         far_row: raw.far_row,
-        is_text_cut: raw.text.as_ref().is_some_and(|text| text.is_cut),
+        is_text_cut,
         opens_menu: has_popup || (raw.role == RawRole::Menu && place.role == Role::MenuItem),
         holds_focus: false,
         gap: if is_loading { Some(Gap::Loading) } else { raw.gap },
@@ -243,7 +251,7 @@ fn node(raw: &RawNode, place: &Place) -> Node {
     if let Some(text) = &raw.text
         && is_named_by_text(raw, place)
     {
-        node.name = clean_name(&text.text, place.profile);
+        node.name = clean_name(start_of(text), place.profile);
         if node.role == Role::Generic && !node.name.is_empty() {
             node.role = Role::Text;
         }
@@ -254,7 +262,7 @@ fn node(raw: &RawNode, place: &Place) -> Node {
 /// Makes an element of an object. Its children may supply its name or its value.
 pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Branch {
     let (profile, role) = (place.profile, place.role);
-    let mut branch = Branch { node: node(raw, place), children, scrollers: Vec::new(), maximum: raw.maximum };
+    let mut branch = Branch::new(node(raw, place), raw, children);
     if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
         branch.node.name = inner_text(&branch);
     }
@@ -265,7 +273,7 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         branch.node.actions.clear();
     }
     if raw.role == RawRole::Filler && profile.reading.has_made_up_combos {
-        make_combo(&mut branch);
+        values::make_combo(&mut branch);
     }
     let has_only_words =
         || branch.children.iter().all(|child| child.node.role == Role::Text && !child.node.is_clickable);
@@ -273,13 +281,16 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         branch.node.name = inner_text(&branch);
     }
     if role == Role::Textbox && branch.node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {
-        let is_cut = branch.descendants().any(|inner| inner.node.is_text_cut || inner.node.gap.is_some());
-        branch.node.is_text_cut |= is_cut;
-        branch.node.value = Some(rich_text(&branch));
+        let is_cut = |it: &Branch| it.node.gap.is_some() || it.node.own_text.as_ref().is_some_and(|own| own.is_cut);
+        let is_cut = branch.descendants().any(is_cut);
+        let whole = Text { text: prose::of_editor(raw, &branch), is_cut: is_cut || raw.text.iter().any(|it| it.is_cut) };
+        branch.node.value = Some(start_of(&whole).into());
+        branch.node.is_text_cut = whole.is_cut || start_of(&whole).len() < whole.text.len();
+        branch.node.own_text = Some(whole);
         branch.node.has_text = false;
     }
     if role == Role::Combobox {
-        read_choice(&mut branch);
+        values::read_choice(&mut branch);
     }
     if role == Role::Button {
         drop_popups_words(&mut branch);
@@ -288,7 +299,13 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         put_in_reading_order(&mut branch.children);
     }
     if role == Role::Cell {
+        // The text around a link in it is not its value.
+        let has_parts = raw.text.as_ref().is_some_and(|it| it.text.contains(EMBEDDED));
+        branch.node.value.take_if(|_| has_parts && !branch.node.name.is_empty());
         name_cell(&mut branch, profile);
+    }
+    if role == Role::Table && profile.placement.scrolled_rows_look_hidden {
+        drop_covered_cells(&mut branch.children);
     }
     branch.node.opens_menu |= role.is_menu_item() && branch.children.iter().any(|child| child.node.role == Role::Menu);
     if raw.is_secret || (role == Role::Textbox && profile.reading.is_browser) {
@@ -296,61 +313,6 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     }
     branch.scrollers = scrollers_in(&branch, place);
     branch
-}
-
-fn make_combo(holder: &mut Branch) {
-    let is_arrow = |it: &Branch| it.node.raw_role == RawRole::ToggleButton && it.node.name.is_empty();
-    let (entry, arrow) = match &holder.children[..] {
-        [arrow] if is_arrow(arrow) && arrow.node.bounds == holder.node.bounds => (None, arrow),
-        [entry, arrow] if is_arrow(arrow) && entry.node.role == Role::Textbox => (Some(entry), arrow),
-        _ => return,
-    };
-    let node = &mut holder.node;
-    (node.role, node.broad_role) = (Role::Combobox, Role::Button);
-    node.value = entry.and_then(|entry| entry.node.value.clone());
-    node.states.extend(arrow.node.states.iter().filter(|state| matches!(state, State::Disabled | State::Focused)));
-    node.states.extend(arrow.node.is_on().then_some(State::Expanded));
-}
-
-/// Takes a combo box's value from the part of it that shows the choice, and leaves that part out.
-fn read_choice(combo: &mut Branch) {
-    let shown_list = take_shown_list(combo, combo.node.bounds.unwrap_or_default());
-    let entry = combo.children.iter().find(|child| child.node.role == Role::Textbox);
-    // One that can be typed in is named after its label, whatever the others are named after.
-    let is_typed_in = combo.node.profile.reading.names_combo_after_choice
-        && entry.is_some_and(|it| it.node.is_editable() && !it.node.is(State::Disabled));
-    if combo.node.value.is_none() || is_typed_in {
-        combo.node.value = match (entry, shown_list) {
-            (Some(entry), _) => entry.node.value.clone(),
-            (None, Some(list)) => Some(
-                list.descendants()
-                    .find(|it| !it.node.name.is_empty())
-                    .map(|it| it.node.name.clone())
-                    .unwrap_or_default(),
-            ),
-            (None, None) => {
-                let (words, name) = (inner_text(combo), &mut combo.node.name);
-                *name = name.strip_suffix(&format!(" {words}")).unwrap_or(name).into();
-                Some(if words == *name { words } else { words.trim_start_matches(&*name).trim().into() })
-            }
-        };
-    }
-    combo.children.retain(|child| {
-        child.node.role != Role::Textbox || !child.node.is(State::Disabled) || combo.node.is(State::Disabled)
-    });
-}
-
-/// A list of one row, which lies within the combo box itself.
-fn take_shown_list(holder: &mut Branch, combo: Rect) -> Option<Branch> {
-    let is_it = |child: &Branch| {
-        let is_within =
-            child.node.visible.is_some_and(|area| combo.encloses(area)) && child.node.popup == holder.node.popup;
-        child.node.role == Role::Listbox && child.children.len() == 1 && is_within
-    };
-    match holder.children.iter().position(is_it) {
-        Some(index) => Some(holder.children.remove(index)),
-        None => holder.children.iter_mut().find_map(|child| take_shown_list(child, combo)),
-    }
 }
 
 /// A button that is named by its content also takes the words of the popup that it has opened.
@@ -394,16 +356,17 @@ fn collect_texts(branch: &Branch, texts: &mut Vec<String>) {
     }
 }
 
-fn inner_text(branch: &Branch) -> String {
+pub(super) fn inner_text(branch: &Branch) -> String {
     let mut texts = Vec::new();
     collect_texts(branch, &mut texts);
     texts.join(" ")
 }
 
-/// The text of an editor in a page, whose own text has a placeholder for each paragraph.
-fn rich_text(editor: &Branch) -> String {
-    let paragraph = |block: &Branch| format!("{} {}", block.node.name, inner_text(block)).trim().to_owned();
-    editor.children.iter().map(paragraph).collect::<Vec<_>>().join("\n")
+/// A cell that a merged one covers has the bounds of that one, and a text of its own that is not drawn.
+fn drop_covered_cells(cells: &mut Vec<Branch>) {
+    let mut taken = HashSet::new();
+    let mut is_free = |it: Rect| taken.insert((it.x, it.y, it.width, it.height));
+    cells.retain(|it| it.node.role != Role::Cell || it.node.bounds.is_none_or(&mut is_free));
 }
 
 fn put_in_reading_order(children: &mut [Branch]) {

@@ -1,10 +1,12 @@
 //! Lays a tree out in document order, without the objects that say nothing.
 
+use std::ops::Range;
+
 use aquarium_protocols::{role::Role, window::WindowInfo};
 
 use crate::{
     Gap, Node, Presence, Scroller,
-    raw::{Flags, RawRole},
+    raw::{Flags, RawNode, RawRole},
 };
 
 pub(super) struct Branch {
@@ -14,15 +16,37 @@ pub(super) struct Branch {
     pub scrollers: Vec<Scroller>,
     /// For a scroll bar, the length of what it scrolls.
     pub maximum: Option<f64>,
+    /// In a page: its index among its parent's children, how many of its own were not read, the size of the set that
+    /// it is an item of, and its text as its parent takes that in.
+    pub place: usize,
+    pub unread: usize,
+    pub set_size: Option<i64>,
+    pub flow: String,
 }
 
 impl Branch {
+    pub fn new(node: Node, raw: &RawNode, children: Vec<Self>) -> Self {
+        let (unread, set_size) = (raw.child_count.saturating_sub(children.len()), raw.attributes.set_size);
+        let (maximum, place) = (raw.maximum, raw.place);
+        Self { node, children, scrollers: Vec::new(), maximum, place, unread, set_size, flow: String::new() }
+    }
+
     pub fn descendants(&self) -> Box<dyn Iterator<Item = &Self> + '_> {
         Box::new(self.children.iter().flat_map(|child| std::iter::once(child).chain(child.descendants())))
     }
 }
 
-pub(super) fn flatten(mut root: Branch, window: &WindowInfo) -> Vec<Node> {
+/// The elements of a tree. Each has the range of numbers that its object and those inside it got, in document order.
+#[derive(Default)]
+pub(super) struct Flat {
+    pub nodes: Vec<Node>,
+    ranges: Vec<Range<usize>>,
+    /// The objects that say nothing by themselves, and that a selector can still mean.
+    holders: Vec<(Node, Range<usize>)>,
+    count: usize,
+}
+
+pub(super) fn flatten(mut root: Branch, window: &WindowInfo) -> Flat {
     let node = &mut root.node;
     let is_dialog = matches!(node.role, Role::Dialog | Role::Alert) || window.parent.is_some();
     node.role = if is_dialog { Role::Dialog } else { Role::Window };
@@ -31,9 +55,9 @@ pub(super) fn flatten(mut root: Branch, window: &WindowInfo) -> Vec<Node> {
     if !window.title.is_empty() {
         node.name.clone_from(&window.title);
     }
-    let mut nodes = Vec::new();
-    add(root, None, &[], &mut nodes);
-    nodes
+    let mut flat = Flat::default();
+    flat.add(root, None, &[]);
+    flat
 }
 
 /// Whether an object adds nothing to its parent. Its children then take its place.
@@ -75,35 +99,55 @@ fn needs_children(node: &Node) -> bool {
         || (!is_content && (node.name.is_empty() || node.visible.is_none()))
 }
 
-/// What is unknown inside a dropped object, and its focus, pass to the element that holds it.
-fn drop_into(parent: &mut Node, node: &Node, why: &str) {
-    tracing::debug!("dropped {} {}: {why}", node.label(), node.id);
-    parent.gap = Gap::worst(parent.gap.into_iter().chain(node.gap));
-    parent.holds_focus |= node.holds_focus || node.flags.contains(Flags::FOCUSED);
-}
-
-fn add(branch: Branch, parent: Option<usize>, outer_scrollers: &[Scroller], nodes: &mut Vec<Node>) {
-    let Branch { mut node, children, scrollers, .. } = branch;
-    let scrollers = [outer_scrollers, &scrollers].concat();
-    if let Some(above) = parent.filter(|above| is_noise(&node, &nodes[*above])) {
-        drop_into(&mut nodes[above], &node, "it has no name, or repeats its parent");
-        for child in children {
-            add(child, parent, &scrollers, nodes);
+impl Flat {
+    /// What is unknown inside a dropped object, and its focus, pass to the element that holds it.
+    fn drop_into(&mut self, parent: usize, mut node: Node, first: usize, why: &str) {
+        tracing::debug!("dropped {} {}: {why}", node.label(), node.id);
+        let parent = &mut self.nodes[parent];
+        parent.gap = Gap::worst(parent.gap.into_iter().chain(node.gap.filter(|gap| *gap != Gap::Removed)));
+        parent.holds_focus |= node.holds_focus || node.flags.contains(Flags::FOCUSED);
+        node.phrases.retain(|phrase| *phrase != parent.name);
+        let has_id = !node.details.id.is_empty() && (node.bounds.is_some() || self.count > first + 1);
+        if has_id || !node.phrases.is_empty() {
+            let holder = Node { role: Role::Generic, name: String::new(), is_unlisted: true, ..node };
+            self.holders.push((holder, first..self.count));
         }
-        return;
     }
-    let index = nodes.len();
-    node.parent = parent;
-    node.scrollers = outer_scrollers.to_vec();
-    nodes.push(node);
-    for child in children {
-        add(child, Some(index), &scrollers, nodes);
+
+    fn add(&mut self, branch: Branch, parent: Option<usize>, outer_scrollers: &[Scroller]) {
+        let Branch { mut node, children, scrollers, .. } = branch;
+        let (scrollers, first) = ([outer_scrollers, &scrollers].concat(), self.count);
+        self.count += 1;
+        (node.parent, node.scrollers) = (parent, outer_scrollers.to_vec());
+        if let Some(above) = parent.filter(|above| is_noise(&node, &self.nodes[*above])) {
+            children.into_iter().for_each(|child| self.add(child, parent, &scrollers));
+            return self.drop_into(above, node, first, "it has no name, or repeats its parent");
+        }
+        let index = self.nodes.len();
+        self.nodes.push(node);
+        self.ranges.push(first..first);
+        children.into_iter().for_each(|child| self.add(child, Some(index), &scrollers));
+        (self.nodes[index].end, self.ranges[index].end) = (self.nodes.len(), self.count);
+        if let Some(above) = parent
+            && self.nodes.len() == index + 1
+            && let Some(empty) = self.nodes.pop_if(|node| needs_children(node))
+        {
+            self.ranges.pop();
+            self.drop_into(above, empty, first, "it is a container with nothing in it");
+        }
     }
-    nodes[index].end = nodes.len();
-    if let Some(above) = parent
-        && nodes.len() == index + 1
-        && let Some(empty) = nodes.pop_if(|node| needs_children(node))
-    {
-        drop_into(&mut nodes[above], &empty, "it is a container with nothing in it");
+
+    /// The elements, with the holders put back among them. That comes last, so that they change no element's name.
+    pub fn with_holders(self) -> Vec<Node> {
+        let mut all: Vec<_> = self.nodes.into_iter().zip(self.ranges).chain(self.holders).collect();
+        all.sort_by_key(|(_, range)| range.start);
+        let starts: Vec<usize> = all.iter().map(|(_, range)| range.start).collect();
+        let mut nodes: Vec<Node> = Vec::new();
+        for (index, (node, range)) in all.into_iter().enumerate() {
+            let mut earlier = std::iter::successors(index.checked_sub(1), |at| nodes[*at].parent);
+            let parent = earlier.find(|at| nodes[*at].end > index);
+            nodes.push(Node { parent, end: starts.partition_point(|start| *start < range.end), ..node });
+        }
+        nodes
     }
 }

@@ -239,6 +239,10 @@ impl Layout {
         if placement.has_undrawn_menu_bar && role == Role::MenuBar && bounds.is_none() {
             return Err(Dropped::Undrawn);
         }
+        // Where a row that is scrolled away keeps its bounds, one with none is in a hidden row or column.
+        if placement.scrolled_rows_look_hidden && scope.ancestry.parent == RawRole::Table && bounds.is_none() {
+            return Err(Dropped::Hidden);
+        }
         let is_menu = role == Role::Menu || (role == Role::Listbox && in_combo);
         let is_in_menu = is_menu || role.is_menu_item() || (role == Role::Option && in_combo);
         let may_scroll_in = self.may_scroll_in(node, scope);

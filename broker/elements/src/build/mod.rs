@@ -9,7 +9,10 @@ mod layout;
 mod locate;
 mod overlays;
 pub mod padding;
+mod prose;
 mod rows;
+mod sets;
+pub mod values;
 mod views;
 pub mod vocabulary;
 
@@ -30,7 +33,7 @@ use self::{flatten::Branch, padding::Correction, vocabulary::plain_role};
 use crate::{
     Gap, Node, Presence, Reach, Tree,
     raw::{Flags, RawNode, RawRole, RawTree},
-    toolkit,
+    toolkit, words,
 };
 
 /// What is known of a window apart from its tree.
@@ -67,8 +70,9 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
             }
         }
     }
-    let mut nodes = flatten::flatten(root, &scene.window);
-    labels::name_fields(&mut nodes);
+    let mut flat = flatten::flatten(root, &scene.window);
+    labels::name_fields(&mut flat.nodes);
+    let mut nodes = if raw.has_texts { flat.with_holders() } else { flat.nodes };
     let is_bubble = |index: &usize| {
         raw.bubbles.iter().flat_map(|bubble| raw.nodes.get(*bubble)).any(|it| it.id == nodes[*index].id)
     };
@@ -173,13 +177,25 @@ impl Builder<'_> {
             }
         }
         let mut branch = content::branch(raw, &place, children);
+        let is_whole = self.layout.reach == Reach::Everything;
+        if place.ancestry.in_page || raw.role == RawRole::DocumentWeb {
+            prose::read(raw, &mut branch, self.raw.has_texts);
+            if sets::has_unmade_rows(raw, &branch, is_whole) {
+                branch.node.gap.get_or_insert(Gap::FarRows);
+            }
+        } else if self.raw.has_texts && branch.node.role.is_static_text() {
+            let drawn = branch.node.own_text.iter().map(|own| words::normalised(&own.text));
+            branch.node.phrases = drawn.filter(|it| !it.is_empty() && *it != branch.node.name).collect();
+        }
+        if place.profile.reading.reuses_parts_of_rows {
+            views::mark_removed_rows(&mut branch);
+        }
         if place.profile.placement.only_bars_tell_views && !branch.scrollers.is_empty() {
             views::cut_to_bars(&mut branch);
-            if self.layout.reach != Reach::Everything {
-                self.out_of_view += views::drop_hidden(&mut branch);
-            } else if let Some(cache) = place.profile.placement.row_cache {
-                views::mark_far_rows(&mut branch, cache * self.layout.scale);
-            }
+            self.out_of_view += if is_whole { 0 } else { views::drop_hidden(&mut branch) };
+        }
+        if let Some(cache) = place.profile.placement.row_cache.filter(|_| is_whole) {
+            views::mark_far_rows(&mut branch, cache * self.layout.scale);
         }
         if place.profile.placement.recycles_rows
             && let Some((list, count)) = rows::far_rows(&mut branch, self.layout.scale)

@@ -1,5 +1,7 @@
 //! Lists and panes of which only the scroll bars tell what they cut off.
 
+use std::collections::HashSet;
+
 use aquarium_protocols::{Rect, element::State, role::Role};
 
 use super::flatten::Branch;
@@ -110,23 +112,82 @@ fn stops_at(cache: f64, spans: &[(f64, f64)]) -> bool {
     reaches_it && !goes_on
 }
 
+/// The runs of three or more children that are stacked as a list's rows are: in one column, and evenly.
+fn stacks_in(holder: &Branch) -> Vec<Vec<Rect>> {
+    let mut parts: Vec<(Role, Rect)> = holder.children.iter().filter_map(|it| Some((it.node.role, it.node.bounds?))).collect();
+    parts.sort_by_key(|(role, it)| (role.name(), it.x, it.y));
+    let mut stacks: Vec<Vec<Rect>> = Vec::new();
+    for column in parts.chunk_by(|(role, a), (other, b)| role == other && a.x == b.x) {
+        // The rows of a list may differ in height, if they say that they are rows.
+        let is_row = column[0].0 == Role::ListItem;
+        let steps: Vec<(Rect, Rect)> = column.windows(2).map(|pair| (pair[0].1, pair[1].1)).collect();
+        let pitch = |(a, b): &(Rect, Rect)| b.y.saturating_sub(a.y);
+        for even in steps.chunk_by(|a, b| is_row || pitch(a).abs_diff(pitch(b)) <= 1).filter(|even| even.len() > 1) {
+            stacks.push(std::iter::once(even[0].0).chain(even.iter().map(|(_, next)| *next)).collect());
+        }
+    }
+    stacks
+}
+
+/// Whether a stack fills a view and goes on to the end of what is made. A list does, however large its cache is.
+fn fills(view: Rect, stack: &[Rect], made: Rect) -> bool {
+    let (first, last) = (stack[0], stack[stack.len() - 1]);
+    let pitch = last.y.saturating_sub(first.y) / (stack.len() - 1) as i32;
+    let goes_down = last.y.saturating_add(pitch) >= view.bottom() && last.bottom().saturating_add(pitch) > made.bottom();
+    let goes_up = first.y < view.y && first.y.saturating_sub(pitch) < made.y;
+    (goes_down && first.y < view.centre().y) || (goes_up && last.bottom() > view.centre().y)
+}
+
+/// Whether a stack that has no scroll bar may be a list that is cut off. Nothing tells where its view ends.
+fn may_be_cut(stack: &[Rect], holder: &Branch, cache: f64) -> bool {
+    let (all, last) = (stack[0].union(stack[stack.len() - 1]), stack[stack.len() - 1]);
+    let reaches_the_end = holder.node.bounds.is_some_and(|area| all.y < area.y || all.bottom() > area.bottom());
+    let is_over = |it: &Branch| it.node.bounds.is_some_and(|it| it.y > last.y && it.intersection(last).is_some() && !last.encloses(it));
+    f64::from(all.height) > cache + f64::from(last.height) || reaches_the_end || holder.children.iter().any(is_over)
+}
+
 /// Notes a gap in a holder, or in a bar that stands in for a list, if it may have rows that are not made.
 pub(super) fn mark_far_rows(holder: &mut Branch, cache: f64) {
-    if let Some(view) = holder.scrollers.iter().find(|it| it.is_vertical).map(|it| it.viewport) {
-        // What is taller than the view, such as a long text, is no row.
-        let made = || holder.children.iter().filter_map(|child| child.node.bounds).filter(|it| it.height < view.height);
-        let span = |from: i32, to: i32, it: Rect| {
-            let start = f64::from(to) - f64::from(from);
-            (start, start + f64::from(it.height))
-        };
-        let above: Vec<_> = made().map(|it| span(it.bottom(), view.y, it)).collect();
-        let below: Vec<_> = made().map(|it| span(view.bottom(), it.y, it)).collect();
-        if stops_at(cache, &above) || stops_at(cache, &below) {
-            holder.node.gap.get_or_insert(Gap::FarRows);
+    let stacks = stacks_in(holder);
+    let has_more = match holder.scrollers.iter().find(|it| it.is_vertical).map(|it| it.viewport) {
+        Some(view) => {
+            // What is taller than the view, such as a long text, is no row.
+            let made = || holder.children.iter().filter_map(|child| child.node.bounds).filter(|it| it.height < view.height);
+            let span = |from: i32, to: i32, it: Rect| {
+                let start = f64::from(to) - f64::from(from);
+                (start, start + f64::from(it.height))
+            };
+            let above: Vec<_> = made().map(|it| span(it.bottom(), view.y, it)).collect();
+            let below: Vec<_> = made().map(|it| span(view.bottom(), it.y, it)).collect();
+            let all = made().reduce(Rect::union).unwrap_or(view);
+            stops_at(cache, &above) || stops_at(cache, &below) || stacks.iter().any(|stack| fills(view, stack, all))
         }
+        None => holder.node.role != Role::Menu && stacks.iter().any(|stack| may_be_cut(stack, holder, cache)),
+    };
+    if has_more {
+        holder.node.gap.get_or_insert(Gap::FarRows);
     }
     for list in holder.children.iter_mut().filter(|child| bar(child).is_some()) {
         mark_far_rows(list, cache);
+    }
+}
+
+/// A row that is put aside for reuse is no object any more, but its parts stay where they were. So do those of a row
+/// that has been reused. Such a part is like one that is in a row, or lies on top of its like.
+pub(super) fn mark_removed_rows(holder: &mut Branch) {
+    let likeness = |it: &Branch| it.node.bounds.map(|bounds| (it.node.role, bounds.x, bounds.height));
+    let is_part = |it: &&Branch| it.node.role != Role::ListItem && (it.node.role.is_control() || it.node.role.is_static_text());
+    let rows = holder.children.iter().filter(|it| it.node.role == Role::ListItem);
+    let mut of_rows: HashSet<_> = rows.flat_map(|row| &row.children).filter_map(likeness).collect();
+    let mut places = HashSet::new();
+    for part in holder.children.iter().filter(is_part) {
+        if part.node.bounds.is_some_and(|bounds| !places.insert((likeness(part), bounds.y))) {
+            of_rows.extend(likeness(part));
+        }
+    }
+    let is_loose = |it: &Branch| is_part(&it) && likeness(it).is_some_and(|it| of_rows.contains(&it));
+    for part in holder.children.iter_mut().filter(|it| is_loose(it)) {
+        part.node.gap.get_or_insert(Gap::Removed);
     }
 }
 

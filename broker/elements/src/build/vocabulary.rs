@@ -92,10 +92,14 @@ pub fn plain_role(raw: Raw) -> Role {
     role(raw, Flags::default(), Ancestry { parent: Raw::MenuBar, in_combo: false, in_page: false })
 }
 
+/// Some toolkits leave out ENABLED, and some leave out SENSITIVE too for a read-only field.
+pub(crate) fn is_enabled(flags: Flags) -> bool {
+    flags.intersects(Flags::SENSITIVE | Flags::ENABLED) || flags.contains(Flags::READ_ONLY | Flags::FOCUSABLE)
+}
+
 pub(super) fn states(raw: Raw, role: Role, flags: Flags, profile: &Profile) -> Vec<State> {
     let has = |flag: Flags| flags.contains(flag);
-    // Some toolkits leave out ENABLED, and some leave out SENSITIVE too for a read-only field.
-    let is_enabled = has(Flags::SENSITIVE) || has(Flags::ENABLED) || has(Flags::READ_ONLY | Flags::FOCUSABLE);
+    let is_enabled = is_enabled(flags);
     let is_on = has(Flags::CHECKED) || (has(Flags::PRESSED) && raw == Raw::ToggleButton);
     let is_readonly = has(Flags::READ_ONLY) || (!has(Flags::EDITABLE) && profile.reading.describes_fields);
     let all = [
@@ -113,9 +117,4 @@ pub(super) fn states(raw: Raw, role: Role, flags: Flags, profile: &Profile) -> V
         (State::Modal, has(Flags::MODAL)),
     ];
     all.into_iter().filter(|(_, holds)| *holds).map(|(state, _)| state).collect()
-}
-
-/// `50`, not `50.0`; and `0.3`, not `0.30000001192092896`.
-pub fn number_text(number: f64) -> String {
-    if number.fract() == 0.0 { format!("{number}") } else { format!("{}", number as f32) }
 }

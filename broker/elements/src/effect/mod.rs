@@ -173,7 +173,7 @@ fn only_opens(node: &Found) -> bool {
 
 /// A gap that could hide what the input reaches. Rows that are far out of view cannot.
 fn hiding(gap: Option<Gap>) -> Option<Effect> {
-    gap.filter(|gap| *gap != Gap::FarRows).map(|gap| Effect::Unknown(gap.reason()))
+    gap.filter(|gap| !gap.is_about_rows()).map(|gap| Effect::Unknown(gap.reason()))
 }
 
 /// The options of a closed combo box, which are only in a tree that reaches everything.

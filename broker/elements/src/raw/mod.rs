@@ -1,11 +1,13 @@
 //! What an app says about its objects, before any of it is interpreted.
 
+mod attributes;
 mod flags;
 mod role;
 
 use std::{fmt, rc::Rc};
 
 use aquarium_protocols::{Rect, element::Details};
+pub use attributes::{Attributes, Display};
 pub use flags::{Flags, Interfaces};
 pub use role::RawRole;
 use serde::{Deserialize, Serialize};
@@ -39,14 +41,21 @@ pub enum Gap {
     Loading,
     /// A long table or list describes only the rows near those in view.
     FarRows,
+    /// It may be a part of a row that its list has removed, and has left in the tree.
+    Removed,
     /// They were read from pixels, and the caller did not ask for that.
     OnlyPixels,
 }
 
 impl Gap {
-    /// The first of these, but far rows last: much goes ahead in spite of them, so they must hide no other gap.
+    /// Much goes ahead in spite of such a gap.
+    pub fn is_about_rows(self) -> bool {
+        matches!(self, Self::FarRows | Self::Removed)
+    }
+
+    /// The first of these, but those about rows last, so that they hide no other.
     pub(crate) fn worst(gaps: impl Iterator<Item = Self>) -> Option<Self> {
-        gaps.min_by_key(|gap| *gap == Self::FarRows)
+        gaps.min_by_key(|gap| (gap.is_about_rows(), *gap == Self::Removed))
     }
 
     pub fn reason(self) -> &'static str {
@@ -57,6 +66,7 @@ impl Gap {
             Self::Changed => "the app changed while it was being read",
             Self::Loading => "the page is still loading",
             Self::FarRows => "a long table or list describes only the rows near those in view",
+            Self::Removed => "a list that reuses its rows may still describe some that it has removed",
             Self::OnlyPixels => "read from pixels, so words may be missing or misread",
         }
     }
@@ -101,6 +111,8 @@ pub struct RawNode {
     /// The ARIA role that a page has given it. It is read only where `role` may stand for several.
     #[serde(skip_serializing_if = "is_default")]
     pub aria_role: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub attributes: Attributes,
     /// For a cell that was read though it is far out of view: its row, and how many its table has.
     #[serde(skip_serializing_if = "is_default")]
     pub far_row: Option<(i32, i32)>,
@@ -127,6 +139,11 @@ pub struct RawNode {
     /// Indexes into [`RawTree::nodes`].
     #[serde(skip_serializing_if = "is_default")]
     pub children: Vec<usize>,
+    /// Its index among the children that its parent lists, and how many it lists itself. Only in a page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub place: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    pub child_count: usize,
     /// How many children were not read because they are scrolled out of view.
     #[serde(skip_serializing_if = "is_default")]
     pub out_of_view: usize,
@@ -162,4 +179,7 @@ pub struct RawTree {
     /// Top-level objects that are no window. They count only if they fill one of the window's popups.
     pub loose: Vec<usize>,
     pub nodes: Vec<RawNode>,
+    /// Every text was read, and read whole.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_texts: bool,
 }

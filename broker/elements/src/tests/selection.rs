@@ -7,7 +7,7 @@ use super::{Recording, any_fixture, matches, only, tree};
 use crate::{
     Gap, Presence,
     refs::Refs,
-    select::{doubt_about_absence, name_in_doubt, select, shortest_selector},
+    select::{name_in_doubt, select, shortest_selector},
     target::Identity,
 };
 
@@ -49,14 +49,14 @@ fn a_cell_whose_content_went_unread_may_not_be_what_its_name_means() {
 #[test]
 fn a_list_that_describes_only_some_rows_proves_no_row_absent() {
     let doubt = |fixture: &str, selector: &str| match Target::parse(selector).unwrap() {
-        Target::Selector(selector) => doubt_about_absence(&tree(fixture), &selector),
+        Target::Selector(selector) => crate::absence::doubt(&tree(fixture), &selector),
         _ => unreachable!(),
     };
-    assert_eq!(doubt("gtk4_long_list", "Row 900"), Some(Gap::FarRows));
+    assert_eq!(doubt("gtk4_long_list", "Row 900"), Some(Gap::FarRows.reason()));
     assert_eq!(doubt("gtk4_long_list", r#"dialog "Busy""#), None);
     assert_eq!(doubt("gtk4_form", "Row 900"), None);
-    assert_eq!(doubt("qt_quick_reuse", "Row 400"), Some(Gap::FarRows));
-    assert_eq!(doubt("qt_quick_lists", "Bar 50"), Some(Gap::FarRows));
+    assert_eq!(doubt("qt_quick_reuse", "Row 400"), Some(Gap::FarRows.reason()));
+    assert_eq!(doubt("qt_quick_lists", "Bar 50"), Some(Gap::FarRows.reason()));
     // Its pane makes all 60 rows.
     assert_eq!(doubt("qt_quick_form", "Row 900"), None);
 }

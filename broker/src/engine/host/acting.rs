@@ -1,7 +1,7 @@
 //! Operating the person's apps by their elements' own actions. Nothing here takes their focus, or opens a menu that
 //! would take their pointer and keyboard.
 
-use aquarium_elements::{Found, Presence, Reach, effect, select, target::has_tick_box};
+use aquarium_elements::{Found, Presence, Reach, effect, select, target::has_tick_box, verify::Asked};
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short, window::WindowInfo};
 use tokio::time::Instant;
 
@@ -115,15 +115,13 @@ impl Driver<'_> {
         if !field.has_editable_text {
             return Err(not_offered(&field, "takes no text through accessibility"));
         }
-        // Its length is all that can be compared, and would be right even if nothing were done.
-        let hides_a_change = field.is(State::Password) && !text.is_empty() && self.holds_text(&field, &text).await?;
         let is_claimed = self.set_by_request(&field, Request::SetText(text.clone())).await?;
-        let reading = self.await_reading(&field, async |now| self.holds_text(now, &text).await).await?;
-        if reading.is_as_asked && is_claimed {
-            return Ok((reading.node, Delivered::read_back_if(!hides_a_change)));
+        let reading = self.await_reading(&field, async |now| self.holds_text(now, Asked::Text(&text)).await).await?;
+        if reading.is_as_asked() && is_claimed {
+            return self.concluded(reading);
         }
         let element = self.engine.refs.show(&reading.node);
-        let how = if is_claimed { "only claimed to take the text" } else { "refused the text" };
+        let how = if is_claimed { "only claimed to take the text, or has changed it" } else { "refused the text" };
         let message = format!("the app {how}: it is now {element}");
         Err(Error::new(Code::ActionFailed, message, USE_THE_AQUARIUM).with("element", element))
     }

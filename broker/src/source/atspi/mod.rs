@@ -1,6 +1,7 @@
 //! The source that reads apps over an AT-SPI accessibility bus.
 
 mod apps;
+mod contents;
 mod link;
 mod lists;
 mod object;
@@ -18,7 +19,7 @@ use aquarium_elements::{
     raw::{Coordinates, Flags, RawTree, Text},
     search::Query,
 };
-use aquarium_protocols::{Code, Error, Point, Result, role::Role};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, role::Role};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
@@ -167,8 +168,17 @@ impl Source for Atspi {
         self.object(table).await?.cell_texts(rows, columns).await
     }
 
-    async fn column_names(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<String>> {
-        Ok(self.object(table).await?.column_names(columns).await)
+    async fn cell_extents(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<Option<Rect>>> {
+        self.object(table).await?.cell_extents(rows, columns).await
+    }
+
+    async fn headers(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<(String, Option<Rect>)>> {
+        Ok(self.object(table).await?.headers(columns).await)
+    }
+
+    async fn formula(&self, cell: &Found) -> Reply<String> {
+        let formula = self.object(cell).await?.attributes().await?.remove("Formula").filter(|it| !it.is_empty());
+        Ok(formula.map(|formula| format!("={formula}")).unwrap_or_default())
     }
 
     async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()> {

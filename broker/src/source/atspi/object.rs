@@ -200,9 +200,9 @@ impl Object {
         self.property(ACCESSIBLE, "Description").await
     }
 
+    /// In a page, the id is among its attributes.
     pub async fn details(&self, is_in_page: bool, has_range: bool) -> Details {
-        let id =
-            async { if is_in_page { self.attributes().await.ok()?.remove("id") } else { self.own_id().await.ok() } };
+        let id = async { if is_in_page { None } else { self.own_id().await.ok() } };
         let limit = async |name| if has_range { self.value(name).await.ok().filter(|it| it.is_finite()) } else { None };
         let (id, description, min, max) =
             tokio::join!(id, self.description(), limit("MinimumValue"), limit("MaximumValue"));

@@ -4,15 +4,10 @@ use std::{cell::RefCell, collections::HashSet};
 
 use aquarium_elements::{
     Gap, NodeId, Reach,
-    build::{
-        Dropped, Layout, Place, Scope,
-        content::{self, Content, MAX_VALUE_CHARS},
-        vocabulary,
-    },
-    raw::{Flags, Interfaces, RawNode, RawRole, RawTree, Text},
-    toolkit::{ChoiceLookup, Reading},
+    build::{Dropped, Layout, Place, Scope},
+    raw::{Flags, Interfaces, RawNode, RawRole, RawTree},
 };
-use aquarium_protocols::{element::Details, role::Role, text::quote_short};
+use aquarium_protocols::{role::Role, text::quote_short};
 use futures_util::{
     FutureExt,
     future::{LocalBoxFuture, join_all},
@@ -23,9 +18,9 @@ use tokio::{
 };
 
 use super::{
+    contents::Contents,
     lists::{Children, Container},
     object::Object,
-    optional,
     search::Ways,
     top_levels::TopLevels,
 };
@@ -42,8 +37,7 @@ const MAX_RELISTINGS: usize = 4;
 struct Walk {
     layout: Layout,
     ways: Ways,
-    is_detailed: bool,
-    has_secret_focus: bool,
+    contents: Contents,
     deadline: Instant,
     slots: Semaphore,
     seen: RefCell<HashSet<NodeId>>,
@@ -84,8 +78,7 @@ pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Insta
     let walk = Walk {
         layout: Layout::new(&view.scene, profile, &head),
         ways: Ways::to(view.sought, &top_levels.frame).await,
-        is_detailed: view.is_detailed,
-        has_secret_focus: view.has_secret_focus,
+        contents: Contents { extras: view.extras, has_secret_focus: view.has_secret_focus },
         deadline,
         slots: Semaphore::new(OBJECTS_AT_ONCE),
         seen: RefCell::new(HashSet::from([head.id.clone()])),
@@ -98,7 +91,7 @@ pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Insta
         Err(Skipped::Lost(fault)) => return Err(fault),
         Err(_) => return Err(Fault::Missing),
     };
-    let mut tree = RawTree { toolkit: profile.name.into(), frame, ..RawTree::default() };
+    let mut tree = RawTree { toolkit: profile.name.into(), frame, has_texts: view.extras.texts, ..RawTree::default() };
     if layout.reach != Reach::Frame {
         for bubble in &top_levels.bubbles {
             tree.bubbles.extend(walk.visit_top(bubble, layout.bubble_scope(), frame).await);
@@ -199,7 +192,7 @@ impl Walk {
             let listing = async {
                 if reads_children { self.list(container, interfaces, flags).await } else { Ok(Children::default()) }
             };
-            let (children, content) = tokio::join!(listing, self.read_content(object, &mut node, &place));
+            let (children, content) = tokio::join!(listing, self.contents.read(object, &mut node, &place));
             drop(slot);
             content?;
             let is_holder = matches!(place.role, Role::Cell | Role::List | Role::ListItem | Role::Row | Role::Table);
@@ -273,15 +266,17 @@ impl Walk {
         let scope = container.scope;
         node.out_of_view = children.skipped;
         node.gap = children.gap;
+        node.child_count = if scope.ancestry.in_page { children.objects.len() + children.skipped } else { 0 };
         let outcomes = if scope.profile.placement.recycles_rows && children.objects.len() > 1 {
             self.visit_rows(container, &children.objects).boxed_local().await
         } else {
             join_all(children.objects.iter().map(|child| self.visit(child, None, scope))).await
         };
         let mut lost = Vec::new();
-        for outcome in outcomes {
+        for (place, outcome) in outcomes.into_iter().enumerate() {
             match outcome {
                 Ok(index) => {
+                    self.nodes.borrow_mut()[index].place = if scope.ancestry.in_page { place } else { 0 };
                     let is_a_page = !scope.ancestry.in_page && self.nodes.borrow()[index].role == RawRole::DocumentWeb;
                     if is_a_page && scope.profile.reading.stop_button.is_some() {
                         self.pages.borrow_mut().push((container.object.clone(), index));
@@ -328,63 +323,6 @@ impl Walk {
         outcomes.extend(join_all(rows.iter().map(|(row, head)| self.visit(row, Some(head.clone()), scope))).await);
         outcomes
     }
-
-    async fn read_content(&self, object: &Object, node: &mut RawNode, place: &Place) -> Reply<()> {
-        let profile = place.profile;
-        let label = async {
-            let label = if content::needs_label(place) { object.label().await? } else { None };
-            let Some(label) = label else { return Ok(String::new()) };
-            Ok(optional(label.name().await)?.unwrap_or_default())
-        };
-        // Asking would slow a sheet's many cells down.
-        let has_details = self.is_detailed && !object.is_leaf;
-        let has_range = node.interfaces.contains(Interfaces::VALUE) && place.role != Role::ScrollBar;
-        let details = async {
-            Ok(if has_details { object.details(place.ancestry.in_page, has_range).await } else { Details::default() })
-        };
-        (node.name, node.label, node.details) = tokio::try_join!(object.name(), label, details)?;
-        if place.ancestry.in_page
-            && content::may_be_clickable(place.role)
-            && node.interfaces.contains(Interfaces::ACTION)
-        {
-            node.actions.extend(object.own_click().await);
-        }
-        if place.ancestry.in_page && vocabulary::is_broad(node.role) {
-            let roles = object.attributes().await.ok().and_then(|mut all| all.remove("xml-roles")).unwrap_or_default();
-            node.aria_role = roles.split(' ').next().unwrap_or_default().into();
-        }
-        if content::needs_labels_text(node, place)
-            && let Some(label) = object.label().await?
-        {
-            node.label = optional(label.text(MAX_VALUE_CHARS).await)?.unwrap_or_default().text;
-        }
-        if content::needs_hint(node, place) {
-            node.hint = hint(object, place.role).await;
-        }
-        // Such a field may give its text away, and be marked only while it has the focus.
-        let has_secret_focus = self.has_secret_focus && node.flags.contains(Flags::FOCUSED);
-        if has_secret_focus && place.role == Role::Textbox && profile.reading.leaks_passwords {
-            object.app.secrets.borrow_mut().insert(object.id.clone());
-        }
-        node.is_secret = object.app.secrets.borrow().contains(&object.id) || content::is_password(node, place);
-        node.is_secret = node.is_secret || (content::may_show_dots(node, place) && object.shows_dots().await);
-        match content::needed(node, place) {
-            Content::Nothing => {}
-            Content::Text => {
-                let unread = Text { text: String::new(), is_cut: true };
-                node.text = optional(object.text(MAX_VALUE_CHARS).await).unwrap_or(Some(unread));
-            }
-            Content::Number => {
-                node.number = object.value("CurrentValue").await.ok();
-                if content::may_be_date(node, place) {
-                    node.text = object.text(MAX_VALUE_CHARS).await.ok();
-                }
-            }
-            Content::Maximum => node.maximum = object.value("MaximumValue").await.ok(),
-            Content::Choice => node.choice = choice(object, node.interfaces, &profile.reading).await,
-        }
-        Ok(())
-    }
 }
 
 /// With `AQUARIUM_LOG=debug`, says which object was dropped and why.
@@ -397,34 +335,4 @@ async fn explain(object: &Object, skipped: Skipped) -> Skipped {
         tracing::debug!("dropped {:?} {name} {}: {}", role.unwrap_or_default(), object.id, why.reason());
     }
     skipped
-}
-
-async fn hint(object: &Object, role: Role) -> String {
-    if role == Role::Textbox
-        && let Some(placeholder) = object.attributes().await.ok().and_then(|mut all| all.remove("placeholder-text"))
-        && !placeholder.is_empty()
-    {
-        return placeholder;
-    }
-    object.description().await.unwrap_or_default()
-}
-
-/// What a combo box shows. In a browser the selection is that of the list inside it.
-async fn choice(combo: &Object, interfaces: Interfaces, reading: &Reading) -> Option<String> {
-    let selected_in = async |holder: &Object| match reading.choice_lookup {
-        ChoiceLookup::Search => holder.first_selected_inside().await,
-        _ => holder.selected_child().await,
-    };
-    let mut chosen = if interfaces.contains(Interfaces::SELECTION) { selected_in(combo).await.ok() } else { None };
-    if chosen.is_none()
-        && reading.is_browser
-        && let Ok(list) = combo.child(0).await
-    {
-        chosen = selected_in(&list).await.ok();
-    }
-    match chosen {
-        Some(chosen) => chosen.name().await.ok(),
-        None if interfaces.contains(Interfaces::TEXT) => Some(combo.text(MAX_VALUE_CHARS).await.ok()?.text),
-        None => None,
-    }
 }

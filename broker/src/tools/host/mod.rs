@@ -145,7 +145,7 @@ pub async fn set_value(context: &InApps<'_>, SetValue { app, args }: &SetValue) 
         secrets.extend(Some(args.value.clone()).filter(|it| it.chars().count() >= crate::trace::MIN_SEARCHED_CHARS));
     }
     let target = context.target(app.as_deref(), args.window.as_deref(), &args.target).await?;
-    Ok(element::acted_on(context.driver, "set", context.driver.set_value(&target, &args.value, args.secret).await?))
+    element::set(context.driver, &target, args).await
 }
 
 pub async fn perform(context: &InApps<'_>, Perform { app, args }: &Perform) -> Result<Done<OneElement>> {

@@ -1,0 +1,112 @@
+//! A field's value, as its app shows it.
+
+use aquarium_protocols::{Rect, element::State, role::Role};
+
+use super::{
+    Place,
+    content::{clean_name, inner_text, is_named_after_choice, own_name, start_of},
+    flatten::Branch,
+};
+use crate::{
+    number,
+    raw::{Flags, Interfaces, RawNode, RawRole},
+    toolkit::ChoiceLookup,
+};
+
+/// Whether a number's text is to be read too. It has the digits that are drawn, or a date, or a word such as "Auto".
+pub fn shows_its_text(raw: &RawNode, place: &Place) -> bool {
+    let is_a_field = !place.ancestry.in_page || raw.flags.contains(Flags::EDITABLE);
+    place.role == Role::SpinButton && is_a_field && raw.interfaces.contains(Interfaces::TEXT)
+}
+
+/// A browser may round the number itself, and give all its digits as text.
+fn held_number(raw: &RawNode, place: &Place) -> Option<String> {
+    let held = raw.number.filter(|it| it.is_finite() && !raw.flags.contains(Flags::INDETERMINATE))?;
+    if !place.ancestry.in_page {
+        return Some(number::plain_of_single(held).unwrap_or_else(|| number::plain(held)));
+    }
+    let written = &raw.attributes.value_text;
+    let in_full = written.parse::<f64>().ok().filter(|it| *it == held || f64::from(*it as f32) == held);
+    in_full.map(number::plain).or_else(|| number::plain_of_single(held))
+}
+
+/// The value that an object shows, and the number that it holds.
+pub(super) fn of(raw: &RawNode, place: &Place) -> (Option<String>, Option<f64>) {
+    let value = match place.role {
+        _ if raw.is_secret => None,
+        Role::Textbox | Role::Terminal | Role::Cell => raw.text.as_ref().map(|text| start_of(text).into()),
+        Role::Slider | Role::SpinButton | Role::ProgressBar => {
+            let held = held_number(raw, place);
+            // A toolkit may give every object an empty text.
+            let text = raw.text.as_ref().map(start_of).filter(|it| !it.is_empty() || raw.flags.contains(Flags::EDITABLE));
+            let shown = text.filter(|_| shows_its_text(raw, place)).map(|text| {
+                raw.number.and_then(|held| number::shown_for(text, held)).unwrap_or_else(|| text.into())
+            });
+            return (shown.or(held.clone()), held.and_then(|held| held.parse().ok()));
+        }
+        Role::Combobox => {
+            let choice = raw.choice.as_ref().map(|choice| clean_name(choice, place.profile));
+            // With nothing chosen, its name can only be a label.
+            let has_choice = choice.is_some() || place.profile.reading.choice_lookup == ChoiceLookup::Name;
+            let by_name = || (has_choice && is_named_after_choice(place)).then(|| own_name(raw, place));
+            choice.filter(|it| !it.is_empty()).or_else(by_name)
+        }
+        _ => None,
+    };
+    (value, None)
+}
+
+pub(super) fn make_combo(holder: &mut Branch) {
+    let is_arrow = |it: &Branch| it.node.raw_role == RawRole::ToggleButton && it.node.name.is_empty();
+    let (entry, arrow) = match &holder.children[..] {
+        [arrow] if is_arrow(arrow) && arrow.node.bounds == holder.node.bounds => (None, arrow),
+        [entry, arrow] if is_arrow(arrow) && entry.node.role == Role::Textbox => (Some(entry), arrow),
+        _ => return,
+    };
+    let node = &mut holder.node;
+    (node.role, node.broad_role) = (Role::Combobox, Role::Button);
+    node.value = entry.and_then(|entry| entry.node.value.clone());
+    node.states.extend(arrow.node.states.iter().filter(|state| matches!(state, State::Disabled | State::Focused)));
+    node.states.extend(arrow.node.is_on().then_some(State::Expanded));
+}
+
+/// Takes a combo box's value from the part of it that shows the choice, and leaves that part out.
+pub(super) fn read_choice(combo: &mut Branch) {
+    let shown_list = take_shown_list(combo, combo.node.bounds.unwrap_or_default());
+    let entry = combo.children.iter().find(|child| child.node.role == Role::Textbox);
+    // One that can be typed in is named after its label, whatever the others are named after.
+    let is_typed_in = combo.node.profile.reading.names_combo_after_choice
+        && entry.is_some_and(|it| it.node.is_editable() && !it.node.is(State::Disabled));
+    if combo.node.value.is_none() || is_typed_in {
+        combo.node.value = match (entry, shown_list) {
+            (Some(entry), _) => entry.node.value.clone(),
+            (None, Some(list)) => Some(
+                list.descendants()
+                    .find(|it| !it.node.name.is_empty())
+                    .map(|it| it.node.name.clone())
+                    .unwrap_or_default(),
+            ),
+            (None, None) => {
+                let (words, name) = (inner_text(combo), &mut combo.node.name);
+                *name = name.strip_suffix(&format!(" {words}")).unwrap_or(name).into();
+                Some(if words == *name { words } else { words.trim_start_matches(&*name).trim().into() })
+            }
+        };
+    }
+    combo.children.retain(|child| {
+        child.node.role != Role::Textbox || !child.node.is(State::Disabled) || combo.node.is(State::Disabled)
+    });
+}
+
+/// A list of one row, which lies within the combo box itself.
+fn take_shown_list(holder: &mut Branch, combo: Rect) -> Option<Branch> {
+    let is_it = |child: &Branch| {
+        let is_within =
+            child.node.visible.is_some_and(|area| combo.encloses(area)) && child.node.popup == holder.node.popup;
+        child.node.role == Role::Listbox && child.children.len() == 1 && is_within
+    };
+    match holder.children.iter().position(is_it) {
+        Some(index) => Some(holder.children.remove(index)),
+        None => holder.children.iter_mut().find_map(|child| take_shown_list(child, combo)),
+    }
+}

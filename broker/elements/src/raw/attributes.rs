@@ -1,0 +1,50 @@
+//! What a browser tells of an object through its attributes.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How a page lays an object out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Display {
+    #[default]
+    Unknown,
+    Inline,
+    Block,
+    Cell,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attributes {
+    pub display: Display,
+    /// Its value in words, or with the digits that its number lacks.
+    pub value_text: String,
+    /// Which item of its set it is, from 1, and how many that set has.
+    pub position: Option<usize>,
+    pub set_size: Option<i64>,
+    /// The same for a table's rows. They count the headers too.
+    pub row_index: Option<usize>,
+    pub row_count: Option<i64>,
+}
+
+impl Attributes {
+    pub fn of(all: &HashMap<String, String>) -> Self {
+        let text = |name: &str| all.get(name).map_or("", String::as_str);
+        let display = match text("display") {
+            "" => Display::Unknown,
+            "table-cell" => Display::Cell,
+            // What is in an object with `contents` decides for itself.
+            other if other.starts_with("inline") || other.starts_with("ruby") || other == "contents" => Display::Inline,
+            _ => Display::Block,
+        };
+        Self {
+            display,
+            value_text: text("valuetext").into(),
+            position: text("posinset").parse().ok(),
+            set_size: text("setsize").parse().ok(),
+            row_index: text("rowindex").parse().ok(),
+            row_count: text("rowcount").parse().ok(),
+        }
+    }
+}

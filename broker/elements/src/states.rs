@@ -1,0 +1,49 @@
+//! Whether an element is in a state, for waits and for filters.
+
+use aquarium_protocols::{element::State, role::Role};
+
+use crate::{Found, build::vocabulary, raw::Flags, target};
+
+/// Whether asking makes sense. A label is neither checked nor unchecked.
+pub fn applies_to(node: &Found, state: State) -> bool {
+    match state {
+        State::FromPixels => true,
+        _ if node.is_from_pixels() => false,
+        _ if node.is(state) => true,
+        State::Checked | State::Mixed => {
+            // A toolkit may not say that a row or a menu's item has a tick box until that is ticked.
+            let may_hide_it = !node.is_in_page() && (node.is_row() || node.role.is_menu_item());
+            node.role.is_checkable() || node.is_toggle() || target::has_tick_box(node) || may_hide_it
+        }
+        State::Pressed => node.role == Role::Button,
+        State::Disabled => node.is_interactive() || !(node.role.is_static_text() || node.role == Role::Image),
+        State::Focused => node.is_interactive() || node.flags.contains(Flags::FOCUSABLE) || node.role == Role::Paragraph,
+        State::Selected => {
+            node.is_row() || node.is_cell() || node.role.is_menu_item() || matches!(node.role, Role::Option | Role::Tab)
+        }
+        State::Expanded | State::Collapsed => {
+            node.flags.intersects(Flags::EXPANDABLE | Flags::EXPANDED)
+                || node.opens_menu
+                || matches!(node.role, Role::Combobox | Role::TreeItem)
+                || node.is_open()
+        }
+        State::Readonly | State::Password | State::Required | State::Invalid => !node.role.is_static_text(),
+        State::Modal | State::Offscreen => true,
+    }
+}
+
+/// Whether an element is known to be in a state, or known not to be.
+pub fn holds(node: &Found, state: State, is_wanted: bool) -> bool {
+    let has_it = match state {
+        // A box that is half ticked is neither.
+        State::Checked if node.is(State::Mixed) => return false,
+        // Toolkits disagree on whether a button that stays in is checked or pressed.
+        State::Checked => node.is_on(),
+        State::Disabled => !vocabulary::is_enabled(node.flags),
+        State::Focused => node.is(state) || (node.flags.contains(Flags::FOCUSED) && node.role != Role::Document),
+        State::Expanded => node.is_open(),
+        State::Collapsed => !node.is_open(),
+        _ => node.is(state),
+    };
+    applies_to(node, state) && has_it == is_wanted
+}

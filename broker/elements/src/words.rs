@@ -1,0 +1,50 @@
+//! Comparing words as a person reads them, to whom one space is like another.
+
+use aquarium_protocols::selector::Test;
+use unicode_normalization::UnicodeNormalization;
+
+/// A soft hyphen, a space with no width, or a mark of the writing direction.
+fn is_undrawn(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+}
+
+/// Each run of white space becomes one space, at the ends too.
+fn with_single_spaces(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.nfc().filter(|c| !is_undrawn(*c)) {
+        if !c.is_whitespace() {
+            plain.push(c);
+        } else if !plain.ends_with(' ') {
+            plain.push(' ');
+        }
+    }
+    plain
+}
+
+pub fn normalised(text: &str) -> String {
+    with_single_spaces(text).trim().into()
+}
+
+/// A space at an end of `part` also matches the end of `text`.
+pub fn contains(text: &str, part: &str) -> bool {
+    !text.is_empty() && (text.contains(part) || format!(" {} ", normalised(text)).contains(&with_single_spaces(part)))
+}
+
+/// For a name or a text.
+pub fn pass(test: &Test, words: &str) -> bool {
+    pass_exactly(test, words)
+        || match test {
+            Test::Equals(whole) => normalised(words) == normalised(whole),
+            Test::Contains(_) => false,
+            Test::Matches(pattern) => pattern.is_match(&normalised(words)),
+        }
+}
+
+/// For an id, or a value that was typed. It is another value with another space in it.
+pub fn pass_exactly(test: &Test, value: &str) -> bool {
+    match test {
+        Test::Equals(whole) => value == whole,
+        Test::Contains(part) => part.is_empty() || contains(value, part),
+        Test::Matches(pattern) => pattern.is_match(value),
+    }
+}

@@ -1,0 +1,151 @@
+//! Waiting for some text, anywhere in the windows.
+
+use std::rc::Rc;
+
+use aquarium_elements::{Gap, Reach, Tree, drawn, select, text, words};
+use aquarium_protocols::{
+    Code,
+    selector::Step,
+    text::quote_short,
+    tools::{ElementSource, flow::Awaited},
+    window::{WindowInfo, WindowState},
+};
+
+use super::{Outcome, Waiting, partial, proof::Doubt, timed_out};
+use crate::engine::{Attempt, Untold, windows};
+
+/// The windows that have been read, and do not have the text in their trees.
+#[derive(Default)]
+struct Read {
+    trees: Vec<Rc<Tree>>,
+    treeless: Vec<WindowInfo>,
+    stopped: Option<WindowInfo>,
+}
+
+fn has(tree: &Rc<Tree>, part: &str) -> bool {
+    text::holder_of(&tree.root(), part).is_some()
+}
+
+impl Waiting<'_> {
+    pub(super) async fn for_text(&self, part: &str) -> Outcome {
+        let (driver, still) = (self.driver, format!("{} is still in", quote_short(part, 80)));
+        let all = match driver.windows_to_search(self.args.window.as_deref()).await {
+            Err(error) if error.code == Code::WindowNotFound && self.state.is_absence() => return Ok(Attempt::NotYet(error)),
+            Err(error) if error.code == Code::WindowNotFound => return self.not_yet(&error.message),
+            all => all?,
+        };
+        if driver.element_source() == ElementSource::Pixels {
+            return self.for_drawn_text(part, &all).await;
+        }
+        let mut read = Read::default();
+        for window in &all {
+            if windows::is_passed_over(window, &all) {
+                read.stopped = Some(window.clone());
+            } else if let Some(tree) = driver.ready_tree(window, Reach::InView).await? {
+                if let Some(node) = text::holder_of(&tree.root(), part) {
+                    return self.found(&node, &still).await;
+                }
+                read.trees.push(tree);
+            } else {
+                read.treeless.extend(driver.window(window.id).await?);
+            }
+        }
+        for tree in read.trees.iter_mut().filter(|_| self.state != Awaited::Hidden) {
+            let looking = async {
+                let whole = driver.ready_tree(&tree.window, Reach::Everything).await?.unwrap_or_else(|| tree.clone());
+                driver.with_far_cells(whole, "", |cell| words::contains(cell, part)).await
+            };
+            *tree = driver.unless_it_comes_into_view(&tree.window, looking, |tree| has(tree, part)).await?;
+            if let Some(node) = text::holder_of(&tree.root(), part) {
+                return self.found(&node, &still).await;
+            }
+        }
+        if self.state.is_absence() { self.without(part, &read).await } else { self.in_pixels(part, &read).await }
+    }
+
+    /// Why a text may be in the windows all the same.
+    async fn doubt_about_text(&self, read: &Read, is_known: bool) -> Option<Doubt> {
+        let stopped = read.stopped.as_ref().map(|window| format!("the app of {} is stopped", window.label()));
+        let unread = |tree: &Rc<Tree>| text::of(&tree.root()).doubt.filter(|it| *it != Gap::Removed.reason());
+        let mut doubt = stopped.or(read.trees.iter().find_map(unread).map(String::from));
+        for tree in &read.trees {
+            if doubt.is_none() && !is_known {
+                doubt = self.driver.undescribed(tree).await;
+            }
+        }
+        doubt.map(Doubt::from)
+    }
+
+    async fn without(&self, part: &str, read: &Read) -> Outcome {
+        self.driver.check_has_a_source()?;
+        let is_shown = self.driver.engine.refs.has_shown(part);
+        let (is_known, has_a_tree) = (is_shown || self.was_seen(), !read.trees.is_empty());
+        if let Some(window) = read.treeless.first().filter(|_| !has_a_tree) {
+            return Ok(Attempt::NotYet(self.driver.no_tree(window)));
+        }
+        let doubt = self.doubt_about_apps(has_a_tree).or(self.doubt_about_text(read, is_known).await);
+        let doubt = match doubt.or_else(|| self.doubt_from_treeless(&read.treeless, is_shown, has_a_tree)) {
+            None if !is_known => self.doubt_from_pixels(&read.trees, |it| drawn::with_text(it, part).is_some()).await?,
+            doubt => doubt,
+        };
+        self.absent(&quote_short(part, 80), doubt)
+    }
+
+    /// The words that no tree has may be drawn in the window in front.
+    async fn in_pixels(&self, part: &str, read: &Read) -> Outcome {
+        let (driver, quoted, has_a_tree) = (self.driver, quote_short(part, 80), !read.trees.is_empty());
+        let is_in_front = |window: &WindowInfo| window.focused || self.args.window.is_some();
+        let mut drawn = Vec::new();
+        for window in read.treeless.iter().filter(|it| is_in_front(it) || (!has_a_tree && it.state != WindowState::Minimized)) {
+            drawn.extend(driver.stand_in(window.id).await?);
+        }
+        if let Some(front) = read.trees.iter().find(|tree| is_in_front(&tree.window)) {
+            let looking = async { Ok(driver.stand_in_for_blanks(front, Untold::All).await?.unwrap_or_else(|| front.clone())) };
+            let tree = driver.unless_it_comes_into_view(&front.window, looking, |tree| has(tree, part)).await?;
+            drawn.extend(tree.is_from_pixels().then_some(tree));
+        }
+        if let Some(node) = drawn.iter().find_map(|tree| drawn::with_text(tree, part)) {
+            return self.arrived(&node);
+        }
+        if let Some(tree) = drawn.first().filter(|_| !has_a_tree) {
+            driver.check_legible(part).await?;
+            return self.not_drawn(part, tree);
+        }
+        driver.check_has_a_source()?;
+        match (read.treeless.first(), self.doubt_about_text(read, false).await) {
+            (Some(window), _) if !has_a_tree => Ok(Attempt::NotYet(driver.no_tree(window))),
+            (_, Some(doubt)) => self.not_yet(&format!("{quoted} is not in the part that could be read ({})", doubt.reason)),
+            (Some(window), None) => self.not_yet(&format!("{quoted} is in no tree, and {} has none", window.label())),
+            (None, None) => self.not_yet(&format!("{quoted} is nowhere")),
+        }
+    }
+
+    async fn for_drawn_text(&self, part: &str, windows: &[WindowInfo]) -> Outcome {
+        let (quoted, mut trees) = (quote_short(part, 80), Vec::new());
+        self.driver.check_legible(part).await?;
+        for window in windows {
+            let Some(tree) = self.driver.elements(window, Reach::InView).await? else { continue };
+            if let Some(node) = drawn::with_text(&tree, part) {
+                return self.found(&node, &format!("{quoted} is still in")).await;
+            }
+            trees.push(tree);
+        }
+        match trees.first() {
+            _ if self.state.is_absence() => {
+                let gap = trees.iter().find_map(|it| it.gap()).map(|gap| gap.reason().into());
+                self.absent(&quoted, self.doubt_about_apps(!trees.is_empty()).or(gap))
+            }
+            Some(tree) => self.not_drawn(part, tree),
+            None => self.not_yet(&format!("{quoted} is nowhere")),
+        }
+    }
+
+    fn not_drawn(&self, part: &str, tree: &Rc<Tree>) -> Outcome {
+        let near = select::nearest(tree.all().skip(1), &Step { name: Some(part.into()), ..Step::default() });
+        let nearest =
+            near.first().map(|it| format!("; the nearest is {}", quote_short(&it.name, 160))).unwrap_or_default();
+        let (quoted, window) = (quote_short(part, 80), tree.window.label());
+        let error = timed_out(self.driver, &format!("{quoted} was not read from the pixels of {window}{nearest}"));
+        Ok(Attempt::NotYet(tree.gap().into_iter().fold(error, |error, gap| partial(error, gap.reason()))))
+    }
+}
