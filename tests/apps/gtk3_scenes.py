@@ -291,6 +291,21 @@ def amounts():
     return column(*spins, combo("Unit", "kW", "mW", "W"), prose, renamed, named("Close", button("Not now")), table)
 
 
+def deep_twin():
+    """The second button lies deeper than a tree is read."""
+    inner = button("Twin")
+    for _ in range(160):
+        inner = column(inner)
+    return column(button("Twin"), inner)
+
+
+def two_windows():
+    other = Gtk.Window(title="Other")
+    other.add(Gtk.Label(label="Disk full"))
+    other.show_all()
+    return column(named("Sum", Gtk.Entry()))
+
+
 def keypad():
     entry = named("Sum", Gtk.Entry())
     entry.connect("changed", lambda it: log("sum", it.get_text()))

@@ -1,4 +1,4 @@
-// Lists that make only some of their 500 rows, and one that has made all of its three. An argument picks one.
+// Lists that make only some of their 500 rows, and one that has made all of its three. A button picks each.
 import QtQuick
 import QtQuick.Controls
 

@@ -173,7 +173,7 @@ fn a_password_is_in_no_trace_when_the_focus_moves_to_it_or_it_is_shown() {
             if is_typed {
                 agent.ok("type", json!({"target": "User", "text": "ada1open-sesame"}));
             } else {
-                agent.set("Password", "open-sesame");
+                agent.set_unverified("Password", "open-sesame");
             }
             form.got("password", "open-sesame");
             let field = agent.element("Password")["bounds"].clone();

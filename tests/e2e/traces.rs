@@ -32,7 +32,7 @@ fn no_secret_is_recorded_however_it_is_sent() {
         let (mut agent, dir) = traced(&world);
         let mut form = Form::open(&world, &mut agent, kit, &[]);
         agent.fails("set_value", json!({"target": "Pasword", "value": "sesame-missed"}), "ELEMENT_NOT_FOUND");
-        agent.set("Password", "sesame-set");
+        agent.set_unverified("Password", "sesame-set");
         agent.type_text("sesame-typed");
         agent.key("q z q z");
         ["down", "up"].into_iter().for_each(|state| drop(agent.ok("hold", json!({"key": "eacute", "state": state}))));

@@ -58,7 +58,12 @@ pub fn set_hard_values_in(qt: Kit) {
     let (_world, mut agent, mut form) = open_scene(qt, "hard_values", &[]);
     for target in ["US", "UK", "Long"] {
         for date in ["2027-01-09", "2030-11-23"] {
-            agent.set(target, date);
+            // It does not show the century.
+            if target == "US" {
+                agent.set_unverified(target, date)
+            } else {
+                agent.set(target, date)
+            }
             form.got(target, format!("{date} 00:00"));
         }
     }
@@ -66,7 +71,7 @@ pub fn set_hard_values_in(qt: Kit) {
     form.got("UK", "2030-11-23 00:00");
     agent.set("Both", "2027-01-09T18:05");
     form.got("Both", "2027-01-09 18:05");
-    agent.set("Phone", "5551234567");
+    agent.set_unverified("Phone", "5551234567");
     form.got("phone", "(555) 123-4567");
     agent.set(r#"textbox "Find""#, "needle");
     form.got("find", "needle");

@@ -50,6 +50,38 @@ def test_locators_are_lazy_strict_and_within_their_app(desktop):
     first.close(force=True)
 
 
+def test_an_app_is_looked_at_in_all_its_windows_and_only_while_it_runs(desktop):
+    first = desktop.open("/usr/bin/python3", APPS / "gtk3_scenes.py", "two_windows")
+    second = open_form(desktop, "qt_form.py")
+    for locator in [first.get_by_text("Disk full"), first.get_by_label("Sum")]:
+        expect(locator).to_be_visible()
+        with pytest.raises(AssertionError, match="there is still"):
+            expect(locator).not_to_be_visible(timeout=100)
+    expect(second.get_by_text("Disk full")).not_to_be_visible()
+    first.close(force=True)
+    with pytest.raises(AssertionError, match="has no window"):
+        expect(first.get_by_text("Disk full")).to_be_hidden(timeout=100)
+
+
+def test_the_wrong_kind_of_element_is_refused(desktop):
+    form = open_form(desktop)
+    name, box, colour = (form.get_by_label(label) for label in ["Name", "Subscribe", "Colour"])
+    for wrong in [name.check, lambda: name.select_option("Red"), lambda: box.fill("true"), lambda: colour.fill("Blue")]:
+        with pytest.raises(errors.ActionNotSupportedError):
+            wrong()
+    for senseless in [name.is_checked, expect(name).not_to_be_checked]:
+        with pytest.raises(errors.InvalidArgsError):
+            senseless()
+    with pytest.raises(errors.ActionNotSupportedError, match="password"):
+        form.get_by_label("Password").input_value()
+    assert not re.search('"(name|subscribe|colour)"', form.output) and not box.is_checked()
+    colour.select_option("Blue")
+    name.fill("a\N{NO-BREAK SPACE}b")
+    assert '["colour", "Blue"]' in form.output and name.is_enabled()
+    with pytest.raises(AssertionError):
+        expect(name).not_to_contain_text("a b", timeout=100)
+
+
 def test_a_failure_shows_the_tree_and_the_output_and_keeps_a_report(pytester):
     body = ["form.get_by_label('Greet').click()", "expect(form.get_by_label('Name')).to_have_value('x', timeout=9)"]
     result = run_test(pytester, body)

@@ -86,7 +86,12 @@ pub fn only_named_in(tree: &Tree) -> Vec<Rect> {
         _ => false,
     };
     // An icon is about as wide as it is high, and has no words.
-    tree.nodes.iter().filter(tells_no_words).filter_map(|node| node.visible).filter(|it| it.width > it.height * 5 / 4).collect()
+    tree.nodes
+        .iter()
+        .filter(tells_no_words)
+        .filter_map(|node| node.visible)
+        .filter(|it| it.width > it.height * 5 / 4)
+        .collect()
 }
 
 /// Whether the tree says what is at a point.

@@ -21,7 +21,8 @@ impl Grid {
         if let Some(places) = by_bounds(rows, if is_lined_up { usize::MAX } else { width }) {
             return Self { places, is_guessed: false };
         }
-        let in_order = |(row, cells): (usize, &Vec<_>)| (0..width).map(|at| (at < cells.len()).then_some((row, at))).collect();
+        let in_order =
+            |(row, cells): (usize, &Vec<_>)| (0..width).map(|at| (at < cells.len()).then_some((row, at))).collect();
         let is_guessed = rows.iter().any(|cells| (2..width).contains(&cells.len()));
         Self { places: rows.iter().enumerate().map(in_order).collect(), is_guessed }
     }
@@ -81,7 +82,12 @@ mod tests {
     /// Each cell is its first column, and how many columns and rows it covers.
     fn lines(rows: &[&[(i32, i32, i32)]], direction: i32) -> Vec<String> {
         let bounds = |y: i32, (x, across, down): (i32, i32, i32)| {
-            Some(Rect::new(if direction > 0 { 50 * x } else { -50 * (x + across) }, 20 * y, 50 * across - 2, 20 * down - 2))
+            Some(Rect::new(
+                if direction > 0 { 50 * x } else { -50 * (x + across) },
+                20 * y,
+                50 * across - 2,
+                20 * down - 2,
+            ))
         };
         let rows: Vec<Vec<_>> = (0..).zip(rows).map(|(y, row)| row.iter().map(|it| bounds(y, *it)).collect()).collect();
         let cell = |place: &Option<(usize, usize)>| place.map_or("--".into(), |(row, at)| format!("{row}{at}"));
@@ -100,7 +106,10 @@ mod tests {
     fn cells_that_do_not_line_up_go_by_their_order() {
         let row = |lefts: &[i32]| lefts.iter().map(|x| Some(Rect::new(*x, 0, 9, 9))).collect::<Vec<_>>();
         let even = Grid::of(&[row(&[0, 20]), row(&[0, 45])], false);
-        assert_eq!((even.lines(|row, at| format!("{row}{at}")), even.is_guessed), (vec!["00\t01".into(), "10\t11".into()], false));
+        assert_eq!(
+            (even.lines(|row, at| format!("{row}{at}")), even.is_guessed),
+            (vec!["00\t01".into(), "10\t11".into()], false)
+        );
         assert!(Grid::of(&[row(&[0, 20, 40]), row(&[0, 30])], false).is_guessed);
     }
 }

@@ -113,7 +113,8 @@ pub fn share_a_row(before: &Found, cell: &Found) -> bool {
         return false;
     }
     if let Some((a, b)) = before.bounds.zip(cell.bounds) {
-        return a.x < b.x && [(a, b), (b, a)].iter().any(|(one, other)| (one.y..one.bottom()).contains(&other.centre().y));
+        return a.x < b.x
+            && [(a, b), (b, a)].iter().any(|(one, other)| (one.y..one.bottom()).contains(&other.centre().y));
     }
     // Out of view they may have no bounds, but they follow the table's headers in order.
     let Some(table) = cell.parent else { return false };

@@ -83,7 +83,11 @@ impl Refs {
         Element {
             reference: Ref { tag: self.tag.clone(), number },
             role: node.role,
-            name: node.phrases.first().filter(|_| node.is_unlisted).map_or(node.name.clone(), |it| prefix(it, MAX_VALUE_CHARS).into()),
+            name: node
+                .phrases
+                .first()
+                .filter(|_| node.is_unlisted)
+                .map_or(node.name.clone(), |it| prefix(it, MAX_VALUE_CHARS).into()),
             value: node.value.clone(),
             states: node.states.clone(),
             actions: node.actions.clone(),

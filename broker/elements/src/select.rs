@@ -67,7 +67,9 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     // A title must not stand in for words that were misread.
     found.retain(|node| !node.is_from_pixels() || node.parent.is_some() || step.role.is_some());
     let can_mean_a_holder = step.name.is_some() || step.filters.iter().any(|it| matches!(it, Filter::Field(..)));
-    found.retain(|node| (can_mean_a_holder || !node.is_unlisted) && step.filters.iter().all(|it| filter::passes(node, it)));
+    found.retain(|node| {
+        (can_mean_a_holder || !node.is_unlisted) && step.filters.iter().all(|it| filter::passes(node, it))
+    });
     let mut is_exact = true;
     let as_role =
         step.name.as_deref().and_then(Role::parse).filter(|role| role.yields_to_names() && step.role.is_none());
@@ -166,7 +168,8 @@ pub fn shortest_selector(node: &Found) -> Option<Selector> {
         found.retain(|it| it.presence != Presence::InClosedMenu || node.presence == Presence::InClosedMenu);
         matches!(&found[..], [only] if node.is_or_contains(only))
     };
-    let mut holders: Vec<Step> = node.ancestors().filter(|it| !it.is_unlisted).map(|it| step_for(it.role, &it.name)).collect();
+    let mut holders: Vec<Step> =
+        node.ancestors().filter(|it| !it.is_unlisted).map(|it| step_for(it.role, &it.name)).collect();
     holders.sort_by_key(|holder| holder.name.is_none());
     let within = holders.into_iter().map(|holder| Selector(vec![holder, own.clone()]));
     // An id with a number in it is usually made up by a framework, and is another on the next run.
@@ -188,7 +191,8 @@ pub fn nearest(among: impl Iterator<Item = Found>, step: &Step) -> Vec<Found> {
         let by_role = step.role.is_some_and(|role| has_role(node, role));
         (by_name >= LEAST_SIMILARITY || by_role).then_some(by_name + if by_role { 0.3 } else { 0.0 })
     };
-    let mut scored: Vec<(f64, Found)> = among.filter(|node| !node.is_unlisted).filter_map(|node| Some((score(&node)?, node))).collect();
+    let mut scored: Vec<(f64, Found)> =
+        among.filter(|node| !node.is_unlisted).filter_map(|node| Some((score(&node)?, node))).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().take(NEAREST).map(|(_, node)| node).collect()
 }

@@ -17,7 +17,9 @@ pub fn applies_to(node: &Found, state: State) -> bool {
         }
         State::Pressed => node.role == Role::Button,
         State::Disabled => node.is_interactive() || !(node.role.is_static_text() || node.role == Role::Image),
-        State::Focused => node.is_interactive() || node.flags.contains(Flags::FOCUSABLE) || node.role == Role::Paragraph,
+        State::Focused => {
+            node.is_interactive() || node.flags.contains(Flags::FOCUSABLE) || node.role == Role::Paragraph
+        }
         State::Selected => {
             node.is_row() || node.is_cell() || node.role.is_menu_item() || matches!(node.role, Role::Option | Role::Tab)
         }

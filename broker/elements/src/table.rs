@@ -18,11 +18,13 @@ pub struct Table {
 fn rows_in(table: &Found) -> Vec<Vec<Found>> {
     let is_part = |it: &Found| it.is_row() || it.is_cell() || it.role == Role::Option;
     let parts_in = |holder: &Found| -> Vec<Found> {
-        let is_its_own = |part: &Found| !part.ancestors().take_while(|it| it.index != holder.index).any(|it| is_part(&it));
+        let is_its_own =
+            |part: &Found| !part.ancestors().take_while(|it| it.index != holder.index).any(|it| is_part(&it));
         holder.descendants().filter(|it| is_part(it) && is_its_own(it)).collect()
     };
     let cells_of = |part: &Found| {
-        let is_in_a_table = |cell: &Found| cell.ancestors().take_while(|it| it.index != part.index).any(|it| it.is_table);
+        let is_in_a_table =
+            |cell: &Found| cell.ancestors().take_while(|it| it.index != part.index).any(|it| it.is_table);
         parts_in(part).into_iter().filter(|it| it.is_cell() && !is_in_a_table(it)).collect::<Vec<_>>()
     };
     let with_cells = |row: Vec<Found>| match &row[..] {

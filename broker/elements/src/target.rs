@@ -44,7 +44,10 @@ pub struct Identity {
 
 fn setting_of(node: &Found) -> (NodeId, Vec<String>) {
     let document = node.ancestors().find(|above| above.role == Role::Document).unwrap_or_else(|| node.tree.root());
-    let holders = node.ancestors().filter(|above| above.index > document.index && !above.is_unlisted).map(|above| above.name.clone());
+    let holders = node
+        .ancestors()
+        .filter(|above| above.index > document.index && !above.is_unlisted)
+        .map(|above| above.name.clone());
     let before = node.tree.nodes[document.index..node.index].iter().rev().take(MAX_NEIGHBOURS);
     let words = before.filter(|it| !it.role.is_control() || it.is_row()).find(|it| !it.name.is_empty());
     (document.id.clone(), holders.chain(words.map(|it| it.name.clone())).collect())

@@ -95,8 +95,10 @@ fn add_lines(node: &Found, lines: &mut Vec<String>) {
         lines.extend(grid_of(&rows).lines(|row, at| of(&rows[row][at]).text.replace(['\t', '\n'], " ")));
     }
     // A row or a button may be named after what is in it.
-    let repeats = || (node.role.is_control() || node.is_row() || node.is_cell()) && {
-        words::normalised(&lines[first..].join(" ")) == words::normalised(&own)
+    let repeats = || {
+        (node.role.is_control() || node.is_row() || node.is_cell()) && {
+            words::normalised(&lines[first..].join(" ")) == words::normalised(&own)
+        }
     };
     if node.parent.is_some() && !is_an_address && !is_blank_cell(node) && !repeats() {
         lines.insert(first, own);
@@ -125,7 +127,11 @@ pub fn of(root: &Found) -> WholeText {
 
 /// Whether an element's text passes a test. `text` is what [`of`] has given.
 pub fn passes(node: &Node, text: &str, test: &Test) -> bool {
-    if matches!(node.role, Role::Textbox | Role::Terminal) { words::pass_exactly(test, text) } else { words::pass(test, text) }
+    if matches!(node.role, Role::Textbox | Role::Terminal) {
+        words::pass_exactly(test, text)
+    } else {
+        words::pass(test, text)
+    }
 }
 
 /// What an element goes by: its name, and the words that are drawn in it.

@@ -84,7 +84,11 @@ pub fn verify(asked: Asked<'_>, held: &Held) -> Verdict {
         }
         // A sheet mends and completes a formula, so another spelling may well be the same one.
         (Asked::Entry(typed), Held::Formula(formula)) if typed.starts_with('=') => {
-            if typed == formula { Equal } else { Unknown }
+            if typed == formula {
+                Equal
+            } else {
+                Unknown
+            }
         }
         (Asked::Number(asked), Held::Number { shown, number }) => of_number(asked, shown.as_deref(), *number),
         (Asked::Option(name), Held::Text(shown)) => of_option(name, shown),
@@ -139,9 +143,8 @@ fn is_same_moment(asked: &str, shown: &str) -> bool {
 }
 
 fn of_insertion(text: &str, before: &str, now: &str) -> Verdict {
-    let same = |a: &mut dyn Iterator<Item = u8>, b: &mut dyn Iterator<Item = u8>| {
-        a.zip(b).take_while(|(a, b)| a == b).count()
-    };
+    let same =
+        |a: &mut dyn Iterator<Item = u8>, b: &mut dyn Iterator<Item = u8>| a.zip(b).take_while(|(a, b)| a == b).count();
     let head = same(&mut before.bytes(), &mut now.bytes());
     let tail = same(&mut before.bytes().rev(), &mut now.bytes().rev());
     // The text has to take in all that is new.
@@ -193,7 +196,8 @@ fn of_option(asked: &str, shown: &str) -> Verdict {
     let letters = |name: &str| name.chars().filter(|c| c.is_alphabetic()).collect::<String>();
     // A capital after a small letter has a meaning, as in `mHz`.
     let is_caseless = |name: &str| {
-        let has_inner_capital = name.chars().zip(name.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+        let has_inner_capital =
+            name.chars().zip(name.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
         letters(name).chars().count() >= LEAST_CASELESS_LETTERS && !has_inner_capital
     };
     let is_case_fine = letters(asked) == letters(shown) || (is_caseless(asked) && is_caseless(shown));

@@ -18,7 +18,12 @@ const EDITOR_LAG: Duration = Duration::from_millis(300);
 
 impl Driver<'_> {
     /// `true` and `false` tick a row, unless they can be a cell's text.
-    pub(super) async fn set_in_row(&self, node: Found, value: &str, kind: Option<ValueKind>) -> Result<(Found, Delivered)> {
+    pub(super) async fn set_in_row(
+        &self,
+        node: Found,
+        value: &str,
+        kind: Option<ValueKind>,
+    ) -> Result<(Found, Delivered)> {
         if value.contains(['\n', '\r', '\t']) {
             let hint = "Set one cell at a time, or use agent_type.";
             return Err(Error::invalid("a tab or a newline would leave the cell", hint));
@@ -39,12 +44,8 @@ impl Driver<'_> {
             return Box::pin(self.set_element(field.clone(), value, kind)).await;
         }
         let is_in_a_list = node.ancestors().next().is_some_and(|it| it.role != Role::Table);
-        if node.is_row()
-            && !only_ticks
-            && !node.is_of_browser()
-            && !(tick.is_some() && is_in_a_list)
-            && self.opens_editor(&node).await?
-        {
+        let is_for_a_tick_box = only_ticks || (tick.is_some() && is_in_a_list);
+        if node.is_row() && !node.is_of_browser() && !is_for_a_tick_box && self.opens_editor(&node).await? {
             return self.edit_cell(node, value).await;
         }
         match tick {
@@ -117,25 +118,27 @@ impl Driver<'_> {
         let (node, _) = self.give_focus(&Target::known(&node)).await?;
         let mut typist = self.typist(format!("set {}", node.label()), Purpose::Main);
         typist.type_text(text).await?;
-        // Delete also drops what autocompletion has added.
-        typist.press(&parse_keys(if text.is_empty() { "Delete" } else { "Delete Enter" })?).await?;
+        // Delete also drops what autocompletion has added. An emptied cell tells its old text until the cursor leaves it.
+        typist.press(&parse_keys(if text.is_empty() { "Delete Down" } else { "Delete Enter" })?).await?;
         typist.finish().await;
-        let (now, delivered) = self.read_back(&node, async |now| self.holds_entry(now, text).await).await.map_err(|error| {
-            let is_a_code = error.code == Code::ActionFailed && loses_its_start(text, "");
-            let hint = "A sheet takes it for a number. To store it as text, begin it with an apostrophe, as in '00123.";
-            if is_a_code { Error { suggestion: hint.into(), ..error } } else { error }
-        })?;
+        let (now, delivered) =
+            self.read_back(&node, async |now| self.holds_entry(now, text).await).await.map_err(|error| {
+                let is_a_code = error.code == Code::ActionFailed && loses_its_start(text, "");
+                let hint =
+                    "A sheet takes it for a number. To store it as text, begin it with an apostrophe, as in '00123.";
+                if is_a_code { Error { suggestion: hint.into(), ..error } } else { error }
+            })?;
         let lacks_a_result = text.starts_with('=') && now.value.as_deref().is_none_or(str::is_empty);
         Ok((if lacks_a_result { self.with_error_of(now).await? } else { now }, delivered))
     }
 
     async fn holds_entry(&self, cell: &Found, typed: &str) -> Result<Verdict> {
         let formula = if typed.starts_with('=') { self.ask(cell, self.source().formula(cell)).await? } else { None };
-        let held = match formula.filter(|formula| !formula.is_empty()) {
+        let held = match formula {
             Some(formula) => Held::Formula(formula),
             None => {
                 let number = self.ask(cell, self.source().number(cell, &cell.id)).await?.map(|it| it.value);
-                Held::Number { shown: Some(self.own_text(cell).await?.text), number }
+                Held::Number { shown: Some(self.whole_text(cell).await?.text), number }
             }
         };
         Ok(verify(Asked::Entry(typed), &held))

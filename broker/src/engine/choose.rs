@@ -169,8 +169,10 @@ impl Driver<'_> {
             }
         }
         // Two options may both be other spellings of the name, so the one that was picked has to show.
-        let is_another = |now: &Found| options.iter().any(|it| it.name != wanted && now.value.as_ref() == Some(&it.name));
-        let judge = async |now: &Found| Ok(if is_listed && is_another(now) { Verdict::Different } else { shows(now, name) });
+        let is_another =
+            |now: &Found| options.iter().any(|it| it.name != wanted && now.value.as_ref() == Some(&it.name));
+        let judge =
+            async |now: &Found| Ok(if is_listed && is_another(now) { Verdict::Different } else { shows(now, name) });
         self.read_back(&holder, judge).await
     }
 

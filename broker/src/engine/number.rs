@@ -123,8 +123,11 @@ impl Driver<'_> {
         let steps = (goal - start).abs() / step;
         if moved.is_as_asked() && (steps - steps.round()).abs() > 0.01 {
             self.press_named(back, description, Purpose::Main).await?;
-            let hint =
-                format!("It moves in steps of {} from {}, where it is again.", number::plain(step), number::plain(start));
+            let hint = format!(
+                "It moves in steps of {} from {}, where it is again.",
+                number::plain(step),
+                number::plain(start)
+            );
             return Err(Error::invalid(format!("{} cannot be {}", node.label(), number::plain(goal)), hint));
         }
         let presses = steps.round().min(MAX_ARROW_PRESSES) as usize;

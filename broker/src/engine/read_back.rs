@@ -99,7 +99,9 @@ impl Driver<'_> {
     pub(super) async fn holds_text(&self, field: &Found, asked: Asked<'_>) -> Result<Verdict> {
         let held = match field.is(State::Password) {
             true => self.text_length(field).await?.map(Held::Length),
-            false => Some(self.own_text(field).await?).filter(|own| own.doubt.is_none()).map(|own| Held::Text(own.text)),
+            false => {
+                Some(self.whole_text(field).await?).filter(|own| own.doubt.is_none()).map(|own| Held::Text(own.text))
+            }
         };
         Ok(verify(asked, &held.unwrap_or(Held::Unknown)))
     }

@@ -54,7 +54,9 @@ impl Driver<'_> {
     pub(super) async fn resolve(&self, target: &Target<'_>) -> Result<Attempt<Found>> {
         match target {
             Target::Ref(reference) => self.by_ref(reference).await.map(Attempt::Done),
-            Target::Selector(selector, window) => self.one_of(&self.search(selector, *window, Extent::Nearest).await?, selector),
+            Target::Selector(selector, window) => {
+                self.one_of(&self.search(selector, *window, Extent::Nearest).await?, selector)
+            }
             Target::Known(identity) => self.refind(identity).await?.map(Attempt::Done).ok_or_else(|| {
                 let message = format!("{} has gone, or has become another element", identity.label());
                 Error::new(Code::ElementNotFound, message, "Take a new snapshot.")
@@ -178,7 +180,11 @@ impl Driver<'_> {
             }
             (_, Some(gap)) => (
                 format!(" in the part that could be read ({gap})"),
-                if gap == Gap::Loading.reason() { "Wait for it, then try again." } else { "Scroll to it, then try again." },
+                if gap == Gap::Loading.reason() {
+                    "Wait for it, then try again."
+                } else {
+                    "Scroll to it, then try again."
+                },
             ),
             _ if search.trees.iter().any(has_modal_page) => {
                 (", and a modal dialog hides the rest of the page".into(), "Answer or close that dialog first.")

@@ -63,7 +63,12 @@ impl Driver<'_> {
         Ok(self.tree(tree.window.id, Reach::Everything).await?.unwrap_or(tree))
     }
 
-    pub(super) async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Result<Vec<String>> {
+    pub(super) async fn cell_texts(
+        &self,
+        table: &Found,
+        rows: Range<i32>,
+        columns: Range<i32>,
+    ) -> Result<Vec<Option<String>>> {
         let reading = self.ask(table, self.source().cell_texts(table, rows, columns));
         Ok(self.deadline.allowing_for(reading).await?.unwrap_or_default())
     }
@@ -86,7 +91,12 @@ impl Driver<'_> {
                 let texts = self
                     .cell_texts(table, start..rows.min(start.saturating_add(ROWS_AT_ONCE)), column..column + 1)
                     .await?;
-                found.extend((start..).zip(texts).filter(|(_, text)| matches(text)).map(|(row, _)| (row, column)));
+                found.extend(
+                    (start..)
+                        .zip(texts)
+                        .filter(|(_, text)| text.as_deref().is_some_and(&matches))
+                        .map(|(row, _)| (row, column)),
+                );
                 if found.len() >= MAX_KEPT_MATCHES {
                     found.truncate(MAX_KEPT_MATCHES);
                     return Ok(found);

@@ -43,7 +43,7 @@ impl Driver<'_> {
 
     /// Leaves the view as it was.
     pub async fn with_scrollback(&self, terminal: &Found) -> Result<WholeText> {
-        let only_the_screen = async |doubt| Ok(WholeText { doubt, ..self.own_text(terminal).await? });
+        let only_the_screen = async |doubt| Ok(WholeText { doubt, ..self.whole_text(terminal).await? });
         if self.is_on_host() {
             return only_the_screen(Some("the person's terminal is not scrolled, so only its screen is read")).await;
         }

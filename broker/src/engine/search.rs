@@ -106,7 +106,8 @@ impl Driver<'_> {
             self.search_pixels(selector, window.is_some(), &mut search).await?;
         }
         // The words may run across a page's tags, which the next try then sees.
-        let is_small_page = |tree: &Rc<Tree>| tree.is_browser() && tree.nodes.len() < SMALL_PAGE && tree.gap().is_none();
+        let is_small_page =
+            |tree: &Rc<Tree>| tree.is_browser() && tree.nodes.len() < SMALL_PAGE && tree.gap().is_none();
         if search.found.is_empty() && search.trees.iter().any(is_small_page) {
             self.read_texts();
         }
@@ -130,7 +131,8 @@ impl Driver<'_> {
         let front = search.trees.iter().find(|tree| takes_words && (is_named || tree.window.focused)).cloned();
         if let Some(front) = front {
             let untold = if self.is_checking.get() { Untold::All } else { Untold::Blanks };
-            let looking = async { Ok(self.stand_in_for_blanks(&front, untold).await?.unwrap_or_else(|| front.clone())) };
+            let looking =
+                async { Ok(self.stand_in_for_blanks(&front, untold).await?.unwrap_or_else(|| front.clone())) };
             let has_it = |tree: &Rc<Tree>| !select::select(tree, selector).found.is_empty();
             let tree = self.unless_it_comes_into_view(&front.window, looking, has_it).await?;
             search.found.extend(select::select(&tree, selector).found);

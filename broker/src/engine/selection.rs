@@ -215,7 +215,7 @@ impl Driver<'_> {
         let takes_requests = |it: &&Found| it.has_editable_text && !it.is_of_browser() && !it.is(State::Password);
         if let Some(field) = field.as_ref().filter(takes_requests) {
             let piece = self.piece(description, &Effect::EDITS, Purpose::Main, Some(&window));
-            let before = self.own_text(field).await?.text;
+            let before = self.whole_text(field).await?.text;
             self.request(field, &piece, Request::Insert(text.clone())).await?;
             self.settle(Some(&window)).await;
             // A document may have made several paragraphs of it.

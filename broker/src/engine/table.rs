@@ -10,7 +10,7 @@ use aquarium_protocols::{
     role::Role,
 };
 
-use super::Driver;
+use super::{Driver, text::UNTOLD_RESULT};
 
 /// A sheet has thousands of columns. This many stand for a whole row.
 const COLUMNS_OF_A_SHEET: i32 = 52;
@@ -89,7 +89,12 @@ impl Driver<'_> {
     }
 
     /// The first of the cells that are merged with one, which has their text. They all have the same extents.
-    async fn first_merged_with(&self, table: &Found, (mut row, mut column): (i32, i32), extents: Rect) -> Result<String> {
+    async fn first_merged_with(
+        &self,
+        table: &Found,
+        (mut row, mut column): (i32, i32),
+        extents: Rect,
+    ) -> Result<Option<String>> {
         let is_merged = async |row: i32, column: i32| {
             let asking = self.ask(table, self.source().cell_extents(table, row..row + 1, column..column + 1));
             Ok::<_, Error>(row >= 0 && column >= 0 && asking.await? == Some(vec![Some(extents)]))
@@ -100,11 +105,16 @@ impl Driver<'_> {
         while is_merged(row, column - 1).await? {
             column -= 1;
         }
-        Ok(self.cell_texts(table, row..row + 1, column..column + 1).await?.concat())
+        Ok(self.cell_texts(table, row..row + 1, column..column + 1).await?.pop().flatten())
     }
 
     /// Each row of a block with its number, but for those that are hidden.
-    async fn shown_rows(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Result<Vec<(usize, Vec<String>)>> {
+    async fn shown_rows(
+        &self,
+        table: &Found,
+        rows: Range<i32>,
+        columns: Range<i32>,
+    ) -> Result<Vec<(usize, Vec<Option<String>>)>> {
         let (mut texts, width) = (self.cell_texts(table, rows.clone(), columns.clone()).await?, columns.len());
         let mut extents = Vec::new();
         if lists_what_is_hidden(table) {
@@ -137,12 +147,16 @@ impl Driver<'_> {
         let (mut rows, mut doubt) = (Vec::new(), None);
         let (step, end) = ((CELLS_AT_ONCE / block.len()).max(1), range.rows.end.min(size.0));
         for start in (range.rows.start..end).step_by(step) {
-            if rows.len() * columns.len() >= MAX_READ_CELLS || (start > range.rows.start && self.deadline.has_passed()) {
+            if rows.len() * columns.len() >= MAX_READ_CELLS || (start > range.rows.start && self.deadline.has_passed())
+            {
                 doubt = Some("the range is too large to read at once: go on after its last row");
                 break;
             }
             let read = self.shown_rows(table, start..end.min(start.saturating_add(step as i32)), block.clone()).await?;
-            let picked = |cells: Vec<String>| columns.iter().map(|it| cells[(it - block.start) as usize].clone()).collect();
+            doubt = doubt.or(read.iter().any(|(_, cells)| cells.contains(&None)).then_some(UNTOLD_RESULT));
+            let picked = |cells: Vec<Option<String>>| {
+                columns.iter().map(|it| cells[(it - block.start) as usize].clone().unwrap_or_default()).collect()
+            };
             rows.extend(read.into_iter().map(|(number, cells)| (number, picked(cells))));
         }
         if table.is_sheet() && range.columns.is_none() {
@@ -164,13 +178,16 @@ impl Driver<'_> {
         if has_far_rows && (!is_numbered || rows.is_empty()) {
             let (message, hint) = match is_numbered {
                 true => (format!("has made only its rows {} to {}", made.0, made.1), "Scroll to the others."),
-                false => ("does not say which of its rows it describes".into(), "Scroll it, and read it with no range."),
+                false => {
+                    ("does not say which of its rows it describes".into(), "Scroll it, and read it with no range.")
+                }
             };
             return Err(Error::new(Code::ActionNotSupported, format!("{} {message}", element.label()), hint));
         }
         check_within(&element, range, (made.1 as i32, headers.len() as i32))?;
         let columns = range.columns.clone().unwrap_or(0..headers.len() as i32);
-        let picked = |cells: Vec<String>| cells.into_iter().skip(columns.start as usize).take(columns.len()).collect::<Vec<_>>();
+        let picked =
+            |cells: Vec<String>| cells.into_iter().skip(columns.start as usize).take(columns.len()).collect::<Vec<_>>();
         let lacks_rows = has_far_rows && rows.len() < range.rows.len();
         let gap = gap.or(element.gap_inside().filter(|gap| *gap != Gap::FarRows || lacks_rows));
         let rows: Vec<_> = rows.into_iter().map(|(number, cells)| (number, picked(cells))).collect();

@@ -8,11 +8,17 @@ use aquarium_protocols::{Result, limits::MAX_READ_CHARS, role::Role};
 
 use super::Driver;
 
+pub(super) const UNTOLD_RESULT: &str = "a formula has no text, and may show an error that the sheet does not describe";
+
 impl Driver<'_> {
-    /// A field's or a paragraph's own text, whatever its tree holds of it. Never a password's.
-    pub async fn own_text(&self, node: &Found) -> Result<WholeText> {
+    /// Like [`text::of`], and asks the app for what the tree lacks.
+    pub async fn whole_text(&self, node: &Found) -> Result<WholeText> {
         let own = text::of(node);
-        let can_ask = node.has_text && node.own_text.as_ref().is_some_and(|it| it.is_cut);
+        if node.is_spreadsheet_cell() && own.text.is_empty() {
+            let formula = self.ask(node, self.source().formula(node)).await?;
+            return Ok(WholeText { doubt: formula.map(|_| UNTOLD_RESULT), ..own });
+        }
+        let can_ask = node.has_text && node.is_text_cut && node.own_text.as_ref().is_some_and(|it| it.is_cut);
         let whole = if can_ask { self.ask(node, self.source().text(node, MAX_READ_CHARS)).await? } else { None };
         Ok(whole.as_ref().map_or(own, WholeText::from))
     }

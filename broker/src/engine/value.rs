@@ -71,11 +71,17 @@ impl Driver<'_> {
     }
 
     /// With no `kind`, the element decides what the value means.
-    pub(super) async fn set_element(&self, node: Found, value: &str, kind: Option<ValueKind>) -> Result<(Found, Delivered)> {
+    pub(super) async fn set_element(
+        &self,
+        node: Found,
+        value: &str,
+        kind: Option<ValueKind>,
+    ) -> Result<(Found, Delivered)> {
         if let Some(kind) = kind.filter(|kind| !kinds_of(&node).contains(kind)) {
             return Err(wrong_kind(&node, kind));
         }
-        let tick = (kind == Some(ValueKind::Checkbox)).then(|| parse_switch(value)).transpose()?.map(|on| on.to_string());
+        let tick =
+            (kind == Some(ValueKind::Checkbox)).then(|| parse_switch(value)).transpose()?.map(|on| on.to_string());
         let value = tick.as_deref().unwrap_or(value);
         let is_for_one_box = node.role == Role::SpinButton && value.trim().parse::<u32>().is_ok();
         if let Some(field) = boxed_field(&node).filter(|_| !is_for_one_box) {

@@ -78,7 +78,8 @@ impl Driver<'_> {
     fn windows_of_app(&self, all: &[WindowInfo], wanted: &str) -> Result<Vec<WindowInfo>> {
         let mut own = self.windows_named(all, wanted)?;
         own.sort_by_key(|window| !window.focused);
-        let ending = self.engine.apps.all().iter().rfind(|app| Some(app.pid) == app_in(wanted)).and_then(|it| it.ending());
+        let ending =
+            self.engine.apps.all().iter().rfind(|app| Some(app.pid) == app_in(wanted)).and_then(|it| it.ending());
         let why = ending.map(|ending| format!(": it {ending}")).unwrap_or_default();
         if own.is_empty() { Err(not_found(&format!("{wanted} has no window{why}"), all)) } else { Ok(own) }
     }

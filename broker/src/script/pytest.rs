@@ -42,7 +42,9 @@ fn idiom(command: &str, names: &[&str], value_of: impl Fn(&str) -> String) -> Op
         ("open", ["command"]) => format!("desktop.open({})", value_of("command").strip_prefix('[')?.strip_suffix(']')?),
         ("click", ["target"]) => format!("{locator}.click()"),
         // Only a field can be filled.
-        ("set", ["target", "value"]) if value_of("target")[1..].starts_with("textbox") && !value_of("target").contains('>') => {
+        ("set", ["target", "value"])
+            if value_of("target")[1..].starts_with("textbox") && !value_of("target").contains('>') =>
+        {
             format!("{locator}.fill({})", value_of("value"))
         }
         ("key", ["keys"]) => format!("desktop.press({})", value_of("keys")),

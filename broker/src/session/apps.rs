@@ -8,7 +8,12 @@ use std::{
     rc::Rc,
 };
 
-use aquarium_protocols::{Error, Result, limits::MAX_APP_OUTPUT_BYTES, text::prefix, window::{WindowId, WindowInfo}};
+use aquarium_protocols::{
+    Error, Result,
+    limits::MAX_APP_OUTPUT_BYTES,
+    text::prefix,
+    window::{WindowId, WindowInfo},
+};
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::WaitStatus;
 use tokio::net::unix::pipe;
@@ -176,7 +181,19 @@ impl Apps {
             earlier.is_replaced.set(!earlier.is_running());
         }
         let (first_window, was_closed, is_replaced, exit, output, printed_bytes) = Default::default();
-        let app = Rc::new(App { pid, command, program, marker, first_window, was_closed, is_replaced, exit, output, printed_bytes, pipe });
+        let app = Rc::new(App {
+            pid,
+            command,
+            program,
+            marker,
+            first_window,
+            was_closed,
+            is_replaced,
+            exit,
+            output,
+            printed_bytes,
+            pipe,
+        });
 
         let (reading, changes) = (app.clone(), self.changes.clone());
         tokio::task::spawn_local(async move {

@@ -176,13 +176,13 @@ pub trait Source {
 
     /// Its rows and its columns.
     async fn table_size(&self, table: &Found) -> Reply<(i32, i32)>;
-    /// Row by row.
-    async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<String>>;
+    /// Row by row. `None` for a formula with no text, since a sheet describes an error as it does an empty result.
+    async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<Option<String>>>;
     /// Likewise. `None` for a cell that is nowhere.
     async fn cell_extents(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<Option<Rect>>>;
     /// Each column's name, and the extents of its header.
     async fn headers(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<(String, Option<Rect>)>>;
-    /// With its `=`. Empty if the cell has none.
+    /// With its `=`.
     async fn formula(&self, cell: &Found) -> Reply<String>;
     /// From now on a reading of everything has this cell and its row, however large the table is.
     async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()>;

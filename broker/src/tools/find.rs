@@ -31,7 +31,9 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
     driver.follow_front_page().await?;
     let name = args.name.as_deref().map(str::to_lowercase);
     let text = args.text.as_deref().map(str::to_lowercase);
-    let has = |whole: &str, part: &Option<String>| part.as_ref().is_none_or(|part| words::contains(&whole.to_lowercase(), part));
+    let has = |whole: &str, part: &Option<String>| {
+        part.as_ref().is_none_or(|part| words::contains(&whole.to_lowercase(), part))
+    };
     let (mut found, mut doubts) = (Vec::new(), Vec::new());
     let all = driver.windows_to_search(args.window.as_deref()).await?;
     doubts.extend(driver.doubt_about_host_apps());
@@ -70,7 +72,8 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
         candidates.retain(|node| role.is_none_or(|role| select::has_role(node, role)));
         let is_match = |node: &Found| {
             let own = node.own_text.iter().map(|own| &*own.text);
-            let is_named = text::names_of(node).chain(own.clone().filter(|_| node.value.is_none())).any(|it| has(it, &name));
+            let is_named =
+                text::names_of(node).chain(own.clone().filter(|_| node.value.is_none())).any(|it| has(it, &name));
             is_named && text::names_of(node).chain(node.value.as_deref()).chain(own).any(|it| has(it, &text))
         };
         let (matches, others): (Vec<Found>, Vec<Found>) = candidates.into_iter().partition(is_match);
@@ -78,7 +81,8 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
         let by_words = name.is_some() || text.is_some();
         let adds_nothing = |(index, node): &(usize, &Found)| {
             let has_inner = matches.get(index + 1).is_some_and(|next| node.contains(next));
-            (node.is_unlisted && !by_words) || (has_inner && by_words && !(has(&node.name, &name) && has(&node.name, &text)))
+            (node.is_unlisted && !by_words)
+                || (has_inner && by_words && !(has(&node.name, &name) && has(&node.name, &text)))
         };
         found.extend(matches.iter().enumerate().filter(|it| !adds_nothing(it)).map(|(_, node)| node.clone()));
         let is_cut = |node: &Found| by_words && node.own_text.as_ref().is_some_and(|own| own.is_cut);
@@ -143,13 +147,14 @@ pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &
     driver.follow_front_page().await?;
     let (node, lacks_the_rest) = driver.with_all_inside(subject(driver, spot, args).await?).await?;
     let is_numbered = node.gap == Some(Gap::FarRows) && node.descendants().any(|it| it.row_number.is_some());
-    let all_rows = (is_numbered || rows::is_large_table(&node)).then_some(CellRange { rows: 0..i32::MAX, columns: None });
+    let all_rows =
+        (is_numbered || rows::is_large_table(&node)).then_some(CellRange { rows: 0..i32::MAX, columns: None });
     let (node, whole) =
         match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {
             _ if args.selection => (node.clone(), driver.selected_text(&node).await?),
             Some(range) => driver.read_range(&node, &range).await?,
             None if node.role == Role::Terminal => (node.clone(), driver.with_scrollback(&node).await?),
-            None => (node.clone(), text::of(&node)),
+            None => (node.clone(), driver.whole_text(&node).await?),
         };
     let undescribed = if node.parent.is_none() { driver.undescribed(&node.tree).await } else { None };
     let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());

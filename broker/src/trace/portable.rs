@@ -16,8 +16,7 @@ use crate::engine::{self, Driver, Extent, windows};
 
 /// An action may change or remove its target, so that is named first. What a wait waits for is named once it has come.
 pub async fn rename_before(driver: &Driver<'_>, call: &Call, args: &mut Arguments) {
-    let awaits_presence =
-        matches!(call, Call::Wait(wait) if !wait.state.is_some_and(Awaited::is_absence));
+    let awaits_presence = matches!(call, Call::Wait(wait) if !wait.state.is_some_and(Awaited::is_absence));
     if !awaits_presence {
         rename(driver, args).await;
     }

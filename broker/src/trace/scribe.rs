@@ -145,7 +145,7 @@ impl Scribe {
         let Place { node: Some(node), args, .. } = place_at(driver, self.pointer).await else { return false };
         let is_named = args["target"].as_str().is_some_and(|selector| !selector.contains("[id="));
         let has_words = node.value.is_some() || (node.role.is_static_text() && !is_named);
-        let expected = match driver.own_text(&node).await {
+        let expected = match driver.whole_text(&node).await {
             _ if node.role.is_checkable() => json!({"state": if node.is_on() { "checked" } else { "unchecked" }}),
             Ok(own) if has_words && own.doubt.is_none() && !self.is_secret(&node) => json!({"equals": own.text}),
             _ => Value::Null,
@@ -374,7 +374,7 @@ impl Scribe {
         driver.catch_up_with_the_person().await;
         let now = driver.reread(&field).await.ok().flatten().filter(|now| now.value != field.value && !is_secret);
         let value = match now {
-            Some(now) => driver.own_text(&now).await.ok().map(|own| own.text),
+            Some(now) => driver.whole_text(&now).await.ok().map(|own| own.text),
             None => None,
         };
         match (value, typed) {

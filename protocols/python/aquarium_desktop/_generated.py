@@ -632,6 +632,7 @@ class Tools:
         value: str,
         window: str | None = None,
         secret: bool | None = None,
+        kind: Literal["field", "checkbox", "choice"] | None = None,
         source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
@@ -639,7 +640,7 @@ class Tools:
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "SetAnswer":
         """Set a text field, number, date, table cell, checkbox or choice, and read it back."""
-        return cast("SetAnswer", self._caller.call("agent_set_value", target=target, value=value, window=window, secret=secret, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("SetAnswer", self._caller.call("agent_set_value", target=target, value=value, window=window, secret=secret, kind=kind, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def perform(
         self,

@@ -122,14 +122,15 @@ impl Arguments for Wait {
         }
         let is_plain = matches!(state, Awaited::Visible | Awaited::Gone);
         let takes_no_state = self.count.is_some() || (compares && (self.target.is_none() || state == Awaited::Hidden));
-        if (takes_no_state && !is_plain)
-            || (!named && self.state.is_some_and(|it| it != Awaited::Visible))
-        {
+        if (takes_no_state && !is_plain) || (!named && self.state.is_some_and(|it| it != Awaited::Visible)) {
             let hint = "Leave it out. A selector can ask for one, as in checkbox[checked].";
             return Err(Error::invalid("that state does not go with the other arguments", hint));
         }
         if self.text.as_ref().is_some_and(|text| text.trim().is_empty()) {
-            return Err(Error::invalid("text is empty, and every text has that", "To wait for an empty field, give equals."));
+            return Err(Error::invalid(
+                "text is empty, and every text has that",
+                "To wait for an empty field, give equals.",
+            ));
         }
         let presence = matches!(state, Awaited::Visible | Awaited::Gone | Awaited::Hidden);
         let window_focus = state == Awaited::Focused && self.text.is_none();

@@ -145,6 +145,12 @@ impl Agent {
         assert_eq!(self.ok("set_value", json!({"target": target, "value": value}))["delivery"], "delivered_verified");
     }
 
+    /// For a value that the app shows in another spelling, or hides.
+    #[track_caller]
+    pub fn set_unverified(&mut self, target: &str, value: &str) {
+        assert_eq!(self.ok("set_value", json!({"target": target, "value": value}))["delivery"], "delivered_unverified");
+    }
+
     #[track_caller]
     pub fn key(&mut self, keys: &str) -> Value {
         self.ok("key", json!({"keys": keys}))

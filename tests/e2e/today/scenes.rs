@@ -2,10 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{
-    Agent, World,
-    agent::centre,
-    form::{Form, Kit, open_scene, script},
+use crate::{
+    negations::{self, fails_at_once},
+    support::{
+        Agent, World,
+        agent::centre,
+        form::{Form, Kit, open_scene, script},
+    },
+    values,
 };
 
 #[test]
@@ -193,10 +197,37 @@ fn what_is_left_of_a_removed_qt_quick_row_takes_no_click_and_stops_none() {
     for target in picks.into_iter().chain(["Row 2".into(), "Row 3".into()]) {
         agent.fails("click", json!({"target": target, "timeout_ms": 500}), "NOT_ACTIONABLE");
     }
+    for removed in [json!({"target": "Row 2"}), json!({"text": "Row 3"})] {
+        assert!(fails_at_once(&mut agent, removed, "TIMEOUT").contains("has removed"));
+    }
+    assert_eq!(agent.ok("snapshot", json!({}))["complete"], false);
     agent.click(r#"listitem "Row 6" > button "Pick""#);
     agent.click("Row 6");
     form.got("row", "Row 6");
     assert_eq!((form.all("row").len(), form.all("pick")), (1, vec![json!(6)]));
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn a_qt_quick_list_passes_for_whole_only_if_it_ends_in_view() {
+    let world = World::new();
+    let (mut agent, _form) = open_quick(&world, "partial");
+    for list in ["Bare", "Uncached", "Cached", "Tight"] {
+        agent.click(&format!(r#"button "{list}""#));
+        let why = fails_at_once(&mut agent, json!({"target": format!("{list} 400"), "state": "gone"}), "TIMEOUT");
+        assert!(why.contains("only the rows near"), "{list}: {why}");
+        assert_eq!(agent.ok("read", json!({}))["complete"], false);
+    }
+    agent.click(r#"button "Few""#);
+    agent.ok("wait", json!({"target": "listitem", "count": 3}));
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn values_and_texts_are_exact_in_todays_toolkits() {
+    [Kit::Gtk4, Kit::Qt6].into_iter().for_each(values::set_amounts_in);
+    values::read_hard_values_in(Kit::Qt6);
+    negations::match_prose_in(Kit::WebKit);
 }
 
 #[test]

@@ -8,11 +8,7 @@ use aquarium_protocols::{
     role::Role,
 };
 
-use super::{
-    Place,
-    flatten::Branch,
-    prose, values, vocabulary,
-};
+use super::{Place, flatten::Branch, prose, values, vocabulary};
 use crate::{
     Gap, Node, Presence, Scroller,
     raw::{Flags, Interfaces, RawNode, RawRole, Text},
@@ -283,7 +279,8 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     if role == Role::Textbox && branch.node.value.as_ref().is_some_and(|value| value.contains(EMBEDDED)) {
         let is_cut = |it: &Branch| it.node.gap.is_some() || it.node.own_text.as_ref().is_some_and(|own| own.is_cut);
         let is_cut = branch.descendants().any(is_cut);
-        let whole = Text { text: prose::of_editor(raw, &branch), is_cut: is_cut || raw.text.iter().any(|it| it.is_cut) };
+        let whole =
+            Text { text: prose::of_editor(raw, &branch), is_cut: is_cut || raw.text.iter().any(|it| it.is_cut) };
         branch.node.value = Some(start_of(&whole).into());
         branch.node.is_text_cut = whole.is_cut || start_of(&whole).len() < whole.text.len();
         branch.node.own_text = Some(whole);

@@ -38,10 +38,11 @@ pub(super) fn of(raw: &RawNode, place: &Place) -> (Option<String>, Option<f64>) 
         Role::Slider | Role::SpinButton | Role::ProgressBar => {
             let held = held_number(raw, place);
             // A toolkit may give every object an empty text.
-            let text = raw.text.as_ref().map(start_of).filter(|it| !it.is_empty() || raw.flags.contains(Flags::EDITABLE));
-            let shown = text.filter(|_| shows_its_text(raw, place)).map(|text| {
-                raw.number.and_then(|held| number::shown_for(text, held)).unwrap_or_else(|| text.into())
-            });
+            let text =
+                raw.text.as_ref().map(start_of).filter(|it| !it.is_empty() || raw.flags.contains(Flags::EDITABLE));
+            let shown = text
+                .filter(|_| shows_its_text(raw, place))
+                .map(|text| raw.number.and_then(|held| number::shown_for(text, held)).unwrap_or_else(|| text.into()));
             return (shown.or(held.clone()), held.and_then(|held| held.parse().ok()));
         }
         Role::Combobox => {

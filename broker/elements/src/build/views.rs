@@ -114,7 +114,8 @@ fn stops_at(cache: f64, spans: &[(f64, f64)]) -> bool {
 
 /// The runs of three or more children that are stacked as a list's rows are: in one column, and evenly.
 fn stacks_in(holder: &Branch) -> Vec<Vec<Rect>> {
-    let mut parts: Vec<(Role, Rect)> = holder.children.iter().filter_map(|it| Some((it.node.role, it.node.bounds?))).collect();
+    let mut parts: Vec<(Role, Rect)> =
+        holder.children.iter().filter_map(|it| Some((it.node.role, it.node.bounds?))).collect();
     parts.sort_by_key(|(role, it)| (role.name(), it.x, it.y));
     let mut stacks: Vec<Vec<Rect>> = Vec::new();
     for column in parts.chunk_by(|(role, a), (other, b)| role == other && a.x == b.x) {
@@ -133,7 +134,8 @@ fn stacks_in(holder: &Branch) -> Vec<Vec<Rect>> {
 fn fills(view: Rect, stack: &[Rect], made: Rect) -> bool {
     let (first, last) = (stack[0], stack[stack.len() - 1]);
     let pitch = last.y.saturating_sub(first.y) / (stack.len() - 1) as i32;
-    let goes_down = last.y.saturating_add(pitch) >= view.bottom() && last.bottom().saturating_add(pitch) > made.bottom();
+    let goes_down =
+        last.y.saturating_add(pitch) >= view.bottom() && last.bottom().saturating_add(pitch) > made.bottom();
     let goes_up = first.y < view.y && first.y.saturating_sub(pitch) < made.y;
     (goes_down && first.y < view.centre().y) || (goes_up && last.bottom() > view.centre().y)
 }
@@ -142,7 +144,9 @@ fn fills(view: Rect, stack: &[Rect], made: Rect) -> bool {
 fn may_be_cut(stack: &[Rect], holder: &Branch, cache: f64) -> bool {
     let (all, last) = (stack[0].union(stack[stack.len() - 1]), stack[stack.len() - 1]);
     let reaches_the_end = holder.node.bounds.is_some_and(|area| all.y < area.y || all.bottom() > area.bottom());
-    let is_over = |it: &Branch| it.node.bounds.is_some_and(|it| it.y > last.y && it.intersection(last).is_some() && !last.encloses(it));
+    let is_over = |it: &Branch| {
+        it.node.bounds.is_some_and(|it| it.y > last.y && it.intersection(last).is_some() && !last.encloses(it))
+    };
     f64::from(all.height) > cache + f64::from(last.height) || reaches_the_end || holder.children.iter().any(is_over)
 }
 
@@ -152,7 +156,8 @@ pub(super) fn mark_far_rows(holder: &mut Branch, cache: f64) {
     let has_more = match holder.scrollers.iter().find(|it| it.is_vertical).map(|it| it.viewport) {
         Some(view) => {
             // What is taller than the view, such as a long text, is no row.
-            let made = || holder.children.iter().filter_map(|child| child.node.bounds).filter(|it| it.height < view.height);
+            let made =
+                || holder.children.iter().filter_map(|child| child.node.bounds).filter(|it| it.height < view.height);
             let span = |from: i32, to: i32, it: Rect| {
                 let start = f64::from(to) - f64::from(from);
                 (start, start + f64::from(it.height))
@@ -162,7 +167,10 @@ pub(super) fn mark_far_rows(holder: &mut Branch, cache: f64) {
             let all = made().reduce(Rect::union).unwrap_or(view);
             stops_at(cache, &above) || stops_at(cache, &below) || stacks.iter().any(|stack| fills(view, stack, all))
         }
-        None => holder.node.role != Role::Menu && stacks.iter().any(|stack| may_be_cut(stack, holder, cache)),
+        None => {
+            !matches!(holder.node.role, Role::Form | Role::Menu)
+                && stacks.iter().any(|stack| may_be_cut(stack, holder, cache))
+        }
     };
     if has_more {
         holder.node.gap.get_or_insert(Gap::FarRows);
@@ -176,7 +184,8 @@ pub(super) fn mark_far_rows(holder: &mut Branch, cache: f64) {
 /// that has been reused. Such a part is like one that is in a row, or lies on top of its like.
 pub(super) fn mark_removed_rows(holder: &mut Branch) {
     let likeness = |it: &Branch| it.node.bounds.map(|bounds| (it.node.role, bounds.x, bounds.height));
-    let is_part = |it: &&Branch| it.node.role != Role::ListItem && (it.node.role.is_control() || it.node.role.is_static_text());
+    let is_part =
+        |it: &&Branch| it.node.role != Role::ListItem && (it.node.role.is_control() || it.node.role.is_static_text());
     let rows = holder.children.iter().filter(|it| it.node.role == Role::ListItem);
     let mut of_rows: HashSet<_> = rows.flat_map(|row| &row.children).filter_map(likeness).collect();
     let mut places = HashSet::new();

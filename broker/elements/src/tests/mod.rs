@@ -3,6 +3,8 @@
 mod effects;
 mod placement;
 mod selection;
+mod texts;
+mod verdicts;
 
 use std::{fs, path::PathBuf, rc::Rc};
 

@@ -1,11 +1,11 @@
 //! Selectors, refs and identities.
 
-use aquarium_protocols::selector::Target;
+use aquarium_protocols::{role::Role, selector::Target};
 use proptest::prelude::*;
 
 use super::{Recording, any_fixture, matches, only, tree};
 use crate::{
-    Gap, Presence,
+    Gap, Presence, absence,
     refs::Refs,
     select::{name_in_doubt, select, shortest_selector},
     target::Identity,
@@ -49,7 +49,7 @@ fn a_cell_whose_content_went_unread_may_not_be_what_its_name_means() {
 #[test]
 fn a_list_that_describes_only_some_rows_proves_no_row_absent() {
     let doubt = |fixture: &str, selector: &str| match Target::parse(selector).unwrap() {
-        Target::Selector(selector) => crate::absence::doubt(&tree(fixture), &selector),
+        Target::Selector(selector) => absence::doubt(&tree(fixture), &selector),
         _ => unreachable!(),
     };
     assert_eq!(doubt("gtk4_long_list", "Row 900"), Some(Gap::FarRows.reason()));
@@ -57,8 +57,23 @@ fn a_list_that_describes_only_some_rows_proves_no_row_absent() {
     assert_eq!(doubt("gtk4_form", "Row 900"), None);
     assert_eq!(doubt("qt_quick_reuse", "Row 400"), Some(Gap::FarRows.reason()));
     assert_eq!(doubt("qt_quick_lists", "Bar 50"), Some(Gap::FarRows.reason()));
-    // Its pane makes all 60 rows.
-    assert_eq!(doubt("qt_quick_form", "Row 900"), None);
+    // Its pane has made all 60 rows, and a list with a large cache would look the same.
+    assert_eq!(doubt("qt_quick_form", "Row 900"), Some(Gap::FarRows.reason()));
+}
+
+#[test]
+fn a_state_is_asked_only_of_what_can_have_it() {
+    let tree = tree("gtk3_form");
+    assert_eq!(only(&tree, r#""Subscribe"[unchecked]"#).role, Role::Checkbox);
+    assert!(matches(&tree, r#""Name"[unchecked]"#).is_empty() && matches(&tree, "label[enabled]").is_empty());
+    let is_impossible = |text: &str| {
+        let Ok(Target::Selector(selector)) = Target::parse(text) else { unreachable!() };
+        absence::impossible_state(&tree, &selector).is_some()
+    };
+    assert_eq!(
+        ["textbox[checked]", "checkbox[checked]", "[checked]", "link[checked]"].map(is_impossible),
+        [true, false, false, false]
+    );
 }
 
 #[test]

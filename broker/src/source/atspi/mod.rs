@@ -164,7 +164,7 @@ impl Source for Atspi {
         self.object(table).await?.table_size().await
     }
 
-    async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<String>> {
+    async fn cell_texts(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<Option<String>>> {
         self.object(table).await?.cell_texts(rows, columns).await
     }
 
@@ -177,8 +177,7 @@ impl Source for Atspi {
     }
 
     async fn formula(&self, cell: &Found) -> Reply<String> {
-        let formula = self.object(cell).await?.attributes().await?.remove("Formula").filter(|it| !it.is_empty());
-        Ok(formula.map(|formula| format!("={formula}")).unwrap_or_default())
+        self.object(cell).await?.formula().await?.ok_or(Fault::Missing)
     }
 
     async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()> {

@@ -26,9 +26,15 @@ async fn row_by_row<T, F: Future<Output = Reply<T>>>(
 }
 
 impl Object {
-    async fn cell_text(&self, row: i32, column: i32) -> Reply<String> {
+    /// With its `=`. `None` if the cell has none.
+    pub async fn formula(&self) -> Reply<Option<String>> {
+        let formula = optional(self.attributes().await)?.and_then(|mut all| all.remove("Formula"));
+        Ok(formula.filter(|it| !it.is_empty()).map(|formula| format!("={formula}")))
+    }
+
+    async fn cell_text(&self, row: i32, column: i32) -> Reply<Option<String>> {
         let profile = self.app.profile();
-        let Some(cell) = optional(self.cell(row, column).await)? else { return Ok(String::new()) };
+        let Some(cell) = optional(self.cell(row, column).await)? else { return Ok(Some(String::new())) };
         let mut text = if profile.reading.has_spreadsheets { String::new() } else { cell.name().await? };
         if text.is_empty() && !profile.reading.splits_cells {
             text = optional(cell.text(MAX_READ_CHARS).await)?.unwrap_or_default().text;
@@ -36,10 +42,11 @@ impl Object {
             let parts = try_join_all(cell.children().await?.iter().map(Self::name)).await?;
             text = parts.join(" ");
         }
-        Ok(clean_name(&text, profile))
+        let is_untold = text.is_empty() && profile.reading.has_spreadsheets && cell.formula().await?.is_some();
+        Ok((!is_untold).then(|| clean_name(&text, profile)))
     }
 
-    pub async fn cell_texts(&self, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<String>> {
+    pub async fn cell_texts(&self, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<Option<String>>> {
         row_by_row(rows, columns, |row, column| self.cell_text(row, column)).await
     }
 

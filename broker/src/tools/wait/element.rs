@@ -137,7 +137,9 @@ impl Waiting<'_> {
         let (driver, state) = (self.driver, json_name(self.state));
         let subject = if self.state.of_element().is_some() { format!("{target} to be {state}") } else { target.into() };
         let expected = test.map_or(subject.clone(), |test| self.expected_of(&subject, test));
-        let not_yet = |last_seen: &str, actual: serde_json::Value| Ok(Attempt::NotYet(unexpected(driver, &expected, last_seen, actual)));
+        let not_yet = |last_seen: &str, actual: serde_json::Value| {
+            Ok(Attempt::NotYet(unexpected(driver, &expected, last_seen, actual)))
+        };
         let node = match driver.resolve_under_any_name(&self.target(target).await?).await? {
             Attempt::Done(node) => node,
             Attempt::NotYet(error) if error.code == Code::AmbiguousTarget => return Ok(Attempt::NotYet(error)),
@@ -151,7 +153,9 @@ impl Waiting<'_> {
         if !driver.is_really_there(&node).await {
             return self.found(&node, "").await;
         }
-        if !is_in_state || (self.args.text.is_some() && self.look_into(std::slice::from_ref(&node)).await?.found.is_none()) {
+        if !is_in_state
+            || (self.args.text.is_some() && self.look_into(std::slice::from_ref(&node)).await?.found.is_none())
+        {
             let element = driver.engine.refs.show(&node);
             return not_yet(&format!("it is {element}"), serde_json::json!(element.states));
         }
@@ -162,8 +166,12 @@ impl Waiting<'_> {
             let message = format!("{} holds a password, which is never read", node.label());
             return Err(Error::new(Code::ActionNotSupported, message, "Wait for what the app does with it."));
         }
-        let (whole, gap) = if text::holds_a_value(&node) { (node.clone(), None) } else { driver.with_all_inside(node.clone()).await? };
-        let inside = text::of(&whole);
+        let (whole, gap) = if text::holds_a_value(&node) {
+            (node.clone(), None)
+        } else {
+            driver.with_all_inside(node.clone()).await?
+        };
+        let inside = driver.whole_text(&whole).await?;
         match inside.doubt.or(gap.map(Gap::reason)) {
             Some(doubt) => {
                 let error = unexpected(driver, &expected, &format!("not all of it is known ({doubt})"), inside.text);
@@ -186,7 +194,8 @@ impl Waiting<'_> {
         }
         search.found.retain(|node| node.presence != Presence::InClosedMenu);
         search.found.iter().for_each(|node| self.note_seen(node));
-        let (count, removed) = (search.found.len(), search.found.iter().find_map(|it| it.gap.filter(|gap| *gap == Gap::Removed)));
+        let (count, removed) =
+            (search.found.len(), search.found.iter().find_map(|it| it.gap.filter(|gap| *gap == Gap::Removed)));
         let expected = format!("{}{wanted} of {selector}", if self.is_negated() { "other than " } else { "" });
         match self.doubt_about(&search, &selector).await?.or(removed.map(|gap| gap.reason().into())) {
             Some(Doubt { reason, hint }) => {
@@ -196,7 +205,9 @@ impl Waiting<'_> {
             None if (count == wanted) == self.is_negated() => {
                 Ok(Attempt::NotYet(unexpected(driver, &expected, &format!("there are {count}"), count)))
             }
-            None => done(Waited { count: Some(count), ..Waited::default() }, format!("there are {count} of {selector}")),
+            None => {
+                done(Waited { count: Some(count), ..Waited::default() }, format!("there are {count} of {selector}"))
+            }
         }
     }
 }

@@ -17,7 +17,8 @@ const STILL: Duration = Duration::from_millis(250);
 
 /// The line may have come before the wait, but not from an earlier run of an app that has been opened again.
 pub(super) fn output(driver: &Driver<'_>, part: &str) -> Outcome {
-    let outputs: Vec<String> = driver.engine.apps.all().iter().filter(|app| !app.is_replaced.get()).map(|app| app.output()).collect();
+    let outputs: Vec<String> =
+        driver.engine.apps.all().iter().filter(|app| !app.is_replaced.get()).map(|app| app.output()).collect();
     if let Some(line) = outputs.iter().flat_map(|output| output.lines()).rfind(|line| line.contains(part)) {
         return done(Waited { line: Some(line.into()), ..Waited::default() }, format!("printed: {line}"));
     }
@@ -28,7 +29,9 @@ pub(super) fn output(driver: &Driver<'_>, part: &str) -> Outcome {
 
 pub(super) fn notification(context: &Context<'_>, part: &str) -> Outcome {
     let all = notifications::visible(context);
-    if let Some(found) = all.iter().rfind(|it| part.is_empty() || words::contains(&format!("{} {}", it.summary, it.body), part)) {
+    if let Some(found) =
+        all.iter().rfind(|it| part.is_empty() || words::contains(&format!("{} {}", it.summary, it.body), part))
+    {
         return done(Waited { notification: Some(found.clone()), ..Waited::default() }, notifications::line(found));
     }
     let seen = all.last().map_or("there is none".into(), |last| format!("the last is {}", notifications::line(last)));

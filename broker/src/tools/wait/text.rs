@@ -30,7 +30,9 @@ impl Waiting<'_> {
     pub(super) async fn for_text(&self, part: &str) -> Outcome {
         let (driver, still) = (self.driver, format!("{} is still in", quote_short(part, 80)));
         let all = match driver.windows_to_search(self.args.window.as_deref()).await {
-            Err(error) if error.code == Code::WindowNotFound && self.state.is_absence() => return Ok(Attempt::NotYet(error)),
+            Err(error) if error.code == Code::WindowNotFound && self.state.is_absence() => {
+                return Ok(Attempt::NotYet(error));
+            }
             Err(error) if error.code == Code::WindowNotFound => return self.not_yet(&error.message),
             all => all?,
         };
@@ -96,11 +98,14 @@ impl Waiting<'_> {
         let (driver, quoted, has_a_tree) = (self.driver, quote_short(part, 80), !read.trees.is_empty());
         let is_in_front = |window: &WindowInfo| window.focused || self.args.window.is_some();
         let mut drawn = Vec::new();
-        for window in read.treeless.iter().filter(|it| is_in_front(it) || (!has_a_tree && it.state != WindowState::Minimized)) {
+        for window in
+            read.treeless.iter().filter(|it| is_in_front(it) || (!has_a_tree && it.state != WindowState::Minimized))
+        {
             drawn.extend(driver.stand_in(window.id).await?);
         }
         if let Some(front) = read.trees.iter().find(|tree| is_in_front(&tree.window)) {
-            let looking = async { Ok(driver.stand_in_for_blanks(front, Untold::All).await?.unwrap_or_else(|| front.clone())) };
+            let looking =
+                async { Ok(driver.stand_in_for_blanks(front, Untold::All).await?.unwrap_or_else(|| front.clone())) };
             let tree = driver.unless_it_comes_into_view(&front.window, looking, |tree| has(tree, part)).await?;
             drawn.extend(tree.is_from_pixels().then_some(tree));
         }
@@ -114,7 +119,9 @@ impl Waiting<'_> {
         driver.check_has_a_source()?;
         match (read.treeless.first(), self.doubt_about_text(read, false).await) {
             (Some(window), _) if !has_a_tree => Ok(Attempt::NotYet(driver.no_tree(window))),
-            (_, Some(doubt)) => self.not_yet(&format!("{quoted} is not in the part that could be read ({})", doubt.reason)),
+            (_, Some(doubt)) => {
+                self.not_yet(&format!("{quoted} is not in the part that could be read ({})", doubt.reason))
+            }
             (Some(window), None) => self.not_yet(&format!("{quoted} is in no tree, and {} has none", window.label())),
             (None, None) => self.not_yet(&format!("{quoted} is nowhere")),
         }

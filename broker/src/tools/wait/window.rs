@@ -28,9 +28,9 @@ impl Waiting<'_> {
             (Some(window), false) => arrived(&window),
             (None, true) => self.absent(&quoted, self.driver.doubt_about_host_apps().map(Doubt::from)),
             (Some(window), true) => self.not_yet(&format!("{} is still open", window.label())),
-            (None, false) => {
-                self.not_yet(&windows::not_found(&format!("no window {quoted} is {}", json_name(self.state)), &all).message)
-            }
+            (None, false) => self.not_yet(
+                &windows::not_found(&format!("no window {quoted} is {}", json_name(self.state)), &all).message,
+            ),
         }
     }
 
