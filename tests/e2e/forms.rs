@@ -32,7 +32,7 @@ pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
     form.got("name", name);
     agent.set(r#"textbox "Name""#, "");
     form.got("name", "");
-    agent.set(r#"textbox "Password""#, "hunter2");
+    agent.set_unverified(r#"textbox "Password""#, "hunter2");
     form.got("password", "hunter2");
     for (tool, arguments) in [("snapshot", json!({})), ("read", json!({})), ("find", json!({"role": "textbox"}))] {
         assert!(!agent.ok(tool, arguments).to_string().contains("hunter2"), "{tool} gave the password away");

@@ -100,7 +100,7 @@ fn fill_in(agent: &mut Agent, form: &mut Form, kit: Kit, mut is_undisturbed: imp
             );
         }
     }
-    call("host_set_value", set(r#"textbox "Password""#, "hunter22"), if takes_text { verified } else { no_text });
+    call("host_set_value", set(r#"textbox "Password""#, "hunter22"), if takes_text { delivered } else { no_text });
     for (tool, arguments) in
         [("host_snapshot", json!({})), ("host_read", json!({})), ("host_find", json!({"role": "textbox"}))]
     {

@@ -127,7 +127,8 @@ fn nothing_is_gone_from_a_window_that_is_not_there_or_from_an_app_that_has_crash
         agent.ok("wait", denial);
     }
     // Once it is open again, only what it then shows counts.
-    let again = Form::scene(&world, &mut agent, Kit::Gtk3, "keypad");
+    let again = Form::scene(&world, &mut agent, Kit::Gtk3, "wizard");
+    agent.click("Next");
     agent.ok("wait", json!({"target": "Next", "state": "gone"}));
     for app in [other, again] {
         agent.ok("close_app", json!({"app": app.pid().to_string(), "force": true}));
@@ -175,10 +176,19 @@ fn a_state_needs_one_element_that_can_have_it_and_no_argument_is_ignored() {
     agent.set("Subscribe", "true");
     fails_at_once(&mut agent, json!({"target": r#""Subscribe"[unchecked]"#}), "TIMEOUT");
 
-    // A count, and an index, go through every window.
-    let mut second = Form::open(&world, &mut agent, Kit::Qt, &[]);
+    // A count goes through every window.
+    Form::open(&world, &mut agent, Kit::Qt, &[]);
     agent.ok("wait", json!({"target": r#"button "Greet""#, "count": 2}));
     agent.ok("wait", json!({"target": r#"button "Greet""#, "count": 1, "window": format!("app:{}", form.pid())}));
-    agent.click(r#"button "Greet"[2]"#);
-    assert_eq!(({ form }.all("click"), second.all("click")), (vec![json!("Greet")], Vec::new()));
+}
+
+#[test]
+fn a_row_is_as_ticked_as_its_box_and_no_other_box_answers_for_it() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Firefox, "widgets", &[]);
+    agent.set("Pears", "true");
+    form.got("ticked", json!(["Pears", true]));
+    agent.ok("wait", json!({"target": r#"row[text*="Pears"]"#, "state": "checked"}));
+    agent.set("Large", "true");
+    form.got("size", "l");
+    fails_at_once(&mut agent, json!({"target": r#"radio[near="Small"][checked]"#}), "TIMEOUT");
 }

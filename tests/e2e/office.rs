@@ -80,7 +80,7 @@ fn row_250_is_edited_in_sqlitebrowser() {
     let mut agent = Agent::start(&world, &["--offline"]);
     agent.open(&["sqlitebrowser", &world.path("home/people.db")]);
     agent.click(r#"tab "Browse Data""#);
-    assert_eq!(agent.ok("read", json!({"range": "250"}))["text"], "row\t_rowid_\tname\tcity\n250\t250\tp250\tc250");
+    assert_eq!(agent.ok("read", json!({"range": "250"}))["text"], "row\tname\tcity\n250\tp250\tc250");
     agent.set(r#"cell "c250""#, "Tromsø");
     menu(&mut agent, "File > Write Changes");
     let changed = "print(db.execute('select * from people where city not glob \"c*\"').fetchall())";

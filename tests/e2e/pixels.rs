@@ -117,7 +117,7 @@ fn pixels_say_so_and_prove_absence_only_when_asked_for() {
     agent.fails(
         "wait",
         json!({"target": "Subscribe", "state": "unchecked", "source": "pixels", "timeout_ms": 300}),
-        "TIMEOUT",
+        "INVALID_ARGS",
     );
     let diff = agent.ok("snapshot", json!({"diff": true, "source": "pixels"}))["diff"].clone();
     assert!(

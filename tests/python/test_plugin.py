@@ -57,6 +57,7 @@ def test_an_app_is_looked_at_in_all_its_windows_and_only_while_it_runs(desktop):
         expect(locator).to_be_visible()
         with pytest.raises(AssertionError, match="there is still"):
             expect(locator).not_to_be_visible(timeout=100)
+    assert sorted(label.inner_text() for label in first.get_by_role("label").all()) == ["Disk full", "Other", "Scene"]
     expect(second.get_by_text("Disk full")).not_to_be_visible()
     first.close(force=True)
     with pytest.raises(AssertionError, match="has no window"):

@@ -17,8 +17,9 @@ use crate::{
 /// Whether a match may be in the rows that `list` has not made.
 fn may_be_in_far_rows(list: &Found, selector: &Selector) -> bool {
     let Some((last, outer)) = selector.0.split_last() else { return false };
+    let looks_inside = |filter: &Filter| matches!(filter, Filter::Field(Field::Text, _) | Filter::Has(_));
     let may_be_in_a_row = match last.role {
-        Some(Role::Window | Role::Dialog | Role::Alert) => false,
+        Some(Role::Window | Role::Dialog | Role::Alert) => selector.has_filter(&looks_inside),
         // The far rows of a spreadsheet hold only cells, which are named after their addresses.
         role if list.profile.reading.has_spreadsheets => {
             role.is_none_or(|role| role == Role::Cell) && last.name.as_deref().is_none_or(is_cell_address)

@@ -154,10 +154,15 @@ impl Format {
         orders.into_iter().map(format).collect()
     }
 
-    /// The parts of a text that is written in this format. None, if it is written in another.
+    /// The parts of a text that is written in this format. None, if it is written in another. A word that is not known
+    /// may be a language's AM or PM.
     pub fn read(&self, text: &str) -> Vec<(Part, String)> {
         let runs = Some(runs(text)).filter(|runs| runs.len() == self.0.len()).unwrap_or_default();
-        self.0.iter().zip(runs).filter_map(|((_, part), run)| Some(((*part)?, run))).collect()
+        let is_word = |run: &String| run.starts_with(char::is_alphabetic) && run != "T";
+        let with_part = |((_, part), run): (&(String, Option<Part>), String)| {
+            Some((part.or(is_word(&run).then_some(Part::Half))?, run))
+        };
+        self.0.iter().zip(runs).filter_map(with_part).collect()
     }
 
     pub fn parts(&self) -> Vec<Part> {

@@ -67,9 +67,10 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     // A title must not stand in for words that were misread.
     found.retain(|node| !node.is_from_pixels() || node.parent.is_some() || step.role.is_some());
     let can_mean_a_holder = step.name.is_some() || step.filters.iter().any(|it| matches!(it, Filter::Field(..)));
-    found.retain(|node| {
-        (can_mean_a_holder || !node.is_unlisted) && step.filters.iter().all(|it| filter::passes(node, it))
-    });
+    // What follows `near` is asked of the nearest one. Asked first, it would make another the nearest.
+    let near = step.filters.iter().position(|it| matches!(it, Filter::Near(_)));
+    let (first, later) = step.filters.split_at(near.unwrap_or(step.filters.len()));
+    found.retain(|node| (can_mean_a_holder || !node.is_unlisted) && first.iter().all(|it| filter::passes(node, it)));
     let mut is_exact = true;
     let as_role =
         step.name.as_deref().and_then(Role::parse).filter(|role| role.yields_to_names() && step.role.is_none());
@@ -105,19 +106,19 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         let mut next = next.into_iter();
         found.retain(|node| !(next.next().is_some_and(|next| next < node.end) && node.is_unlisted));
     }
-    let keep_near = |found: &mut Vec<Found>, filters: &[Filter]| {
+    let narrow = |found: &mut Vec<Found>, filters: &[Filter]| {
         for filter in filters {
-            if let Filter::Near(words) = filter {
-                filter::keep_nearest(found, words);
+            match filter {
+                Filter::Near(words) => filter::keep_nearest(found, words),
+                _ => found.retain(|node| filter::passes(node, filter)),
             }
         }
     };
-    keep_near(&mut found, &step.filters);
+    narrow(&mut found, later);
     if let Some(index) = step.index {
         found = found.into_iter().nth(index - 1).into_iter().collect();
     }
-    found.retain(|node| step.checks.iter().all(|it| filter::passes(node, it)));
-    keep_near(&mut found, &step.checks);
+    narrow(&mut found, &step.checks);
     Matches { found, is_exact }
 }
 

@@ -4,6 +4,12 @@ use aquarium_protocols::{element::State, role::Role};
 
 use crate::{Found, build::vocabulary, raw::Flags, target};
 
+/// A row is ticked by the tick box in it.
+fn ticked_by(node: &Found) -> Found {
+    let has_none = node.is_row() && !target::has_tick_box(node);
+    has_none.then(|| target::tick_box_in_row(node)).flatten().unwrap_or_else(|| node.clone())
+}
+
 /// Whether asking makes sense. A label is neither checked nor unchecked.
 pub fn applies_to(node: &Found, state: State) -> bool {
     match state {
@@ -13,7 +19,8 @@ pub fn applies_to(node: &Found, state: State) -> bool {
         State::Checked | State::Mixed => {
             // A toolkit may not say that a row or a menu's item has a tick box until that is ticked.
             let may_hide_it = !node.is_in_page() && (node.is_row() || node.role.is_menu_item());
-            node.role.is_checkable() || node.is_toggle() || target::has_tick_box(node) || may_hide_it
+            let tick_box = ticked_by(node);
+            tick_box.role.is_checkable() || tick_box.is_toggle() || target::has_tick_box(&tick_box) || may_hide_it
         }
         State::Pressed => node.role == Role::Button,
         State::Disabled => node.is_interactive() || !(node.role.is_static_text() || node.role == Role::Image),
@@ -38,9 +45,9 @@ pub fn applies_to(node: &Found, state: State) -> bool {
 pub fn holds(node: &Found, state: State, is_wanted: bool) -> bool {
     let has_it = match state {
         // A box that is half ticked is neither.
-        State::Checked if node.is(State::Mixed) => return false,
+        State::Checked if ticked_by(node).is(State::Mixed) => return false,
         // Toolkits disagree on whether a button that stays in is checked or pressed.
-        State::Checked => node.is_on(),
+        State::Checked => ticked_by(node).is_on(),
         State::Disabled => !vocabulary::is_enabled(node.flags),
         State::Focused => node.is(state) || (node.flags.contains(Flags::FOCUSED) && node.role != Role::Document),
         State::Expanded => node.is_open(),

@@ -47,9 +47,6 @@ pub(crate) fn line_of(node: &Node) -> String {
     let drawn = node.own_text.as_ref().map(|own| own.text.trim()).filter(|text| !text.is_empty());
     match (value_of(node), node.name.as_str()) {
         (value, name) if holds_a_value(node) => match &*value.text {
-            "" if value.doubt == Some(UNKNOWN_VALUE) && !name.is_empty() => {
-                format!("{}: (not known)", name.trim_end_matches(':'))
-            }
             "" => name.into(),
             _ if name.is_empty() => value.text,
             text => format!("{}: {text}", name.trim_end_matches(':')),
@@ -125,6 +122,12 @@ pub fn of(root: &Found) -> WholeText {
     WholeText { text: lines.join("\n"), doubt: root.gap_inside().map(Gap::reason).or(cut) }
 }
 
+/// Why the text of an element may lack words, though all that its app tells has been read.
+pub fn untold_in(root: &Found) -> Option<&'static str> {
+    let is_untold = |it: Found| matches!(it.role, Role::Combobox | Role::SpinButton) && it.value.is_none();
+    root.descendants().any(is_untold).then_some("the app does not tell the value of a field in it")
+}
+
 /// Whether an element's text passes a test. `text` is what [`of`] has given.
 pub fn passes(node: &Node, text: &str, test: &Test) -> bool {
     if matches!(node.role, Role::Textbox | Role::Terminal) {
@@ -148,6 +151,8 @@ pub fn holder_of(root: &Found, part: &str) -> Option<Found> {
     };
     let has_it_inside = |node: &Found| is_shown(node) && words::contains(&of(node).text, part);
     let inner = |node: &Found| node.tree.children(node.index).map(|index| node.tree.at(index)).find(has_it_inside);
-    let alone = root.self_and_descendants().filter(is_shown).find(has_it_alone);
+    let mut alone = root.self_and_descendants().filter(is_shown).filter(has_it_alone);
+    let is_sure = |node: &Found| node.gap != Some(Gap::Removed);
+    let alone = alone.next().map(|first| if is_sure(&first) { first } else { alone.find(is_sure).unwrap_or(first) });
     alone.or_else(|| std::iter::successors(Some(root.clone()).filter(has_it_inside), inner).last())
 }

@@ -9,6 +9,8 @@ use crate::{
 
 /// What a field puts between the groups of a phone number, a card number or a code.
 const SEPARATORS: &str = " -./():_#";
+/// A shorter code is another when it is run together, as `1/2` is.
+const LEAST_JOINED: usize = 7;
 /// A longer word beside a number is more text, and no unit.
 const MAX_UNIT_CHARS: usize = 3;
 /// In a name with fewer letters, case tells one unit from another, as in `mm` and `Mm`.
@@ -133,7 +135,9 @@ fn is_regrouped(asked: &str, shown: &str) -> bool {
     let (is_signed, asked, shown) = (asked.starts_with('-') || shown.starts_with('-'), groups(asked), groups(shown));
     let code = asked.concat();
     let is_code = code.contains(|c: char| c.is_ascii_digit()) || code.chars().all(|c| c.is_ascii_hexdigit());
-    let keeps_its_groups = || shown.len() == 1 || ends(&asked).iter().all(|end| ends(&shown).contains(end));
+    let keeps_its_groups = || {
+        (shown.len() == 1 && code.len() >= LEAST_JOINED) || ends(&asked).iter().all(|end| ends(&shown).contains(end))
+    };
     is_code && code.len() <= 64 && code == shown.concat() && (code.is_empty() || !is_signed) && keeps_its_groups()
 }
 
@@ -188,6 +192,10 @@ fn of_number(asked: &str, shown: Option<&str>, number: Option<f64>) -> Verdict {
         // A word such as "Auto" stands for it.
         (Some(true), Some(None)) => Respelled,
         (None, None) | (_, Some(Some(true))) => Unknown,
+        // It is shown in another base or scale, and is not just rounded.
+        (Some(true), _) if shown.zip(number).is_some_and(|(text, held)| number::shown_for(text, held).is_none()) => {
+            Unknown
+        }
         _ => Different,
     }
 }
@@ -209,8 +217,14 @@ fn of_option(asked: &str, shown: &str) -> Verdict {
 }
 
 fn of_moment(asked: Moment, shown: &[(Part, String)]) -> Verdict {
+    let is_unknown = |(part, text): &&(Part, String)| *part == Part::Half && dates::number_in(text).is_none();
+    let (unknown, shown): (Vec<_>, Vec<_>) = shown.iter().partition(is_unknown);
     let parts: Vec<Part> = shown.iter().map(|(part, _)| *part).collect();
-    let mut verdict = if asked.fits(&parts) { Equal } else { return Different };
+    if !asked.fits(&parts) {
+        return Different;
+    }
+    let may_be_either_half = !parts.contains(&Part::Half) && matches!(asked.number(Part::Hour, false), Some(1..=12));
+    let mut verdict = if may_be_either_half && !unknown.is_empty() { Unknown } else { Equal };
     for (part, text) in shown {
         match (asked.number(*part, parts.contains(&Part::Half)), dates::number_in(text)) {
             (None, _) => {}

@@ -169,14 +169,14 @@ impl Driver<'_> {
             let ids = asked.iter().filter(|window| window.parent.is_none() && !window.excluded).map(|window| window.id);
             self.deliver(&piece, Input::Close(ids.collect()), asked.first()).await?;
         }
-        if let Some(app) = self.engine.apps.all().iter().rfind(|app| app.pid == pid || app.owns(pid)) {
-            app.was_closed.set(true);
-        }
+        let app = self.engine.apps.all().into_iter().rfind(|app| app.pid == pid);
+        app.iter().for_each(|app| app.is_dealt_with.set(true));
         let is_question = |window: &WindowInfo| asked.iter().all(|old| old.id != window.id);
         let mut left = own_windows().await?;
         while !left.is_empty() && !left.iter().any(is_question) && watch.next().await {
             left = own_windows().await?;
         }
+        app.iter().for_each(|app| app.is_dealt_with.set(left.is_empty()));
         if let Some(first) = pids.first()
             && left.is_empty()
         {

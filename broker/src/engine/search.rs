@@ -1,9 +1,9 @@
 //! Looking through windows for the matches of a selector.
 
-use std::{rc::Rc, time::Duration};
+use std::{collections::HashMap, rc::Rc, time::Duration};
 
 use aquarium_elements::{
-    Found, Gap, Presence, Reach, Tree,
+    Found, Gap, Presence, Reach, Tree, absence,
     search::Query,
     select::{self, Matches},
 };
@@ -48,19 +48,20 @@ pub struct Search {
     pub no_window: Option<Error>,
 }
 
-/// Counts a selector's first index on from a window that has fewer matches. False if that window has the one meant.
+/// Counts a selector's first index on from a window that has fewer matches. False if that window has the one meant,
+/// or may have.
 fn count_on(selector: &mut Selector, tree: &Rc<Tree>) -> bool {
     let Some(at) = selector.0.iter().position(|step| step.index.is_some()) else { return true };
     let mut all = Selector(selector.0[..=at].into());
     let (index, _) = (all.0[at].index.take().unwrap_or(1), std::mem::take(&mut all.0[at].checks));
     let here = select::select(tree, &all).found.iter().filter(|it| it.presence != Presence::InClosedMenu).count();
     selector.0[at].index = Some(index.saturating_sub(here).max(1));
-    index > here
+    index > here && absence::doubt(tree, &all).is_none()
 }
 
 impl Driver<'_> {
     /// Searches the focused window, then the others that show, then the minimized ones. An index counts on from one
-    /// window to the next.
+    /// window of an app to the next.
     pub async fn search(&self, selector: &Selector, window: Option<&str>, extent: Extent) -> Result<Search> {
         if selector.needs_details() {
             self.read_details();
@@ -81,16 +82,17 @@ impl Driver<'_> {
         let is_in_front =
             |window: &WindowInfo| self.engine.host.as_ref().map_or(window.focused, |it| it.is_modal(window));
         let rank = |window: &WindowInfo| (!is_in_front(window), window.state == WindowState::Minimized);
-        let (mut matches, mut rest, mut goes_on) = (Vec::new(), selector.clone(), true);
+        let (mut matches, mut by_app) = (Vec::new(), HashMap::new());
         let is_open = |node: &Found| node.presence != Presence::InClosedMenu;
         for group in [(false, false), (true, false), (false, true), (true, true)] {
             for window in all.iter().filter(|window| rank(window) == group) {
+                let (rest, goes_on) = by_app.entry(window.pid).or_insert_with(|| (selector.clone(), true));
                 if windows::is_passed_over(window, &all) {
                     search.passed_over.push(window.clone());
-                } else if goes_on {
-                    matches.push(self.search_window(&rest, window, counts, &mut search).await?);
+                } else if *goes_on {
+                    matches.push(self.search_window(rest, window, counts, &mut search).await?);
                     let tree = search.trees.last().filter(|tree| tree.window.id == window.id);
-                    goes_on = tree.is_none_or(|tree| count_on(&mut rest, tree));
+                    *goes_on = tree.is_none_or(|tree| count_on(rest, tree));
                 }
             }
             if extent == Extent::Nearest && matches.iter().flat_map(|it| &it.found).any(is_open) {

@@ -60,8 +60,8 @@ pub struct App {
     marker: String,
     /// The window that it opened with, and that window's process. An app that was running already may have made it.
     pub first_window: Cell<Option<(WindowId, Option<u32>)>>,
-    /// The agent has asked it to end.
-    pub was_closed: Cell<bool>,
+    /// Its end is no news: the agent has closed it, or has gone on to open it again.
+    pub is_dealt_with: Cell<bool>,
     /// It had ended, and its program has been started again.
     pub is_replaced: Cell<bool>,
     exit: Cell<Option<WaitStatus>>,
@@ -85,14 +85,18 @@ impl App {
         self.exit_status().map(|status| format!("exited with status {status}")).or_else(by_signal)
     }
 
-    /// How it has failed after it showed a window, unless it has been closed or opened again.
+    /// By a signal. A shell that it runs under passes that on as a status above 128.
+    pub fn has_crashed(&self) -> bool {
+        self.signal().is_some() || self.exit_status().is_some_and(|status| status > 128)
+    }
+
+    /// How it has failed after it showed a window, unless that has been dealt with.
     pub fn failure(&self) -> Option<String> {
-        let matters = self.first_window.get().is_some() && !self.was_closed.get() && !self.is_replaced.get();
         match self.ending() {
-            _ if !matters || self.exit_status() == Some(0) => None,
+            _ if self.first_window.get().is_none() || self.is_dealt_with.get() || self.exit_status() == Some(0) => None,
             // Its windows go a moment before its exit is known.
             None => processes::is_ending(self.pid).then(|| "is ending".into()),
-            ending => ending.filter(|_| !self.is_running()),
+            ending => ending.filter(|_| self.has_crashed() || !self.is_running()),
         }
     }
 
@@ -177,17 +181,19 @@ impl Apps {
         process.fd_mappings(mappings.collect()).map_err(Error::internal)?;
         let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader)).map_err(failed)?;
         let pid = process.spawn().map_err(failed)?.id();
-        for earlier in self.all().iter().filter(|earlier| earlier.program == program && !earlier.is_replaced.get()) {
-            earlier.is_replaced.set(!earlier.is_running());
+        for earlier in self.all().iter().filter(|earlier| earlier.exit.get().is_some()) {
+            earlier.is_replaced.update(|is| is || (earlier.program == program && !earlier.is_running()));
+            // A status may be no more than a dialog's answer, so any app that is opened next puts it behind.
+            earlier.is_dealt_with.update(|is| is || earlier.command == command || !earlier.has_crashed());
         }
-        let (first_window, was_closed, is_replaced, exit, output, printed_bytes) = Default::default();
+        let (first_window, is_dealt_with, is_replaced, exit, output, printed_bytes) = Default::default();
         let app = Rc::new(App {
             pid,
             command,
             program,
             marker,
             first_window,
-            was_closed,
+            is_dealt_with,
             is_replaced,
             exit,
             output,

@@ -158,6 +158,7 @@ pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &
         };
     let undescribed = if node.parent.is_none() { driver.undescribed(&node.tree).await } else { None };
     let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
+    let doubt = doubt.or(text::untold_in(&node).filter(|_| !args.selection && args.range.is_none()));
     let offset = args.offset.unwrap_or(0);
     let text: String = whole.text.chars().skip(offset).collect();
     let shown = prefix(&text, PAGE_BYTES).to_owned();

@@ -123,7 +123,7 @@ class LocatorAssertions(Assertions):
     def not_to_be_focused(self, *, timeout: float | None = None) -> None:
         __tracebackhide__ = True
         self._is_in("visible", timeout)
-        self._is(timeout, "[!focused]", matches="")
+        self._is(timeout, "[focused]", state="gone")
 
     def to_have_text(self, expected: Text, *, timeout: float | None = None) -> None:
         """A string is all of its value, or else of its text."""

@@ -67,7 +67,10 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
         let hides_value = field.profile.reading.choice_lookup == ChoiceLookup::Name && field.end == index + 1;
         let has_only_value = field.role == Role::Combobox
             && field.profile.reading.omits_labels
-            && field.value.as_ref().is_some_and(|value| *value == field.name || (hides_value && value.is_empty()));
+            && field
+                .value
+                .as_ref()
+                .map_or(hides_value, |value| *value == field.name || (hides_value && value.is_empty()));
         let is_part = field.parent.is_some_and(|parent| is_field(nodes[parent].role));
         if is_field(field.role)
             && (field.name.is_empty() || has_only_value)

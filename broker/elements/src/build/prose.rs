@@ -130,9 +130,12 @@ fn text_of_rows(rows: &[&Branch]) -> String {
     grid.lines(text_of).join(&BREAK.to_string())
 }
 
-/// All the text in an editor, whose own text has a placeholder for each paragraph.
+/// All the text in an editor, whose own text has a placeholder for each paragraph. Its spaces are kept.
 pub(super) fn of_editor(raw: &RawNode, editor: &Branch) -> String {
-    finished(&flow_of(raw, editor).text)
+    let flow = flow_of(raw, editor).text;
+    let blocks = flow.split(BREAK).filter(|block| !block.is_empty());
+    // A line break at the end of a block starts no line.
+    blocks.map(|block| block.strip_suffix('\n').unwrap_or(block)).collect::<Vec<_>>().join("\n")
 }
 
 /// Gives an object in a page its text. Its children have theirs already.

@@ -23,7 +23,13 @@ pub fn shows_its_text(raw: &RawNode, place: &Place) -> bool {
 fn held_number(raw: &RawNode, place: &Place) -> Option<String> {
     let held = raw.number.filter(|it| it.is_finite() && !raw.flags.contains(Flags::INDETERMINATE))?;
     if !place.ancestry.in_page {
-        return Some(number::plain_of_single(held).unwrap_or_else(|| number::plain(held)));
+        // A slider adds its steps up, which leaves noise such as 3e-17 in place of 0.
+        let stepped =
+            if place.role == Role::Slider && held.abs() < 1000.0 { (held * 1e12).round() / 1e12 } else { held };
+        let is_single = f64::from(held as f32) == held;
+        return Some(
+            is_single.then(|| number::plain_of_single(held)).flatten().unwrap_or_else(|| number::plain(stepped)),
+        );
     }
     let written = &raw.attributes.value_text;
     let in_full = written.parse::<f64>().ok().filter(|it| *it == held || f64::from(*it as f32) == held);
@@ -90,7 +96,9 @@ pub(super) fn read_choice(combo: &mut Branch) {
             (None, None) => {
                 let (words, name) = (inner_text(combo), &mut combo.node.name);
                 *name = name.strip_suffix(&format!(" {words}")).unwrap_or(name).into();
-                Some(if words == *name { words } else { words.trim_start_matches(&*name).trim().into() })
+                let shown = if words == *name { words } else { words.trim_start_matches(&*name).trim().into() };
+                // Only a browser can be trusted to have no words for a choice that has none.
+                Some(shown).filter(|it| !it.is_empty() || combo.node.is_of_browser())
             }
         };
     }

@@ -147,7 +147,11 @@ fn may_be_cut(stack: &[Rect], holder: &Branch, cache: f64) -> bool {
     let is_over = |it: &Branch| {
         it.node.bounds.is_some_and(|it| it.y > last.y && it.intersection(last).is_some() && !last.encloses(it))
     };
-    f64::from(all.height) > cache + f64::from(last.height) || reaches_the_end || holder.children.iter().any(is_over)
+    // A form's labels and fields are stacked too.
+    let is_of_rows =
+        |it: &Branch| it.node.bounds == Some(last) && matches!(it.node.role, Role::Button | Role::ListItem);
+    let is_long = f64::from(all.height) > cache + f64::from(last.height) && holder.children.iter().any(is_of_rows);
+    is_long || reaches_the_end || holder.children.iter().any(is_over)
 }
 
 /// Notes a gap in a holder, or in a bar that stands in for a list, if it may have rows that are not made.

@@ -55,6 +55,7 @@ fn a_text_is_equal_respelled_or_another() {
         ("a\nb", "a\n  b"),
         ("2026-12-24", "12/23/26"),
         ("", "0"),
+        ("1/2", "12"),
     ] {
         assert_eq!(of_text(asked, shown), Different, "{asked} as {shown}");
     }
@@ -69,6 +70,7 @@ fn a_number_has_to_be_both_held_and_shown() {
         ("1e3", number("1000", 1000.0), Equal),
         ("0", number("Auto", 0.0), Respelled),
         ("7", number("7", 0.0), Unknown),
+        ("0.5", number("50%", 0.5), Unknown),
         ("7", Held::Number { shown: None, number: None }, Unknown),
     ] {
         assert_eq!(verify(Asked::Number(asked), &held), verdict, "{asked} as {held:?}");
@@ -103,6 +105,7 @@ fn what_is_not_seen_in_full_is_not_verified() {
     };
     assert_eq!(of_date("2026-12-24", "24 Dec 2026"), Equal);
     assert_eq!(of_date("1926-12-24", "12/24/26"), Unknown);
+    assert_eq!((of_date("06:30", "6:30 p.m."), of_date("18:30", "18:30 Uhr")), (Unknown, Equal));
     assert_eq!(of_date("18:30:45", "6:30 PM"), Different);
     assert_eq!([7, 6].map(|length| verify(Asked::Text("hunter2"), &Held::Length(length))), [Unknown, Different]);
     assert_eq!(verify(Asked::Text("Ill"), &Held::Drawn("lll".into())), Unknown);

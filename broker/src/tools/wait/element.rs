@@ -62,7 +62,8 @@ impl Waiting<'_> {
                 let found = if holder.gap == Some(Gap::Removed) { holder } else { node.clone() };
                 return Ok(Look { found: Some(found), ..look });
             }
-            look.doubt = look.doubt.or(text::of(&whole).doubt.or(gap.map(Gap::reason)).map(Doubt::from));
+            let doubt = self.driver.whole_text(&whole).await?.doubt.or(gap.map(Gap::reason));
+            look.doubt = look.doubt.or(doubt.or(text::untold_in(&whole)).map(Doubt::from));
         }
         Ok(look)
     }
@@ -172,7 +173,8 @@ impl Waiting<'_> {
             driver.with_all_inside(node.clone()).await?
         };
         let inside = driver.whole_text(&whole).await?;
-        match inside.doubt.or(gap.map(Gap::reason)) {
+        let untold = text::untold_in(&whole).filter(|_| self.is_negated());
+        match inside.doubt.or(gap.map(Gap::reason)).or(untold) {
             Some(doubt) => {
                 let error = unexpected(driver, &expected, &format!("not all of it is known ({doubt})"), inside.text);
                 Ok(Attempt::NotYet(partial(error, doubt)))

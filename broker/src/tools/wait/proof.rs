@@ -70,8 +70,9 @@ impl Waiting<'_> {
     }
 
     /// With no window named, any app may be the one that is meant.
-    fn doubt_from_failures(&self) -> Option<Doubt> {
-        let apps = if self.args.window.is_none() { self.driver.engine.apps.all() } else { Vec::new() };
+    fn doubt_from_failures(&self, only_crashes: bool) -> Option<Doubt> {
+        let mut apps = self.driver.engine.apps.all();
+        apps.retain(|app| self.args.window.is_none() && (!only_crashes || app.has_crashed() || app.ending().is_none()));
         let failure = apps.iter().find_map(|app| Some(format!("{} (pid {}) {}", app.name(), app.pid, app.failure()?)));
         failure.map(Doubt::about_an_app).or_else(|| self.driver.doubt_about_host_apps().map(Doubt::from))
     }
@@ -82,7 +83,7 @@ impl Waiting<'_> {
         let ended = seen_in.iter().find(|window| window.pid.is_some_and(processes::is_ending));
         let reason = ended.map(|window| format!("the app of {} has ended", window.label()));
         let reason = reason.or((!has_a_window).then(|| "no window is open".into()));
-        self.doubt_from_failures().or(reason.map(Doubt::about_an_app))
+        self.doubt_from_failures(false).or(reason.map(Doubt::about_an_app))
     }
 
     /// A window with no tree may show any words. One in the background is let off if they are known from a tree.
@@ -127,7 +128,7 @@ impl Waiting<'_> {
         let has_a_window = !(search.trees.is_empty() && search.treeless.is_empty());
         let about_apps = match search.passed_over.first() {
             Some(window) => Some(format!("the app of {} is stopped", window.label()).into()),
-            None if names_a_window(selector) => self.doubt_from_failures(),
+            None if names_a_window(selector) => self.doubt_from_failures(true),
             None => self.doubt_about_apps(has_a_window),
         };
         if about_apps.is_some() {
