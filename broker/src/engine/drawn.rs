@@ -93,7 +93,8 @@ impl Driver<'_> {
         self.drawn_tree_if_legible(id, Vec::new()).await
     }
 
-    async fn drawn_tree_if_legible(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
+    /// Like [`Self::drawn_tree`], and `None` with no tesseract.
+    pub async fn drawn_tree_if_legible(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
         match self.drawn_tree(id, regions).await {
             Err(fault) if fault.code == Code::MissingDependency => {
                 self.sight_fault.replace(Some(fault));

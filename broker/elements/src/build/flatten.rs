@@ -87,6 +87,7 @@ fn needs_children(node: &Node) -> bool {
     let is_words = node.role.is_static_text() && !(node.role == Role::Heading && node.name.is_empty());
     let is_content = node.is_interactive()
         || is_words
+        || (node.is_cell() && node.is_of_browser() && !node.name.is_empty())
         || matches!(
             node.role,
             Role::Canvas | Role::Document | Role::Image | Role::List | Role::ProgressBar | Role::Table

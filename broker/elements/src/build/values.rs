@@ -32,6 +32,10 @@ fn held_number(raw: &RawNode, place: &Place) -> Option<String> {
         );
     }
     let written = &raw.attributes.value_text;
+    // An empty box of a date field gives 0, and no text for it.
+    if place.role == Role::SpinButton && held == 0.0 && written.is_empty() && raw.text.is_none() {
+        return None;
+    }
     let in_full = written.parse::<f64>().ok().filter(|it| *it == held || f64::from(*it as f32) == held);
     in_full.map(number::plain).or_else(|| number::plain_of_single(held))
 }

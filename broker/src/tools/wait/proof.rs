@@ -18,7 +18,7 @@ use aquarium_protocols::{
 use super::{Outcome, Waiting, done, partial};
 use crate::{
     base::processes,
-    engine::{Attempt, Search, Untold},
+    engine::{Attempt, Search},
 };
 
 /// Why an absence or a count is not proved, and what the caller can do about it.
@@ -101,14 +101,16 @@ impl Waiting<'_> {
         treeless.iter().find(may_show_it).map(|window| format!("{} has no accessibility tree", window.label()).into())
     }
 
-    /// Pixels prove no absence, but they can disprove it.
+    /// Pixels prove no absence, but they can disprove it. A tree may leave out any words, as a page does with `aria-hidden`.
     pub(super) async fn doubt_from_pixels(
         &self,
         trees: &[Rc<Tree>],
         has_it: impl Fn(&Rc<Tree>) -> bool,
     ) -> Result<Option<Doubt>> {
-        for tree in trees.iter().filter(|tree| self.may_read_pixels && tree.window.state != WindowState::Minimized) {
-            match self.driver.words_in_blanks(tree, Untold::All).await? {
+        for tree in trees.iter().filter(|tree| {
+            self.may_read_pixels && !self.driver.is_on_host() && tree.window.state != WindowState::Minimized
+        }) {
+            match self.driver.drawn_tree_if_legible(tree.window.id, Vec::new()).await? {
                 Some(words) if has_it(&words) => {
                     return Ok(Some(format!("{} draws it, and does not describe it", tree.window.label()).into()));
                 }
