@@ -277,7 +277,6 @@ def amounts():
 
     tens = spin("Tens", 0, 0)
     tens.set_snap_to_ticks(True)
-    tens.connect("value-changed", lambda it: it.set_value(round(it.get_value(), -1)))
     prose = Gtk.Label(label='Payment <b>failed</b>: see <a href="x">the\u00a0log</a>', use_markup=True)
     renamed = named("Status", Gtk.Label(label="Disk full"))
     store = Gtk.ListStore(str, str, str)

@@ -65,9 +65,12 @@ def amounts():
 
     spin("Sum", 1234567.89, 2)
     spin("Serial", 123456789, 0)
-    spin("Tens", 0, 0).connect("value-changed", lambda it: it.set_value(round(it.get_value(), -1)))
+    spin("Tens", 0, 0).set_snap_to_ticks(True)
     unit = labelled("Unit", Gtk.DropDown.new_from_strings(["kW", "mW", "W"]))
     unit.connect("notify::selected", lambda it, _: log("choice", it.get_selected_item().get_string()))
+    grey = Gtk.Box(sensitive=False)
+    grey.append(Gtk.Button(label="Grey"))
+    box.append(grey)
     box.append(Gtk.Label(label='Payment <b>failed</b>: see <a href="x">the\u00a0log</a>', use_markup=True))
     return box
 

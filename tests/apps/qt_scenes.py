@@ -144,6 +144,7 @@ def amounts():
     table.setSpan(0, 1, 2, 1)
     table.hideColumn(0)
     table.hideRow(2)
+    table.horizontalHeader().moveSection(3, 2)
     window.resize(500, 600)
     spins = [spin("Sum", 1234567.89, 2), spin("Serial", 123456789, 0), tens, price]
     return column(*spins, jump, combo("Unit", "kW", "mW", "W"), prose, renamed, table)

@@ -41,8 +41,8 @@ pub fn match_prose_in(kit: Kit) {
     agent.ok("wait", json!({"target": "Payment failed", "count": 1}));
     agent.ok("wait", json!({"target": "Draft", "equals": "Dear Ada,\nsee this."}));
     assert_eq!(agent.ok("find", json!({"text": "payment failed"}))["elements"].as_array().unwrap().len(), 1);
-    let why = agent.fails("wait", json!({"text": "Upload stopped", "state": "gone", "timeout_ms": 500}), "TIMEOUT");
-    assert!(why["message"].to_string().contains("draws it"), "{why}");
+    fails_at_once(&mut agent, json!({"text": "Upload stopped", "state": "gone"}), "TIMEOUT");
+    fails_at_once(&mut agent, json!({"target": r#"dialog "Question""#, "state": "hidden"}), "TIMEOUT");
     agent.click("Not now");
     form.got("click", "Not now");
     agent.click("Clear");

@@ -60,6 +60,7 @@ fn a_page_that_reformats_a_value_has_not_taken_another() {
             assert_eq!(read(&mut agent, json!({"target": target})), shown);
         }
         is_not_known(&mut agent, "Upload");
+        assert_eq!(read(&mut agent, json!({"target": "Note"})), "hi\n");
     }
 }
 
@@ -72,6 +73,9 @@ pub fn set_amounts_in(kit: Kit) {
     let (_world, mut agent, mut form) = open_scene(kit, "amounts", &[]);
     reads_and_sets_every_digit(&mut agent, &mut form, |it| it.parse().unwrap());
     is_not_taken(&mut agent, "Sum", "1.005");
+    if kit == Kit::Gtk4 {
+        agent.ok("wait", json!({"target": "Grey", "state": "disabled"}));
+    }
 }
 
 #[test]
@@ -82,10 +86,10 @@ fn a_time_and_a_table_with_hidden_and_merged_cells_in_qt() {
 pub fn read_hard_values_in(qt: Kit) {
     let (_world, mut agent, _form) = open_scene(qt, "amounts", &[]);
     assert_eq!(read(&mut agent, json!({"target": "Jump"})), "00H:01m:30s");
-    let table = "row\tRegion\tTown\tSales\n1\tNorth\tOslo\t3\n2\tNorth\tBergen\t4\n4\tSouth\tBari\t6";
+    let table = "row\tRegion\tSales\tTown\n1\tNorth\t3\tOslo\n2\tNorth\t4\tBergen\n4\tSouth\t6\tBari";
     assert_eq!(read(&mut agent, json!({"target": "table", "range": "1-4"})), table);
     assert_eq!(read(&mut agent, json!({"target": "table", "range": "A2"})), "row\tRegion\n2\tNorth");
-    let drawn = "\tRegion\tTown\tSales\n1\tNorth\tOslo\t3\n2\t\tBergen\t4\n4\tSouth\tBari\t6";
+    let drawn = "\tRegion\tSales\tTown\n1\tNorth\t3\tOslo\n2\t\t4\tBergen\n4\tSouth\t6\tBari";
     assert_eq!(read(&mut agent, json!({"target": "table"})), drawn);
 }
 
@@ -95,13 +99,16 @@ fn a_pages_cells_are_under_their_headers() {
         let (_world, mut agent, _form) = open_scene(kit, "tables", &[]);
         let spans = "row\tRegion\tTown\tSales Q1\tSales Q2\n1\tNorth\tOslo\t1\t2\n2\tNorth\tBergen\t3\t4\n3\tTotal\tTotal\t4\t6";
         for (table, rows) in [
-            ("Plain", "row\tItem\tUnit price\n1\tTea\t3.50\n2\t\t9"),
+            ("Plain", "row\tItem\tUnit price\n1\tTea\t3.50\n2\t\t9\n3\t\t10^2"),
             ("Spans", spans),
-            ("Hidden", "row\tName\tNote\tTown\n1\tAda\t\tLondon\n2\tGrace\tEdit or drop\tBoston"),
+            (
+                "Hidden",
+                "row\tName\tNote\tTown\n1\tPeople\tPeople\tPeople\n2\tAda\t\tLondon\n3\tGrace\tEdit or drop\tBoston",
+            ),
         ] {
             assert_eq!(read(&mut agent, json!({"target": table, "range": "1-9"})), rows);
         }
-        assert_eq!(read(&mut agent, json!({"target": "Plain"})), "Item\tUnit price\nTea\t3.50\n\t9");
+        assert_eq!(read(&mut agent, json!({"target": "Plain"})), "Item\tUnit price\nTea\t3.50\n\t9\n\t10^2");
         assert!(read(&mut agent, json!({"target": "Spans"})).contains("\n\tBergen\t3\t4\nTotal\t\t4\t6"));
     }
 }

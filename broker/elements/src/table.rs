@@ -44,7 +44,12 @@ impl Table {
         let is_heading = |row: &usize| {
             let is_header = |cell: &Found| cell.role == Role::ColumnHeader;
             let mut cells = rows[*row].iter().zip(&texts[*row]);
-            rows[*row].iter().any(is_header) && cells.all(|(cell, own)| is_header(cell) || own.text.is_empty())
+            // A further row of headers splits those above it. Any other starts a group of rows, or holds data.
+            let width = |row: usize| grid.places[row].chunk_by(|a, b| a == b).count();
+            let is_numbered = rows[*row][0].ancestors().any(|it| it.row_number.is_some());
+            (*row == 0 || is_numbered || width(*row) > width(*row - 1))
+                && rows[*row].iter().any(is_header)
+                && cells.all(|(cell, own)| is_header(cell) || own.text.is_empty())
         };
         let (headings, body) = grid.places.split_at((0..rows.len()).take_while(is_heading).count());
         let header = |column: usize| {

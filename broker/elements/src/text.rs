@@ -59,12 +59,26 @@ pub(crate) fn line_of(node: &Node) -> String {
 
 /// Cells that follow one another, as rows.
 pub fn rows_of(cells: impl IntoIterator<Item = Found>) -> Vec<Vec<Found>> {
+    let is_level = |a: &Found, b: &Found| {
+        let has_one_top = a.bounds.zip(b.bounds).is_some_and(|(a, b)| a.y == b.y);
+        a.is_cell() && b.is_cell() && a.parent == b.parent && has_one_top
+    };
     let mut rows: Vec<Vec<Found>> = Vec::new();
     for cell in cells {
         match rows.last_mut() {
-            Some(row) if row.last().is_some_and(|last| share_a_row(last, &cell)) => row.push(cell),
+            Some(row) if row.last().is_some_and(|last| share_a_row(last, &cell) || is_level(last, &cell)) => {
+                row.push(cell)
+            }
             _ => rows.push(vec![cell]),
         }
+    }
+    // Columns that have been moved are still listed in their first order. Those that run leftwards stay so.
+    let left = |cell: &Found| cell.bounds.map(|it| it.x);
+    for row in rows
+        .iter_mut()
+        .filter(|row| row.iter().all(|it| left(it).is_some()) && !row.iter().rev().is_sorted_by_key(left))
+    {
+        row.sort_by_key(left);
     }
     rows
 }

@@ -77,7 +77,7 @@ impl Driver<'_> {
             for (node, part) in boxes.iter().zip(&parts) {
                 let Some(node) = now.tree.find(&node.id) else { return Ok(Verdict::Different) };
                 let text = Some(self.text_of(&node).await?).filter(|text| dates::number_in(text).is_some());
-                shown.push((*part, text.or(node.value.clone()).unwrap_or_default()));
+                shown.push((*part, text.or(node.number.map(|it| it.to_string())).unwrap_or_default()));
             }
             Ok(verify(Asked::Moment(moment), &Held::Parts(shown)))
         })

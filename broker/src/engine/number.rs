@@ -17,12 +17,11 @@ fn shows_its_number(node: &Found) -> bool {
     node.own_text.as_ref().zip(node.number).is_some_and(|(own, held)| number::shown_for(&own.text, held).is_some())
 }
 
-/// An app may take a typed number, or round it, only as the focus leaves its field.
-fn must_be_left(node: &Found, is_typed: bool) -> bool {
+/// An app may take a number, or round it, only as the focus leaves its field.
+fn must_be_left(node: &Found) -> bool {
     // In a table, Tab would open the next cell's editor.
     let is_in_a_table = node.ancestors().any(|it| matches!(it.role, Role::Table | Role::Tree | Role::List));
     node.role == Role::SpinButton
-        && (is_typed || node.profile.acting.spins_must_be_left)
         && super::date::boxed_field(node).is_none()
         && node.flags.contains(Flags::FOCUSABLE)
         && !is_in_a_table
@@ -85,7 +84,7 @@ impl Driver<'_> {
                 self.slide_by_keys(&node, start, number).await?;
             }
         }
-        if has_keys && !by_arrows && must_be_left(&node, is_typed) {
+        if has_keys && !by_arrows && must_be_left(&node) {
             self.leave_and_return(&node).await?;
         }
         let held = |now: &Found| Held::Number { shown: now.value.clone(), number: now.number };

@@ -286,11 +286,18 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         branch.node.own_text = Some(whole);
         branch.node.has_text = false;
     }
+    let is_rich = raw.text.as_ref().is_some_and(|it| it.text.contains(EMBEDDED));
+    if role == Role::Textbox && place.ancestry.in_page && profile.reading.has_text_runs && !is_rich {
+        values::drop_last_break(&mut branch.node);
+    }
     if role == Role::Combobox {
         values::read_choice(&mut branch);
     }
     if role == Role::Button {
         drop_popups_words(&mut branch);
+    }
+    if profile.reading.disables_only_holders && !role.is_control() && !vocabulary::is_enabled(raw.flags) {
+        branch.children.iter_mut().for_each(disable);
     }
     if role == Role::Group && profile.reading.reverses_grids {
         put_in_reading_order(&mut branch.children);
@@ -310,6 +317,15 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     }
     branch.scrollers = scrollers_in(&branch, place);
     branch
+}
+
+fn disable(branch: &mut Branch) {
+    let node = &mut branch.node;
+    node.flags.remove(Flags::ENABLED | Flags::SENSITIVE | Flags::READ_ONLY);
+    if node.role.is_control() && !node.is(State::Disabled) {
+        node.states.push(State::Disabled);
+    }
+    branch.children.iter_mut().for_each(disable);
 }
 
 /// A button that is named by its content also takes the words of the popup that it has opened.

@@ -179,7 +179,7 @@ impl Builder<'_> {
         let mut branch = content::branch(raw, &place, children);
         let is_whole = self.layout.reach == Reach::Everything;
         if place.ancestry.in_page || raw.role == RawRole::DocumentWeb {
-            prose::read(raw, &mut branch, self.raw.has_texts);
+            prose::read(raw, &place, &mut branch, self.raw.has_texts);
             if sets::has_unmade_rows(raw, &branch, is_whole) {
                 branch.node.gap.get_or_insert(Gap::FarRows);
             }

@@ -2,7 +2,7 @@
 
 use aquarium_protocols::role::Role;
 
-use super::{content::EMBEDDED, flatten::Branch};
+use super::{Place, content::EMBEDDED, flatten::Branch};
 use crate::{
     Node, Presence,
     grid::Grid,
@@ -55,6 +55,12 @@ impl Flow {
         if is_apart && !self.text.ends_with(char::is_whitespace) && !child.flow.starts_with(char::is_whitespace) {
             self.text.push(' ');
         }
+        // Run together, 10 and a raised 2 would be another number.
+        let joins_digits =
+            self.text.ends_with(|c: char| c.is_ascii_digit()) && child.flow.starts_with(|c: char| c.is_ascii_digit());
+        if joins_digits && child.node.raw_role == RawRole::Superscript {
+            self.text.push('^');
+        }
         self.add(&child.flow, 1);
     }
 }
@@ -69,7 +75,10 @@ fn finished(flow: &str) -> String {
 fn is_inline(node: &Node) -> bool {
     let may_be = node.role == Role::Link || !(node.role.is_control() || text::holds_a_value(node));
     let is_by_role = matches!(node.role, Role::Link | Role::Image)
-        || matches!(node.raw_role, RawRole::Static | RawRole::Text | RawRole::Label | RawRole::Unknown);
+        || matches!(
+            node.raw_role,
+            RawRole::Static | RawRole::Text | RawRole::Label | RawRole::Superscript | RawRole::Unknown
+        );
     may_be && (node.display == Display::Inline || (node.display == Display::Unknown && is_by_role))
 }
 
@@ -139,10 +148,14 @@ pub(super) fn of_editor(raw: &RawNode, editor: &Branch) -> String {
 }
 
 /// Gives an object in a page its text. Its children have theirs already.
-pub(super) fn read(raw: &RawNode, branch: &mut Branch, keeps_phrases: bool) {
+pub(super) fn read(raw: &RawNode, place: &Place, branch: &mut Branch, keeps_phrases: bool) {
     let mut flow = flow_of(raw, branch);
     let (node, mut rows, mut others) = (&branch.node, Vec::new(), Vec::new());
     match node.role {
+        // In a table, its header names it.
+        _ if text::holds_a_value(node) && place.ancestry.in_cell => {
+            flow = Flow { text: text::value_of(node).text, ..Flow::default() }
+        }
         _ if text::holds_a_value(node) => flow = Flow { text: text::line_of(node), ..Flow::default() },
         Role::Table => sort_out(branch, &mut rows, &mut others),
         Role::Row if branch.children.iter().all(|it| it.node.is_cell()) => rows.push(&*branch),
@@ -153,7 +166,8 @@ pub(super) fn read(raw: &RawNode, branch: &mut Branch, keeps_phrases: bool) {
         flow.text = others + &text_of_rows(&rows);
     }
     let is_holder = matches!(node.role, Role::Document | Role::Row | Role::Table | Role::List | Role::Listbox);
-    if flow.text.trim().is_empty() && !node.name.is_empty() && !is_holder {
+    let has_a_field = || text::holds_a_value(node) || branch.descendants().any(|it| text::holds_a_value(&it.node));
+    if flow.text.trim().is_empty() && !node.name.is_empty() && !is_holder && !has_a_field() {
         flow.text.clone_from(&node.name);
     }
     let is_cut = |text: &Option<Text>| text.as_ref().is_some_and(|it| it.is_cut);

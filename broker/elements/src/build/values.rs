@@ -8,7 +8,7 @@ use super::{
     flatten::Branch,
 };
 use crate::{
-    number,
+    Node, number,
     raw::{Flags, Interfaces, RawNode, RawRole},
     toolkit::ChoiceLookup,
 };
@@ -22,6 +22,10 @@ pub fn shows_its_text(raw: &RawNode, place: &Place) -> bool {
 /// A browser may round the number itself, and give all its digits as text.
 fn held_number(raw: &RawNode, place: &Place) -> Option<String> {
     let held = raw.number.filter(|it| it.is_finite() && !raw.flags.contains(Flags::INDETERMINATE))?;
+    // A busy bar gives -1.
+    if place.role == Role::ProgressBar && held < 0.0 {
+        return None;
+    }
     if !place.ancestry.in_page {
         // A slider adds its steps up, which leaves noise such as 3e-17 in place of 0.
         let stepped =
@@ -53,6 +57,9 @@ pub(super) fn of(raw: &RawNode, place: &Place) -> (Option<String>, Option<f64>) 
             let shown = text
                 .filter(|_| shows_its_text(raw, place))
                 .map(|text| raw.number.and_then(|held| number::shown_for(text, held)).unwrap_or_else(|| text.into()));
+            let is_a_word =
+                |it: &&String| place.role == Role::SpinButton && !it.is_empty() && it.parse::<f64>().is_err();
+            let shown = shown.or(Some(&raw.attributes.value_text).filter(is_a_word).cloned());
             return (shown.or(held.clone()), held.and_then(|held| held.parse().ok()));
         }
         Role::Combobox => {
@@ -65,6 +72,16 @@ pub(super) fn of(raw: &RawNode, place: &Place) -> (Option<String>, Option<f64>) 
         _ => None,
     };
     (value, None)
+}
+
+/// A browser adds a line break to a text that ends in an empty line, to keep that line open.
+pub(super) fn drop_last_break(field: &mut Node) {
+    let own = field.own_text.iter_mut().filter(|own| !own.is_cut).map(|own| &mut own.text);
+    for text in own.chain(field.value.iter_mut().filter(|_| !field.is_text_cut)) {
+        if text == "\n" || text.ends_with("\n\n") {
+            text.pop();
+        }
+    }
 }
 
 pub(super) fn make_combo(holder: &mut Branch) {

@@ -13,6 +13,7 @@ pub struct Ancestry {
     pub parent: Raw,
     pub in_combo: bool,
     pub in_page: bool,
+    pub in_cell: bool,
 }
 
 pub fn role(raw: Raw, flags: Flags, ancestry: Ancestry) -> Role {
@@ -89,7 +90,7 @@ pub(super) fn narrowed(role: Role, aria_role: &str) -> Role {
 
 /// The role of an object whose surroundings are not known.
 pub fn plain_role(raw: Raw) -> Role {
-    role(raw, Flags::default(), Ancestry { parent: Raw::MenuBar, in_combo: false, in_page: false })
+    role(raw, Flags::default(), Ancestry { parent: Raw::MenuBar, in_combo: false, in_page: false, in_cell: false })
 }
 
 /// Some toolkits leave out ENABLED, and some leave out SENSITIVE too for a read-only field.

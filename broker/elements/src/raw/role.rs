@@ -93,6 +93,7 @@ pub enum RawRole {
     Article = 109,
     Landmark = 110,
     Static = 116,
+    Superscript = 120,
     DescriptionList = 121,
     PushButtonMenu = 129,
     Switch = 130,

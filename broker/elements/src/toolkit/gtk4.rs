@@ -39,6 +39,8 @@ pub const PROFILE: Profile = Profile {
         file_dialog_names: &["create folder", "other locations"],
         stock_tab_name: Some("Tab"),
         lists_hidden_pages: true,
+        // Seen in 4.8.
+        disables_only_holders: true,
         omits_labels: true,
         leaks_passwords: true,
         password_action: Some("peek"),

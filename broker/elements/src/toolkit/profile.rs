@@ -259,6 +259,8 @@ pub struct Reading {
     pub stock_tab_name: Option<&'static str>,
     /// A stack lists its hidden pages as empty groups that show, with any extents.
     pub lists_hidden_pages: bool,
+    /// What is in a disabled container does not say that it is disabled too.
+    pub disables_only_holders: bool,
     /// A grid lists its children last first.
     pub reverses_grids: bool,
     /// A cell has a child for each thing that is drawn in it.
@@ -324,6 +326,7 @@ impl Reading {
         reuses_parts_of_rows: false,
         stock_tab_name: None,
         lists_hidden_pages: false,
+        disables_only_holders: false,
         reverses_grids: false,
         splits_cells: false,
         has_spreadsheets: false,
@@ -400,8 +403,6 @@ pub struct Acting {
     pub picks_by_keys: bool,
     /// Outside a dialog, what is typed into a combo box counts only once Enter is pressed.
     pub combos_need_enter: bool,
-    /// An app may take a spin button's number only when the focus leaves it.
-    pub spins_must_be_left: bool,
     /// Its file dialog takes a path in a field that these keys bring up. With none, the field is always there.
     pub location_keys: Option<&'static str>,
     /// Its file dialog forgets a path once the focus has left the field.
@@ -429,7 +430,6 @@ impl Acting {
         slides_by_keys: false,
         picks_by_keys: false,
         combos_need_enter: false,
-        spins_must_be_left: false,
         location_keys: Some("ctrl+l"),
         forgets_paths_unfocused: false,
         cuts_characters: false,

@@ -48,7 +48,6 @@ pub const PROFILE: Profile = Profile {
     },
     acting: Acting {
         toggle_selects: true,
-        spins_must_be_left: true,
         location_keys: None,
         action_delay: ANIMATED_CLICK,
         delays_shortcuts: true,

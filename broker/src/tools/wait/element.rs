@@ -1,6 +1,6 @@
 //! Waiting for an element: to come, to go, to be in a state, to have a value, or to have so many like it.
 
-use aquarium_elements::{Found, Gap, Presence, states, text};
+use aquarium_elements::{Found, Gap, Presence, raw::Flags, states, text};
 use aquarium_protocols::{
     Code, Error, Result,
     element::{Ref, State},
@@ -46,7 +46,11 @@ impl Waiting<'_> {
     /// The first of some matches that counts as there, and that has the text if one is given.
     async fn look_into(&self, matches: &[Found]) -> Result<Look> {
         let is_there = |node: &&Found| match self.state {
-            Awaited::Hidden => node.presence == Presence::InView,
+            // A page's dialog may have no size of its own, and show all the same.
+            Awaited::Hidden => {
+                let shows = |it: Found| it.is_in_page() && it.flags.contains(Flags::SHOWING);
+                node.presence == Presence::InView || (node.bounds.is_none() && node.descendants().any(shows))
+            }
             _ => node.presence != Presence::InClosedMenu,
         };
         let (mut matches, mut look) = (matches.iter().filter(is_there).collect::<Vec<_>>(), Look::default());
