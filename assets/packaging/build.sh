@@ -21,7 +21,7 @@ stage() {
   $program completions zsh | install -Dm644 /dev/stdin "$1/share/zsh/vendor-completions/_aquarium"
   $program completions fish | install -Dm644 /dev/stdin "$1/share/fish/vendor_completions.d/aquarium.fish"
   mkdir -p "$1/share/doc/aquarium"
-  cp -r README.md LICENSE-MIT LICENSE-APACHE docs examples "$1/share/doc/aquarium"
+  cp -r README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE docs examples "$1/share/doc/aquarium"
 }
 
 name=aquarium-$version-$(uname -m)-linux
