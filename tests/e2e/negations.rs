@@ -29,7 +29,9 @@ fn a_pages_text_is_matched_as_it_is_read() {
 
 pub fn match_prose_in(kit: Kit) {
     let (_world, mut agent, mut form) = open_scene(kit, "prose", &[]);
-    let names = ["Payment failed", "Read the terms of use before you go on.", "5 errors", "Not now"];
+    // WebKit does not tell the words on a button that has another name. Its pixels still keep them from being gone.
+    let button = if kit == Kit::WebKit { "Dismiss" } else { "Not now" };
+    let names = ["Payment failed", "Read the terms of use before you go on.", "5 errors", button];
     let parts = ["unbelievable, and cooperates. Next", "Order 1042 was sent", "Step two of three", "Left Right"];
     let selectors = [r#"[id="payment"]"#, r#"[name*="the terms"]"#, r#"alert[text="Disk full"]"#];
     let waits = [("text", &names[..]), ("text", &parts), ("target", &names), ("target", &selectors)];
@@ -39,11 +41,16 @@ pub fn match_prose_in(kit: Kit) {
     }
     agent.ok("wait", json!({"target": r#"[name*="t fail"]"#, "equals": "Payment failed"}));
     agent.ok("wait", json!({"target": "Payment failed", "count": 1}));
-    agent.ok("wait", json!({"target": "Draft", "equals": "Dear Ada,\nsee this."}));
+    // WebKit tells an editor's text whole, with a blank line after each paragraph.
+    let draft = if kit == Kit::WebKit { "Dear Ada,\n\nsee this.\n\n" } else { "Dear Ada,\nsee this." };
+    agent.ok("wait", json!({"target": "Draft", "equals": draft}));
     assert_eq!(agent.ok("find", json!({"text": "payment failed"}))["elements"].as_array().unwrap().len(), 1);
+    fails_at_once(&mut agent, json!({"text": "Not now", "state": "gone"}), "TIMEOUT");
     fails_at_once(&mut agent, json!({"text": "Upload stopped", "state": "gone"}), "TIMEOUT");
     fails_at_once(&mut agent, json!({"target": r#"dialog "Question""#, "state": "hidden"}), "TIMEOUT");
-    agent.click("Not now");
+    let whole = agent.ok("read", json!({"target": "document"}))["text"].to_string();
+    assert_eq!(["two", "2 more", "Go on?"].map(|words| whole.matches(words).count()), [1; 3], "{whole}");
+    agent.click(button);
     form.got("click", "Not now");
     agent.click("Clear");
     form.got("cleared", true);

@@ -49,7 +49,8 @@ impl Waiting<'_> {
             // A page's dialog may have no size of its own, and show all the same.
             Awaited::Hidden => {
                 let shows = |it: Found| it.is_in_page() && it.flags.contains(Flags::SHOWING);
-                node.presence == Presence::InView || (node.bounds.is_none() && node.descendants().any(shows))
+                let is_nowhere = node.bounds.is_none() || !node.flags.contains(Flags::SHOWING);
+                node.presence == Presence::InView || (is_nowhere && node.descendants().any(shows))
             }
             _ => node.presence != Presence::InClosedMenu,
         };
