@@ -50,6 +50,9 @@ fn a_page_that_reformats_a_value_has_not_taken_another() {
             assert_eq!(is_not_taken(&mut agent, target, value)["details"]["element"]["value"], shown);
             form.got(&target.to_lowercase(), shown);
         }
+        agent.set("Guess", "4");
+        form.got("guess", "4");
+        assert_eq!(form.all("guess").len(), 1, "a click has met its arrows");
         agent.set_unverified("Colour", "0000FF");
         form.got("colour", "0000ff");
         let printed = world.command(PROGRAM).args(["--output", "text", "set", "Total", "1234"]).output().unwrap();

@@ -198,6 +198,10 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         // The box is at the start. The rest of a stretched one may be dead space.
         area.width = area.width.min(area.height * 2);
     }
+    if node.role == Role::SpinButton && node.is_in_page() && area.width < 3 * area.height {
+        // Its arrows have no elements, and reach to the middle.
+        area.width = (area.width / 3).max(1);
+    }
     if node.raw_role == RawRole::ToggleButton
         && node.flags.contains(Flags::EXPANDABLE)
         && !node.is_in_page()
