@@ -53,7 +53,8 @@ pub struct Search {
 fn count_on(selector: &mut Selector, tree: &Rc<Tree>) -> bool {
     let Some(at) = selector.0.iter().position(|step| step.index.is_some()) else { return true };
     let mut all = Selector(selector.0[..=at].into());
-    let (index, _) = (all.0[at].index.take().unwrap_or(1), std::mem::take(&mut all.0[at].checks));
+    let index = all.0[at].index.take().unwrap_or(1);
+    all.0[at].checks.clear();
     let here = select::select(tree, &all).found.iter().filter(|it| it.presence != Presence::InClosedMenu).count();
     selector.0[at].index = Some(index.saturating_sub(here).max(1));
     index > here && absence::doubt(tree, &all).is_none()

@@ -146,9 +146,9 @@ pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &
     driver.read_texts();
     driver.follow_front_page().await?;
     let (node, lacks_the_rest) = driver.with_all_inside(subject(driver, spot, args).await?).await?;
-    let is_numbered = node.gap == Some(Gap::FarRows) && node.descendants().any(|it| it.row_number.is_some());
+    let has_row_numbers = || node.is_table || node.descendants().any(|it| it.row_number.is_some());
     let all_rows =
-        (is_numbered || rows::is_large_table(&node)).then_some(CellRange { rows: 0..i32::MAX, columns: None });
+        (node.gap == Some(Gap::FarRows) && has_row_numbers()).then_some(CellRange { rows: 0..i32::MAX, columns: None });
     let (node, whole) =
         match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {
             _ if args.selection => (node.clone(), driver.selected_text(&node).await?),

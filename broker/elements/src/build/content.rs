@@ -286,8 +286,8 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         branch.node.own_text = Some(whole);
         branch.node.has_text = false;
     }
-    let is_rich = raw.text.as_ref().is_some_and(|it| it.text.contains(EMBEDDED));
-    if role == Role::Textbox && place.ancestry.in_page && profile.reading.has_text_runs && !is_rich {
+    let has_parts = || raw.text.as_ref().is_some_and(|it| it.text.contains(EMBEDDED));
+    if role == Role::Textbox && place.ancestry.in_page && profile.reading.has_text_runs && !has_parts() {
         values::drop_last_break(&mut branch.node);
     }
     if role == Role::Combobox {
@@ -304,8 +304,7 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     }
     if role == Role::Cell {
         // The text around a link in it is not its value.
-        let has_parts = raw.text.as_ref().is_some_and(|it| it.text.contains(EMBEDDED));
-        branch.node.value.take_if(|_| has_parts && !branch.node.name.is_empty());
+        branch.node.value.take_if(|_| has_parts() && !branch.node.name.is_empty());
         name_cell(&mut branch, profile);
     }
     if role == Role::Table && profile.placement.scrolled_rows_look_hidden {

@@ -99,10 +99,13 @@ fn flow_of(raw: &RawNode, branch: &Branch) -> Flow {
     let has_words = own.contains(char::is_alphanumeric)
         || shown().any(|it| !is_picture(&it) && is_inline(&it.node) && !it.flow.trim().is_empty());
     // Where a child has no placeholder, its words may stand in the object's own text.
-    let lacks_placeholders = own.matches(EMBEDDED).count() < branch.children.len();
-    let is_repeated =
-        |it: &&Branch| lacks_placeholders && !it.node.role.is_control() && own.contains(&finished(&it.flow));
-    let is_told_twice = |it: &&Branch| !it.flow.trim().is_empty() && !own.is_empty() && is_repeated(it);
+    let lacks_placeholders = !own.is_empty() && own.matches(EMBEDDED).count() < branch.children.len();
+    let is_told_twice = |it: &&Branch| {
+        lacks_placeholders
+            && !it.node.role.is_control()
+            && !it.flow.trim().is_empty()
+            && own.contains(&finished(&it.flow))
+    };
     let mut children = shown().filter(|child| !(has_words && is_picture(child) || is_told_twice(child))).peekable();
     let (mut flow, mut before) = (Flow::default(), None);
     let mut pieces = own.split(EMBEDDED).enumerate().peekable();
