@@ -58,6 +58,10 @@ impl Key {
         [Self::ENTER, Self::KEYPAD_ENTER, Self::of(Keysym::ISO_Enter)].contains(&self)
     }
 
+    pub fn is_delete(self) -> bool {
+        [Self::DELETE, Self::of(Keysym::KP_Delete)].contains(&self)
+    }
+
     /// An arrow, Home, End, Page Up or Page Down, on the keypad or not.
     pub fn moves_selection(self) -> bool {
         let keypad = Keysym::KP_Home.raw()..=Keysym::KP_End.raw();
@@ -85,6 +89,11 @@ pub struct Chord {
 }
 
 impl Chord {
+    /// Whether a modifier is among its own, on either side of the keyboard.
+    pub fn holds(&self, left: Key) -> bool {
+        self.modifiers.iter().any(|key| key.0 == left.0 || key.0 == left.0 + 1)
+    }
+
     /// Whether it types a character, and so may be part of a password.
     pub fn is_text(&self) -> bool {
         self.key.to_char().is_some() && self.modifiers.iter().all(|key| *key == Key::SHIFT)

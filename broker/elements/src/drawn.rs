@@ -63,6 +63,7 @@ fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
         far_row: None,
         is_text_cut: false,
         opens_menu: false,
+        is_for_search: false,
         holds_focus: false,
         gap: None,
         scrollers: Vec::new(),

@@ -99,6 +99,8 @@ pub struct Node {
     /// The app has more of its text than `name` or `value` holds.
     pub is_text_cut: bool,
     pub opens_menu: bool,
+    /// A page says that this field is for searching.
+    pub is_for_search: bool,
     /// An object inside it has the focus, and is not an element of its own.
     pub holds_focus: bool,
     /// Why some of its children are unknown.
@@ -143,6 +145,11 @@ impl Node {
 
     pub fn is_editable(&self) -> bool {
         self.flags.contains(Flags::EDITABLE) || (self.role == Role::Textbox && !self.is(State::Readonly))
+    }
+
+    /// A box to type in, with or without a list of suggestions.
+    pub fn is_text_field(&self) -> bool {
+        matches!(self.role, Role::Textbox | Role::Combobox) && self.is_editable()
     }
 
     /// It takes Enter as text.

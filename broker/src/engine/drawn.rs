@@ -1,22 +1,19 @@
-//! Pixels as a second source of elements, and as the gate's evidence where no tree says what a click does.
+//! Pixels as a second source of elements.
 
 use std::{rc::Rc, sync::Arc, time::Duration};
 
-use aquarium_elements::{Found, Gap, Reach, Tree, blank, drawn, effect::Effect};
+use aquarium_elements::{Found, Gap, Reach, Tree, blank, drawn};
 use aquarium_protocols::{
-    Code, Error, Level, Point, Rect, Result,
+    Code, Error, Point, Rect, Result,
     element::State,
     role::Role,
     tools::ElementSource,
     window::{WindowId, WindowInfo},
 };
-use aquarium_sight::{Picture, fields::button_of};
+use aquarium_sight::Picture;
 
-use super::{Aim, Driver, look::WRAP_UP};
-use crate::{
-    policy::Need,
-    source::pixels::{Reading, missing_language},
-};
+use super::{Driver, look::WRAP_UP};
+use crate::source::pixels::{Reading, missing_language};
 
 /// A tree may describe something this long after it was drawn.
 const TREE_LAG: Duration = Duration::from_millis(300);
@@ -44,10 +41,6 @@ pub enum Untold {
 
 pub(super) fn only_drawn(node: &Found, what: &str, hint: &str) -> Error {
     Error::new(Code::ActionNotSupported, format!("{} is only drawn, so {what}", node.label()), hint)
-}
-
-fn is_committing() -> Need {
-    Need { commits: true, ..Need::level(Level::L2) }
 }
 
 impl Driver<'_> {
@@ -159,49 +152,6 @@ impl Driver<'_> {
             Some(language) if self.engine.sight.languages().await? == ["eng"] => Err(missing_language(language)),
             _ => Ok(()),
         }
-    }
-
-    /// Adds the words under the pointer to what a tree says of a click, if it says nothing and the gate could mind.
-    pub(super) async fn with_drawn_words(&self, effect: Effect, aim: &Aim) -> Result<Effect> {
-        let (Some(window), Effect::Presses(_), spot) = (&aim.window, &effect, aim.spot()) else { return Ok(effect) };
-        let named = aim.named().filter(|node| node.is_from_pixels());
-        let is_described = aim.tree.as_ref().is_some_and(|tree| {
-            let is_blank = || blank::regions_of(tree).iter().any(|region| region.contains(spot.point));
-            let is_bare_popup = || spot.popup.is_some() && tree.stack_at(spot.point, spot.popup).is_empty();
-            aim.named().is_some()
-                || blank::is_described(tree, spot.point, spot.popup)
-                || !(is_blank() || is_bare_popup())
-        });
-        if (is_described && named.is_none()) || self.gate.check(is_committing(), "").await == Ok(false) {
-            return Ok(effect);
-        }
-        let Some((_, picture)) = self.readable_picture(window.id).await? else { return Ok(effect) };
-        let reach = move |picture: &Picture, words: Rect| match spot.popup {
-            // A menu's item takes the whole of its row.
-            Some(popup) => Rect { x: popup.x, width: popup.width, ..words.grown_by(words.height / 2) }
-                .intersection(popup)
-                .filter(|_| popup.encloses(words)),
-            None => button_of(picture, words),
-        };
-        let is_under = move |picture: &Picture, words: Rect| {
-            let is_near = words.grown_by(3 * words.height).y <= spot.point.y
-                && spot.point.y < words.grown_by(3 * words.height).bottom();
-            is_near && reach(picture, words).unwrap_or(words.grown_by(words.height / 3)).contains(spot.point)
-        };
-        let words: Vec<(String, Rect)> = match named {
-            Some(node) => node.bounds.map(|bounds| (node.name.clone(), bounds)).into_iter().collect(),
-            None => match self.read_pixels(&picture, is_under).await {
-                Err(fault) if fault.code == Code::MissingDependency => return Ok(effect),
-                Ok(Reading { gap: Some(Gap::OutOfTime), .. }) => {
-                    return Ok(Effect::Unknown("its words could not be read in time"));
-                }
-                reading => reading?.phrases.into_iter().map(|it| (it.text, it.bounds)).collect(),
-            },
-        };
-        Ok(words.into_iter().fold(effect, |effect, (text, bounds)| {
-            let control = reach(&picture, bounds);
-            effect.with_drawn(&text, control.unwrap_or(bounds), control.is_some() || named.is_some())
-        }))
     }
 
     /// The words at a point of a window that has no tree there, or else the window.

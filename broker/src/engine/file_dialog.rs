@@ -7,7 +7,7 @@ use std::{
 
 use aquarium_elements::{
     Found, Reach,
-    effect::Effect,
+    effect::{self, Effect},
     file_dialog::{FileDialog, asks_for_options, replace_button},
 };
 use aquarium_protocols::{
@@ -273,12 +273,8 @@ impl Driver<'_> {
     async fn answer_question(&self, question: &WindowInfo, overwrites: bool) -> Result<()> {
         let tree = self.ready_tree(question, Reach::InView).await?;
         if let Some(button) = tree.as_ref().and_then(replace_button).filter(|_| overwrites) {
-            self.gate.cover(&self.piece(
-                format!("click {}", button.label()),
-                &Effect::EDITS,
-                Purpose::Main,
-                Some(question),
-            ));
+            let (description, effect) = (format!("click {}", button.label()), effect::activated(&button));
+            self.gate.cover(&self.piece(description, &effect, Purpose::Main, Some(question)));
             return self.click_on(&button, Purpose::Main).await.map(drop);
         }
         let words = match &tree {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use aquarium_compositor::{Desktop, Hit, Selection};
 use aquarium_elements::{Found, Reach, Tree, effect::Effect};
 use aquarium_protocols::{
-    Code, Delivery, Error, Level, Point, Rect, Result,
+    Code, Delivery, Error, Point, Rect, Result,
     keys::{Chord, Key},
     tools::{input::Button, screen::Window},
     window::{WindowId, WindowInfo},
@@ -209,8 +209,12 @@ impl Driver<'_> {
             description += &format!(", with an unknown effect ({why})");
         }
         let (words, presses) = (&self.engine.commit_words, effect.presses());
-        let area = presses.iter().find(|press| words.commit(press)).or(presses.first()).and_then(|press| press.area);
-        Piece { description, in_full: None, need: Need::of(effect, words), purpose, window, area }
+        let committing = presses.iter().find(|press| words.commit(press));
+        let area = committing.or(presses.first()).and_then(|press| press.area);
+        // An answer means nothing alone, and "allow for this session" must not pass to another question.
+        let question = committing.and_then(|press| words.question_answered_by(press));
+        let in_full = question.map(|question| format!("{description}, {question},"));
+        Piece { description, in_full, need: Need::of(effect, words), purpose, window, area }
     }
 
     /// Judges an input from what is in view, and from the whole window if that does not tell.
@@ -221,8 +225,7 @@ impl Driver<'_> {
     ) -> Result<Effect> {
         let effect = of(tree);
         let (Effect::Unknown(why), Some(tree)) = (&effect, tree) else { return Ok(effect) };
-        let committing = Need { commits: true, ..Need::level(Level::L2) };
-        if tree.reach == Reach::Everything || self.gate.check(committing, "").await == Ok(false) {
+        if tree.reach == Reach::Everything || !self.minds_commits().await {
             return Ok(effect);
         }
         tracing::debug!("reading all of {}, because {why}", tree.window.id);

@@ -109,7 +109,7 @@ impl Typist<'_> {
     }
 
     fn piece<'w>(&self, effect: &Effect, window: &'w WindowInfo) -> Piece<'w> {
-        let committing = effect.presses().iter().find(|press| self.driver.engine.commit_words.commit(press));
+        let committing = effect.presses().iter().find(|press| self.driver.commits(press));
         let description = match (committing, effect.presses()) {
             (Some(press), _) => format!("press {}", press.label),
             (None, [only]) if only.evidence == Evidence::Control => format!("press {}", only.label),
@@ -131,9 +131,14 @@ impl Typist<'_> {
         let focused = self.focused();
         let activating = match input {
             effect::Input::Key(chord) if chord.key.activates() => chord.key,
+            effect::Input::Key(chord) if chord.holds(Key::ALT) || chord.key.is_delete() => {
+                return Ok(view.is_none() || (chord.modifiers.is_empty() && focused.is_some_and(|it| it.is_editable())));
+            }
             _ => return Ok(focused.is_none_or(|node| node.role != Role::Combobox)),
         };
         match focused {
+            // Send may come only once there is something to send.
+            Some(field) if activating.is_enter() && effect::is_small_box(&field) => Ok(false),
             Some(field) if field.is_text_area() || (field.is_editable() && !activating.is_enter()) => {
                 if self.window.is_some() && !field.is_text_area() {
                     self.driver.catch_up(window).await;
@@ -146,7 +151,8 @@ impl Typist<'_> {
 
     async fn effect_of(&mut self, window: &WindowInfo, input: effect::Input<'_>) -> Result<Effect> {
         if !self.is_view_current(window, input).await? {
-            let activates = matches!(input, effect::Input::Key(chord) if chord.key.activates());
+            let activates =
+                matches!(input, effect::Input::Key(chord) if chord.key.activates() || chord.holds(Key::ALT));
             if self.window.is_some() && self.view.as_ref().is_none_or(Option::is_some) {
                 // The keys before this one have to take effect first.
                 self.driver.settle(self.window.as_ref()).await;
@@ -156,7 +162,7 @@ impl Typist<'_> {
                 false => self.driver.tree(window.id, Reach::InView).await?,
             });
         }
-        self.driver.effect(self.view.iter().flatten().next(), |tree| effect::effect(tree, input)).await
+        self.driver.effect_of_keys(window, self.view.iter().flatten().next(), input).await
     }
 
     /// Keys may follow the focus to what they open, but not to an app that merely lay beneath. A line stays in one app.
@@ -253,13 +259,25 @@ impl Typist<'_> {
             }
             if let Some(control) = line[body.len()..].chars().next() {
                 self.driver.check_time(&format!("{typed} of {length} characters"))?;
+                typed += 1;
+                if control != '\t' && typed < length && self.breaks_line_without_a_key().await? {
+                    continue;
+                }
                 let chord = plain(Key::from_char(control));
                 self.send(effect::Input::Key(&chord), |_| Keys::Text { text: control.into(), by_word: false }).await?;
                 self.note_key(&chord);
-                typed += 1;
             }
         }
         Ok(())
+    }
+
+    /// A line break within a text is a part of it. Where Enter may send the box, the input method puts it in.
+    async fn breaks_line_without_a_key(&mut self) -> Result<bool> {
+        let window = self.driver.named_or_focused(None).await?;
+        let effect = self.effect_of(&window, effect::Input::Key(&plain(Key::ENTER))).await?;
+        let may_send = effect.presses().iter().any(|press| self.driver.commits(press));
+        let is_in_text_area = self.focused().is_some_and(|it| it.is_text_area());
+        Ok(may_send && is_in_text_area && self.driver.minds_commits().await && self.insert("\n").await?)
     }
 
     async fn type_line(&mut self, mut rest: &str, mut typed: usize, length: usize) -> Result<()> {

@@ -18,6 +18,7 @@ mod hit_test;
 mod holds;
 pub mod host;
 mod input;
+mod judging;
 mod keyboard;
 mod keypad;
 mod look;

@@ -75,7 +75,12 @@ impl Driver<'_> {
         };
         let effect = self.effect(aim.tree.as_ref(), |tree| effect::effect(tree, input)).await?;
         let opens_a_menu = stroke.button() == Some(Button::Right) && spot.popup.is_none();
-        if opens_a_menu { Ok(effect) } else { self.with_drawn_words(effect, aim).await }
+        match &aim.window {
+            Some(window) if !opens_a_menu => {
+                self.with_drawn_questions(self.with_drawn_words(effect, aim).await?, window).await
+            }
+            _ => Ok(effect),
+        }
     }
 
     pub(super) async fn piece_at<'w>(
@@ -87,7 +92,7 @@ impl Driver<'_> {
     ) -> Result<Piece<'w>> {
         let effect = self.effect_at(aim, stroke).await?;
         let is_unnamed = aim.element.as_ref().is_none_or(|it| it.parent.is_none() || it.name.is_empty());
-        let words = effect.presses().iter().find(|press| is_unnamed && self.engine.commit_words.commit(press));
+        let words = effect.presses().iter().find(|press| is_unnamed && self.commits(press));
         let on = words.map(|press| format!(", on {}", press.label)).unwrap_or_default();
         let piece = self.piece(format!("{verb} {}{on}", aim.describe()), &effect, purpose, aim.window.as_ref());
         let around_the_point = Rect::new(aim.point.x, aim.point.y, 1, 1).grown_by(OUTLINE_RADIUS);

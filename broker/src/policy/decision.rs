@@ -16,6 +16,8 @@ pub struct Need {
 }
 
 impl Need {
+    pub const COMMITTING: Self = Self { level: Level::L2, commits: true, always_asks: false };
+
     pub fn level(level: Level) -> Self {
         Self { level, commits: false, always_asks: false }
     }

@@ -126,12 +126,12 @@ impl<'a> Gate<'a> {
         let is_declared = piece.purpose == Purpose::Main && self.is_declared_irreversible();
         let need = Need { commits: piece.need.commits || is_declared, ..piece.need };
         let subject = piece.subject();
-        let must_ask = self.check(need, &format!("to {description}")).await?;
+        let in_full = piece.in_full.as_ref().map_or_else(|| description.clone(), |in_full| piece.placed(in_full));
+        let must_ask = self.check(need, &format!("to {in_full}")).await?;
         tracing::debug!("gate: {description} needs {}", need.least_ceiling());
-        if must_ask && !self.has_consent(&subject, &description)? {
-            let question = piece.in_full.as_ref().map_or_else(|| description.clone(), |in_full| piece.placed(in_full));
-            let question = format!("The agent wants to {question}. This may not be undoable.");
-            self.ask(&subject, question, &description, piece.area.or(piece.window.map(|it| it.bounds))).await?;
+        if must_ask && !self.has_consent(&subject, &in_full)? {
+            let question = format!("The agent wants to {in_full}. This may not be undoable.");
+            self.ask(&subject, question, &in_full, piece.area.or(piece.window.map(|it| it.bounds))).await?;
             if is_declared {
                 self.is_declared_irreversible.set(false);
             }

@@ -191,6 +191,8 @@ pub trait Source {
     async fn number(&self, node: &Found, id: &NodeId) -> Reply<Number>;
     /// In lower case.
     async fn actions(&self, node: &Found) -> Reply<Vec<String>>;
+    /// The keys that press it, in the toolkit's own spelling.
+    async fn key_binding(&self, node: &Found) -> Reply<String>;
     async fn label(&self, node: &Found) -> Reply<Option<NodeId>>;
     async fn url(&self, document: &Found) -> Reply<String>;
     /// The point is in the coordinates that `within` was read in.

@@ -1,6 +1,6 @@
 //! Apps' notifications.
 
-use aquarium_elements::effect::Effect;
+use aquarium_elements::effect::{Effect, Press, Question};
 use aquarium_protocols::{
     Code, Error, Result,
     selector::loose_name,
@@ -42,7 +42,9 @@ async fn invoke(context: &Context<'_>, notification: &Notification, wanted: Opti
         format!("press {} on the notification {}", quote_short(label, 40), quote_short(&notification.summary, 60));
     let pressing =
         async { context.session.notifications.close(notification.id, Some(key)).await.map(|()| ((), false)) };
-    let ((), delivered) = driver.deliver_by(description, &Effect::of_command(label), window.as_ref(), pressing).await?;
+    let question = Question::Before(format!("{}\n{}", notification.summary, notification.body));
+    let effect = Effect::Presses(vec![Press::named(label, question)]);
+    let ((), delivered) = driver.deliver_by(description, &effect, window.as_ref(), pressing).await?;
     driver.settle(window.as_ref()).await;
     Ok(delivered)
 }

@@ -235,6 +235,7 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         far_row: raw.far_row,
         is_text_cut,
         opens_menu: has_popup || (raw.role == RawRole::Menu && place.role == Role::MenuItem),
+        is_for_search: raw.attributes.is_for_search,
         holds_focus: false,
         gap: if is_loading { Some(Gap::Loading) } else { raw.gap },
         scrollers: Vec::new(),

@@ -3,21 +3,27 @@
 use std::rc::Rc;
 
 use aquarium_protocols::{
+    Rect,
+    element::State,
     keys::{Chord, Key},
     role::Role,
 };
 
-use super::{Effect, Evidence, Press, activated, as_press, choosing, hiding};
+use super::{Effect, Evidence, Press, Question, activated, as_press, choosing, hiding};
 use crate::{Found, Presence, Reach, Tree, raw::Flags};
 
 const FOCUS_OUT_OF_VIEW: &str = "the element that has the focus is out of view";
 const BUTTON_OUT_OF_VIEW: &str = "the button that Enter stands for may be out of view";
 /// How many buttons in a row may belong to the fields before them.
 const MAX_NEIGHBOURS: usize = 3;
+/// A button is beside a box if it is within this many of its own heights.
+const MAX_GAP: i32 = 4;
 
 pub(super) fn key(tree: &Rc<Tree>, chord: &Chord) -> Effect {
     match chord.key {
-        key if key.activates() => activation(tree, key.is_enter()),
+        key if key.activates() => activation(tree, chord),
+        // With Shift it asks first, and the answer is judged.
+        key if key.is_delete() && chord.modifiers.is_empty() => deletion(tree),
         Key::ESCAPE => Effect::Nothing,
         // In a text area a plain Tab is text.
         Key::TAB if !chord.modifiers.is_empty() => Effect::Nothing,
@@ -70,8 +76,24 @@ pub(super) fn text(tree: &Rc<Tree>, text: &str) -> Effect {
     })
 }
 
+/// The Delete key deletes what is selected in a list, such as files or mails.
+fn deletion(tree: &Rc<Tree>) -> Effect {
+    let is_list = |node: &Found| node.is_row() || matches!(node.role, Role::List | Role::Table | Role::Tree);
+    let takes_it = |node: &Found| node.is_editable() || node.is_spreadsheet_cell() || node.is_sheet() || !is_list(node);
+    // A grid of files may hold the focus as a plain pane.
+    let holder = tree.focused().filter(|it| !takes_it(it) || !(it.role.is_control() || it.is_editable()));
+    let is_selected = |node: &Found| node.is_row() && node.is(State::Selected) && !node.is_spreadsheet_cell();
+    let selected = holder.and_then(|holder| holder.self_and_descendants().chain(holder.ancestors()).find(is_selected));
+    let deleting = |row: Found| Press {
+        label: format!("Delete on {}", row.label()),
+        area: row.visible,
+        ..Press::named("Delete", Question::None)
+    };
+    Effect::Presses(selected.map(deleting).into_iter().collect())
+}
+
 /// Enter or Space.
-fn activation(tree: &Rc<Tree>, is_enter: bool) -> Effect {
+fn activation(tree: &Rc<Tree>, chord: &Chord) -> Effect {
     let candidates = tree.focus_candidates();
     let may_be_elsewhere = |node: &Found| {
         let only_looks_focused = node.is_row() && node.profile.reading.current_rows_look_focused;
@@ -85,8 +107,8 @@ fn activation(tree: &Rc<Tree>, is_enter: bool) -> Effect {
     }
     let mut presses = Vec::new();
     for node in candidates.iter().rev() {
-        match activation_of(node, is_enter) {
-            Effect::Presses(more) => presses.extend(more),
+        match activation_of(node, chord.key.is_enter()) {
+            Effect::Presses(more) => presses.extend(more.into_iter().chain(sent_from(node, chord))),
             unknown => return unknown,
         }
     }
@@ -120,6 +142,36 @@ fn activation_of(node: &Found, is_enter: bool) -> Effect {
         Effect::Presses(submitted) => Effect::Presses([presses, submitted].concat()),
         unknown => unknown,
     }
+}
+
+/// A box for a message, as opposed to an editor.
+pub fn is_small_box(field: &Found) -> bool {
+    field.is_text_field() && field.visible.is_some_and(|area| area.height * 2 < field.window().bounds.height)
+}
+
+/// What Enter may stand for in a box that has Send beside it. With Ctrl or Alt, Send may be anywhere in the window.
+fn sent_from(field: &Found, chord: &Chord) -> Vec<Press> {
+    let is_text = field.is_text_field() || field.is_text_area();
+    if !chord.key.is_enter() || !is_text || field.role == Role::Terminal {
+        return Vec::new();
+    }
+    let is_shortcut = chord.modifiers.iter().any(|key| *key != Key::SHIFT);
+    let area = field.visible.filter(|_| is_small_box(field));
+    let is_beside = |button: &Found| {
+        let is_near = |(area, it): (Rect, Rect)| {
+            let is_level = it.y < area.bottom() || field.is_multi_line();
+            it.bottom() > area.y && is_level && area.grown_by(MAX_GAP * it.height).intersection(it).is_some()
+        };
+        area.zip(button.visible).is_some_and(is_near) && form_of(button) == form_of(field)
+    };
+    let buttons = field.tree.all().filter(|it| it.role == Role::Button || it.is_clickable);
+    let mut presses: Vec<Press> =
+        buttons.filter(|it| is_shortcut || is_beside(it)).map(|it| Press::of(&it, Evidence::Neighbour)).collect();
+    if field.is_multi_line() && area.is_some() {
+        presses.extend(neighbours(field).map(|button| Press::of(&button, Evidence::Neighbour)));
+        presses.push(Press { label: format!("Enter in {}", field.label()), ..Press::of(field, Evidence::Draft) });
+    }
+    presses
 }
 
 fn form_of(node: &Found) -> Option<usize> {

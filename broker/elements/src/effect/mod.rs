@@ -1,11 +1,15 @@
 //! What a piece of input would do, judged from a window's tree before the input is sent.
 
+mod context;
 mod keys;
+pub mod mnemonics;
 mod pointer;
 
 use std::rc::Rc;
 
 use aquarium_protocols::{Point, Rect, keys::Chord, role::Role, text::quote_short, tools::input::Button};
+pub use context::{Context, Field, Question, drawn_question};
+pub use keys::is_small_box;
 
 use crate::{Found, Gap, Tree};
 
@@ -51,6 +55,8 @@ pub enum Evidence {
     Row,
     /// A button that follows a field, and that Enter in the field may stand for.
     Neighbour,
+    /// The name of a box for several lines, which Enter may send.
+    Draft,
 }
 
 /// Something that the input would set off.
@@ -61,6 +67,7 @@ pub struct Press {
     pub label: String,
     pub evidence: Evidence,
     pub area: Option<Rect>,
+    pub context: Context,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,18 +86,15 @@ impl Effect {
     /// It operates the app, and sets off nothing that has a name.
     pub const EDITS: Self = Self::Presses(Vec::new());
 
-    /// For a command that is in no tree, such as a notification's button.
+    /// For a command that is in no tree, such as a tray menu's.
     pub fn of_command(name: &str) -> Self {
-        Self::Presses(vec![Press { name: name.into(), label: name.into(), evidence: Evidence::Control, area: None }])
+        Self::Presses(vec![Press::named(name, Question::None)])
     }
 
-    /// Adds words that are drawn under the pointer. Outside a button or a menu they may as well be data.
-    pub fn with_drawn(self, words: &str, area: Rect, is_a_control: bool) -> Self {
-        let may_be_command = words.split_whitespace().count() <= MAX_WORDS_OF_A_COMMAND && !is_file_name(words);
-        let evidence = if is_a_control { Evidence::Control } else { Evidence::Row };
-        let press = Press { name: words.into(), label: quote_short(words, 60), evidence, area: Some(area) };
+    /// Adds to what it presses, if it operates the app.
+    pub fn with(self, more: impl IntoIterator<Item = Press>) -> Self {
         match self {
-            Self::Presses(presses) if may_be_command => Self::Presses([presses, vec![press]].concat()),
+            Self::Presses(presses) => Self::Presses(presses.into_iter().chain(more).collect()),
             other => other,
         }
     }
@@ -104,9 +108,26 @@ impl Effect {
 }
 
 impl Press {
-    fn of(node: &Found, evidence: Evidence) -> Self {
-        Self { name: node.name.clone(), label: node.label(), evidence, area: node.visible }
+    pub fn of(node: &Found, evidence: Evidence) -> Self {
+        let context = Context::of(node);
+        Self { name: node.name.clone(), label: node.label(), evidence, area: node.visible, context }
     }
+
+    /// A control that is in no tree.
+    pub fn named(name: &str, question: Question) -> Self {
+        let (label, context) = (quote_short(name, 60), Context { question, ..Context::default() });
+        Self { name: name.into(), label, evidence: Evidence::Control, area: None, context }
+    }
+
+    /// Words that are drawn. Outside a button or a menu they may as well be data.
+    pub fn drawn(words: &str, area: Rect, is_a_control: bool, question: Question) -> Option<Self> {
+        let evidence = if is_a_control { Evidence::Control } else { Evidence::Row };
+        may_be_command(words).then(|| Self { evidence, area: Some(area), ..Self::named(words, question) })
+    }
+}
+
+fn may_be_command(words: &str) -> bool {
+    words.split_whitespace().count() <= MAX_WORDS_OF_A_COMMAND && !is_file_name(words)
 }
 
 /// `tree` is absent for a window that has none. Nothing there has a name to judge.
@@ -132,7 +153,7 @@ fn action(node: &Found, name: &str) -> Effect {
         presses.push(Press::of(node, Evidence::Control));
     }
     // An action may itself be called "delete".
-    presses.push(Press { name: name.into(), ..Press::of(node, Evidence::Control) });
+    presses.push(Press { name: name.into(), context: Context::default(), ..Press::of(node, Evidence::Control) });
     if only_opens(node) { Effect::Opens(presses) } else { Effect::Presses(presses) }
 }
 
@@ -142,7 +163,6 @@ pub fn activated(node: &Found) -> Effect {
 }
 
 fn as_press(node: &Found) -> Option<Press> {
-    let may_be_command = || node.name.split_whitespace().count() <= MAX_WORDS_OF_A_COMMAND && !is_file_name(&node.name);
     let evidence = match node.role {
         _ if node.is_pressable() => Evidence::Control,
         Role::Option => Evidence::Choice,
@@ -151,7 +171,7 @@ fn as_press(node: &Found) -> Option<Press> {
         Role::ListItem if !node.is_in_page() => Evidence::Row,
         _ => return None,
     };
-    (evidence == Evidence::Control || may_be_command()).then(|| Press::of(node, evidence))
+    (evidence == Evidence::Control || may_be_command(&node.name)).then(|| Press::of(node, evidence))
 }
 
 /// Whether a page listens for clicks on the element, or on something around it.
@@ -159,7 +179,7 @@ pub fn has_handler(node: &Found) -> bool {
     node.is_in_page() && node.actions.iter().any(|action| action.starts_with("click"))
 }
 
-fn is_file_name(name: &str) -> bool {
+pub fn is_file_name(name: &str) -> bool {
     let is_extension = |end: &str| (1..=5).contains(&end.len()) && end.chars().all(|c| c.is_ascii_alphanumeric());
     let has_extension =
         |word: &str| word.rsplit_once('.').is_some_and(|(_, end)| is_extension(end) && end.parse::<u32>().is_err());

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use aquarium_protocols::{role::Role, selector::loose_name, tools::input::Button};
 
-use super::{Effect, Evidence, Press, Spot, as_press, choosing, hiding, is_file_name, only_opens};
+use super::{Effect, Evidence, Press, Question, Spot, as_press, choosing, hiding, is_file_name, only_opens};
 use crate::{Found, Tree};
 
 /// Static text that is this short may be a button that a page has made of it.
@@ -50,8 +50,15 @@ fn caption(stack: &[Found]) -> Option<Press> {
         let is_its_box = |it: Found| it.role.is_checkable() && loose_name(&it.name) == loose_name(&top.name);
         top.role == Role::Label && top.tree.all().any(is_its_box)
     };
+    // With no question before it, a plain "Yes" is data.
+    let without_empty_question = |mut press: Press| {
+        if press.context.question == Question::Before(String::new()) {
+            press.context.question = Question::None;
+        }
+        press
+    };
     (is_plain && is_short && !is_data && !labels_a_tick_box() && !top.is_editable())
-        .then(|| Press::of(top, Evidence::Control))
+        .then(|| without_empty_question(Press::of(top, Evidence::Control)))
 }
 
 /// Letting go over a menu item chooses it, and a drop on "Delete" deletes.

@@ -26,6 +26,7 @@ pub struct Attributes {
     /// The same for a table's rows. They count the headers too.
     pub row_index: Option<usize>,
     pub row_count: Option<i64>,
+    pub is_for_search: bool,
 }
 
 impl Attributes {
@@ -45,6 +46,7 @@ impl Attributes {
             set_size: text("setsize").parse().ok(),
             row_index: text("rowindex").parse().ok(),
             row_count: text("rowcount").parse().ok(),
+            is_for_search: text("text-input-type") == "search" || text("xml-roles").contains("searchbox"),
         }
     }
 }

@@ -44,7 +44,8 @@ impl Contents {
         // A run of text has a name, and no tag of its own.
         let is_a_run = profile.reading.has_text_runs && node.role == RawRole::Static && !node.name.is_empty();
         let is_broad = vocabulary::is_broad(node.role);
-        if place.ancestry.in_page && (is_broad || has_range || has_details || (self.extras.texts && !is_a_run)) {
+        let says_more = is_broad || has_range || matches!(place.role, Role::Textbox | Role::Combobox);
+        if place.ancestry.in_page && (says_more || has_details || (self.extras.texts && !is_a_run)) {
             let mut all = object.attributes().await.unwrap_or_default();
             node.attributes = Attributes::of(&all);
             node.details.id = all.remove("id").filter(|_| has_details).unwrap_or_default();

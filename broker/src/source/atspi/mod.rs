@@ -195,6 +195,10 @@ impl Source for Atspi {
         Ok(self.object(node).await?.actions().await)
     }
 
+    async fn key_binding(&self, node: &Found) -> Reply<String> {
+        Ok(self.object(node).await?.key_binding().await)
+    }
+
     async fn label(&self, node: &Found) -> Reply<Option<NodeId>> {
         Ok(self.object(node).await?.label().await?.map(|label| label.id))
     }

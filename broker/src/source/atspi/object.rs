@@ -391,6 +391,10 @@ impl Object {
         join_all((0..count).map(name)).await.iter().map(|name| name.to_lowercase()).collect()
     }
 
+    pub async fn key_binding(&self) -> String {
+        self.call(ACTION, "GetKeyBinding", &0).await.unwrap_or_default()
+    }
+
     /// The action that a click would set off, if the object has one of its own.
     pub async fn own_click(&self) -> Option<String> {
         self.call::<String>(ACTION, "GetName", &0).await.ok().filter(|name| name == "click")
