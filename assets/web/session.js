@@ -15,13 +15,25 @@ const LEVELS = {
 const SHORTCUTS = { p: "pause", o: "control", q: "stop", v: "paste", c: "copy", r: "open" };
 const HIGHLIGHT_MS = 900;
 const NOTICE_MS = 4000;
+const NOTICE_MS_PER_CHARACTER = 60;
+// The server takes no longer message.
+const MAX_PASTE_BYTES = 8 * 2 ** 20 - 100;
+const STORED_IDENTITY = "aquarium-viewer";
 let noticeTimer;
 
 function say(text) {
   byId("notice").textContent = text;
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (byId("notice").textContent = ""), NOTICE_MS);
+  noticeTimer = setTimeout(() => (byId("notice").textContent = ""), Math.max(NOTICE_MS, text.length * NOTICE_MS_PER_CHARACTER));
 }
+
+// The same after a reload. It is above the small numbers that the session gives to other viewers.
+function identity() {
+  sessionStorage[STORED_IDENTITY] ??= 2 ** 32 + crypto.getRandomValues(new Uint32Array(1))[0];
+  return Number(sessionStorage[STORED_IDENTITY]);
+}
+
+const describeLimit = (level) => `This server stops at ${level}: it was started with --ceiling ${level}`;
 
 function describeState({ mode, controller, is_paused: isPaused, paused_in: pausedIn }) {
   if (mode === "paused" && pausedIn) return `paused from the session ${pausedIn}`;
@@ -37,8 +49,11 @@ class Viewer {
     const screen = Object.assign(new RFB(byId("screen"), url, { wsProtocols }), { viewOnly: true, focusOnClick: false, background: "none" });
     screen.addEventListener("disconnect", link.end);
     // noVNC 1.3 refits only when the window is resized.
-    const sizes = new ResizeObserver(() => (screen.scaleViewport = true));
-    sizes.observe(byId("frame"));
+    const sizes = new ResizeObserver((changes) => {
+      screen.scaleViewport = true;
+      if (changes.some(({ target }) => target === byId("stage"))) this.keepInView();
+    });
+    for (const id of ["frame", "stage"]) sizes.observe(byId(id));
     signal.addEventListener("abort", () => {
       sizes.disconnect();
       screen.disconnect();
@@ -48,6 +63,8 @@ class Viewer {
     this.keyboard = new Keyboard((input) => this.input(input), getKeysym, say, signal);
     new Pointer(this, signal);
     this.wireButtons();
+    this.keepKeys(signal);
+    this.send({ identity: identity() });
     this.send({ name: matchMedia("(pointer: coarse)").matches ? "a phone or tablet" : "a browser" });
     this.send("next");
   }
@@ -65,6 +82,23 @@ class Viewer {
     if (this.hasControl()) this.send({ input });
   }
 
+  // In control, keys are the session's wherever the page was last clicked. Only the page's own dialogs take them.
+  keepKeys(signal) {
+    const isAstray = ({ target }) => this.hasControl() && target !== this.keyboard.field && !document.querySelector("dialog[open]");
+    addEventListener("mousedown", (event) => isAstray(event) && event.preventDefault(), { signal });
+    addEventListener("keydown", (event) => {
+      if (!isAstray(event)) return;
+      this.keyboard.focus();
+      this.keyboard.keyDown(event);
+    }, { signal });
+  }
+
+  // A phone's keyboard or a question leaves less room for a picture that is zoomed.
+  keepInView() {
+    const mark = this.status?.question?.area ? "asked-about" : this.hasControl() && "pointer";
+    if (mark) byId(mark).scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
   wireButtons() {
     // The second click of a double one would undo the first.
     const on = (id, act) => (byId(id).onclick = (event) => event.detail > 1 || act());
@@ -77,7 +111,8 @@ class Viewer {
     on("open", () => this.send("list_apps"));
     on("paste", async () => {
       const paste = await readClipboard();
-      if (paste) this.input({ paste });
+      if (new Blob([JSON.stringify(paste)]).size > MAX_PASTE_BYTES) say("Your clipboard holds too much to paste: the most is 8 MB");
+      else if (paste) this.input({ paste });
       else if (paste === "") say("Your clipboard has no text");
       this.keyboard.focus();
     });
@@ -90,6 +125,7 @@ class Viewer {
 
   askForCeiling(level) {
     byId("ceiling").ariaExpanded = false;
+    if (this.status.stops_at && level > this.status.stops_at) return say(describeLimit(this.status.stops_at));
     const set = () => this.send({ set_ceiling: level });
     if (level === "L4" && this.status.ceiling !== "L4") {
       return confirm("At L4 the agent may delete, send and pay without asking you. Raise the ceiling?", "Raise to L4", set);
@@ -124,7 +160,8 @@ class Viewer {
     if (!before || before.question?.id !== status.question?.id) {
       showQuestion(status.question, choices, this.send);
       byId("asked-about").hidden = !status.question?.area;
-      if (status.question?.area) this.place("asked-about", status.question.area).scrollIntoView({ block: "nearest", inline: "nearest" });
+      if (status.question?.area) this.place("asked-about", status.question.area);
+      this.keepInView();
       if (status.question && !document.hasFocus()) notify(status.session, status.question);
     }
     if (clipboard !== null) this.copyOut(clipboard);
@@ -139,7 +176,8 @@ class Viewer {
     document.title = `${status.question ? "● " : ""}Aquarium: ${status.session}`;
     showState(byId("state"), status.mode, describeState(status));
     setText("intent", status.intent);
-    setText("meaning", `At ${status.ceiling} the agent may ${LEVELS[status.ceiling]}`);
+    const isHeldBelow = status.stops_at && status.stops_at < status.ceiling;
+    setText("meaning", isHeldBelow ? describeLimit(status.stops_at) : `At ${status.ceiling} the agent may ${LEVELS[status.ceiling]}`);
     setText("ceiling", `Ceiling ${status.ceiling}`);
     byId("buttons").disabled = false;
     byId("in-control").hidden = byId("keys").disabled = !inControl;

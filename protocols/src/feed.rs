@@ -114,6 +114,9 @@ pub struct Status {
     pub height: u32,
     pub mode: Mode,
     pub ceiling: Level,
+    /// The `--ceiling` of the agent's server, which no ceiling of the session's can lift.
+    #[serde(default)]
+    pub stops_at: Option<Level>,
     pub intent: String,
     pub pointer: Point,
     pub highlight: Highlight,
@@ -194,6 +197,8 @@ pub enum FromViewer {
     HandBack,
     /// What other viewers are to call this one.
     Name(String),
+    /// A number that a page keeps when it is reloaded, so that it keeps control too.
+    Identity(u64),
     ListApps,
     /// By its id. Only while this viewer has control.
     OpenApp(String),

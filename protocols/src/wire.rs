@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Code, Error, Level, Result,
+    Code, Error, Level, Refusal, Result,
     answer::Answer,
     feed::{Choice, Parts, Question},
     tools::{Toolset, cred::Credential},
@@ -46,6 +46,9 @@ pub struct Caller {
     pub fit_pictures: bool,
     /// Where the session is to keep a trace, from this call on.
     pub trace: Option<std::path::PathBuf>,
+    /// What its relative paths start from.
+    #[serde(default)]
+    pub directory: Option<std::path::PathBuf>,
     /// For a call that uses one. The front has passed the host's gate to get it.
     pub credential: Option<Credential>,
     /// Texts to keep out of answers and traces from now on.
@@ -68,9 +71,11 @@ pub enum Request {
         caller: Box<Caller>,
     },
     /// Held open while a front lives. When it closes, the front's held keys are released, and the
-    /// session stops if `stop_after` is set.
+    /// session stops if `stop_after` is set. If it stays for the sake of unsaved work, it sends one byte.
     Lease {
         front: String,
+        #[serde(default)]
+        ceiling: Option<Level>,
         stop_after: bool,
     },
     /// Answered by [`Reply::Done`]; if that is no refusal, the connection is then a viewer's feed.
@@ -127,10 +132,19 @@ pub enum Reply {
     Done(Result<Answer>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Response {
     /// Absent when the person could not be reached.
     pub choice: Option<Choice>,
+    /// They were shown the question, and closed it with no answer.
+    #[serde(default)]
+    pub is_dismissed: bool,
+}
+
+impl From<Response> for Result<Choice, Refusal> {
+    fn from(response: Response) -> Self {
+        response.choice.ok_or(if response.is_dismissed { Refusal::NoAnswer } else { Refusal::NobodyToAsk })
+    }
 }
 
 /// The header and the JSON of a frame. The blob is written after it.

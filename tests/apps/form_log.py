@@ -7,6 +7,13 @@ import sys
 
 COLOURS = ["Red", "Green", "Blue", "Yellow"]
 ROWS = int(os.environ.get("FORM_ROWS", "60"))
+# The button that asks each question.
+QUESTIONS = {
+    "Files": "Permanently delete 312 files?",
+    "Copy": "notes.txt already exists.\nDo you want to replace it?",
+    "Tips": "Show the tips at start?",
+    "Leave": "Save the changes before closing?",
+}
 TITLE = os.environ.get("FORM_TITLE", "Form")
 
 

@@ -6,7 +6,7 @@ import sys
 import time
 
 import gi
-from form_log import log, numbers
+from form_log import QUESTIONS, log, numbers
 
 gi.require_version("Gdk", "3.0")
 gi.require_version("Gtk", "3.0")
@@ -303,6 +303,54 @@ def two_windows():
     other.add(Gtk.Label(label="Disk full"))
     other.show_all()
     return column(named("Sum", Gtk.Entry()))
+
+
+def questions():
+    def ask(opener):
+        dialog = Gtk.MessageDialog(transient_for=window, modal=True, text=QUESTIONS[opener.get_label()])
+        dialog.add_buttons("_No", 0, "_Yes", 1, "_OK", 2)
+        dialog.set_default_response(1)
+        log("answer", ["No", "Yes", "OK"][max(dialog.run(), 0)])
+        dialog.destroy()
+
+    return column(*[button(name, ask) for name in QUESTIONS])
+
+
+def messenger():
+    def key(_, event):
+        if event.keyval == Gdk.KEY_Return:
+            log("sent", draft.get_buffer().props.text)
+        return event.keyval == Gdk.KEY_Return
+
+    draft, notes = named("Say", Gtk.TextView(hexpand=True)), named("Notes", Gtk.TextView(height_request=280))
+    draft.connect("key-press-event", key)
+    for view, event in [(draft, "draft"), (notes, "notes")]:
+        view.get_buffer().connect("changed", lambda it, event=event: log(event, it.props.text))
+    row = Gtk.Box(height_request=60)
+    for widget in [draft, button("Emoji"), button("Send")]:
+        row.add(widget)
+    return column(notes, row)
+
+
+def telltale():
+    def tell(entry):
+        window.set_title(f"Signed in with {entry.get_text()}")
+        print("token:", entry.get_text(), flush=True)
+
+    entry = named("Token", Gtk.Entry())
+    return column(entry, button("Tell", lambda _: tell(entry)))
+
+
+def drop_zone():
+    source, zone = button("Card"), Gtk.Label(label="Zone", vexpand=True)
+    targets = [Gtk.TargetEntry.new("text/plain", 0, 0)]
+    source.drag_source_set(Gdk.ModifierType.BUTTON1_MASK, targets, Gdk.DragAction.COPY)
+    source.connect("drag-data-get", lambda _, __, data, *___: data.set_text("card", -1))
+    source.connect("drag-end", lambda *_: zone.set_text("Ended"))
+    zone.drag_dest_set(Gtk.DestDefaults.ALL, targets, Gdk.DragAction.COPY)
+    zone.connect("drag-motion", lambda *_: zone.set_text("Over"))
+    zone.connect("drag-drop", lambda *_: log("drop", True))
+    return column(source, zone)
 
 
 def keypad():

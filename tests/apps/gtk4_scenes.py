@@ -3,7 +3,7 @@
 import sys
 
 import gi
-from form_log import log, numbers
+from form_log import QUESTIONS, log, numbers
 
 gi.require_version("Gtk", "4.0")
 from gi.repository import GLib, Gtk
@@ -118,6 +118,25 @@ def payment():
     for widget in [card, Gtk.Button(label="Cancel"), pay]:
         box.append(widget)
     window.set_default_widget(pay)
+    return box
+
+
+def questions():
+    def answered(dialog, response):
+        log("answer", ["No", "Yes", "OK"][max(response, 0)])
+        dialog.destroy()
+
+    def ask(opener):
+        dialog = Gtk.MessageDialog(transient_for=window, modal=True, text=QUESTIONS[opener.get_label()])
+        dialog.add_buttons("_No", 0, "_Yes", 1, "_OK", 2)
+        dialog.set_default_response(1)
+        dialog.connect("response", answered)
+        dialog.present()
+
+    box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+    for name in QUESTIONS:
+        box.append(opener := Gtk.Button(label=name))
+        opener.connect("clicked", ask)
     return box
 
 

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-from form_log import log, numbers
+from form_log import QUESTIONS, log, numbers
 
 binding = "PyQt6" if sys.argv[-1] == "6" else "PyQt5"
 Widgets, Core = import_module(f"{binding}.QtWidgets"), import_module(f"{binding}.QtCore")
@@ -169,6 +169,30 @@ def message_box():
     export = window.menuBar().addMenu("&File").addMenu("Export")
     export.addAction("As PDF", lambda: log("menu", "As PDF"))
     return column(button("Ask", lambda: log("answer", int(Widgets.QMessageBox.question(window, "Sure?", "Go on?")))))
+
+
+def questions():
+    def ask(text):
+        answers = Widgets.QMessageBox.StandardButton
+        names = {answers.No: "No", answers.Yes: "Yes", answers.Ok: "OK"}
+        box = Widgets.QMessageBox(window, text=text, standardButtons=answers.No | answers.Yes | answers.Ok)
+        box.setDefaultButton(answers.Yes)
+        log("answer", names[answers(box.exec())])
+
+    return column(*[button(name, lambda _, text=text: ask(text)) for name, text in QUESTIONS.items()])
+
+
+def messenger():
+    class Draft(Widgets.QPlainTextEdit):
+        def keyPressEvent(self, event):
+            if event.key() == Qt.Key.Key_Return:
+                return log("sent", self.toPlainText())
+            return super().keyPressEvent(event)
+
+    draft, notes = Draft(accessibleName="Say", maximumHeight=60), Widgets.QPlainTextEdit(accessibleName="Notes")
+    draft.textChanged.connect(lambda: log("draft", draft.toPlainText()))
+    notes.textChanged.connect(lambda: log("notes", notes.toPlainText()))
+    return column(notes, draft, button("Send"))
 
 
 def keypad():

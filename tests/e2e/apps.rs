@@ -14,7 +14,7 @@ fn button_among(agent: &mut Agent, names: [&str; 2]) -> String {
 fn a_sum_in_gnome_calculator() {
     let world = World::new();
     // It would fetch exchange rates.
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     agent.open(&["org.gnome.Calculator"]);
     for button in ["7", "+", "2", "="] {
         agent.click(&format!(r#"button "{button}""#));
@@ -34,7 +34,7 @@ fn a_sum_in_gnome_calculator() {
 #[test]
 fn a_sum_in_kcalc() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start_with_person(&world, &[]);
     agent.open(&["kcalc"]);
     for names in [["7", "Seven"], ["7", "Seven"], ["+", "Add"], ["2", "Two"], ["=", "Equals"]] {
         let button = button_among(&mut agent, names);
@@ -57,7 +57,7 @@ fn a_sum_in_kcalc() {
 
 fn edit_and_save_as(editor: &str, name_field: &str) {
     let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start_with_person(&world, &[]);
     agent.open(&[editor, &world.write("home/draft.txt", "First line\n")]);
     agent.ok("wait", json!({"target": "textbox", "text": "First line"}));
     agent.key("ctrl+End");
@@ -79,7 +79,7 @@ fn save_as_in_mousepad() {
 #[test]
 fn a_menu_leaves_the_focus_in_the_text_that_it_acts_on() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start_with_person(&world, &[]);
     agent.open(&["mousepad", &world.write("home/draft.txt", "Two words")]);
     agent.ok("menu", json!({"path": "Edit > Select All"}));
     agent.ok("menu", json!({"path": "Edit > Copy"}));
@@ -94,7 +94,7 @@ fn save_as_in_featherpad() {
 #[test]
 fn a_column_and_its_sum_in_calc() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     agent.open(&["libreoffice", "--calc"]);
     agent.set(r#"cell "B2""#, "42");
     agent.click(r#"cell "B3""#);

@@ -53,17 +53,36 @@ fn a_c_program_gets_an_envelope_for_every_mistake() {
 fn each_client_gets_a_setup_that_its_own_format_reads() {
     let world = World::new();
     let setup = |client| world.ok(&["connect", client, "--ceiling", "L2"])["setup"].as_str().unwrap().to_owned();
-    let entry = json!({"command": PROGRAM, "args": ["mcp", "--ceiling", "L2"]});
+    let env = json!({"XDG_RUNTIME_DIR": world.path("run")});
+    let entry = json!({"command": PROGRAM, "args": ["mcp", "--ceiling", "L2"], "env": env});
     for client in ["cursor", "gemini"] {
         assert_eq!(setup(client).parse::<Value>().unwrap()["mcpServers"]["aquarium"], entry);
     }
     assert_eq!(setup("vscode").parse::<Value>().unwrap()["servers"]["aquarium"]["args"], entry["args"]);
     assert_eq!(toml::from_str::<Value>(&setup("codex")).unwrap()["mcp_servers"]["aquarium"], entry);
-    assert!(setup("claude-code").ends_with(&format!("aquarium -- {PROGRAM} mcp --ceiling L2")));
-    let read = "import sys, yaml; e = yaml.safe_load(sys.argv[1])['extensions']['aquarium']; print(e['name'], e['cmd'], *e['args'])";
+    let added =
+        format!("--env 'XDG_RUNTIME_DIR={}' --scope user aquarium -- {PROGRAM} mcp --ceiling L2", world.path("run"));
+    assert_eq!(setup("claude-code"), format!("claude mcp add {added}"));
+    let read = "import sys, yaml; e = yaml.safe_load(sys.argv[1])['extensions']['aquarium']; print(e['name'], e['cmd'], *e['args'], *e['envs'])";
     let goose = world.command("/usr/bin/python3").args(["-c", read, &setup("goose")]).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&goose.stdout), format!("aquarium {PROGRAM} mcp --ceiling L2\n"));
+    assert_eq!(
+        String::from_utf8_lossy(&goose.stdout),
+        format!("aquarium {PROGRAM} mcp --ceiling L2 XDG_RUNTIME_DIR\n")
+    );
     world.fails(&["connect", "emacs"], "INVALID_ARGS");
+}
+
+#[test]
+fn a_moved_config_binds_a_client_that_strips_the_environment() {
+    let world = World::new();
+    world.write("moved/aquarium/config.toml", "ceiling = \"L1\"\n");
+    let moved = world.path("moved");
+    let mut world = world.with("XDG_CONFIG_HOME", &moved);
+    let setup: Value = world.ok(&["connect", "cursor"])["setup"].as_str().unwrap().parse().unwrap();
+    world.variables.retain(|(name, _)| ["HOME", "PATH"].contains(&&**name));
+    let passed = setup["mcpServers"]["aquarium"]["env"].as_object().unwrap();
+    world.variables.extend(passed.iter().map(|(name, value)| (name.clone(), value.as_str().unwrap().into())));
+    assert_eq!(crate::support::Agent::start(&world, &[]).status()["ceiling"], "L1");
 }
 
 #[test]

@@ -39,7 +39,9 @@ fn choose(agent: &mut Agent, opener: &str, paths: &[&String]) {
 }
 
 pub fn answer_dialogs(kit: Kit, lists_its_files: bool) {
-    let (world, mut agent, mut form) = open_scene(kit, "dialogs", &["--ceiling", "L4"]);
+    let world = World::new();
+    let mut agent = Agent::start_with_person(&world, &[]);
+    let mut form = Form::scene(&world, &mut agent, kit, "dialogs");
     let [note, other] = ["note.txt", "Zoë's other.txt"].map(|name| world.write(&format!("my files/{name}"), "x"));
     let (new, folder) = (world.path("my files/no"), world.path("my files"));
     for (opener, paths) in [
@@ -53,6 +55,9 @@ pub fn answer_dialogs(kit: Kit, lists_its_files: bool) {
             continue;
         }
         choose(&mut agent, opener, &paths);
+        if (opener, paths[0]) == ("Save", &note) {
+            agent.has_asked("overwrite");
+        }
         let mut chosen = form.all("files").pop().unwrap().as_array().unwrap().clone();
         chosen.sort_by_key(|path| path.to_string().to_lowercase());
         assert_eq!((json!(chosen), agent.windows().len()), (json!(paths), 1), "{kit:?} {opener}");

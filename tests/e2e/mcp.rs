@@ -79,6 +79,10 @@ fn with_no_viewer_consent_is_asked_by_elicitation() {
     };
     let declined = answering("click", json!({"target": "Delete"}), json!({"action": "decline"}));
     assert_eq!((&declined["error"]["details"]["reason"], form.all("click").len()), (&json!("declined"), 0));
+    let dismissed = answering("click", json!({"target": "Delete"}), json!({"action": "cancel"}));
+    assert_eq!((&dismissed["error"]["details"]["reason"], form.all("click").len()), (&json!("no_answer"), 0));
+    let entry = world.audit().pop().unwrap();
+    assert_eq!((&entry["reason"], &entry["consent"]), (&json!("no_answer"), &Value::Null));
     answering("click", json!({"target": "Delete"}), json!({"action": "accept", "content": {"answer": "allow_once"}}));
     form.got("click", "Delete");
     let confirmed =

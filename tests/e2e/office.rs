@@ -22,7 +22,7 @@ fn choose(agent: &mut Agent, path: &str) {
 fn a_csv_is_sorted_given_a_far_formula_and_saved_as_xlsx_in_calc() {
     let world = World::new();
     let rows: String = (1..=500).map(|number| format!("p{number},{}\n", number * 37 % 501)).collect();
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     agent.open(&["libreoffice", &world.write("home/people.csv", &format!("name,score\n{rows}"))]);
     agent.click(r#"button "OK""#);
     agent.ok("wait", json!({"window": "LibreOffice Calc", "timeout_ms": 20_000}));
@@ -47,7 +47,7 @@ fn a_csv_is_sorted_given_a_far_formula_and_saved_as_xlsx_in_calc() {
 #[test]
 fn a_bold_word_a_table_and_a_pdf_in_writer() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     agent.open(&["libreoffice", "--writer"]);
     agent.ok("type", json!({"text": "teh word (c) stays", "literal": true}));
     agent.ok("select_text", json!({"text": "word"}));
@@ -77,7 +77,7 @@ fn row_250_is_edited_in_sqlitebrowser() {
         &world,
         &format!("{database}; db.executescript('create table people(name, city); begin'); {rows}; db.commit()"),
     );
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     agent.open(&["sqlitebrowser", &world.path("home/people.db")]);
     agent.click(r#"tab "Browse Data""#);
     assert_eq!(agent.ok("read", json!({"range": "250"}))["text"], "row\tname\tcity\n250\tp250\tc250");
@@ -93,7 +93,7 @@ fn an_entry_with_an_expiry_date_in_keepassxc() {
     let shell =
         |line: &str| String::from_utf8(world.command("sh").args(["-c", line]).output().unwrap().stdout).unwrap();
     shell("printf 'pw\\npw\\n' | keepassxc-cli db-create -q -p -t 100 safe.kdbx");
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     agent.open(&["keepassxc", &world.path("home/safe.kdbx")]);
     agent.ok("type", json!({"text": "pw", "secret": true, "submit": true}));
     agent.ok("wait", json!({"target": r#"button "New Entry""#, "state": "enabled", "timeout_ms": 20_000}));
@@ -119,7 +119,7 @@ fn a_new_contact_in_thunderbird() {
     // These keep it from asking for an account.
     let prefs = [("mail.provider.suppress_dialog_on_startup", true), ("mail.shell.checkDefaultClient", false)];
     world.write("home/mail/user.js", &prefs.map(|(name, on)| format!("user_pref({name:?}, {on});\n")).concat());
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     agent.open(&["thunderbird", "--profile", &world.path("home/mail")]);
     agent.ok("click", json!({"target": "Address Book (Ctrl+2)", "timeout_ms": 20_000}));
     agent.ok("click", json!({"target": r#"button "New Contact"[1]"#, "timeout_ms": 20_000}));

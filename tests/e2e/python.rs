@@ -20,7 +20,7 @@ fn the_example_suite_passes_in_two_workers() {
 
 #[test]
 fn the_plugin_passes_its_own_tests() {
-    pytest(&World::new(), &[in_repo("tests/python").to_str().unwrap()], "8 passed");
+    pytest(&World::new(), &[in_repo("tests/python").to_str().unwrap()], "10 passed");
 }
 
 #[test]

@@ -66,6 +66,7 @@ pub fn set_hard_values_in(qt: Kit) {
             }
             form.got(target, format!("{date} 00:00"));
         }
+        assert_eq!(form.all(target), ["2027-01-09 00:00", "2030-11-23 00:00"], "no other date was stored on the way");
     }
     agent.fails("set_value", json!({"target": "UK", "value": "2050-01-01"}), "ACTION_FAILED");
     form.got("UK", "2030-11-23 00:00");

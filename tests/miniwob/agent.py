@@ -88,15 +88,18 @@ def index(ordinal: str) -> int:
 
 class Agent:
     def __init__(self, aquarium: str, env: dict[str, str], verbose: bool) -> None:
-        command = [aquarium, "mcp", "--output", "json", "--headless", "--ceiling", "L4"]
+        command = [aquarium, "mcp", "--output", "json", "--headless"]
         self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.verbose = verbose
         self.last_id = 0
         self.click_seconds: list[float] = []
+        # What the stand-in person has been asked. They allow each action once.
+        self.questions: list[str] = []
         # The page's own element. Selectors are looked for within it, and not in the browser's toolbar.
         self.document = ""
         client = {"name": "miniwob", "version": "1"}
-        self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        offers: Json = {"elicitation": {}}
+        self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": offers, "clientInfo": client})
         self.send({"method": "notifications/initialized"})
 
     def send(self, message: Json) -> None:
@@ -109,8 +112,12 @@ class Agent:
         self.last_id += 1
         self.send({"id": self.last_id, "method": method, "params": params})
         for line in self.process.stdout:
-            if (response := json.loads(line)).get("id") == self.last_id:
-                return dict(response)
+            message = json.loads(line)
+            if message.get("method") == "elicitation/create":
+                self.questions.append(message["params"]["message"])
+                self.send({"id": message["id"], "result": {"action": "accept", "content": {"answer": "allow_once"}}})
+            elif message.get("id") == self.last_id:
+                return dict(message)
         raise ConnectionError("aquarium mcp has ended")
 
     def close(self) -> None:

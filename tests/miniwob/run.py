@@ -4,6 +4,7 @@
 import argparse
 import importlib
 import os
+import re
 import statistics
 import sys
 import tempfile
@@ -21,6 +22,8 @@ KINDS = ["apps", "clicks", "forms", "pointer", "text", "widgets"]
 SEEDS = [1, 2, 3]
 LEAST_TASKS = 60
 LEAST_PERCENT = 98
+# The controls of these pages that submit an answer, send, book or delete.
+COMMITTING = re.compile(r'(button|link|text|generic|img) "(Submit|Send|Book flight|Delete|Remove|Order!)[^"]*"', re.IGNORECASE)
 # How long a page gets to send its reward after the solver's last call.
 REWARD_SECONDS = 5
 CHROMIUM = [
@@ -40,11 +43,12 @@ class Outcome:
     passed: bool
     silent: bool
     click_seconds: list[float]
+    questions: list[str]
 
 
 def play(agent: Agent, pages: Pages, task: str, seed: int) -> Outcome:
     episode = pages.show(task, seed)
-    agent.click_seconds = []
+    agent.click_seconds, agent.questions = [], []
     error: Exception | None = None
     try:
         agent.enter(episode.title)
@@ -64,7 +68,7 @@ def play(agent: Agent, pages: Pages, task: str, seed: int) -> Outcome:
         why = str(error) if isinstance(error, CallFailed) else "every call said ok" + (f"; {error!r}" if error else "")
         score = "no reward" if reward is None else f"reward {reward:g}"
         print(f"{'note' if passed else 'FAIL'} {task}, seed {seed}, {score}: {' '.join(why.split())}", flush=True)
-    return Outcome(passed, silent, agent.click_seconds)
+    return Outcome(passed, silent, agent.click_seconds, agent.questions)
 
 
 def job(options: argparse.Namespace, episodes: Iterator[tuple[str, int]]) -> list[Outcome]:
@@ -115,10 +119,13 @@ def main() -> int:
     )
     if clicks := [seconds for outcome in outcomes for seconds in outcome.click_seconds]:
         print(f"The median of {len(clicks)} clicks took {statistics.median(clicks) * 1000:.0f} ms")
+    questions = [question for outcome in outcomes for question in outcome.questions]
+    needless = [question for question in questions if not COMMITTING.search(question)]
+    print(f"The person was asked {len(questions)} times, {len(needless)} of them needlessly", *needless, sep="\n")
     enough = bool(options.tasks) or len(tasks) >= LEAST_TASKS
     if not enough:
         print(f"There are solvers for fewer than {LEAST_TASKS} tasks")
-    return 0 if enough and not silent and passed * 100 >= LEAST_PERCENT * len(outcomes) else 1
+    return 0 if enough and not silent and not needless and passed * 100 >= LEAST_PERCENT * len(outcomes) else 1
 
 
 if __name__ == "__main__":

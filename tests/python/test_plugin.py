@@ -136,3 +136,21 @@ desktop.call('wait', text='never', timeout_ms=50000)"""
         test.send_signal(signal.SIGKILL)
     assert all(select.select([handle], [], [], 20)[0] for handle in handles)
     assert not Path(home).exists()
+
+
+def test_a_secret_is_in_no_report(pytester):
+    body = [
+        "form.get_by_label('Name').fill('hunter2-Zq81', secret=True)",
+        "print('typed hunter2-Zq81')",
+        "assert 'hunter2-Zq81' == form.output",
+    ]
+    printed = run_test(pytester, body, "--junitxml=junit.xml", "--showlocals").stdout.str()
+    kept = [pytester.path / "junit.xml", *pytester.path.glob("aquarium-traces/*/*.*")]
+    assert "1 failed" in printed and "typed ‹secret›" in printed and '["name", "‹secret›"]' in printed
+    assert len(kept) > 2 and not any("hunter2-Z" in text for text in [printed, *(it.read_text() for it in kept)])
+
+
+def test_a_relative_path_is_that_of_the_moment(desktop, tmp_path, monkeypatch):
+    (tmp_path / "notes.txt").write_text("the right one")
+    monkeypatch.chdir(tmp_path)
+    expect(desktop.open("mousepad", "notes.txt").get_by_role("textbox")).to_have_value("the right one")

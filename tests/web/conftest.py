@@ -25,9 +25,9 @@ class Site:
         self.log, self.port = log, 0
         self.serve("first")
 
-    def serve(self, token):
+    def serve(self, token, *flags):
         env = {**os.environ, "AQUARIUM_VIEWER_TOKEN": token}
-        command = [PROGRAM, "serve", "--listen", f"127.0.0.1:{self.port}"]
+        command = [PROGRAM, "serve", "--listen", f"127.0.0.1:{self.port}", *flags]
         self.server = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         self.port = int(re.search(r":(\d+)/", next(line for line in self.server.stdout if "MCP:" in line))[1])
 

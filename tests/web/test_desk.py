@@ -142,6 +142,60 @@ def test_the_person_opens_only_allowed_apps(site, new_page):
     site.ok("wait", "--window", "Mousepad", "--timeout-ms", "20000", session="narrow")
 
 
+def test_keys_reach_the_app_after_a_click_on_the_page(site, new_page):
+    take_over_in_the_notes(site, page := new_page())
+    site.ok("wait", "Notes", "--state", "focused")
+    places = [button(page, "Zoom out"), button(page, "L2"), page.locator("#meaning"), page.locator("#name")]
+    for number, place in enumerate(places):
+        place.click()
+        page.keyboard.type(f" {number}")
+    site.notes_are(" 0 1 2 3")
+
+
+def test_it_says_where_the_server_stops(site, new_page):
+    site.stop_serving()
+    site.serve("first", "--ceiling", "L2")
+    site.view(page := new_page())
+    expect(page.locator("#meaning")).to_contain_text("This server stops at L2")
+    button(page, "L4").click()
+    expect(page.locator("#notice")).to_contain_text("This server stops at L2")
+    expect(page.locator("#confirmation")).to_be_hidden()
+    assert site.ok("status")["ceiling"] == "L3"
+
+
+def test_it_says_what_went_wrong(site, new_page, tmp_path, monkeypatch):
+    (tmp_path / "applications").mkdir()
+    entry = "[Desktop Entry]\nType=Application\nName=Broken\nExec=cat /no/such/file\n"
+    (tmp_path / "applications/broken.desktop").write_text(entry)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    site.ok("start", "--headless", session="other")
+    site.view(page := new_page(permissions=["clipboard-read", "clipboard-write"]), session="other")
+    unanswered = site.begin("open", "--reversible", "false", "mousepad", session="other")
+    assert site.end(unanswered)["error"]["details"]["reason"] == "no_answer"
+    expect(page.locator("#intent")).to_contain_text("Nobody answered in time")
+    button(page, "Take over").click()
+    button(page, "Open app").click()
+    button(page, "Broken").click()
+    expect(page.locator("#notice")).to_contain_text("cat exited with status 1: ")
+    page.evaluate("navigator.clipboard.writeText('x'.repeat(9e6))")
+    button(page, "Paste in").click()
+    expect(page.locator("#notice")).to_contain_text("too much to paste")
+    expect(page.locator("#state")).to_have_text("you have control")
+
+
+def test_a_reload_leaves_control_where_it_was(site, new_page):
+    take_over_in_the_notes(site, first := new_page())
+    site.ok("wait", "Notes", "--state", "focused")
+    site.view(second := new_page())
+    for page in [first, second]:
+        page.reload()
+        expect(first.locator("#state")).to_have_text("you have control")
+        expect(second.locator("#state")).to_have_text("a browser has control")
+    second.keyboard.type("no")
+    first.keyboard.type("yes")
+    site.notes_are("yes")
+
+
 def test_a_report_names_its_lines_and_its_keys_move_the_focus(new_page, tmp_path):
     (tmp_path / "task.aq").write_text("open mousepad\nwait textbox --equals x --timeout-ms 0\n\nkey Enter\n")
     subprocess.run([PROGRAM, "replay", "task.aq"], cwd=tmp_path, capture_output=True)

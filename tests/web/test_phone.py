@@ -84,3 +84,48 @@ def test_pinch_tap_and_type(site, page):
     for text in "ax":
         devtools.send("Input.insertText", {"text": text})
     site.notes_are("x")
+
+
+def test_a_word_and_a_space_at_once_reach_an_x11_app_exactly(site, page, tmp_path):
+    site.ok("open", "--", "xterm", "-e", "sh", "-c", f"head -n 1 >{tmp_path}/typed")
+    button(page, "Take over").tap()
+    expect(page.locator("#keys")).to_be_focused()
+    words = ["café", " ", "naïve", " ", "Zoë", "'"] * 3
+    page.evaluate("words => words.forEach(word => document.execCommand('insertText', false, word))", words)
+    page.keyboard.press("Enter")
+    site.ok("wait", "--window", "xterm", "--state", "gone")
+    assert (tmp_path / "typed").read_text(encoding="utf-8") == "".join(words) + "\n"
+
+
+def shows(page, x, y):
+    return page.evaluate("([x, y]) => !!document.elementFromPoint(x, y)?.closest('#frame')", [x, y])
+
+
+@pytest.mark.parametrize("width, height", [(375, 330), (700, 150)])
+def test_the_field_shows_in_a_hand_off_with_the_keyboard_up(site, page, width, height):
+    call = site.begin("ask", "--kind", "handoff", "--intent", INTENT, "Please sign in, and write a note when you have")
+    expect(button(page, "Done")).to_be_enabled()
+    for _ in range(2):
+        button(page, "Zoom in").tap()
+    page.evaluate("([x, y]) => stage.scrollBy(x - 180, y - 350)", site.place_of(page, "Notes"))
+    page.touchscreen.tap(*site.place_of(page, "Notes"))
+    site.ok("wait", "Notes", "--state", "focused")
+    button(page, "Keyboard").tap()
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+    assert page.locator("#stage").bounding_box()["height"] >= 0.3 * height
+    assert shows(page, *site.place_of(page, "Notes"))
+    expect(button(page, "Done")).to_be_in_viewport()
+    button(page, "Done").tap()
+    assert site.end(call)["data"]["answer"] == "done"
+
+
+def test_the_target_shows_beside_a_question_in_landscape(site, page):
+    page.set_viewport_size({"width": 700, "height": 320})
+    call = site.begin("click", "Delete", "--intent", INTENT)
+    expect(button(page, "Allow once")).to_be_enabled()
+    assert page.locator("#stage").bounding_box()["height"] >= 128 and shows(page, *site.place_of(page, "Delete"))
+    for name in ["Allow once", "Always refuse", "Stop"]:
+        expect(button(page, name)).to_be_in_viewport(ratio=1)
+    button(page, "Allow once").tap()
+    assert site.end(call)["ok"]

@@ -73,11 +73,6 @@ impl Moment {
         let all = [(Part::Month, 0), (Part::Day, 1), (Part::Hour, -1), (Part::Minute, 0), (Part::Second, 0)];
         !all.into_iter().any(is_left_out) && self.time.is_none_or(|time| time.subsec_nanosecond() == 0)
     }
-
-    /// The same month, on a day that cannot be taken for a month.
-    pub fn late_in_month(self) -> Self {
-        Self { date: self.date.and_then(|date| date.with().day(date.day().max(13)).build().ok()), ..self }
-    }
 }
 
 /// Which part one box of a page's date field edits: by its range, or else by its English name.
@@ -169,6 +164,22 @@ impl Format {
         self.0.iter().filter_map(|(_, part)| *part).collect()
     }
 
+    /// The start of a date that no field can hold, since it has a 13th month in either order.
+    pub fn impossible_start(&self) -> String {
+        let separator = self.0.iter().skip_while(|(_, part)| part.is_none()).nth(1).map_or("/", |(run, _)| run);
+        format!("13{separator}13")
+    }
+
+    /// Whether a field that was typed [`Self::impossible_start`], and shows this, has this format. It has turned down the
+    /// 3 of its month. Both formats fail for a field that takes any text.
+    pub fn explains(&self, shown: &str) -> bool {
+        let numbers: Vec<String> = runs(shown).into_iter().filter(|run| run.parse::<u32>().is_ok()).collect();
+        let is_day =
+            self.parts().into_iter().filter(|it| matches!(it, Part::Day | Part::Month)).map(|it| it == Part::Day);
+        let is_13 = numbers.iter().map(|it| it == "13").chain([false]);
+        is_day.eq(is_13.take(2))
+    }
+
     /// The parts that `moment` lacks stay as they are.
     pub fn write(&self, moment: Moment) -> String {
         let has_halves = self.parts().contains(&Part::Half);
@@ -192,6 +203,17 @@ impl Format {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_field_shows_its_order_by_the_digit_that_it_turns_down() {
+        let formats = Format::of("3/4/26");
+        assert_eq!(formats[0].impossible_start(), "13/13");
+        for (shown, is_month_or_day_first) in
+            [("1/13/", [true, false]), ("13/1", [false, true]), ("13/13", [false; 2]), ("3/4/26", [false; 2])]
+        {
+            assert_eq!([0, 1].map(|index| formats[index].explains(shown)), is_month_or_day_first, "{shown}");
+        }
+    }
 
     #[test]
     fn a_moment_is_written_as_the_field_writes_its_own() {

@@ -1,12 +1,39 @@
 //! Keeping a secret out of what is read. A misread letter or two must not let the rest through.
 
+use crate::Phrase;
+
 const STAND_IN: &str = "‹secret›";
 const LEAST_LIKENESS: f64 = 0.65;
 /// A shorter one is like too many harmless words.
 const LEAST_SEARCHED_CHARS: usize = 4;
+const LEAST_WRAPPED_CHARS: usize = 6;
+
+/// Replaces what reads like `secret` in phrases that are in reading order. It may be wrapped from one to the next.
+pub fn hide_in(phrases: &mut [Phrase], secret: &str) {
+    let length = secret.chars().count();
+    for first in (0..phrases.len()).filter(|_| length >= LEAST_WRAPPED_CHARS) {
+        // Its own letters, then enough of those that follow, each with the index of its phrase.
+        let own = phrases[first].text.chars().count();
+        let letters = phrases.iter().enumerate().skip(first).flat_map(|(at, it)| it.text.chars().map(move |c| (at, c)));
+        let (places, letters): (Vec<usize>, Vec<char>) =
+            letters.skip(own.saturating_sub(2 * length)).take(own.min(2 * length) + length).unzip();
+        let is_wrapped = |start: &usize| places[*start] == first && places[start + length - 1] != first;
+        let Some(start) = likest(&letters, secret).filter(is_wrapped) else { continue };
+        for run in places[start..start + length].chunk_by(PartialEq::eq) {
+            let text: Vec<char> = phrases[run[0]].text.chars().collect();
+            phrases[run[0]].text = match run[0] == places[start] {
+                true => String::from_iter(&text[..text.len() - run.len()]) + STAND_IN,
+                false => STAND_IN.to_owned() + &String::from_iter(&text[run.len()..]),
+            };
+        }
+    }
+    for phrase in phrases {
+        phrase.text = hide(&phrase.text, secret);
+    }
+}
 
 /// `text`, with whatever in it reads like `secret` replaced.
-pub fn hide(text: &str, secret: &str) -> String {
+fn hide(text: &str, secret: &str) -> String {
     let (letters, length): (Vec<char>, _) = (text.chars().collect(), secret.chars().count());
     if length < LEAST_SEARCHED_CHARS {
         return if text == secret { STAND_IN } else { text }.into();
@@ -33,6 +60,19 @@ fn likest(whole: &[char], part: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_secret_is_hidden_though_it_is_wrapped() {
+        for (lines, shown) in [
+            (["$ echo TOKEN=sk-9fK", "2mQ7xL0p ok", "$"], ["$ echo TOKEN=‹secret›", "‹secret› ok", "$"]),
+            (["a sk-", "9fK2mQ7", "xLOp"], ["a ‹secret›", "‹secret›", "‹secret›"]),
+            (["key sk-9fK2mQ7xL0p", "next line", "sk"], ["key ‹secret›", "next line", "sk"]),
+        ] {
+            let mut phrases = lines.map(|it| Phrase { text: it.into(), bounds: Default::default(), confidence: 1.0 });
+            hide_in(&mut phrases, "sk-9fK2mQ7xL0p");
+            assert_eq!(phrases.map(|it| it.text), shown);
+        }
+    }
 
     #[test]
     fn a_secret_is_hidden_though_it_is_misread_or_cut_off() {

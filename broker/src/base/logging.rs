@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Seek, SeekFrom},
+    io::{self, Seek, SeekFrom, Write},
     path::PathBuf,
     sync::atomic::{AtomicUsize, Ordering},
 };
@@ -33,6 +33,19 @@ pub fn echo_from_now(log: PathBuf) -> impl Sized {
     scopeguard::guard(opened, |opened| drop(opened.and_then(|mut log| io::copy(&mut log, &mut io::stderr()))))
 }
 
+/// Standard error, without secrets. Each line comes in one write.
+struct Masked;
+
+impl Write for Masked {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        io::stderr().write_all(super::secrets::masked(&String::from_utf8_lossy(line)).as_bytes()).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 fn is_ours(line: &Metadata<'_>) -> bool {
     line.target().starts_with("aquarium")
 }
@@ -51,6 +64,6 @@ pub fn start() {
     };
     let filter = DynFilterFn::new(move |line, _| is_wanted(line)).with_callsite_filter(may_be_wanted);
     tracing_subscriber::registry()
-        .with(tracing_subscriber::fmt::layer().with_writer(io::stderr).with_filter(filter))
+        .with(tracing_subscriber::fmt::layer().with_writer(|| Masked).with_filter(filter))
         .init();
 }

@@ -25,6 +25,19 @@ fn spelling(text: &[u8], byte: u8) -> Option<usize> {
     }
 }
 
+/// The length of the line break at the start of `text`, as it is or quoted, with the margins around it.
+fn break_at(text: &[u8]) -> usize {
+    let (mut length, mut has_break) = (0, false);
+    loop {
+        match text[length..] {
+            [b'\r' | b'\n', ..] => (length, has_break) = (length + 1, true),
+            [b'\\', b'r' | b'n', ..] => (length, has_break) = (length + 2, true),
+            [b' ' | b'|', ..] => length += 1,
+            _ => return if has_break { length } else { 0 },
+        }
+    }
+}
+
 /// The length of `form` at the start of `text`, where it may be wrapped over lines, or cut short by an ellipsis.
 fn length_at(text: &[u8], form: &[u8]) -> Option<usize> {
     if text.starts_with(form) {
@@ -32,18 +45,22 @@ fn length_at(text: &[u8], form: &[u8]) -> Option<usize> {
     }
     let mut length = 0;
     for (done, byte) in form.iter().enumerate() {
-        length +=
-            text[length..].iter().take(2).take_while(|it| done > 0 && *it != byte && b"\r\n".contains(it)).count();
+        if done > 0 && spelling(&text[length..], *byte).is_none() {
+            length += break_at(&text[length..]);
+        }
         let rest = &text[length..];
+        let is_cut = || ["\"…", "…", "..."].iter().any(|mark| rest.starts_with(mark.as_bytes()));
         match spelling(rest, *byte) {
             Some(more) => length += more,
-            None => return (done >= LEAST_TELLING_BYTES && rest.starts_with("\"…".as_bytes())).then_some(length),
+            None => return (done >= LEAST_TELLING_BYTES && is_cut()).then_some(length),
         }
     }
     Some(length)
 }
 
 impl Masks {
+    pub const NONE: Self = Self(Vec::new());
+
     /// Also the forms that programs commonly print it in: quoted, and in base64.
     pub fn add(&mut self, secret: &str) {
         let unquoted = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
@@ -126,6 +143,9 @@ mod tests {
             (r"'Tr0b!x~ é'\''z%'", "'‹secret›'"),
             ("VHIwYiF4\nfiDDqSd6JQ==", "‹secret›JQ=="),
             (r#""xTr0b!x"…(94 chars)"#, r#""x‹secret›"…(94 chars)"#),
+            (r#""$ Tr0b!\nx~ é'z% ok""#, r#""$ ‹secret› ok""#),
+            ("  | Tr0  \n  | b!x~ é'z%", "  | ‹secret›"),
+            ("assert 'Tr0b!...' == ''", "assert '‹secret›...' == ''"),
             ("Tr0b, and Tr0", "Tr0b, and Tr0"),
         ] {
             let mut text = printed.to_owned();

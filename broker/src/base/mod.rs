@@ -13,6 +13,7 @@ pub mod picture;
 pub mod processes;
 pub mod random;
 pub mod runtime;
+pub mod secrets;
 pub mod settings;
 mod signal;
 

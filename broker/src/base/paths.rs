@@ -31,6 +31,23 @@ pub fn home() -> PathBuf {
     env::home_dir().filter(|path| path.is_absolute()).unwrap_or_else(|| "/".into())
 }
 
+pub fn working_dir() -> Option<PathBuf> {
+    env::current_dir().ok().filter(|path| path.to_str().is_some())
+}
+
+/// The variables that have moved Aquarium's folders from their usual places.
+pub fn moved_folders() -> Vec<(&'static str, String)> {
+    let usual_runtime_dir = PathBuf::from(format!("/run/user/{}", uid()));
+    let names = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", RUNTIME_VARIABLE];
+    let moved = |name| Some((name, absolute_from(name).filter(|it| *it != usual_runtime_dir)?.to_str()?.into()));
+    names.into_iter().filter_map(moved).collect()
+}
+
+/// The person's own trash.
+pub fn trash_dir() -> PathBuf {
+    base("XDG_DATA_HOME", ".local/share").with_file_name("Trash")
+}
+
 fn base(variable: &str, default: &str) -> PathBuf {
     absolute_from(variable).unwrap_or_else(|| home().join(default)).join("aquarium")
 }
@@ -112,6 +129,15 @@ impl Runtime {
 
     pub fn session_dir(&self, session: &str) -> PathBuf {
         self.0.join(session)
+    }
+
+    /// The apps' temporary folder. Without a sandbox, this is a link to it.
+    pub fn temp_entry(&self, session: &str) -> PathBuf {
+        self.session_dir(session).join("tmp")
+    }
+
+    pub fn temp_dir(&self, session: &str) -> PathBuf {
+        fs::read_link(self.temp_entry(session)).unwrap_or_else(|_| self.temp_entry(session))
     }
 
     pub fn control_socket(&self, session: &str) -> PathBuf {

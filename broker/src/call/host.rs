@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::{BACKSTOP, Running, Venue};
 use crate::{
-    base::{address::WebAddress, masks::Masks, paths},
+    base::{address::WebAddress, paths},
     policy::{Need, Piece, Purpose, audit},
     tools::{self, HostContext},
 };
@@ -77,14 +77,6 @@ impl Venue for OnHost<'_> {
         } else {
             Delivery::NotDelivered
         }
-    }
-
-    fn mask(&self, outcome: &mut Result<Answer>) {
-        let mut masks = Masks::default();
-        for secret in self.context.secrets.lock().iter().flat_map(|secrets| secrets.iter()) {
-            masks.add(secret);
-        }
-        masks.outcome(outcome);
     }
 
     fn requires_intent(&self) -> bool {

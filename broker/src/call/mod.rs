@@ -17,7 +17,7 @@ pub use session::run_in_session;
 use tokio::time::Instant;
 
 use crate::{
-    base::Deadline,
+    base::{Deadline, secrets},
     policy::{Gate, Need, Overseer, audit, refusals},
 };
 
@@ -46,9 +46,6 @@ pub trait Venue {
 
     /// How far the call's input has got. `was_cut_off` if the handler has been given up.
     fn progress(&self, call: &Running<'_>, was_cut_off: bool) -> Delivery;
-
-    /// Takes secrets out.
-    fn mask(&self, outcome: &mut Result<Answer>);
 
     fn log(&self) -> &audit::Log;
 
@@ -92,6 +89,7 @@ pub fn still_busy() -> Error {
 }
 
 pub async fn run(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
+    call.invocation.secret().into_iter().for_each(secrets::keep);
     call.gate.entry.borrow_mut().target = venue.subject(call);
     // A call that is cancelled is logged too.
     scopeguard::defer! {
@@ -104,7 +102,7 @@ pub async fn run(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
     let work = async {
         let outcome = AssertUnwindSafe(gate_and_handle(venue, call)).catch_unwind().await;
         let mut outcome = outcome.unwrap_or_else(|_| Err(Error::internal("the call hit a bug in aquarium")));
-        venue.mask(&mut outcome);
+        secrets::mask_outcome(&mut outcome);
         outcome.map_err(|error| match error.disposition.delivery {
             Delivery::NotDelivered => error.after(venue.progress(call, false)),
             _ => error,

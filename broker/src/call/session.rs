@@ -16,7 +16,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{BACKSTOP, Running, Venue};
 use crate::{
-    base::logging,
+    base::{logging, secrets::MIN_SEARCHED_CHARS},
     engine::{Driver, Observer},
     policy::{Limits, Overseer, StandingAnswers, audit, questions::Asker, refusals},
     tools::{self, Context, Session},
@@ -53,7 +53,7 @@ pub async fn run_in_session(
     {
         let _ = session.trace.set(trace::Recorder::start(&session.spec, parent, &session.engine)?);
     }
-    for secret in caller.secrets.iter().filter(|secret| secret.chars().count() >= trace::MIN_SEARCHED_CHARS) {
+    for secret in caller.secrets.iter().filter(|secret| secret.chars().count() >= MIN_SEARCHED_CHARS) {
         session.keep_secret(secret);
     }
     session.oversight.restraints.add_front(&caller.front);
@@ -93,20 +93,15 @@ impl Overseer for Origin<'_> {
     }
 
     async fn ask(&self, question: Question) -> Result<Choice, Refusal> {
-        self.session.oversight.questions.ask_consent(question, self.asker).await
+        self.session.oversight.ask_consent(question, self.asker).await
     }
 
     fn standing_answers(&self) -> &StandingAnswers {
         &self.session.oversight.standing_answers
     }
 
-    fn announce(&self, description: &mut String, intent: Option<&str>) {
-        // A title may show a credential.
-        self.session.credentials.masks.borrow().text(description);
-        let shown = intent.unwrap_or(description);
-        if self.session.oversight.intent.replace(shown.into()) != shown {
-            self.session.engine.changes.announce();
-        }
+    fn announce(&self, text: &str) {
+        self.session.oversight.show(text);
     }
 }
 
@@ -157,10 +152,6 @@ impl Venue for InSession<'_> {
 
     fn progress(&self, _: &Running<'_>, _: bool) -> Delivery {
         self.driver.progress()
-    }
-
-    fn mask(&self, outcome: &mut Result<Answer>) {
-        self.origin.session.credentials.masks.borrow().outcome(outcome);
     }
 
     fn requires_intent(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The C library's and the Python package's end in this program: a line of JSON in, an envelope out.
 
-use std::{os::unix::process::parent_id, sync::Arc};
+use std::{os::unix::process::parent_id, path::PathBuf, sync::Arc};
 
 use aquarium_protocols::{
     Error, Result,
@@ -16,6 +16,7 @@ use crate::{
         picture::save_picture,
         processes,
         runtime::{asked_to_end, print_line},
+        secrets,
         settings::Settings,
     },
     front::{Front, Throwaway},
@@ -25,6 +26,22 @@ use crate::{
 struct Request {
     tool: String,
     args: Value,
+    /// The calling program's, which may change from call to call.
+    directory: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    secrets: Vec<String>,
+    value: Value,
+}
+
+/// The secrets come on standard input, since any user can read a command line.
+pub fn mask() -> Result<Answer> {
+    let Report { secrets, mut value } = serde_json::from_reader(std::io::stdin().lock()).map_err(Error::internal)?;
+    secrets.iter().for_each(|secret| secrets::keep(secret));
+    secrets::mask_value(&mut value);
+    Ok(Answer::new(value, ""))
 }
 
 pub async fn serve(front: Arc<Front>) -> Result<Answer> {
@@ -50,7 +67,7 @@ async fn answer_calls(front: &Arc<Front>) {
     print_line(envelope("open", &Ok(Answer::new((), ""))));
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     while let Ok(Some(line)) = lines.next_line().await {
-        let Request { tool, args } = match serde_json::from_str(&line) {
+        let Request { tool, args, directory } = match serde_json::from_str(&line) {
             Ok(request) => request,
             Err(fault) => {
                 let error = Error::invalid(format!("the arguments cannot be read: {fault}"), "Nest them less deeply.");
@@ -58,6 +75,7 @@ async fn answer_calls(front: &Arc<Front>) {
                 continue;
             }
         };
+        let _ = directory.map(std::env::set_current_dir);
         let outcome = front.call_unasked(&tool, args).await;
         let outcome = outcome.and_then(|mut answer| save_picture(&mut answer, None).map(|()| answer));
         print_line(envelope(Tool::named(&tool).map_or(&tool, |tool| tool.name), &outcome));

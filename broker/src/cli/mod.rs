@@ -130,6 +130,9 @@ enum Other {
     /// Serve the Python package, with one session that is thrown away
     #[command(hide = true)]
     Client(throwaway::Screen),
+    /// Mask secrets in a test's report, for the Python package
+    #[command(hide = true)]
+    Mask,
     /// Print the tool reference
     #[command(hide = true)]
     Reference {
@@ -227,6 +230,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
         }
         Other::Library(serving) => library::serve(serving.front(Role::Library { keep: serving.keep }, globals)?).await,
         Other::Client(screen) => library::serve_throwaway(screen.settings(globals.flags)?).await,
+        Other::Mask => library::mask(),
         Other::InstallDeps(install) => install.run(),
         Other::Call { tool, json } => call(globals, &tool, json.as_deref()).await,
         Other::Serve { options, trace } => {

@@ -99,7 +99,7 @@ impl Run {
             .unwrap_or_else(|| (&self.command[0]).into())
     }
 
-    fn command(&self, status: &Value) -> Command {
+    fn command(&self, session: &Throwaway, status: &Value) -> Command {
         let mut command = Command::new(&self.command[0]);
         command.args(environment::flags_for(&self.program())).args(&self.command[1..]);
         for (name, _) in env::vars_os().filter(|(name, _)| environment::leads_to_the_host(name)) {
@@ -110,7 +110,8 @@ impl Run {
         if let Some(home) = status["home"].as_str()
             && self.private_home
         {
-            command.env("HOME", home);
+            let present = |name: &str| status["env"][name].as_str().map(Into::into).or_else(|| env::var_os(name));
+            command.envs(environment::folder_variables(home.as_ref(), &session.temp_dir(), present));
             for kind in ["CONFIG", "DATA", "STATE", "CACHE"] {
                 command.env_remove(format!("XDG_{kind}_HOME"));
             }
@@ -123,7 +124,7 @@ impl Run {
     async fn run_in(&self, session: &Throwaway) -> Result<ExitCode> {
         let mut listeners = listen().map_err(|cause| Error::io("listen for signals", cause))?;
         let status = session.call("start", self.screen.arguments()?.into()).await?.data;
-        let child = match self.command(&status).spawn() {
+        let child = match self.command(session, &status).spawn() {
             Ok(child) => Pid::from_child(&child),
             Err(cause) => {
                 let name = self.command[0].display();

@@ -48,7 +48,7 @@ fn keep(spec_json: &str) -> Result<()> {
     let lock = paths::open_lock(&spec.runtime.side_file(&spec.name, "lock"))?;
     lock.lock().map_err(Error::internal)?;
     spec.remove_dir();
-    paths::make_private_dir(&spec.apps_dir())?;
+    spec.make_dir()?;
 
     // The daemon shares the lock, in case it is the keeper that is killed.
     let shared_lock = Stdio::from(lock.try_clone().map_err(Error::internal)?);

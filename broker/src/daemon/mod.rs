@@ -1,6 +1,7 @@
 //! The daemon: brings a session up, serves it, and takes it down.
 
 pub mod keeper;
+mod lease;
 mod person;
 mod recording;
 mod server;
@@ -10,7 +11,6 @@ use std::{fs, path::PathBuf, process::ExitCode, rc::Rc, time::Duration};
 
 use aquarium_compositor::{Compositor, Config, X11Config};
 use aquarium_protocols::{Error, Result};
-use futures_util::future::join_all;
 use rustix::process::{
     Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, set_child_subreaper, set_parent_process_death_signal,
     setrlimit, wait,
@@ -18,7 +18,7 @@ use rustix::process::{
 use tokio::{
     signal::unix::{SignalKind, signal},
     task::spawn_local,
-    time::{Instant, timeout, timeout_at},
+    time::timeout,
 };
 
 use self::viewers::Viewers;
@@ -35,11 +35,10 @@ use crate::{
         tray::Tray,
     },
     source::atspi::{Atspi, Listening},
-    tools::Session,
+    tools::{Session, Windows},
 };
 
-/// How long apps get to close their windows.
-const GRACE: Duration = Duration::from_secs(2);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
 
 struct Daemon {
     session: Session,
@@ -112,15 +111,20 @@ async fn live(spec: Spec) -> Result<()> {
     }
     report_start(Ok(()));
 
-    tokio::select! {
-        () = session.stop_requested.notified() => {}
-        _ = terminated.recv() => {}
-    }
+    let windows = tokio::select! {
+        windows = session.stop_requested.wait() => *windows,
+        _ = terminated.recv() => Windows::AreToBeClosed,
+    };
     let _ = fs::remove_file(&control_socket);
     if let Some(recorder) = session.trace.get() {
         recorder.finish(&session.engine).await;
     }
-    take_down(session).await;
+    if windows == Windows::AreToBeClosed {
+        session.engine.close_windows(|_| true).await;
+    }
+    let _ = timeout(SHUTDOWN_TIMEOUT, session.engine.shut_down()).await;
+    processes::end_descendants().await;
+    session.spec.remove_dir();
     Ok(())
 }
 
@@ -155,6 +159,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
         trace: Default::default(),
         turn: Default::default(),
         viewer_fault: Default::default(),
+        kept: Default::default(),
         stop_requested: Default::default(),
         spec,
         environment,
@@ -171,30 +176,4 @@ fn x11_config(spec: &Spec) -> Option<X11Config> {
     let a11y_bus_address =
         if spec.settings.has_no_accessibility { String::new() } else { buses::address(spec, buses::A11Y) };
     Some(X11Config { xwayland, shim_dir, a11y_bus_address, has_readable_root: spec.settings.is_for_a_suite })
-}
-
-async fn take_down(session: &Session) {
-    let engine = &session.engine;
-    let mut changes = engine.changes.subscribe();
-    let asked = engine.screen.windows().await.unwrap_or_default();
-    engine.ask_to_close(&asked);
-    let deadline = Instant::now() + GRACE;
-    let closed = async {
-        // A new window is a question, which nobody is going to answer.
-        while let Ok(open) = engine.screen.windows().await
-            && open.iter().all(|window| asked.iter().any(|known| known.id == window.id))
-        {
-            if open.is_empty() {
-                // Apps save their state after their last window has gone.
-                join_all(asked.iter().filter_map(|window| window.pid).map(processes::ended)).await;
-                return;
-            }
-            let _ = changes.changed().await;
-        }
-    };
-    let _ = timeout_at(deadline, closed).await;
-
-    let _ = timeout(GRACE, engine.shut_down()).await;
-    processes::end_descendants().await;
-    session.spec.remove_dir();
 }

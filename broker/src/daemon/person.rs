@@ -8,7 +8,7 @@ use aquarium_protocols::{
 };
 use serde_json::json;
 
-use crate::tools::Session;
+use crate::tools::{Session, Windows};
 
 pub fn has_control(session: &Session) -> bool {
     session.oversight.mode() == Mode::PersonInControl
@@ -41,7 +41,7 @@ pub fn answer(session: &Session, question: u64, choice: Choice) {
 
 pub fn stop(session: &Session) {
     session.oversight.audit.note_person("stop", session.spec.name.clone());
-    session.stop_requested.notify_one();
+    session.stop(Windows::AreToBeClosed);
 }
 
 /// `aquarium ceiling`. Anyone may tighten; an agent's shell has no terminal, so it cannot loosen.

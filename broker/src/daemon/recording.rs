@@ -58,7 +58,7 @@ impl Overseer for OnlyLooking {
         &self.0
     }
 
-    fn announce(&self, _: &mut String, _: Option<&str>) {}
+    fn announce(&self, _: &str) {}
 }
 
 async fn looking<T>(session: &Session, work: impl AsyncFnOnce(&Driver<'_>) -> T) -> T {

@@ -22,7 +22,7 @@ use tokio::{
     task::spawn_local,
 };
 
-use super::{Daemon, person, viewers};
+use super::{Daemon, lease::Lease, person, viewers};
 use crate::{
     base::{frames, paths, processes, runtime::DAEMON},
     call,
@@ -97,16 +97,11 @@ async fn serve_one(daemon: Rc<Daemon>, mut connection: UnixStream, peer: UCred) 
             let Some(outcome) = carry_call(session, &mut connection, &tool, args, *caller).await else { return };
             outcome
         }
-        Ok(Request::Lease { front, stop_after }) => {
-            let _ = connection.read(&mut [0]).await;
-            session.engine.holds.release_those_of(&front);
-            if stop_after {
-                session.stop_requested.notify_one();
-            }
-            return;
+        Ok(Request::Lease { front, ceiling, stop_after }) => {
+            return Lease { front, ceiling, stop_after }.serve(session, connection).await;
         }
         Ok(Request::Ask(question)) => tokio::select! {
-            answer = session.oversight.questions.ask_consent(question, None) => Ok(Answer::new(answer, "")),
+            answer = session.oversight.ask_consent(question, None) => Ok(Answer::new(answer, "")),
             _ = connection.read_u8() => return,
         },
         Ok(Request::Glance { thumbnail_width, is_attended }) => {
@@ -179,7 +174,7 @@ async fn carry_call(
             };
             frames::send(&mut to_front, &Reply::Ask(question), &[]).await.ok()?;
             let (response, _) = frames::receive::<Response>(&mut from_front, MAX_REQUEST_BYTES).await.ok()?;
-            let _ = answer.send(response.choice);
+            let _ = answer.send(response.into());
         }
     };
     tokio::select! {

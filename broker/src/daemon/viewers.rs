@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    rc::Rc,
     time::Duration,
 };
 
@@ -28,6 +29,7 @@ use crate::{
         frames,
         picture::encode::{EncodeOptions, encode},
     },
+    session::apps::App,
     tools::{self, Session},
 };
 
@@ -46,6 +48,8 @@ pub struct Viewers {
     /// Pages that have gone, and may be back.
     reloading: Cell<usize>,
     last_number: Cell<u64>,
+    /// The identities of the pages that are connected.
+    pages: RefCell<Vec<u64>>,
     /// The viewer that the daemon started, which is the person's though it runs inside.
     own: Cell<Option<u32>>,
 }
@@ -65,26 +69,28 @@ struct Viewer<'a> {
     all: &'a Viewers,
     recording: &'a Recording,
     parts: Parts,
-    number: u64,
+    number: Cell<u64>,
     name: RefCell<String>,
     outcome: RefCell<Option<Outcome>>,
     wants_next: Notify,
     wants_refresh: Cell<bool>,
     copied: RefCell<Option<String>>,
     is_hands_on: Cell<bool>,
+    /// The apps that were opened here, until they end.
+    opened: RefCell<Vec<Rc<App>>>,
 }
 
 pub(super) async fn serve(daemon: &Daemon, mut connection: UnixStream, parts: Parts) {
     let Daemon { session, viewers: all, recording, .. } = daemon;
     let (from_viewer, to_viewer) = connection.split();
-    let (outcome, wants_next, wants_refresh, copied, is_hands_on) = Default::default();
+    let (outcome, wants_next, wants_refresh, copied, is_hands_on, opened) = Default::default();
     all.last_number.update(|number| number + 1);
     let name = match parts {
         Parts::Both => "a viewer's window",
         Parts::Status => "a browser",
         Parts::Pixels => "a VNC client",
     };
-    let (number, name) = (all.last_number.get(), RefCell::new(name.into()));
+    let (number, name) = (all.last_number.clone(), RefCell::new(name.into()));
     let viewer = Viewer {
         session,
         all,
@@ -97,6 +103,7 @@ pub(super) async fn serve(daemon: &Daemon, mut connection: UnixStream, parts: Pa
         wants_refresh,
         copied,
         is_hands_on,
+        opened,
     };
     let shows_questions = parts != Parts::Pixels;
     let counted = shows_questions.then(|| session.oversight.questions.add_viewer());
@@ -121,13 +128,18 @@ impl Viewer<'_> {
         if was_hands_on && self.has_control() {
             session.engine.holds.release_all();
         }
-        session.oversight.controller.borrow_mut().take_if(|(number, _)| *number == self.number);
+        let number = self.number.get();
+        all.pages.borrow_mut().extract_if(.., |page| *page == number).next();
         session.engine.changes.announce();
         if self.parts == Parts::Status && (person::has_control(session) || questions.current().is_some()) {
             questions.expect_viewer(RELOAD);
             all.reloading.update(|count| count + 1);
             sleep(RELOAD).await;
             all.reloading.update(|count| count - 1);
+        }
+        if !all.pages.borrow().contains(&number) {
+            session.oversight.controller.borrow_mut().take_if(|(controller, _)| *controller == number);
+            session.engine.changes.announce();
         }
         let is_deserted = !questions.is_watched() && all.hands_on.get() + all.reloading.get() == 0;
         if person::has_control(session)
@@ -142,7 +154,8 @@ impl Viewer<'_> {
 
     /// A page's pixels come by a feed of their own, which may carry its input too.
     fn other_controller(&self) -> Option<String> {
-        let other = self.session.oversight.controller.borrow().clone().filter(|(number, _)| *number != self.number);
+        let other =
+            self.session.oversight.controller.borrow().clone().filter(|(number, _)| *number != self.number.get());
         other.filter(|_| self.parts != Parts::Pixels).map(|(_, name)| name)
     }
 
@@ -158,7 +171,11 @@ impl Viewer<'_> {
 
     /// After a hand-off, the first viewer that is used has control.
     fn claim_control(&self) {
-        self.session.oversight.controller.borrow_mut().get_or_insert_with(|| (self.number, self.name.borrow().clone()));
+        self.session
+            .oversight
+            .controller
+            .borrow_mut()
+            .get_or_insert_with(|| (self.number.get(), self.name.borrow().clone()));
     }
 
     fn tell(&self, outcome: Outcome) {
@@ -168,9 +185,20 @@ impl Viewer<'_> {
 
     async fn open_app(&self, id: String) {
         match tools::open_for_the_person(self.session, &id) {
-            Ok(()) => self.recording.note_opened(&[id]).await,
+            Ok(app) => {
+                self.opened.borrow_mut().push(app);
+                self.recording.note_opened(&[id]).await;
+            }
             Err(error) => self.tell(Outcome::Fault(error.message)),
         }
+    }
+
+    fn failure_of_an_app(&self) -> Option<Outcome> {
+        let has_failed = |app: &mut Rc<App>| app.ending().is_some() && app.exit_status() != Some(0);
+        let app = self.opened.borrow_mut().extract_if(.., has_failed).next()?;
+        let output = app.output();
+        let last_line = output.lines().rfind(|it| !it.trim().is_empty()).map(|it| format!(": {}", prefix(it, 200)));
+        Some(Outcome::Fault(format!("{} {}{}", app.name(), app.ending()?, last_line.unwrap_or_default())))
     }
 
     async fn show(&self, mut to_viewer: WriteHalf<'_>) -> Option<()> {
@@ -196,7 +224,8 @@ impl Viewer<'_> {
                     _ => None,
                 };
                 let status = Status { controller: self.other_controller(), ..status(session, self.recording, pointer) };
-                let (clipboard, outcome) = (self.copied.take(), self.outcome.take());
+                let (clipboard, outcome) =
+                    (self.copied.take(), self.outcome.take().or_else(|| self.failure_of_an_app()));
                 shown_frame = Some(frame);
                 if is_refresh
                     || pixels.is_some()
@@ -248,6 +277,10 @@ impl Viewer<'_> {
                 FromViewer::ToggleControl => self.take_over(),
                 FromViewer::HandBack => person::hand_back(session),
                 FromViewer::Name(name) => drop(self.name.replace(prefix(&name, MAX_NAME_BYTES).into())),
+                FromViewer::Identity(number) => {
+                    self.number.set(number);
+                    self.all.pages.borrow_mut().push(number);
+                }
                 FromViewer::ListApps => {
                     self.tell(Outcome::Apps(
                         tools::installed_apps(session).into_iter().map(|it| (it.id, it.name)).collect(),
@@ -291,6 +324,7 @@ fn status(session: &Session, recording: &Recording, pointer: Point) -> Status {
         height: spec.height,
         mode: oversight.mode(),
         ceiling: oversight.ceiling(),
+        stops_at: oversight.servers_stop_at(),
         intent: oversight.intent.borrow().clone(),
         pointer,
         highlight: engine.highlight(),

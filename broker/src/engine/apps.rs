@@ -163,8 +163,18 @@ impl Driver<'_> {
         let description = format!("{} pid {pid}", if by_force { "kill" } else { "close" });
         let piece = self.piece(description, &Effect::EDITS, Purpose::Main, asked.first());
         if by_force || asked.is_empty() {
-            self.deliver_at_once(&piece, || signal_all(pid, pids, if by_force { Signal::KILL } else { Signal::TERM }))
-                .await?;
+            check_is_in_session(pid, pids)?;
+            if !asked.is_empty() && self.minds_commits().await {
+                self.foresee(&piece).await?;
+                self.close_before(&piece.description, |it| it.pid.is_some_and(|pid| pids.contains(&pid))).await?;
+            }
+            let signal = if by_force { Signal::KILL } else { Signal::TERM };
+            let signal_all = || {
+                let own = processes::descendants(std::process::id());
+                pids.iter().filter(|pid| own.contains(pid)).for_each(|pid| processes::signal(*pid, signal));
+                Ok(())
+            };
+            self.deliver_at_once(&piece, signal_all).await?;
         } else {
             let ids = asked.iter().filter(|window| window.parent.is_none() && !window.excluded).map(|window| window.id);
             self.deliver(&piece, Input::Close(ids.collect()), asked.first()).await?;
@@ -189,13 +199,10 @@ impl Driver<'_> {
     }
 }
 
-fn signal_all(pid: u32, pids: &[u32], signal: Signal) -> Result<()> {
+fn check_is_in_session(pid: u32, pids: &[u32]) -> Result<()> {
     if !processes::descendants(std::process::id()).contains(pids.first().unwrap_or(&pid)) {
         let message = format!("pid {pid} was not started in this session");
         return Err(Error::new(Code::ActionNotSupported, message, "Close it without force."));
-    }
-    for pid in pids {
-        processes::signal(*pid, signal);
     }
     Ok(())
 }

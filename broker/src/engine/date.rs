@@ -94,28 +94,28 @@ impl Driver<'_> {
         self.text_of(field).await
     }
 
+    /// Finds out whether the day or the month comes first, from keys that make no date which the app could store.
+    async fn narrow_down(&self, field: &Found, formats: Vec<Format>) -> Result<Vec<Format>> {
+        self.retype(field, &formats[0].impossible_start()).await?;
+        let shown = self.text_of(field).await?;
+        Ok(formats.iter().find(|format| format.explains(&shown)).map(|it| vec![it.clone()]).unwrap_or(formats))
+    }
+
     /// `None` if the field shows no date or time.
     pub(super) async fn set_written_date(&self, field: &Found, value: &str) -> Result<Option<(Found, Delivered)>> {
         let before = self.text_of(field).await?;
         let formats = Format::of(&before);
         let Some(first) = formats.first() else { return Ok(None) };
         let moment = check_fits(field, value, &first.parts())?;
-        for format in &formats {
-            let enter = async |moment: Moment| {
-                let shown = self.enter_date(field, &format.write(moment)).await?;
-                Ok::<_, Error>(verify(Asked::Moment(moment), &Held::Parts(format.read(&shown))))
-            };
-            // A day above 12 shows whether the field puts the day or the month first.
-            let trial = if formats.len() > 1 { moment.late_in_month() } else { moment };
-            let verdict = match enter(trial).await? {
-                Verdict::Different => continue,
-                _ if trial != moment => enter(moment).await?,
-                verdict => verdict,
-            };
-            if verdict != Verdict::Different {
-                let now = self.reread(field).await?.unwrap_or_else(|| field.clone());
-                return Ok(Some((now, Delivered::of(verdict))));
-            }
+        let formats = if formats.len() > 1 { self.narrow_down(field, formats).await? } else { formats };
+        // A field that takes any text reads it as it is left. Only ISO 8601 cannot be read in the wrong order.
+        let text = if let [format] = &formats[..] { format.write(moment) } else { value.trim().into() };
+        let shown = self.enter_date(field, &text).await?;
+        let verdict_by = |format: &Format| verify(Asked::Moment(moment), &Held::Parts(format.read(&shown)));
+        let is_read = formats.len() == 1 || shown != before;
+        if let Some(verdict) = formats.iter().map(verdict_by).find(|it| is_read && *it != Verdict::Different) {
+            let now = self.reread(field).await?.unwrap_or_else(|| field.clone());
+            return Ok(Some((now, Delivered::of(verdict))));
         }
         self.enter_date(field, &before).await?;
         let message = format!(

@@ -1,5 +1,6 @@
 //! Dragging. Both ends are checked: the start as a click is, and the end just before the button comes up.
 
+use aquarium_compositor::Desktop;
 use aquarium_elements::{
     Found, Reach,
     effect::Effect,
@@ -83,7 +84,11 @@ impl Driver<'_> {
         let start = from.named().map_or(Spot::Point(from.point), Spot::on);
         let from = self.stroke(&start, "drag", down, Purpose::Main).await?;
         let (screen, release) = (&self.engine.screen, up.clone());
-        let in_any_case = scopeguard::guard((), |()| screen.post(|it| release.apply(it.pointer_position(), it)));
+        let give_up = move |desktop: &mut Desktop| {
+            desktop.abandon_button(button);
+            release.apply(desktop.pointer_position(), desktop);
+        };
+        let in_any_case = scopeguard::guard((), |()| screen.post(give_up));
 
         let mut drag = Drag { driver: self, from: &from, to: to.clone(), route, is_far, at: from.point };
         let dropped = async {

@@ -78,7 +78,10 @@ impl Holds {
 
     fn release(&self, is_due: impl Fn(&Hold) -> bool) {
         for Hold { held, .. } in self.list.borrow_mut().extract_if(.., |hold| is_due(hold)) {
-            self.screen.post(move |desktop| held.press(desktop, false));
+            self.screen.post(move |desktop| match held {
+                Held::Key(_) => held.press(desktop, false),
+                Held::Button(button) => desktop.abandon_button(button),
+            });
         }
     }
 }

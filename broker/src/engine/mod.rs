@@ -7,6 +7,7 @@ mod cell;
 mod changes;
 mod choose;
 mod clipboard;
+mod closing;
 mod date;
 mod drag;
 mod drawn;

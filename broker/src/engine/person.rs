@@ -7,11 +7,11 @@ use aquarium_protocols::{
     feed::PersonInput,
     keys::{Chord, Key},
     limits::MAX_KEY_PRESSES,
-    window::WindowInfo,
 };
 use tokio::time::timeout;
 
 use super::{Driver, Engine, clipboard};
+use crate::base::{activity, processes};
 
 const RECEIPT_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -23,7 +23,10 @@ impl Engine {
             PersonInput::Move(point) => screen.drive(move |it| it.move_pointer(point)).await,
             PersonInput::Button { button, down } => screen.drive(move |it| it.press_button(button, down)).await,
             PersonInput::Wheel { x, y } => screen.drive(move |it| it.turn_wheel(x, y)).await,
-            PersonInput::Key { key, down } => screen.drive(move |it| _ = it.press_key(key, down)).await,
+            PersonInput::Key { key, down } => {
+                self.make_way_for(Some(key).filter(|_| down), false).await;
+                screen.drive(move |it| _ = it.press_key(key, down)).await
+            }
             PersonInput::ReleaseAll => screen.drive(|it| it.release_all()).await,
             PersonInput::Paste(text) => return self.paste(text).await,
             PersonInput::Text(text) => {
@@ -46,10 +49,7 @@ impl Engine {
     }
 
     async fn relay_text(&self, mut rest: String, has_control: impl Fn() -> bool) {
-        // An app may queue keys and take the input method's text at once, so that text could overtake them.
-        if !rest.is_ascii() {
-            let _ = timeout(RECEIPT_TIMEOUT, self.let_earlier_keys_land()).await;
-        }
+        self.make_way_for(rest.chars().next().map(Key::from_char), !rest.is_ascii()).await;
         while has_control() {
             rest = self.screen.drive(move |it| rest[it.type_portion(&rest)..].to_owned()).await.unwrap_or_default();
             if rest.is_empty() {
@@ -59,21 +59,32 @@ impl Engine {
         }
     }
 
+    /// An X11 app reads a key by the keymap of the moment at which it gets to it. And any app may take the input method's
+    /// text at once, ahead of keys that it has queued.
+    async fn make_way_for(&self, key: Option<Key>, may_be_text: bool) {
+        let changes_keymap = self.screen.look(move |desktop| key.is_some_and(|key| desktop.needs_other_keymap(key)));
+        if may_be_text || changes_keymap.await == Ok(true) {
+            let _ = timeout(RECEIPT_TIMEOUT, self.let_earlier_keys_land()).await;
+        }
+    }
+
     async fn let_earlier_keys_land(&self) -> Option<()> {
+        let window = self.screen.look(|desktop| desktop.focused_window()).await.ok()??;
+        let id = window.id;
         for _ in 0..2 {
-            self.screen.drive(|desktop| desktop.ping(desktop.focused_window()?.id)).await.ok()??.await.ok()?;
+            self.screen.drive(move |desktop| desktop.ping(id)).await.ok()??.await.ok()?;
+        }
+        if window.x11 {
+            match self.screen.drive(move |desktop| desktop.ping_x11(id)).await.ok()? {
+                Some(receipt) => receipt.await.ok()?,
+                None => activity::until_asleep(window.pid?, &processes::x_servers()).await,
+            }
         }
         Some(())
     }
 
     pub fn paste_in(&self, text: String) {
         self.screen.post(move |desktop| clipboard::offer(desktop, Selection::Clipboard, None, Some(text)));
-    }
-
-    pub fn ask_to_close(&self, windows: &[WindowInfo]) {
-        for id in windows.iter().map(|window| window.id) {
-            self.screen.post(move |desktop| desktop.close_window(id));
-        }
     }
 
     pub async fn shut_down(&self) {

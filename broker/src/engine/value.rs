@@ -59,8 +59,6 @@ impl Driver<'_> {
         let (node, value, is_secret) = (self.unobstructed(target).await?, &*args.value, args.secret);
         if is_secret && node.is_editable() {
             self.keep_secret(&node);
-        } else if is_secret && node.is_from_pixels() {
-            self.engine.sight.keep_secret(value);
         }
         if let Some(observer) = self.observer
             && node.is(State::Password)

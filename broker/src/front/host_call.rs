@@ -7,7 +7,7 @@ use aquarium_protocols::{
     answer::Answer,
     feed::{Choice, Mode, Question},
     tools::{Call, Invocation, Toolset, cred::Credential},
-    wire::Request,
+    wire::{Request, Response},
 };
 use async_trait::async_trait;
 use futures_util::{FutureExt, future::join_all};
@@ -35,7 +35,7 @@ pub struct HostCall {
     task: JoinHandle<Result<Answer>>,
     questions: mpsc::Receiver<Asked>,
     /// Where the answer to the open question goes.
-    answer: Option<oneshot::Sender<Option<Choice>>>,
+    answer: Option<oneshot::Sender<Result<Choice, Refusal>>>,
 }
 
 impl Drop for HostCall {
@@ -73,9 +73,9 @@ impl HostCall {
         }
     }
 
-    pub(super) fn answer(&mut self, choice: Option<Choice>) {
+    pub(super) fn answer(&mut self, response: Response) {
         if let Some(answer) = self.answer.take() {
-            let _ = answer.send(choice);
+            let _ = answer.send(response.into());
         }
     }
 
@@ -118,7 +118,6 @@ impl Origin<'_> {
             progress: &Cell::new(Delivery::NotDelivered),
             is_one_command: front.role == Role::Cli,
             standing_answers: &front.standing_answers,
-            secrets: &front.secrets,
             relay: &|credential| self.relay(credential).boxed_local(),
         };
         let venue = OnHost { context, log: audit::Log::new(self.session.as_deref().unwrap_or(audit::NO_SESSION)) };
@@ -193,8 +192,7 @@ impl Overseer for Origin<'_> {
         let answer = in_a_viewer.and_then(|answer| serde_json::from_value(answer.data).ok());
         match (answer.unwrap_or(Err(Refusal::NobodyToAsk)), &self.asker) {
             (Err(Refusal::NobodyToAsk), Some(asker)) => {
-                let answered = timeout(CONSENT_TIMEOUT, ask_front(asker, &question)).await;
-                answered.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
+                timeout(CONSENT_TIMEOUT, ask_front(asker, &question)).await.unwrap_or(Err(Refusal::NoAnswer))
             }
             (answer, _) => answer,
         }
@@ -204,5 +202,5 @@ impl Overseer for Origin<'_> {
         &self.front.standing_answers
     }
 
-    fn announce(&self, _: &mut String, _: Option<&str>) {}
+    fn announce(&self, _: &str) {}
 }

@@ -1,7 +1,6 @@
 //! Starting a session's processes, and seeing them gone.
 
 use std::{
-    env,
     fs::{self, File},
     path::PathBuf,
     process::{Command, Stdio},
@@ -20,7 +19,7 @@ use crate::{
     session::Spec,
 };
 
-const TIMEOUT: Duration = Duration::from_secs(30);
+pub const TIMEOUT: Duration = Duration::from_secs(30);
 
 async fn locked(file: File) -> Option<File> {
     if file.try_lock().is_ok() {
@@ -80,7 +79,7 @@ fn describe(front: &Front, name: &str, start: &Start) -> Result<Spec> {
         scale: start.scale.unwrap_or(1.0),
         profile: start.profile.clone().unwrap_or_else(|| name.into()),
         is_throwaway: front.role == super::Role::Throwaway,
-        directory: env::current_dir().ok().filter(|path| path.to_str().is_some()),
+        directory: paths::working_dir(),
         starter: front.id.clone(),
         runtime: front.runtime.clone(),
         settings,

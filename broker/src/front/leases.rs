@@ -1,7 +1,12 @@
 //! Leases: the connections by which a session knows that a front still lives.
 
 use aquarium_protocols::wire::Request;
-use tokio::net::UnixStream;
+use futures_util::future::join_all;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::UnixStream,
+    time::timeout,
+};
 
 use super::{Front, Role, launch};
 
@@ -12,7 +17,7 @@ pub(super) struct Lease {
 }
 
 impl Lease {
-    /// The session never writes on it, so a read can only tell of its end.
+    /// While it is held the session writes nothing on it, so a read can only tell of its end.
     fn is_live(&self) -> bool {
         self.connection.try_read(&mut [0]).is_err()
     }
@@ -31,8 +36,12 @@ impl Front {
             return;
         }
         let stops_it = started_it && !keep;
-        if let Ok(Some(connection)) =
-            self.connect(session, &Request::Lease { front: self.id.clone(), stop_after: stops_it }).await
+        if let Ok(Some(connection)) = self
+            .connect(
+                session,
+                &Request::Lease { front: self.id.clone(), ceiling: self.settings.cap, stop_after: stops_it },
+            )
+            .await
         {
             leases.push(Lease { session: session.into(), stops_it, connection });
         }
@@ -51,17 +60,24 @@ impl Front {
         }
     }
 
-    /// Stops one of its own sessions, whatever the ceiling.
+    /// Stops one of its own sessions, whatever the ceiling, unless an app objects.
     pub async fn let_go_of(&self, session: &str) {
         self.leases.lock().await.retain(|lease| lease.session != session);
     }
 
-    /// Returns once the sessions that end with this front have ended.
+    /// Returns once each session that ends with this front has ended, or has said that it stays.
     pub async fn finish(&self) {
-        let ending = self.own_sessions().await;
-        self.leases.lock().await.clear();
-        for session in ending {
-            launch::wait_until_gone(&self.runtime, &session).await;
-        }
+        let end = async |Lease { session, stops_it, mut connection }| {
+            let _ = connection.shutdown().await;
+            if !stops_it {
+                return;
+            }
+            match timeout(launch::TIMEOUT, connection.read_u8()).await {
+                Ok(Ok(_)) => eprintln!("aquarium: the session {session} stays, since an app may have unsaved work"),
+                _ => launch::wait_until_gone(&self.runtime, &session).await,
+            }
+        };
+        let leases = std::mem::take(&mut *self.leases.lock().await);
+        join_all(leases.into_iter().filter(Lease::is_live).map(end)).await;
     }
 }

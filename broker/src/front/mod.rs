@@ -17,7 +17,7 @@ use std::{
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     answer::Answer,
-    feed::{Choice, Question},
+    feed::Question,
     limits::{MAX_REQUEST_BYTES, MAX_SESSIONS, MAX_TIMEOUT_MS},
     text::quote,
     tools::{
@@ -39,7 +39,7 @@ use crate::{
     base::{
         frames, logging,
         paths::{self, Runtime},
-        random,
+        random, secrets,
         settings::Settings,
     },
     call,
@@ -80,8 +80,6 @@ pub struct Front {
     leases: tokio::sync::Mutex<Vec<leases::Lease>>,
     /// Held from counting its sessions until the new one is among them.
     starting: tokio::sync::Mutex<()>,
-    /// Those that it has handled. Every session that it calls is told to mask them too.
-    secrets: Mutex<Vec<String>>,
     standing_answers: StandingAnswers,
 }
 
@@ -161,13 +159,12 @@ impl Front {
         };
         let named = session.or_else(|| env::var(paths::SESSION_VARIABLE).ok()).filter(|name| !name.is_empty());
         let (claimed, leases, starting, standing_answers) = Default::default();
-        let secrets = Mutex::new(settings.secrets.clone());
+        settings.secrets.iter().for_each(|secret| secrets::keep(secret));
         Ok(Arc::new(Self {
             runtime: Runtime::open()?,
             id,
             role,
             settings,
-            secrets,
             named,
             claimed,
             leases,
@@ -297,10 +294,6 @@ impl Front {
         ))))
     }
 
-    fn secrets(&self) -> Vec<String> {
-        self.secrets.lock().map(|secrets| secrets.clone()).unwrap_or_default()
-    }
-
     fn caller(&self, can_ask: bool) -> Box<Caller> {
         Box::new(Caller {
             front: self.id.clone(),
@@ -311,8 +304,9 @@ impl Front {
             can_ask,
             fit_pictures: matches!(self.role, Role::Server { .. } | Role::Http { .. }),
             trace: self.settings.trace.clone(),
+            directory: paths::working_dir(),
             credential: None,
-            secrets: self.secrets(),
+            secrets: secrets::all(),
             queued_ms: 0,
             debug: logging::wants_debug(),
         })
@@ -353,16 +347,16 @@ impl Front {
             .unasked()
     }
 
-    pub async fn respond(&self, exchange: Exchange, choice: Option<Choice>) -> Progress {
+    pub async fn respond(&self, exchange: Exchange, response: Response) -> Progress {
         let mut exchange = match exchange {
             Exchange::InSession(carried) => carried,
             Exchange::OnHost(mut call) => {
-                call.answer(choice);
+                call.answer(response);
                 return call.follow().await;
             }
         };
         // If the question has lapsed, the outcome is already on its way.
-        let _ = frames::send(&mut exchange.connection, &Response { choice }, &[]).await;
+        let _ = frames::send(&mut exchange.connection, &response, &[]).await;
         self.follow(exchange).await
     }
 

@@ -1,6 +1,6 @@
 //! A session with a name and a `HOME` of its own, which leaves nothing behind.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use aquarium_protocols::{Result, answer::Answer};
 use serde_json::Value;
@@ -18,6 +18,10 @@ impl Throwaway {
     pub fn new(purpose: &str, settings: Settings) -> Result<Self> {
         let name = format!("{purpose}-{}", random::tag(6));
         Ok(Self { front: Front::new(Role::Throwaway, settings, Some(name.clone()))?, name })
+    }
+
+    pub fn temp_dir(&self) -> PathBuf {
+        self.front.runtime.temp_dir(&self.name)
     }
 
     pub async fn call(&self, tool: &str, args: Value) -> Result<Answer> {

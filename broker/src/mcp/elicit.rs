@@ -10,6 +10,7 @@ use aquarium_protocols::{
     error::json_name,
     feed::{Choice, Question, QuestionKind},
     text::quote_short,
+    wire::Response,
 };
 use rmcp::{
     RoleServer,
@@ -61,15 +62,19 @@ fn form(context: &RequestContext<RoleServer>, question: &Question) -> Option<Eli
 }
 
 /// Only a form that was accepted with an offered choice says yes.
-fn choice_in(result: &ElicitResult, question: &Question) -> Choice {
+fn response_in(result: &ElicitResult, question: &Question) -> Response {
+    if result.action == ElicitationAction::Cancel {
+        return Response { choice: None, is_dismissed: true };
+    }
     let content = if result.action == ElicitationAction::Accept { result.content.as_ref() } else { None };
     let chosen = content.and_then(|content| serde_json::from_value(content.get(FIELD)?.clone()).ok());
     let no = if question.kind == QuestionKind::Confirm { Choice::No } else { Choice::Refuse };
-    chosen.filter(|choice| question.kind.choices().contains(choice)).unwrap_or(no)
+    let choice = chosen.filter(|choice| question.kind.choices().contains(choice)).unwrap_or(no);
+    Response { choice: Some(choice), is_dismissed: false }
 }
 
-pub async fn ask(context: &RequestContext<RoleServer>, question: &Question) -> Option<Choice> {
-    Some(choice_in(&context.peer.create_elicitation(form(context, question)?).await.ok()?, question))
+pub async fn ask(context: &RequestContext<RoleServer>, question: &Question) -> Option<Response> {
+    Some(response_in(&context.peer.create_elicitation(form(context, question)?).await.ok()?, question))
 }
 
 impl Parked {
@@ -92,13 +97,13 @@ impl Parked {
     }
 
     /// `None` if this is a first call.
-    pub fn resume(&self, request: &CallToolRequestParams) -> Option<Result<(Exchange, Option<Choice>)>> {
+    pub fn resume(&self, request: &CallToolRequestParams) -> Option<Result<(Exchange, Response)>> {
         let key = request.request_state.as_ref()?;
         let Some((question, exchange)) = self.0.lock().ok()?.remove(key) else {
             return Some(Err(Error::invalid("that question is no longer open", "Make the call afresh.")));
         };
         let response = request.input_responses.as_ref().and_then(|responses| responses.get(FIELD));
         let result = response.and_then(|response| serde_json::from_value(response.clone()).ok());
-        Some(Ok((exchange, result.map(|result| choice_in(&result, &question)))))
+        Some(Ok((exchange, result.map(|result| response_in(&result, &question)).unwrap_or_default())))
     }
 }

@@ -92,7 +92,7 @@ impl Server {
 
     async fn carry(&self, request: CallToolRequestParams, context: &RequestContext<RoleServer>) -> CallToolResponse {
         let mut progress = match self.parked.resume(&request) {
-            Some(Ok((exchange, choice))) => self.front.respond(exchange, choice).await,
+            Some(Ok((exchange, response))) => self.front.respond(exchange, response).await,
             Some(Err(error)) => Progress::Done(Err(error)),
             None if request.name == input::OVERLONG => Progress::Done(Err(Front::overlong())),
             None => {
@@ -113,11 +113,11 @@ impl Server {
                     return CallToolResponse::InputRequired(self.parked.park(context, question, exchange));
                 }
                 Progress::Asking(question, mut exchange) => {
-                    let choice = tokio::select! {
-                        choice = elicit::ask(context, &question) => choice,
+                    let response = tokio::select! {
+                        response = elicit::ask(context, &question) => response,
                         () = exchange.lapsed() => None,
                     };
-                    self.front.respond(exchange, choice).await
+                    self.front.respond(exchange, response.unwrap_or_default()).await
                 }
             };
         }

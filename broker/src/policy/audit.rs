@@ -25,12 +25,12 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::base::paths;
+use crate::base::{paths, secrets};
 
 /// What the log has as the session of an entry that has none.
 pub const NO_SESSION: &str = "-";
 const VERSION: u32 = 1;
-pub const MAX_NOTE_BYTES: usize = 500;
+const MAX_NOTE_BYTES: usize = 500;
 const RESERVED_BYTES: u64 = 8192;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,7 +56,7 @@ pub struct Entry {
 impl Entry {
     /// A call that ends with no outcome was cancelled.
     pub fn begun(front: &str, tool: &Tool, intent: Option<&str>) -> Self {
-        let intent = intent.map(|intent| prefix(intent, MAX_NOTE_BYTES).into());
+        let intent = intent.map(Into::into);
         Self { by: front.into(), tool: tool.name.into(), intent, outcome: "cancelled".into(), ..Self::default() }
     }
 
@@ -83,6 +83,11 @@ impl fmt::Display for Entry {
             None => Ok(()),
         }
     }
+}
+
+/// It is masked before it is cut, or the start of a secret could be left.
+fn note_of(text: &str) -> String {
+    prefix(&secrets::masked(text), MAX_NOTE_BYTES).into()
 }
 
 pub fn path() -> PathBuf {
@@ -123,7 +128,9 @@ impl Log {
 
     pub fn write(&self, entry: Entry) {
         let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        let line = serde_json::json!(Entry { version: VERSION, time, session: self.session.clone(), ..entry });
+        let [target, intent] = [&entry.target, &entry.intent].map(|text| text.as_deref().map(note_of));
+        let line =
+            serde_json::json!(Entry { version: VERSION, time, session: self.session.clone(), target, intent, ..entry });
         self.backlog.borrow_mut().extend(format!("{line}\n").bytes());
         if let Err(error) = open().and_then(|file| self.flush(&file).map_err(unwritable)) {
             tracing::warn!("{error}");
@@ -138,6 +145,12 @@ impl Log {
             outcome: "ok".into(),
             ..Entry::default()
         });
+    }
+
+    /// The session has outlived its front.
+    pub fn note_kept(&self, front: &str, why: String) {
+        let (by, tool, outcome) = (front.into(), "keep".into(), "ok".into());
+        self.write(Entry { by, tool, target: Some(why), outcome, ..Entry::default() });
     }
 
     fn flush(&self, mut file: &File) -> io::Result<()> {

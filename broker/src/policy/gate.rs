@@ -8,17 +8,13 @@ use std::{
 use aquarium_protocols::{
     Level, Rect, Refusal, Result,
     feed::{Choice, Mode, Question, QuestionKind},
-    text::{prefix, quote_short},
+    text::quote_short,
     window::WindowInfo,
 };
 use async_trait::async_trait;
 
-use super::{
-    Decision, Limits, Need, StandingAnswers,
-    audit::{Entry, MAX_NOTE_BYTES},
-    decide, refusals,
-};
-use crate::base::Deadline;
+use super::{Decision, Limits, Need, StandingAnswers, audit::Entry, decide, refusals};
+use crate::base::{Deadline, secrets};
 
 pub const CONSENT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -28,8 +24,8 @@ pub trait Overseer {
     async fn limits(&self) -> Result<Limits>;
     async fn ask(&self, question: Question) -> Result<Choice, Refusal>;
     fn standing_answers(&self) -> &StandingAnswers;
-    /// Takes secrets out of a description, and shows the person what the agent is doing.
-    fn announce(&self, description: &mut String, intent: Option<&str>);
+    /// Shows the person what the agent is doing.
+    fn announce(&self, text: &str);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,9 +95,9 @@ impl<'a> Gate<'a> {
     }
 
     pub fn note_target(&self, description: &str) {
-        let (mut description, mut entry) = (description.to_owned(), self.entry.borrow_mut());
-        self.overseer.announce(&mut description, entry.intent.as_deref());
-        entry.target = Some(prefix(&description, MAX_NOTE_BYTES).into());
+        let mut entry = self.entry.borrow_mut();
+        self.overseer.announce(entry.intent.as_deref().unwrap_or(description));
+        entry.target = Some(description.into());
     }
 
     /// Refuses what no answer of the person's could allow. Says whether they would have to be asked.
@@ -191,7 +187,7 @@ impl<'a> Gate<'a> {
     }
 
     async fn ask(&self, subject: &str, text: String, description: &str, area: Option<Rect>) -> Result<()> {
-        let intent = self.entry.borrow().intent.clone();
+        let (text, intent) = (secrets::masked(&text), self.entry.borrow().intent.as_deref().map(secrets::masked));
         let asking = self.overseer.ask(Question { id: 0, kind: QuestionKind::Consent, text, intent, area });
         let choice =
             self.deadline.excluding(asking).await.map_err(|reason| refusals::no_consent(reason, description))?;
@@ -232,7 +228,7 @@ mod tests {
             &self.standing_answers
         }
 
-        fn announce(&self, _: &mut String, _: Option<&str>) {}
+        fn announce(&self, _: &str) {}
     }
 
     fn piece(description: &str, purpose: Purpose, commits: bool) -> Piece<'static> {

@@ -3,14 +3,23 @@
 use std::cell::{Cell, RefCell};
 
 use aquarium_protocols::{
-    Level,
+    Level, Refusal,
     error::json_name,
-    feed::{Choice, Mode, QuestionKind},
+    feed::{Choice, Mode, Question, QuestionKind},
     wire::Caller,
 };
 
-use super::{StandingAnswers, allowed_apps::AllowedApps, audit, questions::Questions, restraints::Restraints};
-use crate::{base::ChangeSignal, session::Spec};
+use super::{
+    StandingAnswers,
+    allowed_apps::AllowedApps,
+    audit,
+    questions::{Asker, Questions},
+    restraints::Restraints,
+};
+use crate::{
+    base::{ChangeSignal, secrets},
+    session::Spec,
+};
 
 pub struct Oversight {
     pub questions: Questions,
@@ -22,6 +31,8 @@ pub struct Oversight {
     pub intent: RefCell<String>,
     /// The number and the name of the viewer that has control. Without one, any viewer has.
     pub controller: RefCell<Option<(u64, String)>>,
+    /// The `--ceiling` of each server that is connected.
+    servers: RefCell<Vec<Level>>,
     starting_ceiling: Level,
     ceiling: Cell<Level>,
     person_in_control: Cell<bool>,
@@ -38,6 +49,7 @@ impl Oversight {
             standing_answers: StandingAnswers::default(),
             intent: RefCell::default(),
             controller: RefCell::default(),
+            servers: RefCell::default(),
             starting_ceiling: spec.settings.ceiling,
             ceiling: Cell::new(spec.settings.ceiling),
             person_in_control: Cell::new(false),
@@ -59,6 +71,39 @@ impl Oversight {
 
     pub fn ceiling_for(&self, caller: &Caller) -> Level {
         self.ceiling().min(caller.ceiling.unwrap_or(Level::L4))
+    }
+
+    /// Counts a server until the result is dropped.
+    pub fn add_server(&self, ceiling: Option<Level>) -> impl Sized {
+        let level = ceiling.unwrap_or(Level::L4);
+        self.servers.borrow_mut().push(level);
+        self.changes.announce();
+        scopeguard::guard((), move |()| {
+            self.servers.borrow_mut().extract_if(.., |it| *it == level).next();
+            self.changes.announce();
+        })
+    }
+
+    /// The most that any of them lets its agent do, whatever the session's ceiling.
+    pub fn servers_stop_at(&self) -> Option<Level> {
+        self.servers.borrow().iter().copied().max().filter(|level| *level < Level::L4)
+    }
+
+    /// Has the viewers say what is going on.
+    pub fn show(&self, text: &str) {
+        let text = secrets::masked(text);
+        if self.intent.replace(text.clone()) != text {
+            self.changes.announce();
+        }
+    }
+
+    pub async fn ask_consent(&self, question: Question, asker: Option<&Asker>) -> Result<Choice, Refusal> {
+        let lapsed = format!("Nobody answered in time, so this was refused: {}", question.text);
+        let answer = self.questions.ask_consent(question, asker).await;
+        if answer == Err(Refusal::NoAnswer) {
+            self.show(&lapsed);
+        }
+        answer
     }
 
     pub fn set_mode(&self, mode: Mode) {

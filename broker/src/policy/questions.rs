@@ -19,8 +19,8 @@ use crate::base::ChangeSignal;
 
 /// Reaches the person through the front that made the call.
 pub type Asker = mpsc::Sender<Asked>;
-/// A question, and where its answer goes. `None` means that the person could not be reached.
-pub type Asked = (Question, oneshot::Sender<Option<Choice>>);
+/// A question, and where its answer goes.
+pub type Asked = (Question, oneshot::Sender<Result<Choice, Refusal>>);
 
 pub struct Questions {
     open: RefCell<Vec<(Question, Option<Choice>)>>,
@@ -106,7 +106,7 @@ impl Questions {
     }
 
     /// Asks for consent, and takes the question back however that ends.
-    pub async fn ask_consent(&self, question: Question, asker: Option<&Asker>) -> Result<Choice, Refusal> {
+    pub(super) async fn ask_consent(&self, question: Question, asker: Option<&Asker>) -> Result<Choice, Refusal> {
         let question = self.post(Question { kind: QuestionKind::Consent, ..question });
         scopeguard::defer! { self.withdraw(question.id) }
         self.await_answer(&question, asker, Instant::now() + CONSENT_TIMEOUT).await
@@ -121,15 +121,17 @@ impl Questions {
     ) -> Result<Choice, Refusal> {
         let answered = async {
             if let Some(choice) = self.in_a_viewer(question, Self::is_watched).await {
-                return Some(choice);
+                return Ok(choice);
             }
+            let by_front =
+                async { Some(ask_front(asker?, question).await).filter(|it| *it != Err(Refusal::NobodyToAsk)) };
             tokio::select! {
-                Some(choice) = self.in_a_viewer(question, Self::may_be_seen) => Some(choice),
-                Some(choice) = async { ask_front(asker?, question).await } => Some(choice),
-                else => None,
+                Some(choice) = self.in_a_viewer(question, Self::may_be_seen) => Ok(choice),
+                Some(answer) = by_front => answer,
+                else => Err(Refusal::NobodyToAsk),
             }
         };
-        timeout_at(deadline, answered).await.map_err(|_| Refusal::NoAnswer)?.ok_or(Refusal::NobodyToAsk)
+        timeout_at(deadline, answered).await.unwrap_or(Err(Refusal::NoAnswer))
     }
 
     /// `None` once it is no longer worth waiting.
@@ -149,12 +151,12 @@ impl Questions {
     }
 }
 
-pub async fn ask_front(asker: &Asker, question: &Question) -> Option<Choice> {
-    // Without a viewer the person has nowhere to do what a hand-off asks.
-    if question.kind == QuestionKind::Handoff {
-        return None;
-    }
+pub async fn ask_front(asker: &Asker, question: &Question) -> Result<Choice, Refusal> {
     let (answer, answered) = oneshot::channel();
-    asker.send((question.clone(), answer)).await.ok()?;
-    answered.await.ok()?.filter(|choice| question.kind.choices().contains(choice))
+    // Without a viewer the person has nowhere to do what a hand-off asks.
+    if question.kind == QuestionKind::Handoff || asker.send((question.clone(), answer)).await.is_err() {
+        return Err(Refusal::NobodyToAsk);
+    }
+    let choice = answered.await.unwrap_or(Err(Refusal::NobodyToAsk))?;
+    if question.kind.choices().contains(&choice) { Ok(choice) } else { Err(Refusal::NobodyToAsk) }
 }

@@ -140,7 +140,7 @@ async fn channel(
             _ => return Err(Error::invalid("there is no such channel", "Use rfb or control.")),
         };
         let feed = feed::open(&hosted.front.runtime.control_socket(&known(&hosted, name)?), parts).await?;
-        Ok(websocket::accept(upgrade, feed, parts))
+        Ok(websocket::accept(upgrade, feed, parts, hosted.front.settings.cap))
     };
     or_refusal(opened.await)
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use aquarium_protocols::{
+    Level,
     feed::{FromViewer, Parts},
     limits::MAX_CLIPBOARD_BYTES,
 };
@@ -40,13 +41,14 @@ pub fn accept_overview(upgrade: WebSocketUpgrade, hosted: Hosted) -> Response {
     })
 }
 
-pub fn accept(upgrade: WebSocketUpgrade, feed: Feed, parts: Parts) -> Response {
+/// `stops_at` is this server's own `--ceiling`.
+pub fn accept(upgrade: WebSocketUpgrade, feed: Feed, parts: Parts, stops_at: Option<Level>) -> Response {
     let most = if parts == Parts::Pixels { CHUNK_BYTES } else { MAX_CLIPBOARD_BYTES };
     upgrade.protocols(["aquarium"]).max_message_size(most).max_frame_size(most).on_upgrade(async move |socket| {
         if parts == Parts::Pixels {
             screen(socket, feed).await
         } else {
-            control(socket, feed).await
+            control(socket, feed, stops_at).await
         };
     })
 }
@@ -81,7 +83,7 @@ async fn screen(socket: WebSocket, feed: Feed) -> Option<()> {
 }
 
 /// The page asks for each update, as the native viewer does.
-async fn control(mut socket: WebSocket, mut feed: Feed) -> Option<()> {
+async fn control(mut socket: WebSocket, mut feed: Feed, stops_at: Option<Level>) -> Option<()> {
     let (mut heard_at, mut pings) = (Instant::now(), interval(LONGEST_SILENCE / 4));
     pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
@@ -91,7 +93,8 @@ async fn control(mut socket: WebSocket, mut feed: Feed) -> Option<()> {
                 socket.send(Message::Ping(Default::default())).await.ok()?;
             }
             update = feed.updates.recv() => {
-                let (update, _) = update?;
+                let (mut update, _) = update?;
+                update.status.stops_at = update.status.stops_at.or(stops_at.filter(|level| *level < Level::L4));
                 let choices = update.status.question.as_ref().map(|question| question.kind.choices()).unwrap_or_default();
                 let choices: Vec<_> = choices.iter().map(|choice| json!({"choice": choice, "label": choice.label()})).collect();
                 let message = json!({"status": update.status, "choices": choices, "clipboard": update.clipboard, "outcome": update.outcome});

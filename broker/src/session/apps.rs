@@ -22,7 +22,7 @@ use super::{
     environment::{Environment, flags_for},
     packaged,
 };
-use crate::base::{ChangeSignal, processes};
+use crate::base::{ChangeSignal, processes, secrets};
 
 /// Stays with an app's processes after they have left its process tree.
 const MARKER: &str = "AQUARIUM_APP";
@@ -115,7 +115,8 @@ impl App {
         let new = self.printed_bytes.get().saturating_sub(std::mem::replace(seen, self.printed_bytes.get()));
         let mut output = self.output.borrow_mut();
         let start = output.len().saturating_sub(new as usize);
-        String::from_utf8_lossy(&output.make_contiguous()[start..]).into_owned()
+        // Here, since its callers cut it into lines.
+        secrets::masked(&String::from_utf8_lossy(&output.make_contiguous()[start..]))
     }
 
     /// Reads as much as a pipe holds, and says whether it is still open.

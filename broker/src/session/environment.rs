@@ -104,10 +104,25 @@ fn bridges(keeps_hosts: bool) -> impl Iterator<Item = (&'static str, String)> {
     })
 }
 
+/// The variables by which every runtime finds its home and its temporary folder. `present` tells what one holds already.
+pub fn folder_variables(
+    home: &Path,
+    temp_dir: &Path,
+    present: impl Fn(&str) -> Option<OsString>,
+) -> Vec<(&'static str, OsString)> {
+    let mut variables = vec![("HOME", home.into())];
+    variables.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name, temp_dir.into())));
+    for (name, options) in toolkit::launches().filter_map(|launch| launch.folder_options) {
+        let own = options(&home.to_string_lossy(), &temp_dir.to_string_lossy());
+        variables.push((name, format!("{} {own}", present(name).unwrap_or_default().display()).trim().into()));
+    }
+    variables
+}
+
 pub struct Environment {
     pub home: PathBuf,
     pub runtime_dir: PathBuf,
-    /// Where apps start.
+    /// Where it was started from, and where the person's apps start.
     pub directory: PathBuf,
     /// What a shell needs to join the session.
     pub joining: BTreeMap<&'static str, String>,
@@ -141,14 +156,23 @@ impl Environment {
         let passes = |name: &OsStr| starts_with_any(name, HARMLESS) || !is_withheld(name);
         let mut variables: BTreeMap<OsString, OsString> = env::vars_os().filter(|(name, _)| passes(name)).collect();
         variables.extend(joining.iter().map(|(name, value)| (name.into(), value.into())));
-        variables.extend([("HOME".into(), home.clone().into()), ("PATH".into(), paths::search_path())]);
+        variables.insert("PATH".into(), paths::search_path());
+        let temp_dir = if spec.settings.guards.sandbox { "/tmp".into() } else { spec.temp_dir() };
+        for (name, value) in folder_variables(&home, &temp_dir, |name| variables.get(OsStr::new(name)).cloned()) {
+            variables.insert(name.into(), value);
+        }
         variables.insert(packaged::FLATPAK_USER_DIR.into(), packaged::flatpak_user_dir().into());
         use_utf8(&mut variables);
 
         let sandbox = Sandbox::new(spec, &home, x11_display)?;
-        let is_visible = |path: &PathBuf| sandbox.as_ref().is_none_or(|sandbox| sandbox.shows(path));
-        let directory = spec.directory.clone().filter(is_visible).unwrap_or_else(|| home.clone());
-        Ok(Self { home, runtime_dir: run, directory, joining, variables, sandbox })
+        let environment = Self { directory: home.clone(), home, runtime_dir: run, joining, variables, sandbox };
+        Ok(Self { directory: environment.start_of(spec.directory.as_deref()), ..environment })
+    }
+
+    /// What a caller's relative paths start from: its own directory, or the apps' home if they cannot see that.
+    pub fn start_of(&self, directory: Option<&Path>) -> PathBuf {
+        let is_visible = |path: &&Path| path.is_dir() && self.sandbox.as_ref().is_none_or(|it| it.shows(path));
+        directory.filter(is_visible).unwrap_or(&self.home).into()
     }
 
     /// `own_pids` hides other processes from it. A bus has to see its peers', so it goes without.

@@ -13,14 +13,25 @@ pub mod packaged;
 pub mod portal;
 pub mod profile;
 mod sandbox;
+mod trash;
 pub mod tray;
 
-use std::path::PathBuf;
+use std::{
+    env, fs,
+    os::unix::fs::{DirBuilderExt, symlink},
+    path::PathBuf,
+};
 
-use aquarium_protocols::Rect;
+use aquarium_protocols::{Error, Rect, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{paths::Runtime, settings::Settings};
+use crate::base::{
+    paths::{self, Runtime},
+    random,
+    settings::Settings,
+};
+
+const MAX_TEMP_PARENT_BYTES: usize = 32;
 
 /// What a session is started with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,9 +56,33 @@ impl Spec {
         self.runtime.session_dir(&self.name)
     }
 
+    pub fn make_dir(&self) -> Result<()> {
+        paths::make_private_dir(&self.apps_dir())?;
+        let entry = self.runtime.temp_entry(&self.name);
+        if self.settings.guards.sandbox {
+            return paths::make_private_dir(&entry);
+        }
+        // The runtime directory is small, and apps put sockets in this folder, so its path has to be short.
+        let parent = Some(env::temp_dir()).filter(|it| it.is_dir() && it.as_os_str().len() <= MAX_TEMP_PARENT_BYTES);
+        let dir = parent.unwrap_or("/tmp".into()).join(format!("aquarium-{}", random::tag(10)));
+        let made = fs::DirBuilder::new().mode(0o700).create(&dir).and_then(|()| symlink(&dir, entry));
+        made.map_err(|cause| Error::io(format_args!("create {}", dir.display()), cause))
+    }
+
+    pub fn temp_dir(&self) -> PathBuf {
+        self.runtime.temp_dir(&self.name)
+    }
+
+    /// Where a profile is kept that goes with its session.
+    fn throwaway_profile(&self) -> PathBuf {
+        self.dir().join("profile")
+    }
+
     pub fn remove_dir(&self) {
         portal::unmount_documents(self);
-        let _ = std::fs::remove_dir_all(self.dir());
+        trash::hand_over(self);
+        let _ = fs::remove_dir_all(self.temp_dir());
+        let _ = fs::remove_dir_all(self.dir());
     }
 
     /// The apps' `XDG_RUNTIME_DIR`. The control socket is outside it.

@@ -21,7 +21,7 @@ pub struct Profile {
 impl Profile {
     pub fn open(spec: &super::Spec) -> Result<Self> {
         let name = &spec.profile;
-        let dir = if spec.is_throwaway { spec.dir().join("profile") } else { paths::profiles_dir().join(name) };
+        let dir = if spec.is_throwaway { spec.throwaway_profile() } else { paths::profiles_dir().join(name) };
         paths::make_private_dir(&dir.join("home"))?;
         let lock = paths::open_lock(&dir.join("lock"))?;
         if lock.try_lock().is_err() {

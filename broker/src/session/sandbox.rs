@@ -61,7 +61,7 @@ impl Sandbox {
         let bwrap = paths::find_installed("bwrap").ok_or_else(|| Error::missing("bwrap", "bubblewrap"))?;
         let mut sandbox = Self { bwrap, arguments: Vec::new(), shared: None };
         if guards.sandbox {
-            sandbox.hide_the_host(spec, home, x11_display)?;
+            sandbox.hide_the_host(spec, home, x11_display);
         } else {
             sandbox.mount("--dev-bind", "/");
         }
@@ -80,7 +80,7 @@ impl Sandbox {
         self.add([Path::new(how), path.as_ref(), path.as_ref()]);
     }
 
-    fn hide_the_host(&mut self, spec: &Spec, home: &Path, x11_display: Option<u32>) -> Result<()> {
+    fn hide_the_host(&mut self, spec: &Spec, home: &Path, x11_display: Option<u32>) {
         self.add(["--unshare-ipc", "--new-session", "--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc"]);
         for path in SYSTEM.iter().chain(toolkit::launches().flat_map(|launch| launch.system_dirs)) {
             self.mount("--ro-bind-try", path);
@@ -93,9 +93,7 @@ impl Sandbox {
             self.add([Path::new("--tmpfs"), &real_home]);
         }
         // One for the whole session: apps find their other instances through it.
-        let tmp = spec.dir().join("tmp");
-        paths::make_private_dir(&tmp)?;
-        self.add([Path::new("--bind"), &tmp, Path::new("/tmp")]);
+        self.add([Path::new("--bind"), &spec.temp_dir(), Path::new("/tmp")]);
         for path in &spec.settings.share {
             self.mount("--bind", path);
         }
@@ -114,7 +112,6 @@ impl Sandbox {
             self.mount("--bind", format!("/tmp/.X11-unix/X{number}"));
         }
         self.shared = Some(spec.settings.share.clone());
-        Ok(())
     }
 
     fn try_out(&self) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::{
     cell::{Cell, OnceCell, RefCell},
     rc::Rc,
-    sync::Mutex,
 };
 
 use aquarium_protocols::{
@@ -14,11 +13,11 @@ use aquarium_protocols::{
 };
 use futures_util::future::LocalBoxFuture;
 use serde::Serialize;
-use tokio::sync::Notify;
+use tokio::sync::SetOnce;
 
 use super::{browser::Browser, cred::Credentials};
 use crate::{
-    base::{Deadline, picture::Screenshots, settings::Settings},
+    base::{Deadline, picture::Screenshots, secrets, settings::Settings},
     engine::{Delivered, Driver, Engine},
     policy::{Gate, Oversight, StandingAnswers, questions::Asker},
     session::{Spec, environment::Environment, notifications::Inbox, tray::Tray},
@@ -41,14 +40,26 @@ pub struct Session {
     pub turn: tokio::sync::Mutex<()>,
     /// Why no viewer opened at the start, if one was wanted.
     pub viewer_fault: RefCell<Option<String>>,
-    pub stop_requested: Notify,
+    /// Why it has outlived the client that started it.
+    pub kept: RefCell<Option<String>>,
+    pub stop_requested: SetOnce<Windows>,
+}
+
+/// What a session that stops has still to do about its windows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Windows {
+    AreToBeClosed,
+    AreDealtWith,
 }
 
 impl Session {
-    /// From now on it is in no answer, log or trace.
+    pub fn stop(&self, windows: Windows) {
+        let _ = self.stop_requested.set(windows);
+    }
+
+    /// For one that is known before it is typed, so that a trace can number it wherever it stands.
     pub fn keep_secret(&self, secret: &str) {
-        self.credentials.masks.borrow_mut().add(secret);
-        self.engine.sight.keep_secret(secret);
+        secrets::keep(secret);
         if let Some(recorder) = self.trace.get() {
             recorder.keep_out(secret);
         }
@@ -80,8 +91,6 @@ pub struct HostContext<'a> {
     /// The process ends with the call.
     pub is_one_command: bool,
     pub standing_answers: &'a StandingAnswers,
-    /// The secrets that the front has handled. They are masked in every answer from then on.
-    pub secrets: &'a Mutex<Vec<String>>,
     /// Passes this call on to its session, with a credential.
     pub relay: &'a dyn Fn(Credential) -> LocalBoxFuture<'a, Result<Answer>>,
 }

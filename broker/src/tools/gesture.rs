@@ -26,7 +26,7 @@ pub async fn choose_file(context: &Context<'_>, args: &ChooseFile) -> Result<Don
     let environment = &context.session.environment;
     let resolve = |path: &String| match path.strip_prefix("~/") {
         Some(rest) => environment.home.join(rest),
-        None => environment.directory.join(path),
+        None => environment.start_of(context.caller.directory.as_deref()).join(path),
     };
     let whole: Vec<PathBuf> = args.paths.iter().map(|path| resolve(path).components().collect()).collect();
     let (window, delivered) = context.driver.choose_files(&whole).await?;

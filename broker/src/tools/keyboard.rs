@@ -29,7 +29,6 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
                 .await?
                 .and_then(|it| it.focused()),
         };
-        driver.engine.sight.keep_secret(&args.text);
         if let Some(focused) = focused.as_ref().filter(|it| !it.is_from_pixels()) {
             driver.keep_secret(focused);
         }

@@ -34,7 +34,7 @@ use aquarium_protocols::{
     answer::Answer,
     tools::{Arguments, Call},
 };
-pub use context::{Context, Done, HostContext, Session};
+pub use context::{Context, Done, HostContext, Session, Windows};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 pub use observe::observed;
 pub use open::open_for_the_person;

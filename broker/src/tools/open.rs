@@ -1,6 +1,9 @@
 //! Opening an app, and waiting for its window.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use aquarium_protocols::{
     Code, Error, Result,
@@ -12,7 +15,10 @@ use super::{Context, Done, Session};
 use crate::{
     base::paths,
     policy::refusals,
-    session::{apps::Extras, desktop_entries, packaged},
+    session::{
+        apps::{App, Extras},
+        desktop_entries, packaged,
+    },
 };
 
 /// Each with the flag that its command follows.
@@ -83,13 +89,14 @@ fn resolve(context: &Context<'_>, args: &Open, directory: &Path) -> Result<Launc
 pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
     let session = context.session;
     let environment = &session.environment;
-    let usual = if environment.directory.is_dir() { &environment.directory } else { &environment.home };
+    let usual = environment.start_of(context.caller.directory.as_deref());
     let directory = args.cwd.as_ref().map_or_else(|| usual.clone(), |cwd| usual.join(cwd));
     if !directory.is_dir() {
         return Err(Error::invalid(format!("cwd {} is not a directory", directory.display()), "Give one that exists."));
     }
     let Launch { program, command, directory: of_entry } = resolve(context, args, &directory)?;
-    let directory = of_entry.filter(|_| args.cwd.is_none()).unwrap_or(directory);
+    // An argument may be a relative path.
+    let directory = of_entry.filter(|_| args.cwd.is_none() && args.command.len() == 1).unwrap_or(directory);
     if !directory.is_dir() {
         let message = format!("the app's desktop entry starts it in {}, which is not a directory", directory.display());
         return Err(Error::invalid(message, "Give cwd."));
@@ -106,7 +113,7 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
 }
 
 /// An installed app, by its id. It passes no gate, but has to be among the allowed apps.
-pub fn open_for_the_person(session: &Session, id: &str) -> Result<()> {
+pub fn open_for_the_person(session: &Session, id: &str) -> Result<Rc<App>> {
     let entry = desktop_entries::installed().into_iter().find(|entry| entry.id == id);
     let Some((program, entry)) = entry.and_then(|entry| Some((paths::find_installed(&entry.command[0])?, entry)))
     else {
@@ -123,9 +130,11 @@ pub fn open_for_the_person(session: &Session, id: &str) -> Result<()> {
         if entry.needs_terminal { in_terminal(session, launch)? } else { launch };
     let environment = &session.environment;
     let directory = [directory, Some(environment.directory.clone())].into_iter().flatten().find(|it| it.is_dir());
-    session
-        .engine
-        .apps
-        .launch(environment, program, command, Extras::default(), directory.as_ref().unwrap_or(&environment.home))
-        .map(drop)
+    session.engine.apps.launch(
+        environment,
+        program,
+        command,
+        Extras::default(),
+        directory.as_ref().unwrap_or(&environment.home),
+    )
 }

@@ -7,10 +7,11 @@ use aquarium_protocols::{
         TOOLS, Tool,
         session::{Running, SessionState, Start, Status, Stop, Stopped},
     },
+    window::WindowInfo,
 };
 use serde_json::{Value, json};
 
-use super::{Context, Done};
+use super::{Context, Done, Windows};
 
 pub async fn start(context: &Context<'_>, args: &Start) -> Result<Done<SessionState>> {
     let (session, spec) = (context.session, &context.session.spec);
@@ -34,8 +35,11 @@ pub async fn start(context: &Context<'_>, args: &Start) -> Result<Done<SessionSt
 
 pub async fn stop(context: &Context<'_>, _: &Stop) -> Result<Done<Stopped>> {
     let name = &context.session.spec.name;
-    context.session.stop_requested.notify_one();
-    Ok(Done::new(Stopped { session: name.clone(), running: false }, format!("stopped {name}")))
+    let ended = context.driver.close_before("stop the session", |_| true).await?.open;
+    context.session.stop(Windows::AreDealtWith);
+    let labels: Vec<String> = ended.iter().map(WindowInfo::label).collect();
+    let still_open = if ended.is_empty() { String::new() } else { format!(", and ended {}", labels.join(", ")) };
+    Ok(Done::new(Stopped { session: name.clone(), running: false, ended }, format!("stopped {name}{still_open}")))
 }
 
 pub async fn status(context: &Context<'_>, _: &Status) -> Result<Done<SessionState>> {
@@ -65,6 +69,8 @@ pub async fn status(context: &Context<'_>, _: &Status) -> Result<Done<SessionSta
         format!("{}; ceiling {ceiling}: you may {}", json_name(mode).replace('_', " "), ceiling.meaning()),
         confinement.into(),
     ];
+    let kept = session.kept.borrow().clone();
+    lines.extend(kept.as_ref().map(|why| format!("kept: {why}")));
     lines.extend(trace.as_ref().map(|dir| format!("traced in {dir}")));
     let others: Vec<String> = sessions.iter().filter(|name| **name != spec.name).cloned().collect();
     for (title, list) in
@@ -94,6 +100,7 @@ pub async fn status(context: &Context<'_>, _: &Status) -> Result<Done<SessionSta
         home: session.environment.home.to_string_lossy().into(),
         env: session.environment.joining.iter().map(|(name, value)| ((*name).into(), value.clone())).collect(),
         trace,
+        kept,
         sessions,
     };
     Ok(Done::new(SessionState::Running(Box::new(running)), lines.join("\n")))

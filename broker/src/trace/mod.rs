@@ -10,5 +10,5 @@ mod transcript;
 
 pub use recorder::Recorder;
 pub use scribe::Scribe;
-pub use secrets::{MIN_SEARCHED_CHARS, NUMBERED_START};
+pub use secrets::NUMBERED_START;
 pub use step::Recording;

@@ -13,16 +13,17 @@ use aquarium_protocols::{
 use serde_json::Value;
 
 use super::format::Arguments;
-use crate::base::masks::Masks;
-
-/// Anything shorter is part of too many harmless words to be searched for.
-pub const MIN_SEARCHED_CHARS: usize = 4;
+use crate::base::{
+    masks::Masks,
+    secrets::{self, MIN_SEARCHED_CHARS},
+};
 
 pub const NUMBERED_START: &str = "‹secret ";
 
 #[derive(Default)]
 pub struct Secrets {
     texts: RefCell<Vec<String>>,
+    /// Also for what went into password fields. An answer may show that, and a trace may not.
     masks: RefCell<Masks>,
     /// For each window that was sent one, where its secret fields were last seen.
     areas: RefCell<BTreeMap<WindowId, Vec<Rect>>>,
@@ -36,9 +37,7 @@ impl Secrets {
         if let Some(index) = texts.iter().position(|known| known == text) {
             return index + 1;
         }
-        // What was typed may have gone to several fields.
-        let parts = text.split(['\n', '\r', '\t']).filter(|part| part.trim().chars().count() >= MIN_SEARCHED_CHARS);
-        for part in parts {
+        for part in secrets::parts_of(text).filter(|part| part.trim().chars().count() >= MIN_SEARCHED_CHARS) {
             self.masks.borrow_mut().add(part);
         }
         texts.push(text.into());
@@ -46,7 +45,7 @@ impl Secrets {
     }
 
     pub fn scrub(&self, text: &str) -> String {
-        let mut text = text.into();
+        let mut text = secrets::masked(text);
         self.masks.borrow().text(&mut text);
         text
     }

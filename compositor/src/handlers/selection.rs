@@ -38,10 +38,12 @@ impl DataDeviceHandler for Desktop {
 impl ClientDndGrabHandler for Desktop {
     fn started(&mut self, _source: Option<WlDataSource>, icon: Option<WlSurface>, _seat: Seat<Self>) {
         self.pointer.dragged_icon = icon;
+        self.pointer.is_dragging_data = true;
     }
 
     fn dropped(&mut self, _target: Option<WlSurface>, _validated: bool, _seat: Seat<Self>) {
         self.pointer.dragged_icon = None;
+        self.pointer.is_dragging_data = false;
         self.stale = true;
     }
 }

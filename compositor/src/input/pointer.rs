@@ -27,11 +27,14 @@ type Focus = Option<(WlSurface, SmithayPoint<f64, Logical>)>;
 pub(crate) struct Pointer {
     pub handle: PointerHandle<Desktop>,
     pub dragged_icon: Option<WlSurface>,
+    pub is_dragging_data: bool,
     /// Absent until the first move, so that no app opens with something hovered.
     position: Option<Point>,
     /// What the last motion was reported against.
     over: Focus,
     pressed: Vec<Button>,
+    /// Where the first of those went down.
+    pressed_at: Point,
     last_button_time: u32,
     window_drag: Option<WindowDrag>,
 }
@@ -50,9 +53,11 @@ impl Pointer {
         Self {
             handle,
             dragged_icon: None,
+            is_dragging_data: false,
             position: None,
             over: None,
             pressed: Vec::new(),
+            pressed_at: Point::default(),
             last_button_time: 0,
             window_drag: None,
         }
@@ -131,6 +136,7 @@ impl Desktop {
         }
         if down {
             if self.pointer.pressed.is_empty() {
+                self.pointer.pressed_at = self.pointer_position();
                 self.focus_what_is_at(self.pointer_position());
             }
             self.pointer.pressed.push(button);
@@ -157,8 +163,19 @@ impl Desktop {
 
     pub(super) fn release_buttons(&mut self) {
         for button in self.pointer.pressed.clone() {
-            self.press_button(button, false);
+            self.abandon_button(button);
         }
+    }
+
+    /// Lets go of a button where it went down, so that a drag which was cut short drops nothing.
+    pub fn abandon_button(&mut self, button: Button) {
+        if self.pointer.pressed.contains(&button) && self.pointer_position() != self.pointer.pressed_at {
+            self.move_pointer(self.pointer.pressed_at);
+            if self.pointer.is_dragging_data {
+                self.send_motion(None);
+            }
+        }
+        self.press_button(button, false);
     }
 
     /// In 120ths of a notch; positive is right and down.

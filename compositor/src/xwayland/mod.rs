@@ -163,6 +163,8 @@ impl Desktop {
         let Some((config, socket)) = &self.x11.display else { return Ok(()) };
         let listener = Stdio::from(OwnedFd::from(socket.listener.try_clone()?));
         let (environment, scratch) = (shim::environment(config, socket.number), socket.scratch_number());
+        // One that a killed desktop has left may name a pid that runs in this container.
+        socket::remove_files(scratch);
         let spawned = XWayland::spawn(&self.display, scratch, environment, false, listener, Stdio::null(), |_| ());
         socket::remove_files(scratch);
         let (xwayland, client) = spawned?;

@@ -7,10 +7,9 @@ use std::{
         linux::net::SocketAddrExt,
         unix::{
             fs::{DirBuilderExt, PermissionsExt},
-            net::{SocketAddr, UnixListener},
+            net::{SocketAddr, UnixListener, UnixStream},
         },
     },
-    path::Path,
 };
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -23,6 +22,8 @@ const SCRATCH_OFFSET: u32 = 30_000;
 pub(super) struct DisplaySocket {
     pub number: u32,
     pub listener: UnixListener,
+    /// Held for as long as the display is ours. The pid in it proves nothing to another container that shares `/tmp`.
+    _lock: File,
 }
 
 pub(super) fn socket_path(number: u32) -> String {
@@ -42,14 +43,17 @@ fn owner_of(number: u32) -> Option<u32> {
     fs::read_to_string(lock_path(number)).ok()?.trim().parse().ok()
 }
 
+/// Other X servers hold no lock, so their sockets are tried too.
 fn is_abandoned(number: u32) -> bool {
-    owner_of(number).is_some_and(|pid| !Path::new(&format!("/proc/{pid}")).exists())
+    let is_dead = |cause: io::Error| matches!(cause.kind(), io::ErrorKind::ConnectionRefused | io::ErrorKind::NotFound);
+    File::open(lock_path(number)).is_ok_and(|lock| lock.try_lock().is_ok())
+        && UnixStream::connect(socket_path(number)).is_err_and(is_dead)
 }
 
 /// Removes the display of a desktop whose process was killed.
 pub fn clear_abandoned_x11_display(pid: u32) {
     let Ok(_turn) = take_turn() else { return };
-    for number in NUMBERS.filter(|number| owner_of(*number) == Some(pid)) {
+    for number in NUMBERS.filter(|number| owner_of(*number) == Some(pid) && is_abandoned(*number)) {
         remove_files(number);
     }
 }
@@ -77,9 +81,10 @@ impl DisplaySocket {
             remove_files(number);
         }
         let mut lock = File::create_new(lock_path(number))?;
-        let bound = writeln!(lock, "{:>10}", std::process::id()).and_then(|()| UnixListener::bind(socket_path(number)));
+        let bound = lock.lock().and_then(|()| writeln!(lock, "{:>10}", std::process::id()));
+        let bound = bound.and_then(|()| UnixListener::bind(socket_path(number)));
         let listener = bound.inspect_err(|_| drop(fs::remove_file(lock_path(number))))?;
-        let socket = Self { number, listener };
+        let socket = Self { number, listener, _lock: lock };
         fs::set_permissions(socket_path(number), Permissions::from_mode(0o700))?;
         Ok(socket)
     }

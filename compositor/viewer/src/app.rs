@@ -190,6 +190,10 @@ impl App {
             Command::FinishRecording => self.send(FromViewer::Stop),
             Command::ToggleAsserting => self.send(FromViewer::ToggleAsserting),
             Command::AskToStop => self.panels.confirming = Some(Confirmation::Stop),
+            Command::AskForCeiling(level) if self.status.stops_at.is_some_and(|most| level > most) => {
+                let most = self.status.stops_at.unwrap_or(level);
+                self.panels.say(format!("The agent's server stops at {most}: it was started with --ceiling {most}"));
+            }
             Command::AskForCeiling(Level::L4) => {
                 self.panels.confirming = (self.status.ceiling < Level::L4).then_some(Confirmation::L4);
             }

@@ -139,7 +139,8 @@ pub unsafe extern "C" fn aquarium_call(
     let name = tool.clone().ok().flatten().unwrap_or_default();
     let answered = without_panic(|| {
         let handle = handle.ok_or_else(|| Error::invalid("the handle is NULL", "Get one from aquarium_open."))?;
-        let request = json!({"tool": tool?.unwrap_or_default(), "args": json_object(arguments?, "arguments")?});
+        let (args, directory) = (json_object(arguments?, "arguments")?, env::current_dir().unwrap_or_default());
+        let request = json!({"tool": tool?.unwrap_or_default(), "args": args, "directory": directory.to_str()});
         handle.exchange(&format!("{request}\n"))
     });
     to_c(answered.unwrap_or_else(|error| envelope(name, &Err(error)).to_string()))

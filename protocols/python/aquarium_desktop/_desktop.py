@@ -93,8 +93,8 @@ class Desktop(Scope):
     def press(self, keys: str) -> None:
         self.tools.key(keys=keys)
 
-    def type(self, text: str) -> None:
-        self.tools.type(text=text)
+    def type(self, text: str, *, secret: bool = False) -> None:
+        self.tools.type(text=text, secret=secret or None)
 
     def apps(self) -> list[OpenedApp]:
         apps: list[OpenedApp] = self.call("agent_list_apps")["apps"]

@@ -134,8 +134,8 @@ class Locator(Scope):
     def hover(self, *, timeout: float | None = None) -> None:
         self._call("agent_hover", timeout)
 
-    def fill(self, value: str, *, timeout: float | None = None) -> None:
-        self._call("agent_set_value", timeout, value=value, kind="field")
+    def fill(self, value: str, *, secret: bool = False, timeout: float | None = None) -> None:
+        self._call("agent_set_value", timeout, value=value, kind="field", secret=secret or None)
 
     def clear(self, *, timeout: float | None = None) -> None:
         self.fill("", timeout=timeout)
@@ -162,8 +162,8 @@ class Locator(Scope):
         self.focus(timeout=timeout)
         self._caller.call("agent_key", keys=keys, timeout_ms=milliseconds(timeout))
 
-    def press_sequentially(self, text: str, *, timeout: float | None = None) -> None:
-        self._call("agent_type", timeout, text=text)
+    def press_sequentially(self, text: str, *, secret: bool = False, timeout: float | None = None) -> None:
+        self._call("agent_type", timeout, text=text, secret=secret or None)
 
     def select_text(self, text: str, *, timeout: float | None = None) -> None:
         self._call("agent_select_text", timeout, text=text)

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from . import errors
 from ._error import AquariumError
 
 BUNDLED = Path(__file__).with_name("bin") / "aquarium"
+# Those that this process has typed or set.
+SECRETS: set[str] = set()
 
 
 def find() -> str:
@@ -38,9 +40,34 @@ def unwrap(line: str) -> Any:
     raise kind(error["message"], error["suggestion"], error["details"], error["disposition"]["delivery"])
 
 
-def run(*arguments: str | Path) -> Any:
+def run(*arguments: str | Path, given: str | None = None) -> Any:
     """For a command that needs no session."""
-    return unwrap(subprocess.run([find(), "--output", "json", *arguments], stdout=subprocess.PIPE, text=True).stdout)
+    command = [find(), "--output", "json", *arguments]
+    return unwrap(subprocess.run(command, input=given, stdout=subprocess.PIPE, encoding="utf-8").stdout)
+
+
+def secrets_in(arguments: object) -> Iterator[str]:
+    """A batch has them in its steps."""
+    if isinstance(arguments, dict):
+        if arguments.get("secret"):
+            yield from (str(arguments[name]) for name in ("text", "value") if name in arguments)
+        arguments = list(arguments.values())
+    for part in arguments if isinstance(arguments, list | tuple) else ():
+        yield from secrets_in(part)
+
+
+def masked(value: Any) -> Any:
+    """Any JSON, without the secrets in its texts."""
+    # JSON has no way to carry half of a surrogate pair.
+    given = json.dumps({"secrets": [*SECRETS], "value": value}, ensure_ascii=False, default=str)
+    return run("mask", given=given.encode(errors="replace").decode())
+
+
+def working_directory() -> str | None:
+    try:
+        return os.getcwdb().decode()
+    except (OSError, UnicodeDecodeError):
+        return None
 
 
 class Connection:
@@ -72,7 +99,9 @@ class Connection:
         assert self._process.stdin
         if self._process.stdin.closed or self._process.poll() is not None:
             raise errors.SessionNotFoundError("this desktop has been closed", "Make another.")
-        self._process.stdin.write(json.dumps({"tool": tool, "args": arguments}, default=os.fspath) + "\n")
+        request = {"tool": tool, "args": arguments, "directory": working_directory()}
+        SECRETS.update(secrets_in(arguments))
+        self._process.stdin.write(json.dumps(request, default=os.fspath) + "\n")
         self._process.stdin.flush()
         self._unanswered += 1
         return self._receive()

@@ -11,7 +11,7 @@ import pytest
 from ._desktop import Desktop
 from ._error import AquariumError
 from ._generated import OpenedApp
-from ._program import run
+from ._program import SECRETS, masked, run
 
 DESKTOP = pytest.StashKey[Desktop]()
 HAS_FAILED = pytest.StashKey[bool]()
@@ -90,4 +90,15 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     if report.failed and DESKTOP in item.stash:
         item.stash[HAS_FAILED] = True
         report.sections += [*how_things_stand(item.stash[DESKTOP]), ("Trace", str(kept_trace(item) / "report.html"))]
+    return without_secrets(report, item.config) if SECRETS else report
+
+
+def without_secrets(report: pytest.TestReport, config: pytest.Config) -> pytest.TestReport:
+    """A traceback shows source lines and arguments, and a test may print what it reads."""
+    if report.longrepr or report.sections:
+        data = config.hook.pytest_report_to_serializable(config=config, report=report)
+        data |= masked({name: data[name] for name in ("longrepr", "sections")})
+        clean = config.hook.pytest_report_from_serializable(config=config, data=data)
+        report.longrepr = tuple(clean.longrepr) if isinstance(clean.longrepr, list) else clean.longrepr
+        report.sections = [(name, text) for name, text in clean.sections]
     return report

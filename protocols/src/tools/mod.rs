@@ -167,6 +167,12 @@ impl Invocation {
         (5_000 + for_input).min(MAX_TIMEOUT_MS)
     }
 
+    /// The text that it types or sets, if the caller has called that a secret.
+    pub fn secret(&self) -> Option<&str> {
+        let text = ["text", "value"].into_iter().find_map(|name| self.args.get(name)?.as_str());
+        text.filter(|_| self.args.get("secret") == Some(&Value::Bool(true)))
+    }
+
     /// Whether it may change something, as opposed to looking or asking.
     pub fn acts(&self) -> bool {
         self.level() > Level::L0 || matches!(self.call, Call::Batch(_) | Call::Computer(_))

@@ -9,6 +9,7 @@ use crate::{
     feed::Mode,
     limits::{MAX_NAME_BYTES, MAX_SCALE, MAX_SCREEN, MIN_SCALE, MIN_SCREEN},
     text::quote_short,
+    window::WindowInfo,
 };
 
 /// Start a private desktop, or return the one that is running. The person watches it in a window if there is a display.
@@ -49,7 +50,7 @@ pub fn check_name(what: &str, name: &str) -> Result<()> {
     ))
 }
 
-/// Close a session's windows and end all of its processes.
+/// Close a session's windows and end its processes. Commits if an app objects.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Stop {}
 
@@ -61,6 +62,8 @@ impl Arguments for Stop {
 pub struct Stopped {
     pub session: String,
     pub running: bool,
+    /// The windows that were still open
+    pub ended: Vec<WindowInfo>,
 }
 
 /// Whether a session runs, its size, its permission ceiling, and the other sessions.
@@ -98,6 +101,8 @@ pub struct Running {
     pub home: String,
     pub env: std::collections::BTreeMap<String, String>,
     pub trace: Option<String>,
+    /// Why it still runs, though its client has gone
+    pub kept: Option<String>,
     pub sessions: Vec<String>,
 }
 

@@ -17,6 +17,8 @@ pub struct Agent {
     last_id: u64,
     /// All that the server has sent.
     pub heard: String,
+    /// With a stand-in person: what they have allowed, and the test has not accounted for yet.
+    allowed: Option<Vec<String>>,
 }
 
 impl Agent {
@@ -30,7 +32,7 @@ impl Agent {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        Self { lines: lines_of(server.stdout.take().unwrap()), server, last_id: 0, heard: String::new() }
+        Self { lines: lines_of(server.stdout.take().unwrap()), server, last_id: 0, heard: String::new(), allowed: None }
     }
 
     pub fn with_capabilities(world: &World, flags: &[&str], version: &str, capabilities: Value) -> Self {
@@ -52,6 +54,22 @@ impl Agent {
         agent
     }
 
+    /// The same, with a stand-in person who allows each action once. The test fails if they are asked a question that
+    /// [`Self::has_asked`] does not account for.
+    pub fn start_with_person(world: &World, flags: &[&str]) -> Self {
+        let mut agent = Self::with_capabilities(world, flags, "2025-06-18", json!({"elicitation": {}}));
+        agent.allowed = Some(Vec::new());
+        assert_eq!(agent.ok("session_start", json!({"headless": true}))["ceiling"], "L3");
+        agent
+    }
+
+    /// There has been one question since this was last called, and it has `part` in it.
+    #[track_caller]
+    pub fn has_asked(&mut self, part: &str) {
+        let allowed = std::mem::take(self.allowed.as_mut().unwrap());
+        assert!(allowed.len() == 1 && allowed[0].contains(part), "{part} in {allowed:?}");
+    }
+
     pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
         self.server.stdin.as_ref().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
@@ -61,7 +79,13 @@ impl Agent {
         let line = self.lines.recv_timeout(TEST_TIMEOUT).expect("the server went silent");
         // Without the pictures, of which a long test has many.
         self.heard += line.split(r#""type":"image""#).next().unwrap();
-        serde_json::from_str(&line).expect("only JSON-RPC is printed")
+        let message: Value = serde_json::from_str(&line).expect("only JSON-RPC is printed");
+        let Some(allowed) = self.allowed.as_mut().filter(|_| message["method"] == "elicitation/create") else {
+            return message;
+        };
+        allowed.push(message["params"]["message"].as_str().unwrap().into());
+        self.send(json!({"id": message["id"], "result": {"action": "accept", "content": {"answer": "allow_once"}}}));
+        self.receive()
     }
 
     pub fn post(&mut self, method: &str, params: Value) -> u64 {
@@ -215,5 +239,7 @@ impl Drop for Agent {
     fn drop(&mut self) {
         drop(self.server.stdin.take());
         let _ = self.server.wait();
+        let needless = self.allowed.take().unwrap_or_default();
+        assert!(needless.is_empty() || std::thread::panicking(), "the person was asked: {needless:?}");
     }
 }

@@ -20,7 +20,7 @@ fn await_window(agent: &mut Agent, title: &str) {
 #[ignore = "needs the Debian 13 root"]
 fn save_as_and_a_preference_in_gnome_text_editor() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start_with_person(&world, &[]);
     agent.open(&["org.gnome.TextEditor"]);
     agent.type_text("Zoë Müller");
     agent.ok("menu", json!({"path": "Main Menu > Save As"}));
@@ -40,7 +40,7 @@ fn save_as_and_a_preference_in_gnome_text_editor() {
 #[ignore = "needs the Debian 13 root"]
 fn a_new_folder_and_a_new_name_in_nautilus_and_no_trashing_unasked() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &["--ceiling", "L3"]);
+    let mut agent = Agent::start(&world, &[]);
     world.write("files/draft.txt", "words");
     agent.open(&["nautilus", &world.path("files")]);
     agent.ok("menu", json!({"path": "Current Folder Menu > New Folder"}));
@@ -57,6 +57,8 @@ fn a_new_folder_and_a_new_name_in_nautilus_and_no_trashing_unasked() {
 
     agent.ok("click", json!({"target": "final.txt", "button": "right"}));
     agent.is_refused("click", json!({"target": "Move to Trash"}), "nobody_to_ask");
+    agent.key("Escape");
+    crate::questions::delete_for_good_by_keys(&mut agent, "final.txt");
     assert_eq!(world.read("files/final.txt"), "words");
 }
 
@@ -64,7 +66,7 @@ fn a_new_folder_and_a_new_name_in_nautilus_and_no_trashing_unasked() {
 #[ignore = "needs the Debian 13 root"]
 fn save_as_in_kate() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start_with_person(&world, &[]);
     agent.open(&["kate", &world.write("home/draft.txt", "First line\n")]);
     agent.ok("wait", json!({"target": "textbox", "text": "First line"}));
     agent.key("ctrl+End");
@@ -79,7 +81,7 @@ fn save_as_in_kate() {
 #[ignore = "needs the Debian 13 root"]
 fn a_place_under_a_heading_and_a_new_folder_in_dolphin() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start_with_person(&world, &[]);
     agent.open(&["dolphin", &world.path("tmp")]);
     agent.click(r#"listitem "Home""#);
     await_window(&mut agent, "Home");
@@ -94,7 +96,7 @@ fn a_place_under_a_heading_and_a_new_folder_in_dolphin() {
 #[ignore = "needs the Debian 13 root"]
 fn scale_and_export_in_gimp() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &["--offline"]);
+    let mut agent = Agent::start_with_person(&world, &["--offline"]);
     let (original, small) = (world.path("home/original.png"), world.path("home/small.png"));
     fs::copy(in_repo("docs/images/consent.png"), &original).unwrap();
     agent.open(&["gimp", &original]);
@@ -118,7 +120,7 @@ fn scale_and_export_in_gimp() {
 #[ignore = "needs the Debian 13 root"]
 fn a_form_in_epiphany() {
     let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start_with_person(&world, &[]);
     let (url, posts) = serve_page();
     let mut form = Form::run(&world, &mut agent, vec!["epiphany".into(), url], &[], posts);
     agent.set(r#"textbox "Name""#, "Zoë Müller");

@@ -262,3 +262,9 @@ fn a_qt_quick_form_with_styled_labels_and_idle_actions_is_filled_in() {
     agent.fails("click", json!({"target": "Covered"}), "ACTION_FAILED");
     assert_eq!(form.all("tick").len(), 1);
 }
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn yes_means_what_its_dialog_asks() {
+    [Kit::Gtk4, Kit::Qt6].into_iter().for_each(crate::questions::answer_questions_in);
+}

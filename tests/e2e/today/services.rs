@@ -95,3 +95,18 @@ fn a_tray_icon_is_listed_clicked_and_chosen_from() {
     assert!(crate::support::has_ended(listed["pid"].as_u64().unwrap()));
     assert_eq!(agent.ok("tray", json!({}))["items"], json!([]));
 }
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn java_finds_the_profile_as_its_home_and_the_sessions_temporary_folder() {
+    let world = World::new();
+    let mut agent = Agent::connect(&world, &[]);
+    agent.ok("session_start", json!({"headless": true, "profile": "Zoë"}));
+    let command = ["sh", "-c", "java -XshowSettings:properties 2>&1 | grep ' = /'; echo \"TMPDIR is $TMPDIR.\""];
+    agent.ok("open_app", json!({"command": command, "wait": false}));
+    agent.ok("wait", json!({"output": "TMPDIR is", "timeout_ms": 20_000}));
+    let printed = agent.ok("list_apps", json!({}))["apps"][0]["output"].as_str().unwrap().to_owned();
+    let temp_dir = printed.rsplit("TMPDIR is ").next().unwrap().trim().trim_end_matches('.');
+    assert!(printed.contains(&format!("user.home = {}\n", home_of(&mut agent))), "{printed}");
+    assert!(printed.contains(&format!("java.io.tmpdir = {temp_dir}\n")), "{printed}");
+}

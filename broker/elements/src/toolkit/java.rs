@@ -21,6 +21,9 @@ pub const PROFILE: Profile = Profile {
             value: "-Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar \
                     -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper",
         }),
+        folder_options: Some(("JAVA_TOOL_OPTIONS", |home, temp_dir| {
+            format!(r#"-Duser.home="{home}" -Djava.io.tmpdir="{temp_dir}""#)
+        })),
         switch_on: Some(("libawt_xawt", "Install libatk-wrapper-java-jni, and name it in accessibility.properties.")),
         ..Launch::DEFAULT
     },

@@ -61,6 +61,8 @@ pub struct Launch {
     /// Programs that do an app's work in a process of their own. An action waits for them too.
     pub helpers: &'static [&'static str],
     pub bridge: Option<Bridge>,
+    /// For a runtime that ignores `HOME` and `TMPDIR`: a variable, and what to add to it for those two folders.
+    pub folder_options: Option<(&'static str, FolderOptions)>,
     /// A library of its own, and the Debian packages without which a process that has loaded it has no tree.
     pub tree_needs: Option<(&'static str, &'static str)>,
     /// A part of the name of a file that its apps load, and how the person makes one of their own describe itself.
@@ -69,6 +71,8 @@ pub struct Launch {
     pub portal_backend: Option<&'static str>,
     pub devtools: Option<DevTools>,
 }
+
+type FolderOptions = fn(&str, &str) -> String;
 
 /// An add-on without which its apps have no tree. They fail if it is asked for and is not installed.
 pub struct Bridge {
@@ -107,6 +111,7 @@ impl Launch {
         marker: None,
         helpers: &[],
         bridge: None,
+        folder_options: None,
         tree_needs: None,
         switch_on: None,
         portal_backend: None,

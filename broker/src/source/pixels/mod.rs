@@ -12,7 +12,7 @@ use std::{
 
 use aquarium_elements::Gap;
 use aquarium_protocols::{Error, Rect, Result};
-use aquarium_sight::{Cutting, Phrase, Picture, Piece, Word, secrets};
+use aquarium_sight::{Cutting, Phrase, Picture, Piece, Word};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tesseract::Tesseract;
 pub use tesseract::missing_language;
@@ -21,6 +21,8 @@ use tokio::{
     task::{spawn_blocking, spawn_local},
     time::{Instant, sleep, timeout_at},
 };
+
+use crate::base::secrets;
 
 const MOST_PROCESSES: usize = 4;
 /// Fewer strips than this are read before another process has started.
@@ -50,7 +52,6 @@ pub struct Sight {
     processes: Semaphore,
     /// A search for strips cannot be given up, so they must not pile up.
     searching: Arc<Semaphore>,
-    secrets: RefCell<HashSet<String>>,
 }
 
 impl Sight {
@@ -61,15 +62,7 @@ impl Sight {
             loaded: Rc::default(),
             processes: Semaphore::new(MOST_PROCESSES),
             searching: Arc::new(Semaphore::new(1)),
-            secrets: RefCell::default(),
         }
-    }
-
-    /// From now on, words that read like it are hidden.
-    pub fn keep_secret(&self, secret: &str) {
-        self.secrets
-            .borrow_mut()
-            .extend(secret.split(['\n', '\r', '\t']).filter(|part| !part.is_empty()).map(Into::into));
     }
 
     /// Those that it reads. Fails if tesseract or one of them is missing.
@@ -121,10 +114,8 @@ impl Sight {
         let known = &self.loaded.borrow().known;
         let read: Vec<_> = pieces.iter().map(|piece| (piece, known.get(&piece.key).map_or(&[][..], |it| it))).collect();
         let mut phrases = aquarium_sight::phrases(&read);
-        for phrase in &mut phrases {
-            for secret in self.secrets.borrow().iter() {
-                phrase.text = secrets::hide(&phrase.text, secret);
-            }
+        for secret in secrets::all() {
+            secrets::parts_of(&secret).for_each(|part| aquarium_sight::secrets::hide_in(&mut phrases, part));
         }
         Ok(Reading { phrases, gap: (!is_read).then_some(Gap::OutOfTime).or((!is_all).then_some(Gap::TooLarge)) })
     }

@@ -18,6 +18,7 @@ use crate::{
     base::{
         address::WebAddress,
         picture::encode::{EncodeOptions, encode},
+        secrets,
     },
     engine::Delivered,
     tools::{Context, Done},
@@ -133,11 +134,10 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Loaded>> {
 }
 
 /// A page can also return one as a number or a key, and then the value goes as masked text.
-fn without_secrets(context: &Context<'_>, mut value: Value) -> Value {
-    let masks = context.session.credentials.masks.borrow();
-    masks.value(&mut value);
-    let (plain, mut masked) = (value.to_string(), value.to_string());
-    masks.text(&mut masked);
+fn without_secrets(mut value: Value) -> Value {
+    secrets::mask_value(&mut value);
+    let plain = value.to_string();
+    let masked = secrets::masked(&plain);
     if masked == plain { value } else { masked.into() }
 }
 
@@ -152,7 +152,7 @@ pub async fn eval(context: &Context<'_>, args: &Eval) -> Result<Done<Evaluated>>
     };
     let ((value, complete), browser, delivered) =
         act(context, "run a script in the browser".into(), running_it).await?;
-    let value = without_secrets(context, value);
+    let value = without_secrets(value);
     let text =
         format!("{value}{}", if complete { "" } else { "\n(incomplete: the value is too long, or refers to itself)" });
     let lines = dialog_lines(&browser);

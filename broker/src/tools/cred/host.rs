@@ -11,7 +11,7 @@ use aquarium_protocols::{
 use tokio::time::timeout;
 
 use crate::{
-    base::{masks::Masks, paths},
+    base::{masks::Masks, paths, secrets},
     host::{keyring::Keyring, program},
     policy::CONSENT_TIMEOUT,
     tools::{Done, HostContext, context::lines_or},
@@ -50,9 +50,7 @@ async fn fetch(host: &HostContext<'_>, name: &str) -> Result<Credential> {
     let locked =
         |_| Error::new(Code::Timeout, "the keyring did not hand the credential over", "Ask the person to unlock it.");
     let credential = host.deadline.excluding(fetching).await.map_err(locked)??;
-    if let Some(mut secrets) = host.secrets.lock().ok().filter(|secrets| !secrets.contains(&credential.secret)) {
-        secrets.push(credential.secret.clone());
-    }
+    secrets::keep(&credential.secret);
     Ok(credential)
 }
 

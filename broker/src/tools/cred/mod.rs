@@ -11,13 +11,11 @@ use std::{
 
 use aquarium_protocols::tools::cred::Credential;
 
-use crate::{base::masks::Masks, policy::allowed_apps::AllowedApps};
+use crate::policy::allowed_apps::AllowedApps;
 
 /// The credentials that a session has been handed.
 #[derive(Default)]
 pub struct Credentials {
-    /// Applied to every answer for as long as the session lives.
-    pub masks: RefCell<Masks>,
     lent: RefCell<Vec<(Credential, Instant)>>,
 }
 

@@ -17,7 +17,7 @@ use aquarium_protocols::{
 };
 pub use running::run;
 
-use super::{Done, HostContext, context::lines_or, element, find, snapshot, wait};
+use super::{Done, context::lines_or, element, find, snapshot, wait};
 use crate::engine::{
     Attempt, Driver, Spot, Target,
     host::{App, USE_THE_AQUARIUM, is_only_selected, needs_input},
@@ -25,7 +25,6 @@ use crate::engine::{
 
 /// One call in the person's own apps.
 pub struct InApps<'a> {
-    host: &'a HostContext<'a>,
     driver: &'a Driver<'a>,
 }
 
@@ -141,9 +140,6 @@ pub async fn click(context: &InApps<'_>, Click { app, args }: &Click) -> Result<
 }
 
 pub async fn set_value(context: &InApps<'_>, SetValue { app, args }: &SetValue) -> Result<Done<OneElement>> {
-    if let (true, Ok(mut secrets)) = (args.secret, context.host.secrets.lock()) {
-        secrets.extend(Some(args.value.clone()).filter(|it| it.chars().count() >= crate::trace::MIN_SEARCHED_CHARS));
-    }
     let target = context.target(app.as_deref(), args.window.as_deref(), &args.target).await?;
     element::set(context.driver, &target, args).await
 }

@@ -1,0 +1,43 @@
+//! A front's lease, and what becomes of the session when the front goes.
+
+use aquarium_protocols::Level;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::UnixStream,
+};
+
+use crate::tools::{Session, Windows};
+
+pub(super) struct Lease {
+    pub front: String,
+    pub ceiling: Option<Level>,
+    pub stop_after: bool,
+}
+
+impl Lease {
+    pub async fn serve(self, session: &Session, mut connection: UnixStream) {
+        let counted = session.oversight.add_server(self.ceiling);
+        let _ = connection.read(&mut [0]).await;
+        drop(counted);
+        session.engine.holds.release_those_of(&self.front);
+        if !self.stop_after || session.stop_requested.initialized() {
+            return;
+        }
+        if session.spec.is_throwaway {
+            return session.stop(Windows::AreToBeClosed);
+        }
+        let Some(objection) = session.engine.close_windows(|_| true).await.objection() else {
+            return session.stop(Windows::AreDealtWith);
+        };
+        let name = &session.spec.name;
+        let why = format!(
+            "its client has gone, but {objection} and may have unsaved work. Save it in \
+             `aquarium view --session {name}`, then run `aquarium stop --session {name}`."
+        );
+        session.oversight.audit.note_kept(&self.front, objection);
+        session.oversight.show("The agent has gone. This session stays, since an app may have unsaved work.");
+        session.kept.replace(Some(why));
+        // The front may be waiting for the session's end.
+        let _ = connection.write_u8(1).await;
+    }
+}
