@@ -77,6 +77,8 @@ pub enum Request {
         #[serde(default)]
         ceiling: Option<Level>,
         stop_after: bool,
+        #[serde(default)]
+        spares_unsaved_work: bool,
     },
     /// Answered by [`Reply::Done`]; if that is no refusal, the connection is then a viewer's feed.
     Watch(Parts),

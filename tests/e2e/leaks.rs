@@ -44,6 +44,7 @@ fn a_secret_that_the_app_shows_or_prints_is_in_no_answer_log_or_trace() {
 fn a_secret_that_wraps_in_a_terminal_is_masked() {
     // One is read from its pixels, and the other describes its text. `fold` breaks the line, as tmux would.
     for terminal in [&["foot", "--window-size-chars=40x10"][..], &["xfce4-terminal", "--geometry=40x10", "-x"]] {
+        eprintln!("{terminal:?}");
         let world = World::new();
         let mut agent = Agent::start(&world, &[]);
         let echo = r#"printf 'Your access token, please: '; read t; echo "it was $t" | fold -w 19; echo done; read t"#;
@@ -76,7 +77,7 @@ fn containers_that_share_tmp_and_not_their_pids_get_a_display_each() {
     let container = world.script(
         "container",
         r#"for _ in $(seq "$2"); do /bin/true; done
-        export XDG_RUNTIME_DIR=/tmp/run-$1; mkdir -m 700 "$XDG_RUNTIME_DIR"
+        export XDG_RUNTIME_DIR=/tmp/run-$1 XDG_DATA_HOME=/tmp/data-$1; mkdir -m 700 "$XDG_RUNTIME_DIR"
         aquarium start --headless >/dev/null; echo >/tmp/ready-$1; read _ </tmp/go-$1
         aquarium open -- xterm -T "of $1" >/dev/null; aquarium windows >"$HOME/$1"; aquarium stop >/dev/null"#,
     );

@@ -63,7 +63,7 @@ fn a_replay_ends_with_unsaved_work_and_leaves_a_trashed_file_in_the_persons_tras
     let file = world.write("files/thesis.txt", "words");
     world.write("home/.local/share/Trash/files/thesis.txt", "an older one");
     let steps = format!(
-        "open nautilus {}\nclick thesis.txt\nkey Delete\nwait --text 'Folder is Empty'\nopen featherpad\ntype unsaved\n",
+        "open nautilus {}\nclick thesis.txt\nkey Delete\nwait --text 'moved to trash'\nopen featherpad\ntype unsaved\n",
         world.path("files")
     );
     world.ok(&["replay", &world.write("task.aq", &steps)]);

@@ -1,5 +1,7 @@
 //! Dates and times: reading an ISO value, and writing it in the way that a field shows its own.
 
+use std::ops::Range;
+
 use jiff::civil::{Date, DateTime, Time};
 
 const MONTHS: [&str; 12] = [
@@ -164,14 +166,19 @@ impl Format {
         self.0.iter().filter_map(|(_, part)| *part).collect()
     }
 
-    /// The start of a date that no field can hold, since it has a 13th month in either order.
-    pub fn impossible_start(&self) -> String {
-        let separator = self.0.iter().skip_while(|(_, part)| part.is_none()).nth(1).map_or("/", |(run, _)| run);
-        format!("13{separator}13")
+    /// Where the parts of its date stand in its text, from the last to the first.
+    pub fn places_of_date(&self) -> Vec<Range<i32>> {
+        let mut end = 0;
+        let places = self.0.iter().map(|(run, part)| {
+            let start = end;
+            end += run.chars().count() as i32;
+            matches!(part, Some(Part::Year | Part::Month | Part::Day)).then_some(start..end)
+        });
+        places.flatten().collect::<Vec<_>>().into_iter().rev().collect()
     }
 
-    /// Whether a field that was typed [`Self::impossible_start`], and shows this, has this format. It has turned down the
-    /// 3 of its month. Both formats fail for a field that takes any text.
+    /// Whether a field that was typed 13 for both its day and its month, and shows this, has this format. It has turned
+    /// down the 3 of its month. Both formats fail for a field that takes any text.
     pub fn explains(&self, shown: &str) -> bool {
         let numbers: Vec<String> = runs(shown).into_iter().filter(|run| run.parse::<u32>().is_ok()).collect();
         let is_day =
@@ -207,9 +214,9 @@ mod tests {
     #[test]
     fn a_field_shows_its_order_by_the_digit_that_it_turns_down() {
         let formats = Format::of("3/4/26");
-        assert_eq!(formats[0].impossible_start(), "13/13");
+        assert_eq!(formats[0].places_of_date(), [4..6, 2..3, 0..1]);
         for (shown, is_month_or_day_first) in
-            [("1/13/", [true, false]), ("13/1", [false, true]), ("13/13", [false; 2]), ("3/4/26", [false; 2])]
+            [("1/13/", [true, false]), ("13/1/", [false, true]), ("13/13/", [false; 2]), ("3/4/26", [false; 2])]
         {
             assert_eq!([0, 1].map(|index| formats[index].explains(shown)), is_month_or_day_first, "{shown}");
         }

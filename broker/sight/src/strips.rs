@@ -89,7 +89,10 @@ impl Run {
         let (ours, theirs) = (self.bounds, next.bounds);
         let (lower, higher) = (ours.height.min(theirs.height), ours.height.max(theirs.height));
         let is_level = overlap(ours, theirs) * 5 >= lower * 3 && higher <= lower * 5 / 2;
-        is_level && gap(ours, theirs) <= self.reach().max(next.reach())
+        // A message box's icon is level with two lines, and would join them.
+        let is_large_icon =
+            ours.height * 5 >= theirs.height * 9 && ours.width.abs_diff(ours.height) as i32 * 4 <= ours.height;
+        is_level && gap(ours, theirs) <= if is_large_icon { next.reach() } else { self.reach().max(next.reach()) }
     }
 
     /// A bar is a letter's stem if it is no taller than the letters beside it.
@@ -240,6 +243,13 @@ mod tests {
         // The right side of a solid letter is a mark by itself, on the first pixel of the ground.
         let at = |x, y, inked: i32| Rect::new(x, y, inked + 1, 10);
         assert_eq!(strips, [at(10, 10, 57), at(118, 10, 25), at(150, 10, 25), at(10, 23, 25)]);
+    }
+
+    #[test]
+    fn a_large_icon_does_not_join_the_lines_beside_it() {
+        let drawn = [vec![Rect::new(10, 10, 24, 24)], word(52, 10), word(52, 24)].concat();
+        let (strips, _) = find_strips(&Picture::of(Rect::new(0, 0, 120, 50), &drawn), 1.0);
+        assert_eq!(strips.iter().filter(|it| (it.bounds.x, it.bounds.height) == (52, 10)).count(), 2);
     }
 
     #[test]

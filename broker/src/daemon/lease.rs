@@ -12,6 +12,7 @@ pub(super) struct Lease {
     pub front: String,
     pub ceiling: Option<Level>,
     pub stop_after: bool,
+    pub spares_unsaved_work: bool,
 }
 
 impl Lease {
@@ -23,7 +24,7 @@ impl Lease {
         if !self.stop_after || session.stop_requested.initialized() {
             return;
         }
-        if session.spec.is_throwaway {
+        if !self.spares_unsaved_work {
             return session.stop(Windows::AreToBeClosed);
         }
         let Some(objection) = session.engine.close_windows(|_| true).await.objection() else {

@@ -97,8 +97,8 @@ async fn serve_one(daemon: Rc<Daemon>, mut connection: UnixStream, peer: UCred) 
             let Some(outcome) = carry_call(session, &mut connection, &tool, args, *caller).await else { return };
             outcome
         }
-        Ok(Request::Lease { front, ceiling, stop_after }) => {
-            return Lease { front, ceiling, stop_after }.serve(session, connection).await;
+        Ok(Request::Lease { front, ceiling, stop_after, spares_unsaved_work }) => {
+            return Lease { front, ceiling, stop_after, spares_unsaved_work }.serve(session, connection).await;
         }
         Ok(Request::Ask(question)) => tokio::select! {
             answer = session.oversight.ask_consent(question, None) => Ok(Answer::new(answer, "")),

@@ -96,7 +96,14 @@ impl Driver<'_> {
 
     /// Finds out whether the day or the month comes first, from keys that make no date which the app could store.
     async fn narrow_down(&self, field: &Found, formats: Vec<Format>) -> Result<Vec<Format>> {
-        self.retype(field, &formats[0].impossible_start()).await?;
+        self.give_focus(&Target::known(field)).await?;
+        // With no year, nothing that follows makes a whole date.
+        for (place, keys) in formats[0].places_of_date().into_iter().zip(["Delete", "1 3", "1 3"]) {
+            if !self.set_by_request(field, Request::Select(place)).await? {
+                break;
+            }
+            self.press_named(keys, format!("set {}", field.label()), Purpose::Main).await?;
+        }
         let shown = self.text_of(field).await?;
         Ok(formats.iter().find(|format| format.explains(&shown)).map(|it| vec![it.clone()]).unwrap_or(formats))
     }

@@ -21,7 +21,10 @@ use super::{
     keypad::Keypad,
     not_actionable,
 };
-use crate::policy::{Piece, Purpose};
+use crate::{
+    policy::{Piece, Purpose},
+    source::Request,
+};
 
 /// The compositor is shown no more of a text than this at once.
 const MAX_OFFERED_BYTES: usize = 8000;
@@ -271,13 +274,20 @@ impl Typist<'_> {
         Ok(())
     }
 
-    /// A line break within a text is a part of it. Where Enter may send the box, the input method puts it in.
+    /// A line break within a text is a part of it. Where Enter may send the box, it is put in by other means.
     async fn breaks_line_without_a_key(&mut self) -> Result<bool> {
         let window = self.driver.named_or_focused(None).await?;
         let effect = self.effect_of(&window, effect::Input::Key(&plain(Key::ENTER))).await?;
         let may_send = effect.presses().iter().any(|press| self.driver.commits(press));
-        let is_in_text_area = self.focused().is_some_and(|it| it.is_text_area());
-        Ok(may_send && is_in_text_area && self.driver.minds_commits().await && self.insert("\n").await?)
+        let Some(field) = self.focused().filter(|it| may_send && it.is_text_area()) else { return Ok(false) };
+        if !self.driver.minds_commits().await {
+            return Ok(false);
+        }
+        if self.insert("\n").await? {
+            return Ok(true);
+        }
+        let (piece, line_break) = (self.piece(&Effect::EDITS, &window), Request::Insert("\n".into()));
+        Ok(field.has_editable_text && !field.is_of_browser() && self.driver.request(&field, &piece, line_break).await?)
     }
 
     async fn type_line(&mut self, mut rest: &str, mut typed: usize, length: usize) -> Result<()> {

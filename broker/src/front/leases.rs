@@ -36,13 +36,11 @@ impl Front {
             return;
         }
         let stops_it = started_it && !keep;
-        if let Ok(Some(connection)) = self
-            .connect(
-                session,
-                &Request::Lease { front: self.id.clone(), ceiling: self.settings.cap, stop_after: stops_it },
-            )
-            .await
-        {
+        // An MCP client may go at any moment, and with no word. A program ends its session when it means to.
+        let spares_unsaved_work = matches!(self.role, Role::Server { .. } | Role::Http { .. });
+        let (front, ceiling) = (self.id.clone(), self.settings.cap);
+        let lease = Request::Lease { front, ceiling, stop_after: stops_it, spares_unsaved_work };
+        if let Ok(Some(connection)) = self.connect(session, &lease).await {
             leases.push(Lease { session: session.into(), stops_it, connection });
         }
     }

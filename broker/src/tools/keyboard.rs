@@ -1,16 +1,20 @@
 //! Type, key and hold.
 
-use aquarium_elements::Reach;
+use aquarium_elements::{Found, Reach};
 use aquarium_protocols::{
     Result,
     error::json_name,
     keys::{Chord, parse_key, parse_keys},
+    role::Role,
     text::prefix,
     tools::input::{Hold, HoldState, Holding, Keys, Pressed, Type, Typed},
 };
 
 use super::{Context, Done};
-use crate::engine::{Held, Target};
+use crate::{
+    base::secrets::MIN_SEARCHED_CHARS,
+    engine::{Held, Target},
+};
 
 pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>> {
     let driver = context.driver;
@@ -29,7 +33,10 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
                 .await?
                 .and_then(|it| it.focused()),
         };
-        if let Some(focused) = focused.as_ref().filter(|it| !it.is_from_pixels()) {
+        // A terminal holds much else, so there the text is only masked, if it is long enough for that.
+        let is_masked =
+            |it: &Found| it.role == Role::Terminal && args.text.trim().chars().count() >= MIN_SEARCHED_CHARS;
+        if let Some(focused) = focused.as_ref().filter(|it| !it.is_from_pixels() && !is_masked(it)) {
             driver.keep_secret(focused);
         }
     }

@@ -216,6 +216,7 @@ Running = TypedDict("Running", {
     "home": 'str',
     "env": 'dict[str, Any]',
     "trace": 'str | None',
+    "kept": 'str | None',
     "sessions": 'list[str]',
 })
 ScreenshotAnswer = TypedDict("ScreenshotAnswer", {
@@ -261,6 +262,7 @@ StatusAnswer: TypeAlias = 'Running | Absent'
 StopAnswer = TypedDict("StopAnswer", {
     "session": 'str',
     "running": 'bool',
+    "ended": 'list[WindowInfo]',
 })
 TrayAnswer = TypedDict("TrayAnswer", {
     "items": 'list[TrayItem]',
@@ -344,7 +346,7 @@ class Tools:
     def stop(
         self,
     ) -> "StopAnswer":
-        """Close a session's windows and end all of its processes."""
+        """Close a session's windows and end its processes. Commits if an app objects."""
         return cast("StopAnswer", self._caller.call("agent_session_stop"))
 
     def status(

@@ -10,6 +10,9 @@ const MAX_ELEMENTS_BEFORE: usize = 8;
 const MAX_FIELDS_OF_A_QUESTION: usize = 3;
 /// In pixels, a question ends within this many lines above its answers.
 const MAX_LINES_ABOVE: i32 = 12;
+/// A question is unread if any of its phrases is less sure than this.
+const LEAST_CONFIDENCE: f64 = 0.6;
+const MAX_LETTERS_OF_AN_ICON: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Question {
@@ -127,11 +130,15 @@ fn field_before(button: &Found) -> Option<Field> {
 pub fn drawn_question(drawn: &Tree, button: Rect, is_in_dialog: bool) -> Question {
     let (mut text, mut last_bottom) = (if is_in_dialog { drawn.window.title.clone() } else { String::new() }, 0);
     let start = text.len();
-    for (words, area) in drawn.nodes[1..].iter().filter_map(|node| Some((&node.name, node.bounds?))) {
+    for (node, area) in drawn.nodes[1..].iter().filter_map(|node| Some((node, node.bounds?))) {
+        let is_icon = node.name.chars().count() <= MAX_LETTERS_OF_AN_ICON && area.width <= area.height * 5 / 4;
         let is_near = is_in_dialog || button.y - area.bottom() <= MAX_LINES_ABOVE * area.height;
-        if area.centre().y < button.y && is_near {
+        if area.centre().y < button.y && is_near && !is_icon {
+            if is_in_dialog && node.details.confidence.is_some_and(|it| it < LEAST_CONFIDENCE) {
+                return Question::Unread { is_in_dialog };
+            }
             text.push(if area.centre().y < last_bottom { ' ' } else { '\n' });
-            text += words;
+            text += &node.name;
             last_bottom = area.bottom();
         }
     }

@@ -10,7 +10,10 @@ use aquarium_protocols::{
 };
 
 use super::{Effect, Evidence, Press, Question, activated, as_press, choosing, hiding};
-use crate::{Found, Presence, Reach, Tree, raw::Flags};
+use crate::{
+    Found, Presence, Reach, Tree,
+    raw::{Flags, RawRole},
+};
 
 const FOCUS_OUT_OF_VIEW: &str = "the element that has the focus is out of view";
 const BUTTON_OUT_OF_VIEW: &str = "the button that Enter stands for may be out of view";
@@ -79,17 +82,24 @@ pub(super) fn text(tree: &Rc<Tree>, text: &str) -> Effect {
 /// The Delete key deletes what is selected in a list, such as files or mails.
 fn deletion(tree: &Rc<Tree>) -> Effect {
     let is_list = |node: &Found| node.is_row() || matches!(node.role, Role::List | Role::Table | Role::Tree);
-    let takes_it = |node: &Found| node.is_editable() || node.is_spreadsheet_cell() || node.is_sheet() || !is_list(node);
-    // A grid of files may hold the focus as a plain pane.
-    let holder = tree.focused().filter(|it| !takes_it(it) || !(it.role.is_control() || it.is_editable()));
+    // A grid of icons may hold the focus as a plain pane, and describe none of them.
+    let is_grid =
+        |node: &Found| matches!(node.raw_role, RawRole::DirectoryPane | RawRole::LayeredPane) && node.index > 0;
+    let holder = tree.focused().filter(|it| !it.is_editable() && !it.is_sheet() && (is_list(it) || is_grid(it)));
     let is_selected = |node: &Found| node.is_row() && node.is(State::Selected) && !node.is_spreadsheet_cell();
-    let selected = holder.and_then(|holder| holder.self_and_descendants().chain(holder.ancestors()).find(is_selected));
-    let deleting = |row: Found| Press {
-        label: format!("Delete on {}", row.label()),
-        area: row.visible,
-        ..Press::named("Delete", Question::None)
+    let selected = |holder: Found| {
+        let row = holder.self_and_descendants().chain(holder.ancestors()).find(is_selected);
+        row.or(Some(holder).filter(is_grid))
     };
-    Effect::Presses(selected.map(deleting).into_iter().collect())
+    let deleting = |row: Found| {
+        let named = row.descendants().find(|it| it.is_row() && !it.name.is_empty()).unwrap_or_else(|| row.clone());
+        Press {
+            label: format!("Delete on {}", named.label()),
+            area: named.visible,
+            ..Press::named("Delete", Question::None)
+        }
+    };
+    Effect::Presses(holder.and_then(selected).map(deleting).into_iter().collect())
 }
 
 /// Enter or Space.

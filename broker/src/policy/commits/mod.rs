@@ -133,7 +133,7 @@ impl CommitWords {
             || (self.has("confirms", &words) && self.has("deals", &words))
             || (field.is_some_and(|it| it.is_multi_line) && starts_a_clause("sends-a-draft"));
         let searches = field.is_some_and(|it| it.is_for_search || self.has("searches", &words_of(&it.name)));
-        let only_searches = (searches && self.list("submits").are_all(&words)) || self.has("searches", &words);
+        let only_searches = if self.list("submits").are_all(&words) { searches } else { self.has("searches", &words) };
         let mut after_verbs =
             ["sends", "sends-if-first"].into_iter().flat_map(|verbs| self.list(verbs).each_after(&words));
         let names_a_page = after_verbs.any(|rest| self.list("pages").start(rest));

@@ -83,9 +83,6 @@ pub async fn run(context: &HostContext<'_>, invocation: &Invocation) -> Result<A
     }
     driver.use_source(ElementSource::Tree);
     driver.ask_about_desktop().await?;
-    // A copy, to shorten its lifetime to that of the handler.
-    let relay = |credential| (context.relay)(credential);
-    let host = HostContext { relay: &relay, ..*context };
     let in_apps = InApps { driver: &driver };
     let handler = handler_of(&invocation.call).in_their_apps.ok_or_else(|| Error::internal("a tool has no handler"))?;
     if !invocation.acts() {
