@@ -120,7 +120,7 @@ def test_an_exported_trace_runs_as_a_test(pytester):
     subprocess.run([os.environ["AQUARIUM_PROGRAM"], *export], check=True)
     exported = (pytester.path / "test_task.py").read_text()
     assert "hunter2" not in exported and "width=1000" in exported
-    (pytester.path / "test_task.py").write_text(exported + "    assert 'other' in desktop.apps()[0]['output']\n")
+    (pytester.path / "test_task.py").write_text(exported + "    desktop.tools.wait(output='other')\n")
     pytester._monkeypatch.setenv("AQUARIUM_SECRET_1", "other")
     pytester.runpytest_subprocess("-p", "aquarium_desktop.plugin").assert_outcomes(passed=1)
 
@@ -147,7 +147,7 @@ def test_a_secret_is_in_no_report(pytester):
     printed = run_test(pytester, body, "--junitxml=junit.xml", "--showlocals").stdout.str()
     kept = [pytester.path / "junit.xml", *pytester.path.glob("aquarium-traces/*/*.*")]
     assert "1 failed" in printed and "typed ‹secret›" in printed and '["name", "‹secret›"]' in printed
-    assert len(kept) > 2 and not any("hunter2-Z" in text for text in [printed, *(it.read_text() for it in kept)])
+    assert len(kept) > 2 and not any("hunt" in text for text in [printed, *(it.read_text() for it in kept)])
 
 
 def test_a_relative_path_is_that_of_the_moment(desktop, tmp_path, monkeypatch):

@@ -170,7 +170,7 @@ def test_it_says_what_went_wrong(site, new_page, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     site.ok("start", "--headless", session="other")
     site.view(page := new_page(permissions=["clipboard-read", "clipboard-write"]), session="other")
-    unanswered = site.begin("open", "--reversible", "false", "mousepad", session="other")
+    unanswered = site.begin("open", "--reversible=false", "mousepad", session="other")
     assert site.end(unanswered)["error"]["details"]["reason"] == "no_answer"
     expect(page.locator("#intent")).to_contain_text("Nobody answered in time")
     button(page, "Take over").click()

@@ -103,7 +103,7 @@ def shows(page, x, y):
 
 @pytest.mark.parametrize("width, height", [(375, 330), (700, 150)])
 def test_the_field_shows_in_a_hand_off_with_the_keyboard_up(site, page, width, height):
-    call = site.begin("ask", "--kind", "handoff", "--intent", INTENT, "Please sign in, and write a note when you have")
+    call = site.begin("ask", "--kind", "handoff", "Please sign in, and write a note when you have")
     expect(button(page, "Done")).to_be_enabled()
     for _ in range(2):
         button(page, "Zoom in").tap()

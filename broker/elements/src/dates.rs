@@ -1,7 +1,5 @@
 //! Dates and times: reading an ISO value, and writing it in the way that a field shows its own.
 
-use std::ops::Range;
-
 use jiff::civil::{Date, DateTime, Time};
 
 const MONTHS: [&str; 12] = [
@@ -166,25 +164,17 @@ impl Format {
         self.0.iter().filter_map(|(_, part)| *part).collect()
     }
 
-    /// Where the parts of its date stand in its text, from the last to the first.
-    pub fn places_of_date(&self) -> Vec<Range<i32>> {
-        let mut end = 0;
-        let places = self.0.iter().map(|(run, part)| {
-            let start = end;
-            end += run.chars().count() as i32;
-            matches!(part, Some(Part::Year | Part::Month | Part::Day)).then_some(start..end)
-        });
-        places.flatten().collect::<Vec<_>>().into_iter().rev().collect()
-    }
-
-    /// Whether a field that was typed 13 for both its day and its month, and shows this, has this format. It has turned
-    /// down the 3 of its month. Both formats fail for a field that takes any text.
-    pub fn explains(&self, shown: &str) -> bool {
-        let numbers: Vec<String> = runs(shown).into_iter().filter(|run| run.parse::<u32>().is_ok()).collect();
-        let is_day =
-            self.parts().into_iter().filter(|it| matches!(it, Part::Day | Part::Month)).map(|it| it == Part::Day);
-        let is_13 = numbers.iter().map(|it| it == "13").chain([false]);
-        is_day.eq(is_13.take(2))
+    /// The 13th of January, without its last character. A field of this format takes it for a date that is being typed,
+    /// and one that has the day and the month the other way round takes it for no date at all.
+    pub fn unfinished_date(&self) -> String {
+        let write = |(run, part): &(String, Option<Part>)| match part {
+            Some(Part::Day) => "13".into(),
+            Some(Part::Month) => format!("{:0width$}", 1, width = run.len()),
+            _ => run.clone(),
+        };
+        let mut text: String = self.0.iter().map(write).collect();
+        text.pop();
+        text
     }
 
     /// The parts that `moment` lacks stay as they are.
@@ -212,14 +202,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_field_shows_its_order_by_the_digit_that_it_turns_down() {
-        let formats = Format::of("3/4/26");
-        assert_eq!(formats[0].places_of_date(), [4..6, 2..3, 0..1]);
-        for (shown, is_month_or_day_first) in
-            [("1/13/", [true, false]), ("13/1/", [false, true]), ("13/13/", [false; 2]), ("3/4/26", [false; 2])]
-        {
-            assert_eq!([0, 1].map(|index| formats[index].explains(shown)), is_month_or_day_first, "{shown}");
-        }
+    fn an_unfinished_date_fits_one_order() {
+        let unfinished: Vec<String> = Format::of("03/4/26").iter().map(Format::unfinished_date).collect();
+        assert_eq!(unfinished, ["01/13/2", "13/1/2"]);
     }
 
     #[test]

@@ -8,6 +8,10 @@ pub const STAND_IN: &str = "‹secret›";
 
 /// Less of a secret than this, before a cut, is left.
 const LEAST_TELLING_BYTES: usize = 4;
+/// This much of its start is masked wherever it stands. Less may be an ordinary word.
+const LEAST_UNCOMMON_BYTES: usize = 12;
+/// Their values are Aquarium's own words, which a secret such as "pass" must not spoil.
+const FIXED_WORDS: [&str; 6] = ["delivery", "mode", "ref", "role", "state", "states"];
 
 #[derive(Default)]
 pub struct Masks(Vec<String>);
@@ -38,13 +42,14 @@ fn break_at(text: &[u8]) -> usize {
     }
 }
 
-/// The length of `form` at the start of `text`, where it may be wrapped over lines, or cut short by an ellipsis.
-fn length_at(text: &[u8], form: &[u8]) -> Option<usize> {
+/// The length of `form` at the start of `text`, where it may be wrapped over lines, or cut short.
+fn length_at(text: &[u8], form: &[u8], least_start: usize) -> Option<usize> {
     if text.starts_with(form) {
         return Some(form.len());
     }
     let mut length = 0;
     for (done, byte) in form.iter().enumerate() {
+        let before_break = length;
         if done > 0 && spelling(&text[length..], *byte).is_none() {
             length += break_at(&text[length..]);
         }
@@ -52,7 +57,11 @@ fn length_at(text: &[u8], form: &[u8]) -> Option<usize> {
         let is_cut = || ["\"…", "…", "..."].iter().any(|mark| rest.starts_with(mark.as_bytes()));
         match spelling(rest, *byte) {
             Some(more) => length += more,
-            None => return (done >= LEAST_TELLING_BYTES && is_cut()).then_some(length),
+            None => {
+                let is_whole_letter = text.get(before_break).is_none_or(|next| next & 0xc0 != 0x80);
+                let is_telling = done >= least_start || (done >= LEAST_TELLING_BYTES && is_cut());
+                return (is_telling && is_whole_letter).then_some(before_break);
+            }
         }
     }
     Some(length)
@@ -80,6 +89,15 @@ impl Masks {
     }
 
     pub fn text(&self, text: &mut String) {
+        self.with_starts(text, LEAST_UNCOMMON_BYTES);
+    }
+
+    /// An app may print a field's text after every key.
+    pub fn output(&self, text: &mut String) {
+        self.with_starts(text, LEAST_TELLING_BYTES);
+    }
+
+    fn with_starts(&self, text: &mut String, least_start: usize) {
         if self.0.is_empty() {
             return;
         }
@@ -87,7 +105,7 @@ impl Masks {
         while let Some(first) = rest.first() {
             let found = match rest.starts_with(STAND_IN.as_bytes()) {
                 true => Some(STAND_IN.len()),
-                false => self.0.iter().find_map(|form| length_at(rest, form.as_bytes())),
+                false => self.0.iter().filter_map(|form| length_at(rest, form.as_bytes(), least_start)).max(),
             };
             masked.extend(if found.is_some() { STAND_IN.as_bytes() } else { std::slice::from_ref(first) });
             rest = &rest[found.unwrap_or(1)..];
@@ -104,7 +122,7 @@ impl Masks {
                 }
             }
             Value::Object(fields) => {
-                for field in fields.values_mut() {
+                for (_, field) in fields.iter_mut().filter(|(name, _)| !FIXED_WORDS.contains(&name.as_str())) {
                     self.value(field);
                 }
             }
@@ -152,5 +170,8 @@ mod tests {
             masks.text(&mut text);
             assert_eq!(text, masked);
         }
+        let mut keystrokes = "Tr0\nTr0b\nTr0b!x\n".to_owned();
+        masks.output(&mut keystrokes);
+        assert_eq!(keystrokes, "Tr0\n‹secret›\n‹secret›\n");
     }
 }

@@ -48,6 +48,11 @@ pub fn masked(text: &str) -> String {
     text
 }
 
+pub fn masked_output(mut text: String) -> String {
+    known().masks.output(&mut text);
+    text
+}
+
 pub fn mask_value(value: &mut Value) {
     known().masks.value(value);
 }

@@ -94,18 +94,22 @@ impl Driver<'_> {
         self.text_of(field).await
     }
 
-    /// Finds out whether the day or the month comes first, from keys that make no date which the app could store.
+    /// Finds out whether the day or the month comes first, from texts that are no whole date, which the app could store.
+    /// A field turns a stray key down only while its text can still become a date.
     async fn narrow_down(&self, field: &Found, formats: Vec<Format>) -> Result<Vec<Format>> {
+        let press = async |keys| self.press_named(keys, format!("set {}", field.label()), Purpose::Main).await;
         self.give_focus(&Target::known(field)).await?;
-        // With no year, nothing that follows makes a whole date.
-        for (place, keys) in formats[0].places_of_date().into_iter().zip(["Delete", "1 3", "1 3"]) {
-            if !self.set_by_request(field, Request::Select(place)).await? {
-                break;
+        // When the caret leaves one part for another, a field completes the date and stores it.
+        press("End").await?;
+        let mut fitting = Vec::new();
+        for format in &formats {
+            let text = format.unfinished_date();
+            if field.has_editable_text && self.set_by_request(field, Request::SetText(text.clone())).await? {
+                press("x").await?;
+                fitting.extend((self.text_of(field).await? == text).then(|| format.clone()));
             }
-            self.press_named(keys, format!("set {}", field.label()), Purpose::Main).await?;
         }
-        let shown = self.text_of(field).await?;
-        Ok(formats.iter().find(|format| format.explains(&shown)).map(|it| vec![it.clone()]).unwrap_or(formats))
+        Ok(if fitting.len() == 1 { fitting } else { formats })
     }
 
     /// `None` if the field shows no date or time.

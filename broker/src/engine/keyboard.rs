@@ -252,42 +252,46 @@ impl Typist<'_> {
             return self.press(&text.chars().map(|c| plain(Key::from_char(c))).collect::<Vec<_>>()).await;
         }
         self.check_can_take(&text)?;
-        let (mut typed, length) = (0, text.chars().count());
+        let (mut rest, length) = (&text[..], text.chars().count());
         // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
-        for line in text.split_inclusive(['\n', '\r', '\t']) {
-            let body = line.trim_end_matches(['\n', '\r', '\t']);
-            if !body.is_empty() {
-                self.observed(async |typist| typist.type_line(body, typed, length).await).await?;
-                typed += body.chars().count();
-            }
-            if let Some(control) = line[body.len()..].chars().next() {
-                self.driver.check_time(&format!("{typed} of {length} characters"))?;
-                typed += 1;
-                if control != '\t' && typed < length && self.breaks_line_without_a_key().await? {
-                    continue;
-                }
-                let chord = plain(Key::from_char(control));
-                self.send(effect::Input::Key(&chord), |_| Keys::Text { text: control.into(), by_word: false }).await?;
+        while let Some(next) = rest.chars().next() {
+            let typed = length - rest.chars().count();
+            let line = rest.split(['\n', '\r', '\t']).next().unwrap_or_default();
+            let more_lines = rest.split('\t').next().unwrap_or_default().trim_end_matches(['\n', '\r']);
+            self.driver.check_time(&format!("{typed} of {length} characters"))?;
+            let sent = if !line.is_empty() {
+                self.observed(async |typist| typist.type_line(line, typed, length).await).await?;
+                line.len()
+            } else if !more_lines.is_empty() && self.inserts_where_enter_sends(more_lines).await? {
+                more_lines.len()
+            } else {
+                let chord = plain(Key::from_char(next));
+                self.send(effect::Input::Key(&chord), |_| Keys::Text { text: next.into(), by_word: false }).await?;
                 self.note_key(&chord);
-            }
+                1
+            };
+            rest = &rest[sent..];
         }
         Ok(())
     }
 
-    /// A line break within a text is a part of it. Where Enter may send the box, it is put in by other means.
-    async fn breaks_line_without_a_key(&mut self) -> Result<bool> {
+    /// A line break within a text is a part of it. Where Enter may send the box, the lines are put in with no key.
+    async fn inserts_where_enter_sends(&mut self, lines: &str) -> Result<bool> {
+        if !self.focused().is_some_and(|it| it.is_multi_line() && effect::is_small_box(&it)) {
+            return Ok(false);
+        }
         let window = self.driver.named_or_focused(None).await?;
         let effect = self.effect_of(&window, effect::Input::Key(&plain(Key::ENTER))).await?;
         let may_send = effect.presses().iter().any(|press| self.driver.commits(press));
-        let Some(field) = self.focused().filter(|it| may_send && it.is_text_area()) else { return Ok(false) };
+        let Some(field) = self.focused().filter(|_| may_send) else { return Ok(false) };
         if !self.driver.minds_commits().await {
             return Ok(false);
         }
-        if self.insert("\n").await? {
+        if self.insert(lines).await? {
             return Ok(true);
         }
-        let (piece, line_break) = (self.piece(&Effect::EDITS, &window), Request::Insert("\n".into()));
-        Ok(field.has_editable_text && !field.is_of_browser() && self.driver.request(&field, &piece, line_break).await?)
+        let (piece, request) = (self.piece(&Effect::EDITS, &window), Request::Insert(lines.into()));
+        Ok(field.has_editable_text && !field.is_of_browser() && self.driver.request(&field, &piece, request).await?)
     }
 
     async fn type_line(&mut self, mut rest: &str, mut typed: usize, length: usize) -> Result<()> {

@@ -104,19 +104,30 @@ impl App {
         self.program.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
-    /// The end of what it has printed.
+    /// The end of what it has printed. It is masked here, before a caller cuts it into lines.
     pub fn output(&self) -> String {
         self.output_since(&mut 0)
     }
 
+    /// The last line that has `part`, which may be a secret.
+    pub fn line_with(&self, part: &str) -> Option<String> {
+        self.bare_output_since(&mut 0)
+            .lines()
+            .rfind(|line| line.contains(part))
+            .map(|it| secrets::masked_output(it.into()))
+    }
+
     /// What is kept of the bytes that follow the first `seen`, which it moves on.
     pub fn output_since(&self, seen: &mut u64) -> String {
+        secrets::masked_output(self.bare_output_since(seen))
+    }
+
+    fn bare_output_since(&self, seen: &mut u64) -> String {
         self.take_in(|buffer| Ok(rustix::io::read(&self.pipe, buffer)?));
         let new = self.printed_bytes.get().saturating_sub(std::mem::replace(seen, self.printed_bytes.get()));
         let mut output = self.output.borrow_mut();
         let start = output.len().saturating_sub(new as usize);
-        // Here, since its callers cut it into lines.
-        secrets::masked(&String::from_utf8_lossy(&output.make_contiguous()[start..]))
+        String::from_utf8_lossy(&output.make_contiguous()[start..]).into_owned()
     }
 
     /// Reads as much as a pipe holds, and says whether it is still open.

@@ -85,7 +85,8 @@ fn deletion(tree: &Rc<Tree>) -> Effect {
     // A grid of icons may hold the focus as a plain pane, and describe none of them.
     let is_grid =
         |node: &Found| matches!(node.raw_role, RawRole::DirectoryPane | RawRole::LayeredPane) && node.index > 0;
-    let holder = tree.focused().filter(|it| !it.is_editable() && !it.is_sheet() && (is_list(it) || is_grid(it)));
+    let grid = tree.focus_candidates().into_iter().find(is_grid);
+    let holder = grid.or(tree.focused().filter(|it| !it.is_editable() && !it.is_sheet() && is_list(it)));
     let is_selected = |node: &Found| node.is_row() && node.is(State::Selected) && !node.is_spreadsheet_cell();
     let selected = |holder: Found| {
         let row = holder.self_and_descendants().chain(holder.ancestors()).find(is_selected);

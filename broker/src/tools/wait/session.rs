@@ -17,12 +17,12 @@ const STILL: Duration = Duration::from_millis(250);
 
 /// The line may have come before the wait, but not from an earlier run of an app that has been opened again.
 pub(super) fn output(driver: &Driver<'_>, part: &str) -> Outcome {
-    let outputs: Vec<String> =
-        driver.engine.apps.all().iter().filter(|app| !app.is_replaced.get()).map(|app| app.output()).collect();
-    if let Some(line) = outputs.iter().flat_map(|output| output.lines()).rfind(|line| line.contains(part)) {
+    let mut apps = driver.engine.apps.all();
+    apps.retain(|app| !app.is_replaced.get());
+    if let Some(line) = &apps.iter().rev().find_map(|app| app.line_with(part)) {
         return done(Waited { line: Some(line.into()), ..Waited::default() }, format!("printed: {line}"));
     }
-    let last: String = outputs.iter().map(|output| last_lines(output)).collect();
+    let last: String = apps.iter().map(|app| last_lines(&app.output())).collect();
     let seen = if last.is_empty() { "no app has printed anything".into() } else { format!("the last were:{last}") };
     Ok(Attempt::NotYet(unexpected(driver, &format!("a line with {}", quote_short(part, 300)), &seen, last)))
 }
