@@ -84,7 +84,7 @@ pub struct InstalledApp {
 pub struct Close {
     /// A pid, program name, app id or window
     pub app: String,
-    /// Kill it; unsaved work is lost
+    /// Kill it. Commits if it objects
     #[serde(default)]
     pub force: bool,
 }

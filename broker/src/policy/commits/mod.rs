@@ -13,7 +13,7 @@ use aquarium_protocols::text::quote_short;
 
 use self::{
     phrases::{Phrases, words_of},
-    sentences::{asked_and_told, without_names},
+    sentences::{asked_and_told, has_price, without_names},
 };
 
 const BUILT_IN: &str = include_str!("words.txt");
@@ -76,7 +76,7 @@ impl CommitWords {
             (Evidence::Choice, _) => is_own || deed.is_some(),
             (Evidence::Row, Some(Deed::Sends)) => sending.iter().any(|it| it.are_all(&words)),
             (Evidence::Row, Some(Deed::Removes)) => {
-                self.list("removes").start(&words) || self.list("clears").start(&words)
+                ["removes", "clears", "clears-if-first"].iter().any(|it| self.list(it).start(&words))
             }
             (Evidence::Row, None) => self.own.start(&words),
             (Evidence::Neighbour, _) => is_own || deed == Some(Deed::Sends),
@@ -115,29 +115,36 @@ impl CommitWords {
         if self.list("only-about").start(&words) || self.has("undoes", &words) {
             return None;
         }
+        let clears = self.has("clears", &words) || self.list("clears-if-first").start(&words);
         let is_stored = self.has("stored", &words);
         let is_in_document = self.has("formats", &words) || (!context.is_in_page && self.has("parts", &words));
-        if (self.has("removes", &words) && (is_stored || !is_in_document)) || (self.has("clears", &words) && is_stored)
+        if context.is_in_page && self.list("to-the-cart").are_all(&words) {
+            return None;
+        }
+        if (self.has("removes", &words) && (is_stored || !is_in_document)) || (clears && is_stored)
         {
             return Some(Deed::Removes);
         }
-        let starts_a_clause = |list: &str| {
-            let label = label.replace(" & ", ",").replace([':', '+', '/', '–', '—'], ",").to_lowercase();
-            let mut clauses = label.split(',').flat_map(|it| it.split(" and ")).map(words_of);
-            clauses
-                .any(|it| self.list(list).start(&self.list("fillers").taken_from(&self.list("idioms").taken_from(&it))))
-        };
         let field = context.field.as_ref();
         let sends = self.has("sends", &words)
-            || starts_a_clause("sends-if-first")
+            || self.starts_a_clause("sends-if-first", &label)
+            || self.list("sends-if-alone").are_all(&words)
             || (self.has("confirms", &words) && self.has("deals", &words))
-            || (field.is_some_and(|it| it.is_multi_line) && starts_a_clause("sends-a-draft"));
+            || (has_price(&label) && self.list("spends").start(&words))
+            || (field.is_some_and(|it| it.is_multi_line) && self.starts_a_clause("sends-a-draft", &label));
         let searches = field.is_some_and(|it| it.is_for_search || self.has("searches", &words_of(&it.name)));
         let only_searches = if self.list("submits").are_all(&words) { searches } else { self.has("searches", &words) };
         let mut after_verbs =
             ["sends", "sends-if-first"].into_iter().flat_map(|verbs| self.list(verbs).each_after(&words));
         let names_a_page = after_verbs.any(|rest| self.list("pages").start(rest));
         (sends && !only_searches && !names_a_page).then_some(Deed::Sends)
+    }
+
+    fn starts_a_clause(&self, list: &str, label: &str) -> bool {
+        let label = label.to_lowercase().replace(" & ", ",").replace(" and ", ",");
+        let without = |name: &str, words: Vec<String>| self.list(name).taken_from(&words);
+        let mut clauses = label.split([',', ':', '+', '/', '–', '—']).map(words_of);
+        clauses.any(|words| self.list(list).start(&without("fillers", without("idioms", words))))
     }
 
     fn commits_as_answer(&self, press: &Press) -> bool {
@@ -173,9 +180,10 @@ impl CommitWords {
         let asks_to_commit = ["removes", "discards", "sends", "asks-to-send"].into_iter().any(asks)
             || self.own.are_in(&asked)
             || (asks("replaces") && !self.has("searches", &all))
-            || (asks("clears") && asks("stored"))
+            || ((asks("clears") || asks("clears-if-first")) && asks("stored"))
             || (asks("confirms") && asks("deals"))
-            || (asks("leaves") && !offers_to_save && self.has("unsaved", &all))
+            || (has_price(&text) && (asks("spends") || self.has("deals", &all)) && !self.has("reports", &all))
+            || ((asks("leaves") || asks("closes")) && !offers_to_save && self.has("unsaved", &all))
             || (offers_to_save && self.has("elsewhere", &all));
         let is_command = |line: &str| {
             line.split_whitespace().count() <= MAX_WORDS_OF_A_HEADING

@@ -30,3 +30,7 @@ pub fn asked_and_told(text: &str) -> (String, String) {
     let (asked, told): (Vec<&str>, Vec<&str>) = marked.split_inclusive(['。', '？']).partition(|it| it.ends_with('？'));
     (asked.join(" "), told.join(" "))
 }
+
+pub fn has_price(text: &str) -> bool {
+    text.contains(['$', '€', '£', '¥', '₽', '₹', '円', '元']) && text.contains(|c: char| c.is_ascii_digit())
+}
