@@ -20,6 +20,7 @@ const BUILT_IN: &str = include_str!("words.txt");
 const MAX_SHOWN_QUESTION_CHARS: usize = 200;
 /// A heading with more words than this is a sentence.
 const MAX_WORDS_OF_A_HEADING: usize = 8;
+const MAX_WORDS_OF_A_PAGE: usize = 3;
 
 pub struct CommitWords {
     lists: HashMap<&'static str, Phrases>,
@@ -115,7 +116,10 @@ impl CommitWords {
         if self.list("only-about").start(&words) || self.has("undoes", &words) {
             return None;
         }
-        let clears = self.has("clears", &words) || self.list("clears-if-first").start(&words);
+        if self.trashes(&words_of(&label)) {
+            return Some(Deed::Removes);
+        }
+        let clears = self.has("clears", &words) || (self.has("replaces", &words) && !self.has("searches", &words)) || self.list("clears-if-first").start(&words);
         let is_stored = self.has("stored", &words);
         let is_in_document = self.has("formats", &words) || (!context.is_in_page && self.has("parts", &words));
         if context.is_in_page && self.list("to-the-cart").are_all(&words) {
@@ -134,10 +138,14 @@ impl CommitWords {
             || (field.is_some_and(|it| it.is_multi_line) && self.starts_a_clause("sends-a-draft", &label));
         let searches = field.is_some_and(|it| it.is_for_search || self.has("searches", &words_of(&it.name)));
         let only_searches = if self.list("submits").are_all(&words) { searches } else { self.has("searches", &words) };
-        let mut after_verbs =
-            ["sends", "sends-if-first"].into_iter().flat_map(|verbs| self.list(verbs).each_after(&words));
-        let names_a_page = after_verbs.any(|rest| self.list("pages").start(rest));
+        let is_short = words.len() <= MAX_WORDS_OF_A_PAGE || !label.is_ascii();
+        let names_a_page = is_short && self.list("pages").each_after(&words).any(<[String]>::is_empty);
         (sends && !only_searches && !names_a_page).then_some(Deed::Sends)
+    }
+
+    fn trashes(&self, words: &[String]) -> bool {
+        let is_a_verb = matches!(words, [first, rest @ ..] if first == "trash" && !rest.is_empty() && !self.list("of-the-trash").start(rest));
+        is_a_verb || (self.has("moves", words) && self.has("bins", words))
     }
 
     fn starts_a_clause(&self, list: &str, label: &str) -> bool {
@@ -179,10 +187,11 @@ impl CommitWords {
         let offers_to_save = asks("saves") && self.has("changes", &all);
         let asks_to_commit = ["removes", "discards", "sends", "asks-to-send"].into_iter().any(asks)
             || self.own.are_in(&asked)
+            || self.trashes(&asked)
             || (asks("replaces") && !self.has("searches", &all))
             || ((asks("clears") || asks("clears-if-first")) && asks("stored"))
             || (asks("confirms") && asks("deals"))
-            || (has_price(&text) && (asks("spends") || self.has("deals", &all)) && !self.has("reports", &all))
+            || (has_price(&text) && !asked.is_empty() && !asks("benign") && !self.has("reports", &all))
             || ((asks("leaves") || asks("closes")) && !offers_to_save && self.has("unsaved", &all))
             || (offers_to_save && self.has("elsewhere", &all));
         let is_command = |line: &str| {

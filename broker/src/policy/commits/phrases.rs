@@ -1,6 +1,7 @@
 //! Finding phrases among words, in languages that put spaces between them and in those that do not.
 
 use aquarium_protocols::selector::loose_name;
+use unicode_normalization::UnicodeNormalization;
 
 /// Chinese and Japanese have no spaces, so each of their characters counts as a word.
 fn stands_alone(c: char) -> bool {
@@ -12,7 +13,7 @@ pub fn words_of(text: &str) -> Vec<String> {
     // Invisible characters can sit inside a word.
     let visible = loose_name(text).replace(['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{feff}'], "");
     let spaced: String =
-        visible.chars().flat_map(|c| if stands_alone(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
+        visible.nfkc().flat_map(|c| if stands_alone(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
     spaced.split(|c: char| !c.is_alphanumeric() && c != '*').filter(|word| !word.is_empty()).map(Into::into).collect()
 }
 
