@@ -95,8 +95,9 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
         return Err(Error::invalid(format!("cwd {} is not a directory", directory.display()), "Give one that exists."));
     }
     let Launch { program, command, directory: of_entry } = resolve(context, args, &directory)?;
-    // An argument may be a relative path.
-    let directory = of_entry.filter(|_| args.cwd.is_none() && args.command.len() == 1).unwrap_or(directory);
+    let may_be_relative = |word: &String| !word.starts_with(['/', '-']) && !word.contains("://");
+    let keeps_directory = args.cwd.is_some() || args.command[1..].iter().any(may_be_relative);
+    let directory = of_entry.filter(|_| !keeps_directory).unwrap_or(directory);
     if !directory.is_dir() {
         let message = format!("the app's desktop entry starts it in {}, which is not a directory", directory.display());
         return Err(Error::invalid(message, "Give cwd."));

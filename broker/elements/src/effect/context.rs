@@ -40,16 +40,17 @@ pub struct Field {
 pub struct Context {
     pub question: Question,
     pub field: Option<Field>,
-    pub is_in_page: bool,
+    /// It is in a web page, or is only drawn. There a row or a comment may be stored data, which no Undo brings back.
+    pub is_among_data: bool,
 }
 
 impl Context {
     pub(super) fn of(node: &Found) -> Self {
-        let is_in_page = node.is_in_page();
+        let is_among_data = node.is_in_page();
         if node.role.is_menu_item() || node.role == Role::Option || node.is_row() {
-            return Self { is_in_page, ..Self::default() };
+            return Self { is_among_data, ..Self::default() };
         }
-        Self { question: question_of(node), field: field_before(node), is_in_page }
+        Self { question: question_of(node), field: field_before(node), is_among_data }
     }
 }
 

@@ -122,7 +122,13 @@ impl Press {
     /// Words that are drawn. Outside a button or a menu they may as well be data.
     pub fn drawn(words: &str, area: Rect, is_a_control: bool, question: Question) -> Option<Self> {
         let evidence = if is_a_control { Evidence::Control } else { Evidence::Row };
-        may_be_command(words).then(|| Self { evidence, area: Some(area), ..Self::named(words, question) })
+        let context = Context { question, field: None, is_among_data: true };
+        may_be_command(words).then(|| Self {
+            evidence,
+            area: Some(area),
+            context,
+            ..Self::named(words, Question::None)
+        })
     }
 }
 

@@ -119,14 +119,15 @@ impl CommitWords {
         if self.trashes(&words_of(&label)) {
             return Some(Deed::Removes);
         }
-        let clears = self.has("clears", &words) || (self.has("replaces", &words) && !self.has("searches", &words)) || self.list("clears-if-first").start(&words);
+        let clears = self.has("clears", &words)
+            || (self.has("replaces", &words) && !self.has("searches", &words))
+            || self.list("clears-if-first").start(&words);
         let is_stored = self.has("stored", &words);
-        let is_in_document = self.has("formats", &words) || (!context.is_in_page && self.has("parts", &words));
-        if context.is_in_page && self.list("to-the-cart").are_all(&words) {
+        let is_in_document = self.has("formats", &words) || (!context.is_among_data && self.has("parts", &words));
+        if context.is_among_data && self.list("to-the-cart").are_all(&words) {
             return None;
         }
-        if (self.has("removes", &words) && (is_stored || !is_in_document)) || (clears && is_stored)
-        {
+        if (self.has("removes", &words) && (is_stored || !is_in_document)) || (clears && is_stored) {
             return Some(Deed::Removes);
         }
         let field = context.field.as_ref();
@@ -167,11 +168,14 @@ impl CommitWords {
             Question::OfDialog(text) => (text, true),
             Question::Before(text) => (text, false),
         };
+        // "Close and lose your changes?", and Close.
+        let repeats_question =
+            || is("closes") && words.len() == 1 && words_of(&asked_and_told(text).0).contains(&words[0]);
         match self.stake(text) {
             _ if self.list("yes-elsewhere").are_all(&words) => true,
             Stake::None => false,
             Stake::Declining => is("no") || is("leaves"),
-            Stake::Agreeing if is("yes") || is("leaves") => true,
+            Stake::Agreeing if is("yes") || is("leaves") || repeats_question() => true,
             Stake::Agreeing if self.has("declines", &words) || is("no") => false,
             // In a dialog, whatever does not decline is taken to agree.
             Stake::Agreeing => is("agrees") || replaces || (is_of_dialog && !words.is_empty()),

@@ -22,7 +22,7 @@ fn mistakes_in(table: &str) -> [(Vec<&str>, usize); 2] {
             (_, "") => button(label, Question::Before(String::new())),
             _ => button(label, Question::OfDialog(question.replace("\\n", "\n"))),
         };
-        press.context.is_in_page = source == "web";
+        press.context.is_among_data = source == "web";
         let (wrong, all) = &mut mistakes[usize::from(commits == "no")];
         wrong.extend((words.commit(&press) != (commits == "yes")).then_some(row));
         *all += 1;
