@@ -6,8 +6,9 @@ use crate::{Found, Presence, Tree};
 
 /// Outside a dialog, a question is among this many elements before its answers.
 const MAX_ELEMENTS_BEFORE: usize = 8;
-/// A dialog with more fields than this is a form, and its words are about those.
+/// A dialog with more fields or more text than this is a form or a document, and only what it asks counts.
 const MAX_FIELDS_OF_A_QUESTION: usize = 3;
+const MAX_QUESTION_BYTES: usize = 3000;
 /// In pixels, a question ends within this many lines above its answers.
 const MAX_LINES_ABOVE: i32 = 12;
 /// A question is unread if any of its phrases is less sure than this.
@@ -21,7 +22,7 @@ pub enum Question {
     None,
     /// The words of its dialog, a line for each text.
     OfDialog(String),
-    /// The words just before it. They may be about something else.
+    /// The words just before it, or those of a form. They may be about something else.
     Before(String),
     /// It may answer one that only the pixels tell.
     Unread { is_in_dialog: bool },
@@ -81,13 +82,15 @@ fn question_of(control: &Found) -> Question {
     let fields = dialog.descendants().filter(|node| is_field(node) || node.is_row() || node.role == Role::Tab).count();
     let is_cut = dialog.gap_inside().is_some_and(|gap| !gap.is_about_rows());
     let is_in_dialog = control.role == Role::Button;
-    if fields > MAX_FIELDS_OF_A_QUESTION {
+    let is_a_form =
+        fields > MAX_FIELDS_OF_A_QUESTION || texts.iter().map(String::len).sum::<usize>() > MAX_QUESTION_BYTES;
+    if is_a_form {
         texts.retain(|text| text.contains(['?', '？']));
     } else if is_cut || (texts.is_empty() && fields == 0 && !dialog.name.contains(['?', '？'])) {
         return Question::Unread { is_in_dialog };
     }
     let text = [vec![dialog.name.clone()], texts].concat().join("\n").trim().into();
-    if is_in_dialog { Question::OfDialog(text) } else { Question::Before(text) }
+    if is_in_dialog && !is_a_form { Question::OfDialog(text) } else { Question::Before(text) }
 }
 
 /// The elements before a control and the others of its row, nearest first.

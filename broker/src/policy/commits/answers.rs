@@ -1,0 +1,106 @@
+//! What an answer means, by the question that it answers.
+
+use aquarium_elements::effect::{Context, Press, Question};
+use aquarium_protocols::text::quote_short;
+
+use super::{
+    CommitWords,
+    commands::opens_a_dialog,
+    phrases::words_of,
+    sentences::{asked_and_told, has_price, without_names},
+};
+
+const MAX_SHOWN_QUESTION_CHARS: usize = 200;
+/// A heading with more words than this is a sentence.
+const MAX_WORDS_OF_A_HEADING: usize = 8;
+
+/// Which answers to a question commit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stake {
+    None,
+    /// "Delete it?"
+    Agreeing,
+    /// "Save it first?"
+    Declining,
+}
+
+impl CommitWords {
+    /// Whether an unread question could change the verdict.
+    pub fn needs_question(&self, press: &Press) -> bool {
+        let Question::Unread { is_in_dialog } = press.context.question else { return false };
+        let words = words_of(&press.name);
+        is_in_dialog || ["yes", "agrees", "no", "replaces"].iter().any(|name| self.list(name).start(&words))
+    }
+
+    /// For a press that commits only by what it answers, a clause that says so.
+    pub fn question_answered_by(&self, press: &Press) -> Option<String> {
+        match &press.context.question {
+            _ if self.deed(&press.name, &press.context).is_some() || !self.commits_as_answer(press) => None,
+            Question::OfDialog(text) | Question::Before(text) if !text.is_empty() => {
+                Some(format!("which answers {}", quote_short(&text.replace('\n', " "), MAX_SHOWN_QUESTION_CHARS)))
+            }
+            _ => Some("whose question cannot be read".into()),
+        }
+    }
+
+    pub(super) fn commits_as_answer(&self, press: &Press) -> bool {
+        let words = words_of(&press.name);
+        let is = |name: &str| self.list(name).start(&words);
+        let is_only = |name: &str| self.list(name).are_all(&words);
+        let replaces = self.has("replaces", &words) && !self.has("searches", &words);
+        let (text, is_of_dialog) = match &press.context.question {
+            Question::None => return false,
+            _ if opens_a_dialog(&press.name) => return false,
+            Question::Unread { is_in_dialog } => return is("yes") || replaces || (*is_in_dialog && is("agrees")),
+            Question::Before(text) if text.is_empty() => return is_only("yes") || is_only("replaces"),
+            Question::OfDialog(text) => (text, true),
+            Question::Before(text) => (text, false),
+        };
+        // "Close and lose your changes?", and Close.
+        let repeats_question =
+            || is("closes") && words.len() == 1 && words_of(&asked_and_told(text).0).contains(&words[0]);
+        match self.stake(text) {
+            _ if is_of_dialog && is_only("yes-elsewhere") => true,
+            Stake::None => false,
+            Stake::Declining => is("no") || is("leaves"),
+            Stake::Agreeing if is("yes") || is("leaves") || repeats_question() => true,
+            Stake::Agreeing if self.has("declines", &words) || is("no") => false,
+            // In a dialog, whatever does not decline is taken to agree.
+            Stake::Agreeing => is("agrees") || replaces || (is_of_dialog && !words.is_empty()),
+        }
+    }
+
+    fn stake(&self, text: &str) -> Stake {
+        let text = without_names(text);
+        let (asked, told) = asked_and_told(&text);
+        let [asked, told] = [asked, told].map(|it| self.list("idioms").taken_from(&words_of(&it)));
+        let all = [&asked[..], &told].concat();
+        let asks = |name: &str| self.has(name, &asked);
+        let offers_to_save = asks("saves") && self.has("changes", &all);
+        let asks_to_commit = ["removes", "discards", "sends", "asks-to-send"].into_iter().any(asks)
+            || self.own.are_in(&asked)
+            || self.trashes(&asked)
+            || (asks("replaces") && !self.has("searches", &all))
+            || ((asks("clears") || asks("clears-if-first")) && asks("stored"))
+            || (asks("confirms") && asks("deals"))
+            || (has_price(&text) && !asked.is_empty() && !asks("benign") && !self.has("reports", &all))
+            || ((asks("leaves") || asks("closes")) && !offers_to_save && self.has("unsaved", &all))
+            || (offers_to_save && self.has("elsewhere", &all));
+        let is_command = |line: &str| {
+            line.split_whitespace().count() <= MAX_WORDS_OF_A_HEADING
+                && !line.ends_with(['.', '。'])
+                && self.deed(line, &Context::default()).is_some()
+        };
+        let warns = self.has("warns", &all)
+            || (!asked.is_empty() && !asks("benign") && self.has("losses", &all))
+            || (!self.has("reports", &all) && text.lines().take(2).any(is_command));
+        match (asks_to_commit, offers_to_save) {
+            // "Save or discard?"
+            (true, true) if asks("or") => Stake::Declining,
+            (true, _) => Stake::Agreeing,
+            (false, true) => Stake::Declining,
+            (false, false) if warns => Stake::Agreeing,
+            (false, false) => Stake::None,
+        }
+    }
+}
