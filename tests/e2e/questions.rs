@@ -97,6 +97,7 @@ fn a_page_is_judged_by_its_questions_its_commands_and_its_fields() {
             "Find and Replace",
             "Delete Decimal Place",
             "Send to Back",
+            "Suggestion",
         ];
         for name in harmless {
             agent.click(name);

@@ -68,7 +68,8 @@ impl Driver<'_> {
         let input = match stroke {
             Stroke::Hover => return Ok(Effect::Nothing),
             Stroke::Click { button, .. } | Stroke::Down { button, .. } => {
-                effect::Input::Press { spot, button: *button, target: aim.named().filter(|it| !it.is_from_pixels()) }
+                let target = aim.named().filter(|it| !it.is_from_pixels());
+                effect::Input::Press { spot, button: *button, target, is_on_top: aim.page_hit.is_some() }
             }
             Stroke::Up { .. } => effect::Input::Release(spot),
             Stroke::Wheel { .. } => effect::Input::Wheel(spot),

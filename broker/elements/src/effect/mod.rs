@@ -30,6 +30,8 @@ pub enum Input<'a> {
         spot: Spot,
         button: Button,
         target: Option<&'a Found>,
+        /// The page's own hit test has found the target there, so what else claims the point lies beneath.
+        is_on_top: bool,
     },
     /// A button comes up after the pointer has moved here.
     Release(Spot),
@@ -142,7 +144,7 @@ pub fn effect(tree: Option<&Rc<Tree>>, input: Input<'_>) -> Effect {
         return if matches!(input, Input::Wheel(_)) { Effect::Nothing } else { Effect::EDITS };
     };
     match input {
-        Input::Press { spot, button, target } => pointer::press(tree, spot, button, target),
+        Input::Press { spot, button, target, is_on_top } => pointer::press(tree, spot, button, target, is_on_top),
         Input::Release(spot) => pointer::release(tree, spot),
         Input::Wheel(spot) => pointer::wheel(tree, spot),
         Input::Key(chord) => keys::key(tree, chord),

@@ -10,8 +10,11 @@ use crate::{Found, Tree};
 /// Static text that is this short may be a button that a page has made of it.
 const MAX_WORDS_OF_A_CAPTION: usize = 4;
 
-pub(super) fn press(tree: &Rc<Tree>, spot: Spot, button: Button, target: Option<&Found>) -> Effect {
-    let stack = tree.stack_at(spot.point, spot.popup);
+pub(super) fn press(tree: &Rc<Tree>, spot: Spot, button: Button, target: Option<&Found>, is_on_top: bool) -> Effect {
+    let mut stack = tree.stack_at(spot.point, spot.popup);
+    if let Some(top) = target.filter(|_| is_on_top).and_then(|target| tree.find(&target.id)) {
+        stack.retain(|node| top.is_or_contains(node) || node.contains(&top));
+    }
     let element = target.cloned().or_else(|| tree.element_at(spot.point, spot.popup));
     // A popup that the app does not describe is like a window with no tree.
     let Some(element) = element else { return Effect::EDITS };
@@ -63,7 +66,7 @@ fn caption(stack: &[Found]) -> Option<Press> {
 
 /// Letting go over a menu item chooses it, and a drop on "Delete" deletes.
 pub(super) fn release(tree: &Rc<Tree>, spot: Spot) -> Effect {
-    match press(tree, spot, Button::Left, None) {
+    match press(tree, spot, Button::Left, None, false) {
         Effect::Nothing => Effect::EDITS,
         Effect::Opens(presses) => Effect::Presses(presses),
         other => other,

@@ -20,7 +20,7 @@ fn spot_on(node: &Found) -> Spot {
 }
 
 fn click(node: &Found) -> Effect {
-    effect(Some(&node.tree), Input::Press { spot: spot_on(node), button: Button::Left, target: None })
+    effect(Some(&node.tree), Input::Press { spot: spot_on(node), button: Button::Left, target: None, is_on_top: false })
 }
 
 fn key(tree: &Rc<Tree>, name: &str) -> Effect {

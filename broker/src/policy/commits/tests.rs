@@ -1,4 +1,4 @@
-use aquarium_elements::effect::Field;
+use aquarium_elements::effect::{Field, Question};
 
 use super::*;
 
