@@ -93,7 +93,7 @@ impl Driver<'_> {
         let left = self.deadline.excluding(self.engine.close_windows(is_meant)).await;
         let Some(objection) = left.objection() else { return Ok(left) };
         let piece = Piece {
-            description: format!("{ending}, though {objection} and may have unsaved work"),
+            description: format!("{ending} ({objection}, and may have unsaved work)"),
             in_full: None,
             need: Need::COMMITTING,
             purpose: Purpose::Main,

@@ -59,10 +59,12 @@ impl CommitWords {
         // "Close and lose your changes?", and Close.
         let repeats_question =
             || is("closes") && words.len() == 1 && words_of(&asked_and_told(text).0).contains(&words[0]);
+        let keeps_the_work = || is("yes") || is("agrees") || self.has("saves", &words) || self.has("declines", &words);
         match self.stake(text) {
             _ if is_of_dialog && is_only("yes-elsewhere") => true,
             Stake::None => false,
-            Stake::Declining => is("no") || is("leaves"),
+            Stake::Declining if is("no") || is("leaves") => true,
+            Stake::Declining => is_of_dialog && !words.is_empty() && !keeps_the_work(),
             Stake::Agreeing if is("yes") || is("leaves") || repeats_question() => true,
             Stake::Agreeing if self.has("declines", &words) || is("no") => false,
             // In a dialog, whatever does not decline is taken to agree.
