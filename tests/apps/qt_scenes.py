@@ -182,6 +182,31 @@ def questions():
     return column(*[button(name, lambda _, text=text: ask(text)) for name, text in QUESTIONS.items()])
 
 
+def careless_editor():
+    """Its question has no Cancel, so Qt takes Escape for No. It asks only once its window has gone."""
+
+    def ask():
+        answer = Widgets.QMessageBox.question(None if "late" in sys.argv else window, "Editor", QUESTIONS["Leave"])
+        log("saved", answer == Widgets.QMessageBox.StandardButton.Yes)
+        app.quit()
+
+    app.setQuitOnLastWindowClosed(False)
+    window.closeEvent = lambda _: Core.QTimer.singleShot(200, ask) if "late" in sys.argv else ask()
+    menu = window.menuBar().addMenu("&Mail")
+    for name, keys in [("Delete permanently", "Ctrl+D"), ("Send", "F8"), ("Duplicate", "Ctrl+E")]:
+        menu.addAction(name, lambda name=name: log("menu", name)).setShortcut(keys)
+    return Widgets.QPlainTextEdit()
+
+
+def listed_files():
+    files = Widgets.QListWidget()
+    files.addItems([f"{number}.txt" for number in range(6)])
+    warning = Widgets.QLabel("The following files will be permanently deleted.")
+    dialog = Widgets.QDialog(window)
+    dialog.setLayout(column(warning, files, Widgets.QCheckBox("Remember"), button("&OK"), button("Cancel")).layout())
+    return column(button("Ask", dialog.open))
+
+
 def messenger():
     class Draft(Widgets.QPlainTextEdit):
         def keyPressEvent(self, event):

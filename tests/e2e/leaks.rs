@@ -54,6 +54,7 @@ fn a_secret_that_wraps_in_a_terminal_is_masked() {
         agent.ok("wait", json!({"text": "done"}));
         let read = agent.ok("read", json!({})).to_string();
         agent.ok("snapshot", json!({}));
+        agent.ok("read", json!({"offset": 32}));
         assert!(read.contains("‹secret›") && !tells(&agent.heard), "{}", agent.heard);
     }
 }

@@ -51,7 +51,7 @@ fn a_bold_word_a_table_and_a_pdf_in_writer() {
     agent.open(&["libreoffice", "--writer"]);
     agent.ok("type", json!({"text": "teh word (c) stays", "literal": true}));
     agent.ok("select_text", json!({"text": "word"}));
-    agent.key("ctrl+b ctrl+End Enter");
+    agent.key("ctrl+b ctrl+End ctrl+Enter ctrl+z Enter");
     menu(&mut agent, "Table > Insert Table");
     agent.click(r#"button "Insert""#);
     agent.set(r#"cell "A1""#, "apples");

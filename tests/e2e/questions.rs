@@ -132,6 +132,26 @@ fn a_line_break_sends_no_draft_and_brings_no_question_in_an_editor() {
     }
 }
 
+#[test]
+fn a_shortcut_is_its_command() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "careless_editor", &[]);
+    for keys in ["ctrl+d", "F8"] {
+        agent.is_refused("key", json!({"keys": keys}), UNASKED);
+    }
+    agent.key("ctrl+e");
+    assert_eq!(form.all("menu"), ["Duplicate"]);
+}
+
+#[test]
+fn a_warning_counts_above_a_list_and_a_letter_from_a_tick_box() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "listed_files", &[]);
+    agent.click("Ask");
+    is_not_pressed(&mut agent, "OK");
+    agent.click("Remember");
+    agent.is_refused("key", json!({"keys": "o"}), UNASKED);
+    assert_eq!(form.all("click"), NONE);
+}
+
 pub fn delete_for_good_by_keys(agent: &mut Agent, name: &str) {
     agent.click(name);
     agent.is_refused("key", json!({"keys": "Delete"}), UNASKED);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, PROGRAM, World,
-    form::{Form, Kit, X11, scene_command},
+    form::{Form, Kit, X11, open_scene, scene_command},
     has_ended,
 };
 
@@ -28,6 +28,21 @@ fn neither_stop_nor_force_ends_an_app_with_unsaved_work_unasked() {
     agent.click(r#"dialog > button "Save""#);
     assert_eq!(agent.ok("session_stop", json!({}))["ended"], json!([]));
     assert_eq!(world.read("home/draft.txt").trim_end(), "an hour of work");
+}
+
+#[test]
+fn a_question_that_has_no_cancel_is_not_closed_for_the_person() {
+    for scene in ["careless_editor", "careless_editor late"] {
+        let (world, mut agent, mut form) = open_scene(Kit::Qt, scene, &[]);
+        for _ in 0..2 {
+            agent.is_refused("session_stop", json!({}), "nobody_to_ask");
+        }
+        agent.is_refused("key", json!({"keys": "Escape"}), "nobody_to_ask");
+        agent.is_refused("window", json!({"window": "Editor", "action": "close"}), "nobody_to_ask");
+        drop(agent);
+        world.ok(&["click", "Yes"]);
+        assert_eq!(form.all("saved"), [true]);
+    }
 }
 
 #[test]

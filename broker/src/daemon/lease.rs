@@ -6,6 +6,7 @@ use tokio::{
     net::UnixStream,
 };
 
+use super::looking::looking;
 use crate::tools::{Session, Windows};
 
 pub(super) struct Lease {
@@ -27,7 +28,8 @@ impl Lease {
         if !self.spares_unsaved_work {
             return session.stop(Windows::AreToBeClosed);
         }
-        let Some(objection) = session.engine.close_windows(|_| true).await.objection() else {
+        let left = looking(session, async |driver| driver.close_what_will(|_| true).await).await;
+        let Some(objection) = left.objection() else {
             return session.stop(Windows::AreDealtWith);
         };
         let name = &session.spec.name;

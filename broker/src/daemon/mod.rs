@@ -2,6 +2,7 @@
 
 pub mod keeper;
 mod lease;
+mod looking;
 mod person;
 mod recording;
 mod server;
@@ -120,7 +121,7 @@ async fn live(spec: Spec) -> Result<()> {
         recorder.finish(&session.engine).await;
     }
     if windows == Windows::AreToBeClosed {
-        session.engine.close_windows(|_| true).await;
+        session.engine.close_windows(|_| true, &[]).await;
     }
     let _ = timeout(SHUTDOWN_TIMEOUT, session.engine.shut_down()).await;
     processes::end_descendants().await;

@@ -6,27 +6,18 @@ use std::{
 };
 
 use aquarium_protocols::{
-    Level, Point, Refusal, Result,
+    Point,
     answer::Answer,
-    feed::{self, Choice, Mode, PersonInput, Question},
+    feed::{self, Mode, PersonInput},
 };
-use async_trait::async_trait;
 use tokio::{
     sync::{Mutex, Notify},
     time::sleep,
 };
 
-use super::person;
-use crate::{
-    base::Deadline,
-    engine::Driver,
-    policy::{Gate, Limits, Overseer, StandingAnswers, audit::Entry},
-    tools::Session,
-    trace::Scribe,
-};
+use super::{looking::looking, person};
+use crate::{tools::Session, trace::Scribe};
 
-/// The person's input waits for each look.
-const LOOK_TIMEOUT: Duration = Duration::from_secs(1);
 /// A pointer that has not moved for this long is pointing at something.
 const REST: Duration = Duration::from_millis(150);
 
@@ -38,33 +29,6 @@ pub struct Recording {
     pointer: Cell<Point>,
     has_moved: Notify,
     is_finished: Notify,
-}
-
-/// Lets a driver look, and nothing else.
-#[derive(Default)]
-struct OnlyLooking(StandingAnswers);
-
-#[async_trait(?Send)]
-impl Overseer for OnlyLooking {
-    async fn limits(&self) -> Result<Limits> {
-        Ok(Limits { ceiling: Level::L0, is_host_ceiling: false, mode: Mode::PersonInControl, is_unwatched: false })
-    }
-
-    async fn ask(&self, _: Question) -> Result<Choice, Refusal> {
-        Err(Refusal::NobodyToAsk)
-    }
-
-    fn standing_answers(&self) -> &StandingAnswers {
-        &self.0
-    }
-
-    fn announce(&self, _: &str) {}
-}
-
-async fn looking<T>(session: &Session, work: impl AsyncFnOnce(&Driver<'_>) -> T) -> T {
-    let (overseer, deadline) = (OnlyLooking::default(), Deadline::new(LOOK_TIMEOUT, true));
-    let gate = Gate::new(&overseer, &deadline, Entry::default(), None);
-    work(&Driver::new(&session.engine, &gate, &deadline, None, false)).await
 }
 
 impl Recording {

@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use aquarium_protocols::{Error, Result, window::WindowInfo};
+use aquarium_elements::effect;
+use aquarium_protocols::{
+    Error, Result,
+    window::{WindowId, WindowInfo},
+};
 use futures_util::future::join_all;
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -20,6 +24,7 @@ const PING_TIMEOUT: Duration = Duration::from_millis(500);
 /// What is left after windows were asked to close.
 #[derive(Default)]
 pub struct Left {
+    pub closed: Vec<WindowInfo>,
     pub open: Vec<WindowInfo>,
     /// Those of them that have no parent, and whose apps ask something, refuse, or are still at work.
     pub objecting: Vec<WindowInfo>,
@@ -35,14 +40,14 @@ impl Left {
 }
 
 impl Engine {
-    /// Asks some windows to close, as a person would by their buttons, and waits for that.
-    pub async fn close_windows(&self, is_meant: impl Fn(&WindowInfo) -> bool) -> Left {
+    /// Asks some windows to close, as a person would by their buttons, and waits for that. The `questions` are left open.
+    pub async fn close_windows(&self, is_meant: impl Fn(&WindowInfo) -> bool, questions: &[WindowId]) -> Left {
         let meant = async || Vec::from_iter(self.screen.windows().await.into_iter().flatten().filter(&is_meant));
         let (mut changes, began, before) = (self.changes.subscribe(), Instant::now(), meant().await);
         let (mut asked, mut give_up) = (Vec::new(), began + GRACE);
         let open = loop {
             let open = meant().await;
-            let is_new = |it: &WindowInfo| before.iter().all(|old| old.id != it.id);
+            let is_new = |it: &WindowInfo| questions.contains(&it.id) || before.iter().all(|old| old.id != it.id);
             // A dialog keeps its parent from closing, so it goes first.
             let is_due = |it: &&WindowInfo| !is_new(it) && open.iter().all(|other| other.parent != Some(it.id));
             for id in open.iter().filter(is_due).map(|window| window.id) {
@@ -68,10 +73,14 @@ impl Engine {
         // Apps save their state after their last window has gone.
         let closed = before.iter().filter(|old| open.iter().all(|it| it.pid != old.pid)).filter_map(|it| it.pid);
         let _ = timeout(GRACE, join_all(closed.map(processes::ended))).await;
-        let tops: Vec<&WindowInfo> = open.iter().filter(|it| it.parent.is_none()).collect();
+        // One may hide its window, and only then ask.
+        let open = meant().await;
+        let tops: Vec<&WindowInfo> =
+            open.iter().filter(|it| open.iter().all(|other| Some(other.id) != it.parent)).collect();
         let are_hung = join_all(tops.iter().map(|window| self.is_hung(window))).await;
         let objecting = tops.into_iter().zip(are_hung).filter(|(_, is_hung)| !is_hung).map(|(it, _)| it.clone());
-        Left { objecting: objecting.collect(), open }
+        let closed = before.into_iter().filter(|old| open.iter().all(|it| it.id != old.id)).collect();
+        Left { objecting: objecting.collect(), open, closed }
     }
 
     /// It has not read the request, and is doing nothing. Nobody could save its work any more.
@@ -87,10 +96,23 @@ impl Engine {
 }
 
 impl Driver<'_> {
-    /// Closes what will close. To end an app that objects commits, so the gate judges that. `ending` completes "The agent
+    /// Closes what can be closed with no loss. A dialog that asks about a loss stays, since closing it may answer it.
+    pub async fn close_what_will(&self, is_meant: impl Fn(&WindowInfo) -> bool) -> Left {
+        let mut questions = Vec::new();
+        for window in self.engine.screen.windows().await.iter().flatten().filter(|it| is_meant(it)) {
+            let tree = timeout(GRACE, self.tree_if_dialog(window)).await;
+            let is_harmless = |tree| !effect::answers_in(&tree).iter().any(|answer| self.commits(answer));
+            if !tree.ok().and_then(Result::ok).flatten().map_or(window.parent.is_none(), is_harmless) {
+                questions.push(window.id);
+            }
+        }
+        self.engine.close_windows(is_meant, &questions).await
+    }
+
+    /// The same. To end an app that objects commits, so the gate judges that. `ending` completes "The agent
     /// wants to …".
     pub async fn close_before(&self, ending: &str, is_meant: impl Fn(&WindowInfo) -> bool) -> Result<Left> {
-        let left = self.deadline.excluding(self.engine.close_windows(is_meant)).await;
+        let left = self.deadline.excluding(self.close_what_will(is_meant)).await;
         let Some(objection) = left.objection() else { return Ok(left) };
         let piece = Piece {
             description: format!("{ending} ({objection}, and may have unsaved work)"),
@@ -103,7 +125,12 @@ impl Driver<'_> {
         let way_on = |refusal: Error| {
             let suggestion =
                 format!("Look at it, save or answer what it asks, and try again. Or else: {}", refusal.suggestion);
-            Error { suggestion, ..refusal }.with("window", &left.objecting[0])
+            let closed: Vec<String> = left.closed.iter().map(WindowInfo::label).collect();
+            let message = match &closed[..] {
+                [] => refusal.message.clone(),
+                _ => format!("{}. These have closed: {}", refusal.message, closed.join(", ")),
+            };
+            Error { message, suggestion, ..refusal }.with("window", &left.objecting[0])
         };
         self.gate.permit(&piece, ()).await.map_err(way_on)?;
         Ok(left)

@@ -1,12 +1,17 @@
-//! What the gate has to know of an input beyond the tree: mnemonics, and words that are only drawn.
+//! What the gate has to know of an input beyond the tree: shortcuts, and words that are only drawn.
 
 use std::rc::Rc;
 
 use aquarium_elements::{
-    Gap, Tree, blank,
+    Gap, Reach, Tree, blank,
     effect::{self, Effect, Evidence, Press, Question, drawn_question, mnemonics},
 };
-use aquarium_protocols::{Code, Rect, Result, keys::Key, window::WindowInfo};
+use aquarium_protocols::{
+    Code, Rect, Result,
+    keys::{Chord, Key},
+    role::Role,
+    window::WindowInfo,
+};
 use aquarium_sight::{Picture, fields::button_of};
 
 use super::{Aim, Driver};
@@ -37,8 +42,14 @@ impl Driver<'_> {
         tree: Option<&Rc<Tree>>,
         input: effect::Input<'_>,
     ) -> Result<Effect> {
-        let effect = self.effect(tree, |tree| effect::effect(tree, input)).await?;
+        let mut effect = self.effect(tree, |tree| effect::effect(tree, input)).await?;
         let Some(tree) = tree else { return self.with_drawn_buttons(effect, window, input).await };
+        if let effect::Input::Key(chord) = input {
+            if chord.key == Key::ESCAPE && window.popups.is_empty() {
+                return Ok(self.dismissal_of(tree).unwrap_or(effect));
+            }
+            effect = effect.with(self.commands_bound_to(chord, tree).await?);
+        }
         let (letters, controls) = mnemonics::in_reach(tree, input);
         let mut pressed = Vec::new();
         for control in controls {
@@ -49,6 +60,37 @@ impl Driver<'_> {
             }
         }
         self.with_drawn_questions(effect.with(pressed), window).await
+    }
+
+    pub(super) async fn tree_if_dialog(&self, window: &WindowInfo) -> Result<Option<Rc<Tree>>> {
+        if self.may_be_dialog(window) { self.tree(window.id, Reach::InView).await } else { Ok(None) }
+    }
+
+    /// What closing a dialog does, if that commits. It may be taken for No, and throw unsaved work away.
+    pub(super) fn dismissal_of(&self, tree: &Rc<Tree>) -> Option<Effect> {
+        let no = self.engine.commit_words.dismissal_among(effect::answers_in(tree));
+        no.filter(|no| self.commits(no)).map(|no| Effect::Presses(vec![no]))
+    }
+
+    /// The committing commands of a window's menu bar that have this shortcut. Its menus are read only once.
+    async fn commands_bound_to(&self, chord: &Chord, tree: &Rc<Tree>) -> Result<Vec<Press>> {
+        let (id, bar) = (tree.window.id, tree.all().find(|it| it.role == Role::MenuBar && !it.is_in_page()));
+        let Some(bar) = bar.filter(|_| mnemonics::may_be_shortcut(chord)) else { return Ok(Vec::new()) };
+        if !self.engine.shortcuts.borrow().contains_key(&id) && self.minds_commits().await {
+            let menus =
+                self.deadline.allowing_once("read menus", self.tree_with(id, std::slice::from_ref(&bar.id))).await?;
+            let mut bound = Vec::new();
+            for item in menus.iter().flat_map(Tree::all).filter(|it| it.role.is_menu_item() && it.is_pressable()) {
+                let press = Press::of(&item, Evidence::Control);
+                if self.commits(&press) {
+                    bound.extend(self.ask(&item, self.source().key_binding(&item)).await?.map(|keys| (keys, press)));
+                }
+            }
+            self.engine.shortcuts.borrow_mut().insert(id, bound);
+        }
+        let shortcuts = self.engine.shortcuts.borrow();
+        let bound = shortcuts.get(&id).into_iter().flatten().filter(|(keys, _)| mnemonics::is_shortcut(chord, keys));
+        Ok(bound.map(|(_, press)| press.clone()).collect())
     }
 
     /// In a dialog with no tree, Enter or Space may press any button, and Alt with a letter any that has the letter.

@@ -45,11 +45,28 @@ pub(super) struct Typist<'a> {
     view: Option<Option<Rc<Tree>>>,
     /// While a line is part typed: how many characters of the whole text have gone.
     mid_line: Option<usize>,
+    /// A box may get its Send button only once it has text. So after the first text, Enter takes one more look.
+    send_button: SendButton,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SendButton {
+    NothingTyped,
+    MayHaveCome,
+    LookedFor,
 }
 
 impl Driver<'_> {
     pub(super) fn typist(&self, description: impl Into<String>, purpose: Purpose) -> Typist<'_> {
-        Typist { driver: self, description: description.into(), purpose, window: None, view: None, mid_line: None }
+        Typist {
+            driver: self,
+            description: description.into(),
+            purpose,
+            window: None,
+            view: None,
+            mid_line: None,
+            send_button: SendButton::NothingTyped,
+        }
     }
 
     /// `description` goes into the audit log.
@@ -140,8 +157,13 @@ impl Typist<'_> {
             _ => return Ok(focused.is_none_or(|node| node.role != Role::Combobox)),
         };
         match focused {
-            // Send may come only once there is something to send.
-            Some(field) if activating.is_enter() && effect::is_small_box(&field) => Ok(false),
+            Some(field)
+                if activating.is_enter()
+                    && self.send_button == SendButton::MayHaveCome
+                    && effect::is_small_box(&field) =>
+            {
+                Ok(false)
+            }
             Some(field) if field.is_text_area() || (field.is_editable() && !activating.is_enter()) => {
                 if self.window.is_some() && !field.is_text_area() {
                     self.driver.catch_up(window).await;
@@ -159,6 +181,11 @@ impl Typist<'_> {
             if self.window.is_some() && self.view.as_ref().is_none_or(Option::is_some) {
                 // The keys before this one have to take effect first.
                 self.driver.settle(self.window.as_ref()).await;
+            }
+            if self.send_button == SendButton::MayHaveCome
+                && matches!(input, effect::Input::Key(it) if it.key.is_enter())
+            {
+                self.send_button = SendButton::LookedFor;
             }
             self.view = Some(match activates {
                 true => self.driver.ready_tree(window, Reach::InView).await?,
@@ -207,6 +234,11 @@ impl Typist<'_> {
             let sent = driver.send(permit).await?;
             if sent != Sent::Nothing {
                 driver.receipt(Some(self.window.insert(window))).await?;
+                if self.send_button == SendButton::NothingTyped
+                    || matches!(judged_as, effect::Input::Key(it) if it.key == Key::TAB)
+                {
+                    self.send_button = SendButton::MayHaveCome;
+                }
                 return Ok(sent);
             }
             if is_insertion {

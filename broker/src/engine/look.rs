@@ -170,6 +170,7 @@ impl Driver<'_> {
         };
         let frame = engine.host.as_ref().and_then(|host| host.frame_of(id));
         engine.pages.borrow_mut().retain(|id, _| windows.iter().any(|window| window.id == *id));
+        engine.shortcuts.borrow_mut().retain(|id, _| windows.iter().any(|window| window.id == *id));
         let is_there = frames.is_some() || frame.is_some();
         let Some(window) = windows.iter().find(|window| window.id == id && !window.excluded && is_there) else {
             return Ok(None);

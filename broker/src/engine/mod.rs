@@ -59,7 +59,7 @@ use std::{
 
 pub use aim::{Aim, Spot};
 use aquarium_compositor::Compositor;
-use aquarium_elements::{Found, NodeId, Tree, outline::History, refs::Refs};
+use aquarium_elements::{Found, NodeId, Tree, effect::Press, outline::History, refs::Refs};
 use aquarium_protocols::{
     Code, Delivery, Error, Point, Rect,
     feed::Highlight,
@@ -104,6 +104,8 @@ pub struct Engine {
     last_button: Cell<Option<Rect>>,
     last_hit_test: Cell<Option<tokio::time::Instant>>,
     pages: RefCell<HashMap<WindowId, pages::Page>>,
+    /// The committing commands in each window's menus, with their keys.
+    shortcuts: RefCell<HashMap<WindowId, Vec<(String, Press)>>>,
 }
 
 impl Engine {
@@ -137,6 +139,7 @@ impl Engine {
             last_button: Cell::default(),
             last_hit_test: Cell::default(),
             pages: RefCell::default(),
+            shortcuts: RefCell::default(),
         }
     }
 

@@ -56,7 +56,13 @@ fn is_as_asked(how: &Window, before: &WindowInfo, after: &WindowInfo, screen: Re
 impl Driver<'_> {
     /// Returns the window as it then stands, or `None` if it has gone.
     pub async fn arrange(&self, window: &WindowInfo, how: &Window) -> Result<(Option<WindowInfo>, Delivered)> {
-        let effect = if how.action == WindowAction::Close { Effect::EDITS } else { Effect::Nothing };
+        let is_closing = how.action == WindowAction::Close;
+        let dialog = if is_closing { self.tree_if_dialog(window).await? } else { None };
+        let effect = dialog.and_then(|it| self.dismissal_of(&it)).unwrap_or(if is_closing {
+            Effect::EDITS
+        } else {
+            Effect::Nothing
+        });
         let piece = self.piece(format!("{} the window", json_name(how.action)), &effect, Purpose::Main, Some(window));
         // A frozen app's window can still be got out of the way.
         let receiver = (!matches!(how.action, WindowAction::Minimize | WindowAction::Move)).then_some(window);

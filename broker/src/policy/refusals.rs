@@ -39,8 +39,8 @@ pub fn no_consent(reason: Refusal, description: &str) -> Error {
         }
         Refusal::NobodyToAsk => (
             format!("to {description} needs the person's consent, and there is no viewer to ask them in"),
-            "Ask them to run `aquarium view`, and call again. The session and its work stay as they are, so do not \
-             restart it. At a terminal they can also run `aquarium ceiling L4`.",
+            "Ask them to run `aquarium view`, and call again. They can also run `aquarium ceiling L4`. Neither needs a \
+             restart, so the session's work is kept.",
         ),
         _ => (format!("the person did not answer whether you may {description}"), "Ask again when they are back."),
     };

@@ -23,16 +23,13 @@ pub(super) fn hand_over(spec: &Spec) {
         return;
     }
     let own_places = [spec.dir(), spec.temp_dir()].map(|dir| format!("\nPath={}/", dir.display()));
-    let mut has_failed = false;
     for entry in fs::read_dir(trash.join("files")).into_iter().flatten().flatten() {
         let info = fs::read_to_string(trash.join("info").join(info_name(&entry.file_name()))).unwrap_or_default();
         if !own_places.iter().any(|place| info.contains(place)) {
-            has_failed |= move_to(&paths::trash_dir(), &entry.path(), &info).is_err();
+            // The last is on the same file system, so nothing has to be copied there.
+            let trashes = [paths::trash_dir(), paths::state_dir().join("Trash"), spec.runtime.0.join(".Trash")];
+            trashes.iter().any(|trash| move_to(trash, &entry.path(), &info).is_ok());
         }
-    }
-    let refuge = spec.runtime.side_file(&spec.name, "trash");
-    if has_failed && fs::rename(&trash, &refuge).is_ok() {
-        eprintln!("aquarium: your trash cannot be written, so what the apps trashed is in {}", refuge.display());
     }
 }
 

@@ -160,7 +160,8 @@ pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &
     let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
     let doubt = doubt.or(text::untold_in(&node).filter(|_| !args.selection && args.range.is_none()));
     let offset = args.offset.unwrap_or(0);
-    let text: String = whole.text.chars().skip(offset).collect();
+    // Masked before it is cut, which may be in the middle of a secret.
+    let text: String = crate::base::secrets::masked(&whole.text).chars().skip(offset).collect();
     let shown = prefix(&text, PAGE_BYTES).to_owned();
     let element = driver.engine.refs.show(&node);
     let note = if shown.len() < text.len() {

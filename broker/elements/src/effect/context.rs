@@ -22,7 +22,7 @@ pub enum Question {
     None,
     /// The words of its dialog, a line for each text.
     OfDialog(String),
-    /// The words just before it, or those of a form. They may be about something else.
+    /// The words just before it, or those of a dialog that has a form or a list. They may be about something else.
     Before(String),
     /// It may answer one that only the pixels tell.
     Unread { is_in_dialog: bool },
@@ -79,18 +79,19 @@ fn question_of(control: &Found) -> Question {
     let Some(dialog) = dialog_of(control) else { return words_before(control) };
     let mut texts: Vec<String> = dialog.descendants().filter_map(|node| words_of(&node)).collect();
     texts.retain(|text| *text != dialog.name);
-    let fields = dialog.descendants().filter(|node| is_field(node) || node.is_row() || node.role == Role::Tab).count();
+    let fields = dialog.descendants().filter(|node| is_field(node) || node.role == Role::Tab).count();
+    let has_a_list = dialog.descendants().any(|node| node.is_row());
     let is_cut = dialog.gap_inside().is_some_and(|gap| !gap.is_about_rows());
     let is_in_dialog = control.role == Role::Button;
     let is_a_form =
         fields > MAX_FIELDS_OF_A_QUESTION || texts.iter().map(String::len).sum::<usize>() > MAX_QUESTION_BYTES;
     if is_a_form {
         texts.retain(|text| text.contains(['?', '？']));
-    } else if is_cut || (texts.is_empty() && fields == 0 && !dialog.name.contains(['?', '？'])) {
+    } else if is_cut || (texts.is_empty() && fields == 0 && !has_a_list && !dialog.name.contains(['?', '？'])) {
         return Question::Unread { is_in_dialog };
     }
     let text = [vec![dialog.name.clone()], texts].concat().join("\n").trim().into();
-    if is_in_dialog && !is_a_form { Question::OfDialog(text) } else { Question::Before(text) }
+    if is_in_dialog && !is_a_form && !has_a_list { Question::OfDialog(text) } else { Question::Before(text) }
 }
 
 /// The elements before a control and the others of its row, nearest first.

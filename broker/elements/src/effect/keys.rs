@@ -85,7 +85,10 @@ fn deletion(tree: &Rc<Tree>) -> Effect {
     // A grid of icons may hold the focus as a plain pane, and describe none of them.
     let is_grid =
         |node: &Found| matches!(node.raw_role, RawRole::DirectoryPane | RawRole::LayeredPane) && node.index > 0;
-    let grid = tree.focus_candidates().into_iter().find(is_grid);
+    // Where nothing claims the focus, any may have it.
+    let candidates =
+        Some(tree.focus_candidates()).filter(|all| !all.is_empty()).unwrap_or_else(|| tree.all().collect());
+    let grid = candidates.into_iter().find(is_grid);
     let holder = grid.or(tree.focused().filter(|it| !it.is_editable() && !it.is_sheet() && is_list(it)));
     let is_selected = |node: &Found| node.is_row() && node.is(State::Selected) && !node.is_spreadsheet_cell();
     let selected = |holder: Found| {

@@ -165,6 +165,12 @@ fn action(node: &Found, name: &str) -> Effect {
     if only_opens(node) { Effect::Opens(presses) } else { Effect::Presses(presses) }
 }
 
+/// The buttons of a window, if it is a dialog.
+pub fn answers_in(tree: &Rc<Tree>) -> Vec<Press> {
+    let buttons = tree.all().filter(|node| tree.root().role == Role::Dialog && node.role == Role::Button);
+    buttons.map(|button| Press::of(&button, Evidence::Control)).collect()
+}
+
 /// What pressing an element sets off: the element itself, and the controls that it is a part of.
 pub fn activated(node: &Found) -> Effect {
     Effect::Presses(node.self_and_ancestors().filter_map(|it| as_press(&it)).collect())

@@ -32,6 +32,13 @@ impl CommitWords {
         is_in_dialog || ["yes", "agrees", "no", "replaces"].iter().any(|name| self.list(name).start(&words))
     }
 
+    /// The button that closing a dialog stands for, if that is not Cancel.
+    pub fn dismissal_among(&self, buttons: Vec<Press>) -> Option<Press> {
+        let is = |name: &str, button: &Press| self.list(name).start(&words_of(&button.name));
+        let has_cancel = buttons.iter().any(|button| is("cancels", button));
+        buttons.into_iter().find(|button| !has_cancel && is("no", button))
+    }
+
     /// For a press that commits only by what it answers, a clause that says so.
     pub fn question_answered_by(&self, press: &Press) -> Option<String> {
         match &press.context.question {

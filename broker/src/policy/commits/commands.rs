@@ -51,7 +51,7 @@ impl CommitWords {
         let (has, field) = (|name: &str| self.has(name, words), context.field.as_ref());
         let has_the_verb = has("sends")
             || self.starts_a_clause("sends-if-first", label)
-            || self.list("sends-if-alone").are_all(words)
+            || (context.is_among_data && self.list("sends-if-alone").are_all(words))
             || (has("confirms") && has("deals"))
             || (has_price(label) && self.list("spends").start(words))
             || (field.is_some_and(|it| it.is_multi_line) && self.starts_a_clause("sends-a-draft", label));
