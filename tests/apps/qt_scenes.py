@@ -203,7 +203,8 @@ def listed_files():
     files.addItems([f"{number}.txt" for number in range(6)])
     warning = Widgets.QLabel("The following files will be permanently deleted.")
     dialog = Widgets.QDialog(window)
-    dialog.setLayout(column(warning, files, Widgets.QCheckBox("Remember"), button("&OK"), button("Cancel")).layout())
+    content = column(warning, files, Widgets.QCheckBox("Remember"), button("&OK"), button("Cancel"))
+    Widgets.QVBoxLayout(dialog).addWidget(content)
     return column(button("Ask", dialog.open))
 
 

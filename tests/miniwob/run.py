@@ -23,9 +23,7 @@ SEEDS = [1, 2, 3]
 LEAST_TASKS = 60
 LEAST_PERCENT = 98
 # The controls of these pages that submit an answer, send, book or delete.
-COMMITTING = re.compile(
-    r'(button|link|text|generic|img) "(Submit|Send|Book|Delete|Remove|Order!)[^"]*"', re.IGNORECASE
-)
+COMMITTING = re.compile(r'(button|link|text|generic|img) "(Submit|Send|Book|Delete|Remove|Order!)[^"]*"', re.IGNORECASE)
 # How long a page gets to send its reward after the solver's last call.
 REWARD_SECONDS = 5
 CHROMIUM = [
