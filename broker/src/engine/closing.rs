@@ -63,7 +63,9 @@ impl Engine {
             if open.iter().all(asks) {
                 break open;
             }
-            if timeout_at(give_up, changes.changed()).await.is_err() {
+            // An app that prints without end makes a change ready every time.
+            let _ = timeout_at(give_up, changes.changed()).await;
+            if Instant::now() >= give_up {
                 if began.elapsed() >= LONGEST_GRACE || !open.iter().filter_map(|it| it.pid).any(activity::is_busy) {
                     break meant().await;
                 }
