@@ -37,9 +37,8 @@ pub fn working_dir() -> Option<PathBuf> {
 
 /// The variables that have moved Aquarium's folders from their usual places.
 pub fn moved_folders() -> Vec<(&'static str, String)> {
-    let usual_runtime_dir = PathBuf::from(format!("/run/user/{}", uid()));
     let names = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", RUNTIME_VARIABLE];
-    let moved = |name| Some((name, absolute_from(name).filter(|it| *it != usual_runtime_dir)?.to_str()?.into()));
+    let moved = |name| Some((name, absolute_from(name).filter(|it| *it != usual_runtime_dir())?.to_str()?.into()));
     names.into_iter().filter_map(moved).collect()
 }
 
@@ -66,7 +65,11 @@ pub fn profiles_dir() -> PathBuf {
 
 /// MCP clients start their servers without `XDG_RUNTIME_DIR`.
 pub fn host_runtime_dir() -> PathBuf {
-    absolute_from("XDG_RUNTIME_DIR").unwrap_or_else(|| format!("/run/user/{}", uid()).into())
+    absolute_from("XDG_RUNTIME_DIR").unwrap_or_else(usual_runtime_dir)
+}
+
+fn usual_runtime_dir() -> PathBuf {
+    format!("/run/user/{}", uid()).into()
 }
 
 pub fn make_private_dir(path: &Path) -> Result<()> {

@@ -22,7 +22,6 @@ const LONGEST_GRACE: Duration = Duration::from_secs(8);
 const PING_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// What is left after windows were asked to close.
-#[derive(Default)]
 pub struct Left {
     pub closed: Vec<WindowInfo>,
     pub open: Vec<WindowInfo>,

@@ -284,46 +284,52 @@ impl Typist<'_> {
             return self.press(&text.chars().map(|c| plain(Key::from_char(c))).collect::<Vec<_>>()).await;
         }
         self.check_can_take(&text)?;
-        let (mut rest, length) = (&text[..], text.chars().count());
+        let (mut rest, mut typed, length) = (&text[..], 0, text.chars().count());
         // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
         while let Some(next) = rest.chars().next() {
-            let typed = length - rest.chars().count();
             let line = rest.split(['\n', '\r', '\t']).next().unwrap_or_default();
-            let more_lines = rest.split('\t').next().unwrap_or_default().trim_end_matches(['\n', '\r']);
             self.driver.check_time(&format!("{typed} of {length} characters"))?;
             let sent = if !line.is_empty() {
                 self.observed(async |typist| typist.type_line(line, typed, length).await).await?;
                 line.len()
-            } else if !more_lines.is_empty() && self.inserts_where_enter_sends(more_lines).await? {
-                more_lines.len()
+            } else if let Some(inserted) = self.insert_where_enter_sends(rest).await? {
+                inserted
             } else {
                 let chord = plain(Key::from_char(next));
                 self.send(effect::Input::Key(&chord), |_| Keys::Text { text: next.into(), by_word: false }).await?;
                 self.note_key(&chord);
                 1
             };
+            typed += rest[..sent].chars().count();
             rest = &rest[sent..];
         }
         Ok(())
     }
 
     /// A line break within a text is a part of it. Where Enter may send the box, the lines are put in with no key.
-    async fn inserts_where_enter_sends(&mut self, lines: &str) -> Result<bool> {
+    /// Answers how many bytes of `rest` went in that way.
+    async fn insert_where_enter_sends(&mut self, rest: &str) -> Result<Option<usize>> {
         if !self.focused().is_some_and(|it| it.is_multi_line() && effect::is_small_box(&it)) {
-            return Ok(false);
+            return Ok(None);
+        }
+        let lines = rest.split('\t').next().unwrap_or_default().trim_end_matches(['\n', '\r']);
+        if lines.is_empty() {
+            return Ok(None);
         }
         let window = self.driver.named_or_focused(None).await?;
         let effect = self.effect_of(&window, effect::Input::Key(&plain(Key::ENTER))).await?;
         let may_send = effect.presses().iter().any(|press| self.driver.commits(press));
-        let Some(field) = self.focused().filter(|_| may_send) else { return Ok(false) };
+        let Some(field) = self.focused().filter(|_| may_send) else { return Ok(None) };
         if !self.driver.minds_commits().await {
-            return Ok(false);
+            return Ok(None);
         }
         if self.insert(lines).await? {
-            return Ok(true);
+            return Ok(Some(lines.len()));
         }
         let (piece, request) = (self.piece(&Effect::EDITS, &window), Request::Insert(lines.into()));
-        Ok(field.has_editable_text && !field.is_of_browser() && self.driver.request(&field, &piece, request).await?)
+        let went_in =
+            field.has_editable_text && !field.is_of_browser() && self.driver.request(&field, &piece, request).await?;
+        Ok(went_in.then_some(lines.len()))
     }
 
     async fn type_line(&mut self, mut rest: &str, mut typed: usize, length: usize) -> Result<()> {

@@ -59,7 +59,7 @@ pub(super) fn dialog_of(node: &Found) -> Option<Found> {
     node.ancestors().find(|above| matches!(above.role, Role::Dialog | Role::Alert))
 }
 
-fn is_field(node: &Found) -> bool {
+pub(super) fn is_field(node: &Found) -> bool {
     node.role.is_checkable() || matches!(node.role, Role::Textbox | Role::Combobox | Role::Slider | Role::SpinButton)
 }
 

@@ -9,7 +9,7 @@ use aquarium_protocols::{
     role::Role,
 };
 
-use super::{Effect, Evidence, Press, Question, activated, as_press, choosing, hiding};
+use super::{Effect, Evidence, Press, Question, activated, as_press, choosing, context::is_field, hiding};
 use crate::{
     Found, Presence, Reach, Tree,
     raw::{Flags, RawRole},
@@ -236,16 +236,12 @@ fn dialog_buttons(field: &Found) -> impl Iterator<Item = Found> {
 /// The buttons that come directly after a field and the other fields of its form.
 fn neighbours(field: &Found) -> impl Iterator<Item = Found> {
     let (tree, form) = (&field.tree, form_of(field));
-    let is_field = |node: &Found| {
-        node.role.is_checkable()
-            || matches!(node.role, Role::Textbox | Role::Combobox | Role::Option | Role::Slider | Role::SpinButton)
-    };
     let start = if field.is_editable() { tree.descendants(field.index).end } else { tree.nodes.len() };
     (start..tree.nodes.len())
         .map(|index| tree.at(index))
         .filter(|node| node.role.is_control() || node.role == Role::Heading)
         .take_while(move |node| form_of(node) == form)
-        .skip_while(is_field)
+        .skip_while(|node| is_field(node) || node.role == Role::Option)
         .take_while(|node| node.role == Role::Button)
         .take(MAX_NEIGHBOURS)
 }
