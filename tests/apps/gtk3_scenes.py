@@ -130,6 +130,8 @@ def drawing():
     area.connect("draw", draw)
     area.add_events(Gdk.EventMask.BUTTON_PRESS_MASK | Gdk.EventMask.BUTTON_MOTION_MASK)
     area.connect("motion-notify-event", lambda _, event: log("stroke", [event.x, event.y]))
+    # As a paint program does. GTK then holds each motion back until its next frame.
+    area.connect("motion-notify-event", lambda *_: area.queue_draw())
     return column(button("Count"), area)
 
 
@@ -346,7 +348,8 @@ def drop_zone():
     targets = [Gtk.TargetEntry.new("text/plain", 0, 0)]
     source.drag_source_set(Gdk.ModifierType.BUTTON1_MASK, targets, Gdk.DragAction.COPY)
     source.connect("drag-data-get", lambda _, __, data, *___: data.set_text("card", -1))
-    source.connect("drag-end", lambda *_: zone.set_text("Ended"))
+    # Not in the zone: GTK 3.24 reports the end at once, ahead of a motion that it has queued.
+    source.connect("drag-end", lambda *_: source.set_label("Ended"))
     zone.drag_dest_set(Gtk.DestDefaults.ALL, targets, Gdk.DragAction.COPY)
     zone.connect("drag-motion", lambda *_: zone.set_text("Over"))
     zone.connect("drag-drop", lambda *_: log("drop", True))

@@ -113,9 +113,11 @@ fn a_drag_follows_its_path() {
     let mut agent = Agent::start(&world, &[]);
     let mut form = Form::scene(&world, &mut agent, Kit::Gtk3, "drawing");
     let [x, y, ..] = crate::support::agent::corners(&form.window["bounds"]);
-    let path = [x + 400, y + 150, x + 400, y + 350];
+    let zigzag: Vec<[i64; 2]> = (0..20).map(|step| [110 + step * 15, 150 + step % 2 * 200]).collect();
+    let path: Vec<i64> = zigzag.iter().flat_map(|[right, down]| [x + right, y + down]).collect();
     agent.ok("drag", json!({"x": x + 100, "y": y + 150, "path": path, "to_x": x + 100, "to_y": y + 350}));
-    let stroke = form.all("stroke");
-    let at = |index: usize, axis: usize| stroke[index][axis].as_f64().unwrap();
-    assert_eq!((at(1, 0) - at(0, 0), at(1, 1) - at(0, 1), at(stroke.len() - 1, 0) - at(1, 0)), (0.0, 200.0, -300.0));
+    let stroke: Vec<[f64; 2]> = serde_json::from_value(form.all("stroke").into()).unwrap();
+    let from_the_first = |[x, y]: &[f64; 2]| [(x - stroke[0][0]) as i64 + 110, (y - stroke[0][1]) as i64 + 150];
+    let seen: Vec<[i64; 2]> = stroke.iter().map(from_the_first).collect();
+    assert_eq!((&seen[..zigzag.len()], seen.last()), (&zigzag[..], Some(&[100, 350])));
 }

@@ -195,6 +195,9 @@ impl Drag<'_> {
         for point in &self.route.path {
             self.driver.check_time("a part of the path")?;
             self.move_to(*point).await?;
+            // GTK 3 and browsers keep only the last motion of each frame, so the app gets its frame before the next.
+            self.driver.finish(self.from.window.as_ref()).await?;
+            self.driver.deadline.renew();
         }
         if self.is_far {
             self.scroll_to_end().await?;
