@@ -85,10 +85,11 @@ fn question_of(control: &Found) -> Question {
     let is_in_dialog = control.role == Role::Button;
     let is_a_form =
         fields > MAX_FIELDS_OF_A_QUESTION || texts.iter().map(String::len).sum::<usize>() > MAX_QUESTION_BYTES;
+    if is_cut || (texts.is_empty() && fields == 0 && !has_a_list && !dialog.name.contains(['?', '？'])) {
+        return Question::Unread { is_in_dialog };
+    }
     if is_a_form {
         texts.retain(|text| text.contains(['?', '？']));
-    } else if is_cut || (texts.is_empty() && fields == 0 && !has_a_list && !dialog.name.contains(['?', '？'])) {
-        return Question::Unread { is_in_dialog };
     }
     let text = [vec![dialog.name.clone()], texts].concat().join("\n").trim().into();
     if is_in_dialog && !is_a_form && !has_a_list { Question::OfDialog(text) } else { Question::Before(text) }

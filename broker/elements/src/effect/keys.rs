@@ -16,6 +16,7 @@ use crate::{
 };
 
 const FOCUS_OUT_OF_VIEW: &str = "the element that has the focus is out of view";
+const SELECTION_OUT_OF_VIEW: &str = "what is selected may be out of view";
 const BUTTON_OUT_OF_VIEW: &str = "the button that Enter stands for may be out of view";
 /// How many buttons in a row may belong to the fields before them.
 const MAX_NEIGHBOURS: usize = 3;
@@ -85,16 +86,27 @@ fn deletion(tree: &Rc<Tree>) -> Effect {
     // A grid of icons may hold the focus as a plain pane, and describe none of them.
     let is_grid =
         |node: &Found| matches!(node.raw_role, RawRole::DirectoryPane | RawRole::LayeredPane) && node.index > 0;
+    let is_holder =
+        |node: &Found| is_list(node) && !node.is_editable() && !node.is_sheet() && !node.is_spreadsheet_cell();
+    let candidates = tree.focus_candidates();
     // Where nothing claims the focus, any may have it.
-    let candidates =
-        Some(tree.focus_candidates()).filter(|all| !all.is_empty()).unwrap_or_else(|| tree.all().collect());
-    let grid = candidates.into_iter().find(is_grid);
-    let holder = grid.or(tree.focused().filter(|it| !it.is_editable() && !it.is_sheet() && is_list(it)));
-    let is_selected = |node: &Found| node.is_row() && node.is(State::Selected) && !node.is_spreadsheet_cell();
-    let selected = |holder: Found| {
-        let row = holder.self_and_descendants().chain(holder.ancestors()).find(is_selected);
-        row.or(Some(holder).filter(is_grid))
+    let holder = match candidates.iter().find(|it| is_grid(it)).or(candidates.last()) {
+        Some(focused) if is_grid(focused) || is_holder(focused) => focused.clone(),
+        Some(_) => return Effect::EDITS,
+        None => tree.root(),
     };
+    let is_selected = |node: &Found| node.is_row() && node.is(State::Selected) && !node.is_spreadsheet_cell();
+    // The row that has the focus need not be the one that is selected.
+    let list = holder.self_and_ancestors().find(|it| is_list(it) && !it.is_row()).unwrap_or_else(|| holder.clone());
+    let list = if is_grid(&holder) { &holder } else { &list };
+    let row = holder.self_and_ancestors().chain(list.descendants()).find(is_selected);
+    let row = row.or_else(|| holder.self_and_descendants().find(is_grid));
+    if row.is_none() && tree.reach != Reach::Everything {
+        return Effect::Unknown(SELECTION_OUT_OF_VIEW);
+    }
+    if let (None, Some(gap)) = (&row, list.gap_inside()) {
+        return Effect::Unknown(gap.reason());
+    }
     let deleting = |row: Found| {
         let named = row.descendants().find(|it| it.is_row() && !it.name.is_empty()).unwrap_or_else(|| row.clone());
         Press {
@@ -103,7 +115,7 @@ fn deletion(tree: &Rc<Tree>) -> Effect {
             ..Press::named("Delete", Question::None)
         }
     };
-    Effect::Presses(holder.and_then(selected).map(deleting).into_iter().collect())
+    Effect::Presses(row.map(deleting).into_iter().collect())
 }
 
 /// Enter or Space.

@@ -8,8 +8,8 @@ use proptest::prelude::*;
 use super::{Recording, any_fixture, only, tree};
 use crate::{
     Found, Gap, Tree,
-    effect::{Effect, Input, Spot, effect},
-    raw::Flags,
+    effect::{Effect, Input, Question, Spot, effect},
+    raw::{Flags, RawRole},
     target::points_on,
 };
 
@@ -94,6 +94,40 @@ fn keys_and_the_wheel_choose_in_a_closed_combo_box() {
     let wheel = |selector: &str| effect(Some(&form), Input::Wheel(spot_on(&only(&form, selector))));
     assert_eq!(pressed(wheel("Colour")), ["Red", "Green", "Blue", "Yellow"]);
     assert_eq!(wheel("Row 2"), Effect::Nothing);
+}
+
+#[test]
+fn delete_is_harmless_in_a_list_only_if_no_row_can_be_selected() {
+    let rows: Vec<Found> = tree("gtk4_long_list").all().filter(|it| it.is_row()).collect();
+    for focused in [None, Some(&rows[0].id)] {
+        let delete = |selected: Option<&Found>, reach| {
+            let mut recording = Recording::load("gtk4_long_list");
+            recording.scene.reach = reach;
+            for node in &mut recording.raw.nodes {
+                node.flags.set(Flags::FOCUSED, Some(&node.id) == focused);
+                node.flags.set(Flags::SELECTED, selected.is_some_and(|row| row.id == node.id));
+            }
+            key(&recording.tree(), "Delete")
+        };
+        assert_eq!(pressed(delete(Some(&rows[3]), crate::Reach::InView)), ["Delete"], "{focused:?}");
+        // This list has rows that it has not made.
+        for reach in [crate::Reach::InView, crate::Reach::Everything] {
+            assert!(matches!(delete(None, reach), Effect::Unknown(_)), "{focused:?} {reach:?}");
+        }
+    }
+    assert_eq!(key(&with_focus_on("gtk3_form", "Name").tree(), "Delete"), Effect::EDITS);
+}
+
+#[test]
+fn the_question_of_a_form_is_unread_if_its_tree_was_cut() {
+    let mut recording = Recording::load("gtk3_form");
+    let frame = recording.raw.frame;
+    recording.raw.nodes[frame].role = RawRole::Dialog;
+    let question =
+        |recording: &Recording| click(&only(&recording.tree(), "Delete")).presses()[0].context.question.clone();
+    assert!(matches!(question(&recording), Question::Before(_)));
+    recording.raw.nodes[frame].gap = Some(Gap::TooLarge);
+    assert_eq!(question(&recording), Question::Unread { is_in_dialog: true });
 }
 
 #[test]
