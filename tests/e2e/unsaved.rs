@@ -62,8 +62,11 @@ fn a_session_with_unsaved_work_outlives_its_client_and_says_why() {
     drop(with_unsaved_text(&world, Agent::start(&world, &[])));
     let why = world.ok(&["status"])["kept"].to_string();
     assert!(why.contains("draft.txt") && why.contains("aquarium view"), "{why}");
-    world.ok(&["click", r#"dialog > button "Save""#]);
+    let mut next = Agent::start(&world, &[]);
+    next.click(r#"dialog > button "Save""#);
+    assert_eq!(world.ok(&["status"])["kept"], Value::Null, "it has a client again");
     world.ok(&["stop"]);
+    drop(next);
     assert_eq!(world.read("home/draft.txt").trim_end(), "an hour of work");
 
     let mut agent = Agent::start(&world, &[]);

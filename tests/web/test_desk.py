@@ -172,7 +172,7 @@ def test_it_says_what_went_wrong(site, new_page, tmp_path, monkeypatch):
     site.view(page := new_page(permissions=["clipboard-read", "clipboard-write"]), session="other")
     unanswered = site.begin("open", "--reversible=false", "mousepad", session="other")
     assert site.end(unanswered)["error"]["details"]["reason"] == "no_answer"
-    expect(page.locator("#intent")).to_contain_text("Nobody answered in time")
+    expect(page.locator("#intent")).to_contain_text("Nobody answered")
     button(page, "Take over").click()
     button(page, "Open app").click()
     button(page, "Broken").click()

@@ -19,6 +19,7 @@ pub(super) struct Lease {
 impl Lease {
     pub async fn serve(self, session: &Session, mut connection: UnixStream) {
         let counted = session.oversight.add_server(self.ceiling);
+        session.kept.take();
         let _ = connection.read(&mut [0]).await;
         drop(counted);
         session.engine.holds.release_those_of(&self.front);

@@ -98,7 +98,7 @@ impl Oversight {
     }
 
     pub async fn ask_consent(&self, question: Question, asker: Option<&Asker>) -> Result<Choice, Refusal> {
-        let lapsed = format!("Nobody answered in time, so this was refused: {}", question.text);
+        let lapsed = format!("Nobody answered, so this was refused: {}", question.text);
         let answer = self.questions.ask_consent(question, asker).await;
         if answer == Err(Refusal::NoAnswer) {
             self.show(&lapsed);
