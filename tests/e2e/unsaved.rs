@@ -62,7 +62,7 @@ fn a_session_with_unsaved_work_outlives_its_client_and_says_why() {
     drop(with_unsaved_text(&world, Agent::start(&world, &[])));
     let why = world.ok(&["status"])["kept"].to_string();
     assert!(why.contains("draft.txt") && why.contains("aquarium view"), "{why}");
-    let mut next = Agent::start(&world, &[]);
+    let mut next = Agent::start(&world, &["--session", "default"]);
     next.click(r#"dialog > button "Save""#);
     assert_eq!(world.ok(&["status"])["kept"], Value::Null, "it has a client again");
     world.ok(&["stop"]);
