@@ -195,7 +195,7 @@ impl Drag<'_> {
         for point in &self.route.path {
             self.driver.check_time("a part of the path")?;
             self.move_to(*point).await?;
-            // GTK 3 and browsers keep only the last motion of each frame, so the app gets its frame before the next.
+            // A toolkit may keep only the last motion of each frame, so the app gets its frame before the next.
             self.driver.finish(self.from.window.as_ref()).await?;
             self.driver.deadline.renew();
         }
