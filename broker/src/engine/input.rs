@@ -208,13 +208,13 @@ impl Driver<'_> {
         if let Effect::Unknown(why) = effect {
             description += &format!(", with an unknown effect ({why})");
         }
-        let (words, presses) = (&self.engine.commit_words, effect.presses());
-        let committing = presses.iter().find(|press| words.commit(press));
-        let area = committing.or(presses.first()).and_then(|press| press.area);
+        let words = &self.engine.commit_words;
+        let committing = words.committing(effect);
+        let area = committing.or(effect.presses().first()).and_then(|press| press.area);
         // An answer means nothing alone, and "allow for this session" must not pass to another question.
         let question = committing.and_then(|press| words.question_answered_by(press));
         let in_full = question.map(|question| format!("{description}, {question},"));
-        Piece { description, in_full, need: Need::of(effect, words), purpose, window, area }
+        Piece { description, in_full, need: Need::of(effect, committing), purpose, window, area }
     }
 
     /// Judges an input from what is in view, and from the whole window if that does not tell.

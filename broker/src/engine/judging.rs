@@ -124,15 +124,15 @@ impl Driver<'_> {
     /// Reads from the pixels each question that no tree tells, if it could change the verdict.
     pub(super) async fn with_drawn_questions(&self, mut effect: Effect, window: &WindowInfo) -> Result<Effect> {
         let Effect::Presses(presses) = &mut effect else { return Ok(effect) };
-        for press in presses.iter_mut().filter(|press| self.engine.commit_words.needs_question(press)) {
-            let (Question::Unread { is_in_dialog }, Some(area)) = (&press.context.question, press.area) else {
-                continue;
-            };
-            if self.is_on_host() || !self.minds_commits().await {
-                break;
-            }
-            let drawn = self.drawn_tree_if_legible(window.id, Vec::new()).await?;
-            if let Some(drawn) = drawn.filter(|drawn| !drawn.has_gap(Gap::OutOfTime)) {
+        let words = &self.engine.commit_words;
+        let unread: Vec<_> = presses.iter_mut().filter(|it| it.area.is_some() && words.needs_question(it)).collect();
+        if unread.is_empty() || self.is_on_host() || !self.minds_commits().await {
+            return Ok(effect);
+        }
+        let drawn = self.drawn_tree_if_legible(window.id, Vec::new()).await?;
+        let Some(drawn) = drawn.filter(|drawn| !drawn.has_gap(Gap::OutOfTime)) else { return Ok(effect) };
+        for press in unread {
+            if let (Question::Unread { is_in_dialog }, Some(area)) = (&press.context.question, press.area) {
                 press.context.question = drawn_question(&drawn, area, *is_in_dialog && self.may_be_dialog(window));
             }
         }

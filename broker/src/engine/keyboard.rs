@@ -129,7 +129,7 @@ impl Typist<'_> {
     }
 
     fn piece<'w>(&self, effect: &Effect, window: &'w WindowInfo) -> Piece<'w> {
-        let committing = effect.presses().iter().find(|press| self.driver.commits(press));
+        let committing = self.driver.engine.commit_words.committing(effect);
         let description = match (committing, effect.presses()) {
             (Some(press), _) => format!("press {}", press.label),
             (None, [only]) if only.evidence == Evidence::Control => format!("press {}", only.label),
@@ -318,7 +318,7 @@ impl Typist<'_> {
         }
         let window = self.driver.named_or_focused(None).await?;
         let effect = self.effect_of(&window, effect::Input::Key(&plain(Key::ENTER))).await?;
-        let may_send = effect.presses().iter().any(|press| self.driver.commits(press));
+        let may_send = self.driver.engine.commit_words.committing(&effect).is_some();
         let Some(field) = self.focused().filter(|_| may_send) else { return Ok(None) };
         if !self.driver.minds_commits().await {
             return Ok(None);

@@ -93,7 +93,7 @@ impl Driver<'_> {
     ) -> Result<Piece<'w>> {
         let effect = self.effect_at(aim, stroke).await?;
         let is_unnamed = aim.element.as_ref().is_none_or(|it| it.parent.is_none() || it.name.is_empty());
-        let words = effect.presses().iter().find(|press| is_unnamed && self.commits(press));
+        let words = if is_unnamed { self.engine.commit_words.committing(&effect) } else { None };
         let on = words.map(|press| format!(", on {}", press.label)).unwrap_or_default();
         let piece = self.piece(format!("{verb} {}{on}", aim.describe()), &effect, purpose, aim.window.as_ref());
         let around_the_point = Rect::new(aim.point.x, aim.point.y, 1, 1).grown_by(OUTLINE_RADIUS);

@@ -1,9 +1,7 @@
 //! The gate's decision, as a pure function.
 
-use aquarium_elements::effect::Effect;
+use aquarium_elements::effect::{Effect, Press};
 use aquarium_protocols::{Level, Refusal, feed::Mode};
-
-use super::CommitWords;
 
 /// What a call, or one piece of its input, asks to be allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +20,13 @@ impl Need {
         Self { level, commits: false, always_asks: false }
     }
 
-    /// An effect that is still unknown counts as committing.
-    pub fn of(effect: &Effect, words: &CommitWords) -> Self {
+    /// `committing` is the effect's press that commits. An effect that is still unknown commits too.
+    pub fn of(effect: &Effect, committing: Option<&Press>) -> Self {
         let level = match effect {
             Effect::Nothing | Effect::Opens(_) => Level::L1,
             Effect::Presses(_) | Effect::Unknown(_) => Level::L2,
         };
-        let commits = matches!(effect, Effect::Unknown(_)) || effect.presses().iter().any(|press| words.commit(press));
+        let commits = matches!(effect, Effect::Unknown(_)) || committing.is_some();
         Self { level, commits, always_asks: false }
     }
 
@@ -74,6 +72,7 @@ mod tests {
     use proptest::{prelude::*, sample::select};
 
     use super::*;
+    use crate::policy::CommitWords;
 
     fn at(ceiling: Level) -> Limits {
         Limits { ceiling, is_host_ceiling: false, mode: Mode::Working, is_unwatched: false }
@@ -89,7 +88,7 @@ mod tests {
             (Effect::of_command("Delete"), [refuse, refuse, refuse, ask, allow]),
             (Effect::Unknown("the tree was cut"), [refuse, refuse, refuse, ask, allow]),
         ] {
-            let need = Need::of(&effect, &CommitWords::new(&[]));
+            let need = Need::of(&effect, CommitWords::new(&[]).committing(&effect));
             assert_eq!(Level::ALL.map(|ceiling| decide(need, at(ceiling))), from_l0_to_l4, "{effect:?}");
         }
     }

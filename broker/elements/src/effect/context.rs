@@ -2,6 +2,7 @@
 
 use aquarium_protocols::{Rect, role::Role};
 
+use super::hiding;
 use crate::{Found, Presence, Tree};
 
 /// Outside a dialog, a question is among this many elements before its answers.
@@ -81,7 +82,7 @@ fn question_of(control: &Found) -> Question {
     texts.retain(|text| *text != dialog.name);
     let fields = dialog.descendants().filter(|node| is_field(node) || node.role == Role::Tab).count();
     let has_a_list = dialog.descendants().any(|node| node.is_row());
-    let is_cut = dialog.gap_inside().is_some_and(|gap| !gap.is_about_rows());
+    let is_cut = hiding(dialog.gap_inside()).is_some();
     let is_in_dialog = control.role == Role::Button;
     let is_a_form =
         fields > MAX_FIELDS_OF_A_QUESTION || texts.iter().map(String::len).sum::<usize>() > MAX_QUESTION_BYTES;

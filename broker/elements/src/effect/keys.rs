@@ -97,8 +97,8 @@ fn deletion(tree: &Rc<Tree>) -> Effect {
     };
     let is_selected = |node: &Found| node.is_row() && node.is(State::Selected) && !node.is_spreadsheet_cell();
     // The row that has the focus need not be the one that is selected.
-    let list = holder.self_and_ancestors().find(|it| is_list(it) && !it.is_row()).unwrap_or_else(|| holder.clone());
-    let list = if is_grid(&holder) { &holder } else { &list };
+    let around = holder.self_and_ancestors().find(|it| is_list(it) && !it.is_row());
+    let list = around.filter(|_| !is_grid(&holder)).unwrap_or_else(|| holder.clone());
     let row = holder.self_and_ancestors().chain(list.descendants()).find(is_selected);
     let row = row.or_else(|| holder.self_and_descendants().find(is_grid));
     if row.is_none() && tree.reach != Reach::Everything {

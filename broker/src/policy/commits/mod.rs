@@ -10,7 +10,7 @@ mod tests;
 
 use std::collections::HashMap;
 
-use aquarium_elements::effect::{Evidence, Press};
+use aquarium_elements::effect::{Effect, Evidence, Press};
 
 use self::{
     commands::Deed,
@@ -41,6 +41,11 @@ impl CommitWords {
 
     fn has(&self, name: &str, words: &[String]) -> bool {
         self.list(name).are_in(words)
+    }
+
+    /// The first of an input's presses that commits.
+    pub fn committing<'e>(&self, effect: &'e Effect) -> Option<&'e Press> {
+        effect.presses().iter().find(|press| self.commit(press))
     }
 
     /// The less sure it is that a name is a command, the more it has to read like one.

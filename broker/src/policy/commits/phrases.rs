@@ -18,7 +18,6 @@ pub fn words_of(text: &str) -> Vec<String> {
 }
 
 /// Each is whole words. One that ends in `*` is the start of a word, and `*` alone is any word.
-#[derive(Default)]
 pub struct Phrases(Vec<Vec<String>>);
 
 fn is_like(pattern: &str, word: &str) -> bool {
@@ -32,7 +31,7 @@ impl Phrases {
     }
 
     /// The words after the longest phrase that `words` start with.
-    pub fn after<'w>(&self, words: &'w [String]) -> Option<&'w [String]> {
+    fn after<'w>(&self, words: &'w [String]) -> Option<&'w [String]> {
         let fits = |it: &&Vec<String>| words.len() >= it.len() && it.iter().zip(words).all(|(a, b)| is_like(a, b));
         Some(&words[self.0.iter().filter(fits).map(Vec::len).max()?..])
     }
