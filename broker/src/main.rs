@@ -2,11 +2,11 @@
 //!
 //! Its modules are layers, and each imports only those below it. `docs/architecture.md` lists them in order.
 
+mod adapters;
 mod base;
 mod call;
 mod cli;
 mod daemon;
-mod engine;
 mod front;
 mod host;
 mod mcp;
@@ -14,7 +14,6 @@ mod policy;
 mod remote;
 mod script;
 mod session;
-mod source;
 mod tools;
 mod trace;
 

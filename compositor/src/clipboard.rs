@@ -2,6 +2,7 @@
 
 use std::{os::fd::OwnedFd, sync::Arc};
 
+use aquarium_protocols::seat::Selection;
 use rustix::{
     fs::{OFlags, fcntl_setfl},
     io::Errno,
@@ -13,12 +14,6 @@ use smithay::{
 };
 
 use crate::Desktop;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Selection {
-    Clipboard,
-    Primary,
-}
 
 pub enum SelectionContent {
     Bytes(Arc<[u8]>),
@@ -39,22 +34,12 @@ pub(crate) struct Clipboards {
     types: [Vec<String>; 2],
 }
 
-impl From<SelectionTarget> for Selection {
-    fn from(target: SelectionTarget) -> Self {
-        match target {
-            SelectionTarget::Clipboard => Self::Clipboard,
-            SelectionTarget::Primary => Self::Primary,
-        }
-    }
+pub(crate) fn selection_of(target: SelectionTarget) -> Selection {
+    if target == SelectionTarget::Primary { Selection::Primary } else { Selection::Clipboard }
 }
 
-impl Selection {
-    pub(crate) fn target(self) -> SelectionTarget {
-        match self {
-            Self::Clipboard => SelectionTarget::Clipboard,
-            Self::Primary => SelectionTarget::Primary,
-        }
-    }
+pub(crate) fn target_of(selection: Selection) -> SelectionTarget {
+    if selection == Selection::Primary { SelectionTarget::Primary } else { SelectionTarget::Clipboard }
 }
 
 impl Desktop {

@@ -17,11 +17,10 @@ mod window;
 mod xwayland;
 
 pub use clients::Connected;
-pub use clipboard::{Selection, SelectionContent};
+pub use clipboard::SelectionContent;
 pub use desktop::{Admit, Config, Desktop};
 pub use input::Touch;
 pub use receipt::Receipt;
-pub use render::{Activity, DamageMark, Pixels};
+pub use render::{Activity, Pixels};
 pub use thread::Compositor;
-pub use window::Hit;
 pub use xwayland::{X11Config, clear_abandoned_x11_display, exec_xwayland};

@@ -88,6 +88,12 @@ pub struct Chord {
     pub key: Key,
 }
 
+impl From<Key> for Chord {
+    fn from(key: Key) -> Self {
+        Self { modifiers: Vec::new(), key }
+    }
+}
+
 impl Chord {
     /// Whether a modifier is among its own, on either side of the keyboard.
     pub fn holds(&self, left: Key) -> bool {

@@ -12,6 +12,7 @@ pub mod level;
 pub mod limits;
 pub mod pattern;
 pub mod role;
+pub mod seat;
 pub mod selector;
 pub mod text;
 pub mod tools;

@@ -1,4 +1,4 @@
-//! The shape of the source: layers import only downwards, and only a profile names a toolkit.
+//! The shape of the source: layers import only downwards, and only a profile branches on a toolkit.
 
 use std::{fs, path::PathBuf};
 
@@ -14,8 +14,8 @@ const LAYERS: &[&[&str]] = &[
     &["call"],
     &["tools"],
     &["trace"],
-    &["engine"],
-    &["policy", "source"],
+    &["adapters"],
+    &["policy"],
     &["session", "host"],
     &["base"],
 ];
@@ -60,8 +60,9 @@ fn upward_imports<'a>(layer: &str, depth: usize, text: &'a str) -> Vec<&'a str> 
 
 #[test]
 fn a_layer_imports_only_those_below_it() {
-    let sample = "use crate::{base::{a, tools}, tools::b}; crate::call::c(); super::super::source::d; super::engine::e";
-    assert_eq!(upward_imports("policy", 2, sample), ["tools", "call", "source"]);
+    let sample =
+        "use crate::{base::{a, tools}, tools::b}; crate::call::c(); super::super::adapters::d; super::trace::e";
+    assert_eq!(upward_imports("policy", 2, sample), ["tools", "call", "adapters"]);
 
     for (path, text) in sources("broker/src").iter().filter(|(path, _)| !path.ends_with("main.rs")) {
         let module = path.with_extension("");
@@ -93,14 +94,11 @@ fn only_a_profile_names_a_toolkit() {
         |line: &str| words_of(&line.replace("JavaScript", "")).into_iter().find(|word| names.contains(&word.as_str()));
     assert_eq!(named_in("if isQt5 {").as_deref(), Some("qt"));
 
-    // Outside the broker a comment may say whose fault a workaround is for, and a tool's description what it runs.
-    for (dir, checks_comments) in
-        [("broker/src", true), ("broker/elements/src", true), ("protocols/src", false), ("compositor/src", false)]
-    {
-        for (path, text) in
-            sources(dir).iter().filter(|(path, _)| !path.starts_with("toolkit") && !path.starts_with("tests"))
-        {
-            for line in text.lines().filter(|line| checks_comments || !line.trim_start().starts_with("//")) {
+    // A comment on a workaround says whose fault it is for. The tests and the simulator choose a toolkit to stand for.
+    let is_exempt = |path: &PathBuf| ["toolkit", "tests", "sim"].iter().any(|it| path.starts_with(it));
+    for dir in ["broker/src", "broker/engine/src", "broker/elements/src", "protocols/src", "compositor/src"] {
+        for (path, text) in sources(dir).iter().filter(|(path, _)| !is_exempt(path)) {
+            for line in text.lines().filter(|line| !line.trim_start().starts_with("//")) {
                 assert_eq!(named_in(line), None, "{dir}/{}: {line}", path.display());
             }
         }

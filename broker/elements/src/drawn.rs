@@ -34,7 +34,6 @@ fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
         id: NodeId(format!("{ID_START}{id}").into()),
         profile: toolkit::named("unknown"),
         role,
-        broad_role: role,
         raw_role: RawRole::default(),
         flags: Flags::empty(),
         name: name.into(),

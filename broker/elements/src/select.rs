@@ -8,7 +8,9 @@ use aquarium_protocols::{
     text::similarity,
 };
 
-use crate::{Found, Gap, Node, Presence, Tree, filter, search::wins_by_name, text, words};
+use crate::{
+    Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, filter, search::wins_by_name, text, words,
+};
 
 const NEAREST: usize = 5;
 const LEAST_SIMILARITY: f64 = 0.4;
@@ -27,7 +29,6 @@ pub fn named(among: impl Iterator<Item = Found>, name: &str) -> Vec<Found> {
 /// Whether `node` goes by `role`. Toolkits disagree where callers should not have to care.
 pub fn has_role(node: &Node, role: Role) -> bool {
     node.role == role
-        || node.broad_role == role
         || match role {
             Role::Window => node.role == Role::Dialog,
             Role::Checkbox => node.role == Role::Switch,
@@ -88,7 +89,7 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         let is_control = |node: &Found| wins_by_name(node.role);
         if step.role.is_none() && found.iter().any(is_control) {
             found.retain(is_control);
-        } else if step.role.is_none() && found.iter().any(|node| node.broad_role == Role::Group) {
+        } else if step.role.is_none() && found.iter().any(|node| plain_role(node.raw_role) == Role::Group) {
             found.retain(|node| !node.role.is_static_text());
         }
         let is_equal = |node: &Found| text::names_of(node).any(|own| words::normalised(own) == spaced);

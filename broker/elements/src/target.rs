@@ -17,12 +17,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Found, Node, NodeId, Tree,
+    build::vocabulary::plain_role,
     raw::{Flags, RawRole},
 };
 
 /// A control that is no larger than this is hidden from sight, and is operated through its label.
 const MAX_HIDDEN_SIDE: i32 = 4;
 const MAX_NEIGHBOURS: usize = 12;
+
+/// What toolkits call the action that a click would set off.
+pub const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open"];
+pub const TOGGLES: &[&str] = &["toggle", "check", "uncheck"];
 
 /// What makes an element the same one. Its id alone does not: lists hand their objects from row to row.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -245,6 +250,25 @@ pub fn tick_box_in_row(node: &Found) -> Option<Found> {
     };
     let in_its_line = |holder: Found| only(holder.descendants().filter(is_box).filter(is_level).collect());
     only(node.descendants().filter(is_box).collect()).or_else(|| node.ancestors().take(2).find_map(in_its_line))
+}
+
+pub fn has_pressing_action(node: &Found) -> bool {
+    TOGGLES.iter().chain(PRESSES).any(|name| node.has_action(name))
+}
+
+/// The boxes of a date or time field, one for each part.
+pub fn boxes_of(field: &Found) -> Vec<Found> {
+    field.descendants().filter(|it| matches!(it.role, Role::SpinButton | Role::Textbox)).collect()
+}
+
+/// A page's date or time field. `node` may be the field's label, or one of its boxes.
+pub fn boxed_field(node: &Found) -> Option<Found> {
+    let is_field = |it: &Found| {
+        let is_one = it.raw_role == RawRole::DateEditor || (plain_role(it.raw_role) == Role::Group && it.is_editable());
+        is_one && it.is_in_page() && boxes_of(it).len() > 1
+    };
+    let inside = node.descendants().filter(|_| node.role == Role::Label);
+    node.self_and_ancestors().take(2).chain(inside).find(is_field)
 }
 
 pub fn has_tick_box(cell: &Found) -> bool {

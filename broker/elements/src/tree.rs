@@ -51,8 +51,6 @@ pub struct Node {
     /// Its window's, unless it is in a page that the window embeds.
     pub profile: &'static Profile,
     pub role: Role,
-    /// What it would be called but for its ARIA role. A selector finds it by this too.
-    pub broad_role: Role,
     pub raw_role: RawRole,
     pub flags: Flags,
     pub name: String,

@@ -4,6 +4,7 @@ use std::{cell::RefCell, fs, os::unix::fs::FileExt, path::PathBuf, time::Duratio
 
 use aquarium_compositor::Compositor;
 use aquarium_elements::toolkit;
+use aquarium_engine::ports::{IdleMoment, Rest};
 use nix::{libc, time::ClockId, unistd::Pid};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
@@ -37,12 +38,24 @@ pub fn with_helpers(pid: u32) -> Vec<u32> {
     APP.with_borrow_mut(|app| app.of(pid, || helpers_of(pid)))
 }
 
+/// All that this process has started.
+fn session() -> Vec<u32> {
+    let own = std::process::id();
+    SESSION.with_borrow_mut(|all| all.of(own, || descendants(own).into_iter())).split_off(1)
+}
+
 fn helpers_of(pid: u32) -> impl Iterator<Item = u32> {
     let program = program_of(pid);
     let is_known = |path: &PathBuf| toolkit::launches().flat_map(|it| it.helpers).any(|name| path.ends_with(name));
     let is_helper =
         move |other: &u32| program_of(*other).is_some_and(|it| Some(&it) == program.as_ref() || is_known(&it));
     descendants(pid).into_iter().filter(is_helper)
+}
+
+/// The session's X server, if one runs. An X11 app sleeps while the server does its drawing.
+pub fn x_servers() -> Vec<u32> {
+    let is_one = |pid: &u32| fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"Xwayland\n");
+    session().into_iter().filter(is_one).collect()
 }
 
 /// Whether any of its threads is running or waiting for the disk.
@@ -65,14 +78,13 @@ fn is_busy_thread(thread: PathBuf) -> bool {
     stat_at(thread.join("stat")).is_some_and(|stat| matches!(stat.state, 'R' | 'D'))
 }
 
-fn processor_time(pids: &[u32]) -> Duration {
+pub fn processor_time(pids: &[u32]) -> Duration {
     let of = |pid: &u32| ClockId::pid_cpu_clock_id(Pid::from_raw(*pid as i32)).and_then(ClockId::now).ok();
     pids.iter().filter_map(of).map(Duration::from).sum()
 }
 
-/// Returns once a process, its helpers and the `others` that it may wait for have all slept for a moment, or have been
-/// busy for long.
-pub async fn until_asleep(pid: u32, others: &[u32]) {
+/// Waits until a process, its helpers and the `others` that it may wait for have all slept for a moment.
+pub async fn until_idle(pid: u32, others: &[u32]) -> Rest {
     const LONGEST: Duration = Duration::from_millis(500);
     const MOMENT: Duration = Duration::from_millis(2);
     let (began, mut checks) = (Instant::now(), interval(Duration::from_millis(1)));
@@ -89,10 +101,11 @@ pub async fn until_asleep(pid: u32, others: &[u32]) {
             && !is_any_busy(&pids);
         match processor_time(&pids) {
             used if used != last_ran.0 => last_ran = (used, Instant::now()),
-            _ if seems_asleep => return,
+            _ if seems_asleep => return Rest::Idle,
             _ => {}
         }
     }
+    Rest::StillBusy
 }
 
 /// For how long a process has asked to sleep, if its main thread is waiting for events. The kernel shows the call.
@@ -118,27 +131,11 @@ fn sleep_asked_by(pid: u32) -> Option<Duration> {
     }
 }
 
-/// A moment at which nothing in the session had work to do.
-pub struct Lull {
-    pids: Vec<u32>,
-    used: Duration,
-    /// The app's own next timer is this long after it last ran.
-    pub next_timer: Duration,
-}
-
-impl Lull {
-    /// `None` if anything is at work, or if the app's timers cannot be told.
-    pub fn now(app: u32) -> Option<Self> {
-        let own = std::process::id();
-        let pids = SESSION.with_borrow_mut(|all| all.of(own, || descendants(own).into_iter())).split_off(1);
-        let used = processor_time(&pids);
-        let next_timer = sleep_asked_by(app)?;
-        (pids.contains(&app) && !is_any_busy(&pids)).then_some(Self { pids, used, next_timer })
-    }
-
-    pub fn has_lasted(&self) -> bool {
-        processor_time(&self.pids) == self.used
-    }
+/// `None` if anything in the session is at work, or if the timers of `app` cannot be told.
+pub fn idle_moment(app: u32) -> Option<IdleMoment> {
+    let pids = Some(session()).filter(|pids| pids.contains(&app))?;
+    let (processor_time, next_timer) = (processor_time(&pids), sleep_asked_by(app)?);
+    (!is_any_busy(&pids)).then_some(IdleMoment { pids, processor_time, next_timer })
 }
 
 #[cfg(test)]
@@ -155,7 +152,7 @@ mod tests {
                 Command::new("/usr/bin/python3").args(["-c", &script]).stdout(Stdio::piped()).spawn().unwrap();
             std::io::Read::read_exact(app.stdout.as_mut().unwrap(), &mut [0]).unwrap();
             while is_busy(app.id()) {
-                until_asleep(app.id(), &[]).await;
+                _ = until_idle(app.id(), &[]).await;
             }
             let told = sleep_asked_by(app.id());
             app.kill().and_then(|()| app.wait()).unwrap();

@@ -3,7 +3,6 @@
 pub mod activity;
 pub mod address;
 pub mod bus;
-mod deadline;
 pub mod frames;
 pub mod logging;
 pub mod masks;
@@ -15,7 +14,3 @@ pub mod random;
 pub mod runtime;
 pub mod secrets;
 pub mod settings;
-mod signal;
-
-pub use deadline::Deadline;
-pub use signal::ChangeSignal;

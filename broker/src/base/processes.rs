@@ -9,6 +9,7 @@ use std::{
 };
 
 use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
     ioctl::{Opcode, Updater, ioctl, opcode},
     process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_open, wait},
 };
@@ -101,12 +102,6 @@ pub fn descendants(root: u32) -> Vec<u32> {
     found.split_off(1)
 }
 
-/// The session's X server, if one runs. An X11 app sleeps while that does its drawing.
-pub fn x_servers() -> Vec<u32> {
-    let is_one = |pid: &u32| fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"Xwayland\n");
-    descendants(std::process::id()).into_iter().filter(is_one).collect()
-}
-
 pub fn is_stopped(pid: u32) -> bool {
     stat(pid).is_some_and(|stat| matches!(stat.state, 'T' | 't'))
 }
@@ -158,6 +153,10 @@ impl Process {
 
     pub async fn ended(&self) {
         let _ = self.handle.readable().await;
+    }
+
+    pub fn has_ended(&self) -> bool {
+        poll(&mut [PollFd::new(&self.handle, PollFlags::IN)], Some(&Timespec::default())) != Ok(0)
     }
 
     /// How it ended, though it is not our child. Once its parent has reaped it, only Linux 6.15 and later tell.

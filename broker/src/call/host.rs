@@ -1,17 +1,20 @@
 //! A call that a front runs itself, on the person's machine.
 
+use aquarium_engine::{
+    gate::{Need, Piece, Purpose},
+    time::Stage,
+};
 use aquarium_protocols::{
     Delivery, Error, Level, Result,
     answer::Answer,
     text::{prefix, quote, quote_short},
     tools::{Call, Toolset, host},
 };
-use tokio::time::Instant;
 
-use super::{BACKSTOP, Running, Venue};
+use super::{Running, Venue};
 use crate::{
     base::{address::WebAddress, paths},
-    policy::{Need, Piece, Purpose, audit},
+    policy::audit,
     tools::{self, HostContext},
 };
 
@@ -57,13 +60,13 @@ impl Venue for OnHost<'_> {
         }
     }
 
-    fn time_limit(&self, call: &Running<'_>) -> Instant {
+    fn time_limit(&self, call: &Running<'_>) -> Stage {
         if uses_the_engine(call) {
-            return call.deadline.cutoff() + BACKSTOP;
+            return Stage::Backstop;
         }
         // A change to a file cannot be called off, so it is given the time to end and say what it did.
         let cannot_be_stopped = call.invocation.tool.set == Toolset::Files && !is_download(call);
-        if cannot_be_stopped { call.deadline.cutoff() } else { call.deadline.at() }
+        if cannot_be_stopped { Stage::Cutoff } else { Stage::Deadline }
     }
 
     /// A handler's own errors say how far it got.

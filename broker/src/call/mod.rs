@@ -3,8 +3,12 @@
 mod host;
 mod session;
 
-use std::{panic::AssertUnwindSafe, time::Duration};
+use std::{cell::RefCell, panic::AssertUnwindSafe, time::Duration};
 
+use aquarium_engine::{
+    gate::{Gate, Need, Notes, Overseer, refusals},
+    time::{Budget, Stage},
+};
 use aquarium_protocols::{
     Code, Delivery, Error, Level, Result,
     answer::Answer,
@@ -14,15 +18,8 @@ use futures_util::FutureExt;
 pub use host::OnHost;
 use serde::Deserialize;
 pub use session::run_in_session;
-use tokio::time::Instant;
 
-use crate::{
-    base::{Deadline, secrets},
-    policy::{Gate, Need, Overseer, audit, refusals},
-};
-
-/// A handler bounds its own steps, and names the cause. This much later it is given up, whatever it is doing.
-const BACKSTOP: Duration = Duration::from_millis(400);
+use crate::{base::secrets, policy::audit};
 
 /// What differs between a call in a session and one on the host.
 pub trait Venue {
@@ -42,7 +39,9 @@ pub trait Venue {
     async fn handle(&self, call: &Running<'_>) -> Result<Answer>;
 
     /// When a handler that has not returned is given up.
-    fn time_limit(&self, call: &Running<'_>) -> Instant;
+    fn time_limit(&self, _call: &Running<'_>) -> Stage {
+        Stage::Backstop
+    }
 
     /// How far the call's input has got. `was_cut_off` if the handler has been given up.
     fn progress(&self, call: &Running<'_>, was_cut_off: bool) -> Delivery;
@@ -60,14 +59,17 @@ pub trait Venue {
 pub struct Running<'a> {
     pub invocation: &'a Invocation,
     pub gate: Gate<'a>,
-    pub deadline: &'a Deadline,
+    pub budget: &'a Budget,
+    /// The audit log's line, as far as the gate does not fill it in.
+    entry: RefCell<audit::Entry>,
 }
 
 impl<'a> Running<'a> {
     /// `front` names the caller in the audit log.
-    pub fn new(invocation: &'a Invocation, front: &str, overseer: &'a dyn Overseer, deadline: &'a Deadline) -> Self {
-        let entry = audit::Entry::begun(front, invocation.tool, invocation.common.intent.as_deref());
-        Self { invocation, gate: Gate::new(overseer, deadline, entry, invocation.common.reversible), deadline }
+    pub fn new(invocation: &'a Invocation, front: &str, overseer: &'a dyn Overseer, budget: &'a Budget) -> Self {
+        let (common, intent) = (&invocation.common, invocation.common.intent.as_deref());
+        let entry = audit::Entry::begun(front, invocation.tool, intent).into();
+        Self { invocation, gate: Gate::new(overseer, budget, intent, common.reversible), budget, entry }
     }
 
     /// Whether its answer has a delivery.
@@ -77,10 +79,12 @@ impl<'a> Running<'a> {
     }
 }
 
-pub fn deadline_for(invocation: &Invocation, queued: Duration) -> Deadline {
-    let deadline = Deadline::new(invocation.timeout(), invocation.common.timeout_ms.is_some());
-    deadline.count_queued(queued);
-    deadline
+/// The call has waited for `queued` behind earlier ones.
+pub fn budget_for(invocation: &Invocation, queued: Duration) -> Budget {
+    match invocation.common.timeout_ms {
+        Some(_) => Budget::given(invocation.timeout(), queued),
+        None => Budget::by_default(invocation.timeout()),
+    }
 }
 
 /// For an action whose time ran out while it waited for an earlier one.
@@ -90,10 +94,11 @@ pub fn still_busy() -> Error {
 
 pub async fn run(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
     call.invocation.secret().into_iter().for_each(secrets::keep);
-    call.gate.entry.borrow_mut().target = venue.subject(call);
+    call.gate.notes.borrow_mut().target = venue.subject(call);
     // A call that is cancelled is logged too.
     scopeguard::defer! {
-        let mut entry = call.gate.entry.take();
+        let Notes { target, consent } = call.gate.notes.take();
+        let mut entry = audit::Entry { target, consent, ..call.entry.take() };
         if call.is_action() && entry.delivery.is_none() {
             entry.delivery = Some(venue.progress(call, true));
         }
@@ -109,7 +114,7 @@ pub async fn run(venue: &impl Venue, call: &Running<'_>) -> Result<Answer> {
         })
     };
     let outcome = venue.trace(call, work).await;
-    let mut entry = call.gate.entry.borrow_mut();
+    let mut entry = call.entry.borrow_mut();
     entry.note_outcome(&outcome);
     if call.is_action() {
         entry.delivery = match &outcome {
@@ -131,8 +136,8 @@ async fn gate_and_handle(venue: &impl Venue, call: &Running<'_>) -> Result<Answe
     if call.is_action() {
         venue.log().reserve()?;
     }
-    let Some(outcome) = call.deadline.limit(|_| venue.time_limit(call), venue.handle(call)).await else {
-        let message = format!("it did not end within {} ms", call.deadline.timeout.as_millis());
+    let Some(outcome) = call.budget.limit(venue.time_limit(call), venue.handle(call)).await else {
+        let message = format!("it did not end within {} ms", call.budget.timeout().as_millis());
         let hint = "See whether something waits for the person, or give a longer timeout_ms.";
         return Err(Error::new(Code::Timeout, message, hint).after(venue.progress(call, true)));
     };

@@ -2,6 +2,11 @@
 
 use std::time::Duration;
 
+use aquarium_engine::{
+    Actor, Look, Tracer,
+    gate::{Limits, Overseer, StandingAnswers, refusals},
+    time::Stage,
+};
 use aquarium_protocols::{
     Delivery, Error, Level, Refusal, Result,
     answer::Answer,
@@ -12,13 +17,15 @@ use aquarium_protocols::{
 };
 use async_trait::async_trait;
 use futures_util::{FutureExt, future::LocalBoxFuture};
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::timeout;
 
-use super::{BACKSTOP, Running, Venue};
+use super::{Running, Venue};
 use crate::{
-    base::{logging, secrets::MIN_SEARCHED_CHARS},
-    engine::{Driver, Observer},
-    policy::{Limits, Overseer, StandingAnswers, audit, questions::Asker, refusals},
+    base::{
+        logging,
+        secrets::{self, MIN_SEARCHED_CHARS},
+    },
+    policy::{audit, questions::Asker},
     tools::{self, Context, Session},
     trace::{self, Recording},
 };
@@ -37,7 +44,7 @@ struct Origin<'a> {
 
 struct InSession<'a> {
     origin: Origin<'a>,
-    driver: Driver<'a>,
+    actor: Actor<'a>,
     recording: Option<&'a Recording<'a>>,
 }
 
@@ -51,7 +58,13 @@ pub async fn run_in_session(
     if let Some(parent) = caller.trace.as_ref()
         && session.trace.get().is_none()
     {
-        let _ = session.trace.set(trace::Recorder::start(&session.spec, parent, &session.engine)?);
+        let _ = session.trace.set(trace::Recorder::start(
+            &session.spec,
+            parent,
+            &session.screen,
+            &session.apps,
+            &session.changes,
+        )?);
     }
     for secret in caller.secrets.iter().filter(|secret| secret.chars().count() >= MIN_SEARCHED_CHARS) {
         session.keep_secret(secret);
@@ -65,14 +78,15 @@ pub async fn run_in_session(
 fn run(origin: Origin<'_>, invocation: Invocation, queued: Duration) -> LocalBoxFuture<'_, Result<Answer>> {
     async move {
         let origin = Origin { is_about_the_session: invocation.tool.kind == Kind::Plain, ..origin };
-        let deadline = super::deadline_for(&invocation, queued);
-        let call = Running::new(&invocation, &origin.caller.front, &origin, &deadline);
+        let budget = super::budget_for(&invocation, queued);
+        let call = Running::new(&invocation, &origin.caller.front, &origin, &budget);
         let recording = origin.session.trace.get().map(|recorder| Recording::new(recorder));
-        let observer = recording.as_ref().map(|recording| recording as &dyn Observer);
+        let tracer = recording.as_ref().map(|recording| recording as &dyn Tracer);
         let reports_changes = invocation.common.observe != Some(Observe::None);
-        let driver = Driver::new(&origin.session.engine, &call.gate, &deadline, observer, reports_changes);
-        driver.use_source(invocation.common.source);
-        super::run(&InSession { origin, driver, recording: recording.as_ref() }, &call).await
+        let look = Look::new(&origin.session.engine, &*origin.session.screen, &budget);
+        let actor = Actor::new(look, &call.gate, tracer, reports_changes);
+        actor.pixels().use_source(invocation.common.source);
+        super::run(&InSession { origin, actor, recording: recording.as_ref() }, &call).await
     }
     .boxed_local()
 }
@@ -103,6 +117,10 @@ impl Overseer for Origin<'_> {
     fn announce(&self, text: &str) {
         self.session.oversight.show(text);
     }
+
+    fn masked(&self, text: &str) -> String {
+        secrets::masked(text)
+    }
 }
 
 impl Venue for InSession<'_> {
@@ -123,10 +141,12 @@ impl Venue for InSession<'_> {
             return Ok(None);
         }
         let turn = match call.invocation.common.timeout_ms {
-            Some(_) => timeout_at(call.deadline.at(), session.turn.lock()).await,
-            None => call.deadline.excluding(timeout(Duration::from_millis(MAX_TIMEOUT_MS), session.turn.lock())).await,
+            Some(_) => call.budget.limit(Stage::Deadline, session.turn.lock()).await,
+            None => {
+                call.budget.excluding(timeout(Duration::from_millis(MAX_TIMEOUT_MS), session.turn.lock())).await.ok()
+            }
         };
-        turn.map(Some).map_err(|_| super::still_busy())
+        turn.map(Some).ok_or_else(super::still_busy)
     }
 
     async fn handle(&self, call: &Running<'_>) -> Result<Answer> {
@@ -134,11 +154,11 @@ impl Venue for InSession<'_> {
         let has_turn = self.origin.has_turn || matches!(call.invocation.call, Call::Batch(_));
         let run_step = |step: Invocation| {
             // Each step has a timeout of its own.
-            call.deadline.excluding(run(Origin { has_turn, ..self.origin }, step, Duration::ZERO)).boxed_local()
+            call.budget.excluding(run(Origin { has_turn, ..self.origin }, step, Duration::ZERO)).boxed_local()
         };
         let Origin { session, caller, asker, .. } = self.origin;
         let context =
-            Context { session, driver: &self.driver, gate: &call.gate, caller, common, asker, run_step: &run_step };
+            Context { session, actor: &self.actor, gate: &call.gate, caller, common, asker, run_step: &run_step };
         let handler = tools::handler_of(&call.invocation.call).in_session;
         let handler = handler.ok_or_else(|| {
             Error::invalid(format!("{} does not run in a session", tool.name), "Call it through a front.")
@@ -146,12 +166,8 @@ impl Venue for InSession<'_> {
         if call.is_action() { tools::observed(&context, handler(&context)).await } else { handler(&context).await }
     }
 
-    fn time_limit(&self, call: &Running<'_>) -> Instant {
-        call.deadline.cutoff() + BACKSTOP
-    }
-
     fn progress(&self, _: &Running<'_>, _: bool) -> Delivery {
-        self.driver.progress()
+        self.actor.progress()
     }
 
     fn requires_intent(&self) -> bool {
@@ -164,7 +180,7 @@ impl Venue for InSession<'_> {
 
     async fn trace(&self, call: &Running<'_>, work: impl Future<Output = Result<Answer>>) -> Result<Answer> {
         match self.recording {
-            Some(recording) => recording.record(&self.driver, call.invocation, work).await,
+            Some(recording) => recording.record(&self.actor, call.invocation, work).await,
             None => work.await,
         }
     }

@@ -12,12 +12,12 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::{
+    adapters::ocr::Sight,
     base::settings::{Flags, Settings},
     front::Throwaway,
     host,
     policy::audit,
     session::{keyring, portal},
-    source::pixels::Sight,
     tools::host::survey,
 };
 

@@ -149,8 +149,7 @@ fn command() -> clap::Command {
 }
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
-    let second_try = |fault| command().try_get_matches_from(commands::with_output_as_a_line(&arguments)).or(Err(fault));
-    let matches = match command().try_get_matches_from(&arguments).or_else(second_try) {
+    let matches = match command().try_get_matches_from(&arguments) {
         Ok(matches) => matches,
         Err(fault) if !fault.use_stderr() || fault.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             let _ = fault.print();

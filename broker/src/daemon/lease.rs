@@ -1,5 +1,6 @@
 //! A front's lease, and what becomes of the session when the front goes.
 
+use aquarium_engine::close_unopposed;
 use aquarium_protocols::Level;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -22,14 +23,14 @@ impl Lease {
         session.kept.take();
         let _ = connection.read(&mut [0]).await;
         drop(counted);
-        session.engine.holds.release_those_of(&self.front);
+        session.holds.release_those_of(&self.front);
         if !self.stop_after || session.stop_requested.initialized() {
             return;
         }
         if !self.spares_unsaved_work {
             return session.stop(Windows::AreToBeClosed);
         }
-        let left = looking(session, async |driver| driver.close_what_will(|_| true).await).await;
+        let left = looking(session, async |look| close_unopposed(look, |_| true).await).await;
         let Some(objection) = left.objection() else {
             return session.stop(Windows::AreDealtWith);
         };

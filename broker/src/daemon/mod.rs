@@ -11,6 +11,11 @@ mod viewers;
 use std::{fs, path::PathBuf, process::ExitCode, rc::Rc, time::Duration};
 
 use aquarium_compositor::{Compositor, Config, X11Config};
+use aquarium_engine::{
+    Engine, Holds, close_windows,
+    gate::CommitWords,
+    ports::{ChangeSignal, Ports},
+};
 use aquarium_protocols::{Error, Result};
 use rustix::process::{
     Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, set_child_subreaper, set_parent_process_death_signal,
@@ -24,18 +29,24 @@ use tokio::{
 
 use self::viewers::Viewers;
 use crate::{
-    base::{ChangeSignal, logging, paths, processes, runtime},
-    engine::Engine,
+    adapters::{
+        atspi::{Atspi, Listening},
+        compositor::Screen,
+        ocr::Sight,
+        procfs::Procfs,
+    },
+    base::{logging, paths, processes, random, runtime},
     host,
     policy::{Oversight, allowed_apps::AllowedApps},
     session::{
-        Spec, buses,
+        Spec,
+        apps::Apps,
+        buses,
         environment::{Environment, WAYLAND_SOCKET},
         notifications::Inbox,
         profile::Profile,
         tray::Tray,
     },
-    source::atspi::{Atspi, Listening},
     tools::{Session, Windows},
 };
 
@@ -94,13 +105,13 @@ async fn live(spec: Spec) -> Result<()> {
         activity: server::Activity::default(),
     });
     let session = &daemon.session;
-    let reaping = session.engine.clone();
+    let (apps, changes) = (session.apps.clone(), session.changes.clone());
     spawn_local(async move {
         while child_ended.recv().await.is_some() {
             while let Ok(Some((pid, status))) = wait(WaitOptions::NOHANG) {
-                reaping.apps.note_exit(pid.as_raw_nonzero().get() as u32, status);
+                apps.note_exit(pid.as_raw_nonzero().get() as u32, status);
             }
-            reaping.changes.announce();
+            changes.announce();
         }
     });
     let control_socket = session.spec.runtime.control_socket(&session.spec.name);
@@ -118,12 +129,12 @@ async fn live(spec: Spec) -> Result<()> {
     };
     let _ = fs::remove_file(&control_socket);
     if let Some(recorder) = session.trace.get() {
-        recorder.finish(&session.engine).await;
+        recorder.finish().await;
     }
     if windows == Windows::AreToBeClosed {
-        session.engine.close_windows(|_| true, &[]).await;
+        looking::looking(session, async |look| close_windows(look, |_| true, &[]).await).await;
     }
-    let _ = timeout(SHUTDOWN_TIMEOUT, session.engine.shut_down()).await;
+    let _ = timeout(SHUTDOWN_TIMEOUT, session.screen.shut_down()).await;
     processes::end_descendants().await;
     session.spec.remove_dir();
     Ok(())
@@ -150,10 +161,18 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
     );
     session_bus?;
     let listening = if spec.settings.is_for_a_suite { Listening::OnFirstUse } else { Listening::AtOnce };
-    let source = Box::new(Atspi::connect(a11y_bus, changes.clone(), listening).await);
+    let screen = Rc::new(Screen::new(compositor, changes.clone(), spec.screen(), spec.scale));
+    let apps = Rc::new(Apps::new(changes.clone()));
+    let ports = Ports {
+        source: Rc::new(Atspi::connect(a11y_bus, changes.clone(), listening, apps.clone(), Some(screen.clone())).await),
+        ocr: Rc::new(Sight::new(spec.scale, &spec.settings.ocr_languages)),
+        processes: Rc::new(Procfs::new(apps.clone(), changes.clone())),
+        changes: changes.clone(),
+    };
     Ok(Session {
-        engine: Rc::new(Engine::new(&spec, compositor, source, changes.clone())),
-        oversight: Oversight::new(&spec, changes),
+        engine: Engine::new(ports, CommitWords::new(&spec.settings.commit_words).into(), random::tag(3)),
+        holds: Holds::new(screen.clone()),
+        oversight: Oversight::new(&spec, changes.clone()),
         browser: Default::default(),
         credentials: Default::default(),
         screenshots: Default::default(),
@@ -163,6 +182,9 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
         kept: Default::default(),
         stop_requested: Default::default(),
         spec,
+        screen,
+        apps,
+        changes,
         environment,
         notifications,
         tray,

@@ -16,26 +16,26 @@ pub fn has_control(session: &Session) -> bool {
 
 pub fn set_mode(session: &Session, mode: Mode) {
     session.oversight.set_mode(mode);
-    session.engine.holds.release_all();
+    session.holds.release_all();
 }
 
 pub fn hand_back(session: &Session) {
     if has_control(session) {
         session.oversight.hand_back();
-        session.engine.holds.release_all();
+        session.holds.release_all();
     }
 }
 
 pub fn set_ceiling(session: &Session, level: Level) {
     session.oversight.set_ceiling(level);
     if level < Level::L4 {
-        session.engine.holds.release_all();
+        session.holds.release_all();
     }
 }
 
 pub fn answer(session: &Session, question: u64, choice: Choice) {
     if session.oversight.answer(question, choice) {
-        session.engine.holds.release_all();
+        session.holds.release_all();
     }
 }
 

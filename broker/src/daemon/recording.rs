@@ -42,7 +42,7 @@ impl Recording {
 
     fn show(&self, session: &Session, change: impl FnOnce(&mut feed::Recording)) {
         self.shown.borrow_mut().as_mut().map(change);
-        session.engine.changes.announce();
+        session.changes.announce();
     }
 
     pub fn toggle_asserting(&self, session: &Session) {
@@ -59,9 +59,9 @@ impl Recording {
         self.has_moved.notify_one();
         let mut scribe = self.scribe.lock().await;
         let is_assertion = is_asserting && matches!(input, PersonInput::Button { down: true, .. });
-        let has_asserted = is_assertion && looking(session, async |driver| scribe.assert_here(driver).await).await;
+        let has_asserted = is_assertion && looking(session, async |look| scribe.assert_here(look).await).await;
         if !is_assertion {
-            looking(session, async |driver| scribe.note(driver, input).await).await;
+            looking(session, async |look| scribe.note(look, input).await).await;
         }
         if let PersonInput::Move(point) = input {
             self.pointer.set(*point);
@@ -84,7 +84,7 @@ impl Recording {
         let once_at_rest = async || {
             sleep(REST).await;
             if self.scribe.try_lock().is_ok() {
-                let named = looking(session, async |driver| Scribe::identify(driver, self.pointer.get()).await).await;
+                let named = looking(session, async |look| Scribe::identify(look, self.pointer.get()).await).await;
                 self.show(session, |shown| shown.pointed_at = named);
             }
             std::future::pending().await
@@ -101,14 +101,14 @@ impl Recording {
     /// It ends when the person says so, closes the viewer or quits the apps.
     pub async fn run(&self, session: &Session) -> Answer {
         self.shown.replace(Some(feed::Recording::default()));
-        for app in session.engine.apps.all() {
+        for app in session.apps.all() {
             self.note_opened(&app.command).await;
         }
         person::set_mode(session, Mode::PersonInControl);
         let has_left = async {
-            let (mut changes, mut was_watched) = (session.engine.changes.subscribe(), false);
+            let (mut changes, mut was_watched) = (session.changes.subscribe(), false);
             loop {
-                let (apps, is_watched) = (session.engine.apps.all(), session.oversight.questions.is_watched());
+                let (apps, is_watched) = (session.apps.all(), session.oversight.questions.is_watched());
                 let has_quit = !apps.is_empty() && apps.iter().all(|app| !app.is_running());
                 if has_quit || (was_watched && !is_watched) || changes.changed().await.is_err() {
                     return;
@@ -124,6 +124,6 @@ impl Recording {
         let mut scribe = self.scribe.lock().await;
         self.shown.take();
         person::hand_back(session);
-        Answer::new(looking(session, async |driver| scribe.finish(driver).await).await, "")
+        Answer::new(looking(session, async |look| scribe.finish(look).await).await, "")
     }
 }

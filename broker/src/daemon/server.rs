@@ -24,7 +24,7 @@ use tokio::{
 
 use super::{Daemon, lease::Lease, person, viewers};
 use crate::{
-    base::{frames, paths, processes, runtime::DAEMON},
+    base::{frames, memory, paths, processes, runtime::DAEMON},
     call,
     policy::questions::Asked,
     tools::Session,
@@ -67,7 +67,9 @@ pub(super) async fn serve(daemon: Rc<Daemon>, listener: UnixListener) {
         let daemon = daemon.clone();
         spawn_local(async move {
             serve_one(daemon.clone(), connection, peer).await;
-            daemon.session.engine.tidy().await;
+            if daemon.session.engine.tidy(&*daemon.session.screen).await {
+                memory::give_back();
+            }
         });
     }
 }

@@ -6,12 +6,14 @@ use std::{
     time::Duration,
 };
 
-use aquarium_compositor::{Desktop, Selection};
+use aquarium_compositor::Desktop;
+use aquarium_engine::ports::Seat;
 use aquarium_protocols::{
     Error, Point, Result,
     answer::Answer,
     feed::{FromViewer, Mode, Outcome, Parts, PersonInput, Status, Update},
     limits::MAX_REQUEST_BYTES,
+    seat::Selection,
     text::prefix,
 };
 use tokio::{
@@ -126,11 +128,11 @@ impl Viewer<'_> {
         let questions = &session.oversight.questions;
         all.hands_on.update(|count| count - usize::from(was_hands_on));
         if was_hands_on && self.has_control() {
-            session.engine.holds.release_all();
+            session.holds.release_all();
         }
         let number = self.number.get();
         all.pages.borrow_mut().extract_if(.., |page| *page == number).next();
-        session.engine.changes.announce();
+        session.changes.announce();
         if self.parts == Parts::Status && (person::has_control(session) || questions.current().is_some()) {
             questions.expect_viewer(RELOAD);
             all.reloading.update(|count| count + 1);
@@ -139,7 +141,7 @@ impl Viewer<'_> {
         }
         if !all.pages.borrow().contains(&number) {
             session.oversight.controller.borrow_mut().take_if(|(controller, _)| *controller == number);
-            session.engine.changes.announce();
+            session.changes.announce();
         }
         let is_deserted = !questions.is_watched() && all.hands_on.get() + all.reloading.get() == 0;
         if person::has_control(session)
@@ -180,7 +182,7 @@ impl Viewer<'_> {
 
     fn tell(&self, outcome: Outcome) {
         self.outcome.replace(Some(outcome));
-        self.session.engine.changes.announce();
+        self.session.changes.announce();
     }
 
     async fn open_app(&self, id: String) {
@@ -203,7 +205,7 @@ impl Viewer<'_> {
 
     async fn show(&self, mut to_viewer: WriteHalf<'_>) -> Option<()> {
         let session = self.session;
-        let mut changes = session.engine.changes.subscribe();
+        let mut changes = session.changes.subscribe();
         let mut frames = interval(FRAME);
         frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let (mut shown_status, mut shown_frame) = (None, None);
@@ -212,8 +214,7 @@ impl Viewer<'_> {
             let (update, pixels) = loop {
                 frames.tick().await;
                 changes.mark_unchanged();
-                let (screen, whole, is_refresh) =
-                    (&session.engine.screen, session.spec.screen(), self.wants_refresh.take());
+                let (screen, whole, is_refresh) = (&session.screen, session.spec.screen(), self.wants_refresh.take());
                 let look = move |desktop: &Desktop| {
                     let area = shown_frame.map_or(Some(whole), |frame| desktop.redrawn_since(frame));
                     (area, desktop.frame_count(), desktop.pointer_position())
@@ -265,7 +266,7 @@ impl Viewer<'_> {
                 FromViewer::Refresh => {
                     self.wants_refresh.set(true);
                     self.wants_next.notify_one();
-                    session.engine.changes.announce();
+                    session.changes.announce();
                 }
                 FromViewer::ToggleAsserting => self.recording.toggle_asserting(session),
                 FromViewer::Stop if self.recording.is_on() => self.recording.finish(),
@@ -297,18 +298,16 @@ impl Viewer<'_> {
                         self.claim_control();
                     }
                     if self.recording.take_in(session, &input).await {
-                        session.engine.relay(input, || self.has_control()).await;
+                        session.screen.relay(input, || self.has_control()).await;
                     }
                 }
                 FromViewer::Input(_) => {}
-                FromViewer::PasteIn(text) => session.engine.paste_in(text),
+                FromViewer::PasteIn(text) => session.screen.paste_in(text),
                 FromViewer::CopyOut => {
-                    let read = session
-                        .engine
-                        .read_clipboard(Selection::Clipboard, None, Instant::now() + CLIPBOARD_TIMEOUT)
-                        .await;
+                    let read =
+                        session.screen.clipboard(Selection::Clipboard, None, Instant::now() + CLIPBOARD_TIMEOUT).await;
                     self.copied.replace(Some(read.ok().and_then(|content| content.text).unwrap_or_default()));
-                    session.engine.changes.announce();
+                    session.changes.announce();
                 }
             }
         }
@@ -337,7 +336,7 @@ fn status(session: &Session, recording: &Recording, pointer: Point) -> Status {
 }
 
 pub(super) async fn glance(daemon: &Daemon, thumbnail_width: Option<u32>, is_attended: bool) -> Result<Answer> {
-    let (session, screen) = (&daemon.session, &daemon.session.engine.screen);
+    let (session, screen) = (&daemon.session, &daemon.session.screen);
     if is_attended {
         session.oversight.questions.expect_viewer(LIST_INTERVAL);
     }

@@ -2,6 +2,7 @@
 
 use std::{cell::Cell, sync::Arc, time::Duration};
 
+use aquarium_engine::gate::{Limits, Overseer, StandingAnswers};
 use aquarium_protocols::{
     Code, Delivery, Error, Level, Refusal, Result,
     answer::Answer,
@@ -19,9 +20,10 @@ use tokio::{
 
 use super::{Exchange, Front, Progress, Role};
 use crate::{
+    base::secrets,
     call::{self, OnHost, Running},
     policy::{
-        CONSENT_TIMEOUT, Limits, Overseer, StandingAnswers, audit,
+        CONSENT_TIMEOUT, audit,
         questions::{Asked, Asker, ask_front},
         restraints::Restraints,
     },
@@ -107,11 +109,11 @@ struct Origin<'a> {
 
 impl Origin<'_> {
     async fn run(&self, queued: Duration) -> Result<Answer> {
-        let (front, deadline) = (self.front, call::deadline_for(self.invocation, queued));
-        let running = Running::new(self.invocation, &front.id, self, &deadline);
+        let (front, budget) = (self.front, call::budget_for(self.invocation, queued));
+        let running = Running::new(self.invocation, &front.id, self, &budget);
         let context = HostContext {
             settings: &front.settings,
-            deadline: &deadline,
+            budget: &budget,
             gate: &running.gate,
             common: &self.invocation.common,
             caller: &front.caller(self.asker.is_some()),
@@ -203,4 +205,8 @@ impl Overseer for Origin<'_> {
     }
 
     fn announce(&self, _: &str) {}
+
+    fn masked(&self, text: &str) -> String {
+        secrets::masked(text)
+    }
 }

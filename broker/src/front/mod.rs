@@ -14,6 +14,7 @@ use std::{
     time::Duration,
 };
 
+use aquarium_engine::gate::StandingAnswers;
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     answer::Answer,
@@ -43,7 +44,6 @@ use crate::{
         settings::Settings,
     },
     call,
-    policy::StandingAnswers,
 };
 
 const DEFAULT_SESSION: &str = "default";

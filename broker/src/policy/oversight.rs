@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use aquarium_engine::{gate::StandingAnswers, ports::ChangeSignal};
 use aquarium_protocols::{
     Level, Refusal,
     error::json_name,
@@ -10,16 +11,12 @@ use aquarium_protocols::{
 };
 
 use super::{
-    StandingAnswers,
     allowed_apps::AllowedApps,
     audit,
     questions::{Asker, Questions},
     restraints::Restraints,
 };
-use crate::{
-    base::{ChangeSignal, secrets},
-    session::Spec,
-};
+use crate::{base::secrets, session::Spec};
 
 pub struct Oversight {
     pub questions: Questions,

@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use aquarium_engine::ports::ChangeSignal;
 use aquarium_protocols::{
     Refusal,
     feed::{Choice, Question, QuestionKind},
@@ -15,7 +16,6 @@ use tokio::{
 };
 
 use super::CONSENT_TIMEOUT;
-use crate::base::ChangeSignal;
 
 /// Reaches the person through the front that made the call.
 pub type Asker = mpsc::Sender<Asked>;

@@ -1,18 +1,13 @@
 //! A command for each tool, made from the tool's schema.
 
-use std::{
-    ffi::OsString,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use aquarium_protocols::{
     Error, Result,
     tools::{EXPECT, TOOLS, Tool},
 };
-use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
-
-use crate::front::Format;
 
 const PICTURE_PATH: &str = "picture-path";
 const TRACE: &str = "trace";
@@ -40,17 +35,6 @@ pub fn parse(tool: &Tool, words: &[String]) -> Result<(Value, Option<PathBuf>)> 
     let command = command.mut_args(|it| if it.get_id() == OUTPUT_LINE { it.alias("output") } else { it });
     let matches = command.try_get_matches_from(words).map_err(|fault| usage_error(&fault))?;
     Ok((arguments(tool, &matches)?, picture_path(&matches).map(Into::into)))
-}
-
-/// The same words, with each `--output` that names no format taken to be `wait`'s own argument.
-pub fn with_output_as_a_line(words: &[OsString]) -> Vec<OsString> {
-    let is_format = |value: &str| Format::from_str(value, false).is_ok();
-    let renamed = |(at, word): (usize, &OsString)| {
-        let rest = word.to_str()?.strip_prefix("--output")?;
-        let value = if rest.is_empty() { words.get(at + 1)?.to_str()? } else { rest.strip_prefix('=')? };
-        (!is_format(value)).then(|| format!("--{OUTPUT_LINE}{rest}").into())
-    };
-    words.iter().enumerate().map(|it| renamed(it).unwrap_or_else(|| it.1.clone())).collect()
 }
 
 fn flag_id(name: &str) -> &str {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aquarium_protocols::error::json_name;
-use aquarium_protocols::tools::Tool;
+use aquarium_protocols::{error::json_name, tools::Tool};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 

@@ -50,7 +50,7 @@ impl Status {
 /// Makes apps ask again, once this one has taken in its first answer.
 async fn announce_again(connection: Connection, pid: u32) -> zbus::Result<()> {
     zbus::fdo::DBusProxy::new(&connection).await?.get_id().await?;
-    activity::until_asleep(pid, &[]).await;
+    _ = activity::until_idle(pid, &[]).await;
     connection.release_name(NAME).await?;
     connection.request_name(NAME).await
 }

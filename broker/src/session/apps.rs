@@ -8,6 +8,7 @@ use std::{
     rc::Rc,
 };
 
+use aquarium_engine::ports::ChangeSignal;
 use aquarium_protocols::{
     Error, Result,
     limits::MAX_APP_OUTPUT_BYTES,
@@ -22,7 +23,7 @@ use super::{
     environment::{Environment, flags_for},
     packaged,
 };
-use crate::base::{ChangeSignal, processes, secrets};
+use crate::base::{processes, secrets};
 
 /// Stays with an app's processes after they have left its process tree.
 const MARKER: &str = "AQUARIUM_APP";

@@ -6,10 +6,11 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use aquarium_engine::ports::ChangeSignal;
 use aquarium_protocols::{Error, Result, text::prefix, tools::flow::Notification};
 use zbus::{Connection, connection::Builder, object_server::SignalEmitter, zvariant::Value};
 
-use crate::base::{ChangeSignal, bus};
+use crate::base::bus;
 
 const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";

@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, rc::Rc};
 
+use aquarium_engine::observe::windows;
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     text::{quote, quote_short},
@@ -12,7 +13,6 @@ use aquarium_protocols::{
 use super::{Context, Done, Session, context::lines_or};
 use crate::{
     base::{paths, processes},
-    engine::windows,
     session::{
         apps::{App, last_lines},
         desktop_entries::{self, DesktopEntry},
@@ -43,13 +43,13 @@ pub async fn list(context: &Context<'_>, args: &List) -> Result<Done<Apps>> {
     if args.installed {
         return Ok(list_installed(context));
     }
-    let all_windows = context.driver.windows().await?;
+    let all_windows = context.actor.desktop().windows().await?;
     let (mut apps, mut lines) = (Vec::new(), Vec::new());
-    for app in context.session.engine.apps.all() {
+    for app in context.session.apps.all() {
         let (pids, output) = (app.processes(), app.output());
         let windows: Vec<_> =
             all_windows.iter().filter(|it| it.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect();
-        let has_tree = context.driver.has_tree(&pids).await;
+        let has_tree = context.actor.trees().any_has_one(&pids).await;
         let state = match app.ending() {
             Some(ending) if pids.is_empty() => ending,
             _ => format!("running, {} tree", if has_tree { "with a" } else { "no" }),
@@ -80,7 +80,7 @@ pub(super) fn processes_named(
     name: &str,
     all_windows: &[WindowInfo],
 ) -> Result<(u32, Vec<u32>)> {
-    let apps = &context.session.engine.apps;
+    let apps = &context.session.apps;
     let running: Vec<Rc<App>> = apps.all().into_iter().filter(|app| app.is_running()).collect();
     let by_name: Vec<&Rc<App>> = running
         .iter()
@@ -127,8 +127,8 @@ pub(super) fn processes_named(
 }
 
 pub async fn close(context: &Context<'_>, args: &Close) -> Result<Done<Closed>> {
-    let (pid, pids) = processes_named(context, &args.app, &context.driver.windows().await?)?;
-    let delivered = context.driver.close_app(pid, &pids, args.force).await?;
+    let (pid, pids) = processes_named(context, &args.app, &context.actor.desktop().windows().await?)?;
+    let delivered = super::launching::close(context, pid, &pids, args.force).await?;
     let closed = delivered.delivery() == Delivery::DeliveredVerified;
     let text = match closed {
         true => format!("closed pid {pid}"),

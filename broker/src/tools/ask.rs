@@ -1,5 +1,6 @@
 //! The agent's questions to the person.
 
+use aquarium_engine::time::Stage;
 use aquarium_protocols::{
     Code, Error, Refusal, Result,
     error::json_name,
@@ -23,7 +24,7 @@ pub async fn ask(context: &Context<'_>, args: &AskUser) -> Result<Done<PersonsAn
             }
             if kind == QuestionKind::Handoff && questions.may_be_seen() {
                 session.oversight.hand_off();
-                session.engine.holds.release_all();
+                session.holds.release_all();
             }
             questions.post(Question {
                 id: 0,
@@ -34,7 +35,7 @@ pub async fn ask(context: &Context<'_>, args: &AskUser) -> Result<Done<PersonsAn
             })
         }
     };
-    let outcome = questions.await_answer(&question, context.asker, context.driver.deadline.at()).await;
+    let outcome = questions.await_answer(&question, context.asker, context.actor.budget().at(Stage::Deadline)).await;
     if outcome != Err(Refusal::NoAnswer) {
         questions.withdraw(question.id);
     }

@@ -1,8 +1,9 @@
 //! The session's clipboard.
 
-use aquarium_compositor::Selection;
+use aquarium_engine::{actions, time::Stage};
 use aquarium_protocols::{
     Result,
+    seat::Selection,
     text::quote_short,
     tools::flow::{Clipboard, ClipboardAction, ClipboardContent},
 };
@@ -10,14 +11,15 @@ use aquarium_protocols::{
 use super::{Context, Done};
 
 pub async fn run(context: &Context<'_>, args: &Clipboard) -> Result<Done<ClipboardContent>> {
-    let driver = context.driver;
+    let actor = context.actor;
     let selection = if args.primary { Selection::Primary } else { Selection::Clipboard };
     if args.action() != ClipboardAction::Get {
-        let (mimes, delivered) = driver.set_clipboard(selection, args.mime.clone(), args.text.clone()).await?;
+        let (mimes, delivered) =
+            actions::clipboard::set(actor, selection, args.mime.as_deref(), args.text.as_deref()).await?;
         let text = if mimes.is_empty() { "the clipboard is empty" } else { "the clipboard is set" };
         return Ok(Done::new(ClipboardContent { mimes, ..ClipboardContent::default() }, text).delivered(delivered));
     }
-    let content = driver.engine.read_clipboard(selection, args.mime.clone(), driver.deadline.at()).await?;
+    let content = actor.desktop().clipboard(selection, args.mime.clone(), Stage::Deadline).await?;
     let offered = content.mimes.iter().map(|mime| quote_short(mime, 60)).collect::<Vec<_>>().join(", ");
     let text = match (&content.text, &content.base64) {
         (Some(text), _) if !text.is_empty() => text.clone(),

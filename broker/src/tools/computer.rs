@@ -2,6 +2,7 @@
 
 use std::{cell::Cell, time::Duration};
 
+use aquarium_engine::ports::Held;
 use aquarium_protocols::{
     Point, Rect, Result,
     answer::Answer,
@@ -14,7 +15,7 @@ use aquarium_protocols::{
 use serde_json::{Value, json};
 
 use super::{Context, Done, batch::after_earlier_steps};
-use crate::{base::picture::Shot, engine::Held};
+use crate::base::picture::Shot;
 
 struct Delegator<'a, 'c> {
     context: &'a Context<'c>,
@@ -39,7 +40,7 @@ impl Delegator<'_, '_> {
     async fn point(&self, given: Option<&[f64]>) -> Result<Point> {
         match given {
             Some(&[x, y]) => self.shot.to_screen(x, y),
-            _ => self.context.driver.look(|desktop| desktop.pointer_position()).await,
+            _ => Ok(self.context.actor.desktop().state().await?.pointer),
         }
     }
 
@@ -71,8 +72,8 @@ impl Delegator<'_, '_> {
     /// The caller has asked for time itself to pass.
     async fn sleep(&self, seconds: Option<f64>) {
         self.context
-            .driver
-            .deadline
+            .actor
+            .budget()
             .excluding(tokio::time::sleep(Duration::from_secs_f64(seconds.unwrap_or_default())))
             .await;
     }
@@ -84,7 +85,7 @@ impl Delegator<'_, '_> {
         let held = keys.iter().map(|name| parse_key(name).map(Held::Key)).collect::<Result<Vec<_>>>()?;
         scopeguard::defer! {
             for held in &held {
-                session.engine.holds.release_one(*held);
+                session.holds.release_one(*held);
             }
         }
         let hold = async |key: &str, state: &str| self.call("hold", json!({"key": key, "state": state})).await;

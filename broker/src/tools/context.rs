@@ -5,6 +5,12 @@ use std::{
     rc::Rc,
 };
 
+use aquarium_engine::{
+    Actor, Delivered, Engine, Holds,
+    gate::{Gate, StandingAnswers},
+    ports::ChangeSignal,
+    time::Budget,
+};
 use aquarium_protocols::{
     Delivery, Error, Result,
     answer::{Answer, Picture},
@@ -17,17 +23,21 @@ use tokio::sync::SetOnce;
 
 use super::{browser::Browser, cred::Credentials};
 use crate::{
-    base::{Deadline, picture::Screenshots, secrets, settings::Settings},
-    engine::{Delivered, Driver, Engine},
-    policy::{Gate, Oversight, StandingAnswers, questions::Asker},
-    session::{Spec, environment::Environment, notifications::Inbox, tray::Tray},
+    adapters::compositor::Screen,
+    base::{picture::Screenshots, secrets, settings::Settings},
+    policy::{Oversight, questions::Asker},
+    session::{Spec, apps::Apps, environment::Environment, notifications::Inbox, tray::Tray},
     trace::Recorder,
 };
 
 /// A running session.
 pub struct Session {
     pub spec: Spec,
-    pub engine: Rc<Engine>,
+    pub engine: Engine,
+    pub screen: Rc<Screen>,
+    pub apps: Rc<Apps>,
+    pub holds: Holds,
+    pub changes: ChangeSignal,
     pub oversight: Oversight,
     pub environment: Environment,
     pub notifications: Inbox,
@@ -69,7 +79,7 @@ impl Session {
 /// One call in a session.
 pub struct Context<'a> {
     pub session: &'a Session,
-    pub driver: &'a Driver<'a>,
+    pub actor: &'a Actor<'a>,
     pub gate: &'a Gate<'a>,
     pub caller: &'a Caller,
     pub common: &'a Common,
@@ -82,7 +92,7 @@ pub struct Context<'a> {
 /// One call that a front runs itself, on the person's machine.
 pub struct HostContext<'a> {
     pub settings: &'a Settings,
-    pub deadline: &'a Deadline,
+    pub budget: &'a Budget,
     pub gate: &'a Gate<'a>,
     pub common: &'a Common,
     pub caller: &'a Caller,

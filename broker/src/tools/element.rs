@@ -4,6 +4,7 @@ use aquarium_elements::{
     Found, Gap, Reach,
     text::{self, WholeText},
 };
+use aquarium_engine::{Actor, Delivered, actions, observe::Target, widgets};
 use aquarium_protocols::{
     Delivery, Result,
     answer::Coverage,
@@ -14,46 +15,45 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done, context::lines_or};
-use crate::engine::{Delivered, Driver, Target};
 
 /// `set @k3f:e8 checkbox "Subscribe" [checked]`
-pub(super) fn acted_on(driver: &Driver<'_>, verb: &str, (node, delivered): (Found, Delivered)) -> Done<OneElement> {
-    let element = driver.engine.refs.show(&node);
+pub(super) fn acted_on(actor: &Actor<'_>, verb: &str, (node, delivered): (Found, Delivered)) -> Done<OneElement> {
+    let element = actor.refs().show(&node);
     let text = format!("{verb} {element}");
     Done::new(OneElement { element }, text).delivered(delivered)
 }
 
 pub async fn set_value(context: &Context<'_>, args: &SetValue) -> Result<Done<OneElement>> {
-    set(context.driver, &Target::parse(&args.target, args.window.as_deref())?, args).await
+    set(context.actor, &Target::parse(&args.target, args.window.as_deref())?, args).await
 }
 
 /// An answer that is not verified leads with what the app shows.
-pub(super) async fn set(driver: &Driver<'_>, target: &Target<'_>, args: &SetValue) -> Result<Done<OneElement>> {
-    let (node, delivered) = driver.set_value(target, args).await?;
+pub(super) async fn set(actor: &Actor<'_>, target: &Target<'_>, args: &SetValue) -> Result<Done<OneElement>> {
+    let (node, delivered) = widgets::set_value(actor, target, args).await?;
     let lead = match text::of(&node) {
         _ if delivered.delivery() == Delivery::DeliveredVerified => "set".into(),
         WholeText { doubt: Some(why), .. } => format!("not verified ({why}): set"),
         WholeText { text, .. } => format!("shows {}, not verified: set", quote_short(&text, 160)),
     };
-    Ok(acted_on(driver, &lead, (node, delivered)))
+    Ok(acted_on(actor, &lead, (node, delivered)))
 }
 
 pub async fn perform(context: &Context<'_>, args: &Perform) -> Result<Done<OneElement>> {
     let (target, action) = (Target::parse(&args.target, args.window.as_deref())?, args.action());
-    Ok(acted_on(context.driver, &format!("did {action} on"), context.driver.perform(&target, &action).await?))
+    Ok(acted_on(context.actor, &format!("did {action} on"), widgets::perform(context.actor, &target, &action).await?))
 }
 
 pub async fn menu(context: &Context<'_>, args: &Menu) -> Result<Done<MenuAnswer>> {
-    let window = context.driver.window_to_read(args.window.as_deref()).await?;
-    menu_of(context.driver, &window, args).await
+    let window = context.actor.trees().window_to_read(args.window.as_deref()).await?;
+    menu_of(context.actor, &window, args).await
 }
 
-pub(super) async fn menu_of(driver: &Driver<'_>, window: &WindowInfo, args: &Menu) -> Result<Done<MenuAnswer>> {
+pub(super) async fn menu_of(actor: &Actor<'_>, window: &WindowInfo, args: &Menu) -> Result<Done<MenuAnswer>> {
     if args.path.is_none() {
-        return list_commands(driver, window).await;
+        return list_commands(actor, window).await;
     }
-    let (item, delivered) = driver.choose_from_menu(window, &args.steps()).await?;
-    let element = driver.engine.refs.show(&item);
+    let (item, delivered) = actions::menu::choose(actor, window, &args.steps()).await?;
+    let element = actor.refs().show(&item);
     let text = format!("chose {element}");
     Ok(Done::new(MenuAnswer::Chosen { element: Box::new(element) }, text).delivered(delivered))
 }
@@ -65,8 +65,8 @@ fn path_of(item: &Found) -> String {
     names.join(" > ")
 }
 
-async fn list_commands(driver: &Driver<'_>, window: &WindowInfo) -> Result<Done<MenuAnswer>> {
-    let tree = driver.required_tree(window, Reach::Everything).await?;
+async fn list_commands(actor: &Actor<'_>, window: &WindowInfo) -> Result<Done<MenuAnswer>> {
+    let tree = actor.required_tree(window, Reach::Everything).await?;
     let is_command = |node: &Found| {
         node.role.is_menu_item() && !node.name.is_empty() && !node.descendants().any(|it| it.role.is_menu_item())
     };

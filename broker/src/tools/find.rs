@@ -1,6 +1,7 @@
 //! Searching for elements, and reading their text.
 
 use aquarium_elements::{Found, Gap, Reach, rows, select, text, words};
+use aquarium_engine::{Actor, Look, actions, actions::Spot, observe::Untold};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Coverage,
@@ -15,57 +16,61 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done, context::lines_or, pointer::spot_of};
-use crate::engine::{Driver, Spot, Untold, windows};
 
 const MAX_FOUND: usize = 100;
 const PAGE_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 300;
 
 pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
-    matches(context.driver, args).await
+    matches(context.actor, args).await
 }
 
-pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Matches>> {
+pub(super) async fn matches(look: &Look<'_>, args: &Find) -> Result<Done<Matches>> {
     let role = args.role()?;
-    driver.read_details();
-    driver.read_texts();
-    driver.follow_front_page().await?;
+    look.trees().read_details();
+    look.trees().read_texts();
+    look.pages().sync_front().await?;
     let name = args.name.as_deref().map(str::to_lowercase);
     let text = args.text.as_deref().map(str::to_lowercase);
     let has = |whole: &str, part: &Option<String>| {
         part.as_ref().is_none_or(|part| words::contains(&whole.to_lowercase(), part))
     };
     let (mut found, mut doubts) = (Vec::new(), Vec::new());
-    let all = driver.windows_to_search(args.window.as_deref()).await?;
-    doubts.extend(driver.doubt_about_host_apps());
+    let all = look.desktop().windows_to_search(args.window.as_deref()).await?;
+    doubts.extend(look.desktop().doubt());
     let (takes_words, mut has_looked) = (role.is_none_or(Role::is_static_text), false);
     for window in &all {
-        if windows::is_passed_over(window, &all) {
+        if look.desktop().is_skipped(window, &all) {
             doubts.push(format!("the app of {} is stopped", window.label()));
             continue;
         }
-        let is_pixels_only = driver.element_source() == ElementSource::Pixels;
+        let is_pixels_only = look.pixels().source() == ElementSource::Pixels;
         // Pixels have no roles, and a window in the background is not worth their time once there is a match.
         let tree = match is_pixels_only || (takes_words && found.is_empty()) {
-            true => driver.elements(window, Reach::Everything).await?,
-            false => driver.ready_tree(window, Reach::Everything).await?,
+            true => look.pixels().or_tree(window, Reach::Everything).await?,
+            false => look.trees().ready(window, Reach::Everything).await?,
         };
         let Some(tree) = tree else {
             doubts.push(format!("{} has no tree: look with agent_screenshot", window.label()));
             continue;
         };
         has_looked = true;
-        doubts.extend(driver.undescribed(&tree).await);
+        doubts.extend(look.pixels().undescribed(&tree).await);
         let part = name.as_ref().or(text.as_ref()).filter(|_| role.is_none_or(rows::is_of_a_row));
         let tree = match part {
-            Some(part) => driver.with_far_cells(tree, part, |cell| words::contains(&cell.to_lowercase(), part)).await?,
+            Some(part) => {
+                look.tables().with_far_cells(tree, part, |cell| words::contains(&cell.to_lowercase(), part)).await?
+            }
             None => tree,
         };
         let mut candidates: Vec<Found> = tree.all().collect();
         if let Some(gap) = tree.gap() {
             doubts.push(gap.reason().into());
             // A reading that was cut may have missed what is in plain view.
-            let in_view =
-                if tree.is_from_pixels() { None } else { driver.tree(window.id, Reach::InView).await.ok().flatten() };
+            let in_view = if tree.is_from_pixels() {
+                None
+            } else {
+                look.trees().read(window.id, Reach::InView).await.ok().flatten()
+            };
             let read: std::collections::HashSet<_> = tree.nodes.iter().map(|node| &node.id).collect();
             candidates.extend(in_view.iter().flat_map(|tree| tree.all()).filter(|node| !read.contains(&node.id)));
         }
@@ -87,8 +92,8 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
         found.extend(matches.iter().enumerate().filter(|it| !adds_nothing(it)).map(|(_, node)| node.clone()));
         let is_cut = |node: &Found| by_words && node.own_text.as_ref().is_some_and(|own| own.is_cut);
         doubts.extend(others.iter().any(is_cut).then(|| text::TOO_LONG.into()));
-        if found.is_empty() && takes_words && tree.gap().is_none() && driver.element_source() == ElementSource::Auto {
-            let drawn = driver.words_in_blanks(&tree, Untold::Blanks).await?;
+        if found.is_empty() && takes_words && tree.gap().is_none() && look.pixels().source() == ElementSource::Auto {
+            let drawn = look.pixels().words_in_blanks(&tree, Untold::Blanks).await?;
             doubts.extend(drawn.as_ref().and_then(|it| it.gap()).map(|gap| gap.reason().into()));
             found.extend(
                 drawn.iter().flat_map(|it| it.all().skip(1)).filter(|it| has(&it.name, &name) && has(&it.name, &text)),
@@ -96,13 +101,13 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
         }
     }
     if !has_looked {
-        driver.check_has_a_source()?;
+        look.pixels().check_has_a_source()?;
     }
     if found.len() > MAX_FOUND {
         doubts.insert(0, format!("{} more: narrow the search", found.len() - MAX_FOUND));
     }
     doubts.dedup();
-    let elements: Vec<_> = found.iter().take(MAX_FOUND).map(|node| driver.engine.refs.show(node)).collect();
+    let elements: Vec<_> = found.iter().take(MAX_FOUND).map(|node| look.refs().show(node)).collect();
     let listing = lines_or(&elements, |element| format!("{element} in {}", element.window.id), "nothing matches");
     let is_a_selector = found.is_empty() && name.is_some_and(|name| name.contains('"'));
     let hint =
@@ -114,21 +119,21 @@ pub(super) async fn matches(driver: &Driver<'_>, args: &Find) -> Result<Done<Mat
 }
 
 /// With no spot, a whole window.
-async fn subject(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Found> {
+async fn subject(look: &Look<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Found> {
     let Some(spot) = spot else {
-        let window = driver.window_to_read(args.place.window.as_deref()).await?;
-        return Ok(driver.required_elements(&window, Reach::Everything).await?.root());
+        let window = look.trees().window_to_read(args.place.window.as_deref()).await?;
+        return Ok(look.required_elements(&window, Reach::Everything).await?.root());
     };
     let aim = match spot {
-        Spot::Element(target) => return driver.find(&target).await,
-        Spot::Point(point) | Spot::InWindow(_, point) => driver.aim_at_point(point).await?,
+        Spot::Element(target) => return look.finder().find(&target).await,
+        Spot::Point(point) | Spot::InWindow(_, point) => look.witness().aim_at(point).await?,
     };
     let drawn = match &aim.window {
-        Some(window) => driver.drawn_at(window, aim.point).await?,
+        Some(window) => look.pixels().drawn_at(window, aim.point).await?,
         None => None,
     };
     drawn.or(aim.element).ok_or_else(|| match &aim.window {
-        Some(window) => driver.no_tree(window),
+        Some(window) => look.pixels().no_tree(window),
         None => {
             let hint = "Take a screenshot to see what is where.";
             Error::new(Code::ElementNotFound, format!("no window is at {}", aim.point), hint)
@@ -138,32 +143,34 @@ async fn subject(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &Read) -> Re
 
 pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText>> {
     let spot = if args.place.is_given() { Some(spot_of(context, &args.place).await?) } else { None };
-    text_at(context.driver, spot, args).await
+    text_at(context.actor, spot, args).await
 }
 
-pub(super) async fn text_at(driver: &Driver<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Done<ElementText>> {
-    driver.read_details();
-    driver.read_texts();
-    driver.follow_front_page().await?;
-    let (node, lacks_the_rest) = driver.with_all_inside(subject(driver, spot, args).await?).await?;
+pub(super) async fn text_at(actor: &Actor<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Done<ElementText>> {
+    actor.trees().read_details();
+    actor.trees().read_texts();
+    actor.pages().sync_front().await?;
+    let (node, lacks_the_rest) = actor.elements().with_all_inside(subject(actor, spot, args).await?).await?;
     let has_row_numbers = || node.is_table || node.descendants().any(|it| it.row_number.is_some());
     let all_rows =
         (node.gap == Some(Gap::FarRows) && has_row_numbers()).then_some(CellRange { rows: 0..i32::MAX, columns: None });
     let (node, whole) =
         match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {
-            _ if args.selection => (node.clone(), driver.selected_text(&node).await?),
-            Some(range) => driver.read_range(&node, &range).await?,
-            None if node.role == Role::Terminal => (node.clone(), driver.with_scrollback(&node).await?),
-            None => (node.clone(), driver.whole_text(&node).await?),
+            _ if args.selection => (node.clone(), actor.elements().selected_text(&node).await?),
+            Some(range) => actor.tables().read_range(&node, &range).await?,
+            None if node.role == Role::Terminal => {
+                (node.clone(), actions::scroll::with_scrollback(actor, &node).await?)
+            }
+            None => (node.clone(), actor.elements().whole_text(&node).await?),
         };
-    let undescribed = if node.parent.is_none() { driver.undescribed(&node.tree).await } else { None };
+    let undescribed = if node.parent.is_none() { actor.pixels().undescribed(&node.tree).await } else { None };
     let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
     let doubt = doubt.or(text::untold_in(&node).filter(|_| !args.selection && args.range.is_none()));
     let offset = args.offset.unwrap_or(0);
     // Masked before it is cut, which may be in the middle of a secret.
     let text: String = crate::base::secrets::masked(&whole.text).chars().skip(offset).collect();
     let shown = prefix(&text, PAGE_BYTES).to_owned();
-    let element = driver.engine.refs.show(&node);
+    let element = actor.refs().show(&node);
     let note = if shown.len() < text.len() {
         Some(format!("(cut here: go on with offset {})", offset + shown.chars().count()))
     } else if node.is_from_pixels() && doubt != Some(Gap::OnlyPixels.reason()) {

@@ -1,6 +1,7 @@
 //! Type, key and hold.
 
 use aquarium_elements::{Found, Reach};
+use aquarium_engine::{actions, observe::Target, ports::Held, widgets};
 use aquarium_protocols::{
     Result,
     error::json_name,
@@ -11,25 +12,25 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done};
-use crate::{
-    base::secrets::MIN_SEARCHED_CHARS,
-    engine::{Held, Target},
-};
+use crate::base::secrets::MIN_SEARCHED_CHARS;
 
 pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>> {
-    let driver = context.driver;
+    let actor = context.actor;
     let field = match &args.target {
-        Some(target) => Some(driver.focus_for_typing(&Target::parse(target, args.window.as_deref())?).await?),
+        Some(target) => {
+            Some(actions::keyboard::focus_for_typing(actor, &Target::parse(target, args.window.as_deref())?).await?)
+        }
         None => {
-            driver.focus_window(&driver.allowed_window(args.window.as_deref()).await?).await?;
+            actions::window::focus(actor, &actor.desktop().allowed_window(args.window.as_deref()).await?).await?;
             None
         }
     };
     if args.secret {
         let focused = match &field {
             Some(field) => Some(field.clone()),
-            None => driver
-                .ready_tree(&driver.named_or_focused(None).await?, Reach::InView)
+            None => actor
+                .trees()
+                .ready(&actor.desktop().named_or_focused(None).await?, Reach::InView)
                 .await?
                 .and_then(|it| it.focused()),
         };
@@ -37,20 +38,20 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
         let is_masked =
             |it: &Found| it.role == Role::Terminal && args.text.trim().chars().count() >= MIN_SEARCHED_CHARS;
         if let Some(focused) = focused.as_ref().filter(|it| !it.is_from_pixels() && !is_masked(it)) {
-            driver.keep_secret(focused);
+            actor.keep_secret(focused);
         }
     }
     let delivered = match args.literal {
         true if args.submit => {
-            driver.type_literally(&args.text, field.as_ref()).await?;
-            driver.type_text("", field.as_ref(), true).await?
+            widgets::type_literally(actor, &args.text, field.as_ref()).await?;
+            actions::keyboard::type_text(actor, "", field.as_ref(), true).await?
         }
-        true => driver.type_literally(&args.text, field.as_ref()).await?,
-        false => driver.type_text(&args.text, field.as_ref(), args.submit).await?,
+        true => widgets::type_literally(actor, &args.text, field.as_ref()).await?,
+        false => actions::keyboard::type_text(actor, &args.text, field.as_ref(), args.submit).await?,
     };
     let into = field.as_ref().map(|node| format!(" into {}", node.label())).unwrap_or_default();
     let element = match field {
-        Some(node) => Some(driver.engine.refs.show(&driver.reread(&node).await.ok().flatten().unwrap_or(node))),
+        Some(node) => Some(actor.refs().show(&actor.finder().reread(&node).await.ok().flatten().unwrap_or(node))),
         None => None,
     };
     let characters = args.text.chars().count();
@@ -64,7 +65,7 @@ pub async fn press(context: &Context<'_>, args: &Keys) -> Result<Done<Pressed>> 
     // The log leaves plain characters out: a password can be spelt key by key.
     let description =
         if once.iter().any(Chord::is_text) { "press keys".into() } else { format!("press {}", prefix(&args.keys, 80)) };
-    let delivered = context.driver.press_keys(&chords, description).await?;
+    let delivered = actions::keyboard::press(context.actor, &chords, description).await?;
     let times = if count > 1 { format!(" {count} times") } else { String::new() };
     Ok(Done::new(Pressed { presses: chords.len() }, format!("pressed {}{times}", args.keys.trim()))
         .delivered(delivered))
@@ -76,8 +77,10 @@ pub async fn hold(context: &Context<'_>, args: &Hold) -> Result<Done<Holding>> {
         None => (Held::Button(args.button.unwrap_or_default()), format!("the {} button", json_name(args.button))),
     };
     let delivered = match args.state {
-        HoldState::Down => context.driver.hold_down(held, &context.caller.front).await?,
-        HoldState::Up => context.driver.let_go(held).await?,
+        HoldState::Down => {
+            actions::keyboard::hold_down(context.actor, &context.session.holds, held, &context.caller.front).await?
+        }
+        HoldState::Up => actions::keyboard::let_go(context.actor, &context.session.holds, held).await?,
     };
     Ok(Done::new(Holding { state: args.state }, format!("{name} is {}", json_name(args.state))).delivered(delivered))
 }

@@ -15,6 +15,7 @@ mod find;
 mod gesture;
 pub mod host;
 mod keyboard;
+mod launching;
 mod notifications;
 mod observe;
 mod open;

@@ -1,6 +1,9 @@
 //! Apps' notifications.
 
-use aquarium_elements::effect::{Effect, Press, Question};
+use aquarium_engine::{
+    Delivered,
+    actions::outside::{self, Command},
+};
 use aquarium_protocols::{
     Code, Error, Result,
     selector::loose_name,
@@ -9,7 +12,6 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done, context::lines_or};
-use crate::engine::Delivered;
 
 /// The key of the action that a click on the notification itself stands for.
 const DEFAULT_KEY: &str = "default";
@@ -36,16 +38,14 @@ async fn invoke(context: &Context<'_>, notification: &Notification, wanted: Opti
         let message = format!("notification {} has no button {}", notification.id, quote_short(name, 40));
         Error::new(Code::ActionNotSupported, message, format!("It is: {}", line(notification)))
     })?;
-    let driver = context.driver;
-    let window = driver.windows().await?.into_iter().find(|window| window.pid == notification.sender);
+    let actor = context.actor;
+    let window = actor.desktop().windows().await?.into_iter().find(|window| window.pid == notification.sender);
     let description =
         format!("press {} on the notification {}", quote_short(label, 40), quote_short(&notification.summary, 60));
-    let pressing =
-        async { context.session.notifications.close(notification.id, Some(key)).await.map(|()| ((), false)) };
-    let question = Question::Before(format!("{}\n{}", notification.summary, notification.body));
-    let effect = Effect::Presses(vec![Press::named(label, question)]);
-    let ((), delivered) = driver.deliver_by(description, &effect, window.as_ref(), pressing).await?;
-    driver.settle(window.as_ref()).await;
+    let pressing = context.session.notifications.close(notification.id, Some(key));
+    let command = Command { name: label, question: Some(format!("{}\n{}", notification.summary, notification.body)) };
+    let ((), delivered) = outside::deliver(actor, description, Some(command), window.as_ref(), pressing).await?;
+    let _ = actor.reaction().settle(window.as_ref()).await;
     Ok(delivered)
 }
 
@@ -58,9 +58,10 @@ async fn dismiss(context: &Context<'_>, notifications: &[Notification]) -> Resul
         for notification in notifications {
             context.session.notifications.close(notification.id, None).await?;
         }
-        Ok(((), visible(context).iter().all(|left| notifications.iter().all(|it| it.id != left.id))))
+        Ok(visible(context).iter().filter(|left| notifications.iter().any(|it| it.id == left.id)).count())
     };
-    Ok(context.driver.deliver_by(description, &Effect::EDITS, None, dismissing).await?.1)
+    let (left, delivered) = outside::deliver(context.actor, description, None, None, dismissing).await?;
+    Ok(delivered.compared(0, left))
 }
 
 pub async fn run(context: &Context<'_>, args: &Notifications) -> Result<Done<Inbox>> {

@@ -17,7 +17,7 @@ pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result
     let mut answer = action.await?;
     let observe = context.common.observe.unwrap_or_default();
     if observe != Observe::None {
-        let changes = context.driver.changes().await;
+        let changes = context.actor.reaction().changes().await;
         let newest = notifications::visible(context).pop().filter(|it| Some(it.id) > last_notification);
         answer.add_line(describe(&changes, newest.as_ref().map(notifications::line), "nothing changed on screen"));
         answer.set("changes", changes);

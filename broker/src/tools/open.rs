@@ -5,6 +5,7 @@ use std::{
     rc::Rc,
 };
 
+use aquarium_engine::gate::refusals;
 use aquarium_protocols::{
     Code, Error, Result,
     text::{did_you_mean, quote_short},
@@ -14,7 +15,6 @@ use aquarium_protocols::{
 use super::{Context, Done, Session};
 use crate::{
     base::paths,
-    policy::refusals,
     session::{
         apps::{App, Extras},
         desktop_entries, packaged,
@@ -105,9 +105,10 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
     let description = describe(&program);
     let launch = || {
         let extras = Extras { variables: &args.env, secrets: session.credentials.due_to(&program), pipes: None };
-        session.engine.apps.launch(environment, program, command, extras, &directory)
+        session.apps.launch(environment, program, command, extras, &directory)
     };
-    let (app, window, delivered) = context.driver.open_app(description, args.wait != Some(false), launch).await?;
+    let (app, window, delivered) =
+        super::launching::open(context, description, args.wait != Some(false), launch).await?;
     let place = window.as_ref().map(|window| format!(", in {}", window.label())).unwrap_or_default();
     let text = format!("started {} as pid {}{place}", app.name(), app.pid);
     Ok(Done::new(Opened { pid: app.pid, window }, text).delivered(delivered))
@@ -131,7 +132,7 @@ pub fn open_for_the_person(session: &Session, id: &str) -> Result<Rc<App>> {
         if entry.needs_terminal { in_terminal(session, launch)? } else { launch };
     let environment = &session.environment;
     let directory = [directory, Some(environment.directory.clone())].into_iter().flatten().find(|it| it.is_dir());
-    session.engine.apps.launch(
+    session.apps.launch(
         environment,
         program,
         command,

@@ -1,5 +1,10 @@
 //! Click, hover, scroll and drag.
 
+use aquarium_engine::{
+    Delivered, actions,
+    actions::{Spot, drag::Route},
+    observe::{Aim, Target},
+};
 use aquarium_protocols::{
     Error, Point, Result,
     error::json_name,
@@ -8,7 +13,6 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done};
-use crate::engine::{Aim, Delivered, Route, Spot, Target};
 
 /// One notch of the wheel.
 const NOTCH: i32 = 120;
@@ -23,7 +27,7 @@ pub(super) async fn spot_of<'a>(context: &Context<'_>, place: &'a Place) -> Resu
     let point = shot.to_screen(x, y)?;
     let Some((id, corner)) = shot.window else { return Ok(Spot::Point(point)) };
     // The window may have moved since its picture was taken.
-    let window = context.driver.named_or_focused(Some(&id.to_string())).await?;
+    let window = context.actor.desktop().named_or_focused(Some(&id.to_string())).await?;
     Ok(Spot::InWindow(id, point.plus(window.bounds.origin().minus(corner))))
 }
 
@@ -45,22 +49,31 @@ fn done(context: &Context<'_>, verb: &str, (aim, delivered): (Aim, Delivered)) -
 
 pub async fn click(context: &Context<'_>, args: &Click) -> Result<Done<Pointed>> {
     let (spot, modifiers) = (spot_of(context, &args.place).await?, parse_modifiers(&args.modifiers)?);
-    let clicked =
-        context.driver.click(&spot, args.button.unwrap_or_default(), &modifiers, args.count.unwrap_or(1) as u32);
+    let clicked = actions::pointer::click(
+        context.actor,
+        &spot,
+        args.button.unwrap_or_default(),
+        &modifiers,
+        args.count.unwrap_or(1) as u32,
+    );
     Ok(done(context, "clicked", clicked.await?))
 }
 
 pub async fn hover(context: &Context<'_>, args: &Hover) -> Result<Done<Pointed>> {
-    Ok(done(context, "hovering over", context.driver.hover(&spot_of(context, &args.place).await?).await?))
+    Ok(done(
+        context,
+        "hovering over",
+        actions::pointer::hover(context.actor, &spot_of(context, &args.place).await?).await?,
+    ))
 }
 
 pub async fn scroll(context: &Context<'_>, args: &Scroll) -> Result<Done<Pointed>> {
     let spot = if args.place.is_given() {
         spot_of(context, &args.place).await?
     } else {
-        let window = context.driver.named_or_focused(args.place.window.as_deref()).await?;
+        let window = context.actor.desktop().named_or_focused(args.place.window.as_deref()).await?;
         if !window.focused {
-            context.driver.raise(&window).await?;
+            actions::window::raise(context.actor, &window).await?;
         }
         Spot::Point(window.popups.last().map_or(window.bounds, |popup| popup.bounds).centre())
     };
@@ -71,7 +84,8 @@ pub async fn scroll(context: &Context<'_>, args: &Scroll) -> Result<Done<Pointed
         Direction::Left => Point::new(-NOTCH, 0),
         Direction::Right => Point::new(NOTCH, 0),
     };
-    let scrolled = context.driver.scroll(&spot, notch, amount as u32, &parse_modifiers(&args.modifiers)?).await?;
+    let scrolled =
+        actions::scroll::turn(context.actor, &spot, notch, amount as u32, &parse_modifiers(&args.modifiers)?).await?;
     Ok(done(context, &format!("scrolled {} {amount} over", json_name(direction)), scrolled))
 }
 
@@ -86,7 +100,8 @@ pub async fn drag(context: &Context<'_>, args: &Drag) -> Result<Done<Dragged>> {
         }
     }
     let route = Route { start, path, end, side: args.position };
-    let (from, to, delivered) = context.driver.drag(&route, args.button.unwrap_or_default(), &modifiers).await?;
+    let (from, to, delivered) =
+        actions::drag::drag(context.actor, &route, args.button.unwrap_or_default(), &modifiers).await?;
     let (from, text) = pointed(context, "dragged", from);
     Ok(Done::new(Dragged { from, to }, format!("{text} to {to}")).delivered(delivered))
 }

@@ -2,6 +2,10 @@
 
 use aquarium_compositor::Pixels;
 use aquarium_elements::{Reach, outline::is_blank_cell};
+use aquarium_engine::{
+    not_actionable,
+    observe::{Target, windows},
+};
 use aquarium_protocols::{
     Error, Rect, Result,
     element::Element,
@@ -10,18 +14,15 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done};
-use crate::{
-    base::picture::{
-        self, Shot, annotate,
-        encode::{EncodeOptions, encode},
-    },
-    engine::{Target, not_actionable, windows},
+use crate::base::picture::{
+    self, Shot, annotate,
+    encode::{EncodeOptions, encode},
 };
 
 const MAX_MARKS: usize = 150;
 
 async fn of_window(context: &Context<'_>, window: &WindowInfo) -> Result<Pixels> {
-    let captured = context.session.engine.screen.capture_window(window.id).await?;
+    let captured = context.session.screen.capture_window(window.id).await?;
     captured.ok_or_else(|| windows::not_found(&format!("{} has closed", window.label()), &[]))
 }
 
@@ -42,7 +43,7 @@ pub(super) fn cropped(pixels: &Pixels, area: Rect) -> Option<Pixels> {
 async fn capture(context: &Context<'_>, args: &Screenshot) -> Result<(Pixels, Option<WindowInfo>)> {
     let session = context.session;
     if let Some(target) = &args.target {
-        let node = context.driver.find(&Target::parse(target, args.window.as_deref())?).await?;
+        let node = context.actor.finder().find(&Target::parse(target, args.window.as_deref())?).await?;
         let pixels = of_window(context, node.window()).await?;
         let pixels = node.visible.and_then(|area| cropped(&pixels, area));
         let hidden =
@@ -50,7 +51,7 @@ async fn capture(context: &Context<'_>, args: &Screenshot) -> Result<(Pixels, Op
         return Ok((pixels.ok_or_else(hidden)?, Some(node.window().clone())));
     }
     if let Some(wanted) = &args.window {
-        let window = context.driver.named_or_focused(Some(wanted)).await?;
+        let window = context.actor.desktop().named_or_focused(Some(wanted)).await?;
         return Ok((of_window(context, &window).await?, Some(window)));
     }
     let screen = session.spec.screen();
@@ -59,23 +60,23 @@ async fn capture(context: &Context<'_>, args: &Screenshot) -> Result<(Pixels, Op
     let outside =
         || Error::invalid(format!("the region {asked} is outside the screen"), format!("The screen is {screen}."));
     let area = asked.intersection(screen).ok_or_else(outside)?;
-    Ok((session.engine.screen.capture(area).await?, None))
+    Ok((session.screen.capture_area(area).await?, None))
 }
 
 /// The controls that show in the picture, with where each is.
 async fn marks(context: &Context<'_>, area: Rect, window: Option<&WindowInfo>) -> Result<Vec<(Element, Rect)>> {
     let session = context.session;
-    let windows = if let Some(window) = window { vec![window.clone()] } else { context.driver.windows().await? };
+    let windows =
+        if let Some(window) = window { vec![window.clone()] } else { context.actor.desktop().windows().await? };
     let mut controls = Vec::new();
     for window in &windows {
-        let Some(tree) = context.driver.elements(window, Reach::InView).await? else { continue };
+        let Some(tree) = context.actor.pixels().or_tree(window, Reach::InView).await? else { continue };
         let listed =
             tree.all().skip(1).filter(|it| (it.role.is_control() && !is_blank_cell(it)) || it.is_from_pixels());
         controls.extend(listed.filter_map(|node| Some((node.visible?.intersection(area)?, node))));
     }
     let centres: Vec<_> = controls.iter().map(|(visible, _)| visible.centre()).collect();
-    let hits: Vec<_> =
-        context.driver.look(move |desktop| centres.into_iter().map(|point| desktop.hit(point)).collect()).await?;
+    let hits = context.actor.desktop().hits(centres).await?;
     let shown = controls.into_iter().zip(hits).filter(|((_, node), hit)| {
         hit.is_some_and(
             |hit| if hit.window == Some(node.window().id) { hit.popup == node.popup } else { window.is_some() },
@@ -93,7 +94,7 @@ pub async fn take(context: &Context<'_>, args: &Screenshot) -> Result<Done<Captu
         annotate::mark(&mut pixels, *bounds, &format!("e{}", element.reference.number), zoom);
     }
     if args.pointer {
-        annotate::pointer(&mut pixels, context.driver.look(|desktop| desktop.pointer_position()).await?, zoom);
+        annotate::pointer(&mut pixels, context.actor.desktop().state().await?.pointer, zoom);
     }
     let options = EncodeOptions {
         format: args.format,

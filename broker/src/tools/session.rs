@@ -1,5 +1,6 @@
 //! Start, stop and status. The front has already started the session by the time a call gets here.
 
+use aquarium_engine::actions;
 use aquarium_protocols::{
     Error, Result,
     error::json_name,
@@ -35,7 +36,7 @@ pub async fn start(context: &Context<'_>, args: &Start) -> Result<Done<SessionSt
 
 pub async fn stop(context: &Context<'_>, _: &Stop) -> Result<Done<Stopped>> {
     let name = &context.session.spec.name;
-    let ended = context.driver.close_before("stop the session", |_| true).await?.open;
+    let ended = actions::window::close_before(context.actor, "stop the session", |_| true).await?.open;
     context.session.stop(Windows::AreDealtWith);
     let labels: Vec<String> = ended.iter().map(WindowInfo::label).collect();
     let still_open = if ended.is_empty() { String::new() } else { format!(", and ended {}", labels.join(", ")) };

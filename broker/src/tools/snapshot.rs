@@ -1,6 +1,11 @@
 //! Snapshots.
 
 use aquarium_elements::{Found, Gap, Presence, Reach, Tree, diff::Diff, outline};
+use aquarium_engine::{
+    Look,
+    gate::refusals,
+    observe::{Target, windows},
+};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Coverage,
@@ -11,10 +16,6 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done};
-use crate::{
-    engine::{Driver, Target, windows},
-    policy::refusals,
-};
 
 const MAX_DIFFERENCES: usize = 100;
 
@@ -30,21 +31,21 @@ struct Subject {
 /// Gives the processes of the app that goes by a name, among those with these windows.
 type ProcessesNamed<'a> = &'a dyn Fn(&str, &[WindowInfo]) -> Result<Vec<u32>>;
 
-async fn windows_of(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Vec<WindowInfo>> {
-    let Some(app) = &args.app else { return Ok(vec![driver.window_to_read(args.window.as_deref()).await?]) };
-    let all = driver.windows().await?;
+async fn windows_of(look: &Look<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Vec<WindowInfo>> {
+    let Some(app) = &args.app else { return Ok(vec![look.trees().window_to_read(args.window.as_deref()).await?]) };
+    let all = look.desktop().windows().await?;
     let pids = named(app, &all)?;
     let own: Vec<WindowInfo> = all.iter().filter(|it| it.pid.is_some_and(|pid| pids.contains(&pid))).cloned().collect();
     if own.is_empty() { Err(windows::not_found("that app has no window", &all)) } else { Ok(own) }
 }
 
-async fn subject(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Subject> {
+async fn subject(look: &Look<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Subject> {
     let mut subject = Subject::default();
     if let Some(root) = &args.root {
-        let mut node = driver.find(&Target::parse(root, args.window.as_deref())?).await?;
+        let mut node = look.finder().find(&Target::parse(root, args.window.as_deref())?).await?;
         // Asking for one part is asking for all of it, scrolled away or not.
         if node.parent.is_some() && !args.diff && !node.is_from_pixels() {
-            let whole = driver.tree(node.window().id, Reach::Everything).await?;
+            let whole = look.trees().read(node.window().id, Reach::Everything).await?;
             match whole.as_ref().and_then(|tree| tree.find(&node.id)) {
                 Some(whole) => node = whole,
                 None => subject.gap = Some(whole.and_then(|tree| tree.gap()).unwrap_or(Gap::Changed)),
@@ -52,16 +53,16 @@ async fn subject(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>
         }
         subject.roots.push(node);
     } else {
-        for window in windows_of(driver, args, named).await? {
+        for window in windows_of(look, args, named).await? {
             refusals::check_window(&window)?;
-            match driver.elements(&window, Reach::InView).await? {
+            match look.pixels().or_tree(&window, Reach::InView).await? {
                 Some(tree) => subject.roots.push(tree.root()),
                 None => subject.treeless.push(window),
             }
         }
         // Words from pixels must not hide that every tree is lost.
         if subject.roots.iter().all(|root| root.is_from_pixels()) {
-            driver.check_has_a_source()?;
+            look.pixels().check_has_a_source()?;
         }
     }
     subject.gap = subject.gap.or_else(|| subject.roots.iter().find_map(Found::gap_inside));
@@ -73,21 +74,27 @@ fn stale_cursor() -> Error {
 }
 
 pub async fn take(context: &Context<'_>, args: &Snapshot) -> Result<Done<Outline>> {
-    outline(context.driver, args, &|app, all| Ok(super::apps::processes_named(context, app, all)?.1)).await
+    outline(context.actor, args, "agent_find", &|app, all| Ok(super::apps::processes_named(context, app, all)?.1)).await
 }
 
-pub(super) async fn outline(driver: &Driver<'_>, args: &Snapshot, named: ProcessesNamed<'_>) -> Result<Done<Outline>> {
-    let (history, refs) = (&driver.engine.snapshots, &driver.engine.refs);
-    driver.read_details();
-    driver.follow_front_page().await?;
+/// `find` is the name of the tool that finds what is out of view.
+pub(super) async fn outline(
+    look: &Look<'_>,
+    args: &Snapshot,
+    find: &str,
+    named: ProcessesNamed<'_>,
+) -> Result<Done<Outline>> {
+    let (history, refs) = (&look.engine().snapshots, look.refs());
+    look.trees().read_details();
+    look.pages().sync_front().await?;
     let (request, resume_at) = match &args.cursor {
         Some(cursor) => {
             history.borrow().resume(cursor).map(|(request, next)| (request, Some(next))).ok_or_else(stale_cursor)?
         }
         None => (args.clone(), None),
     };
-    let Subject { roots, treeless, gap } = subject(driver, &request, named).await?;
-    let no_tree = treeless.first().map(|window| driver.no_tree(window));
+    let Subject { roots, treeless, gap } = subject(look, &request, named).await?;
+    let no_tree = treeless.first().map(|window| look.pixels().no_tree(window));
     if let Some(absent) = no_tree.as_ref()
         && roots.is_empty()
     {
@@ -100,16 +107,16 @@ pub(super) async fn outline(driver: &Driver<'_>, args: &Snapshot, named: Process
     }
     let mut doubt = gap.map(|gap| gap.reason().to_owned()).or(no_tree.map(|absent| absent.message));
     for window in roots.iter().filter(|root| root.parent.is_none()) {
-        doubt = doubt.or(driver.undescribed(&window.tree).await);
+        doubt = doubt.or(look.pixels().undescribed(&window.tree).await);
     }
     let undescribed = match roots.first().filter(|_| roots.iter().all(|root| root.is_from_pixels())) {
-        Some(root) if driver.tree(root.window().id, Reach::Frame).await?.is_none() => Some(root.window()),
+        Some(root) if look.trees().read(root.window().id, Reach::Frame).await?.is_none() => Some(root.window()),
         _ => None,
     };
     let (has_tree, window) = (undescribed.is_none(), undescribed.cloned());
     let note = doubt.as_ref().map(|doubt| format!("(incomplete: {doubt})"));
     let earlier: Vec<_> = roots.iter().map(|root| history.borrow().last_of(root)).collect();
-    remember(driver, &roots).await?;
+    remember(look, &roots).await?;
     if request.diff && earlier.iter().any(Option::is_some) {
         let mut diff = Diff::default();
         for (root, before) in roots.iter().zip(&earlier) {
@@ -146,10 +153,7 @@ pub(super) async fn outline(driver: &Driver<'_>, args: &Snapshot, named: Process
         Tree::COUNTLESS.. => {
             Some("(the rest of the sheet is out of view: scroll to it, or go there by the name box)".into())
         }
-        count => {
-            let find = if driver.is_on_host() { "host_find" } else { "agent_find" };
-            Some(format!("({count} more scrolled out of view: selectors and {find} reach them)"))
-        }
+        count => Some(format!("({count} more scrolled out of view: selectors and {find} reach them)")),
     };
     let cut = cursor.as_ref().map(|cursor| format!("(cut here: go on with cursor \"{cursor}\")"));
     let outline = Outline {
@@ -164,9 +168,9 @@ pub(super) async fn outline(driver: &Driver<'_>, args: &Snapshot, named: Process
     Ok(Done::new(outline, page.text).with_lines([scrolled, note, cut].into_iter().flatten()))
 }
 
-async fn remember(driver: &Driver<'_>, roots: &[Found]) -> Result<()> {
-    let open = driver.windows().await?;
-    let last = &mut driver.engine.snapshots.borrow_mut().last;
+async fn remember(look: &Look<'_>, roots: &[Found]) -> Result<()> {
+    let open = look.desktop().windows().await?;
+    let last = &mut look.engine().snapshots.borrow_mut().last;
     last.retain(|id, _| open.iter().any(|window| window.id == *id));
     let in_view = roots.iter().filter(|root| root.tree.reach == Reach::InView || root.is_from_pixels());
     last.extend(in_view.map(|root| (root.window().id, root.tree.clone())));

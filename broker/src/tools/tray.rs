@@ -1,6 +1,10 @@
 //! Apps' tray icons.
 
-use aquarium_elements::effect::Effect;
+use aquarium_engine::{
+    Delivered,
+    actions::outside::{self, Command},
+    time::{Attempt, Stage},
+};
 use aquarium_protocols::{
     Code, Error, Result,
     selector::loose_name,
@@ -9,11 +13,7 @@ use aquarium_protocols::{
 };
 
 use super::{Context, Done, context::lines_or};
-use crate::{
-    base::{Deadline, activity},
-    engine::{Attempt, Delivered},
-    session::tray::Icon,
-};
+use crate::{base::activity, session::tray::Icon};
 
 fn name(item: &TrayItem) -> String {
     quote_short(if item.title.is_empty() { &item.id } else { &item.title }, 60)
@@ -60,7 +60,7 @@ async fn find(context: &Context<'_>, wanted: Option<&str>) -> Result<Icon> {
         let absent = || Error::new(Code::ElementNotFound, message, "List the tray to see its icons.");
         Ok(named.pop().map_or_else(|| Attempt::NotYet(absent()), Attempt::Done))
     };
-    context.driver.until(attempt).await
+    context.actor.waits().until(attempt).await
 }
 
 fn command_at<'a>(item: &'a TrayItem, path: &str) -> Result<&'a TrayCommand> {
@@ -82,7 +82,7 @@ fn command_at<'a>(item: &'a TrayItem, path: &str) -> Result<&'a TrayCommand> {
 
 /// Chooses `path` from the icon's menu, or else clicks the icon.
 async fn operate(context: &Context<'_>, icon: &Icon, path: Option<&str>) -> Result<Delivered> {
-    let (driver, item) = (context.driver, &icon.item);
+    let (actor, item) = (context.actor, &icon.item);
     let silent = || {
         let message = format!("the app of the tray icon {} does not answer", name(item));
         Error::new(Code::AppUnresponsive, message, "Give it time, or end it with agent_close_app and force.")
@@ -91,12 +91,12 @@ async fn operate(context: &Context<'_>, icon: &Icon, path: Option<&str>) -> Resu
         return Err(silent());
     }
     let command = path.map(|path| command_at(item, path)).transpose()?;
-    let (description, effect) = match command {
+    let (description, named) = match command {
         Some(command) => (
             format!("choose {} from the tray icon {}", quote_short(&command.path, 60), name(item)),
-            Effect::of_command(command.path.rsplit(" > ").next().unwrap_or_default()),
+            Some(Command { name: command.path.rsplit(" > ").next().unwrap_or_default(), question: None }),
         ),
-        None => (format!("click the tray icon {}", name(item)), Effect::EDITS),
+        None => (format!("click the tray icon {}", name(item)), None),
     };
     let pressing = async {
         let answer = match command {
@@ -104,17 +104,17 @@ async fn operate(context: &Context<'_>, icon: &Icon, path: Option<&str>) -> Resu
             None => icon.activate().await,
         };
         if let Some(pid) = item.pid {
-            activity::until_asleep(pid, &[]).await;
+            let _ = activity::until_idle(pid, &[]).await;
         }
-        answer.map(|()| ((), false)).map_err(|cause| {
+        answer.map_err(|cause| {
             let message = format!("the tray icon {} did not take that: {cause}", name(item));
             Error::new(Code::ActionFailed, message, "List the tray. Some icons have only a menu.")
         })
     };
-    let in_time = async { driver.deadline.limit(Deadline::cutoff, pressing).await.unwrap_or_else(|| Err(silent())) };
-    let window = driver.windows().await?.into_iter().find(|window| window.pid == item.pid);
-    let ((), delivered) = driver.deliver_by(description, &effect, window.as_ref(), in_time).await?;
-    driver.settle(window.as_ref()).await;
+    let in_time = async { actor.budget().limit(Stage::Cutoff, pressing).await.unwrap_or_else(|| Err(silent())) };
+    let window = actor.desktop().windows().await?.into_iter().find(|window| window.pid == item.pid);
+    let ((), delivered) = outside::deliver(actor, description, named, window.as_ref(), in_time).await?;
+    let _ = actor.reaction().settle(window.as_ref()).await;
     Ok(delivered)
 }
 

@@ -1,5 +1,6 @@
 //! Listing and arranging windows.
 
+use aquarium_engine::actions;
 use aquarium_protocols::{
     Delivery, Result,
     tools::screen::{Arranged, ListWindows, Window, WindowAction, Windows},
@@ -9,14 +10,14 @@ use aquarium_protocols::{
 use super::{Context, Done, context::lines_or};
 
 pub async fn list(context: &Context<'_>, _: &ListWindows) -> Result<Done<Windows>> {
-    let windows = context.driver.windows().await?;
+    let windows = context.actor.desktop().windows().await?;
     let text = lines_or(&windows, WindowInfo::to_string, "no window is open");
     Ok(Done::new(Windows { windows }, text))
 }
 
 pub async fn arrange(context: &Context<'_>, args: &Window) -> Result<Done<Arranged>> {
-    let window = context.driver.named_or_focused(Some(&args.window)).await?;
-    let (after, delivered) = context.driver.arrange(&window, args).await?;
+    let window = context.actor.desktop().named_or_focused(Some(&args.window)).await?;
+    let (after, delivered) = actions::window::arrange(context.actor, &window, args).await?;
     let text = match &after {
         Some(after) if delivered.delivery() == Delivery::DeliveredVerified => after.to_string(),
         Some(after) if args.action == WindowAction::Close => {

@@ -11,6 +11,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use aquarium_engine::ports::{ChangeSignal, Seat};
 use aquarium_protocols::{Error, Rect, Result};
 use tokio::{
     task::{spawn_blocking, spawn_local},
@@ -22,11 +23,11 @@ use super::{
     secrets::Secrets,
 };
 use crate::{
+    adapters::compositor::Screen,
     base::{
         paths,
         picture::{annotate, encode},
     },
-    engine::{Engine, Screen},
     session::{Spec, apps::Apps},
 };
 
@@ -37,6 +38,8 @@ const MAX_STILLS: usize = 600;
 pub struct Recorder {
     pub dir: PathBuf,
     pub(super) secrets: Secrets,
+    screen: Rc<Screen>,
+    pub(super) apps: Rc<Apps>,
     area: Rect,
     log: File,
     began: Instant,
@@ -50,18 +53,18 @@ pub struct Recorder {
 }
 
 /// A command under `aquarium run` may never call a tool, and its trace should still show what it drew.
-async fn film_until_the_first_step(recorder: Rc<Recorder>, engine: Rc<Engine>) -> Option<()> {
-    let (mut changes, mut pace) = (engine.changes.subscribe(), interval(STILL_INTERVAL));
+async fn film_until_the_first_step(recorder: Rc<Recorder>, changes: ChangeSignal) -> Option<()> {
+    let (mut changes, mut pace) = (changes.subscribe(), interval(STILL_INTERVAL));
     pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut count, mut last) = (0, None);
     while count < MAX_STILLS {
         changes.changed().await.ok()?;
         pace.tick().await;
-        let is_empty = engine.screen.windows().await.ok()?.is_empty();
+        let is_empty = recorder.screen.windows().await.ok()?.is_empty();
         if recorder.steps.get() > 0 {
             break;
         }
-        let frame = if is_empty { last } else { recorder.frame(&engine.screen).await };
+        let frame = if is_empty { last } else { recorder.frame().await };
         if std::mem::replace(&mut last, frame) != frame {
             recorder.write(&Record::Screen(Still { at_ms: recorder.now_ms(), frame, output: Vec::new() }));
             count += 1;
@@ -72,21 +75,27 @@ async fn film_until_the_first_step(recorder: Rc<Recorder>, engine: Rc<Engine>) -
 
 impl Recorder {
     /// Starts a session's trace, in a new folder under `parent`.
-    pub fn start(spec: &Spec, parent: &Path, engine: &Rc<Engine>) -> Result<Rc<Self>> {
-        let created = Self::create(spec, parent);
+    pub fn start(
+        spec: &Spec,
+        parent: &Path,
+        screen: &Rc<Screen>,
+        apps: &Rc<Apps>,
+        changes: &ChangeSignal,
+    ) -> Result<Rc<Self>> {
+        let created = Self::create(spec, parent, screen.clone(), apps.clone());
         let recorder =
             Rc::new(created.map_err(|cause| Error::io(format_args!("trace to {}", parent.display()), cause))?);
-        spawn_local(film_until_the_first_step(recorder.clone(), engine.clone()));
+        spawn_local(film_until_the_first_step(recorder.clone(), changes.clone()));
         Ok(recorder)
     }
 
-    pub async fn finish(&self, engine: &Engine) {
+    pub async fn finish(&self) {
         // Nothing here can find the fields that would have to be blanked.
-        let frame = if self.secrets.may_show() { None } else { self.frame(&engine.screen).await };
-        self.write(&Record::Stop(Still { at_ms: self.now_ms(), frame, output: self.new_output(&engine.apps) }));
+        let frame = if self.secrets.may_show() { None } else { self.frame().await };
+        self.write(&Record::Stop(Still { at_ms: self.now_ms(), frame, output: self.new_output() }));
     }
 
-    fn create(spec: &Spec, parent: &Path) -> io::Result<Self> {
+    fn create(spec: &Spec, parent: &Path, screen: Rc<Screen>, apps: Rc<Apps>) -> io::Result<Self> {
         let started = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let dir = parent.join(format!("{}-{}", started.replace(':', ""), spec.name));
         fs::create_dir_all(parent)?;
@@ -95,8 +104,20 @@ impl Recorder {
         fs::create_dir(dir.join("frames"))?;
         let log = File::create_new(dir.join(format::LOG))?;
         let (secrets, steps, frames, latest, read, fault) = Default::default();
-        let recorder =
-            Self { dir, secrets, area: spec.screen(), log, began: Instant::now(), steps, frames, latest, read, fault };
+        let recorder = Self {
+            dir,
+            secrets,
+            screen,
+            apps,
+            area: spec.screen(),
+            log,
+            began: Instant::now(),
+            steps,
+            frames,
+            latest,
+            read,
+            fault,
+        };
         recorder.write(&Record::Trace(Header {
             version: format::VERSION,
             aquarium: env!("CARGO_PKG_VERSION").into(),
@@ -136,14 +157,14 @@ impl Recorder {
     }
 
     /// Saves the screen unless it is as last saved, and returns the frame's number.
-    pub(super) async fn frame(&self, screen: &Screen) -> Option<u32> {
+    pub(super) async fn frame(&self) -> Option<u32> {
         // A compositor that is held up must not hold the call up too.
-        let count = timeout(CAPTURE_TIMEOUT, screen.look(|desktop| desktop.frame_count())).await.ok()?.ok()?;
+        let count = timeout(CAPTURE_TIMEOUT, self.screen.look(|desktop| desktop.frame_count())).await.ok()?.ok()?;
         if let Some((_, number)) = self.latest.get().filter(|(saved_at, _)| *saved_at == count) {
             return Some(number);
         }
         let (mut pixels, blanked) =
-            (timeout(CAPTURE_TIMEOUT, screen.capture(self.area)).await.ok()?.ok()?, self.secrets.areas());
+            (timeout(CAPTURE_TIMEOUT, self.screen.capture_area(self.area)).await.ok()?.ok()?, self.secrets.areas());
         self.frames.update(|count| count + 1);
         let number = self.frames.get();
         let path = format::frame_path(&self.dir, number);
@@ -159,9 +180,9 @@ impl Recorder {
         Some(number)
     }
 
-    pub(super) fn new_output(&self, apps: &Apps) -> Vec<Output> {
+    pub(super) fn new_output(&self) -> Vec<Output> {
         let mut read = self.read.borrow_mut();
-        let apps = apps.all();
+        let apps = self.apps.all();
         let outputs = apps.iter().map(|app| Output {
             app: app.name().into(),
             pid: app.pid,

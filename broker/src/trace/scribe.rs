@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use aquarium_elements::{Found, Reach};
+use aquarium_engine::Look;
 use aquarium_protocols::{
     Point, Rect, feed::PersonInput, keys::Key, role::Role, tools::input::Button, window::WindowInfo,
 };
@@ -15,7 +16,6 @@ use super::{
     secrets::Secrets,
     transcript::{Lead, Transcript, with},
 };
-use crate::engine::Driver;
 
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(400);
 /// A hand that moves by less than this has stayed in its place.
@@ -73,14 +73,14 @@ fn menu_path(item: &Found) -> Option<String> {
     (is_whole && names.iter().all(|name| !name.is_empty() && !name.contains('>'))).then(|| names.join(" > "))
 }
 
-async fn naming(driver: &Driver<'_>, node: &Found) -> Arguments {
-    let mut args = with(Arguments::new(), json!({"target": driver.engine.refs.show(node).reference}));
-    portable::rename(driver, &mut args).await;
+async fn naming(look: &Look<'_>, node: &Found) -> Arguments {
+    let mut args = with(Arguments::new(), json!({"target": look.refs().show(node).reference}));
+    portable::rename(look, None, &mut args).await;
     args
 }
 
-async fn place_at(driver: &Driver<'_>, point: Point) -> Place {
-    let (window, node) = driver.aim_at_point(point).await.map(|aim| (aim.window, aim.element)).unwrap_or_default();
+async fn place_at(look: &Look<'_>, point: Point) -> Place {
+    let (window, node) = look.witness().aim_at(point).await.map(|aim| (aim.window, aim.element)).unwrap_or_default();
     // On a canvas or a bare panel, where the pointer was is all that counts.
     let is_meant = |node: &Found| {
         node.is_interactive()
@@ -90,12 +90,12 @@ async fn place_at(driver: &Driver<'_>, point: Point) -> Place {
     let mut node = node.filter(|node| is_meant(node) && node.role != Role::Canvas);
     if let Some(item) = node.as_mut().filter(|node| node.role.is_menu_item()) {
         // Only the whole tree shows whether it has a submenu.
-        driver.read_details();
-        let whole = driver.tree(item.window().id, Reach::Everything).await.ok().flatten();
+        look.trees().read_details();
+        let whole = look.trees().read(item.window().id, Reach::Everything).await.ok().flatten();
         *item = whole.and_then(|tree| tree.find(&item.id)).unwrap_or_else(|| item.clone());
     }
     let args = match &node {
-        Some(node) => naming(driver, node).await,
+        Some(node) => naming(look, node).await,
         None => with(Arguments::new(), json!(point)),
     };
     Place { point, window, node, args, is_repeat: false }
@@ -107,13 +107,13 @@ impl Scribe {
     }
 
     /// The selector of what is at a point, and where that is.
-    pub async fn identify(driver: &Driver<'_>, point: Point) -> Option<(String, Rect)> {
-        let place = place_at(driver, point).await;
+    pub async fn identify(look: &Look<'_>, point: Point) -> Option<(String, Rect)> {
+        let place = place_at(look, point).await;
         Some((place.args.get("target")?.as_str()?.into(), place.node?.visible?))
     }
 
-    pub async fn finish(&mut self, driver: &Driver<'_>) -> Vec<TracedStep> {
-        self.end_edit(driver).await;
+    pub async fn finish(&mut self, look: &Look<'_>) -> Vec<TracedStep> {
+        self.end_edit(look).await;
         std::mem::take(&mut self.transcript).steps
     }
 
@@ -121,31 +121,31 @@ impl Scribe {
         self.transcript.add("open", with(Arguments::new(), json!({"command": command})));
     }
 
-    pub async fn note(&mut self, driver: &Driver<'_>, input: &PersonInput) {
+    pub async fn note(&mut self, look: &Look<'_>, input: &PersonInput) {
         match *input {
             PersonInput::Move(point) => self.pointer = point,
-            PersonInput::Button { down: true, .. } => self.note_press(driver).await,
-            PersonInput::Button { button, down: false } => self.note_release(driver, button).await,
-            PersonInput::Wheel { x, y } => self.note_wheel(driver, Point::new(x, y)).await,
+            PersonInput::Button { down: true, .. } => self.note_press(look).await,
+            PersonInput::Button { button, down: false } => self.note_release(look, button).await,
+            PersonInput::Wheel { x, y } => self.note_wheel(look, Point::new(x, y)).await,
             PersonInput::Key { key, down } if key.is_modifier() => {
                 self.modifiers.retain(|held| *held != key);
                 self.modifiers.extend(down.then_some(key));
             }
-            PersonInput::Key { key, down: true } => self.note_key(driver, key).await,
+            PersonInput::Key { key, down: true } => self.note_key(look, key).await,
             PersonInput::Key { down: false, .. } => {}
-            PersonInput::Text(ref text) | PersonInput::Paste(ref text) => self.note_text(driver, text).await,
+            PersonInput::Text(ref text) | PersonInput::Paste(ref text) => self.note_text(look, text).await,
             PersonInput::ReleaseAll => self.modifiers.clear(),
         }
     }
 
     /// Adds a step that checks the element under the pointer as it is now. False if there is none.
-    pub async fn assert_here(&mut self, driver: &Driver<'_>) -> bool {
-        self.end_edit(driver).await;
-        driver.catch_up_with_the_person().await;
-        let Place { node: Some(node), args, .. } = place_at(driver, self.pointer).await else { return false };
+    pub async fn assert_here(&mut self, look: &Look<'_>) -> bool {
+        self.end_edit(look).await;
+        look.reaction().catch_up_with_the_person().await;
+        let Place { node: Some(node), args, .. } = place_at(look, self.pointer).await else { return false };
         let is_named = args["target"].as_str().is_some_and(|selector| !selector.contains("[id="));
         let has_words = node.value.is_some() || (node.role.is_static_text() && !is_named);
-        let expected = match driver.whole_text(&node).await {
+        let expected = match look.elements().whole_text(&node).await {
             _ if node.role.is_checkable() => json!({"state": if node.is_on() { "checked" } else { "unchecked" }}),
             Ok(own) if has_words && own.doubt.is_none() && !self.is_secret(&node) => json!({"equals": own.text}),
             _ => Value::Null,
@@ -162,7 +162,7 @@ impl Scribe {
         self.modifiers.iter().filter_map(|key| key.name()).collect()
     }
 
-    async fn note_press(&mut self, driver: &Driver<'_>) {
+    async fn note_press(&mut self, look: &Look<'_>) {
         // A look would take so long that the app saw two single clicks.
         let is_quick =
             |(last, at): &(Place, Instant)| at.elapsed() < DOUBLE_CLICK_TIME && is_near(last.point, self.pointer);
@@ -170,12 +170,12 @@ impl Scribe {
             self.pressed_at = Some(Place { is_repeat: true, ..last });
             return;
         }
-        driver.catch_up_with_the_person().await;
-        let place = place_at(driver, self.pointer).await;
+        look.reaction().catch_up_with_the_person().await;
+        let place = place_at(look, self.pointer).await;
         let is_in_edit =
             self.edit.as_ref().zip(place.node.as_ref()).is_some_and(|(edit, node)| edit.field.id == node.id);
         if !is_in_edit {
-            self.end_edit(driver).await;
+            self.end_edit(look).await;
         }
         let turned = |node: &&Found| matches!(node.role, Role::Slider | Role::SpinButton) && !is_in_edit;
         if let Some(field) = place.node.as_ref().filter(turned) {
@@ -184,12 +184,12 @@ impl Scribe {
         self.pressed_at = Some(place);
     }
 
-    async fn note_release(&mut self, driver: &Driver<'_>, button: Button) {
+    async fn note_release(&mut self, look: &Look<'_>, button: Button) {
         let Some(start) = self.pressed_at.take() else { return };
         let modifiers = Some(self.modifier_names()).filter(|names| !names.is_empty());
         let how = json!({"button": Some(button).filter(|it| *it != Button::Left), "modifiers": modifiers});
         let is_click = is_near(start.point, self.pointer);
-        if (start.is_repeat || !is_click) && self.note_selection(driver, &start).await {
+        if (start.is_repeat || !is_click) && self.note_selection(look, &start).await {
             self.last_click = is_click.then(|| (start, Instant::now()));
         } else if start.is_repeat {
             self.transcript.repeat_click();
@@ -198,7 +198,7 @@ impl Scribe {
             let is_plain = self.note_click(&start, how);
             self.last_click = is_plain.then(|| (start, Instant::now()));
         } else if self.edit.is_none() {
-            self.note_drag(driver, start, how).await;
+            self.note_drag(look, start, how).await;
         }
     }
 
@@ -242,13 +242,13 @@ impl Scribe {
     }
 
     /// Where in a text the pointer went would mean other words at another size. Says whether any are selected.
-    async fn note_selection(&mut self, driver: &Driver<'_>, start: &Place) -> bool {
+    async fn note_selection(&mut self, look: &Look<'_>, start: &Place) -> bool {
         let Some(field) = start.node.as_ref().filter(|node| node.role == Role::Textbox) else { return false };
         if self.is_secret(field) {
             return true;
         }
-        driver.catch_up_with_the_person().await;
-        let text = driver.selected_text(field).await.map(|it| it.text).unwrap_or_default();
+        look.reaction().catch_up_with_the_person().await;
+        let text = look.elements().selected_text(field).await.map(|it| it.text).unwrap_or_default();
         if text.is_empty() {
             return false;
         }
@@ -260,9 +260,9 @@ impl Scribe {
         true
     }
 
-    async fn note_drag(&mut self, driver: &Driver<'_>, start: Place, how: Value) {
-        driver.catch_up_with_the_person().await;
-        let end = place_at(driver, self.pointer).await;
+    async fn note_drag(&mut self, look: &Look<'_>, start: Place, how: Value) {
+        look.reaction().catch_up_with_the_person().await;
+        let end = place_at(look, self.pointer).await;
         let [from, to] = [&start, &end].map(|place| place.window.as_ref());
         if from.zip(to).is_some_and(|(from, to)| from.id == to.id && from.bounds != to.bounds) {
             // Only the window has moved, and a script finds its elements wherever it is.
@@ -285,7 +285,7 @@ impl Scribe {
     }
 
     /// A script scrolls to its targets by itself, where they have names.
-    async fn note_wheel(&mut self, driver: &Driver<'_>, turn: Point) {
+    async fn note_wheel(&mut self, look: &Look<'_>, turn: Point) {
         self.wheel = self.wheel.plus(turn);
         let notches = Point::new(self.wheel.x / NOTCH, self.wheel.y / NOTCH);
         self.wheel = Point::new(self.wheel.x % NOTCH, self.wheel.y % NOTCH);
@@ -296,10 +296,10 @@ impl Scribe {
             (..=-1, _) => "left",
             _ => "right",
         };
-        let Ok(aim) = driver.aim_at_point(self.pointer).await else { return };
+        let Ok(aim) = look.witness().aim_at(self.pointer).await else { return };
         match aim.element.filter(|node| node.role != Role::Canvas) {
             Some(field) if matches!(field.role, Role::Slider | Role::SpinButton | Role::Combobox) => {
-                self.begin_edit(driver, field).await;
+                self.begin_edit(look, field).await;
             }
             Some(_) => {}
             None => {
@@ -310,37 +310,38 @@ impl Scribe {
     }
 
     /// The element that a key would go to, and whether that takes a password.
-    async fn focus(&self, driver: &Driver<'_>) -> (Option<Found>, bool) {
-        driver.catch_up_with_the_person().await;
-        let tree = async { driver.tree(driver.named_or_focused(None).await?.id, Reach::InView).await }.await;
+    async fn focus(&self, look: &Look<'_>) -> (Option<Found>, bool) {
+        look.reaction().catch_up_with_the_person().await;
+        let tree =
+            async { look.trees().read(look.desktop().named_or_focused(None).await?.id, Reach::InView).await }.await;
         let candidates = tree.iter().flatten().flat_map(|tree| tree.focus_candidates()).collect::<Vec<_>>();
         // A window that cannot be read may have a password field.
         let is_secret = tree.is_err()
             || candidates.iter().any(|node| self.is_secret(node))
-            || driver.look(|desktop| desktop.is_typing_secret()).await != Ok(false);
+            || look.desktop().state().await.map(|it| it.is_typing_secret) != Ok(false);
         (candidates.last().cloned(), is_secret)
     }
 
-    async fn begin_edit(&mut self, driver: &Driver<'_>, field: Found) -> &mut Edit {
+    async fn begin_edit(&mut self, look: &Look<'_>, field: Found) -> &mut Edit {
         if self.edit.as_ref().is_some_and(|edit| edit.field.id != field.id) {
-            self.end_edit(driver).await;
+            self.end_edit(look).await;
         }
         let edit = match self.edit.take() {
             Some(edit) => edit,
-            None => Edit { args: naming(driver, &field).await, is_secret: self.is_secret(&field), field, typed: None },
+            None => Edit { args: naming(look, &field).await, is_secret: self.is_secret(&field), field, typed: None },
         };
         self.edit.insert(edit)
     }
 
-    async fn note_text(&mut self, driver: &Driver<'_>, text: &str) {
-        match self.focus(driver).await {
+    async fn note_text(&mut self, look: &Look<'_>, text: &str) {
+        match self.focus(look).await {
             (Some(field), is_secret) if takes_a_line(&field) => {
-                let edit = self.begin_edit(driver, field).await;
+                let edit = self.begin_edit(look, field).await;
                 edit.is_secret |= is_secret;
                 edit.typed.get_or_insert_default().push_str(if edit.is_secret { "" } else { text });
             }
             (focused, is_secret) => {
-                self.end_edit(driver).await;
+                self.end_edit(look).await;
                 match focused {
                     _ if is_secret => self.transcript.type_secret(),
                     Some(node) if text == " " && !node.is_text_area() && node.role.is_control() => {
@@ -352,29 +353,30 @@ impl Scribe {
         }
     }
 
-    async fn note_key(&mut self, driver: &Driver<'_>, key: Key) {
+    async fn note_key(&mut self, look: &Look<'_>, key: Key) {
         let Some(name) = key.name() else { return };
         let chord = [self.modifier_names(), vec![name]].concat().join("+");
         let edits = [Key::BACKSPACE, Key::DELETE, Key::LEFT, Key::RIGHT, Key::HOME, Key::END].contains(&key)
             || ["ctrl+a", "ctrl+v", "ctrl+z"].contains(&&*chord);
-        let field = if edits { self.focus(driver).await.0.filter(takes_a_line) } else { None };
+        let field = if edits { self.focus(look).await.0.filter(takes_a_line) } else { None };
         if let Some(field) = field {
-            let edit = self.begin_edit(driver, field).await;
+            let edit = self.begin_edit(look, field).await;
             if edit.is_secret && chord == "ctrl+v" {
                 edit.typed.get_or_insert_default();
             }
             return self.transcript.add_leading(Lead::Edit, "key", with(Arguments::new(), json!({"keys": chord})));
         }
-        self.end_edit(driver).await;
+        self.end_edit(look).await;
         if chord == "BackSpace" { self.transcript.press_backspace() } else { self.transcript.press(&chord) }
     }
 
-    async fn end_edit(&mut self, driver: &Driver<'_>) {
+    async fn end_edit(&mut self, look: &Look<'_>) {
         let Some(Edit { field, args, is_secret, typed }) = self.edit.take() else { return };
-        driver.catch_up_with_the_person().await;
-        let now = driver.reread(&field).await.ok().flatten().filter(|now| now.value != field.value && !is_secret);
+        look.reaction().catch_up_with_the_person().await;
+        let now =
+            look.finder().reread(&field).await.ok().flatten().filter(|now| now.value != field.value && !is_secret);
         let value = match now {
-            Some(now) => driver.whole_text(&now).await.ok().map(|own| own.text),
+            Some(now) => look.elements().whole_text(&now).await.ok().map(|own| own.text),
             None => None,
         };
         match (value, typed) {

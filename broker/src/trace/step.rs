@@ -7,6 +7,7 @@ use std::{
 };
 
 use aquarium_elements::{NodeId, Reach, Tree, outline};
+use aquarium_engine::{Look, Tracer, time::Budget};
 use aquarium_protocols::{
     Level, Point, Rect, Result,
     answer::{Answer, compact_text},
@@ -20,10 +21,7 @@ use super::{
     format::{Aim, Record, TracedStep, Withheld},
     portable,
 };
-use crate::{
-    base::{Deadline, processes},
-    engine::{Driver, Observer},
-};
+use crate::base::processes;
 
 /// The trace's own looks have their own time.
 const LOOK_TIMEOUT: Duration = Duration::from_secs(1);
@@ -39,11 +37,11 @@ pub struct Recording<'a> {
     secret_lengths: RefCell<Vec<(NodeId, usize)>>,
 }
 
-async fn quick_tree(driver: &Driver<'_>, window: &WindowInfo) -> Option<Rc<Tree>> {
+async fn quick_tree(look: &Look<'_>, window: &WindowInfo) -> Option<Rc<Tree>> {
     if window.pid.is_some_and(processes::is_stopped) {
         return None;
     }
-    driver.tree(window.id, Reach::InView).await.ok()?
+    look.trees().read(window.id, Reach::InView).await.ok()?
 }
 
 /// The argument that may be a password.
@@ -61,25 +59,25 @@ fn typed_argument(call: &Call) -> Option<&'static str> {
 }
 
 #[async_trait(?Send)]
-impl Observer for Recording<'_> {
+impl Tracer for Recording<'_> {
     /// Finding the target may have scrolled or opened a menu, so the point belongs on a frame of its own.
-    async fn aimed(&self, driver: &Driver<'_>, point: Point, bounds: Option<Rect>) {
-        self.aim.set(self.frame(driver).await.map(|frame| Aim { frame, point, bounds }));
+    async fn aimed(&self, look: &Look<'_>, point: Point, bounds: Option<Rect>) {
+        self.aim.set(self.frame(look).await.map(|frame| Aim { frame, point, bounds }));
     }
 
-    async fn before_text(&self, driver: &Driver<'_>, window: &WindowInfo) {
+    async fn before_text(&self, look: &Look<'_>, window: &WindowInfo) {
         if !self.is_secret.get() {
-            self.secret_lengths.replace(self.watch_secret_fields(driver, window).await);
+            self.secret_lengths.replace(self.watch_secret_fields(look, window).await);
         }
     }
 
     /// An app may move the focus to a password field in the middle of a text, and out of it again.
-    async fn after_text(&self, driver: &Driver<'_>, window: &WindowInfo) {
+    async fn after_text(&self, look: &Look<'_>, window: &WindowInfo) {
         if self.is_secret.get() {
             return;
         }
-        driver.catch_up(window).await;
-        let lengths = self.watch_secret_fields(driver, window).await;
+        look.pages().sync(window).await;
+        let lengths = self.watch_secret_fields(look, window).await;
         if lengths.iter().any(|field| field.1 > 0 && !self.secret_lengths.borrow().contains(field)) {
             self.sent_secret(window);
         }
@@ -98,41 +96,41 @@ impl<'a> Recording<'a> {
 
     /// Notes whether a secret field has the focus, and returns the length of each one's text. A window that cannot be
     /// read may hold one.
-    async fn watch_secret_fields(&self, driver: &Driver<'_>, window: &WindowInfo) -> Vec<(NodeId, usize)> {
+    async fn watch_secret_fields(&self, look: &Look<'_>, window: &WindowInfo) -> Vec<(NodeId, usize)> {
         let secrets = &self.recorder.secrets;
-        let tree = driver.tree(window.id, Reach::InView).await;
+        let tree = look.trees().read(window.id, Reach::InView).await;
         let fields = tree.iter().flatten().flat_map(|tree| secrets.fields_in(tree)).collect::<Vec<_>>();
         let focused = tree.iter().flatten().flat_map(Tree::focus_candidates).collect::<Vec<_>>();
         let has_the_focus = fields.iter().any(|field| focused.iter().any(|it| it.id == field.id));
-        if has_the_focus || tree.is_err() || driver.look(|desktop| desktop.is_typing_secret()).await != Ok(false) {
+        if has_the_focus || tree.is_err() || look.desktop().state().await.map(|it| it.is_typing_secret) != Ok(false) {
             self.sent_secret(window);
         }
         let mut lengths = Vec::new();
         for field in fields.iter().filter(|field| field.is_editable()) {
-            lengths.push((field.id.clone(), driver.text_length(field).await.ok().flatten().unwrap_or(0)));
+            lengths.push((field.id.clone(), look.elements().text_length(field).await.ok().flatten().unwrap_or(0)));
         }
         lengths
     }
 
     /// Looks where the secret fields are now. A window that does not answer keeps its last places.
-    async fn locate_secrets(&self, driver: &Driver<'_>) {
+    async fn locate_secrets(&self, look: &Look<'_>) {
         let secrets = &self.recorder.secrets;
-        let Ok(open) = (if secrets.may_show() { driver.windows().await } else { return }) else { return };
+        let Ok(open) = (if secrets.may_show() { look.desktop().windows().await } else { return }) else { return };
         for window in secrets.windows_among(&open) {
-            if let Some(tree) = quick_tree(driver, window).await {
+            if let Some(tree) = quick_tree(look, window).await {
                 secrets.locate_in(&tree);
             }
         }
     }
 
-    async fn frame(&self, driver: &Driver<'_>) -> Option<u32> {
-        self.locate_secrets(driver).await;
-        self.recorder.frame(&driver.engine.screen).await
+    async fn frame(&self, look: &Look<'_>) -> Option<u32> {
+        self.locate_secrets(look).await;
+        self.recorder.frame().await
     }
 
     /// Without refs: giving them out would change which of the agent's are stale.
-    async fn tree_text(&self, driver: &Driver<'_>) -> Option<String> {
-        let tree = quick_tree(driver, &driver.named_or_focused(None).await.ok()?).await?;
+    async fn tree_text(&self, look: &Look<'_>) -> Option<String> {
+        let tree = quick_tree(look, &look.desktop().named_or_focused(None).await.ok()?).await?;
         // So that a password field is still known for one after it has been made to show its text.
         self.recorder.secrets.fields_in(&tree);
         let lines = outline::lines(&tree.root(), &Snapshot::default());
@@ -144,7 +142,7 @@ impl<'a> Recording<'a> {
     /// Runs `work` as a step of the trace. A tool that calls others is recorded as those.
     pub async fn record(
         &self,
-        driver: &Driver<'_>,
+        look: &Look<'_>,
         invocation: &Invocation,
         work: impl Future<Output = Result<Answer>>,
     ) -> Result<Answer> {
@@ -168,24 +166,24 @@ impl<'a> Recording<'a> {
             ..TracedStep::default()
         };
         let look_before = async {
-            let deadline = Deadline::new(LOOK_TIMEOUT, true);
-            let looker = driver.with_deadline(&deadline);
+            let budget = Budget::given(LOOK_TIMEOUT, Duration::ZERO);
+            let looker = look.with_budget(&budget);
             step.before = self.frame(&looker).await;
             recorder.write(&Record::Begin(step.clone()));
             if is_replayed {
-                portable::rename_before(&looker, call, &mut portable_args).await;
+                portable::rename_before(&looker, &recorder.apps, call, &mut portable_args).await;
             }
         };
-        driver.deadline.excluding(look_before).await;
+        look.budget().excluding(look_before).await;
 
         let began = recorder.now_ms();
         let mut outcome = work.await;
         step.took_ms = Some(recorder.now_ms() - began);
 
-        let deadline = Deadline::new(LOOK_TIMEOUT, true);
-        let looker = driver.with_deadline(&deadline);
+        let budget = Budget::given(LOOK_TIMEOUT, Duration::ZERO);
+        let looker = look.with_budget(&budget);
         if is_replayed {
-            portable::rename_after(&looker, &mut portable_args, outcome.as_ref().ok()).await;
+            portable::rename_after(&looker, &recorder.apps, &mut portable_args, outcome.as_ref().ok()).await;
             step.portable_args = Some(portable_args);
         }
         step.intent.clone_from(&common.intent);
@@ -206,7 +204,7 @@ impl<'a> Recording<'a> {
             _ => secrets.scrub(&compact_text(&outcome)),
         };
         step.aim = self.aim.get();
-        step.output = recorder.new_output(&driver.engine.apps);
+        step.output = recorder.new_output();
         recorder.write(&Record::End(step));
         if let (Some(fault), Ok(answer)) = (recorder.take_fault(), &mut outcome) {
             answer.add_line(format!("the trace could not be written: {fault}"));

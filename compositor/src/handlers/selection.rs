@@ -15,17 +15,20 @@ use smithay::{
     },
 };
 
-use crate::{Desktop, clipboard::Holder};
+use crate::{
+    Desktop,
+    clipboard::{Holder, selection_of},
+};
 
 impl SelectionHandler for Desktop {
     type SelectionUserData = Holder;
 
     fn new_selection(&mut self, target: SelectionTarget, source: Option<SelectionSource>, _seat: Seat<Self>) {
-        self.note_wayland_selection(target.into(), source.map(|source| source.mime_types()).unwrap_or_default());
+        self.note_wayland_selection(selection_of(target), source.map(|source| source.mime_types()).unwrap_or_default());
     }
 
     fn send_selection(&mut self, target: SelectionTarget, mime: String, fd: OwnedFd, _: Seat<Self>, holder: &Holder) {
-        self.send_held(target.into(), holder, mime, fd);
+        self.send_held(selection_of(target), holder, mime, fd);
     }
 }
 

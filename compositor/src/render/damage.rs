@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use aquarium_protocols::{Rect, window::WindowId};
+use aquarium_protocols::{Rect, seat::DamageMark, window::WindowId};
 use smithay::{backend::renderer::damage::OutputDamageTracker, utils::Transform};
 
 use super::Audience;
@@ -20,7 +20,6 @@ const REMEMBERED_FRAMES: usize = 512;
 const RESTLESS_SPANS: u32 = 4;
 const RESTLESS_SPAN: Duration = Duration::from_millis(110);
 const RESTLESS_TIME: Duration = RESTLESS_SPAN.saturating_mul(RESTLESS_SPANS);
-const RESTLESS_MARGIN: i32 = 8;
 
 pub(crate) struct DamageLog {
     tracker: OutputDamageTracker,
@@ -35,21 +34,6 @@ pub(crate) struct DamageLog {
 struct Redraw {
     at: Instant,
     areas: Vec<Rect>,
-}
-
-/// A moment to measure from.
-#[derive(Clone, Debug, Default)]
-pub struct DamageMark {
-    count: u64,
-    restless: Vec<Rect>,
-    ignored: Vec<Rect>,
-}
-
-impl DamageMark {
-    /// Drawing within `area` will not count as a change.
-    pub fn ignore(&mut self, area: Rect) {
-        self.ignored.push(area.grown_by(RESTLESS_MARGIN));
-    }
 }
 
 /// What was drawn since a mark.
@@ -80,12 +64,12 @@ impl DamageLog {
         let mut restless: Vec<Rect> = Vec::new();
         for area in (0..RESTLESS_SPANS).flat_map(areas_in) {
             // Nearby damage comes merged, so a larger area in another span counts too.
-            let covers = |other: &Rect| other.grown_by(RESTLESS_MARGIN).encloses(*area);
+            let covers = |other: &Rect| other.grown_by(DamageMark::MARGIN).encloses(*area);
             if !restless.iter().any(|known| known.encloses(*area))
                 && (0..RESTLESS_SPANS).all(|span| areas_in(span).any(covers))
                 && recent().filter(|frame| frame.areas.iter().any(covers)).count() > inputs
             {
-                restless.push(area.grown_by(RESTLESS_MARGIN));
+                restless.push(area.grown_by(DamageMark::MARGIN));
             }
         }
         restless
@@ -136,6 +120,7 @@ impl Desktop {
     pub fn damage_mark(&self) -> DamageMark {
         DamageMark {
             count: self.damage.count,
+            windows_made: self.windows_made(),
             restless: self.damage.restless_areas(Instant::now()),
             ignored: Vec::new(),
         }

@@ -8,8 +8,8 @@ use aquarium_protocols::Point;
 pub(crate) use capture::Painter;
 pub use capture::Pixels;
 pub(crate) use clock::FrameClock;
+pub use damage::Activity;
 pub(crate) use damage::DamageLog;
-pub use damage::{Activity, DamageMark};
 use smithay::{
     backend::renderer::{
         element::{

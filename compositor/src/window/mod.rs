@@ -10,7 +10,6 @@ use aquarium_protocols::{
     window::{WindowId, WindowState},
 };
 pub(crate) use popups::Popups;
-pub use scene::Hit;
 pub(crate) use scene::Layer;
 use smithay::{
     backend::renderer::utils::with_renderer_surface_state,

@@ -2,6 +2,7 @@
 
 use aquarium_protocols::{
     Point, Rect,
+    seat::Hit,
     window::{Frame, Frames, WindowId},
 };
 use smithay::{
@@ -24,15 +25,6 @@ pub(crate) struct Layer {
     /// Absent for an X11 menu whose app has no window.
     pub window: Option<WindowId>,
     pub is_popup: bool,
-    pub excluded: bool,
-}
-
-/// What takes the pointer at some point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hit {
-    pub window: Option<WindowId>,
-    /// The popup's bounds, if it is one.
-    pub popup: Option<Rect>,
     pub excluded: bool,
 }
 

@@ -10,7 +10,7 @@ mod wm;
 
 use std::{os::fd::OwnedFd, path::PathBuf, process::Stdio, rc::Rc, time::Duration};
 
-use aquarium_protocols::window::WindowId;
+use aquarium_protocols::{seat::Selection, window::WindowId};
 use companion::Companion;
 use root::RootRelay;
 pub use shim::exec_xwayland;
@@ -29,7 +29,7 @@ use smithay::{
 use socket::DisplaySocket;
 pub use socket::clear_abandoned_x11_display;
 
-use crate::{Desktop, Receipt, Selection, clients::Served};
+use crate::{Desktop, Receipt, clients::Served};
 
 const USE_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 

@@ -2,7 +2,7 @@
 
 use std::os::fd::OwnedFd;
 
-use aquarium_protocols::{Point, Rect, limits::MAX_WINDOWS, window::WindowState};
+use aquarium_protocols::{Point, Rect, limits::MAX_WINDOWS, seat::Selection, window::WindowState};
 use smithay::{
     delegate_xwayland_shell,
     utils::{Logical, Rectangle},
@@ -15,13 +15,12 @@ use smithay::{
         xwm::{Reorder, ResizeEdge, WmWindowProperty, X11Window, XwmId},
     },
 };
-
 use x11rb::properties::WmSizeHintsSpecification;
 
 use super::Overlay;
 use crate::{
-    Desktop, Selection,
-    clipboard::Holder,
+    Desktop,
+    clipboard::{Holder, selection_of, target_of},
     layout::{self, Edges},
     window::{Shell, from_smithay, to_smithay},
 };
@@ -36,7 +35,7 @@ impl Desktop {
     pub(crate) fn offer_to_x11(&mut self, selection: Selection) {
         let types = Some(self.selection_types(selection)).filter(|types| !types.is_empty());
         if let Some(manager) = self.x11.manager() {
-            let _ = manager.new_selection(selection.target(), types);
+            let _ = manager.new_selection(target_of(selection), types);
             // smithay leaves that request in its buffer; any call that waits for a reply sends it.
             let _ = manager.get_randr_primary_output();
         }
@@ -44,7 +43,7 @@ impl Desktop {
 
     pub(crate) fn request_x11_selection(&mut self, selection: Selection, mime: String, pipe: OwnedFd) -> bool {
         let event_loop = self.event_loop.clone();
-        self.x11.manager().is_some_and(|it| it.send_selection(selection.target(), mime, pipe, event_loop).is_ok())
+        self.x11.manager().is_some_and(|it| it.send_selection(target_of(selection), mime, pipe, event_loop).is_ok())
     }
 
     pub(super) fn drop_x11_selection(&mut self, selection: Selection) {
@@ -215,15 +214,15 @@ impl XwmHandler for Desktop {
     }
 
     fn send_selection(&mut self, _: XwmId, target: SelectionTarget, mime: String, pipe: OwnedFd) {
-        self.send_selection_to(target.into(), mime, pipe);
+        self.send_selection_to(selection_of(target), mime, pipe);
     }
 
     fn new_selection(&mut self, _: XwmId, target: SelectionTarget, types: Vec<String>) {
-        self.offer_to_wayland(target.into(), types, Holder::X11);
+        self.offer_to_wayland(selection_of(target), types, Holder::X11);
     }
 
     fn cleared_selection(&mut self, _: XwmId, target: SelectionTarget) {
-        self.drop_x11_selection(target.into());
+        self.drop_x11_selection(selection_of(target));
     }
 }
 

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, fmt::Write};
 
 use serde_json::{Map, Value, json};
-
 use strum::VariantArray;
 
 use super::{Kind, TOOLS, Tool, schema};

@@ -207,7 +207,6 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         profile: place.profile,
         doubt: place.doubt,
         role,
-        broad_role: place.role,
         raw_role: raw.role,
         flags: raw.flags,
         name: name(raw, place),

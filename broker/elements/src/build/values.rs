@@ -92,7 +92,7 @@ pub(super) fn make_combo(holder: &mut Branch) {
         _ => return,
     };
     let node = &mut holder.node;
-    (node.role, node.broad_role) = (Role::Combobox, Role::Button);
+    node.role = Role::Combobox;
     node.value = entry.and_then(|entry| entry.node.value.clone());
     node.states.extend(arrow.node.states.iter().filter(|state| matches!(state, State::Disabled | State::Focused)));
     node.states.extend(arrow.node.is_on().then_some(State::Expanded));

@@ -1,4 +1,4 @@
-//! Toolkit profiles. All that is particular to one toolkit is in its file here, and nothing else names a toolkit.
+//! Toolkit profiles. All that is particular to one toolkit is in its file here, and no other code branches on one.
 
 mod profile;
 

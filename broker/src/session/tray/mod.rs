@@ -7,6 +7,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use aquarium_engine::ports::ChangeSignal;
 pub use icon::Icon;
 use zbus::{
     Connection,
@@ -16,8 +17,6 @@ use zbus::{
     names::{BusName, OwnedUniqueName},
     object_server::SignalEmitter,
 };
-
-use crate::base::ChangeSignal;
 
 const NAME: &str = "org.kde.StatusNotifierWatcher";
 const PATH: &str = "/StatusNotifierWatcher";

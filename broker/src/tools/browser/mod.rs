@@ -8,6 +8,7 @@ pub mod tools;
 use std::{cell::RefCell, path::PathBuf, rc::Rc};
 
 use aquarium_elements::toolkit::{self, DevTools};
+use aquarium_engine::gate::refusals;
 use aquarium_protocols::{Code, Error, Result, window::WindowInfo};
 use serde_json::{Value, json};
 
@@ -15,7 +16,6 @@ use self::{cdp::Cdp, pages::Pages};
 use super::Context;
 use crate::{
     base::paths,
-    policy::refusals,
     session::apps::{App, Extras},
 };
 
@@ -71,15 +71,16 @@ impl Browser {
         let following = pages.clone();
         let (cdp, pipes) =
             Cdp::new(move |cdp, event| following.follow(cdp, event)).map_err(|it| Error::io("make a pipe", it))?;
-        let before = context.driver.windows().await?;
+        let before = context.actor.desktop().windows().await?;
         let extras = Extras { pipes: Some(pipes), ..Extras::default() };
-        let app = session.engine.apps.launch(environment, program, command, extras, &environment.home)?;
+        let app = session.apps.launch(environment, program, command, extras, &environment.home)?;
         let attach =
             json!({"autoAttach": true, "flatten": true, "waitForDebuggerOnStart": false, "filter": [{"type": "page"}]});
         cdp.post(None, "Target.setAutoAttach", attach);
         let running = Rc::new(Running { cdp, pages, app });
         self.0.replace(Some(running.clone()));
-        context.driver.deadline.allowing_for(context.driver.first_window(&running.app, &before)).await?;
+        super::launching::first_window(context, &running.app, &before).await?;
+        context.actor.budget().progress();
         Ok(running)
     }
 }
@@ -88,7 +89,7 @@ impl Running {
     async fn window(&self, context: &Context<'_>) -> Result<Option<WindowInfo>> {
         let is_its_own =
             |window: &WindowInfo| window.parent.is_none() && window.pid.is_some_and(|pid| self.app.owns(pid));
-        Ok(context.driver.windows().await?.into_iter().find(is_its_own))
+        Ok(context.actor.desktop().windows().await?.into_iter().find(is_its_own))
     }
 }
 

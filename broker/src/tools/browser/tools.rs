@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use aquarium_compositor::Pixels;
-use aquarium_elements::{Reach, effect::Effect};
+use aquarium_elements::Reach;
+use aquarium_engine::{Delivered, actions, time::Stage};
 use aquarium_protocols::{
     Code, Delivery, Error, Rect, Result,
     text::{quote, quote_short},
@@ -11,7 +12,7 @@ use aquarium_protocols::{
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
-use tokio::time::{timeout, timeout_at};
+use tokio::time::timeout;
 
 use super::{Page, Running, eval::evaluate};
 use crate::{
@@ -20,35 +21,33 @@ use crate::{
         picture::encode::{EncodeOptions, encode},
         secrets,
     },
-    engine::Delivered,
     tools::{Context, Done},
 };
 
 const STUCK_AFTER: Duration = Duration::from_secs(2);
 const MAX_PAGE_SIDE: f64 = 16_000.0;
 const MAX_PAGE_PIXELS: f64 = 24e6;
-/// So that the browser's own limit on a script comes first, and frees the page.
-const GRACE: Duration = Duration::from_millis(500);
 
+/// It ends after the deadline, so that the browser's own limit on a script comes first, and frees the page.
 async fn within<T>(context: &Context<'_>, what: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
     let late = || {
-        let message = format!("{what} did not end within {} ms", context.driver.deadline.timeout.as_millis());
+        let message = format!("{what} did not end within {} ms", context.actor.budget().timeout().as_millis());
         Error::new(Code::Timeout, message, "Give a longer timeout_ms. If the page is stuck, browser_open leaves it.")
     };
-    match timeout_at(context.driver.deadline.at() + GRACE, work).await {
+    match context.actor.budget().limit(Stage::WrapUp, work).await {
         // That is how it says that it has cut a script off.
-        Ok(Err(_)) if tokio::time::Instant::now() >= context.driver.deadline.at() => Err(late()),
-        outcome => outcome.unwrap_or_else(|_| Err(late())),
+        Some(Err(_)) if context.actor.budget().has_passed(Stage::Deadline) => Err(late()),
+        outcome => outcome.unwrap_or_else(|| Err(late())),
     }
 }
 
-/// Runs `work` on the current tab, as one piece of input. It says whether it has read its result back.
+/// Runs `work` on the current tab, as one piece of input.
 async fn act<T>(
     context: &Context<'_>,
     description: String,
-    work: impl AsyncFnOnce(&Running) -> Result<(T, bool)>,
+    work: impl AsyncFnOnce(&Running) -> Result<T>,
 ) -> Result<(T, BrowserState, Delivered)> {
-    let (browser, driver) = (&context.session.browser, context.driver);
+    let (browser, actor) = (&context.session.browser, context.actor);
     let window = match browser.running() {
         Some(running) => running.window(context).await?,
         None => super::find(context).map(|_| None)?,
@@ -56,13 +55,13 @@ async fn act<T>(
     let working = async {
         let running = browser.start_unless_running(context).await?;
         let _clear = running.pages.keep_clear(&running.cdp);
-        let (outcome, was_read_back) = work(&running).await?;
-        driver.settle(running.window(context).await?.as_ref()).await;
+        let outcome = work(&running).await?;
+        let _ = actor.reaction().settle(running.window(context).await?.as_ref()).await;
         let state = BrowserState { dialogs: running.pages.take_closed(), window: running.window(context).await? };
-        Ok(((outcome, state), was_read_back))
+        Ok((outcome, state))
     };
     let ((outcome, state), delivered) =
-        driver.deliver_by(description, &Effect::EDITS, window.as_ref(), working).await?;
+        actions::outside::deliver(actor, description, None, window.as_ref(), working).await?;
     Ok((outcome, state, delivered))
 }
 
@@ -115,16 +114,18 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Loaded>> {
         let loading = async { load(&running.pages.current(&running.cdp).await?, args.url.trim()).await };
         let facts = within(context, "loading", loading).await?;
         if let Some(window) = running.window(context).await? {
-            let driver = context.driver;
+            let actor = context.actor;
             if !window.focused {
-                driver.keeping_target(driver.raise(&window)).await?;
+                actor.aside(actions::window::raise(actor, &window)).await?;
             }
-            let _ = driver.ready_tree(&window, Reach::InView).await;
+            let _ = actor.trees().ready(&window, Reach::InView).await;
         }
-        Ok((facts, true))
+        Ok(facts)
     };
     let (facts, browser, delivered) = act(context, format!("open {place} in the browser"), opening).await?;
     let [url, title] = ["url", "title"].map(|key| facts[key].as_str().map(String::from));
+    // The page has told its address after its load event.
+    let delivered = delivered.compared(true, url.is_some());
     let (url, status) = (url.unwrap_or_default(), facts["status"].as_u64());
     let failure = status.filter(|status| *status >= 400).map(|status| format!(", with status {status}"));
     let quoted_title = quote_short(title.as_deref().unwrap_or_default(), 200);
@@ -143,11 +144,11 @@ fn without_secrets(mut value: Value) -> Value {
 
 pub async fn eval(context: &Context<'_>, args: &Eval) -> Result<Done<Evaluated>> {
     let running_it = async |running: &Running| {
-        let timeout = context.driver.deadline.timeout;
+        let timeout = context.actor.budget().timeout();
         let work = async { evaluate(&running.pages.current(&running.cdp).await?, &args.code, timeout).await };
         match within(context, "the script", work).await {
             Err(error) if error.details.contains_key("exception") => Err(error.after(Delivery::DeliveredUnverified)),
-            outcome => outcome.map(|outcome| (outcome, false)),
+            outcome => outcome,
         }
     };
     let ((value, complete), browser, delivered) =

@@ -49,7 +49,7 @@ async fn fetch(host: &HostContext<'_>, name: &str) -> Result<Credential> {
     let fetching = timeout(CONSENT_TIMEOUT, async { Keyring::open().await?.get(name).await });
     let locked =
         |_| Error::new(Code::Timeout, "the keyring did not hand the credential over", "Ask the person to unlock it.");
-    let credential = host.deadline.excluding(fetching).await.map_err(locked)??;
+    let credential = host.budget.excluding(fetching).await.map_err(locked)??;
     secrets::keep(&credential.secret);
     Ok(credential)
 }
@@ -57,7 +57,7 @@ async fn fetch(host: &HostContext<'_>, name: &str) -> Result<Credential> {
 /// The first half of a tool that uses a credential in a session. The session keeps the time of the second.
 pub async fn relay(host: &HostContext<'_>, name: &str) -> Result<Answer> {
     let credential = fetch(host, name).await?;
-    host.deadline.excluding((host.relay)(credential)).await
+    host.budget.excluding((host.relay)(credential)).await
 }
 
 /// The program as the person named it, if `command` starts as one that they allowed.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use aquarium_elements::{Found, Reach};
+use aquarium_engine::{actions, observe::Target, time::Attempt, widgets};
 use aquarium_protocols::{
     Code, Error, Refusal, Result,
     element::State,
@@ -15,7 +16,6 @@ use aquarium_protocols::{
 
 use crate::{
     base::address::WebAddress,
-    engine::{Attempt, Target},
     policy::allowed_apps::AllowedApps,
     tools::{Context, Done, element::acted_on},
 };
@@ -28,8 +28,8 @@ fn credential<'a>(context: &'a Context<'_>) -> Result<&'a Credential> {
 }
 
 async fn only_password_field(context: &Context<'_>, window: Option<&str>) -> Result<Attempt<Found>> {
-    let window = context.driver.named_or_focused(window).await?;
-    let tree = context.driver.required_tree(&window, Reach::InView).await?;
+    let window = context.actor.desktop().named_or_focused(window).await?;
+    let tree = context.actor.required_tree(&window, Reach::InView).await?;
     let fields: Vec<Found> = tree.all().filter(|node| node.is(State::Password)).collect();
     let code = match &fields[..] {
         [only] => return Ok(Attempt::Done(only.clone())),
@@ -48,7 +48,7 @@ async fn check_place(context: &Context<'_>, field: &Found, credential: &Credenti
     let terms = &credential.terms;
     let (place, is_allowed) = match field.ancestors().find(|it| it.role == Role::Document) {
         Some(page) if field.is_in_page() => {
-            let url = context.driver.url_of(&page).await?;
+            let url = context.actor.elements().url(&page).await?;
             let origin = url.and_then(|url| WebAddress::parse(&url).ok()).map(|address| address.origin());
             (origin.clone().unwrap_or("this page".into()), origin.is_some_and(|origin| terms.origins.contains(&origin)))
         }
@@ -64,7 +64,7 @@ async fn check_place(context: &Context<'_>, field: &Found, credential: &Credenti
             "cred_list shows what it is for.",
         ));
     }
-    if !context.driver.hides_its_text(field).await? {
+    if !context.actor.elements().hides_its_text(field).await? {
         return Err(Error::refused(
             Refusal::Excluded,
             format!("{} is not a password field", field.label()),
@@ -80,18 +80,18 @@ pub async fn autofill(context: &Context<'_>, args: &Autofill) -> Result<Done<One
         let message = format!("the credential {} has a line break or a tab, which no password field takes", args.cred);
         return Err(Error::new(Code::ActionNotSupported, message, "Use cred_exec or cred_inject."));
     }
-    let (driver, window) = (context.driver, args.window.as_deref());
+    let (actor, window) = (context.actor, args.window.as_deref());
     let target = match &args.target {
         Some(target) => Target::parse(target, window)?,
-        None => Target::known(&driver.until(async || only_password_field(context, window).await).await?),
+        None => Target::known(&actor.waits().until(async || only_password_field(context, window).await).await?),
     };
-    let field = driver.unobstructed(&target).await?;
+    let field = actions::unobstructed(actor, &target).await?;
     check_place(context, &field, credential).await?;
-    driver.keep_secret(&field);
+    actor.keep_secret(&field);
     Ok(acted_on(
-        context.driver,
+        context.actor,
         &format!("filled {} into", args.cred),
-        driver.set_text(field, &credential.secret).await?,
+        widgets::set_text(actor, field, &credential.secret).await?,
     ))
 }
 

@@ -9,6 +9,7 @@ use std::{
     process::Stdio,
 };
 
+use aquarium_engine::gate::refusals::no_consent;
 use aquarium_protocols::{
     Code, Error, Refusal, Result,
     error::json_name,
@@ -26,7 +27,7 @@ use super::{Done, HostContext, files::Root};
 use crate::{
     base::{address::WebAddress, paths, settings::Settings},
     host::{display, program},
-    policy::{CONSENT_TIMEOUT, refusals::no_consent},
+    policy::CONSENT_TIMEOUT,
 };
 
 /// What a desktop runs or installs when it is opened.
@@ -137,7 +138,7 @@ async fn ask(host: &HostContext<'_>, args: &Confirm) -> Result<Option<Choice>> {
         buttons,
     };
     let mut shown = note.show(Some(CONSENT_TIMEOUT)).await?;
-    let pressed = host.deadline.excluding(timeout(CONSENT_TIMEOUT, shown.pressed())).await;
+    let pressed = host.budget.excluding(timeout(CONSENT_TIMEOUT, shown.pressed())).await;
     shown.close().await;
     Ok(match pressed {
         Ok(Ok(key)) => Some(choices.iter().copied().find(|choice| json_name(choice) == key).unwrap_or(Choice::Refuse)),

@@ -2,6 +2,7 @@
 
 use std::{cell::RefCell, rc::Rc, time::Duration};
 
+use aquarium_engine::{Actor, actions::request::USE_THE_AQUARIUM};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Answer,
@@ -10,7 +11,7 @@ use aquarium_protocols::{
 
 use super::{InApps, not_on_host, saved_refs, screenshot};
 use crate::{
-    engine::{Driver, Engine, host::USE_THE_AQUARIUM},
+    adapters::host::Host,
     tools::{HostContext, handler_of, observe},
 };
 
@@ -19,24 +20,24 @@ const PAUSE_POLL: Duration = Duration::from_millis(250);
 
 thread_local! {
     /// With the apps that it hides. Refs last as long as it does.
-    static ENGINE: RefCell<Option<(Vec<String>, Rc<Engine>)>> = const { RefCell::new(None) };
+    static HOST: RefCell<Option<(Vec<String>, Rc<Host>)>> = const { RefCell::new(None) };
 }
 
 /// The bus is joined on first use, and again after it has died.
-pub(super) async fn engine(context: &HostContext<'_>) -> Result<Rc<Engine>> {
+pub(super) async fn host(context: &HostContext<'_>) -> Result<Rc<Host>> {
     let excluded = &context.settings.outside.host_exclude;
     let current = || {
-        let (hides, engine) = ENGINE.with_borrow(Clone::clone)?;
-        (hides == *excluded && engine.tree_fault().is_none()).then_some(engine)
+        let (hides, host) = HOST.with_borrow(Clone::clone)?;
+        (hides == *excluded && host.engine.tree_fault().is_none()).then_some(host)
     };
-    if let Some(engine) = current() {
-        return Ok(engine);
+    if let Some(host) = current() {
+        return Ok(host);
     }
-    let joined = Rc::new(Engine::on_host(context.settings).await?);
+    let joined = Rc::new(Host::join(context.settings).await?);
     // Another call may have got there meanwhile, and given out refs.
-    let engine = current().unwrap_or(joined);
-    ENGINE.set(Some((excluded.clone(), engine.clone())));
-    Ok(engine)
+    let host = current().unwrap_or(joined);
+    HOST.set(Some((excluded.clone(), host.clone())));
+    Ok(host)
 }
 
 /// The engine's hints are written for a session.
@@ -49,7 +50,9 @@ fn with_hint_for_host(mut error: Error) -> Error {
     for tool in TOOLS.iter().filter(|tool| tool.set == Toolset::Host) {
         error.suggestion = error.suggestion.replace(&tool.name.replace("host_", "agent_"), tool.name);
     }
-    if is_for_a_session(&error.suggestion) && error.code != Code::PolicyDenied {
+    if error.code == Code::ActionFailed && error.details.contains_key("element") {
+        error.suggestion = USE_THE_AQUARIUM.into();
+    } else if is_for_a_session(&error.suggestion) && error.code != Code::PolicyDenied {
         error.suggestion = match error.code {
             Code::AppUnresponsive => "Give it time, and look again.",
             Code::NotActionable => "Deal with that first, or ask the person to.",
@@ -73,17 +76,18 @@ pub async fn run(context: &HostContext<'_>, invocation: &Invocation) -> Result<A
     if context.common.source == ElementSource::Pixels {
         return Err(not_on_host("reading from pixels"));
     }
-    let (engine, observe) = (engine(context).await?, context.common.observe.unwrap_or_default());
-    let driver = Driver::new(&engine, context.gate, context.deadline, None, observe != Observe::None);
+    let (host, observe) = (host(context).await?, context.common.observe.unwrap_or_default());
+    let seat = host.seat(context.budget);
+    let actor = Actor::new(seat.look(), context.gate, None, observe != Observe::None);
     scopeguard::defer! {
-        context.progress.set(driver.progress());
+        context.progress.set(actor.progress());
         if context.is_one_command {
-            saved_refs::save(&engine.refs);
+            saved_refs::save(actor.refs());
         }
     }
-    driver.use_source(ElementSource::Tree);
-    driver.ask_about_desktop().await?;
-    let in_apps = InApps { driver: &driver };
+    actor.pixels().use_source(ElementSource::Tree);
+    host.ask_about_desktop().await;
+    let in_apps = InApps { actor: &actor, seat: &seat };
     let handler = handler_of(&invocation.call).in_their_apps.ok_or_else(|| Error::internal("a tool has no handler"))?;
     if !invocation.acts() {
         let outcome = tokio::select! {
@@ -95,13 +99,13 @@ pub async fn run(context: &HostContext<'_>, invocation: &Invocation) -> Result<A
     }
     let mut answer = handler(&in_apps).await.map_err(with_hint_for_host)?;
     if observe != Observe::None {
-        let mut changes = driver.changes().await;
+        let mut changes = actor.reaction().changes().await;
         changes.other_window = None;
         answer.add_line(observe::describe(&changes, None, "nothing changed in its tree"));
         answer.set("changes", changes);
     }
     if observe == Observe::Screenshot {
-        let picture = driver.keeping_target(screenshot::of_screen(context, None, &Screenshot::default())).await;
+        let picture = actor.aside(screenshot::of_screen(context, None, &Screenshot::default())).await;
         observe::add_screenshot(&mut answer, picture);
     }
     Ok(answer)

@@ -15,7 +15,6 @@ use crate::{
         self,
         encode::{EncodeOptions, encode},
     },
-    engine::Driver,
     host::{
         bus, display,
         screenshot::Camera,
@@ -47,8 +46,8 @@ async fn risk(context: &HostContext<'_>, area: Option<Rect>) -> Result<Option<&'
     let is_in_picture =
         |it: &Shown| it.bounds.zip(area).is_none_or(|(bounds, area)| bounds.intersection(area).is_some());
     // An app may be hidden by the name that it gives itself, or show a prompt that is no window.
-    let apps = match running::engine(context).await {
-        Ok(engine) => Driver::new(&engine, context.gate, context.deadline, None, false).all_host_apps().await?,
+    let apps = match running::host(context).await {
+        Ok(host) => host.seat(context.budget).all_apps().await?,
         Err(_) => Vec::new(),
     };
     let mut by_name = apps.iter().filter(|app| app.is_hidden && app.shows_something_hidden).map(|app| app.listed.pid);
@@ -81,13 +80,12 @@ async fn place_of(
     app: Option<&str>,
     window: Option<&str>,
 ) -> Result<Option<Rect>> {
-    let engine = running::engine(context).await;
-    let driver = engine.as_ref().ok().map(|engine| Driver::new(engine, context.gate, context.deadline, None, false));
+    let host = running::host(context).await;
     let described = async {
-        let driver = driver?;
-        let pid = driver.use_host_app(app, window).await;
+        let seat = host.as_ref().ok()?.seat(context.budget);
+        let pid = seat.confine(app, window).await;
         let title = if pid.is_ok() && window.is_some() {
-            Some(driver.named_or_focused(window).await.ok()?.title)
+            Some(seat.look().desktop().named_or_focused(window).await.ok()?.title)
         } else {
             None
         };

@@ -7,8 +7,8 @@ use aquarium_protocols::{Code, Error, Result};
 
 use super::screenshot;
 use crate::{
+    adapters::host::Host,
     base::{paths, processes, settings::Settings},
-    engine::Engine,
     host::accessibility,
     policy::hidden_apps::{HiddenApps, names_of},
     session::packaged,
@@ -17,7 +17,7 @@ use crate::{
 const NO_TREE: &str = "Its toolkit describes nothing; in a session, it is read from its pixels.";
 
 pub async fn check(settings: &Settings) -> Result<()> {
-    let described = Engine::on_host(settings).await?.described_processes().await;
+    let described = Host::join(settings).await?.source.processes().await;
     // Where the desktop lists no windows, any process that has loaded a toolkit may have one.
     let with_windows: Vec<u32> = match screenshot::screen().await {
         Ok((_, Some(shown))) => shown.iter().filter_map(|window| window.pid).collect(),

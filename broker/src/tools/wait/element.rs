@@ -1,6 +1,10 @@
 //! Waiting for an element: to come, to go, to be in a state, to have a value, or to have so many like it.
 
 use aquarium_elements::{Found, Gap, Presence, raw::Flags, states, text};
+use aquarium_engine::{
+    observe::{Extent, Target},
+    time::Attempt,
+};
 use aquarium_protocols::{
     Code, Error, Result,
     element::{Ref, State},
@@ -12,10 +16,7 @@ use aquarium_protocols::{
 };
 
 use super::{Outcome, Waiting, done, partial, proof::Doubt, unexpected};
-use crate::{
-    base::processes,
-    engine::{Attempt, Extent, Target},
-};
+use crate::base::processes;
 
 pub(super) fn no_such_state(node: &Found, state: &str) -> Error {
     let hint = "Name the control itself, by its role too. A snapshot shows the states that it has.";
@@ -24,18 +25,20 @@ pub(super) fn no_such_state(node: &Found, state: &str) -> Error {
 
 /// What a look into some elements has shown.
 #[derive(Default)]
-struct Look {
+struct Shown {
     found: Option<Found>,
     doubt: Option<Doubt>,
 }
 
 impl Waiting<'_> {
     async fn target(&self, target: &str) -> Result<Target<'_>> {
-        let (driver, window) = (self.driver, self.args.window.as_deref());
+        let (look, window) = (self.look, self.args.window.as_deref());
         let target = Target::parse(target, window)?;
         if let (Target::Ref(reference), Some(window)) = (&target, window) {
-            let (own, all) = (driver.engine.refs.look_up(reference)?.window, driver.windows().await?);
-            if all.iter().any(|it| it.id == own) && driver.windows_named(&all, window)?.iter().all(|it| it.id != own) {
+            let (own, all) = (look.refs().look_up(reference)?.window, look.desktop().windows().await?);
+            if all.iter().any(|it| it.id == own)
+                && look.desktop().windows_named(&all, window)?.iter().all(|it| it.id != own)
+            {
                 let message = format!("{reference} is in {own}, and not in {}", quote_short(window, 60));
                 return Err(Error::invalid(message, "A ref needs no window."));
             }
@@ -44,7 +47,7 @@ impl Waiting<'_> {
     }
 
     /// The first of some matches that counts as there, and that has the text if one is given.
-    async fn look_into(&self, matches: &[Found]) -> Result<Look> {
+    async fn look_into(&self, matches: &[Found]) -> Result<Shown> {
         let is_there = |node: &&Found| match self.state {
             // A page's dialog may have no size of its own, and show all the same.
             Awaited::Hidden => {
@@ -54,50 +57,50 @@ impl Waiting<'_> {
             }
             _ => node.presence != Presence::InClosedMenu,
         };
-        let (mut matches, mut look) = (matches.iter().filter(is_there).collect::<Vec<_>>(), Look::default());
+        let (mut matches, mut shown) = (matches.iter().filter(is_there).collect::<Vec<_>>(), Shown::default());
         matches.sort_by_key(|node| node.gap == Some(Gap::Removed));
         for node in matches {
-            let Some(part) = &self.args.text else { return Ok(Look { found: Some(node.clone()), ..look }) };
+            let Some(part) = &self.args.text else { return Ok(Shown { found: Some(node.clone()), ..shown }) };
             self.note_seen(node);
             let (whole, gap) = match self.state == Awaited::Hidden || text::holder_of(node, part).is_some() {
                 true => (node.clone(), None),
-                false => self.driver.with_all_inside(node.clone()).await?,
+                false => self.look.elements().with_all_inside(node.clone()).await?,
             };
             if let Some(holder) = text::holder_of(&whole, part) {
                 let found = if holder.gap == Some(Gap::Removed) { holder } else { node.clone() };
-                return Ok(Look { found: Some(found), ..look });
+                return Ok(Shown { found: Some(found), ..shown });
             }
-            let doubt = self.driver.whole_text(&whole).await?.doubt.or(gap.map(Gap::reason));
-            look.doubt = look.doubt.or(doubt.or(text::untold_in(&whole)).map(Doubt::from));
+            let doubt = self.look.elements().whole_text(&whole).await?.doubt.or(gap.map(Gap::reason));
+            shown.doubt = shown.doubt.or(doubt.or(text::untold_in(&whole)).map(Doubt::from));
         }
-        Ok(look)
+        Ok(shown)
     }
 
     pub(super) async fn for_any(&self, target: &str) -> Outcome {
-        let driver = self.driver;
+        let look = self.look;
         let matches = match self.target(target).await? {
             Target::Selector(selector, window) => {
-                let search = driver.search(&selector, window, Extent::Nearest).await?;
+                let search = look.finder().search(&selector, window, Extent::Nearest).await?;
                 if search.found.is_empty() {
-                    return self.not_yet(&driver.miss(&search, &selector)?.message);
+                    return self.not_yet(&look.finder().miss(&search, &selector)?.message);
                 }
                 search.found
             }
-            target => match driver.resolve_under_any_name(&target).await? {
+            target => match look.finder().resolve_under_any_name(&target).await? {
                 Attempt::Done(node) => vec![node],
                 Attempt::NotYet(error) => return Ok(Attempt::NotYet(error)),
             },
         };
         match self.look_into(&matches).await?.found {
             Some(node) => self.found(&node, "").await,
-            None => self.not_yet(&format!("it is still {}", driver.engine.refs.show(&matches[0]))),
+            None => self.not_yet(&format!("it is still {}", look.refs().show(&matches[0]))),
         }
     }
 
     /// The element, and why it may be there though it is not found.
     async fn look_for_ref(&self, reference: Ref) -> Result<(Option<Found>, Option<Doubt>)> {
-        let shown = self.driver.engine.refs.look_up(&reference).ok();
-        let (found, doubt) = self.driver.find_under_any_name(&Target::Ref(reference)).await?;
+        let shown = self.look.refs().look_up(&reference).ok();
+        let (found, doubt) = self.look.finder().find_under_any_name(&Target::Ref(reference)).await?;
         let part = shown.filter(|shown| !matches!(shown.role, Role::Window | Role::Dialog));
         let ended = part.and_then(|shown| shown.pid).filter(|pid| processes::is_ending(*pid));
         let ended = ended.map(|pid| Doubt::about_an_app(format!("its app (pid {pid}) has ended")));
@@ -111,42 +114,42 @@ impl Waiting<'_> {
             Target::Ref(reference) => {
                 let (found, doubt) = self.look_for_ref(reference).await?;
                 return match self.look_into(found.as_slice()).await? {
-                    Look { found: Some(node), .. } => self.found(&node, still).await,
-                    look => self.absent(target, doubt.or(look.doubt)),
+                    Shown { found: Some(node), .. } => self.found(&node, still).await,
+                    shown => self.absent(target, doubt.or(shown.doubt)),
                 };
             }
             Target::Known(_) => return Err(Error::internal("a caller's target is a ref or a selector")),
         };
-        let mut search = self.driver.search(&selector, window, Extent::Nearest).await?;
-        let mut look = self.look_into(&search.found).await?;
+        let mut search = self.look.finder().search(&selector, window, Extent::Nearest).await?;
+        let mut shown = self.look_into(&search.found).await?;
         // A match that is hidden, or lacks the text, has ended the search before it came to the others.
-        if look.found.is_none() && !search.found.is_empty() {
-            search = self.driver.search(&selector, window, Extent::Everywhere).await?;
-            look = self.look_into(&search.found).await?;
+        if shown.found.is_none() && !search.found.is_empty() {
+            search = self.look.finder().search(&selector, window, Extent::Everywhere).await?;
+            shown = self.look_into(&search.found).await?;
         }
-        if let Some(node) = look.found {
+        if let Some(node) = shown.found {
             return self.found(&node, still).await;
         }
-        let miss = search.found.is_empty().then(|| self.driver.miss(&search, &selector)).transpose()?;
+        let miss = search.found.is_empty().then(|| self.look.finder().miss(&search, &selector)).transpose()?;
         match miss {
             Some(miss) if search.no_window.is_some() => Ok(Attempt::NotYet(miss)),
             Some(miss) if self.args.text.is_some() && !self.was_seen() => {
                 let suggestion = "If it goes with its text, wait with target or text alone.".into();
                 Ok(Attempt::NotYet(Error { suggestion, ..miss }))
             }
-            _ => self.absent(target, self.doubt_about(&search, &selector).await?.or(look.doubt)),
+            _ => self.absent(target, self.doubt_about(&search, &selector).await?.or(shown.doubt)),
         }
     }
 
     /// Exactly one element has to match, since a second might read otherwise.
     pub(super) async fn for_one(&self, target: &str, test: Option<&Test>) -> Outcome {
-        let (driver, state) = (self.driver, json_name(self.state));
+        let (look, state) = (self.look, json_name(self.state));
         let subject = if self.state.of_element().is_some() { format!("{target} to be {state}") } else { target.into() };
         let expected = test.map_or(subject.clone(), |test| self.expected_of(&subject, test));
         let not_yet = |last_seen: &str, actual: serde_json::Value| {
-            Ok(Attempt::NotYet(unexpected(driver, &expected, last_seen, actual)))
+            Ok(Attempt::NotYet(unexpected(look, &expected, last_seen, actual)))
         };
-        let node = match driver.resolve_under_any_name(&self.target(target).await?).await? {
+        let node = match look.finder().resolve_under_any_name(&self.target(target).await?).await? {
             Attempt::Done(node) => node,
             Attempt::NotYet(error) if error.code == Code::AmbiguousTarget => return Ok(Attempt::NotYet(error)),
             Attempt::NotYet(error) => return not_yet(&error.message, ().into()),
@@ -156,13 +159,13 @@ impl Waiting<'_> {
             Some((asked, is_wanted)) => states::holds(&node, asked, is_wanted),
             None => node.presence != Presence::InClosedMenu,
         };
-        if !driver.is_really_there(&node).await {
+        if !look.witness().is_really_there(&node).await {
             return self.found(&node, "").await;
         }
         if !is_in_state
             || (self.args.text.is_some() && self.look_into(std::slice::from_ref(&node)).await?.found.is_none())
         {
-            let element = driver.engine.refs.show(&node);
+            let element = look.refs().show(&node);
             return not_yet(&format!("it is {element}"), serde_json::json!(element.states));
         }
         // The empty pattern matches any text, even one that is not known.
@@ -175,13 +178,13 @@ impl Waiting<'_> {
         let (whole, gap) = if text::holds_a_value(&node) {
             (node.clone(), None)
         } else {
-            driver.with_all_inside(node.clone()).await?
+            look.elements().with_all_inside(node.clone()).await?
         };
-        let inside = driver.whole_text(&whole).await?;
+        let inside = look.elements().whole_text(&whole).await?;
         let untold = text::untold_in(&whole).filter(|_| self.is_negated());
         match inside.doubt.or(gap.map(Gap::reason)).or(untold) {
             Some(doubt) => {
-                let error = unexpected(driver, &expected, &format!("not all of it is known ({doubt})"), inside.text);
+                let error = unexpected(look, &expected, &format!("not all of it is known ({doubt})"), inside.text);
                 Ok(Attempt::NotYet(partial(error, doubt)))
             }
             None if text::passes(&whole, &inside.text, test) != self.is_negated() => self.arrived(&node),
@@ -190,12 +193,12 @@ impl Waiting<'_> {
     }
 
     pub(super) async fn for_count(&self, target: &str, wanted: usize) -> Outcome {
-        let driver = self.driver;
+        let look = self.look;
         let Target::Selector(selector, window) = self.target(target).await? else {
             return Err(Error::invalid("a ref is always one element", "Give a selector to count."));
         };
-        let mut search = driver.search(&selector, window, Extent::Everywhere).await?;
-        driver.check_has_a_source()?;
+        let mut search = look.finder().search(&selector, window, Extent::Everywhere).await?;
+        look.pixels().check_has_a_source()?;
         if let Some(error) = search.no_window {
             return Ok(Attempt::NotYet(error));
         }
@@ -206,11 +209,11 @@ impl Waiting<'_> {
         let expected = format!("{}{wanted} of {selector}", if self.is_negated() { "other than " } else { "" });
         match self.doubt_about(&search, &selector).await?.or(removed.map(|gap| gap.reason().into())) {
             Some(Doubt { reason, hint }) => {
-                let error = unexpected(driver, &expected, &format!("only {count} could be counted: {reason}"), count);
+                let error = unexpected(look, &expected, &format!("only {count} could be counted: {reason}"), count);
                 Ok(Attempt::NotYet(partial(Error { suggestion: hint.into(), ..error }, &reason)))
             }
             None if (count == wanted) == self.is_negated() => {
-                Ok(Attempt::NotYet(unexpected(driver, &expected, &format!("there are {count}"), count)))
+                Ok(Attempt::NotYet(unexpected(look, &expected, &format!("there are {count}"), count)))
             }
             None => {
                 done(Waited { count: Some(count), ..Waited::default() }, format!("there are {count} of {selector}"))

@@ -9,6 +9,7 @@ mod window;
 use std::cell::RefCell;
 
 use aquarium_elements::Found;
+use aquarium_engine::{Look, time::Attempt};
 use aquarium_protocols::{
     Code, Error, Result,
     selector::Test,
@@ -23,12 +24,14 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::{Context, Done};
-use crate::engine::{Attempt, Driver};
+use crate::session::apps::Apps;
 
 type Outcome = Result<Attempt<Done<Waited>>>;
 
 struct Waiting<'a> {
-    driver: &'a Driver<'a>,
+    look: &'a Look<'a>,
+    /// The person's own desktop has none that were opened for the agent.
+    apps: Option<&'a Apps>,
     args: &'a Wait,
     state: Awaited,
     /// The windows whose trees have shown, during this wait, what is to go away.
@@ -39,29 +42,31 @@ struct Waiting<'a> {
 
 pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
     let in_session = async || match args {
-        Wait { output: Some(part), .. } => session::output(context.driver, part),
+        Wait { output: Some(part), .. } => session::output(context, part),
         Wait { notification: Some(part), .. } => session::notification(context, part),
         _ => session::stillness(context).await.map(Attempt::Done),
     };
-    until(context.driver, args, in_session).await
+    until(context.actor, Some(&context.session.apps), args, in_session).await
 }
 
 /// `otherwise` tries what no tree and no window tells.
 pub(super) async fn until(
-    driver: &Driver<'_>,
+    look: &Look<'_>,
+    apps: Option<&Apps>,
     args: &Wait,
     otherwise: impl AsyncFn() -> Outcome,
 ) -> Result<Done<Waited>> {
     let began = Instant::now();
-    let (state, may_read_pixels) = (args.state.unwrap_or_default(), driver.element_source() == ElementSource::Auto);
-    let waiting = Waiting { driver, args, state, seen_in: RefCell::default(), may_read_pixels };
-    driver.begin_check();
+    let (state, may_read_pixels) = (args.state.unwrap_or_default(), look.pixels().source() == ElementSource::Auto);
+    let waiting = Waiting { look, apps, args, state, seen_in: RefCell::default(), may_read_pixels };
+    look.trees().read_texts();
+    look.pixels().count_all_words();
     if args.target.is_some() {
-        driver.read_details();
+        look.trees().read_details();
     }
     // Pixels tell no state, and prove no absence and no count unless the caller has asked for them.
     if (state != Awaited::Visible || args.count.is_some()) && may_read_pixels {
-        driver.use_source(ElementSource::Tree);
+        look.pixels().use_source(ElementSource::Tree);
     }
     let test = args.comparison()?;
     let condition = async || match (args, &test) {
@@ -78,11 +83,11 @@ pub(super) async fn until(
     let denies = (state.is_absence() || args.count.is_some()) && (args.target.is_some() || args.text.is_some());
     let attempt = async || {
         if denies {
-            driver.follow_front_page().await?;
+            look.pages().sync_front().await?;
         }
         condition().await
     };
-    let mut done = driver.until(attempt).await?;
+    let mut done = look.waits().until(attempt).await?;
     done.data.waited_ms = began.elapsed().as_millis() as u64;
     Ok(done)
 }
@@ -91,14 +96,14 @@ fn done(waited: Waited, text: String) -> Outcome {
     Ok(Attempt::Done(Done::new(waited, text)))
 }
 
-fn timed_out(driver: &Driver<'_>, how_things_stand: &str) -> Error {
-    let message = format!("after {} ms, {how_things_stand}", driver.deadline.timeout.as_millis());
+fn timed_out(look: &Look<'_>, how_things_stand: &str) -> Error {
+    let message = format!("after {} ms, {how_things_stand}", look.budget().timeout().as_millis());
     Error::new(Code::Timeout, message, "Look at the window, or wait again with a longer timeout_ms.")
 }
 
 /// `last_seen` completes "expected …, but".
-fn unexpected(driver: &Driver<'_>, expected: &str, last_seen: &str, actual: impl Serialize) -> Error {
-    let error = timed_out(driver, &format!("expected {expected}, but {last_seen}"));
+fn unexpected(look: &Look<'_>, expected: &str, last_seen: &str, actual: impl Serialize) -> Error {
+    let error = timed_out(look, &format!("expected {expected}, but {last_seen}"));
     error.with("expected", expected).with("actual", actual)
 }
 
@@ -122,21 +127,21 @@ impl Waiting<'_> {
     }
 
     fn not_yet(&self, how_things_stand: &str) -> Outcome {
-        Ok(Attempt::NotYet(timed_out(self.driver, how_things_stand)))
+        Ok(Attempt::NotYet(timed_out(self.look, how_things_stand)))
     }
 
     fn arrived(&self, node: &Found) -> Outcome {
-        let element = self.driver.engine.refs.show(node);
+        let element = self.look.refs().show(node);
         let text = format!("found {element}");
         done(Waited { element: Some(element), ..Waited::default() }, text)
     }
 
     /// What is waited for, or what is to go away, is in a tree. `still` comes before its label.
     async fn found(&self, node: &Found, still: &str) -> Outcome {
-        if !self.driver.is_really_there(node).await {
+        if !self.look.witness().is_really_there(node).await {
             let doubt = aquarium_elements::Gap::Removed.reason();
             let message = format!("{} is in the tree, and is not seen to be drawn: {doubt}", node.label());
-            let error = Error { suggestion: "Give source pixels.".into(), ..timed_out(self.driver, &message) };
+            let error = Error { suggestion: "Give source pixels.".into(), ..timed_out(self.look, &message) };
             return Ok(Attempt::NotYet(partial(error, doubt)));
         }
         if !self.state.is_absence() {

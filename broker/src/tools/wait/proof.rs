@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use aquarium_elements::{Found, Gap, Reach, Tree, absence, select};
+use aquarium_engine::{observe::Search, time::Attempt};
 use aquarium_protocols::{
     Code, Error, Result,
     error::json_name,
@@ -16,10 +17,7 @@ use aquarium_protocols::{
 };
 
 use super::{Outcome, Waiting, done, partial};
-use crate::{
-    base::processes,
-    engine::{Attempt, Search},
-};
+use crate::{base::processes, session::apps::Apps};
 
 /// Why an absence or a count is not proved, and what the caller can do about it.
 pub(super) struct Doubt {
@@ -62,7 +60,7 @@ impl Waiting<'_> {
 
     pub(super) fn absent(&self, what: &str, doubt: Option<Doubt>) -> Outcome {
         let Some(Doubt { reason, hint }) = doubt else {
-            let by = if self.driver.element_source() == ElementSource::Pixels { ", going by pixels" } else { "" };
+            let by = if self.look.pixels().source() == ElementSource::Pixels { ", going by pixels" } else { "" };
             return done(Waited::default(), format!("{what} is {}{by}", json_name(self.state)));
         };
         let error = Error::new(Code::Timeout, format!("{what} was not seen, but may still be there: {reason}"), hint);
@@ -71,10 +69,10 @@ impl Waiting<'_> {
 
     /// With no window named, any app may be the one that is meant.
     fn doubt_from_failures(&self, only_crashes: bool) -> Option<Doubt> {
-        let mut apps = self.driver.engine.apps.all();
+        let mut apps = self.apps.map(Apps::all).unwrap_or_default();
         apps.retain(|app| self.args.window.is_none() && (!only_crashes || app.has_crashed() || app.ending().is_none()));
         let failure = apps.iter().find_map(|app| Some(format!("{} (pid {}) {}", app.name(), app.pid, app.failure()?)));
-        failure.map(Doubt::about_an_app).or_else(|| self.driver.doubt_about_host_apps().map(Doubt::from))
+        failure.map(Doubt::about_an_app).or_else(|| self.look.desktop().doubt().map(Doubt::from))
     }
 
     /// Whatever an app showed goes when the app ends, and that proves nothing.
@@ -107,10 +105,8 @@ impl Waiting<'_> {
         trees: &[Rc<Tree>],
         has_it: impl Fn(&Rc<Tree>) -> bool,
     ) -> Result<Option<Doubt>> {
-        for tree in trees.iter().filter(|tree| {
-            self.may_read_pixels && !self.driver.is_on_host() && tree.window.state != WindowState::Minimized
-        }) {
-            match self.driver.drawn_tree_if_legible(tree.window.id, Vec::new()).await? {
+        for tree in trees.iter().filter(|tree| self.may_read_pixels && tree.window.state != WindowState::Minimized) {
+            match self.look.pixels().tree_if_legible(tree.window.id, Vec::new()).await? {
                 Some(words) if has_it(&words) => {
                     return Ok(Some(format!("{} draws it, and does not describe it", tree.window.label()).into()));
                 }
@@ -128,7 +124,7 @@ impl Waiting<'_> {
             return Err(super::element::no_such_state(node, &json_name(state)));
         }
         let has_a_window = !(search.trees.is_empty() && search.treeless.is_empty());
-        let about_apps = match search.passed_over.first() {
+        let about_apps = match search.skipped.first() {
             Some(window) => Some(format!("the app of {} is stopped", window.label()).into()),
             None if names_a_window(selector) => self.doubt_from_failures(true),
             None => self.doubt_about_apps(has_a_window),
@@ -139,7 +135,9 @@ impl Waiting<'_> {
         for tree in &search.trees {
             // What is out of view is hidden in any case.
             let in_view = match self.state {
-                Awaited::Hidden if !tree.is_from_pixels() => self.driver.tree(tree.window.id, Reach::InView).await?,
+                Awaited::Hidden if !tree.is_from_pixels() => {
+                    self.look.trees().read(tree.window.id, Reach::InView).await?
+                }
                 _ => None,
             };
             if let Some(reason) = absence::doubt(in_view.as_ref().unwrap_or(tree), selector) {
@@ -147,7 +145,7 @@ impl Waiting<'_> {
             }
         }
         // Only a tree has roles, and the agent can have a name from one.
-        let refs = &self.driver.engine.refs;
+        let refs = self.look.refs();
         let is_shown = |name: &String| refs.has_shown(name);
         let is_an_element = !selector.fits_pixels() || selector.0.iter().flat_map(|step| &step.name).any(is_shown);
         let is_known = is_an_element || self.was_seen() || !search.found.is_empty();

@@ -1,30 +1,22 @@
 //! Waiting for what only a session tells: a line of output, a notification, or a still screen.
 
-use std::time::Duration;
-
 use aquarium_elements::words;
-use aquarium_protocols::{Code, Error, Result, text::quote_short, tools::flow::Waited};
-use tokio::time::Instant;
+use aquarium_engine::time::Attempt;
+use aquarium_protocols::{Result, text::quote_short, tools::flow::Waited};
 
 use super::{Context, Done, Outcome, done, unexpected};
-use crate::{
-    engine::{Attempt, Driver},
-    session::apps::last_lines,
-    tools::notifications,
-};
-
-const STILL: Duration = Duration::from_millis(250);
+use crate::{session::apps::last_lines, tools::notifications};
 
 /// The line may have come before the wait, but not from an earlier run of an app that has been opened again.
-pub(super) fn output(driver: &Driver<'_>, part: &str) -> Outcome {
-    let mut apps = driver.engine.apps.all();
+pub(super) fn output(context: &Context<'_>, part: &str) -> Outcome {
+    let mut apps = context.session.apps.all();
     apps.retain(|app| !app.is_replaced.get());
     if let Some(line) = &apps.iter().rev().find_map(|app| app.line_with(part)) {
         return done(Waited { line: Some(line.into()), ..Waited::default() }, format!("printed: {line}"));
     }
     let last: String = apps.iter().map(|app| last_lines(&app.output())).collect();
     let seen = if last.is_empty() { "no app has printed anything".into() } else { format!("the last were:{last}") };
-    Ok(Attempt::NotYet(unexpected(driver, &format!("a line with {}", quote_short(part, 300)), &seen, last)))
+    Ok(Attempt::NotYet(unexpected(context.actor, &format!("a line with {}", quote_short(part, 300)), &seen, last)))
 }
 
 pub(super) fn notification(context: &Context<'_>, part: &str) -> Outcome {
@@ -36,22 +28,9 @@ pub(super) fn notification(context: &Context<'_>, part: &str) -> Outcome {
     }
     let seen = all.last().map_or("there is none".into(), |last| format!("the last is {}", notifications::line(last)));
     let expected = format!("a notification with {}", quote_short(part, 300));
-    Ok(Attempt::NotYet(unexpected(context.driver, &expected, &seen, all)))
+    Ok(Attempt::NotYet(unexpected(context.actor, &expected, &seen, all)))
 }
 
 pub(super) async fn stillness(context: &Context<'_>) -> Result<Done<Waited>> {
-    let (driver, screen) = (context.driver, context.session.spec.screen());
-    let (began, mut watch) = (Instant::now(), driver.watch());
-    loop {
-        let last = driver.look(move |desktop| desktop.last_redrawn(screen)).await?;
-        let still_at = last.map_or(began, |last| Instant::from_std(last).max(began)) + STILL;
-        if still_at <= Instant::now() {
-            return Ok(Done::new(Waited::default(), "the screen is still"));
-        }
-        if !watch.next_before(still_at.min(driver.deadline.at())).await && still_at > driver.deadline.at() {
-            let message =
-                format!("after {} ms, the screen is still being redrawn", driver.deadline.timeout.as_millis());
-            return Err(Error::new(Code::Timeout, message, "Wait for an element or a text instead."));
-        }
-    }
+    context.actor.waits().for_stillness().await.map(|()| Done::new(Waited::default(), "the screen is still"))
 }

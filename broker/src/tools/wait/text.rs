@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use aquarium_elements::{Gap, Reach, Tree, drawn, select, text, words};
+use aquarium_engine::{observe::Untold, time::Attempt};
 use aquarium_protocols::{
     Code,
     selector::Step,
@@ -12,7 +13,6 @@ use aquarium_protocols::{
 };
 
 use super::{Outcome, Waiting, partial, proof::Doubt, timed_out};
-use crate::engine::{Attempt, Untold, windows};
 
 /// The windows that have been read, and do not have the text in their trees.
 #[derive(Default)]
@@ -28,36 +28,36 @@ fn has(tree: &Rc<Tree>, part: &str) -> bool {
 
 impl Waiting<'_> {
     pub(super) async fn for_text(&self, part: &str) -> Outcome {
-        let (driver, still) = (self.driver, format!("{} is still in", quote_short(part, 80)));
-        let all = match driver.windows_to_search(self.args.window.as_deref()).await {
+        let (look, still) = (self.look, format!("{} is still in", quote_short(part, 80)));
+        let all = match look.desktop().windows_to_search(self.args.window.as_deref()).await {
             Err(error) if error.code == Code::WindowNotFound && self.state.is_absence() => {
                 return Ok(Attempt::NotYet(error));
             }
             Err(error) if error.code == Code::WindowNotFound => return self.not_yet(&error.message),
             all => all?,
         };
-        if driver.element_source() == ElementSource::Pixels {
+        if look.pixels().source() == ElementSource::Pixels {
             return self.for_drawn_text(part, &all).await;
         }
         let mut read = Read::default();
         for window in &all {
-            if windows::is_passed_over(window, &all) {
+            if look.desktop().is_skipped(window, &all) {
                 read.stopped = Some(window.clone());
-            } else if let Some(tree) = driver.ready_tree(window, Reach::InView).await? {
+            } else if let Some(tree) = look.trees().ready(window, Reach::InView).await? {
                 if let Some(node) = text::holder_of(&tree.root(), part) {
                     return self.found(&node, &still).await;
                 }
                 read.trees.push(tree);
             } else {
-                read.treeless.extend(driver.window(window.id).await?);
+                read.treeless.extend(look.desktop().window(window.id).await?);
             }
         }
         for tree in read.trees.iter_mut().filter(|_| self.state != Awaited::Hidden) {
             let looking = async {
-                let whole = driver.ready_tree(&tree.window, Reach::Everything).await?.unwrap_or_else(|| tree.clone());
-                driver.with_far_cells(whole, "", |cell| words::contains(cell, part)).await
+                let whole = look.trees().ready(&tree.window, Reach::Everything).await?.unwrap_or_else(|| tree.clone());
+                look.tables().with_far_cells(whole, "", |cell| words::contains(cell, part)).await
             };
-            *tree = driver.unless_it_comes_into_view(&tree.window, looking, |tree| has(tree, part)).await?;
+            *tree = look.waits().unless_it_comes_into_view(&tree.window, looking, |tree| has(tree, part)).await?;
             if let Some(node) = text::holder_of(&tree.root(), part) {
                 return self.found(&node, &still).await;
             }
@@ -72,18 +72,18 @@ impl Waiting<'_> {
         let mut doubt = stopped.or(read.trees.iter().find_map(unread).map(String::from));
         for tree in &read.trees {
             if doubt.is_none() && !is_known {
-                doubt = self.driver.undescribed(tree).await;
+                doubt = self.look.pixels().undescribed(tree).await;
             }
         }
         doubt.map(Doubt::from)
     }
 
     async fn without(&self, part: &str, read: &Read) -> Outcome {
-        self.driver.check_has_a_source()?;
-        let is_shown = self.driver.engine.refs.has_shown(part);
+        self.look.pixels().check_has_a_source()?;
+        let is_shown = self.look.refs().has_shown(part);
         let (is_known, has_a_tree) = (is_shown || self.was_seen(), !read.trees.is_empty());
         if let Some(window) = read.treeless.first().filter(|_| !has_a_tree) {
-            return Ok(Attempt::NotYet(self.driver.no_tree(window)));
+            return Ok(Attempt::NotYet(self.look.pixels().no_tree(window)));
         }
         let doubt = self.doubt_about_apps(has_a_tree).or(self.doubt_about_text(read, is_known).await);
         let doubt = match doubt.or_else(|| self.doubt_from_treeless(&read.treeless, is_shown, has_a_tree)) {
@@ -95,30 +95,31 @@ impl Waiting<'_> {
 
     /// The words that no tree has may be drawn in the window in front.
     async fn in_pixels(&self, part: &str, read: &Read) -> Outcome {
-        let (driver, quoted, has_a_tree) = (self.driver, quote_short(part, 80), !read.trees.is_empty());
+        let (look, quoted, has_a_tree) = (self.look, quote_short(part, 80), !read.trees.is_empty());
         let is_in_front = |window: &WindowInfo| window.focused || self.args.window.is_some();
         let mut drawn = Vec::new();
         for window in
             read.treeless.iter().filter(|it| is_in_front(it) || (!has_a_tree && it.state != WindowState::Minimized))
         {
-            drawn.extend(driver.stand_in(window.id).await?);
+            drawn.extend(look.pixels().fallback(window.id).await?);
         }
         if let Some(front) = read.trees.iter().find(|tree| is_in_front(&tree.window)) {
-            let looking =
-                async { Ok(driver.stand_in_for_blanks(front, Untold::All).await?.unwrap_or_else(|| front.clone())) };
-            let tree = driver.unless_it_comes_into_view(&front.window, looking, |tree| has(tree, part)).await?;
+            let looking = async {
+                Ok(look.pixels().fallback_for_blanks(front, Untold::All).await?.unwrap_or_else(|| front.clone()))
+            };
+            let tree = look.waits().unless_it_comes_into_view(&front.window, looking, |tree| has(tree, part)).await?;
             drawn.extend(tree.is_from_pixels().then_some(tree));
         }
         if let Some(node) = drawn.iter().find_map(|tree| drawn::with_text(tree, part)) {
             return self.arrived(&node);
         }
         if let Some(tree) = drawn.first().filter(|_| !has_a_tree) {
-            driver.check_legible(part).await?;
+            look.pixels().check_legible(part).await?;
             return self.not_drawn(part, tree);
         }
-        driver.check_has_a_source()?;
+        look.pixels().check_has_a_source()?;
         match (read.treeless.first(), self.doubt_about_text(read, false).await) {
-            (Some(window), _) if !has_a_tree => Ok(Attempt::NotYet(driver.no_tree(window))),
+            (Some(window), _) if !has_a_tree => Ok(Attempt::NotYet(look.pixels().no_tree(window))),
             (_, Some(doubt)) => {
                 self.not_yet(&format!("{quoted} is not in the part that could be read ({})", doubt.reason))
             }
@@ -129,9 +130,9 @@ impl Waiting<'_> {
 
     async fn for_drawn_text(&self, part: &str, windows: &[WindowInfo]) -> Outcome {
         let (quoted, mut trees) = (quote_short(part, 80), Vec::new());
-        self.driver.check_legible(part).await?;
+        self.look.pixels().check_legible(part).await?;
         for window in windows {
-            let Some(tree) = self.driver.elements(window, Reach::InView).await? else { continue };
+            let Some(tree) = self.look.pixels().or_tree(window, Reach::InView).await? else { continue };
             if let Some(node) = drawn::with_text(&tree, part) {
                 return self.found(&node, &format!("{quoted} is still in")).await;
             }
@@ -152,7 +153,7 @@ impl Waiting<'_> {
         let nearest =
             near.first().map(|it| format!("; the nearest is {}", quote_short(&it.name, 160))).unwrap_or_default();
         let (quoted, window) = (quote_short(part, 80), tree.window.label());
-        let error = timed_out(self.driver, &format!("{quoted} was not read from the pixels of {window}{nearest}"));
+        let error = timed_out(self.look, &format!("{quoted} was not read from the pixels of {window}{nearest}"));
         Ok(Attempt::NotYet(tree.gap().into_iter().fold(error, |error, gap| partial(error, gap.reason()))))
     }
 }

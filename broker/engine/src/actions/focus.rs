@@ -1,0 +1,131 @@
+//! Giving the keyboard to an element.
+
+use aquarium_elements::{Found, effect, raw::Flags, target::Identity, toolkit::Focusing};
+use aquarium_protocols::{Point, Rect, Result, keys::parse_keys, role::Role};
+use aquarium_sight::fields;
+
+use super::{Actor, Spot, Typist, pointer, request, scroll, unobstructed, window};
+use crate::{
+    Delivered,
+    gate::Purpose,
+    not_actionable,
+    observe::{Target, only_drawn},
+    ports::{Request, Stroke},
+    time::{Attempt, Limit, durations::FOCUS_LAG},
+};
+
+const MAX_TABS: usize = 100;
+/// The focus may be on one of the first few controls inside an element, such as the entry of a combo box.
+const MAX_INNER_CONTROLS: usize = 8;
+
+pub(crate) async fn focus(actor: &Actor<'_>, target: &Target<'_>) -> Result<(Found, Delivered)> {
+    actor.desktop().check_input("to move the focus")?;
+    let node = unobstructed(actor, target).await?;
+    request::authorize(actor, &node, Request::Focus, format!("focus {}", node.label())).await?;
+    let (node, _) = give(actor, &node).await?;
+    let now = actor.finder().reread(&node).await?.unwrap_or(node);
+    // A row or a document may take the keys without saying so.
+    let has_it = now.window().focused && (now.parent.is_none() || has_focus(actor, &now).await?);
+    Ok((now, Delivered::of(has_it)))
+}
+
+/// Gives an element the keyboard, without pressing it. Says whether the focus had to be moved there.
+pub(crate) async fn give(actor: &Actor<'_>, node: &Found) -> Result<(Found, bool)> {
+    let node = unobstructed(actor, &Target::known(node)).await?;
+    actor.desktop().check_input(&node.label())?;
+    window::focus(actor, node.window()).await?;
+    if node.is_from_pixels() && node.parent.is_some() {
+        enter_drawn_field(actor, &node).await?;
+        return Ok((node, true));
+    }
+    let lost = || not_actionable(&node, "changed while it was brought into view", "Take a new snapshot.");
+    let raised = actor.finder().refind(&Identity::of(&node)).await?.ok_or_else(lost)?;
+    let node = scroll::reveal(actor, &raised).await?.ok_or_else(lost)?;
+    actor.highlight(node.visible);
+    let only_looks_focused = node.is_row() && node.profile.reading.current_rows_look_focused;
+    let is_elsewhere = only_looks_focused && node.tree.focused().is_some_and(|it| !it.is_row());
+    if node.parent.is_none() || (!is_elsewhere && has_focus(actor, &node).await?) {
+        return Ok((node, false));
+    }
+    if Box::pin(move_to(actor, &node)).await? {
+        return Ok((node, true));
+    }
+    Err(not_actionable(&node, "does not take the focus", "Click it instead, or name the field inside it."))
+}
+
+async fn has_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
+    let inner = node.descendants().filter(|it| it.role.is_control()).take(MAX_INNER_CONTROLS);
+    for candidate in std::iter::once(node.clone()).chain(inner) {
+        if actor.elements().is_focused(&candidate).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+async fn gains_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
+    if !node.is_of_browser() {
+        return has_focus(actor, node).await;
+    }
+    let attempt = async || Ok(Attempt::done_if(has_focus(actor, node).await?, ()));
+    Ok(actor.clock().retry(Limit::lag(FOCUS_LAG, node.window()), attempt).await?.is_done())
+}
+
+async fn move_to(actor: &Actor<'_>, node: &Found) -> Result<bool> {
+    let (description, focusing) = (format!("focus {}", node.label()), node.profile.acting.focusing);
+    let takes_keys = node.is_editable()
+        || matches!(node.role, Role::Cell | Role::Terminal | Role::Document | Role::Canvas | Role::SpinButton);
+    // On request, a page believes that it has the focus while the keys still go to the address bar.
+    let needs_a_click = node.is_spreadsheet_cell() || (takes_keys && node.is_of_browser() && node.role != Role::Cell);
+    let is_refused = node.is_in_page() && !node.flags.contains(Flags::FOCUSABLE);
+    if focusing == Focusing::Request && !needs_a_click && !is_refused {
+        request::send(actor, node, Request::Focus, description.clone(), Purpose::Preparation).await?;
+        if gains_focus(actor, node).await? {
+            return Ok(true);
+        }
+    }
+    if takes_keys {
+        // A click on a cell that the page listens to would press it.
+        if node.role == Role::Cell && !node.is_editable() && effect::has_handler(node) {
+            return Ok(false);
+        }
+        pointer::click_on(actor, node, Purpose::Preparation).await?;
+        // Cells and documents do not all report the focus that a click gives them.
+        return Ok(!matches!(node.role, Role::Textbox | Role::SpinButton) || gains_focus(actor, node).await?);
+    }
+    if focusing == Focusing::Tab {
+        // With Ctrl, Tab leaves a text view instead of typing into it.
+        let (mut typist, tab) = (Typist::new(actor, description, Purpose::Preparation), parse_keys("ctrl+Tab")?);
+        for _ in 0..MAX_TABS {
+            typist.press(&tab).await?;
+            if has_focus(actor, node).await? {
+                typist.finish().await;
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// Clicks into the field that some drawn words label or are in, and returns where that field is.
+pub(crate) async fn enter_drawn_field(actor: &Actor<'_>, words: &Found) -> Result<Rect> {
+    let no_field = || {
+        let hint = "Click it, or click into the field by x and y; then type with no target.";
+        only_drawn(words, "it needs a one-line field beside or below it, and none is seen", hint)
+    };
+    let (_, picture) = actor.pixels().picture(words.window().id).await?.ok_or_else(no_field)?;
+    let label = words.bounds.filter(|_| words.parent.is_some()).ok_or_else(no_field)?;
+    // Words outside the blank part of a tree may lie between the label and its field too.
+    let all = actor.pixels().tree(words.window().id, Vec::new()).await?.ok_or_else(no_field)?;
+    let others: Vec<Rect> = all.all().skip(1).filter_map(|it| it.bounds).filter(|it| *it != label).collect();
+    let field = fields::field_around(&picture, label).or_else(|| fields::field_of(&picture, label, &others));
+    let field = field.ok_or_else(no_field)?;
+    // A field's text is at its start, and it may have an arrow or a button at its end.
+    let x = field.x + (field.width * 3 / 4).min(field.width - 2 * field.height).max(1);
+    let spot = Spot::InWindow(words.window().id, Point::new(x, field.centre().y));
+    let clicking =
+        pointer::stroke_and_finish(actor, &spot, "click into the field", Stroke::LEFT_CLICK, Purpose::Preparation);
+    Box::pin(clicking).await?;
+    actor.highlight(Some(field));
+    Ok(field)
+}

@@ -1,0 +1,70 @@
+//! A point on screen, and what the pointer would reach there.
+
+use std::rc::Rc;
+
+use aquarium_elements::{Found, NodeId, Tree, effect};
+use aquarium_protocols::{Point, role::Role, seat::Hit, window::WindowInfo};
+
+use crate::ports::{Destination, Expected};
+
+#[derive(Clone)]
+pub struct Aim {
+    pub point: Point,
+    pub window: Option<WindowInfo>,
+    pub element: Option<Found>,
+    /// The caller named the element, and did not give a point.
+    pub is_named: bool,
+    /// What the app describes, even if the element is from pixels.
+    pub(crate) tree: Option<Rc<Tree>>,
+    pub(crate) hit: Option<Hit>,
+    /// What a page's own hit test found at the point.
+    pub(crate) page_hit: Option<NodeId>,
+    /// No point is known to reach the element, so it is pressed by its own action.
+    pub(crate) needs_action: bool,
+}
+
+impl Aim {
+    /// At a point of the window or the popup that an element is in.
+    pub(crate) fn at(node: &Found, point: Point) -> Self {
+        Self {
+            point,
+            window: Some(node.window().clone()),
+            element: Some(node.clone()),
+            is_named: true,
+            tree: Some(node.tree.clone()),
+            hit: Some(Self::hit_of(node)),
+            page_hit: None,
+            needs_action: false,
+        }
+    }
+
+    /// What the seat finds wherever nothing covers an element's window or popup.
+    pub(crate) fn hit_of(node: &Found) -> Hit {
+        Hit { window: Some(node.window().id), popup: node.popup, excluded: false }
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        match &self.element {
+            Some(element) if element.parent.is_some() => element.label(),
+            _ => format!("at {}", self.point),
+        }
+    }
+
+    pub(crate) fn spot(&self) -> effect::Spot {
+        effect::Spot { point: self.point, popup: self.hit.and_then(|hit| hit.popup) }
+    }
+
+    pub(crate) fn named(&self) -> Option<&Found> {
+        if self.is_named { self.element.as_ref() } else { None }
+    }
+
+    pub(crate) fn page(&self) -> Option<Found> {
+        let element = self.element.as_ref()?;
+        element.page().or_else(|| (element.role == Role::Document && element.is_of_browser()).then(|| element.clone()))
+    }
+
+    pub(crate) fn destination(&self) -> Destination {
+        let window = self.window.as_ref().map(|window| (window.id, window.bounds));
+        Destination { point: self.point, expected: Some(Expected { hit: self.hit, window }) }
+    }
+}

@@ -1,0 +1,201 @@
+//! Reading a range of a table.
+
+use std::ops::Range;
+
+use aquarium_elements::{Found, Gap, Presence, table::Table, text::WholeText};
+use aquarium_protocols::{
+    Code, Error, Rect, Result,
+    cells::{CellRange, column_letters},
+    limits::MAX_READ_CELLS,
+    role::Role,
+};
+
+use super::{Tables, elements::UNTOLD_RESULT};
+use crate::time::Stage;
+
+/// A sheet has thousands of columns. This many stand for a whole row.
+const COLUMNS_OF_A_SHEET: i32 = 52;
+const CELLS_AT_ONCE: usize = 1000;
+
+/// The headers, and then each row after its number, with tabs between the cells.
+fn as_text(headers: &[String], rows: &[(usize, Vec<String>)]) -> String {
+    let line = |number: String, cells: &[String]| {
+        cells.iter().fold(number, |line, cell| format!("{line}\t{}", cell.replace(['\t', '\n'], " ")))
+    };
+    let header = headers.iter().any(|name| !name.is_empty()).then(|| line("row".into(), headers));
+    let rows = rows.iter().map(|(number, cells)| line(number.to_string(), cells));
+    header.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
+}
+
+fn check_within(table: &Found, range: &CellRange, (rows, columns): (i32, i32)) -> Result<()> {
+    if range.rows.start < rows && range.columns.as_ref().is_none_or(|it| it.start < columns) {
+        return Ok(());
+    }
+    let message = format!("{} has {rows} rows and {columns} columns", table.label());
+    Err(Error::invalid(message, "Give a range within that. Rows count from 1, after the headers."))
+}
+
+/// A Qt table answers for hidden rows and columns, and for the cells that a merged one covers. Only their extents show that.
+fn lists_what_is_hidden(table: &Found) -> bool {
+    table.profile.placement.scrolled_rows_look_hidden
+}
+
+/// The table that an element is, or is in, or else the one in it that is much the largest.
+fn table_of(node: &Found) -> Result<Found> {
+    let is_table = |it: &Found| it.is_table || matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree);
+    let mut inside: Vec<Found> =
+        node.descendants().filter(|it| is_table(it) && it.presence != Presence::InClosedMenu).collect();
+    let size = |it: &Found| it.visible.map_or(0, Rect::area);
+    let largest = inside.iter().map(size).max().unwrap_or(0);
+    inside.retain(|it| size(it) * 2 >= largest);
+    match (node.self_and_ancestors().find(is_table), &inside[..]) {
+        (Some(table), _) => Ok(table),
+        (None, [only]) => Ok(only.clone()),
+        (None, []) => {
+            let message = format!("{} describes no table", node.label());
+            Err(Error::new(Code::ElementNotFound, message, "Look with agent_screenshot."))
+        }
+        (None, several) => {
+            let message = format!("{} has {} tables", node.label(), several.len());
+            Err(Error::new(Code::AmbiguousTarget, message, "Give one as the target, such as table[1]."))
+        }
+    }
+}
+
+impl Tables<'_> {
+    async fn extents(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Result<Vec<Option<Rect>>> {
+        Ok(self.elements.ask(table, self.elements.source.cell_extents(table, rows, columns)).await?.unwrap_or_default())
+    }
+
+    pub async fn read_range(&self, node: &Found, range: &CellRange) -> Result<(Found, WholeText)> {
+        let table = table_of(node)?;
+        let text = match table.is_table
+            && !table.is_of_browser()
+            && (table.is_sheet() || !table.profile.reading.has_spreadsheets)
+        {
+            true => self.ask_for_range(&table, range).await?,
+            false => self.range_from_tree(table.clone(), range).await?,
+        };
+        Ok((table, text))
+    }
+
+    /// The columns that show, from the left, each with its name. A sheet's go by their letters.
+    async fn columns_of(&self, table: &Found, count: i32) -> Result<Vec<(i32, String)>> {
+        if table.is_sheet() {
+            return Ok((0..count).map(|column| (column, column_letters(column))).collect());
+        }
+        let headers = self.elements.source.headers(table, 0..count.min(MAX_READ_CELLS as i32));
+        let headers = self.elements.ask(table, headers).await?;
+        let mut columns: Vec<_> = (0..).zip(headers.unwrap_or_default()).collect();
+        if lists_what_is_hidden(table) {
+            columns.retain(|(_, (_, extents))| extents.is_none_or(|it| it.width > 0));
+            columns.sort_by_key(|(_, (_, extents))| extents.map(|it| it.x));
+        }
+        Ok(columns.into_iter().map(|(column, (name, _))| (column, name)).collect())
+    }
+
+    /// The first of the cells that are merged with one, which has their text. They all have the same extents.
+    async fn first_merged_with(
+        &self,
+        table: &Found,
+        (mut row, mut column): (i32, i32),
+        extents: Rect,
+    ) -> Result<Option<String>> {
+        let is_merged = async |row: i32, column: i32| {
+            let is_inside = row >= 0 && column >= 0;
+            Ok::<_, Error>(is_inside && self.extents(table, row..row + 1, column..column + 1).await? == [Some(extents)])
+        };
+        while is_merged(row - 1, column).await? {
+            row -= 1;
+        }
+        while is_merged(row, column - 1).await? {
+            column -= 1;
+        }
+        Ok(self.texts(table, row..row + 1, column..column + 1).await?.pop().flatten())
+    }
+
+    /// Each row of a block that is not hidden, with its number.
+    async fn shown_rows(
+        &self,
+        table: &Found,
+        rows: Range<i32>,
+        columns: Range<i32>,
+    ) -> Result<Vec<(usize, Vec<Option<String>>)>> {
+        let (mut texts, width) = (self.texts(table, rows.clone(), columns.clone()).await?, columns.len());
+        let mut extents = Vec::new();
+        if lists_what_is_hidden(table) {
+            extents = self.extents(table, rows.clone(), columns.clone()).await?;
+        }
+        for (at, own) in extents.iter().enumerate().take(texts.len()) {
+            let Some(own) = *own else { continue };
+            let before = [at.checked_sub(width), at.checked_sub(1)].into_iter().flatten();
+            let place = (rows.start + (at / width) as i32, columns.start + (at % width) as i32);
+            if let Some(first) = before.into_iter().find(|before| extents[*before] == Some(own)) {
+                texts[at] = texts[first].clone();
+            } else if (at < width && place.0 > 0) || (at % width == 0 && place.1 > 0) {
+                texts[at] = self.first_merged_with(table, place, own).await?;
+            }
+        }
+        let is_hidden = |at: usize| extents.chunks(width).nth(at).is_some_and(|row| row.iter().all(Option::is_none));
+        let shown = texts.chunks(width).enumerate().filter(|(at, _)| !is_hidden(*at));
+        Ok(shown.map(|(at, cells)| (rows.start as usize + at + 1, cells.to_vec())).collect())
+    }
+
+    async fn ask_for_range(&self, table: &Found, range: &CellRange) -> Result<WholeText> {
+        let size = self.size(table).await?.unwrap_or_default();
+        let all = self.columns_of(table, size.1).await?;
+        check_within(table, range, (size.0, all.len() as i32))?;
+        let wanted = range.columns.clone().unwrap_or(0..if table.is_sheet() { COLUMNS_OF_A_SHEET } else { size.1 });
+        let (columns, mut headers): (Vec<i32>, Vec<String>) =
+            all.into_iter().skip(wanted.start as usize).take(wanted.len()).unzip();
+        let block = columns.iter().min().map_or(0, |it| *it)..columns.iter().max().map_or(1, |it| it + 1);
+        let (mut rows, mut doubt) = (Vec::new(), None);
+        let (step, end) = ((CELLS_AT_ONCE / block.len()).max(1), range.rows.end.min(size.0));
+        for start in (range.rows.start..end).step_by(step) {
+            let is_late = start > range.rows.start && self.budget.has_passed(Stage::Deadline);
+            if rows.len() * columns.len() >= MAX_READ_CELLS || is_late {
+                doubt = Some("the range is too large to read at once: go on after its last row");
+                break;
+            }
+            let read = self.shown_rows(table, start..end.min(start.saturating_add(step as i32)), block.clone()).await?;
+            doubt = doubt.or(read.iter().any(|(_, cells)| cells.contains(&None)).then_some(UNTOLD_RESULT));
+            let picked = |cells: Vec<Option<String>>| {
+                columns.iter().map(|it| cells[(it - block.start) as usize].clone().unwrap_or_default()).collect()
+            };
+            rows.extend(read.into_iter().map(|(number, cells)| (number, picked(cells))));
+        }
+        if table.is_sheet() && range.columns.is_none() {
+            let last_used = |(_, cells): &(usize, Vec<String>)| cells.iter().rposition(|cell| !cell.is_empty());
+            let used = rows.iter().filter_map(last_used).max().unwrap_or(0);
+            rows.iter_mut().map(|(_, cells)| cells).chain([&mut headers]).for_each(|row| row.truncate(used + 1));
+            let may_go_on = used + 1 == columns.len();
+            doubt = doubt.or(may_go_on.then_some("the rows may go on: give their columns, as in A1:CZ9"));
+        }
+        Ok(WholeText { text: as_text(&headers, &rows), doubt })
+    }
+
+    async fn range_from_tree(&self, element: Found, range: &CellRange) -> Result<WholeText> {
+        let (element, gap) = self.elements.with_all_inside(element).await?;
+        let Table { headers, mut rows, is_numbered, doubt } = Table::of(&element);
+        let has_far_rows = element.self_and_descendants().any(|it| it.gap == Some(Gap::FarRows));
+        let made = rows.first().zip(rows.last()).map_or((1, 0), |(first, last)| (first.0, last.0));
+        rows.retain(|(number, _)| range.rows.contains(&(*number as i32 - 1)));
+        if has_far_rows && (!is_numbered || rows.is_empty()) {
+            let (message, hint) = match is_numbered {
+                true => (format!("has made only its rows {} to {}", made.0, made.1), "Scroll to the others."),
+                false => {
+                    ("does not say which of its rows it describes".into(), "Scroll it, and read it with no range.")
+                }
+            };
+            return Err(Error::new(Code::ActionNotSupported, format!("{} {message}", element.label()), hint));
+        }
+        check_within(&element, range, (made.1 as i32, headers.len() as i32))?;
+        let columns = range.columns.clone().unwrap_or(0..headers.len() as i32);
+        let picked =
+            |cells: Vec<String>| cells.into_iter().skip(columns.start as usize).take(columns.len()).collect::<Vec<_>>();
+        let lacks_rows = has_far_rows && rows.len() < range.rows.len();
+        let gap = gap.or(element.gap_inside().filter(|gap| *gap != Gap::FarRows || lacks_rows));
+        let rows: Vec<_> = rows.into_iter().map(|(number, cells)| (number, picked(cells))).collect();
+        Ok(WholeText { text: as_text(&picked(headers), &rows), doubt: gap.map(Gap::reason).or(doubt) })
+    }
+}

@@ -1,0 +1,87 @@
+//! Finding text within elements, and reading what is selected.
+
+use std::ops::Range;
+
+use aquarium_elements::{Found, Gap, Presence, text::WholeText};
+use aquarium_protocols::{Result, limits::MAX_READ_CHARS, role::Role};
+
+use super::{Elements, only_drawn};
+
+/// Firefox pads each character beyond the BMP with this, so that its offsets count UTF-16 units.
+const PADDING: char = '\u{feff}';
+
+/// Where `wanted` occurs in a toolkit's text, in that toolkit's offsets.
+fn occurrences(text: &str, wanted: &str, counts_utf16: bool) -> Vec<Range<i32>> {
+    let pad = |c: char| std::iter::once(c).chain((c.len_utf16() > 1 && text.contains(PADDING)).then_some(PADDING));
+    let wanted: String = wanted.chars().flat_map(pad).collect();
+    let length = |part: &str| if counts_utf16 { part.encode_utf16().count() } else { part.chars().count() } as i32;
+    let (mut counted, mut offset) = (0, 0);
+    let place = |(at, _): (usize, &str)| {
+        offset += length(&text[std::mem::replace(&mut counted, at)..at]);
+        offset..offset + length(&wanted)
+    };
+    text.match_indices(&wanted).map(place).collect()
+}
+
+/// The elements within one that have text of their own. What a field holds is not listed again under it.
+fn texts_in(root: &Found) -> Vec<Found> {
+    let is_field = |it: &Found| it.has_text && (it.role == Role::Textbox || it.role == Role::Terminal);
+    let is_own = |it: &Found| !it.ancestors().any(|above| above.index >= root.index && is_field(&above));
+    root.self_and_descendants()
+        .filter(|it| it.has_text && it.presence != Presence::InClosedMenu && is_own(it))
+        .collect()
+}
+
+impl Elements<'_> {
+    /// Each element within `root` that has `text`, and where in its own text.
+    pub(crate) async fn occurrences_in(&self, root: &Found, text: &str) -> Result<Vec<(Found, Range<i32>)>> {
+        let (mut found, trimmed) = (Vec::new(), text.trim());
+        let may_hold = |it: &Found| {
+            it.is_text_cut || [Some(&it.name), it.value.as_ref()].iter().flatten().any(|it| it.contains(trimmed))
+        };
+        for node in texts_in(root).into_iter().filter(may_hold) {
+            let whole = self.text_between(&node, 0..MAX_READ_CHARS as i32).await?;
+            let places = occurrences(&whole, text, node.profile.reading.counts_utf16);
+            // Chromium gives the same words for a holder and for the run of text in it.
+            if !places.is_empty() && node.profile.reading.has_text_runs {
+                found.retain(|(outer, _): &(Found, _)| !outer.contains(&node));
+            }
+            found.extend(places.into_iter().map(|place| (node.clone(), place)));
+        }
+        Ok(found)
+    }
+
+    pub async fn selected_text(&self, root: &Found) -> Result<WholeText> {
+        if root.is_from_pixels() {
+            let hint = "Read the primary selection with agent_clipboard.";
+            return Err(only_drawn(root, "its selection is not known", hint));
+        }
+        let (mut parts, mut last) = (Vec::new(), None::<Found>);
+        let focused = root.tree.focused().filter(|it| root.parent.is_none() && it.role == Role::Textbox);
+        let is_run = |node: &Found| !node.profile.reading.has_text_runs || node.descendants().all(|it| !it.has_text);
+        for node in texts_in(focused.as_ref().unwrap_or(root)).into_iter().filter(is_run) {
+            let selection = self.selection(&node).await?.unwrap_or_default();
+            if !selection.is_empty() {
+                let text = self.text_between(&node, selection).await?;
+                let is_below =
+                    |last: &Found| last.bounds.zip(node.bounds).is_none_or(|(a, b)| a.bottom() <= b.centre().y);
+                parts.extend(last.as_ref().is_some_and(is_below).then(|| "\n".to_owned()));
+                parts.push(text.replace([PADDING, '\u{fffc}'], ""));
+                last = Some(node);
+            }
+        }
+        Ok(WholeText { text: parts.concat(), doubt: root.gap_inside().map(Gap::reason) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::occurrences;
+
+    #[test]
+    fn offsets_are_the_toolkits_own() {
+        assert_eq!(occurrences("😀 a a", "a", false), [2..3, 4..5]);
+        assert_eq!(occurrences("😀 a a", "a", true), [3..4, 5..6]);
+        assert_eq!(occurrences("😀\u{feff} a 😀\u{feff} a", "😀 a", false), [0..4, 5..9]);
+    }
+}

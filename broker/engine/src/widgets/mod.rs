@@ -1,0 +1,20 @@
+//! Giving each kind of widget a value, and reading it back. Real input is preferred, since a toolkit may only pretend
+//! to follow a request.
+
+mod cell;
+mod choice;
+mod date;
+mod drawn_field;
+mod drawn_list;
+mod file_dialog;
+mod number;
+mod perform;
+mod selection;
+mod text;
+mod value;
+
+pub use file_dialog::choose_files;
+pub use perform::perform;
+pub use selection::select_text;
+pub use text::{set_text, type_literally};
+pub use value::set_value;
