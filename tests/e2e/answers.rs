@@ -28,10 +28,10 @@ fn icons_and_words_with_handlers_have_refs_and_roles_are_arias() {
         }
         assert_eq!(agent.element("progressbar")["value"], "3");
         for (target, role) in [
-            ("region > link", "link"),
+            ("navigation > link", "link"),
             ("document > navigation", "navigation"),
-            (r#"button "Dark""#, "switch"),
-            (r#"generic "General""#, "tabpanel"),
+            (r#"switch "Dark""#, "switch"),
+            (r#"tabpanel "General""#, "tabpanel"),
         ] {
             assert_eq!(agent.element(target)["role"], role);
         }

@@ -89,7 +89,7 @@ fn a_line_of_output_and_a_notification_are_waited_for() {
     world.fails(&["expect", "--notification", "All is well", "--timeout-ms", "0"], "TIMEOUT");
     world.fails(&["expect", "--output-line", "left", "--timeout-ms", "0"], "TIMEOUT");
     world.ok(&["click", r#"group "left" > OK"#]);
-    assert_eq!(world.ok(&["expect", "--output", "left"])["line"], r#"["click", "left"]"#);
+    assert_eq!(world.ok(&["expect", "--output-line", "left"])["line"], r#"["click", "left"]"#);
     world.ok(&["click", "Notify"]);
     assert_eq!(world.ok(&["wait", "--notification", "All is well"])["notification"]["summary"], "Saved");
 }

@@ -5,7 +5,7 @@ use aquarium_elements::{
     target::{self, Identity},
 };
 use aquarium_protocols::{
-    Code, Error, Point, Rect, Result,
+    Code, Delivery, Error, Point, Rect, Result,
     window::{WindowId, WindowState},
 };
 
@@ -53,6 +53,26 @@ pub async fn unobstructed(actor: &Actor<'_>, target: &Target<'_>) -> Result<Foun
             Ok(actor.obstacles().of(&node, true).await?.map_or(Attempt::Done(node), Attempt::NotYet))
         }
         not_yet => Ok(not_yet),
+    };
+    actor.waits().until(attempt).await
+}
+
+/// Acts on a target once it is unobstructed. If the app has remade the element before any input, an error is about an
+/// object that has gone, so the target is resolved again.
+pub(crate) async fn act_on<T>(
+    actor: &Actor<'_>,
+    target: &Target<'_>,
+    act: impl AsyncFn(Found) -> Result<T>,
+) -> Result<T> {
+    let is_about_element = |error: &Error| matches!(error.code, Code::NotActionable | Code::ActionNotSupported);
+    let attempt = async || {
+        let node = unobstructed(actor, target).await?;
+        match Box::pin(act(node.clone())).await {
+            Err(error) if is_about_element(&error) && actor.progress() == Delivery::NotDelivered => {
+                if actor.elements().has_gone(&node).await { Ok(Attempt::NotYet(error)) } else { Err(error) }
+            }
+            outcome => outcome.map(Attempt::Done),
+        }
     };
     actor.waits().until(attempt).await
 }

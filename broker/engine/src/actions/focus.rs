@@ -56,7 +56,14 @@ pub(crate) async fn give(actor: &Actor<'_>, node: &Found) -> Result<(Found, bool
 async fn has_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     let inner = node.descendants().filter(|it| it.role.is_control()).take(MAX_INNER_CONTROLS);
     for candidate in std::iter::once(node.clone()).chain(inner) {
-        if actor.elements().is_focused(&candidate).await? {
+        let is_focused = match actor.elements().is_focused(&candidate).await? {
+            // An app may remake a field as it gets the focus.
+            None if candidate.id == node.id => {
+                actor.finder().refind(&Identity::of(node)).await?.map(|now| now.flags.contains(Flags::FOCUSED))
+            }
+            answer => answer,
+        };
+        if is_focused == Some(true) {
             return Ok(true);
         }
     }

@@ -10,7 +10,7 @@ use aquarium_elements::{
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role};
 use tokio::time::Instant;
 
-use super::{Actor, focus, keyboard, unobstructed};
+use super::{Actor, act_on, focus, keyboard};
 use crate::{
     Delivered,
     gate::Purpose,
@@ -119,9 +119,7 @@ pub(super) async fn press_unseen(actor: &Actor<'_>, node: &Found) -> Result<()> 
 
 /// A click for a seat that takes no input.
 pub async fn press(actor: &Actor<'_>, target: &Target<'_>) -> Result<(Found, Delivered)> {
-    let node = unobstructed(actor, target).await?;
-    let delivered = click(actor, &node).await?;
-    Ok((node, delivered))
+    act_on(actor, target, async |node| click(actor, &node).await.map(|delivered| (node, delivered))).await
 }
 
 pub(super) async fn click(actor: &Actor<'_>, node: &Found) -> Result<Delivered> {

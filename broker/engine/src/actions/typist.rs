@@ -104,7 +104,7 @@ impl<'a> Typist<'a> {
                 if self.window.is_some() && !field.is_text_area() {
                     self.actor.pages().sync(window).await;
                 }
-                self.actor.elements().is_focused(&field).await
+                Ok(self.actor.elements().is_focused(&field).await? == Some(true))
             }
             _ => Ok(view.is_none() && !self.actor.trees().is_awaited(window)),
         }

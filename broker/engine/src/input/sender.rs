@@ -10,7 +10,7 @@ use crate::{
     Look,
     gate::{Gate, Permit, Piece, Purpose},
     not_actionable,
-    ports::{Input, Processes, Request, Seat, Sent, Stroke},
+    ports::{Fault, Input, Processes, Request, Seat, Sent, Stroke},
 };
 
 pub(crate) struct Sender<'a> {
@@ -182,6 +182,8 @@ impl<'a> Sender<'a> {
         };
         // An app that has quit on the request gives no reply either.
         match (reply, self.receipt(Some(window)).await?) {
+            // The app may have remade the element. The caller reads it again to see what came of a scroll or a focus.
+            (Err(Fault::Missing), _) if !changes_something(&request) => Ok(false),
             (Err(fault), Receipt::Answered | Receipt::Lost) => {
                 if self.progress.get() != Delivery::NotDelivered {
                     self.progress.set(Delivery::DeliveryUncertain);

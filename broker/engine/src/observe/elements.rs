@@ -48,8 +48,12 @@ impl<'a> Elements<'a> {
         self.ask(node, self.source.probe(node)).await
     }
 
-    pub(crate) async fn is_focused(&self, node: &Found) -> Result<bool> {
-        Ok(self.probe(node).await?.is_some_and(|now| now.flags.contains(Flags::FOCUSED)))
+    pub(crate) async fn has_gone(&self, node: &Found) -> bool {
+        !node.is_from_pixels() && matches!(self.probe(node).await, Ok(None))
+    }
+
+    pub(crate) async fn is_focused(&self, node: &Found) -> Result<Option<bool>> {
+        Ok(self.probe(node).await?.map(|now| now.flags.contains(Flags::FOCUSED)))
     }
 
     /// The field of an element's app that has the focus, even if it is in no tree.

@@ -88,7 +88,9 @@ async fn opens_editor(actor: &Actor<'_>, cell: &Found) -> Result<bool> {
     let attempt = async || {
         let has_editor = match actor.elements().focused_field(cell).await? {
             Some(field) => cell.tree.find(&field).is_none(),
-            None => actor.desktop().state().await?.is_taking_text && actor.elements().is_focused(cell).await?,
+            None => {
+                actor.desktop().state().await?.is_taking_text && actor.elements().is_focused(cell).await? == Some(true)
+            }
         };
         Ok(Attempt::done_if(has_editor, ()))
     };

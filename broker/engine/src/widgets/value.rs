@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     Actor, Delivered,
-    actions::{pointer::click_on, unobstructed},
+    actions::{act_on, pointer::click_on},
     gate::Purpose,
     not_actionable,
     observe::{Outcome, Target, outcome_of},
@@ -67,14 +67,16 @@ pub(super) fn wrong_kind(node: &Found, kind: ValueKind) -> Error {
 }
 
 pub async fn set_value(actor: &Actor<'_>, target: &Target<'_>, args: &SetValue) -> Result<(Found, Delivered)> {
-    let (node, value, is_secret) = (unobstructed(actor, target).await?, &*args.value, args.secret);
-    if is_secret && node.is_editable() {
-        actor.keep_secret(&node);
-    }
-    if node.is(State::Password) {
-        actor.note_secret(&node);
-    }
-    set_element(actor, node, value, args.kind).await
+    let set = async |node: Found| {
+        if args.secret && node.is_editable() {
+            actor.keep_secret(&node);
+        }
+        if node.is(State::Password) {
+            actor.note_secret(&node);
+        }
+        set_element(actor, node, &args.value, args.kind).await
+    };
+    act_on(actor, target, set).await
 }
 
 /// With no `kind`, the element decides what the value means.
