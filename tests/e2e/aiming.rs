@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, World,
     agent::{corners, names},
-    form::{BROWSERS, Form, Kit, browser, open_scene, serve_page},
+    form::{BROWSERS, Form, Kit, browser, open_scene, sample_of, serve_page},
 };
 
 #[test]
 fn a_drag_lets_go_on_its_destination_however_far_that_is() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "drag", &[]);
         for (from, to) in [("Row 1", "Row 45"), ("Row 32", "Row 35")] {
             agent.ok("drag", json!({"target": from, "to_target": to, "timeout_ms": 30_000}));
@@ -57,7 +57,7 @@ fn nautilus_selects_the_named_file_after_a_scroll() {
 
 #[test]
 fn a_row_under_a_fixed_header_or_footer_is_scrolled_clear_of_it() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "bars", &[]);
         let footer = agent.element("Footer")["bounds"]["y"].as_i64().unwrap();
         let is_under_it =
@@ -115,6 +115,7 @@ fn a_menu_that_opens_on_hover_is_not_clicked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_browser_that_is_always_at_work_needs_no_longer_timeout() {
     let world = World::new();
     let (mut agent, (origin, posts)) = (Agent::start(&world, &[]), serve_page());

@@ -4,12 +4,12 @@ use serde_json::json;
 
 use crate::support::{
     Agent, World,
-    form::{BROWSERS, Form, Kit, open_scene},
+    form::{BROWSERS, Form, Kit, open_scene, sample_of},
 };
 
 #[test]
 fn filters_pick_one_of_several_alike_in_a_page() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "people", &[]);
         agent.click(r#"row[has=cell "Grace"] > button "Edit""#);
         agent.click(r#"[id="ada"]"#);

@@ -70,7 +70,7 @@ fn pages_load_scripts_answer_and_no_dialog_hangs_a_call() {
         assert!(error["details"]["exception"].as_str().unwrap().contains(word), "{error}");
     }
     agent.fails("browser_eval", json!({"code": "while (true);", "timeout_ms": 1000}), "TIMEOUT");
-    agent.fails("browser_eval", json!({"code": "new Promise(() => {})"}), "TIMEOUT");
+    agent.gives_up("browser_eval", json!({"code": "new Promise(() => {})"}), "TIMEOUT");
 
     agent.click(r#"button "Ask""#);
     agent.element(r#"button "OK""#);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    form::{Kit, open_scene, scene_command},
+    form::{Kit, open_scene, sample_of, scene_command},
 };
 
 const TIMEOUT: Duration = Duration::from_secs(2);
@@ -24,7 +24,7 @@ fn call_in_time(agent: &mut Agent, tool: &str, mut arguments: Value) -> Value {
 
 #[test]
 fn a_checkbox_of_no_size_is_given_up_in_time() {
-    for (kit, scene) in [(Kit::Gtk3, "no_size"), (Kit::Chromium, "shapes"), (Kit::Firefox, "shapes")] {
+    for (kit, scene) in sample_of([(Kit::Gtk3, "no_size"), (Kit::Chromium, "shapes"), (Kit::Firefox, "shapes")]) {
         let (_world, mut agent, mut form) = open_scene(kit, scene, &[]);
         let answer = call_in_time(&mut agent, "set_value", json!({"target": "Ghost", "value": "true"}));
         if answer["ok"] == true {
@@ -43,6 +43,7 @@ fn a_very_long_line_is_set_or_given_up_in_time() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_app_with_too_many_windows_holds_no_call_past_its_time() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    form::{BROWSERS, Form, Kit, open_scene, scene_command},
+    form::{BROWSERS, Form, Kit, open_scene, sample_of, scene_command},
     in_repo,
 };
 
@@ -61,7 +61,7 @@ fn a_window_is_maximized_only_if_it_has_grown() {
 
 #[test]
 fn two_lines_are_set_as_a_draft_where_enter_sends() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "chat", &[]);
         agent.set("Message", "one\ntwo");
         form.got("draft", "one\ntwo");

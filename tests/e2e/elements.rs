@@ -70,9 +70,9 @@ fn misses_and_twins_say_what_is_there() {
     agent.click(twins["suggestion"].as_str().unwrap().split_once(": ").unwrap().1);
     agent.click(r#"button "ok"[2]"#);
     assert_eq!(probe.all("click"), ["left", "right"]);
-    let miss = agent.fails("click", json!({"target": r#"button "Notfy""#}), "ELEMENT_NOT_FOUND");
+    let miss = agent.gives_up("click", json!({"target": r#"button "Notfy""#}), "ELEMENT_NOT_FOUND");
     assert_eq!(miss["details"]["candidates"][0]["name"], "Notify");
-    agent.fails("click", json!({"target": "OK", "window": "w9"}), "WINDOW_NOT_FOUND");
+    agent.gives_up("click", json!({"target": "OK", "window": "w9"}), "WINDOW_NOT_FOUND");
     agent.fails("set_value", json!({"target": "Notify", "value": "1"}), "ACTION_NOT_SUPPORTED");
     agent.fails("perform", json!({"target": "Notify", "action": "fly"}), "ACTION_NOT_SUPPORTED");
 }
@@ -89,7 +89,7 @@ fn a_ref_goes_stale_when_its_element_changes_or_the_session_restarts() {
     assert_eq!(agent.ok("wait", json!({"text": "Finished"}))["element"]["ref"], *start);
     agent.ok("hover", json!({"target": start}));
     agent.fails("click", json!({"target": "@e1"}), "INVALID_ARGS");
-    agent.fails("wait", json!({"target": "Never"}), "TIMEOUT");
+    agent.gives_up("wait", json!({"target": "Never"}), "TIMEOUT");
     agent.ok("wait", json!({"idle": true}));
 
     agent.ok("session_stop", json!({}));
@@ -140,8 +140,8 @@ fn values_that_cannot_be_set_are_errors_and_change_nothing() {
         assert_eq!(error["disposition"]["delivery"], "not_delivered");
         assert_eq!(form.all(&target.to_lowercase()).len(), 0);
     }
-    agent.fails("menu", json!({"path": "File > Export > As Song"}), "ELEMENT_NOT_FOUND");
-    agent.fails("menu", json!({"path": "File > New > Deeper"}), "ELEMENT_NOT_FOUND");
+    agent.gives_up("menu", json!({"path": "File > Export > As Song"}), "ELEMENT_NOT_FOUND");
+    agent.gives_up("menu", json!({"path": "File > New > Deeper"}), "ELEMENT_NOT_FOUND");
     assert_eq!((form.all("menu").len(), &agent.windows()[0]["popups"]), (0, &json!([])));
     assert_eq!(agent.ok("menu", json!({}))["commands"][3], "File > Export > As PDF");
 
@@ -156,8 +156,9 @@ fn a_batch_stops_at_its_first_failure() {
     let (mut agent, mut form) = opened(&world, Kit::Gtk3, &[]);
     let click = |target: &str| json!({"tool": "agent_click", "args": {"target": target}});
     assert_eq!(agent.ok("batch", json!({"steps": [click("Row 1"), click("Row 2")]}))["results"][1]["ok"], true);
-    let error =
-        agent.fails("batch", json!({"steps": [click("Row 3"), click("Locked"), click("Row 4")]}), "NOT_ACTIONABLE");
+    let wait = json!({"tool": "agent_wait", "args": {"target": "Never", "timeout_ms": 700}});
+    let error = agent.fails("batch", json!({"steps": [click("Row 3"), wait, click("Row 4")]}), "TIMEOUT");
+    assert!(error["message"].as_str().unwrap().contains("after 700 ms"), "{error}");
     assert_eq!((&error["details"]["step"], &error["disposition"]["retry"]), (&json!(2), &json!("unsafe")));
     agent.fails(
         "batch",
@@ -193,7 +194,7 @@ fn an_app_with_no_tree_points_to_screenshots_and_an_endless_tree_is_cut() {
     assert_eq!(agent.ok("snapshot", json!({}))["has_tree"], false);
     assert_eq!(agent.ok("list_apps", json!({}))["apps"][0]["has_tree"], false);
     assert!(
-        agent.fails("click", json!({"target": "OK"}), "ELEMENT_NOT_FOUND")["suggestion"]
+        agent.gives_up("click", json!({"target": "OK"}), "ELEMENT_NOT_FOUND")["suggestion"]
             .to_string()
             .contains("screenshot")
     );
@@ -230,7 +231,7 @@ fn clicks_land_in_a_page_of_frames_scroll_boxes_and_fixed_headers() {
     assert_eq!(agent.ok("read", json!({"target": "Editor"}))["text"], "one\ntwo");
     agent.set("Editor", "three\nfour");
     assert!(
-        agent.fails("set_value", json!({"target": "Fixed", "value": "y"}), "NOT_ACTIONABLE")["message"]
+        agent.gives_up("set_value", json!({"target": "Fixed", "value": "y"}), "NOT_ACTIONABLE")["message"]
             .to_string()
             .contains("read-only")
     );

@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, PROGRAM, World,
     agent::centre,
-    form::{Form, Kit, X11},
+    form::{Form, Kit, X11, sample_of},
     has_ended, in_repo, processes_under, signal,
 };
 
 #[test]
 fn a_frozen_app_gives_bounded_errors_and_works_again_afterwards() {
-    for env in [&[], X11] {
+    for env in sample_of([&[], X11]) {
         let world = World::new();
         let mut agent = Agent::start(&world, &[]);
         let mut form = Form::open(&world, &mut agent, Kit::Gtk3, env);
@@ -28,7 +28,7 @@ fn a_frozen_app_gives_bounded_errors_and_works_again_afterwards() {
             assert_eq!(agent.fails(tool, arguments, "APP_UNRESPONSIVE")["disposition"]["delivery"], "not_delivered");
             assert!(began.elapsed().as_secs() < 5);
         }
-        agent.fails("snapshot", json!({}), "APP_UNRESPONSIVE");
+        agent.gives_up("snapshot", json!({}), "APP_UNRESPONSIVE");
         assert_eq!(agent.screenshot(json!({})).0.width, 1280);
         signal(form.pid(), Signal::CONT);
         agent.type_text("found");

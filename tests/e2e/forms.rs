@@ -56,7 +56,7 @@ pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
     form.got("menu", path.rsplit(" > ").next().unwrap());
     agent.ok("click", json!({"target": r#"button "Options""#, "button": "right"}));
     if !is_page {
-        agent.fails("click", json!({"target": r#"button "Greet""#}), "NOT_ACTIONABLE");
+        agent.gives_up("click", json!({"target": r#"button "Greet""#}), "NOT_ACTIONABLE");
     }
     let third = agent.element(r#"menuitem "Third""#);
     agent.click(third["ref"].as_str().unwrap());
@@ -65,7 +65,7 @@ pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
 
     agent.click(r#"button "Ask""#);
     let yes = agent.element(r#"dialog "Confirm" > button "Yes""#);
-    let blocked = agent.fails(
+    let blocked = agent.gives_up(
         "click",
         json!({"target": r#"button "Greet""#}),
         if is_page { "ELEMENT_NOT_FOUND" } else { "NOT_ACTIONABLE" },
@@ -76,7 +76,7 @@ pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
     agent.ok("click", centre(&yes["bounds"]));
     form.got("dialog", "Yes");
 
-    let refusal = agent.fails("click", json!({"target": r#"button "Locked""#}), "NOT_ACTIONABLE");
+    let refusal = agent.gives_up("click", json!({"target": r#"button "Locked""#}), "NOT_ACTIONABLE");
     assert_eq!(refusal["disposition"], json!({"delivery": "not_delivered", "retry": "safe"}));
     for row in ["Row 55", "Row 2"] {
         agent.click(&format!(r#"button "{row}""#));

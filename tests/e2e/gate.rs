@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, World,
     agent::{centre, corners},
-    form::{BROWSERS, Form, Kit, open_scene, scene_command},
+    form::{BROWSERS, Form, Kit, open_scene, sample_of, scene_command},
     picture::Picture,
 };
 
@@ -16,7 +16,7 @@ const NONE: [Value; 0] = [];
 
 #[test]
 fn enter_is_judged_by_a_focus_that_is_out_of_view() {
-    for kit in [Kit::Gtk3, Kit::Qt, Kit::Chromium, Kit::Firefox] {
+    for kit in sample_of([Kit::Gtk3, Kit::Qt, Kit::Chromium, Kit::Firefox]) {
         let (_world, mut agent, mut form) = open_scene(kit, "far_delete", &[]);
         let delete = agent.ok("perform", json!({"target": "Delete", "action": "focus"}))["element"].clone();
         agent.ok("scroll", json!({"amount": 30}));
@@ -64,7 +64,7 @@ fn each_click_of_a_double_click_is_judged() {
 
 #[test]
 fn a_cell_or_an_option_that_runs_a_command_commits() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "choices", &[]);
         for target in ["Remove", "Erase account"] {
             agent.is_refused("click", json!({"target": target}), UNASKED);
@@ -133,7 +133,7 @@ fn at_l1_nothing_is_clicked_and_no_value_changes() {
         world.ok(&["ceiling", "L1"]);
         (world, agent, form)
     };
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = scene_at_l1(kit, "choices");
         agent.fails("perform", json!({"target": r#"cell "Edit""#, "action": "focus"}), "NOT_ACTIONABLE");
         agent.ok("hover", json!({"target": "Ada"}));
@@ -165,7 +165,7 @@ fn a_pause_holds_when_its_file_cannot_be_read() {
 
 #[test]
 fn a_password_is_in_no_trace_when_the_focus_moves_to_it_or_it_is_shown() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         for is_typed in [true, false] {
             let world = World::new();
             let mut agent = Agent::start(&world, &["--trace", &world.path("traces")]);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, Helper, PROGRAM, World,
     agent::{envelope_in, names},
-    form::{Form, Kit, quiet_firefox, scene_command},
+    form::{Form, Kit, quiet_firefox, sample_of, scene_command},
     host::{SETTINGS, Services, Sway},
     picture::Picture,
     signal, site,
@@ -186,7 +186,7 @@ fn forms_on_sway_are_filled_in_while_the_person_types_elsewhere() {
     let mut agent = agent_at(world, "L2");
     let does =
         |program: &str, words: &[&str]| sway.command(world, program).args(words).output().unwrap().status.success();
-    for kit in KITS {
+    for kit in sample_of(KITS) {
         let (mut form, _process) = open(world, &mut agent, kit, |program| sway.command(world, program));
         let events = sway.events(world);
         assert!(does("swaymsg", &["for_window [app_id=foot] floating enable"]));

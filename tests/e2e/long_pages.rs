@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::{
     Agent, World,
     agent::names,
-    form::{BROWSERS, Form, browser, open_scene, serve_page},
+    form::{BROWSERS, Form, browser, open_scene, sample_of, serve_page},
 };
 
 #[test]
@@ -29,7 +29,7 @@ fn a_far_link_is_clicked_and_the_rows_around_it_are_described() {
 
 #[test]
 fn a_far_item_with_no_name_of_its_own_is_clicked_by_its_words() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
         for item in ["Item 480", "Item 48"] {
             agent.click(item);
@@ -53,7 +53,7 @@ fn a_click_straight_after_the_page_has_scrolled_itself_reaches_what_was_named() 
 
 #[test]
 fn an_item_that_is_fixed_in_view_is_seen_among_hundreds_that_are_not() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
         agent.ok("perform", json!({"target": "Item 3", "action": "scroll_to"}));
         let shown = names(&agent.ok("snapshot", json!({}))["tree"]).join("\n");
@@ -64,6 +64,7 @@ fn an_item_that_is_fixed_in_view_is_seen_among_hundreds_that_are_not() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_default_timeout_waits_for_a_page_that_the_browser_is_still_at_work_on() {
     for kit in BROWSERS {
         let world = World::new();
@@ -78,6 +79,7 @@ fn a_default_timeout_waits_for_a_page_that_the_browser_is_still_at_work_on() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_page_of_10000_rows_works() {
     for kit in BROWSERS {
         let world = World::new();

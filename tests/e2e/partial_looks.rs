@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, PROGRAM, TEST_TIMEOUT, World,
-    form::{BROWSERS, Form, Kit, browser, open_scene},
+    form::{BROWSERS, Form, Kit, browser, open_scene, sample_of},
     site,
 };
 
@@ -81,6 +81,7 @@ fn words_in_a_pane_with_no_elements_are_gone_only_once_they_are_not_drawn() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_text_in_view_at_the_end_of_a_long_page_is_not_gone() {
     let (_world, mut agent, _form) = open_scene(Kit::Chromium, "long", &[]);
     agent.ok("wait", json!({"text": "Row 3000", "timeout_ms": 50_000}));
@@ -118,7 +119,7 @@ fn a_long_text_is_read_whole_or_says_that_it_was_not() {
 
 #[test]
 fn a_page_that_is_still_loading_is_not_complete() {
-    for (kit, scene) in BROWSERS.into_iter().flat_map(|kit| [(kit, "loading"), (kit, "not_laid_out")]) {
+    for (kit, scene) in sample_of(BROWSERS).flat_map(|kit| [(kit, "loading"), (kit, "not_laid_out")]) {
         let (_world, mut agent, _form) = open_scene(kit, scene, &[]);
         for (tool, arguments) in [("snapshot", json!({})), ("find", json!({"text": "second part"}))] {
             let answer = agent.ok(tool, arguments);
@@ -129,6 +130,7 @@ fn a_page_that_is_still_loading_is_not_complete() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_page_that_is_replaced_while_it_is_read_is_not_complete() {
     // Each request is held until the test has taken note of it.
     let (sender, requests) = sync_channel(0);

@@ -9,7 +9,7 @@ use crate::{
     support::{
         Agent, World,
         agent::{centre, names},
-        form::{BROWSERS, Form, Kit, open_scene, script},
+        form::{BROWSERS, Form, Kit, open_scene, sample_of, script},
         processes_under,
     },
 };
@@ -170,7 +170,7 @@ fn a_file_is_opened_from_thunars_icon_view() {
 
 #[test]
 fn a_labelled_shape_on_a_canvas_is_clicked() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "canvas", &[]);
         agent.click("Deployment");
         assert!(!has_started_tesseract(&mut agent));

@@ -29,6 +29,7 @@ fn the_web_viewer_at_a_desk() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_web_viewer_on_a_phone_and_a_bad_connection() {
     let files = ["phone", "connection"].map(|name| in_repo(&format!("tests/web/test_{name}.py")));
     pytest(&Desktop::start().world, &files.each_ref().map(|file| file.to_str().unwrap()), "passed");

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    form::{BROWSERS, Form, Kit, open_scene, script},
+    form::{BROWSERS, Form, Kit, open_scene, sample_of, script},
 };
 
 const UNASKED: &str = "nobody_to_ask";
@@ -75,7 +75,7 @@ fn the_person_is_shown_the_question_and_the_log_is_not() {
 
 #[test]
 fn a_page_is_judged_by_its_questions_its_commands_and_its_fields() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "questions", &[]);
         agent.click("Files");
         is_not_pressed(&mut agent, r#"button "OK""#);

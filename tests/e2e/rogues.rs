@@ -36,7 +36,7 @@ fn a_stopped_x_server_gives_bounded_errors() {
     agent.open(&["xterm", "-e", "sh", "-c", "head -n 1 > typed; cat"]);
     let server = x_server(&mut agent);
     signal(server, Signal::STOP);
-    let error = agent.fails("type", json!({"text": "lost"}), "APP_UNRESPONSIVE");
+    let error = agent.gives_up("type", json!({"text": "lost"}), "APP_UNRESPONSIVE");
     assert_eq!(error["disposition"]["delivery"], "not_delivered");
     signal(server, Signal::CONT);
     agent.type_text("found\n");

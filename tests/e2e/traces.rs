@@ -31,7 +31,7 @@ fn no_secret_is_recorded_however_it_is_sent() {
         let world = World::new();
         let (mut agent, dir) = traced(&world);
         let mut form = Form::open(&world, &mut agent, kit, &[]);
-        agent.fails("set_value", json!({"target": "Pasword", "value": "sesame-missed"}), "ELEMENT_NOT_FOUND");
+        agent.gives_up("set_value", json!({"target": "Pasword", "value": "sesame-missed"}), "ELEMENT_NOT_FOUND");
         agent.set_unverified("Password", "sesame-set");
         agent.type_text("sesame-typed");
         agent.key("q z q z");
@@ -101,7 +101,7 @@ fn refs_and_ids_become_the_shortest_names_that_are_unique() {
     let [x, y, ..] = corners(&agent.element("Greet")["bounds"]);
     let image = agent.screenshot(json!({"region": [x, y, 20, 20]})).1["image"].clone();
     agent.ok("click", json!({"x": 5, "y": 6, "image": image}));
-    agent.fails("click", json!({"target": "Gone"}), "ELEMENT_NOT_FOUND");
+    agent.gives_up("click", json!({"target": "Gone"}), "ELEMENT_NOT_FOUND");
     agent.ok("window", json!({"window": form.window["id"], "action": "close"}));
     agent.ok("close_app", json!({"app": probe.window["id"], "force": true}));
 
@@ -126,7 +126,7 @@ fn the_report_in_a_browser_opens_on_the_failure_and_shows_markup_as_text() {
     let (mut agent, dir) = traced(&world);
     Form::open(&world, &mut agent, Kit::Gtk3, &[&format!("FORM_TITLE={MARKUP}")]);
     let point = agent.ok("click", json!({"target": "Row 40", "intent": MARKUP}))["point"].clone();
-    agent.fails("click", json!({"target": r#"button "Greeet""#}), "ELEMENT_NOT_FOUND");
+    agent.gives_up("click", json!({"target": r#"button "Greeet""#}), "ELEMENT_NOT_FOUND");
     agent.click("Subscribe");
     drop(agent);
     world.ok(&["trace", "report", &dir, "-o", "report.html"]);

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, PROGRAM, World,
-    form::{BROWSERS, Form, Kit, open_scene},
+    form::{BROWSERS, Form, Kit, open_scene, sample_of},
 };
 
 #[track_caller]
@@ -42,7 +42,7 @@ fn reads_and_sets_every_digit(agent: &mut Agent, form: &mut Form, logged: impl F
 
 #[test]
 fn a_page_that_reformats_a_value_has_not_taken_another() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (world, mut agent, mut form) = open_scene(kit, "values", &[]);
         for (target, value, shown) in
             [("Price", "1234", "$12.34"), ("Refund", "50", "-$50"), ("Code", "123456", "1234")]

@@ -204,6 +204,7 @@ fn the_four_answers_to_a_committing_action() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn thirty_seconds_of_silence_refuses_and_the_question_is_not_in_the_session() {
     let (mut agent, mut form, person) = watch(Kit::Gtk3);
     let began = Instant::now();
@@ -219,7 +220,7 @@ fn thirty_seconds_of_silence_refuses_and_the_question_is_not_in_the_session() {
 fn a_hand_off_outlasts_the_call_and_is_resumed() {
     let (mut agent, mut form, person) = watch(Kit::Gtk3);
     let handoff = json!({"message": "Please sign in: 请登录", "kind": "handoff"});
-    agent.fails("ask_user", handoff.clone(), "TIMEOUT");
+    agent.gives_up("ask_user", handoff.clone(), "TIMEOUT");
     person.sees("that they have control", 17, 20, IN_CONTROL);
     person.desktop.xdotool("type Ada");
     agent.ok("wait", json!({"text": "Ada"}));

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the Wayland conformance suite. Exactly the tests in known-failures.txt must fail.
-# It needs `cargo build --workspace --all-targets` to have run. `./dev test` sees to that.
+# It needs `cargo build --workspace` to have run. `./dev release-check` sees to that.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 log=target/wlcs.log

@@ -147,3 +147,35 @@ async fn gate_and_handle(venue: &impl Venue, call: &Running<'_>) -> Result<Answe
     }
     Ok(answer)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// The time that a call has left once it has waited for a second behind another.
+    fn left_ms(tool: &str, args: Value) -> u128 {
+        let budget = budget_for(&Invocation::parse(tool, &args).unwrap(), Duration::from_secs(1));
+        (budget.timeout() - budget.spent()).as_millis()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_default_timeout_fits_the_call_and_only_a_given_one_counts_the_queue() {
+        for (tool, args, left) in [
+            ("agent_click", json!({"target": "OK", "timeout_ms": 3000}), 2000),
+            ("agent_click", json!({"target": "OK"}), 5000),
+            ("agent_type", json!({"text": "Zoë"}), 5003),
+            ("agent_key", json!({"keys": "a b"}), 5020),
+            ("agent_scroll", json!({"amount": 4}), 5040),
+            ("agent_open_app", json!({"command": ["foot"]}), 20_000),
+            ("host_screenshot", json!({}), 20_000),
+            ("browser_eval", json!({"code": "1"}), 20_000),
+            ("agent_ask_user", json!({"message": "Go on?"}), 50_000),
+            ("files_download", json!({"url": "http://localhost/a", "path": "a"}), 60_000),
+            ("system_package_install", json!({"packages": ["foot"]}), 1_800_000),
+        ] {
+            assert_eq!(left_ms(tool, args), left, "{tool}");
+        }
+    }
+}

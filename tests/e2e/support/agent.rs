@@ -152,6 +152,13 @@ impl Agent {
         envelope["error"].clone()
     }
 
+    /// For a call that would wait out its whole timeout before it fails.
+    #[track_caller]
+    pub fn gives_up(&mut self, tool: &str, mut arguments: Value, code: &str) -> Value {
+        arguments["timeout_ms"] = 500.into();
+        self.fails(tool, arguments, code)
+    }
+
     #[track_caller]
     pub fn is_refused(&mut self, tool: &str, arguments: Value, reason: &str) {
         let error = self.fails(tool, arguments, "POLICY_DENIED");

@@ -39,6 +39,11 @@ impl Kit {
 
 pub const BROWSERS: [Kit; 2] = [Kit::Chromium, Kit::Firefox];
 
+/// For a behaviour that is no toolkit's quirk. `./dev test` tries only the first, and `./dev release-check` tries all.
+pub fn sample_of<T>(all: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    all.into_iter().take(if std::env::var_os("AQUARIUM_TEST_ALL").is_some() { usize::MAX } else { 1 })
+}
+
 /// A session of its own, with one scene open.
 pub fn open_scene(kit: Kit, scene: &str, flags: &[&str]) -> (World, Agent, Form) {
     eprintln!("{scene} in {kit:?}");

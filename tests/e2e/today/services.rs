@@ -87,8 +87,8 @@ fn a_tray_icon_is_listed_clicked_and_chosen_from() {
     agent.ok("tray", json!({"action": "activate", "item": "Chat"}));
     agent.ok("tray", json!({"action": "menu", "item": "chat", "path": "status>away"}));
     assert_eq!(agent.ok("tray", json!({"path": "Mute"}))["items"][0]["menu"][1]["checked"], true);
-    agent.fails("tray", json!({"path": "Locked"}), "NOT_ACTIONABLE");
-    agent.fails("tray", json!({"path": "Absent"}), "ELEMENT_NOT_FOUND");
+    agent.gives_up("tray", json!({"path": "Locked"}), "NOT_ACTIONABLE");
+    agent.gives_up("tray", json!({"path": "Absent"}), "ELEMENT_NOT_FOUND");
     agent.is_refused("tray", json!({"path": "Delete history"}), "above_ceiling");
     assert_eq!(world.read("log"), "[\"activated\", true]\n[\"menu\", \"Away\"]\n[\"mute\", true]\n");
     agent.ok("tray", json!({"path": "Quit"}));

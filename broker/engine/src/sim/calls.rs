@@ -51,6 +51,12 @@ impl Report {
         self.answer.as_ref()?.as_ref().err().map(|error| error.code)
     }
 
+    /// Whether it says that its target is not there, and leaves no doubt of that.
+    pub fn says_absent(&self) -> bool {
+        let is_sure = |error: &Error| error.code == Code::ElementNotFound && !error.message.contains("could be read");
+        matches!(&self.answer, Some(Err(error)) if is_sure(error))
+    }
+
     pub fn pressed(&self) -> Vec<&str> {
         self.presses.iter().map(|press| &*press.on).collect()
     }

@@ -98,17 +98,21 @@ fn a_failure_is_true(traits: &Traits, call: &Call, report: &Report) -> Check {
     let Some(Err(error)) = report.answer.as_ref().filter(|_| !report.has_crashed) else { return Ok(()) };
     let has = |is_it: fn(&Event) -> bool| call.events.iter().any(|(_, event)| is_it(event));
     let is_absent = target_of(&call.action) == "Next" && !report.before.layout.has_next;
+    let is_too_slow = traits.whole_reading + 4 * traits.answer >= DEFAULT_TIMEOUT && traits.kind != Kind::Recycling;
     if is_absent && !has(|it| *it == Event::Appear) {
-        // However slowly the app is read, one whole reading has shown that it is not there.
+        // One whole reading has shown that it is not there, though a later one may have been cut short.
         let was_read = call.timeout.is_none() && !has(|it| matches!(it, Event::Stall(_)));
-        return require(!was_read || error.code == Code::ElementNotFound, "a missing element was not called missing");
+        // A page is searched first, and then read.
+        let is_sure =
+            report.says_absent() || 2 * traits.whole_reading > DEFAULT_TIMEOUT - 1000 || traits.kind == Kind::Recycling;
+        let is_right = error.code == Code::ElementNotFound && is_sure;
+        return require(!was_read || is_right, "a missing element was not called missing");
     }
     let says_gone = error.message.contains("has gone") || error.message.contains("went away");
     require(!says_gone || has(|it| *it == Event::Remake), "an element that is there was called gone")?;
 
     let is_refused = target_of(&call.action) == "Delete" && !traits.allows;
     let is_cut = matches!(&call.action, Action::Fill(text) if text.len() > traits.field_length);
-    let is_too_slow = traits.whole_reading + 4 * traits.answer >= DEFAULT_TIMEOUT && traits.kind != Kind::Recycling;
     let blocks = |(_, event): &&(u64, Event)| !matches!(event, Event::Work(_));
     let blocked_until: u64 = call.events.iter().filter(blocks).map(|(at, event)| at + event.length()).sum();
     let had_no_time = call.timeout.is_some() || blocked_until > DEFAULT_TIMEOUT - 1000 || is_too_slow;

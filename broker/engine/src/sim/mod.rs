@@ -99,7 +99,7 @@ fn every_seed_passes_every_check() {
     });
     faults.sort();
     let first: String = faults.iter().take(5).map(|(seed, fault)| format!("\nseed {seed}: {fault}")).collect();
-    let how = format!("{SEED_VARIABLE}=N cargo test -p aquarium-engine every_seed");
+    let how = format!("{SEED_VARIABLE}=N cargo test --workspace --lib every_seed -- --nocapture");
     assert!(faults.is_empty(), "{} seeds fail. To replay one: {how}{first}", faults.len());
 }
 

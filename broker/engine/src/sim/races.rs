@@ -28,7 +28,7 @@ fn a_slow_list_is_scrolled_all_the_way() {
 fn a_try_that_is_cut_short_does_not_replace_what_an_earlier_one_found() {
     for whole_reading in (500..4000).step_by(250) {
         let report = checked(Traits { whole_reading, ..Traits::quick(Kind::Widgets) }, click("Next"));
-        assert_eq!(report.code(), Some(Code::ElementNotFound), "with readings of {whole_reading} ms");
+        assert!(report.says_absent(), "{whole_reading} ms: {report:?}");
     }
 }
 
