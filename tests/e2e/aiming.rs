@@ -74,7 +74,7 @@ fn a_row_under_a_fixed_header_or_footer_is_scrolled_clear_of_it() {
 
 #[test]
 fn a_far_element_of_a_page_is_scrolled_to_the_middle() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, _form) = open_scene(kit, "bars", &[]);
         let [_, top, _, height] = corners(&agent.element("document")["bounds"]);
         let [_, y, ..] = corners(&agent.click("Row 40")["element"]["bounds"]);

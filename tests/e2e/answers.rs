@@ -28,7 +28,7 @@ fn icons_and_words_with_handlers_have_refs_and_roles_are_arias() {
         }
         assert_eq!(agent.element("progressbar")["value"], "3");
         for (target, role) in [
-            ("navigation > link", "link"),
+            ("document > navigation > link", "link"),
             ("document > navigation", "navigation"),
             (r#"switch "Dark""#, "switch"),
             (r#"tabpanel "General""#, "tabpanel"),

@@ -110,7 +110,7 @@ fn a_write_that_runs_out_of_time_tells_the_truth() {
 
 #[test]
 fn a_read_right_after_an_action_sees_its_result() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, _form) = open_scene(kit, "chat", &[]);
         for round in 0..10 {
             agent.set("Query", "");

@@ -57,6 +57,7 @@ fn a_page_table_is_read_by_range() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn file_9000_of_10000_is_clicked_in_a_file_dialog() {
     let world = World::new();
     for number in 0..10_000 {

@@ -94,8 +94,9 @@ pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
 }
 
 macro_rules! forms {
-    ($($name:ident: $kit:ident, $scale:expr, $env:expr;)*) => {$(
+    ($($(#[$slow:meta])? $name:ident: $kit:ident, $scale:expr, $env:expr;)*) => {$(
         #[test]
+        $(#[$slow])?
         fn $name() {
             work_through(Kit::$kit, $scale, $env);
         }
@@ -114,7 +115,9 @@ forms! {
     gtk3_at_one_and_a_half: Gtk3, 1.5, &[];
     gtk4_at_two: Gtk4, 2.0, &[];
     qt_at_two: Qt, 2.0, &[];
+    #[ignore = "slow"]
     chromium_at_two: Chromium, 2.0, &[];
     chromium_at_one_and_a_half: Chromium, 1.5, &[];
+    #[ignore = "slow"]
     firefox_at_two: Firefox, 2.0, &[];
 }

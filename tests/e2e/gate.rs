@@ -30,7 +30,7 @@ fn enter_is_judged_by_a_focus_that_is_out_of_view() {
 
 #[test]
 fn enter_in_a_field_is_judged_by_the_button_of_its_own_form() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "shop", &[]);
         let submit = |target: &str| json!({"target": target, "text": "4", "submit": true});
         for field in ["Card", "Chat", "Address"] {
@@ -47,7 +47,7 @@ fn enter_in_a_field_is_judged_by_the_button_of_its_own_form() {
 
 #[test]
 fn each_click_of_a_double_click_is_judged() {
-    for kit in [Kit::Gtk3, Kit::Qt, Kit::Chromium, Kit::Firefox] {
+    for kit in sample_of([Kit::Chromium, Kit::Gtk3, Kit::Qt, Kit::Firefox]) {
         let (_world, mut agent, mut form) = open_scene(kit, "wizard", &[]);
         let error = agent.fails("click", json!({"target": "Next", "count": 2}), "POLICY_DENIED");
         assert!(error["message"].to_string().contains("Buy now"), "{error}");

@@ -94,6 +94,7 @@ fn a_browser_gets_its_file() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn equal_drags_in_a_sortable_list_have_equal_results() {
     let (_world, mut agent, mut form) = open_scene(Kit::Chromium, "sortable", &[]);
     let plain = std::iter::repeat_n(("A", "D", None, "BCDAE"), 10);

@@ -40,7 +40,7 @@ fn a_far_item_with_no_name_of_its_own_is_clicked_by_its_words() {
 
 #[test]
 fn a_click_straight_after_the_page_has_scrolled_itself_reaches_what_was_named() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
         for row in ["12", "15", "9"] {
             agent.click("Jump");

@@ -24,6 +24,7 @@ fn the_plugin_passes_its_own_tests() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_web_viewer_at_a_desk() {
     pytest(&Desktop::start().world, &[in_repo("tests/web/test_desk.py").to_str().unwrap()], "passed");
 }

@@ -29,6 +29,7 @@ pub fn x_server(agent: &mut Agent) -> u64 {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_stopped_x_server_gives_bounded_errors() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

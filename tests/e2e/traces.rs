@@ -111,7 +111,7 @@ fn refs_and_ids_become_the_shortest_names_that_are_unique() {
         r#"click 'group "right" > button "OK"'"#,
         r#"click 'button "Row 55"' --intent "It's far down""#,
         &format!("click --x {} --y {}", x + 5, y + 6),
-        "# Failed with ELEMENT_NOT_FOUND: click Gone",
+        "# Failed with ELEMENT_NOT_FOUND: click Gone --timeout-ms 500",
         "window gtk3_form.py close",
         "close Form --force",
     ] {

@@ -173,7 +173,7 @@ mod tests {
             ("browser_eval", json!({"code": "1"}), 20_000),
             ("agent_ask_user", json!({"message": "Go on?"}), 50_000),
             ("files_download", json!({"url": "http://localhost/a", "path": "a"}), 60_000),
-            ("system_package_install", json!({"packages": ["foot"]}), 1_800_000),
+            ("system_package_install", json!({"name": "foot"}), 1_800_000),
         ] {
             assert_eq!(left_ms(tool, args), left, "{tool}");
         }

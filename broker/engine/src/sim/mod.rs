@@ -42,7 +42,8 @@ fn run(schedule: &Schedule) -> Vec<Report> {
     runtime.block_on(async {
         let changes = ChangeSignal::default();
         let app = Rc::new(App::new(schedule.traits, changes.clone()));
-        let ports = Ports { source: app.clone(), ocr: app.clone(), processes: app.clone(), changes };
+        let (source, processes) = (Rc::new(source::AppSource(app.clone())), Rc::new(ports::AppProcess(app.clone())));
+        let ports = Ports { source, ocr: app.clone(), processes, changes };
         let engine = Engine::new(ports, COMMIT_WORDS.with(Rc::clone), "sim".into());
         let calling = async {
             let mut reports = Vec::new();

@@ -1,6 +1,6 @@
 //! The simulated app's seat and processes. It has no pixels to read.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{ops::Deref, path::Path, rc::Rc, sync::Arc, time::Duration};
 
 use aquarium_elements::Tree;
 use aquarium_protocols::{
@@ -185,8 +185,18 @@ impl Seat for App {
     }
 }
 
+pub struct AppProcess(pub Rc<App>);
+
+impl Deref for AppProcess {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.0
+    }
+}
+
 #[async_trait(?Send)]
-impl Processes for App {
+impl Processes for AppProcess {
     fn is_stopped(&self, _: u32) -> bool {
         false
     }

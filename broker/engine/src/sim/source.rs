@@ -1,6 +1,9 @@
 //! What the simulated app says of itself.
 
-use std::ops::Range;
+use std::{
+    ops::{Deref, Range},
+    rc::Rc,
+};
 
 use aquarium_elements::{
     Found, Gap, NodeId, Reach,
@@ -44,7 +47,17 @@ fn described(widget: &Widget, values: &Values) -> RawNode {
     node
 }
 
-impl App {
+pub struct AppSource(pub Rc<App>);
+
+impl Deref for AppSource {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.0
+    }
+}
+
+impl AppSource {
     async fn answer(&self) -> Reply<()> {
         if self.reply(self.traits.answer).await { Ok(()) } else { Err(Fault::Failed("it has gone".into())) }
     }
@@ -89,7 +102,7 @@ impl App {
 }
 
 #[async_trait(?Send)]
-impl Source for App {
+impl Source for AppSource {
     fn fault(&self) -> Option<Error> {
         None
     }
