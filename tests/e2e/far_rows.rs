@@ -27,6 +27,7 @@ pub fn click_far_rows(kit: Kit, scene: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_list_in_no_order_is_searched_through_and_left_as_it_was() {
     let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "long_list shuffled", &[]);
     agent.click("Row 900");

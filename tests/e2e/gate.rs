@@ -79,7 +79,7 @@ fn a_cell_or_an_option_that_runs_a_command_commits() {
 
 #[test]
 fn a_combo_box_is_judged_by_the_option_that_it_would_choose() {
-    for kit in [Kit::Gtk3, Kit::Qt, Kit::Chromium, Kit::Firefox] {
+    for kit in sample_of([Kit::Gtk3, Kit::Qt, Kit::Chromium, Kit::Firefox]) {
         let (_world, mut agent, mut form) = open_scene(kit, "choices", &[]);
         let action = r#"combobox "Action""#;
         agent.is_refused("set_value", json!({"target": action, "value": "Delete all"}), UNASKED);

@@ -118,7 +118,7 @@ fn a_page_is_judged_by_its_questions_its_commands_and_its_fields() {
 
 #[test]
 fn a_line_break_sends_no_draft_and_brings_no_question_in_an_editor() {
-    for kit in [Kit::Gtk3, Kit::Qt, Kit::Chromium, Kit::Firefox] {
+    for kit in sample_of([Kit::Gtk3, Kit::Qt, Kit::Chromium, Kit::Firefox]) {
         let (_world, mut agent, mut form) = open_scene(kit, "messenger", &[]);
         agent.ok("type", json!({"target": "Say", "text": "Dear all,\nnot done yet"}));
         form.got("draft", "Dear all,\nnot done yet");

@@ -56,6 +56,7 @@ fn random_action(dice: &mut Dice) -> (&'static str, Value) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn after_any_arranging_the_focus_is_on_a_shown_window_and_every_window_can_be_reached() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

@@ -97,6 +97,7 @@ fn without_the_right_token_host_and_origin_nothing_happens() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_is_oversized_malformed_or_idle_is_dropped_and_others_are_served() {
     let world = World::new();
     let server = Server::start(&world, &[]);

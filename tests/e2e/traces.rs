@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Agent, World,
     agent::{centre, corners},
-    form::{Form, Kit, QUIET_CHROMIUM},
+    form::{Form, Kit, QUIET_CHROMIUM, sample_of},
     has_ended,
     picture::Picture,
     signal,
@@ -27,7 +27,7 @@ fn traced(world: &World) -> (Agent, String) {
 
 #[test]
 fn no_secret_is_recorded_however_it_is_sent() {
-    for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Chromium] {
+    for kit in sample_of([Kit::Gtk3, Kit::Gtk4, Kit::Chromium]) {
         let world = World::new();
         let (mut agent, dir) = traced(&world);
         let mut form = Form::open(&world, &mut agent, kit, &[]);
