@@ -30,7 +30,7 @@ fn beside(area: Rect, cut: Rect) -> [Rect; 4] {
 }
 
 /// The largest rectangles that are clear of all content, and are at least `1 / parts` of the window. They may overlap.
-fn free_areas(window: Rect, content: impl Iterator<Item = Rect>, parts: i64) -> Vec<Rect> {
+pub(crate) fn free_areas(window: Rect, content: impl Iterator<Item = Rect>, parts: i64) -> Vec<Rect> {
     // Every candidate is kept: what lies right of a bar's first button is larger than what lies below it.
     let mut free = vec![window];
     for obstacle in content {

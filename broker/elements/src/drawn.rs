@@ -68,6 +68,7 @@ fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
         scrollers: Vec::new(),
         parent: None,
         end,
+        span: 0..0,
     }
 }
 
@@ -91,7 +92,8 @@ pub fn tree(window: &WindowInfo, phrases: &[Phrase], gap: Option<Gap>) -> Tree {
     }
     nodes[0].end = nodes.len();
     let profile = nodes[0].profile;
-    Tree { window: window.clone(), profile, reach: Reach::Everything, nodes, bubbles: Vec::new(), out_of_view: 0 }
+    let (bubbles, panes) = Default::default();
+    Tree { window: window.clone(), profile, reach: Reach::Everything, nodes, bubbles, panes, out_of_view: 0 }
 }
 
 /// The window's text, with a line for each on the screen.

@@ -7,6 +7,7 @@
 pub mod absence;
 pub mod blank;
 pub mod build;
+pub mod cover;
 pub mod dates;
 pub mod diff;
 pub mod drawn;
@@ -16,6 +17,7 @@ mod filter;
 mod grid;
 pub mod number;
 pub mod outline;
+pub mod pressed;
 pub mod raw;
 pub mod refs;
 pub mod rows;

@@ -17,7 +17,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Found, Node, NodeId, Tree,
+    blank,
     build::vocabulary::plain_role,
+    cover,
     raw::{Flags, RawRole},
 };
 
@@ -176,6 +178,10 @@ pub fn label_of(node: &Found) -> Option<Found> {
 
 const EXPANDER_WIDTH: i32 = 100;
 const ARROW_SIZE: i32 = 20;
+/// A part of an element that nothing else claims is clicked if this many of it would fill the element.
+const MAX_PARTS: i64 = 64;
+/// A thinner part may be only the element's border.
+const LEAST_FREE_SIDE: i32 = 8;
 
 /// The part of an element that shows, and is the element's even if its position is as wrong as it may be.
 pub fn sure_part(node: &Found) -> Option<Rect> {
@@ -183,11 +189,16 @@ pub fn sure_part(node: &Found) -> Option<Rect> {
     Some(Rect::new(x + doubt.x, y + doubt.y, width - 2 * doubt.x, height - 2 * doubt.y)).filter(|it| !it.is_empty())
 }
 
-/// A control that is no part of `node` and claims a point too, or words that could be taken for its own there.
-pub fn rival_at(node: &Found, point: Point) -> Option<Found> {
-    let counts = |other: &Found| other.role.is_control() || (other.role.is_static_text() && !node.is_editable());
-    let is_rival = |other: &Found| counts(other) && !other.is_or_contains(node) && !node.contains(other);
-    node.tree.stack_at(point, node.popup).into_iter().find(is_rival)
+/// A tick box that has been given more room than its words need. Only what is drawn of it may respond.
+pub fn is_stretched_box(node: &Found) -> bool {
+    let is_wide = |area: Rect| area.width > area.height * (node.name.chars().count() as i32 / 2 + 2);
+    matches!(node.role, Role::Checkbox | Role::Radio) && !node.is_of_browser() && node.visible.is_some_and(is_wide)
+}
+
+/// Whether a click on something inside an element goes to that, and not to the element.
+fn takes_its_own_clicks(inner: &Found, outer: &Found) -> bool {
+    let is_nested_row = inner.is_row() && inner.role == outer.role && inner.name != outer.name;
+    inner.is_pressable() || inner.is_clickable || is_nested_row || (inner.role.is_checkable() && outer.is_row())
 }
 
 /// The points to try on an element, best first: a page's element may fill only a part of its rectangle. Those in
@@ -200,7 +211,7 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         return steps.into_iter().map(|(x, y)| area.origin().plus(Point::new(x, y))).chain([area.centre()]).collect();
     }
     if matches!(node.role, Role::Checkbox | Role::Radio) {
-        // The box is at the start. The rest of a stretched one may be dead space.
+        // The box is usually at the left.
         area.width = area.width.min(area.height * 2);
     }
     if node.role == Role::SpinButton && node.is_in_page() && area.width < 3 * area.height {
@@ -230,12 +241,18 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         points.splice(0..0, aside.into_iter().filter(|point| area.grown_by(-2).contains(*point)));
         points.sort_by_key(|point| avoid.contains(*point));
     }
-    // A click on a control within the element would go to that control.
-    let is_taken = |point: &Point| {
-        node.descendants().any(|inner| (inner.is_pressable() || inner.is_clickable) && inner.shows_at(*point))
-    };
-    if !points.iter().all(is_taken) {
-        points.retain(|point| !is_taken(point));
+    let inner = node.descendants().filter(|it| takes_its_own_clicks(it, node)).filter_map(|it| it.visible);
+    let taken: Vec<Rect> = inner.chain(cover::rivals(node).into_iter().map(|rival| rival.area)).collect();
+    let is_free = |point: &Point| !taken.iter().any(|it| it.contains(*point));
+    if !is_free(&points[0]) {
+        let mut free = blank::free_areas(area, taken.iter().copied(), MAX_PARTS);
+        free.retain(|part| part.width.min(part.height) >= LEAST_FREE_SIDE);
+        // What is inside a row is indented and lies below its own words, so the topmost part is the row's own.
+        free.sort_by_key(|part| (part.y, -part.width));
+        points.splice(0..0, free.into_iter().map(Rect::centre));
+    }
+    if points.iter().any(is_free) {
+        points.retain(is_free);
     }
     points
 }

@@ -14,6 +14,7 @@ use aquarium_protocols::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    cover::Pane,
     raw::{Coordinates, Display, Flags, Gap, NodeId, RawRole, Text},
     toolkit::Profile,
 };
@@ -108,6 +109,8 @@ pub struct Node {
     pub parent: Option<usize>,
     /// One past its last descendant.
     pub(crate) end: usize,
+    /// The numbers of its object and of those inside it, in document order. Objects that are no elements count too.
+    pub(crate) span: Range<usize>,
 }
 
 impl Node {
@@ -193,6 +196,7 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     /// The elements that are drawn over the rest, though they are not popups.
     pub(crate) bubbles: Vec<usize>,
+    pub(crate) panes: Vec<Pane>,
     /// How many elements were left unread because they are scrolled away.
     pub out_of_view: usize,
 }

@@ -1,5 +1,7 @@
 //! The pointer: motion, buttons and wheel, and windows dragged by their title bar or edge.
 
+use std::sync::atomic::Ordering;
+
 use aquarium_protocols::{
     Point, Rect,
     tools::input::Button,
@@ -79,6 +81,12 @@ impl Desktop {
         self.pointer.position.unwrap_or_default()
     }
 
+    /// Whether the button that is down has begun a drag and drop.
+    pub fn is_dragging_data(&self) -> bool {
+        let is_from_x11 = self.x11.has_drag().is_some_and(|it| it.load(Ordering::Relaxed));
+        self.pointer.is_dragging_data || (is_from_x11 && !self.pointer.pressed.is_empty())
+    }
+
     pub fn move_pointer(&mut self, point: Point) {
         let point = layout::kept_within(Rect::new(point.x, point.y, 1, 1), self.screen).origin();
         self.pointer.position = Some(point);
@@ -137,6 +145,7 @@ impl Desktop {
         if down {
             if self.pointer.pressed.is_empty() {
                 self.pointer.pressed_at = self.pointer_position();
+                self.x11.has_drag().inspect(|it| it.store(false, Ordering::Relaxed));
                 self.focus_what_is_at(self.pointer_position());
             }
             self.pointer.pressed.push(button);

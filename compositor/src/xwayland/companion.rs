@@ -1,9 +1,13 @@
 //! A second connection to the X server, for what smithay's window manager does not do: pings, frame extents,
-//! apps' requests for the focus, counting clients, and ending apps that flood.
+//! apps' requests for the focus, noticing drags, counting clients, and ending apps that flood.
 
 use std::{
     error::Error,
-    sync::{Arc, Mutex, mpsc},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
     time::Duration,
 };
 
@@ -14,6 +18,7 @@ use x11rb::{
     protocol::{
         Event,
         res::ConnectionExt as _,
+        xfixes::{ConnectionExt as _, SelectionEventMask},
         xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask, PropMode},
     },
     rust_connection::RustConnection,
@@ -29,7 +34,9 @@ const MAX_WAITING_ACTIVATIONS: usize = 64;
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, _NET_FRAME_EXTENTS, _AQUARIUM_WAKE, AT_SPI_BUS, }
+    Atoms: AtomsCookie {
+        WM_PROTOCOLS, _NET_WM_PING, _NET_ACTIVE_WINDOW, _NET_FRAME_EXTENTS, _AQUARIUM_WAKE, AT_SPI_BUS, XdndSelection,
+    }
 }
 
 #[derive(Default)]
@@ -44,6 +51,8 @@ pub(super) struct Companion {
     atoms: Atoms,
     waiters: Arc<Mutex<Waiters>>,
     pub flood: Arc<FloodMeter>,
+    /// An app has offered data for a drop since this was last cleared.
+    pub has_drag: Arc<AtomicBool>,
 }
 
 /// The desktop holds the socket, so if the server has died, connecting waits rather than fails.
@@ -70,9 +79,11 @@ impl Companion {
         connection
             .change_property8(PropMode::REPLACE, root, atoms.AT_SPI_BUS, AtomEnum::STRING, a11y_bus_address.as_bytes())?
             .check()?;
+        connection.xfixes_query_version(2, 0)?.reply()?;
+        connection.xfixes_select_selection_input(root, atoms.XdndSelection, SelectionEventMask::SET_SELECTION_OWNER)?;
         let connection = Arc::new(connection);
         let flood = Arc::new(FloodMeter::new(connection.clone(), root)?);
-        let companion = Self { connection, atoms, waiters: Arc::default(), flood };
+        let companion = Self { connection, atoms, waiters: Arc::default(), flood, has_drag: Arc::default() };
 
         let (activations, requests) = channel::sync_channel(MAX_WAITING_ACTIVATIONS);
         event_loop.insert_source(requests, |event, (), desktop| {
@@ -94,6 +105,7 @@ impl Companion {
                     let _ = activations.try_send(message.window);
                 }
                 Event::ClientMessage(message) => self.take_answer(&message),
+                Event::XfixesSelectionNotify(offer) => self.has_drag.store(offer.owner != 0, Ordering::Relaxed),
                 _ => {}
             }
         }

@@ -8,7 +8,7 @@ mod shim;
 mod socket;
 mod wm;
 
-use std::{os::fd::OwnedFd, path::PathBuf, process::Stdio, rc::Rc, time::Duration};
+use std::{sync::atomic::AtomicBool, os::fd::OwnedFd, path::PathBuf, process::Stdio, rc::Rc, time::Duration};
 
 use aquarium_protocols::{seat::Selection, window::WindowId};
 use companion::Companion;
@@ -128,6 +128,10 @@ impl X11 {
 
     pub fn shell_client(&self) -> Option<Rc<ShellClient>> {
         self.server.as_ref()?.shell_client.clone()
+    }
+
+    pub fn has_drag(&self) -> Option<&AtomicBool> {
+        Some(&self.companion()?.has_drag)
     }
 
     pub fn ping(&self, window: u32) -> Option<Receipt> {

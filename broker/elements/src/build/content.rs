@@ -240,6 +240,7 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         scrollers: Vec::new(),
         parent: None,
         end: 0,
+        span: 0..0,
     };
     if node.is_clickable && node.actions.is_empty() {
         node.actions.push("focus".into());

@@ -1,11 +1,10 @@
 //! Lays a tree out in document order, without the objects that say nothing.
 
-use std::ops::Range;
-
 use aquarium_protocols::{role::Role, window::WindowInfo};
 
 use crate::{
     Gap, Node, Presence, Scroller,
+    cover::Pane,
     raw::{Flags, RawNode, RawRole},
 };
 
@@ -36,13 +35,13 @@ impl Branch {
     }
 }
 
-/// The elements of a tree. Each has the range of numbers that its object and those inside it got, in document order.
+/// The elements of a tree.
 #[derive(Default)]
 pub(super) struct Flat {
     pub nodes: Vec<Node>,
-    ranges: Vec<Range<usize>>,
+    pub panes: Vec<Pane>,
     /// The objects that say nothing by themselves, and that a selector can still mean.
-    holders: Vec<(Node, Range<usize>)>,
+    holders: Vec<Node>,
     count: usize,
 }
 
@@ -81,6 +80,10 @@ fn is_noise(node: &Node, parent: &Node) -> bool {
     }
 }
 
+fn may_be_hidden_page(node: &Node) -> bool {
+    node.role == Role::Group && node.profile.reading.lists_hidden_pages
+}
+
 /// Whether an element is worth listing only for the sake of its children.
 fn needs_children(node: &Node) -> bool {
     // An empty heading may claim the whole of what holds it.
@@ -93,9 +96,8 @@ fn needs_children(node: &Node) -> bool {
             Role::Canvas | Role::Document | Role::Image | Role::List | Role::ProgressBar | Role::Table
         );
     let only_holds = node.visible.is_none() && node.presence == Presence::InView;
-    let may_be_hidden_page = node.role == Role::Group && node.profile.reading.lists_hidden_pages;
     only_holds
-        || may_be_hidden_page
+        || may_be_hidden_page(node)
         || node.role == Role::Menu
         || (!is_content && (node.name.is_empty() || node.visible.is_none()))
 }
@@ -108,10 +110,13 @@ impl Flat {
         parent.gap = Gap::worst(parent.gap.into_iter().chain(node.gap.filter(|gap| *gap != Gap::Removed)));
         parent.holds_focus |= node.holds_focus || node.flags.contains(Flags::FOCUSED);
         node.phrases.retain(|phrase| *phrase != parent.name);
+        node.span = first..self.count;
+        if let Some(area) = node.visible.filter(|_| !may_be_hidden_page(&node) || node.name.is_empty()) {
+            self.panes.push(Pane { area, popup: node.popup, span: node.span.clone() });
+        }
         let has_id = !node.details.id.is_empty() && (node.bounds.is_some() || self.count > first + 1);
         if has_id || !node.phrases.is_empty() {
-            let holder = Node { role: Role::Generic, name: String::new(), is_unlisted: true, ..node };
-            self.holders.push((holder, first..self.count));
+            self.holders.push(Node { role: Role::Generic, name: String::new(), is_unlisted: true, ..node });
         }
     }
 
@@ -126,28 +131,26 @@ impl Flat {
         }
         let index = self.nodes.len();
         self.nodes.push(node);
-        self.ranges.push(first..first);
         children.into_iter().for_each(|child| self.add(child, Some(index), &scrollers));
-        (self.nodes[index].end, self.ranges[index].end) = (self.nodes.len(), self.count);
+        (self.nodes[index].end, self.nodes[index].span) = (self.nodes.len(), first..self.count);
         if let Some(above) = parent
             && self.nodes.len() == index + 1
             && let Some(empty) = self.nodes.pop_if(|node| needs_children(node))
         {
-            self.ranges.pop();
             self.drop_into(above, empty, first, "it is a container with nothing in it");
         }
     }
 
     /// The elements, with the holders put back among them. That comes last, so that they change no element's name.
     pub fn with_holders(self) -> Vec<Node> {
-        let mut all: Vec<_> = self.nodes.into_iter().zip(self.ranges).chain(self.holders).collect();
-        all.sort_by_key(|(_, range)| range.start);
-        let starts: Vec<usize> = all.iter().map(|(_, range)| range.start).collect();
+        let mut all: Vec<_> = self.nodes.into_iter().chain(self.holders).collect();
+        all.sort_by_key(|node| node.span.start);
+        let starts: Vec<usize> = all.iter().map(|node| node.span.start).collect();
         let mut nodes: Vec<Node> = Vec::new();
-        for (index, (node, range)) in all.into_iter().enumerate() {
+        for (index, node) in all.into_iter().enumerate() {
             let mut earlier = std::iter::successors(index.checked_sub(1), |at| nodes[*at].parent);
             let parent = earlier.find(|at| nodes[*at].end > index);
-            nodes.push(Node { parent, end: starts.partition_point(|start| *start < range.end), ..node });
+            nodes.push(Node { parent, end: starts.partition_point(|start| *start < node.span.end), ..node });
         }
         nodes
     }

@@ -72,6 +72,7 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
     }
     let mut flat = flatten::flatten(root, &scene.window);
     labels::name_fields(&mut flat.nodes);
+    let panes = std::mem::take(&mut flat.panes);
     let mut nodes = if raw.has_texts { flat.with_holders() } else { flat.nodes };
     let is_bubble = |index: &usize| {
         raw.bubbles.iter().flat_map(|bubble| raw.nodes.get(*bubble)).any(|it| it.id == nodes[*index].id)
@@ -84,7 +85,7 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
         nodes[page.unwrap_or(0)].gap = Some(Gap::Loading);
     }
     let out_of_view = builder.out_of_view;
-    Some(Tree { window: scene.window.clone(), profile, reach: scene.reach, nodes, bubbles, out_of_view })
+    Some(Tree { window: scene.window.clone(), profile, reach: scene.reach, nodes, bubbles, panes, out_of_view })
 }
 
 struct Builder<'a> {

@@ -377,8 +377,8 @@ pub enum Focusing {
 /// What has to bear an element's bounds out before it is clicked.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Witness {
-    /// Nothing: they are known to be right.
-    None,
+    /// Nothing else in the tree claims the point. Pixels are read only if something does.
+    Tree,
     /// An element claims to show though it is clipped away. It is clicked only where it can be seen to be drawn, and
     /// is otherwise pressed by its own action.
     Pixels,
@@ -430,7 +430,7 @@ pub struct Acting {
 impl Acting {
     pub const DEFAULT: Self = Self {
         focusing: Focusing::Request,
-        witness: Witness::None,
+        witness: Witness::Tree,
         hit_test: HitTest { guesses_first: false, wants_device_pixels: false, is_coarse: false },
         slides_by_keys: false,
         picks_by_keys: false,

@@ -40,6 +40,8 @@ pub(super) struct Intent {
     pub avoid: Option<Rect>,
     /// The input is a plain click, so the element's own action would do as well.
     pub may_use_action: bool,
+    /// The app has shown that the element is not where its bounds say.
+    pub is_misplaced: bool,
 }
 
 pub(super) fn keeps_moving(node: &Found) -> Error {
@@ -218,8 +220,16 @@ impl Aiming<'_> {
         };
         let aim = |point: Point, page_hit: Option<NodeId>| Aim { tree: tree.clone(), page_hit, ..Aim::at(node, point) };
         let mut points = self.exposed_points(node).await?;
-        match actor.witness().proof(node, may_use_action).await {
+        let proof = match self.intent.is_misplaced {
+            true => actor.witness().proof_without_bounds(node, may_use_action).await,
+            false => actor.witness().proof(node, may_use_action).await,
+        };
+        match proof {
             Proof::Bounds => {}
+            Proof::Covered(cover) => {
+                self.named_cover = cover;
+                return Ok(Attempt::NotYet(self.refusal_of(node)));
+            }
             Proof::Within(ink) if points.iter().any(|it| ink.contains(*it)) => points.retain(|it| ink.contains(*it)),
             Proof::Within(ink) => points = self.exposed(node, vec![ink.centre()]).await?,
             Proof::Action => {
@@ -267,7 +277,7 @@ impl Aiming<'_> {
     }
 
     fn refusal_of(&self, covered: &Found) -> Error {
-        let cover = self.named_cover.as_deref().unwrap_or("something in the page");
+        let cover = self.named_cover.as_deref().unwrap_or(if covered.is_in_page() { "something in the page" } else { "something else" });
         not_actionable(covered, &format!("is covered by {cover}"), "Close what is in the way.")
     }
 

@@ -5,7 +5,7 @@ use aquarium_elements::{
     target::{self, Identity},
 };
 use aquarium_protocols::{
-    Error, Point, Rect, Result,
+    Code, Error, Point, Rect, Result,
     keys::Key,
     tools::input::{Button, Side},
 };
@@ -97,6 +97,7 @@ pub async fn drag(
         drag.travel().await?;
         // Something else may have come to lie there, and is judged in its turn.
         let there = if to.is_named { drag.to.clone() } else { actor.witness().what_is_at(drag.at).await? };
+        check_can_be_dropped(actor, &from, &there).await?;
         actor.sender.send_step(&Act::Drop(&there, drag.at, up).main("drag to"), Some(&authorized)).await
     };
     if let Err(error) = dropped.await {
@@ -107,6 +108,18 @@ pub async fn drag(
     actor.sender.receipt(from.window.as_ref()).await?;
     let (at, delivered) = (drag.at, actor.sender.finish(to.window.as_ref()).await?);
     Ok((from, at, delivered))
+}
+
+/// X11 and Wayland each have their own drag and drop, and the seat does not carry one over to the other.
+async fn check_can_be_dropped(actor: &Actor<'_>, from: &Aim, to: &Aim) -> Result<()> {
+    let Some((from, to)) = from.window.as_ref().zip(to.window.as_ref()) else { return Ok(()) };
+    if from.x11 == to.x11 || !actor.desktop().state().await?.is_dragging_data {
+        return Ok(());
+    }
+    let (x11, wayland) = if from.x11 { (from, to) } else { (to, from) };
+    let message = format!("the drag was cancelled, because {} is on X11 and {} is on Wayland", x11.label(), wayland.label());
+    let hint = "Copy and paste instead; or open both on X11, with GDK_BACKEND=x11 or QT_QPA_PLATFORM=xcb in env.";
+    Err(Error::new(Code::ActionNotSupported, message, hint))
 }
 
 /// Scrolling to one end may take the other out of view. Says whether it has.

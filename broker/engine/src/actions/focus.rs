@@ -79,36 +79,38 @@ async fn gains_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
 }
 
 async fn move_to(actor: &Actor<'_>, node: &Found) -> Result<bool> {
-    let (description, focusing) = (format!("focus {}", node.label()), node.profile.acting.focusing);
     let takes_keys = node.is_editable()
         || matches!(node.role, Role::Cell | Role::Terminal | Role::Document | Role::Canvas | Role::SpinButton);
     // On request, a page believes that it has the focus while the keys still go to the address bar.
     let needs_a_click = node.is_spreadsheet_cell() || (takes_keys && node.is_of_browser() && node.role != Role::Cell);
     let is_refused = node.is_in_page() && !node.flags.contains(Flags::FOCUSABLE);
-    if focusing == Focusing::Request && !needs_a_click && !is_refused {
-        request::send(actor, node, Request::Focus, description.clone(), Purpose::Preparation).await?;
-        if gains_focus(actor, node).await? {
+    let is_quicker_by_click = takes_keys && node.profile.acting.focusing == Focusing::Tab;
+    if !needs_a_click && !is_refused && !is_quicker_by_click && move_without_pointer(actor, node).await? {
+        return Ok(true);
+    }
+    // A click on a cell that the page listens to would press it.
+    if !takes_keys || (node.role == Role::Cell && !node.is_editable() && effect::has_handler(node)) {
+        return Ok(false);
+    }
+    pointer::click_on(actor, node, Purpose::Preparation).await?;
+    // Cells and documents do not all report the focus that a click gives them.
+    Ok(!matches!(node.role, Role::Textbox | Role::SpinButton) || gains_focus(actor, node).await?)
+}
+
+/// Says whether the element has got the focus.
+pub(super) async fn move_without_pointer(actor: &Actor<'_>, node: &Found) -> Result<bool> {
+    let description = format!("focus {}", node.label());
+    if node.profile.acting.focusing == Focusing::Request {
+        request::send(actor, node, Request::Focus, description, Purpose::Preparation).await?;
+        return gains_focus(actor, node).await;
+    }
+    // With Ctrl, Tab leaves a text view instead of typing into it.
+    let (mut typist, tab) = (Typist::new(actor, description, Purpose::Preparation), parse_keys("ctrl+Tab")?);
+    for _ in 0..MAX_TABS {
+        typist.press(&tab).await?;
+        if has_focus(actor, node).await? {
+            typist.finish().await;
             return Ok(true);
-        }
-    }
-    if takes_keys {
-        // A click on a cell that the page listens to would press it.
-        if node.role == Role::Cell && !node.is_editable() && effect::has_handler(node) {
-            return Ok(false);
-        }
-        pointer::click_on(actor, node, Purpose::Preparation).await?;
-        // Cells and documents do not all report the focus that a click gives them.
-        return Ok(!matches!(node.role, Role::Textbox | Role::SpinButton) || gains_focus(actor, node).await?);
-    }
-    if focusing == Focusing::Tab {
-        // With Ctrl, Tab leaves a text view instead of typing into it.
-        let (mut typist, tab) = (Typist::new(actor, description, Purpose::Preparation), parse_keys("ctrl+Tab")?);
-        for _ in 0..MAX_TABS {
-            typist.press(&tab).await?;
-            if has_focus(actor, node).await? {
-                typist.finish().await;
-                return Ok(true);
-            }
         }
     }
     Ok(false)

@@ -1,6 +1,6 @@
 //! Clicking and hovering.
 
-use aquarium_elements::{Found, target::Identity};
+use aquarium_elements::{Found, Reach, pressed, target::Identity};
 use aquarium_protocols::{Code, Error, Rect, Result, keys::Key, role::Role, tools::input::Button};
 
 use super::{
@@ -57,6 +57,9 @@ pub async fn click(
         };
     }
     let delivered = actor.sender.finish(last.window.as_ref()).await?;
+    if (button, count) == (Button::Left, 1) && modifiers.is_empty() {
+        actor.witness().check_press(&first).await?;
+    }
     Ok((first, delivered))
 }
 
@@ -91,9 +94,11 @@ pub(super) async fn stroke(
     let (button, clicks, mut escapes) = (how.button(), &actor.engine().sent.clicks, 0);
     let may_use_action = matches!(&how, Stroke::Click { button: Button::Left, modifiers, .. } if modifiers.is_empty());
     let zone = || clicks.double_click_zone(button, actor.desktop().screen().scale);
+    let mut is_misplaced = false;
     // Each `continue` follows a step that has changed the screen or has taken time, and that does not come again.
     let attempt = async || loop {
-        let intent = Intent { will_operate: button.is_some(), avoid: zone().map(|(area, _)| area), may_use_action };
+        let avoid = zone().map(|(area, _)| area);
+        let intent = Intent { will_operate: button.is_some(), avoid, may_use_action, is_misplaced };
         let aim = aim(actor, spot, intent).await?;
         if let Some(node) = aim.named().filter(|_| aim.needs_action) {
             Box::pin(request::press_unseen(actor, node)).await?;
@@ -114,6 +119,10 @@ pub(super) async fn stroke(
             tracer.aimed(actor, aim.point, bounds).await;
         }
         if button.is_some() && changes_on_hover(actor, &aim).await? {
+            continue;
+        }
+        if !is_misplaced && selects_another_item(actor, &aim).await? {
+            is_misplaced = true;
             continue;
         }
         if button.is_some() && closes_suggestions(actor, &aim, escapes < MAX_ESCAPES).await? {
@@ -147,6 +156,23 @@ fn ignore_fading(actor: &Actor<'_>, aim: &Aim) {
     left.map(merged).into_iter().chain([entered]).for_each(|area| actor.reaction().ignore(area));
 }
 
+async fn point_at(actor: &Actor<'_>, aim: &Aim) -> Result<Sent> {
+    let step = Act::Pointer(aim, Stroke::Hover).preparation("point at");
+    let sent = actor.aside(actor.sender.send_step(&step, None)).await?;
+    actor.sender.receipt(aim.window.as_ref()).await.map(|_| sent)
+}
+
+/// A menu selects the item that is really under the pointer. So the pointer goes first, and the menu is asked.
+async fn selects_another_item(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
+    let is_in_a_menu = |it: &&Found| it.role.is_menu_item() && it.popup.is_some() && !it.is_of_browser();
+    let Some(item) = aim.named().filter(is_in_a_menu) else { return Ok(false) };
+    if point_at(actor, aim).await? == Sent::Nothing || actor.elements().is_current(item).await? {
+        return Ok(false);
+    }
+    let now = actor.trees().read(item.window().id, Reach::InView).await?;
+    Ok(now.is_some_and(|now| pressed::selected_instead_of(item, &now).is_some()))
+}
+
 /// A page may put a button under the pointer as it arrives. So the pointer goes first, and the page is asked again.
 async fn changes_on_hover(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
     let Some(page) = aim.page() else { return Ok(false) };
@@ -155,9 +181,7 @@ async fn changes_on_hover(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
     }
     let top = async || actor.pages().landing(&page, aim.point).await.map(|landing| landing.top);
     let before = if aim.page_hit.is_some() { aim.page_hit.clone() } else { top().await? };
-    let sent =
-        actor.aside(actor.sender.send_step(&Act::Pointer(aim, Stroke::Hover).preparation("point at"), None)).await?;
-    actor.sender.receipt(aim.window.as_ref()).await?;
+    let sent = point_at(actor, aim).await?;
     // Chromium's hit test syncs the page itself.
     if !page.profile.acting.hit_test.guesses_first {
         actor.pages().sync(page.window()).await;

@@ -102,6 +102,12 @@ pub(crate) async fn do_first_of(actor: &Actor<'_>, node: &Found, names: &[&str])
 
 /// Does what a click would, for an element that the pointer is not known to reach.
 pub(super) async fn press_unseen(actor: &Actor<'_>, node: &Found) -> Result<()> {
+    if node.is_text_field() {
+        return match Box::pin(focus::move_without_pointer(actor, node)).await? {
+            true => Ok(()),
+            false => Err(not_actionable(node, "cannot be seen to be where its app says", "Act by x and y.")),
+        };
+    }
     let names = if node.is_in_page() { [TOGGLES, &["select"], PRESSES] } else { [PRESSES, TOGGLES, &[]] };
     if do_first_of(actor, node, &names.concat()).await?.is_some() {
         // An app may put an action that does nothing in place of the toolkit's own.

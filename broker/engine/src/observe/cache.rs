@@ -31,12 +31,14 @@ pub(super) struct TreeCache {
     processes: Rc<dyn Processes>,
     recent: RefCell<Vec<Recent>>,
     has_read_much: Cell<bool>,
-    /// The windows whose trees are absent or loading. A new title is a new page to wait for.
-    unready: RefCell<HashMap<(WindowId, String), Unready>>,
+    /// The windows whose trees are absent or loading.
+    unready: RefCell<HashMap<WindowId, Unready>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Unready {
+    /// In a window that has a tree, a new title is a new page to wait for.
+    title: String,
     since: Instant,
     /// At the last reading there was no page, and the browser was at work.
     is_being_described: bool,
@@ -45,7 +47,7 @@ struct Unready {
 }
 
 impl Unready {
-    fn is_warming_up(self) -> bool {
+    fn is_warming_up(&self) -> bool {
         self.is_being_described || self.since.elapsed() < WARM_UP
     }
 }
@@ -123,10 +125,14 @@ impl TreeCache {
     fn note_readiness(&self, window: &WindowInfo, tree: Option<&mut Tree>) {
         let mut unready = self.unready.borrow_mut();
         if tree.as_ref().is_some_and(|tree| !tree.lacks_page() && !tree.has_gap(Gap::Loading)) {
-            return unready.retain(|(id, _), _| *id != window.id);
+            return drop(unready.remove(&window.id));
         }
-        let first = Unready { since: Instant::now(), is_being_described: false, is_blank: false };
-        let wait = unready.entry((window.id, window.title.clone())).or_insert(first);
+        let first =
+            Unready { title: window.title.clone(), since: Instant::now(), is_being_described: false, is_blank: false };
+        let wait = unready.entry(window.id).or_insert_with(|| first.clone());
+        if tree.is_some() && wait.title != first.title {
+            *wait = first;
+        }
         wait.is_being_described = tree.as_ref().is_some_and(|tree| tree.awaits_page())
             && !wait.is_blank
             && wait.since.elapsed() < LONGEST_WARM_UP
@@ -140,7 +146,7 @@ impl TreeCache {
     }
 
     fn unready(&self, window: &WindowInfo) -> Option<Unready> {
-        self.unready.borrow().get(&(window.id, window.title.clone())).copied()
+        self.unready.borrow().get(&window.id).cloned()
     }
 
     /// Whether a window's last reading is worth repeating. Apps show a window before they describe it.
@@ -150,7 +156,7 @@ impl TreeCache {
             toolkit::launches().flat_map(|launch| launch.libraries).any(|library| loaded.contains(library))
         };
         let may_come = || has_tree || (self.source.fault().is_none() && window.pid.is_some_and(can_offer_a_tree));
-        self.unready(window).is_some_and(Unready::is_warming_up) && may_come()
+        self.unready(window).is_some_and(|wait| wait.is_warming_up()) && may_come()
     }
 
     /// Whether a browser is at work on a page that it has not described yet. A longer page takes longer.

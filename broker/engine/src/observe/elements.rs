@@ -56,6 +56,11 @@ impl<'a> Elements<'a> {
         Ok(self.probe(node).await?.map(|now| now.flags.contains(Flags::FOCUSED)))
     }
 
+    /// Whether it is selected, or has the focus.
+    pub(crate) async fn is_current(&self, node: &Found) -> Result<bool> {
+        Ok(self.probe(node).await?.is_some_and(|now| now.flags.intersects(Flags::FOCUSED | Flags::SELECTED)))
+    }
+
     /// The field of an element's app that has the focus, even if it is in no tree.
     pub(crate) async fn focused_field(&self, near: &Found) -> Result<Option<NodeId>> {
         self.ask(near, self.source.focused_field(near)).await

@@ -4,11 +4,14 @@ use std::rc::Rc;
 
 use aquarium_elements::{
     Found, Gap, Reach,
+    cover::{self, Rival},
+    pressed,
     raw::Flags,
+    select,
     target::{self, Identity},
     toolkit,
 };
-use aquarium_protocols::{Point, Rect, Result, role::Role, selector::loose_name};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, role::Role, selector::loose_name};
 
 use super::{Aim, Desktop, Elements, Finder, Pages, Pixels, Trees};
 use crate::{gate::refusals, ports::Reaches};
@@ -17,6 +20,7 @@ use crate::{gate::refusals, ports::Reaches};
 const MARGIN: i32 = 3;
 
 /// How an element can be pressed.
+#[derive(PartialEq)]
 pub(crate) enum Proof {
     /// Anywhere within its bounds.
     Bounds,
@@ -24,6 +28,8 @@ pub(crate) enum Proof {
     Within(Rect),
     /// By its own action.
     Action,
+    /// Not at all, because something else is drawn in its place. With that thing's label, if it has one.
+    Covered(Option<String>),
     Unknown,
 }
 
@@ -36,11 +42,13 @@ pub struct Witness<'a> {
     finder: Rc<Finder<'a>>,
 }
 
-/// Whether a click on an element does no more than its own action does.
-fn only_presses(node: &Found) -> bool {
+/// What is left where the pointer is not known to reach an element. Its action will do if a click does no more.
+fn or_action(node: &Found, may_use_action: bool) -> Proof {
     let has_one_meaning = node.is_pressable() || node.role.is_menu_item() || node.role.is_checkable();
     let chooses = matches!(node.role, Role::Tab | Role::Option | Role::ListItem | Role::Combobox);
-    (has_one_meaning || chooses) && (target::has_pressing_action(node) || node.role.is_checkable())
+    let only_presses = (has_one_meaning || chooses) && (target::has_pressing_action(node) || node.role.is_checkable());
+    let will_do = may_use_action && (only_presses || node.is_text_field()) && !target::may_be_left_over(node);
+    if will_do { Proof::Action } else { Proof::Unknown }
 }
 
 impl<'a> Witness<'a> {
@@ -81,32 +89,59 @@ impl<'a> Witness<'a> {
     /// `may_use_action` says that the input is a plain click.
     pub(crate) async fn proof(&self, node: &Found, may_use_action: bool) -> Proof {
         let witness = node.profile.acting.witness;
-        let may_be_left_over = target::may_be_left_over(node);
-        let may_use_action = may_use_action && !may_be_left_over && only_presses(node);
-        let or_else = if may_use_action { Proof::Action } else { Proof::Unknown };
+        let or_else = or_action(node, may_use_action);
         let is_doubtful = node.visible.is_some() && target::sure_part(node).is_none();
-        if is_doubtful || (witness == toolkit::Witness::Action && may_use_action && target::has_pressing_action(node)) {
+        let prefers_action = witness == toolkit::Witness::Action && target::has_pressing_action(node);
+        if is_doubtful || (prefers_action && or_else == Proof::Action) {
             return or_else;
         }
-        if witness == toolkit::Witness::None || !(node.role.is_control() || node.role.is_static_text()) {
+        if !node.role.is_control() && !node.role.is_static_text() {
             return Proof::Bounds;
         }
+        let trusts_bounds = witness == toolkit::Witness::Tree;
         let Some(area) = node.visible.filter(|_| target::is_in_view(node)) else {
-            return if may_use_action && node.flags.contains(Flags::SHOWING) { Proof::Action } else { Proof::Bounds };
+            let claims_to_show = !trusts_bounds && node.flags.contains(Flags::SHOWING);
+            return if claims_to_show && or_else == Proof::Action { or_else } else { Proof::Bounds };
         };
+        let Some(point) = target::points_on(node, None).first().copied() else { return Proof::Bounds };
+        if trusts_bounds && cover::rivals_at(node, point).is_empty() && !target::is_stretched_box(node) {
+            return Proof::Bounds;
+        }
         let inside = if node.role.is_control() { area.grown_by(-MARGIN) } else { area };
         // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
         let ink = match node.is_editable() {
             true => Some(area),
             false => self.desktop.picture(node.window().id).await.and_then(|picture| picture.ink(inside)),
         };
-        match (ink, or_else) {
-            (Some(ink), _) if target::rival_at(node, ink.centre()).is_none() => Proof::Within(ink),
-            (Some(_), Proof::Unknown) if !may_be_left_over => {
-                self.drawn_name(node, area).await.map_or(Proof::Unknown, Proof::Within)
-            }
-            (_, or_else) => or_else,
+        let rivals = cover::rivals_at(node, ink.filter(|ink| !ink.contains(point)).map_or(point, Rect::centre));
+        match ink {
+            Some(ink) if rivals.is_empty() => Proof::Within(ink),
+            _ if target::may_be_left_over(node) => Proof::Unknown,
+            None if rivals.is_empty() => or_else,
+            None => Proof::Covered(None),
+            Some(_) => self.proof_by_words(node, area, &rivals).await.unwrap_or(or_else),
         }
+    }
+
+    /// For an element whose bounds have been shown to be wrong.
+    pub(crate) async fn proof_without_bounds(&self, node: &Found, may_use_action: bool) -> Proof {
+        let room = node.popup.unwrap_or(node.window().bounds);
+        self.proof_by_words(node, room, &[]).await.unwrap_or(or_action(node, may_use_action))
+    }
+
+    /// Of the elements that claim an area, the one whose name is drawn in it is really there.
+    async fn proof_by_words(&self, node: &Found, area: Rect, rivals: &[Rival]) -> Option<Proof> {
+        let words = self.pixels.tree(node.window().id, vec![area]).await.ok()??;
+        let places_of = |element: &Found| -> Vec<Rect> {
+            let named = select::named(words.all().skip(1), &element.name).into_iter();
+            let is_whole = |it: &Found| loose_name(&it.name).starts_with(&loose_name(&element.name));
+            named.filter(|it| is_whole(it) && !element.name.is_empty()).filter_map(|it| it.bounds?.intersection(area)).collect()
+        };
+        if let [only] = places_of(node)[..] {
+            return Some(Proof::Within(only));
+        }
+        let cover = rivals.iter().flat_map(|rival| &rival.element).find(|it| !places_of(it).is_empty())?;
+        Some(Proof::Covered(Some(cover.label())))
     }
 
     /// False for what may be left of a removed row, unless it is seen to be drawn.
@@ -114,10 +149,17 @@ impl<'a> Witness<'a> {
         node.gap != Some(Gap::Removed) || matches!(self.proof(node, false).await, Proof::Within(_))
     }
 
-    /// Where an element's own name is drawn in `area`. Of two elements that claim the area, that one is really there.
-    async fn drawn_name(&self, node: &Found, area: Rect) -> Option<Rect> {
-        let (words, name) = (self.pixels.tree(node.window().id, vec![area]).await.ok()??, loose_name(&node.name));
-        words.all().skip(1).find(|it| loose_name(&it.name) == name)?.bounds?.intersection(area)
+    /// Fails if the tree shows that a plain click has gone to another element than the one that it was aimed at.
+    pub(crate) async fn check_press(&self, aim: &Aim) -> Result<()> {
+        let Some(named) = aim.named().filter(|it| !it.is_from_pixels()) else { return Ok(()) };
+        let after = self.trees.read(named.window().id, Reach::InView).await.ok().flatten();
+        let Some(other) = after.and_then(|after| pressed::instead_of(named, aim.point, &after)) else { return Ok(()) };
+        // A click may well remove its row, and the app then selects the next one.
+        if self.finder.refind(&Identity::of(named)).await.ok().flatten().is_none() {
+            return Ok(());
+        }
+        let message = format!("the click went to {}, and not to {}", other.label(), named.label());
+        Err(Error::new(Code::ActionFailed, message, "Undo that if need be. Then try again, or use agent_perform."))
     }
 
     /// Reading a tree takes time, in which an element may move or become another. This asks the app about it alone.

@@ -38,6 +38,8 @@ pub struct SeatState {
     pub is_taking_text: bool,
     /// The focused field has said that it takes a password.
     pub is_typing_secret: bool,
+    /// The button that is down has begun a drag and drop.
+    pub is_dragging_data: bool,
 }
 
 /// What a source needs to know to read one window.
@@ -205,13 +207,21 @@ pub trait Seat {
     async fn modality(&self, window: &WindowInfo) -> Result<Modality>;
     async fn loss(&self, window: &WindowInfo) -> Result<Loss>;
     /// Whether a match in this window wins over one in another.
-    fn is_in_front(&self, window: &WindowInfo) -> bool;
+    fn is_in_front(&self, window: &WindowInfo) -> bool {
+        window.focused
+    }
     /// The window that a call means if it names none.
-    fn default_window<'w>(&self, all: &'w [WindowInfo]) -> Option<&'w WindowInfo>;
+    fn default_window<'w>(&self, all: &'w [WindowInfo]) -> Option<&'w WindowInfo> {
+        all.iter().find(|window| window.focused)
+    }
     /// Why [`Self::windows`] may lack some.
-    fn doubt(&self) -> Option<String>;
+    fn doubt(&self) -> Option<String> {
+        None
+    }
     /// Refuses a tree that shows something which the agent may not see.
-    fn check_readable(&self, tree: &Tree) -> Result<()>;
+    fn check_readable(&self, _tree: &Tree) -> Result<()> {
+        Ok(())
+    }
 
     /// What would take the pointer at each point.
     async fn hit_test(&self, points: Vec<Point>) -> Result<Vec<Option<Hit>>>;

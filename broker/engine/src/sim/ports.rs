@@ -2,7 +2,6 @@
 
 use std::{ops::Deref, path::Path, rc::Rc, sync::Arc, time::Duration};
 
-use aquarium_elements::Tree;
 use aquarium_protocols::{
     Error, Point, Rect, Result,
     seat::{DamageMark, Hit, Selection},
@@ -90,22 +89,6 @@ impl Seat for App {
 
     async fn loss(&self, _: &WindowInfo) -> Result<Loss> {
         Ok(if self.state().has_crashed { Loss::Abandoned } else { Loss::None })
-    }
-
-    fn is_in_front(&self, window: &WindowInfo) -> bool {
-        window.focused
-    }
-
-    fn default_window<'w>(&self, all: &'w [WindowInfo]) -> Option<&'w WindowInfo> {
-        all.iter().find(|window| window.focused)
-    }
-
-    fn doubt(&self) -> Option<String> {
-        None
-    }
-
-    fn check_readable(&self, _: &Tree) -> Result<()> {
-        Ok(())
     }
 
     async fn hit_test(&self, points: Vec<Point>) -> Result<Vec<Option<Hit>>> {

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use aquarium_compositor::Desktop;
-use aquarium_elements::Tree;
 use aquarium_engine::ports::{self, Drawing, Input, Loss, Modality, Placed, Pong, Seat, SeatState, Sent};
 use aquarium_protocols::{
     Point, Rect, Result,
@@ -30,6 +29,7 @@ fn state_of(desktop: &Desktop) -> SeatState {
         owes_a_frame: desktop.owes_a_frame(),
         is_taking_text: desktop.is_taking_text(),
         is_typing_secret: desktop.is_typing_secret(),
+        is_dragging_data: desktop.is_dragging_data(),
     }
 }
 
@@ -96,22 +96,6 @@ impl Seat for Screen {
             None => Loss::None,
         };
         self.look(look).await
-    }
-
-    fn is_in_front(&self, window: &WindowInfo) -> bool {
-        window.focused
-    }
-
-    fn default_window<'w>(&self, all: &'w [WindowInfo]) -> Option<&'w WindowInfo> {
-        all.iter().find(|window| window.focused)
-    }
-
-    fn doubt(&self) -> Option<String> {
-        None
-    }
-
-    fn check_readable(&self, _: &Tree) -> Result<()> {
-        Ok(())
     }
 
     async fn hit_test(&self, points: Vec<Point>) -> Result<Vec<Option<Hit>>> {

@@ -1,0 +1,58 @@
+//! Which element a click has gone to, by the focus, the selection or the tick that it has moved.
+
+use std::rc::Rc;
+
+use aquarium_protocols::{Point, element::State, role::Role};
+
+use crate::{Found, Tree, cover, target::Identity};
+
+fn is_choice(node: &Found) -> bool {
+    node.is_row() || node.role.is_checkable() || matches!(node.role, Role::Option | Role::Tab)
+}
+
+fn is_chosen(node: &Found) -> bool {
+    node.is(State::Selected) || node.is_on()
+}
+
+/// The list, the bar or the group that a choice is made in.
+fn holder_of(choice: &Found) -> Option<Found> {
+    choice.ancestors().find(|above| !above.is_row())
+}
+
+/// Another choice of the same list or group that has changed, while the named one has not.
+fn other_choice(named: &Found, after: &Rc<Tree>) -> Option<Found> {
+    let own = named.self_and_ancestors().find(|it| it.role.is_control()).filter(is_choice)?;
+    let (holder, is_tick_box) = (after.find(&holder_of(&own)?.id)?, matches!(own.role, Role::Checkbox | Role::Switch));
+    let has_got_it = |now: Found| match is_tick_box {
+        true => now.is_on() != own.is_on() || now.is(State::Mixed) != own.is(State::Mixed),
+        false => now.self_and_descendants().chain(now.ancestors().filter(|it| it.is_row())).any(|it| is_chosen(&it)),
+    };
+    if own.role.is_menu_item() || Identity::of(&own).find_in(after).is_some_and(has_got_it) {
+        return None;
+    }
+    let has_changed = |now: &Found| match Identity::of(now).find_in(&own.tree) {
+        Some(before) if is_tick_box => before.is_on() != now.is_on(),
+        before => is_chosen(now) && before.is_none_or(|it| !is_chosen(&it)),
+    };
+    holder.descendants().find(|it| it.role == own.role && it.name != own.name && has_changed(it))
+}
+
+/// A control that claims the point too, and has got the focus.
+fn focused_rival(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found> {
+    after.find(&named.id).filter(|now| now.bounds == named.bounds && !now.is(State::Focused))?;
+    let rivals = cover::rivals_at(named, point).into_iter().filter_map(|rival| rival.element);
+    rivals.filter(|it| !it.is(State::Focused)).find_map(|it| after.find(&it.id).filter(|now| now.is(State::Focused)))
+}
+
+/// What a plain click at `point` has pressed in place of `named`, if the tree from after it shows that.
+pub fn instead_of(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found> {
+    other_choice(named, after).or_else(|| focused_rival(named, point, after))
+}
+
+/// The item that the pointer has selected in the menu of `named`, if that is another.
+pub fn selected_instead_of(named: &Found, now: &Rc<Tree>) -> Option<Found> {
+    let is_current = |it: &Found| it.is(State::Selected) || it.is(State::Focused);
+    let own = now.find(&named.id).filter(|own| !is_current(own) && !own.is(State::Disabled))?;
+    let is_beside = |it: &Found| it.popup == own.popup && it.role.is_menu_item() && !it.is_or_contains(&own);
+    now.all().find(|it| is_beside(it) && is_current(it))
+}

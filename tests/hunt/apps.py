@@ -1,0 +1,193 @@
+#!/usr/bin/env python3
+"""Points at everything in the menus and dialogs of real apps, and checks each aim. docs/hunt.md has the method."""
+
+import argparse
+import csv
+import re
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from session import Session
+from windows import Json
+
+APPS = {
+    "calc": ["localc"],
+    "writer": ["lowriter"],
+    "mousepad": ["mousepad"],
+    "featherpad": ["featherpad"],
+    "thunar": ["thunar"],
+    "sqlitebrowser": ["sqlitebrowser"],
+    "keepassxc": ["keepassxc"],
+    "kcalc": ["kcalc"],
+    "terminal": ["xfce4-terminal"],
+    "kate": ["kate"],
+    "gimp": ["gimp"],
+}
+# A command is run only if it ends in an ellipsis, and so asks first. These are left alone even then.
+HARMFUL = re.compile(r"print|send|mail|delete|trash|update|online|web|extension|macro|quit|close|wizard", re.IGNORECASE)
+LABELLED = ("button", "checkbox", "radio", "tab")
+# tesseract wants letters larger than a screen's.
+ENLARGED = 3
+LEAST_LIKENESS = 0.85
+# A step up or down leads to another line sooner than a step to the side leads to another control.
+VERTICAL_WEIGHT = 40
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def distance(self, point: Json) -> float:
+        across, down = max(self.left - point["x"], point["x"] - self.right), abs((self.top + self.bottom) / 2 - point["y"])
+        return float(max(across, 0) + VERTICAL_WEIGHT * max(down - (self.bottom - self.top) / 2, 0))
+
+
+def letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def read(picture: bytes, origin: Json) -> list[Words]:
+    """Each run of words on a line. It is tesseract's own reading, with none of Aquarium's preparation."""
+    enlarge = ["convert", "-", "-colorspace", "gray", "-resize", f"{ENLARGED}00%", "pgm:-"]
+    larger = subprocess.run(enlarge, input=picture, capture_output=True, check=True).stdout
+    command = ["env", "OMP_THREAD_LIMIT=1", "tesseract", "-", "-", "--psm", "11", "tsv"]
+    table = subprocess.run(command, input=larger, capture_output=True, check=True).stdout.decode().splitlines()
+    words, runs = [it for it in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE) if it["text"]], []
+    for start, first in enumerate(words):
+        line = [it for it in words[start : start + 10] if (it["block_num"], it["line_num"]) == (first["block_num"], first["line_num"])]
+        left, top = (origin[axis] + int(first[side]) / ENLARGED for axis, side in (("x", "left"), ("y", "top")))
+        for end, last in enumerate(line, 1):
+            right = origin["x"] + (int(last["left"]) + int(last["width"])) / ENLARGED
+            text = letters("".join(it["text"] for it in line[:end]))
+            runs.append(Words(text, left, top, right, top + int(first["height"]) / ENLARGED))
+    return runs
+
+
+def elements(tree: Json) -> Iterator[Json]:
+    for child in tree.get("children", []):
+        yield child
+        yield from elements(child)
+
+
+def is_item(element: Json) -> bool:
+    return bool(element["role"].startswith("menuitem") and element["name"] and element["bounds"])
+
+
+class Walk:
+    def __init__(self, name: str, session: Session) -> None:
+        self.name, self.session = name, session
+        self.counts: Counter[str] = Counter()
+        self.window = session.ok("open_app", command=APPS[name], timeout_ms=50_000)["window"]["id"]
+        session.call("wait", idle=True)
+        # An app may greet a new user with a dialog.
+        self.window = min((it for it in self.windows() if not it["parent"]), key=lambda it: int(it["id"][1:]))["id"]
+        self.close_all()
+
+    def windows(self) -> list[Json]:
+        return list(self.session.ok("list_windows")["windows"])
+
+    def shown(self, window: str) -> list[Json]:
+        answer = self.session.call("snapshot", window=window, max_nodes=2000)
+        return list(elements(answer["data"]["tree"] or {})) if answer["ok"] else []
+
+    def close_all(self) -> None:
+        for _ in range(8):
+            windows = self.windows()
+            if any(it["popups"] for it in windows):
+                self.session.call("key", keys="Escape")
+            elif others := [it for it in windows if it["id"] != self.window]:
+                self.session.call("window", window=others[0]["id"], action="close")
+            else:
+                return
+
+    def check(self, place: str, targets: list[Json], area: Json) -> None:
+        """An aim is false if its element's name is drawn, and the point is nearer to the name of another."""
+        runs = read(self.session.screenshot(region=[area[key] for key in ("x", "y", "width", "height")]), area)
+        drawn = {}
+        for name in {letters(it["name"]) for it in targets}:
+            near = [run for run in runs if abs(len(run.text) - len(name)) <= 2]
+            drawn[name] = [run for run in near if SequenceMatcher(None, name, run.text).ratio() >= LEAST_LIKENESS]
+        for target in targets:
+            answer, own = self.session.call("hover", target=target["ref"], timeout_ms=1500), letters(target["name"])
+            verdict, why = "right", ""
+            if not answer["ok"]:
+                verdict, why = "missed", answer["error"]["message"]
+            elif not drawn[own] or answer["data"]["element"]["bounds"] != target["bounds"]:
+                verdict = "unread"
+            else:
+                distances = {name: min(run.distance(answer["data"]["point"]) for run in all) for name, all in drawn.items() if all}
+                if distances[nearest := min(distances, key=distances.__getitem__)] < distances[own]:
+                    verdict, why = "false", f"{answer['data']['point']} is on {nearest}"
+            self.counts[verdict] += 1
+            if why:
+                print(f"{verdict} {self.name}: {place} > {target['name']}: {why}", flush=True)
+
+    def menu(self, path: list[str]) -> list[list[str]]:
+        """Checks a menu and its submenus, and returns the paths of the commands that open dialogs."""
+        self.close_all()
+        if not self.session.call("menu", path=" > ".join(path), window=self.window)["ok"]:
+            return []
+        self.session.call("wait", idle=True, timeout_ms=1000)
+        popups = next(it for it in self.windows() if it["id"] == self.window)["popups"]
+        opener = {"children": self.shown(self.window)}
+        for name in path:
+            opener = next((it for it in elements(opener) if is_item(it) and it["name"] == name), {})
+        inside = [it for it in elements(opener) if is_item(it)]
+        if len(popups) != len(path) or not inside:
+            return []
+        self.check(" > ".join(path), inside, popups[-1]["bounds"])
+        enabled = [it["name"] for it in inside if "disabled" not in it["states"] and ">" not in it["name"]]
+        dialogs = [[*path, name] for name in enabled if name.endswith(("…", "...")) and not HARMFUL.search(name)]
+        for name in enabled:
+            dialogs += self.menu([*path, name]) if (*path, name) in self.submenus else []
+        return dialogs
+
+    def dialog(self, path: list[str]) -> None:
+        self.close_all()
+        answer = self.session.call("menu", path=" > ".join(path), window=self.window)
+        for window in answer["data"]["changes"]["opened"][:1] if answer["ok"] else []:
+            self.session.call("wait", idle=True, timeout_ms=1000)
+            controls = [it for it in self.shown(window["id"]) if it["role"] in LABELLED and it["name"] and it["bounds"]]
+            if now := next((it for it in self.windows() if it["id"] == window["id"]), None):
+                self.counts["dialogs"] += 1
+                self.check(" > ".join(path), controls, now["bounds"])
+
+    def run(self) -> Counter[str]:
+        paths = [tuple(it["path"].split(" > ")) for it in self.session.ok("menu", window=self.window)["commands"]]
+        self.submenus = {path[:end] for path in paths for end in range(1, len(path))}
+        for path in [path for top in dict.fromkeys(it[0] for it in paths) for path in self.menu([top])]:
+            self.dialog(path)
+        return self.counts
+
+
+def walk(aquarium: str, name: str) -> Counter[str]:
+    with closing(Session(aquarium, answer="refuse", flags=("--offline",))) as session:
+        return Walk(name, session).run()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("aquarium", help="the program")
+    parser.add_argument("apps", nargs="+", choices=APPS, metavar="app", help=", ".join(APPS))
+    parser.add_argument("--jobs", type=int, default=1, help="how many apps to run at once")
+    options = parser.parse_args()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        results = list(pool.map(lambda name: walk(options.aquarium, name), options.apps))
+    print("| App | Dialogs | Aims that are right | False | Refused | Not checked |\n|---|---|---|---|---|---|")
+    for name, it in zip(options.apps, results, strict=True):
+        print(f"| {name} | {it['dialogs']} | {it['right']} | {it['false']} | {it['missed']} | {it['unread']} |")
+    return int(any(it["false"] or not it["right"] for it in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
