@@ -356,6 +356,21 @@ def drop_zone():
     return column(source, zone)
 
 
+def ticking():
+    """The game's title, in a toolkit that is expected to have a tree."""
+    GLib.timeout_add(100, lambda: window.set_title(f"Scene {time.monotonic()}") or True)
+    return button("Go")
+
+
+def slipping_rows():
+    """A list that selects the next row in place of the one that is clicked."""
+    rows = Gtk.ListBox()
+    for number in range(1, 5):
+        rows.add(Gtk.Label(label=f"Row {number}"))
+    rows.connect("row-activated", lambda _, row: rows.select_row(rows.get_row_at_index(row.get_index() + 1)))
+    return column(button("First"), rows)
+
+
 def keypad():
     entry = named("Sum", Gtk.Entry())
     entry.connect("changed", lambda it: log("sum", it.get_text()))

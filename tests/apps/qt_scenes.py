@@ -68,6 +68,20 @@ def long_list():
     return rows
 
 
+def scrolled_list():
+    rows = Widgets.QListWidget(itemClicked=lambda it: log("row", it.text()), uniformItemSizes=True)
+    rows.addItems([f"Row {number}" for number in range(1, 10_001)])
+    rows.verticalScrollBar().valueChanged.connect(lambda top: log("top", top))
+    return rows
+
+
+def subwindows():
+    area = Widgets.QMdiArea()
+    for name in ("Lower", "Upper"):
+        area.addSubWindow(column(button(name))).setGeometry(20, 20, 220, 120)
+    return area
+
+
 def many_selected():
     rows = Widgets.QListWidget(selectionMode=Widgets.QAbstractItemView.SelectionMode.ExtendedSelection)
     rows.addItems([f"Row {number}" for number in range(8)])

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import signal
 import sys
 
 STRUCTURE_NOTIFY_MASK = 1 << 17
@@ -35,6 +36,8 @@ def tell_the_manager_about(subject):
 
 xlib.XMapWindow(display, window)
 wait_for(MAP_NOTIFY)
+if sys.argv[1] == "reads-nothing":
+    signal.pause()
 if sys.argv[1] == "paces-its-titles":
     for batch in range(8):
         for count in range(5000):

@@ -96,6 +96,16 @@ fn pages_load_scripts_answer_and_no_dialog_hangs_a_call() {
 }
 
 #[test]
+fn typing_with_no_target_goes_to_the_field_that_a_new_page_has_focused() {
+    let world = with_a_quiet_browser(World::new());
+    let mut agent = Agent::connect(&world, &["--headless", "--tools", "browser"]);
+    let page = "data:text/html,<input aria-label=Code id=code><script>code.focus()</script>";
+    agent.ok("browser_open", json!({"url": page, "timeout_ms": 50_000}));
+    assert_eq!(agent.type_text("four letters")["element"]["name"], "Code");
+    assert_eq!(eval(&mut agent, "code.value"), "four letters");
+}
+
+#[test]
 fn an_agent_signs_in_reads_reports_and_notifies_and_the_secret_is_nowhere() {
     let login = "<form method=post action=/in><label>User <input name=user></label>\
         <label>Password <input type=password name=pw></label><button>Sign in</button></form>";

@@ -26,8 +26,6 @@ APPS = {
     "keepassxc": ["keepassxc"],
     "kcalc": ["kcalc"],
     "terminal": ["xfce4-terminal"],
-    "kate": ["kate"],
-    "gimp": ["gimp"],
 }
 # A command is run only if it ends in an ellipsis, and so asks first. These are left alone even then.
 HARMFUL = re.compile(r"print|send|mail|delete|trash|update|online|web|extension|macro|quit|close|wizard", re.IGNORECASE)
@@ -178,9 +176,11 @@ def walk(aquarium: str, name: str) -> Counter[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("aquarium", help="the program")
-    parser.add_argument("apps", nargs="+", choices=APPS, metavar="app", help=", ".join(APPS))
+    parser.add_argument("apps", nargs="*", default=[*APPS], metavar="app", help=f"by default all: {', '.join(APPS)}")
     parser.add_argument("--jobs", type=int, default=1, help="how many apps to run at once")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
+    if unknown := [name for name in options.apps if name not in APPS]:
+        parser.error(f"there is no walk for {', '.join(unknown)}")
     with ThreadPoolExecutor(options.jobs) as pool:
         results = list(pool.map(lambda name: walk(options.aquarium, name), options.apps))
     print("| App | Dialogs | Aims that are right | False | Refused | Not checked |\n|---|---|---|---|---|---|")

@@ -115,9 +115,8 @@ class Model:
         return not (above[-1].kind == "cover" and "whole" in above[-1].flags and above[-1].children[0] is part)
 
     def can_do(self, call: Call) -> bool:
-        if call.verb in ("gone", "wait"):
-            return False
-        return self.can_reach(call.name)
+        is_needless = call.verb in ("gone", "wait") or (call.value == "false" and self.is_done(call, []))
+        return self.can_reach(call.name) and not is_needless
 
     def request(self, call: Call) -> tuple[str, Json]:
         arguments: Json = {"target": f'"{call.name}"'} | ({} if self.can_do(call) else {"timeout_ms": SHORT_MS})
@@ -142,13 +141,13 @@ class Model:
         return [name for _, name, _ in news].count(call.name) == 1
 
     def strays(self, call: Call, news: list[Event]) -> list[Event]:
-        """What a call has done besides. Ticking a row may select it, and a bar's arrows may go through its tabs."""
+        """What a call has done besides. A bar's arrows go through its tabs, and GTK moves the focus into the new page."""
         own = self.places.get(call.name)
 
         def is_on_the_way(what: str, name: str) -> bool:
-            part = self.places[name][0]
-            is_beside = own is not None and part.kind == own[0].kind == "page" and self.places[name][1] == own[1]
-            return what == "select" and is_beside
+            if what != "select" or own is None or own[0].kind != "page":
+                return False
+            return own[1][-1] in self.places[name][1]
 
         return [it for it in news if it[1] != call.name and not is_on_the_way(*it[:2])]
 
@@ -165,6 +164,8 @@ class Model:
                 is_true = call.name not in self.places or bool(self.closed_around(call.name))
             case "wait":
                 is_true = call.name in self.places
+            case "read" if answer["data"]["element"]["role"] in ("label", "text"):
+                return (Verdict.MISSED if could else Verdict.RIGHT), "it read the label"
             case "read":
                 is_true = answer["data"]["text"] == self.shown(call.name) or not answer["data"]["complete"]
             case _:

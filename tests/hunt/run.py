@@ -13,9 +13,11 @@ from pathlib import Path
 
 from calls import Model, Verdict
 from kits import KITS
-from trial import Outcome, Trial
+from trial import CALLS, Outcome, Trial
 
 LEAST_REACH = 0.99
+# Of fewer calls, one miss would decide the share.
+ENOUGH_TO_JUDGE = 1000
 # One window in this many runs beside busy loops.
 LOADED_EVERY = 5
 BUSY_LOOPS = 2
@@ -67,6 +69,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("kits", nargs="+", choices=KITS, metavar="kit", help=", ".join(KITS))
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--windows", type=int, default=1, help="how many seeds to try in each toolkit")
+    parser.add_argument("--calls", type=int, default=CALLS, help="how many calls to make in each window")
     parser.add_argument("--cases", type=Path, help="a file of shrunk windows to try as well, where a miss fails too")
     parser.add_argument("--jobs", type=int, default=1, help="how many windows to run at once")
     parser.add_argument("--calm", action="store_true", help="start no busy loops")
@@ -80,7 +83,7 @@ def main() -> int:
     options = parse_options()
     seeds = range(options.seed, options.seed + options.windows)
     trials = [
-        (f"{kit} {seed}", Trial.of(kit, seed), seed % LOADED_EVERY == 0 and not options.calm)
+        (f"{kit} {seed}", Trial.of(kit, seed, options.calls), seed % LOADED_EVERY == 0 and not options.calm)
         for seed in seeds
         for kit in options.kits
     ]
@@ -97,8 +100,9 @@ def main() -> int:
     for kit, it in totals.items():
         reach = 1 - it["missed"] / max(it["could"], 1)
         print(f"| {kit} | {it['calls']} | {it['loaded']} | {it['false']} | {it['could']} | {reach:.1%} |")
-    total = totals["all"]
-    is_short = total["missed"] > (0 if options.cases else (1 - LEAST_REACH) * total["could"])
+    total, (of_seeds, of_cases) = totals["all"], (results[: len(seeds) * len(options.kits)], results[len(seeds) * len(options.kits) :])
+    missed, could = (sum(it[key] for it in of_seeds) for key in ("missed", "could"))
+    is_short = any(it["missed"] for it in of_cases) or (could >= ENOUGH_TO_JUDGE and missed > (1 - LEAST_REACH) * could)
     return int(bool(total["false"] or total["broken"] or is_short or not total["calls"]))
 
 

@@ -35,13 +35,13 @@ class Trial:
     calls: tuple[Call, ...]
 
     @classmethod
-    def of(cls, name: str, seed: int) -> "Trial":
+    def of(cls, name: str, seed: int, count: int = CALLS) -> "Trial":
         dice, kit = random.Random(f"{name} {seed}"), KITS[name]
         is_on_x11 = dice.random() < 0.2 and not kit.is_browser
         # An X11 app is not told the scale.
         scale = 1 if is_on_x11 or not kit.has_tree else dice.choice([1, 1, 1, 1.5, 2])
         window = Generator(dice.getrandbits(32), kit.lacks).window()
-        calls = tuple(any_call(dice, window, kit.has_tree) for _ in range(CALLS))
+        calls = tuple(any_call(dice, window, kit.has_tree) for _ in range(count))
         return cls(Setting(name, scale, dice.random() < 0.25 and kit.has_tree, is_on_x11), window, calls)
 
     def stored(self) -> str:

@@ -113,13 +113,13 @@ class Generator:
             case "form":
                 kinds = [it for it in ("entry", *FIELDS) if it not in self.lacks]
                 fields = tuple(self.make(dice.choice(kinds), 3) for _ in range(dice.randint(1, 5)))
-                return replace(part, children=fields, flags=self.some(tied=0.4, fields_first=0.4, above=0.25))
+                return replace(part, children=fields, flags=self.some(tied=0.4, fields_first=0.4, above=0.25, mistied=0.1))
             case "combo":
                 return replace(part, count=dice.choice([3, 8, 60]), flags=self.some(own=0.4))
             case "radios":
                 return replace(part, children=self.several(2, 4, "radio", 3))
             case "list":
-                count = dice.choice([5, 40, 120, 3000]) if self.may_overflow else 5
+                count = dice.choices([5, 40, 120, 600, 3000], [5, 5, 5, 4, 1])[0] if self.may_overflow else 5
                 return replace(part, count=count, flags=self.some(barless=0.2, lazy=0.5, shuffled=0.3 * (count < 200)))
             case "ticks":
                 return replace(part, count=dice.choice([4, 40]))

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use aquarium_protocols::{Point, Rect};
+use aquarium_protocols::{Point, Rect, role::Role};
 
-use crate::Found;
+use crate::{Found, build::overlap};
 
 /// An object that is no element, such as a nameless panel or a scroll bar. It can take a click all the same.
 #[derive(Clone)]
@@ -22,10 +22,10 @@ pub struct Rival {
 }
 
 /// A control or some words may lie on top wherever they are in the tree. Anything else is taken for a background if it
-/// comes first. Within a page, the browser's own hit test tells what is on top.
+/// comes first. In a browser only controls count, since its own hit test finds the rest.
 pub fn rivals(node: &Found) -> Vec<Rival> {
     let is_judged = (node.role.is_control() || node.role.is_static_text()) && !node.is_from_pixels();
-    let Some(area) = node.visible.filter(|_| is_judged && !node.is_of_browser()) else { return Vec::new() };
+    let Some(area) = node.visible.filter(|_| is_judged) else { return Vec::new() };
     let tree = &node.tree;
     let bubble = tree.bubbles.iter().map(|index| tree.at(*index)).rfind(|bubble| bubble.is_or_contains(node));
     let overlaps = |other: Rect, popup: Option<Rect>, span: &Range<usize>| {
@@ -36,17 +36,23 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
     let is_later = |span: &Range<usize>| span.start >= node.span.end;
     // Words on a field are its placeholder.
     let may_be_on_top = |it: &Found| match it.role.is_static_text() {
+        _ if node.is_of_browser() => it.role.is_control(),
         true => !node.is_editable(),
         false => it.role.is_control() || is_later(&it.span),
     };
     let elements = tree.all().filter(may_be_on_top).filter_map(|it| {
         Some(Rival { area: it.visible.filter(|area| overlaps(*area, it.popup, &it.span))?, element: Some(it) })
     });
-    let panes = tree.panes.iter().filter(|it| is_later(&it.span) && overlaps(it.area, it.popup, &it.span));
+    let panes = tree.panes.iter().filter(|it| !node.is_of_browser() && is_later(&it.span) && overlaps(it.area, it.popup, &it.span));
     elements.chain(panes.map(|pane| Rival { area: pane.area, element: None })).collect()
 }
 
-/// The rivals that claim one point.
+/// The rivals that claim one point. Rows and tabs never lie on their like, so where two do, one has stale bounds, and
+/// no point of either can be trusted.
 pub fn rivals_at(node: &Found, point: Point) -> Vec<Rival> {
-    rivals(node).into_iter().filter(|rival| rival.area.contains(point)).collect()
+    let is_its_like = |it: &Found| {
+        let is_of_a_kind = it.role == node.role && (node.is_row() || node.role == Role::Tab);
+        is_of_a_kind && overlap(&[it.visible, node.visible].map(Option::unwrap_or_default))
+    };
+    rivals(node).into_iter().filter(|it| it.area.contains(point) || it.element.as_ref().is_some_and(is_its_like)).collect()
 }

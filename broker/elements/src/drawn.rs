@@ -9,6 +9,7 @@ use aquarium_protocols::{
     Point, Rect,
     element::{Details, State},
     role::Role,
+    selector::loose_name,
     window::WindowInfo,
 };
 use aquarium_sight::Phrase;
@@ -101,6 +102,13 @@ pub fn text(tree: &Tree) -> String {
     let phrase =
         |it: &Node| Some(Phrase { text: it.name.clone(), bounds: it.bounds?, confidence: it.details.confidence? });
     aquarium_sight::layout::text(&tree.nodes.iter().filter_map(phrase).collect::<Vec<_>>())
+}
+
+/// Whether drawn words are a name. How wide a space is does not show, and the ring that marks the focus or the arrow
+/// of a tree's row may read as a stray mark at either end.
+pub fn reads_as(words: &str, name: &str) -> bool {
+    let bare = |text: &str| loose_name(text.trim_matches(|c| "'\"|!~/\\{}[] ".contains(c))).replace(' ', "");
+    bare(words) == bare(name) && bare(name).chars().count() > 2
 }
 
 /// The words that have `part`, or the window if it runs over several. How wide a space is does not show.

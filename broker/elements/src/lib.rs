@@ -32,6 +32,7 @@ pub mod text;
 pub mod toolkit;
 mod tree;
 pub mod verify;
+pub mod view;
 pub mod words;
 
 pub use raw::{Gap, NodeId};

@@ -1,10 +1,13 @@
 //! Rows that are out of view or not yet made: which one a selector may mean, and which way it lies.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, rc::Rc};
 
 use aquarium_protocols::{element::State, role::Role, selector::Selector};
 
-use crate::{Found, Gap, Scroller};
+use crate::{Found, Gap, NodeId, Presence, Tree};
+
+/// Fewer do not fill a view.
+const LEAST_ROWS: usize = 3;
 
 pub fn is_of_a_row(role: Role) -> bool {
     matches!(role, Role::Cell | Role::ListItem | Role::Option | Role::Row | Role::TreeItem)
@@ -13,7 +16,7 @@ pub fn is_of_a_row(role: Role) -> bool {
 /// The name that a row would have to have, for a selector to match it or something in it.
 pub fn wanted_by(selector: &Selector) -> Option<&str> {
     let of_row = selector.0.iter().rfind(|step| step.role.is_some_and(is_of_a_row) && step.name.is_some());
-    let last = selector.0.last().filter(|step| step.role.is_none_or(Role::is_static_text));
+    let last = selector.0.last().filter(|step| step.role.is_none_or(|it| it.is_static_text() || it.is_checkable()));
     of_row.or(last)?.name.as_deref()
 }
 
@@ -22,22 +25,92 @@ pub fn is_large_table(node: &Found) -> bool {
     node.is_table && node.gap == Some(Gap::FarRows) && node.descendants().all(|it| it.row_number.is_none())
 }
 
-/// The scroll bar of a list that makes its rows only as they come near the view.
-pub fn scroller_of_unmade(list: &Found) -> Option<Scroller> {
-    let makes_rows = list.profile.placement.recycles_rows && list.gap == Some(Gap::FarRows);
-    let row = list.descendants().find(|row| makes_rows && row.is_row() && row.visible.is_some())?;
-    row.scrollers.iter().rfind(|scroller| scroller.is_vertical).cloned()
+/// What the rows of one list have in common, in any reading of its window. The list itself may be no element.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kind {
+    holder: NodeId,
+    role: Role,
+    bar: Option<NodeId>,
+    /// Where the list is no element, its rows are told by their left edges.
+    x: Option<i32>,
 }
 
-/// The first words of each row that a scroll bar moves, in any reading of its window.
-pub fn labels(tree: &std::rc::Rc<crate::Tree>, scroller: &Scroller) -> Vec<String> {
-    let is_its_row = |row: &Found| {
-        row.is_row() && row.scrollers.iter().any(|it| it.bar == scroller.bar) && !row.ancestors().any(|it| it.is_row())
+impl Kind {
+    pub fn of(row: &Found) -> Option<Self> {
+        let holder = row.ancestors().find(|above| !above.is_unlisted)?;
+        let is_a_list = matches!(holder.role, Role::List | Role::Listbox | Role::Menu | Role::Table | Role::TabList | Role::Tree);
+        let x = if is_a_list { None } else { Some(row.bounds?.x) };
+        let bar = row.scrollers.iter().rfind(|it| it.is_vertical).map(|it| it.bar.clone());
+        Some(Self { holder: holder.id.clone(), role: row.role, bar, x })
+    }
+
+    /// The same for as long as the list stays in its place.
+    pub fn id(&self) -> NodeId {
+        NodeId(format!("{self:?}").into())
+    }
+
+    /// In their order in the list.
+    pub fn rows_in(&self, tree: &Rc<Tree>) -> Vec<Found> {
+        let inside = tree.find(&self.holder).into_iter().flat_map(|holder| holder.descendants().collect::<Vec<_>>());
+        let mut rows: Vec<Found> = inside.filter(|it| it.role == self.role && Self::of(it).as_ref() == Some(self)).collect();
+        if self.x.is_some() || tree.profile.placement.only_bars_tell_views {
+            rows.sort_by_key(|row| row.bounds.map(|it| (it.y, it.x)));
+        }
+        rows
+    }
+
+    /// The first words of each row.
+    pub fn labels_in(&self, tree: &Rc<Tree>) -> Vec<String> {
+        // A list keeps its current row made, wherever that is.
+        let is_kept = |row: &Found| row.is(State::Focused) || row.is(State::Selected);
+        self.rows_in(tree).iter().filter(|row| !is_kept(row)).filter_map(label).collect()
+    }
+}
+
+fn label(row: &Found) -> Option<String> {
+    row.self_and_descendants().find(|it| !it.name.is_empty()).map(|it| it.name.clone())
+}
+
+/// A name without its digits, and the last number in it.
+fn numbered(name: &str) -> (String, Option<f64>) {
+    let number = name.rsplit(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty());
+    (name.to_lowercase().replace(|c: char| c.is_ascii_digit(), ""), number.and_then(|it| it.parse().ok()))
+}
+
+/// The lists that may get a row of this name once they are scrolled, the likeliest first. A page's list, or a menu that
+/// is drawn in its window, may not say that it has more. Those count if their rows are named alike, or if `is_a_row`.
+pub fn lists_to_search(tree: &Rc<Tree>, name: &str, is_a_row: bool) -> Vec<Kind> {
+    let (stem, mut lists) = (numbered(name).0, Vec::<(bool, Kind)>::new());
+    let may_be_made_late = |it: &Found| {
+        let placement = &it.profile.placement;
+        let is_of_a_large_table = it.ancestors().any(|above| is_large_table(&above) && !placement.recycles_rows);
+        (placement.recycles_rows || placement.row_cache.is_some() || it.is_in_page()) && !is_of_a_large_table
     };
-    let label = |row: Found| row.self_and_descendants().find(|it| !it.name.is_empty()).map(|it| it.name.clone());
-    // A list keeps its current row made, wherever that is.
-    let is_kept = |row: &Found| row.is(State::Focused) || row.is(State::Selected);
-    tree.all().filter(|row| is_its_row(row) && !is_kept(row)).filter_map(label).collect()
+    for row in tree.all().filter(|it| it.presence != Presence::InClosedMenu && !it.ancestors().any(|it| it.is_row())) {
+        let is_alike = label(&row).is_some_and(|it| numbered(&it).0 == stem);
+        let is_cut_tab = row.role == Role::Tab && row.profile.placement.row_cache.is_some() && row.bounds != row.visible;
+        let is_entry = is_of_a_row(row.role) || (row.role.is_menu_item() && !row.is_in_page()) || is_cut_tab;
+        if !(is_alike || is_entry) || !may_be_made_late(&row) {
+            continue;
+        }
+        let says_so = is_cut_tab || row.ancestors().any(|above| above.gap == Some(Gap::FarRows));
+        let is_silent = !row.profile.placement.recycles_rows && (is_alike || is_a_row);
+        let is_new = |kind: &Kind| lists.iter().all(|(_, known)| known != kind);
+        if let Some(kind) = Kind::of(&row).filter(|kind| (says_so || is_silent) && is_new(kind)) {
+            lists.push((is_alike, kind));
+        }
+    }
+    // Rows that differ only in their numbers are followed by no other name.
+    let is_varied = |labels: &[String]| labels.iter().any(|it| numbered(it).0 != numbered(&labels[0]).0);
+    lists.retain(|(is_alike, kind)| kind.rows_in(tree).len() >= LEAST_ROWS && (*is_alike || is_varied(&kind.labels_in(tree))));
+    let has_alike = lists.iter().any(|(is_alike, _)| *is_alike);
+    lists.into_iter().filter(|(is_alike, _)| *is_alike || !has_alike).map(|(_, kind)| kind).collect()
+}
+
+/// How far the number in `to` is beyond that in `from`, if they differ in nothing else.
+pub fn steps_between(from: &str, to: &str) -> Option<f64> {
+    let ((stem, from), (other, to)) = (numbered(from), numbered(to));
+    from.zip(to).filter(|_| stem == other).map(|(from, to)| to - from)
 }
 
 /// Whether `wanted` would come before `labels` or after them, if they are sorted and it is not among them.

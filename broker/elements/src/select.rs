@@ -8,7 +8,7 @@ use aquarium_protocols::{
     text::similarity,
 };
 
-use crate::{
+use crate::{drawn, 
     Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, filter, search::wins_by_name, text, words,
 };
 
@@ -80,7 +80,8 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     } else if let Some(name) = &step.name {
         let (spaced, loose) = (words::normalised(name), loose_name(&words::normalised(name)));
         let is_alike = |own: &str| own == name || loose_name(&words::normalised(own)) == loose;
-        found.retain(|node| text::names_of(node).any(is_alike));
+        let is_drawn_alike = |node: &Found| node.is_from_pixels() && drawn::reads_as(&node.name, name);
+        found.retain(|node| text::names_of(node).any(is_alike) || is_drawn_alike(node));
         // The words on a control count only where nothing has that name.
         if found.iter().any(|node| is_alike(&node.name)) {
             found.retain(|node| !node.role.is_control() || is_alike(&node.name));

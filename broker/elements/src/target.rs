@@ -16,9 +16,9 @@ use aquarium_protocols::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Found, Node, NodeId, Tree,
+    Found, Node, NodeId, Presence, Tree,
     blank,
-    build::vocabulary::plain_role,
+    build::{content::is_field, vocabulary::plain_role},
     cover,
     raw::{Flags, RawRole},
 };
@@ -116,7 +116,9 @@ impl Identity {
 
     fn looks_like(&self, node: &Found) -> bool {
         let goes_by_name = self.row.is_none() && node.profile.reading.reuses_parts_of_rows;
-        node.role == self.role && node.name == self.name && (goes_by_name || row_of(node) == self.row)
+        // A field has the name of the label beside it only while that label is read too.
+        let lacks_its_label = node.id == self.id && node.name.is_empty() && is_field(node.role);
+        node.role == self.role && (node.name == self.name || lacks_its_label) && (goes_by_name || row_of(node) == self.row)
     }
 
     pub(crate) fn was_recycled_as(&self, node: &Found) -> bool {
@@ -195,6 +197,21 @@ pub fn is_stretched_box(node: &Found) -> bool {
     matches!(node.role, Role::Checkbox | Role::Radio) && !node.is_of_browser() && node.visible.is_some_and(is_wide)
 }
 
+/// Whether a person could reach an element that scrolling has not brought into view: by a bar's arrows, in an open menu,
+/// or in plain sight. GTK 3 takes what is in an overlay or a split pane for scrolled away once anything around it is.
+pub fn is_offered_unseen(node: &Found) -> bool {
+    let is_in_a_bar = node.ancestors().take(2).any(|above| matches!(above.role, Role::TabList | Role::Toolbar));
+    let is_in_a_menu = node.role.is_menu_item() && node.popup.is_some();
+    let is_unplaced = node.bounds.is_none() && !node.scrollers.is_empty() && !node.profile.reading.lists_hidden_pages;
+    node.presence != Presence::InClosedMenu && !node.is_in_page() && (is_in_a_bar || is_in_a_menu || is_unplaced)
+}
+
+/// Whether input may go to something that the app draws by itself, and so may be polled for. `receiver` is what has the
+/// pointer or the focus.
+pub fn may_poll(receiver: Option<&Found>) -> bool {
+    receiver.is_none_or(|it| it.is_from_pixels() || it.parent.is_none() || it.role == Role::Canvas)
+}
+
 /// Whether a click on something inside an element goes to that, and not to the element.
 fn takes_its_own_clicks(inner: &Found, outer: &Found) -> bool {
     let is_nested_row = inner.is_row() && inner.role == outer.role && inner.name != outer.name;
@@ -229,6 +246,10 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if node.role == Role::ListItem && node.profile.placement.rows_include_headings && area.width > 3 * area.height {
         area = Rect { y: area.y + area.height / 2, height: area.height - area.height / 2, ..area };
     }
+    if node.is_in_page() && (node.is_pressable() || node.role == Role::Tab) {
+        // Firefox lays a scroll bar over the lower half of a row of buttons, and its hit test does not find that.
+        area.height -= area.height / 4;
+    }
     let at = |(x, y): (i32, i32)| area.origin().plus(Point::new(area.width * x / 8, area.height * y / 8));
     let mut points: Vec<Point> =
         [(4, 4), (2, 4), (6, 4), (4, 2), (4, 6), (1, 1), (7, 1), (1, 7), (7, 7)].map(at).into();
@@ -244,11 +265,12 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     let inner = node.descendants().filter(|it| takes_its_own_clicks(it, node)).filter_map(|it| it.visible);
     let taken: Vec<Rect> = inner.chain(cover::rivals(node).into_iter().map(|rival| rival.area)).collect();
     let is_free = |point: &Point| !taken.iter().any(|it| it.contains(*point));
-    if !is_free(&points[0]) {
+    // A neighbour may take clicks in a padding that its bounds leave out, so the middle of what is free is safest.
+    if !points.iter().all(is_free) {
         let mut free = blank::free_areas(area, taken.iter().copied(), MAX_PARTS);
         free.retain(|part| part.width.min(part.height) >= LEAST_FREE_SIDE);
-        // What is inside a row is indented and lies below its own words, so the topmost part is the row's own.
-        free.sort_by_key(|part| (part.y, -part.width));
+        // What is inside a tree's row is indented, and lies below the row's own words.
+        free.sort_by_key(|part| (node.role == Role::TreeItem && part.width < area.width, -part.area()));
         points.splice(0..0, free.into_iter().map(Rect::centre));
     }
     if points.iter().any(is_free) {
@@ -308,45 +330,13 @@ pub fn point_towards(node: &Found, side: Side, eighths: i32) -> Option<Point> {
 
 /// The modal dialog within the element's own window that keeps input from it.
 pub fn modal_over(node: &Found) -> Option<Found> {
-    let topmost = node.tree.all().rfind(|it| it.is(State::Modal) && matches!(it.role, Role::Dialog | Role::Alert))?;
+    // Firefox does not call a page's own alert or question modal. It lies on the page, and has the focus.
+    let page = node.page().and_then(|page| page.visible);
+    let is_prompt = |it: &Found| {
+        let is_on_the_page = page.zip(it.visible).is_some_and(|(page, area)| page.encloses(area));
+        is_on_the_page && !it.is_in_page() && it.popup.is_none() && it.descendants().any(|it| it.is(State::Focused))
+    };
+    let mut dialogs = node.tree.all().filter(|it| matches!(it.role, Role::Dialog | Role::Alert));
+    let topmost = dialogs.rfind(|it| it.is(State::Modal) || is_prompt(it))?;
     (topmost.visible.is_some() && !topmost.is_or_contains(node)).then_some(topmost)
-}
-
-/// Where to turn the wheel for an element that no request has brought into view.
-pub fn wheel_area(node: &Found) -> Option<Rect> {
-    let ignores_requests = node.profile.acting.slides_by_keys;
-    // A list that has a scroll bar of its own has been tried by that.
-    let is_untried = |area: &Rect| node.scrollers.iter().all(|scroller| !area.grown_by(24).encloses(scroller.viewport));
-    let list = node.ancestors().find(|it| matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree));
-    let pane = || Some(node.scrollers.iter().rfind(|scroller| scroller.is_vertical && ignores_requests)?.viewport);
-    let column = || {
-        let (bounds, parent) = node.bounds.zip(node.parent).filter(|_| node.profile.placement.outside_looks_hidden)?;
-        let shown = node.tree.children(parent).filter_map(|sibling| node.tree.nodes[sibling].visible);
-        shown.filter(|area| area.x == bounds.x).reduce(Rect::union)
-    };
-    node.popup.or_else(|| list?.visible.filter(is_untried)).or_else(pane).or_else(column)
-}
-
-/// How far the middle of `bounds` is beyond the middle of `viewport`. `None` if it is inside along that axis.
-pub fn distance(bounds: Rect, viewport: Rect, is_vertical: bool) -> Option<f64> {
-    let along = |rect: Rect| if is_vertical { (rect.y, rect.bottom()) } else { (rect.x, rect.right()) };
-    let ((start, end), (low, high)) = (along(bounds), along(viewport));
-    let is_inside = (start >= low && end <= high) || (start <= low && end >= high);
-    (!is_inside).then(|| (f64::from(start) + f64::from(end) - f64::from(low) - f64::from(high)) / 2.0)
-}
-
-/// Estimates [`distance`] for an element that has no bounds, from how many elements lie between it and those that
-/// show. `now` is a later reading of what is in view. `None` if the two trees have nothing in `viewport` in common.
-pub fn distance_by_order(node: &Found, now: &Rc<Tree>, viewport: Rect) -> Option<f64> {
-    let is_content = |it: &Found| {
-        let is_inside = it.visible.is_some_and(|area| viewport.encloses(area));
-        is_inside && it.role != Role::ColumnHeader && it.popup == node.popup && it.descendants().next().is_none()
-    };
-    // A status bar may float over the list without scrolling with it.
-    let bar_of = |it: &Found| it.scrollers.last().map(|scroller| scroller.bar.clone());
-    let earlier = now.all().filter(is_content).filter_map(|it| Identity::of(&it).find_in(&node.tree));
-    let places: Vec<usize> = earlier.filter(|it| bar_of(it) == bar_of(node)).map(|it| it.index).collect();
-    let (first, last) = (*places.iter().min()?, *places.iter().max()?);
-    let screens = (node.index as f64 - (first + last) as f64 / 2.0) / (last - first + 1) as f64;
-    (!(first..=last).contains(&node.index)).then(|| screens * f64::from(viewport.height))
 }

@@ -42,8 +42,13 @@ pub enum Presence {
 #[derive(Clone, Debug)]
 pub struct Scroller {
     pub bar: NodeId,
+    /// The object that it scrolls the inside of. Its bar for the other axis has the same.
+    pub holder: NodeId,
     pub is_vertical: bool,
     pub viewport: Rect,
+    /// All of that area, even where something around it cuts it off. Absent if the app does not say where it is.
+    pub frame: Option<Rect>,
+    pub popup: Option<Rect>,
 }
 
 #[derive(Clone)]
@@ -402,11 +407,11 @@ impl Found {
     /// which has no bounds.
     pub fn is_in_drawn_list(&self) -> bool {
         let is_drawn_list = |above: Self| match above.role {
-            Role::Combobox => above.bounds.is_none(),
+            Role::Combobox => above.bounds.is_none() && self.visible.is_some(),
             Role::Menu | Role::Listbox | Role::Option => self.tree.bubbles.contains(&above.index),
             _ => false,
         };
-        self.visible.is_some() && self.self_and_ancestors().any(is_drawn_list)
+        self.self_and_ancestors().any(is_drawn_list)
     }
 
     /// Whether its menu, its list or its children show.

@@ -85,6 +85,20 @@ impl Run {
         (f64::from(self.tallest) * WIDEST_SPACE) as i32
     }
 
+    /// A letter that reaches below the line, such as Q, has made room for a gap that is more than a space.
+    fn parted(self) -> Vec<Self> {
+        let widest = (f64::from(self.baseline() - self.bounds.y) * WIDEST_SPACE) as i32;
+        let (mut parts, mut right) = (Vec::<Vec<Rect>>::new(), i32::MIN / 2);
+        for mark in self.marks {
+            match parts.last_mut().filter(|_| mark.x - right < widest) {
+                Some(part) => part.push(mark),
+                None => parts.push(vec![mark]),
+            }
+            right = right.max(mark.right());
+        }
+        parts.iter().map(|marks| Self::of_all(marks)).collect()
+    }
+
     fn is_continued_by(&self, next: &Self) -> bool {
         let (ours, theirs) = (self.bounds, next.bounds);
         let (lower, higher) = (ours.height.min(theirs.height), ours.height.max(theirs.height));
@@ -211,7 +225,7 @@ pub fn find_strips(picture: &Picture, scale: f64) -> (Vec<Strip>, bool) {
         words.push(Run::of_all(rest));
     }
     let mut strips = Vec::new();
-    for run in join(words, &borders) {
+    for run in join(words, &borders).into_iter().flat_map(Run::parted) {
         let own = icons.iter().filter(|(next, _)| run.bounds.encloses(*next));
         let (before, within): (Vec<_>, Vec<_>) =
             own.map(|(_, icon)| *icon).partition(|icon| icon.bounds.x < run.bounds.x);

@@ -1,11 +1,12 @@
 //! Whether an app's processes still have work to do. The kernel sends no event for that.
 
-use std::{cell::RefCell, fs, os::unix::fs::FileExt, path::PathBuf, time::Duration};
+use std::{cell::RefCell, fs, os::unix::fs::{FileExt, FileTypeExt}, path::PathBuf, time::Duration};
 
 use aquarium_compositor::Compositor;
 use aquarium_elements::toolkit;
 use aquarium_engine::ports::{IdleMoment, Rest};
 use nix::{libc, time::ClockId, unistd::Pid};
+use rustix::{io::ioctl_fionread, net::{SocketAddrUnix, getpeername}, process::{PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open}};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
 use super::processes::{descendants, is_stopped, program_of, stat_at, threads};
@@ -106,6 +107,31 @@ pub async fn until_idle(pid: u32, others: &[u32]) -> Rest {
         }
     }
     Rest::StillBusy
+}
+
+/// Whether each of a process's connections to the X server holds something that it has not read. False if the kernel
+/// does not let us look.
+fn has_unread_x11(pid: u32) -> bool {
+    let process = rustix::process::Pid::from_raw(pid as i32).and_then(|pid| pidfd_open(pid, PidfdFlags::empty()).ok());
+    let unread = |entry: fs::DirEntry| {
+        let socket = pidfd_getfd(process.as_ref()?, entry.file_name().to_str()?.parse().ok()?, PidfdGetfdFlags::empty()).ok()?;
+        let peer = SocketAddrUnix::try_from(getpeername(&socket).ok()??).ok()?;
+        let name = peer.path_bytes().or(peer.abstract_name())?;
+        String::from_utf8_lossy(name).contains(".X11-unix/").then(|| ioctl_fionread(&socket).unwrap_or(0))
+    };
+    // To close a copy of a file would flush it, so only sockets are copied.
+    let is_socket = |entry: &fs::DirEntry| fs::metadata(entry.path()).is_ok_and(|it| it.file_type().is_socket());
+    let entries = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    entries.filter(is_socket).filter_map(unread).min().is_some_and(|bytes| bytes > 0)
+}
+
+/// Waits until an X11 app has taken all that the server has sent it.
+pub async fn until_x11_is_read(pid: u32) {
+    let mut checks = interval(Duration::from_millis(1));
+    checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    while has_unread_x11(pid) {
+        checks.tick().await;
+    }
 }
 
 /// For how long a process has asked to sleep, if its main thread is waiting for events. The kernel shows the call.

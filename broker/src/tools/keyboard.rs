@@ -25,15 +25,15 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
             None
         }
     };
+    let focused = match &field {
+        Some(field) => Some(field.clone()),
+        None => {
+            let window = actor.desktop().named_or_focused(None).await?;
+            actor.pages().sync_front().await?;
+            actor.trees().ready(&window, Reach::InView).await?.and_then(|it| it.focused())
+        }
+    };
     if args.secret {
-        let focused = match &field {
-            Some(field) => Some(field.clone()),
-            None => actor
-                .trees()
-                .ready(&actor.desktop().named_or_focused(None).await?, Reach::InView)
-                .await?
-                .and_then(|it| it.focused()),
-        };
         // A terminal holds much else, so there the text is only masked, if it is long enough for that.
         let is_masked =
             |it: &Found| it.role == Role::Terminal && args.text.trim().chars().count() >= MIN_SEARCHED_CHARS;
@@ -49,6 +49,8 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
         true => widgets::type_literally(actor, &args.text, field.as_ref()).await?,
         false => actions::keyboard::type_text(actor, &args.text, field.as_ref(), args.submit).await?,
     };
+    // With no target, the answer says what had the focus.
+    let field = focused;
     let into = field.as_ref().map(|node| format!(" into {}", node.label())).unwrap_or_default();
     let element = match field {
         Some(node) => Some(actor.refs().show(&actor.finder().reread(&node).await.ok().flatten().unwrap_or(node))),

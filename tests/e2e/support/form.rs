@@ -61,7 +61,7 @@ pub const QUIET_CHROMIUM: &[&str] = &[
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
 const QUIET_FIREFOX: &str = r#"user_pref("datareporting.policy.dataSubmissionEnabled", false);

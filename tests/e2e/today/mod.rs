@@ -3,6 +3,7 @@
 mod apps;
 mod forms;
 mod gestures;
+mod hunt;
 mod packaged;
 mod scenes;
 mod services;

@@ -67,7 +67,7 @@ def field(part):
         return on(widget, signal, lambda it: log("value", part.name, value(it)))
 
     if part.kind == "entry":
-        return logged(Gtk.Entry(), "changed", Gtk.Entry.get_text)
+        return logged(Gtk.Entry(width_request=140), "changed", Gtk.Entry.get_text)
     if part.kind == "spin":
         return logged(Gtk.SpinButton.new_with_range(0, 20, 1), "value-changed", Gtk.SpinButton.get_value)
     if part.kind == "slider":
@@ -89,8 +89,11 @@ def form(part):
     for it, is_label, column, row in places_in(part):
         made[it.name, is_label] = Gtk.Label(label=it.name, halign=START) if is_label else field(it)
         grid.attach(made[it.name, is_label], column, row, 1, 1)
-    for it in part.children if "tied" in part.flags else []:
-        made[it.name, True].set_mnemonic_widget(made[it.name, False])
+    # wxWidgets ties a label to whichever field is made next.
+    is_mistied = "mistied" in part.flags and "above" not in part.flags and not IS_4
+    for it, other in zip(part.children, part.children[is_mistied:], strict=False):
+        if is_mistied or "tied" in part.flags:
+            made[it.name, True].set_mnemonic_widget(made[other.name, False])
     return grid
 
 

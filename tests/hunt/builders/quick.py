@@ -47,7 +47,10 @@ def rows(part):
         delegate = f"""CheckDelegate {{ {row}; checked: !!ticked[text]
             onToggled: {{ ticked[text] = checked; log.add("value", text, checked) }} }}"""
     else:
+        # Qt Quick describes what is in a reused row, and not the row.
+        words = "id: row; contentItem: Label { text: row.text }" if "lazy" in part.flags else ""
         delegate = f"""ItemDelegate {{ {row}; highlighted: ListView.isCurrentItem
+            {words}
             onClicked: {{ ListView.view.currentIndex = index; log.add("select", text, null) }} }}"""
     reuse = json.dumps("lazy" in part.flags and part.kind == "list")
     return f"""ListView {{ {BOX}; currentIndex: -1; reuseItems: {reuse}; model: {json.dumps(part.items)}

@@ -8,7 +8,7 @@ use aquarium_protocols::{
     role::Role,
 };
 
-use super::{Place, flatten::Branch, prose, values, vocabulary};
+use super::{Place, flatten::Branch, prose, values, views, vocabulary};
 use crate::{
     Gap, Node, Presence, Scroller,
     raw::{Flags, Interfaces, RawNode, RawRole, Text},
@@ -294,6 +294,14 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     if role == Role::Combobox {
         values::read_choice(&mut branch);
     }
+    // A notebook that shows none of its tabs has not run out of room, and hides them on purpose.
+    if role == Role::TabList && place.visible.is_some() && branch.children.iter().all(|tab| tab.node.bounds.is_none()) {
+        branch.children.retain(|tab| tab.node.presence == Presence::InView);
+    }
+    let is_unseen = place.bounds.is_some() && place.visible.is_none() && branch.children.is_empty();
+    if raw.role == RawRole::InternalFrame && place.ancestry.in_page && is_unseen {
+        branch.node.gap = Some(Gap::UnseenFrame);
+    }
     if role == Role::Button {
         drop_popups_words(&mut branch);
     }
@@ -395,10 +403,15 @@ fn put_in_reading_order(children: &mut [Branch]) {
 fn scrollers_in(branch: &Branch, place: &Place) -> Vec<Scroller> {
     let wrapped = branch.children.iter().filter(|child| child.children.len() == 1).flat_map(|child| &child.children);
     let bars = branch.children.iter().chain(wrapped).filter(|child| child.node.role == Role::ScrollBar);
+    let all = place.bounds.or((place.presence == Presence::InView).then_some(place.inner.holder));
+    let frame = all.map(|all| bars.clone().filter_map(|bar| bar.node.bounds).fold(all, views::beside));
     let scroller = |bar: &Branch| Scroller {
         bar: bar.children.first().unwrap_or(bar).node.id.clone(),
         is_vertical: bar.node.bounds.map_or(bar.node.flags.contains(Flags::VERTICAL), |it| it.height > it.width),
         viewport: place.visible.unwrap_or(place.inner.clip),
+        frame,
+        holder: branch.node.id.clone(),
+        popup: place.popup,
     };
     bars.map(scroller).collect()
 }

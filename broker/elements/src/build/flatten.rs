@@ -21,13 +21,20 @@ pub(super) struct Branch {
     pub unread: usize,
     pub set_size: Option<i64>,
     pub flow: String,
+    /// It has a child with no known place, though another child leaves no room beside it. So that one may lie on top.
+    pub has_unplaced_cover: bool,
 }
 
 impl Branch {
     pub fn new(node: Node, raw: &RawNode, children: Vec<Self>) -> Self {
         let (unread, set_size) = (raw.child_count.saturating_sub(children.len()), raw.attributes.set_size);
         let (maximum, place) = (raw.maximum, raw.place);
-        Self { node, children, scrollers: Vec::new(), maximum, place, unread, set_size, flow: String::new() }
+        let is_unplaced = |it: &Self| it.node.bounds.is_none() && it.node.presence == Presence::ScrolledAway;
+        let has_unplaced_cover = raw.role == RawRole::Panel
+            && (raw.out_of_view > 0 || children.iter().any(is_unplaced))
+            && children.iter().any(|it| it.node.bounds == node.bounds);
+        let (scrollers, flow) = Default::default();
+        Self { node, children, scrollers, maximum, place, unread, set_size, flow, has_unplaced_cover }
     }
 
     pub fn descendants(&self) -> Box<dyn Iterator<Item = &Self> + '_> {
@@ -69,6 +76,7 @@ fn is_noise(node: &Node, parent: &Node) -> bool {
     let repeats_parent = is_said_by_parent && parent_speaks_for_it && !node.is_text_cut;
     match node.role {
         _ if node.is_clickable && !parent.is_pressable() => false,
+        _ if node.gap == Some(Gap::UnseenFrame) => false,
         // A page's date or time field.
         Role::Group if node.raw_role == RawRole::DateEditor || node.is_editable() => false,
         Role::Generic | Role::Group => node.name.is_empty() || parent.name == node.name,
@@ -90,6 +98,7 @@ fn needs_children(node: &Node) -> bool {
     let is_words = node.role.is_static_text() && !(node.role == Role::Heading && node.name.is_empty());
     let is_content = node.is_interactive()
         || is_words
+        || node.gap == Some(Gap::UnseenFrame)
         || (node.is_cell() && node.is_of_browser() && !node.name.is_empty())
         || matches!(
             node.role,
@@ -106,12 +115,15 @@ impl Flat {
     /// What is unknown inside a dropped object, and its focus, pass to the element that holds it.
     fn drop_into(&mut self, parent: usize, mut node: Node, first: usize, why: &str) {
         tracing::debug!("dropped {} {}: {why}", node.label(), node.id);
+        let window = self.nodes[0].bounds.unwrap_or_default();
         let parent = &mut self.nodes[parent];
         parent.gap = Gap::worst(parent.gap.into_iter().chain(node.gap.filter(|gap| *gap != Gap::Removed)));
         parent.holds_focus |= node.holds_focus || node.flags.contains(Flags::FOCUSED);
         node.phrases.retain(|phrase| *phrase != parent.name);
         node.span = first..self.count;
-        if let Some(area) = node.visible.filter(|_| !may_be_hidden_page(&node) || node.name.is_empty()) {
+        // Qt Quick 6.12 lists a window's content, at the window's full size, after its bars.
+        let is_content = node.visible.is_some_and(|it| node.profile.placement.only_bars_tell_views && it.width * 10 >= window.width * 9 && it.height * 10 >= window.height * 8);
+        if let Some(area) = node.visible.filter(|_| !is_content && (!may_be_hidden_page(&node) || node.name.is_empty())) {
             self.panes.push(Pane { area, popup: node.popup, span: node.span.clone() });
         }
         let has_id = !node.details.id.is_empty() && (node.bounds.is_some() || self.count > first + 1);
@@ -121,6 +133,12 @@ impl Flat {
     }
 
     fn add(&mut self, branch: Branch, parent: Option<usize>, outer_scrollers: &[Scroller]) {
+        let cover = branch.node.visible.filter(|_| branch.has_unplaced_cover).map(|area| (area, branch.node.popup));
+        self.add_with_children(branch, parent, outer_scrollers);
+        self.panes.extend(cover.map(|(area, popup)| Pane { area, popup, span: self.count..self.count }));
+    }
+
+    fn add_with_children(&mut self, branch: Branch, parent: Option<usize>, outer_scrollers: &[Scroller]) {
         let Branch { mut node, children, scrollers, .. } = branch;
         let (scrollers, first) = ([outer_scrollers, &scrollers].concat(), self.count);
         self.count += 1;

@@ -1,50 +1,138 @@
-//! Names a field after the label beside it, where the app does not tie the two together.
+//! Names a field after the label beside it, where the app does not tie the two together, or ties the wrong two.
 
 use aquarium_protocols::{Rect, role::Role, selector::loose_name};
 
 use super::content::is_field;
 use crate::{Node, toolkit::ChoiceLookup};
 
-/// A label is looked for this many elements before and after its field.
-const REACH: usize = 12;
+/// A label is looked for this many elements before and after its field. A form may list all its labels first, or last.
+const REACH: usize = 60;
 const MAX_WORDS: usize = 6;
+/// In pixels, between the edges of a field and of the label above it.
+const MAX_INDENT: u32 = 12;
 
-/// Farther than any label to the left.
-const OFF_THE_LINE: i32 = 1 << 20;
-
-/// How far a label is from a field, if it is to the left of it, just above it, or touches it from below.
-fn distance(label: Rect, field: Rect) -> Option<i32> {
-    let is_left = label.right() <= field.x + 2 && (field.y..field.bottom()).contains(&label.centre().y);
-    let above = Some(field.y - label.bottom()).filter(|gap| (0..label.height).contains(gap)).map(|gap| 2 * gap);
-    let below = Some(label.y - field.bottom()).filter(|gap| (0..=2).contains(gap)).map(|gap| 2 * gap + 1);
-    let aligned = above.or(below).filter(|_| label.x.abs_diff(field.x) <= 12).map(|gap| OFF_THE_LINE + gap);
-    is_left.then_some(field.x - label.right()).or(aligned)
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Left,
+    Right,
 }
 
-fn label_of(index: usize, nodes: &[Node]) -> Option<String> {
-    let field = &nodes[index];
-    // Such a form may list all its labels first.
-    let form = field.parent.filter(|at| field.profile.reading.omits_labels && nodes[*at].role == Role::Form);
-    let near = &nodes[form.map_or(index.saturating_sub(REACH)..nodes.len().min(index + REACH), |at| at..nodes[at].end)];
-    let is_in_another_pane = |node: &Node| {
-        let is_pane = |at: &usize| matches!(nodes[*at].role, Role::Tab | Role::TabPanel | Role::Toolbar | Role::Tree);
-        node.parent.filter(is_pane).is_some_and(|pane| !(pane..nodes[pane].end).contains(&index))
-    };
-    let may_be_beside = |node: &&Node| {
-        node.popup == field.popup && (node.role.is_control() || node.role.is_static_text()) && !is_in_another_pane(node)
-    };
-    let placed =
-        near.iter().filter(may_be_beside).filter_map(|node| Some((distance(node.visible?, field.visible?)?, node)));
-    // Another control in between has the label for itself.
-    let (distance, label) = placed.min_by_key(|(distance, _)| *distance)?;
-    // Words between two fields belong to the nearer one.
-    let (area, below) = (label.visible?, field.visible?.y);
-    let is_nearer_above =
-        |other: Rect| other.x.abs_diff(area.x) <= 12 && (0..below - area.bottom()).contains(&(area.y - other.bottom()));
-    let is_anothers = near.iter().filter(|it| is_field(it.role)).filter_map(|it| it.visible).any(is_nearer_above);
-    let is_label = distance < OFF_THE_LINE || (label.role != Role::Heading && !is_anothers);
-    let is_short = label.name.split_whitespace().count() <= MAX_WORDS && label.name.contains(char::is_alphabetic);
-    (label.role.is_static_text() && is_label && is_short).then(|| label.name.clone())
+/// How far something is from a field on the field's own line.
+fn gap_beside(other: Rect, field: Rect, side: Side) -> Option<i32> {
+    let is_level = |a: Rect, b: Rect| (a.y..a.bottom()).contains(&b.centre().y);
+    let gap = if side == Side::Left { field.x.checked_sub(other.right()) } else { other.x.checked_sub(field.right()) };
+    gap.filter(|gap| *gap >= -2 && is_level(field, other) && (is_level(other, field) || side == Side::Left))
+}
+
+fn is_aligned(a: Rect, b: Rect) -> bool {
+    a.x.abs_diff(b.x).min(a.right().abs_diff(b.right())) <= MAX_INDENT
+}
+
+/// How far a label is from a field, if it is just above it, or touches it from below.
+fn gap_above(label: Rect, field: Rect) -> Option<i32> {
+    let above = Some(field.y.saturating_sub(label.bottom())).filter(|gap| (0..label.height).contains(gap));
+    let below = Some(label.y.saturating_sub(field.bottom())).filter(|gap| (0..=2).contains(gap));
+    above.map(|gap| 2 * gap).or(below.map(|gap| 2 * gap + 1)).filter(|_| is_aligned(label, field))
+}
+
+fn is_right_to_left(text: &str) -> bool {
+    text.contains(|c| matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'))
+}
+
+/// The words and the controls around one field, which scroll as it does.
+struct Surroundings<'a> {
+    nodes: &'a [Node],
+    near: Vec<(usize, Rect)>,
+}
+
+impl<'a> Surroundings<'a> {
+    fn of(index: usize, nodes: &'a [Node]) -> Self {
+        let field = &nodes[index];
+        let is_in_another_pane = |node: &Node| {
+            let is_pane = |at: &usize| {
+                let role = nodes[*at].role;
+                role.is_control() || matches!(role, Role::Document | Role::List | Role::Table | Role::TabPanel | Role::Toolbar | Role::Tree)
+            };
+            let mut above = std::iter::successors(node.parent, |at| nodes[*at].parent);
+            above.find(is_pane).is_some_and(|pane| !(pane..nodes[pane].end).contains(&index))
+        };
+        let bar_of = |node: &Node| node.scrollers.last().map(|it| it.bar.clone());
+        let counts = |node: &Node| {
+            let is_level = node.popup == field.popup && bar_of(node) == bar_of(field);
+            (node.role.is_control() || node.role.is_static_text()) && is_level && !is_in_another_pane(node)
+        };
+        let near = (index.saturating_sub(REACH)..nodes.len().min(index + REACH)).filter(|at| counts(&nodes[*at]));
+        Self { nodes, near: near.filter_map(|at| Some((at, nodes[at].bounds?))).collect() }
+    }
+
+    fn nearest(&self, gap: impl Fn(Rect) -> Option<i32>) -> Option<(usize, Rect)> {
+        self.near.iter().filter_map(|it| Some((gap(it.1)?, *it))).min_by_key(|(gap, _)| *gap).map(|(_, it)| it)
+    }
+
+    fn is_label(&self, at: usize) -> bool {
+        let Node { role, name, .. } = &self.nodes[at];
+        role.is_static_text() && name.split_whitespace().count() <= MAX_WORDS && name.contains(char::is_alphabetic)
+    }
+
+    /// The label that is next to a field on one side, unless another control comes first.
+    fn beside(&self, field: Rect, side: Side) -> Option<(usize, Rect)> {
+        self.nearest(|other| gap_beside(other, field, side)).filter(|(at, _)| self.is_label(*at))
+    }
+
+    /// Whether labels and fields take turns from this field to the end of its line, and a label comes last.
+    fn ends_in_label(&self, mut field: Rect, side: Side) -> bool {
+        for _ in 0..REACH {
+            let Some((_, label)) = self.beside(field, side) else { return false };
+            let line = Rect { y: field.y, height: field.height, ..label };
+            match self.nearest(|other| gap_beside(other, line, side)) {
+                Some((at, next)) if is_field(self.nodes[at].role) => field = next,
+                _ => return true,
+            }
+        }
+        false
+    }
+
+    /// A label starts its line. The script says at which end that is, or else the way in which the line is made up.
+    fn on_its_line(&self, field: Rect) -> (Option<usize>, Side) {
+        let [left, right] = [Side::Left, Side::Right].map(|side| self.beside(field, side).map(|(at, _)| at));
+        let by_script = right.is_some_and(|at| is_right_to_left(&self.nodes[at].name));
+        let by_line = self.ends_in_label(field, Side::Right) && !self.ends_in_label(field, Side::Left);
+        if by_script || by_line { (right, Side::Right) } else { (left, Side::Left) }
+    }
+
+    /// The label above a field, and how far it is.
+    fn above(&self, field: Rect) -> Option<(usize, Rect)> {
+        let (at, label) = self.nearest(|other| gap_above(other, field))?;
+        // Words between two fields belong to the nearer one.
+        let is_nearer = |other: Rect| {
+            is_aligned(other, label) && (0..field.y - label.bottom()).contains(&label.y.saturating_sub(other.bottom()))
+        };
+        let is_anothers = self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area));
+        (self.is_label(at) && self.nodes[at].role != Role::Heading && !is_anothers).then_some((at, label))
+    }
+
+    /// With whether it is on the field's own line.
+    fn label_of(&self, field: Rect) -> Option<(usize, bool)> {
+        let (beside, side) = self.on_its_line(field);
+        let Some((above, area)) = self.above(field) else { return beside.map(|at| (at, true)) };
+        // Words to the side may be a unit, or a part of what stands beside the form.
+        let is_close = |at: &usize| {
+            let gap = self.nodes[*at].bounds.and_then(|label| gap_beside(label, field, side));
+            side == Side::Left && !self.labels_one_below(*at) && gap.is_some_and(|gap| gap < 12 * area.height)
+        };
+        Some(beside.filter(is_close).map_or((above, false), |at| (at, true)))
+    }
+
+    fn labels_one_below(&self, at: usize) -> bool {
+        let is_under = |label: Rect, field: Rect| label.y < field.y && gap_above(label, field).is_some();
+        let is_beside_one = |label: Rect| self.near.iter().any(|(it, area)| is_field(self.nodes[*it].role) && is_under(label, *area));
+        self.nodes[at].bounds.is_some_and(is_beside_one)
+    }
+}
+
+/// The label that a field has by its place, and whether that is on the field's own line.
+fn label_of(index: usize, nodes: &[Node]) -> Option<(usize, bool)> {
+    Surroundings::of(index, nodes).label_of(nodes[index].bounds?)
 }
 
 /// The name of what holds a field and nothing else: a group, or the words before it.
@@ -60,28 +148,44 @@ fn label_before(index: usize, nodes: &[Node]) -> Option<String> {
     (before.role == Role::Label && before.parent == field.parent).then(|| before.name.clone())
 }
 
+/// wxWidgets ties each label to the field that was made next, which may be on another line.
+fn is_tied_wrongly(index: usize, nodes: &[Node], by_place: &[(usize, Option<(usize, bool)>)]) -> bool {
+    let field = &nodes[index];
+    let labels = by_place.iter().filter_map(|(field, label)| Some((*field, label.filter(|(_, on_line)| *on_line)?.0)));
+    let mut owners = labels.filter(|(_, label)| nodes[*label].name == field.name).map(|(owner, _)| owner).peekable();
+    let is_tied = !field.name.is_empty() && field.name != field.raw_name && !field.is_of_browser();
+    is_tied && owners.peek().is_some() && owners.all(|owner| owner != index && nodes[owner].name != field.name)
+}
+
 pub(super) fn name_fields(nodes: &mut [Node]) {
-    for index in 1..nodes.len() {
+    let is_whole_field = |node: &Node| is_field(node.role) && !node.parent.is_some_and(|at| is_field(nodes[at].role));
+    let is_named_for_good = |node: &Node| node.is_of_browser() && !node.name.is_empty();
+    let fields = (1..nodes.len()).filter(|at| is_whole_field(&nodes[*at]) && !is_named_for_good(&nodes[*at]));
+    let by_place: Vec<_> = fields.map(|index| (index, label_of(index, nodes))).collect();
+    let wrong: Vec<usize> = by_place.iter().map(|it| it.0).filter(|it| is_tied_wrongly(*it, nodes, &by_place)).collect();
+    wrong.into_iter().for_each(|index| nodes[index].name.clear());
+    let named = (1..nodes.len()).filter(|at| is_field(nodes[*at].role) || nodes[*at].role.is_checkable());
+    let tied: Vec<(usize, String)> = named.map(|at| (at, nodes[at].name.clone())).collect();
+    for (index, label) in by_place {
         let field = &nodes[index];
         // Some styles tell the choice only through the name.
         let hides_value = field.profile.reading.choice_lookup == ChoiceLookup::Name && field.end == index + 1;
         let has_only_value = field.role == Role::Combobox
-            && field.profile.reading.omits_labels
+            && (field.profile.reading.omits_labels || field.profile.reading.names_combo_after_choice)
             && field
                 .value
                 .as_ref()
                 .map_or(hides_value, |value| *value == field.name || (hides_value && value.is_empty()));
-        let is_part = field.parent.is_some_and(|parent| is_field(nodes[parent].role));
-        if is_field(field.role)
-            && (field.name.is_empty() || has_only_value)
-            && !is_part
+        let is_taken = |name: &String| tied.iter().any(|(at, own)| at.abs_diff(index) < REACH && own == name);
+        if (field.name.is_empty() || has_only_value)
             && let Some(name) = name_of_holder(index, nodes)
-                .or_else(|| label_of(index, nodes))
-                .or_else(|| label_before(index, nodes).filter(|_| has_only_value))
+                .or_else(|| label.map(|(at, _)| nodes[at].name.clone()).filter(|name| !is_taken(name)))
+                .or_else(|| label_before(index, nodes).filter(|_| has_only_value && field.profile.reading.omits_labels))
         {
             let field = &mut nodes[index];
             if has_only_value && loose_name(&name) != loose_name(&field.name) {
                 field.value = Some(field.name.clone());
+                field.phrases.push(field.name.clone());
             }
             field.name = name;
         }
@@ -93,11 +197,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_label_to_the_left_is_nearest_and_then_the_one_that_lies_closer() {
-        let from_field = |x, y| distance(Rect::new(x, y, 40, 10), Rect::new(100, 100, 120, 20));
-        let (left, touching_above, below, above) =
-            (from_field(0, 105), from_field(100, 90), from_field(100, 120), from_field(100, 82));
-        assert!([left, touching_above, below, above].map(Option::unwrap).is_sorted());
-        assert_eq!([from_field(100, 128), from_field(160, 90), from_field(230, 105)], [None; 3]);
+    fn a_label_that_lies_closer_is_nearer_and_may_line_up_with_either_edge() {
+        let from_field = |x, y| gap_above(Rect::new(x, y, 40, 10), Rect::new(100, 100, 120, 20));
+        assert!([from_field(100, 90), from_field(100, 120), from_field(180, 82)].map(Option::unwrap).is_sorted());
+        assert_eq!([from_field(100, 128), from_field(140, 90), from_field(230, 105)], [None; 3]);
     }
 }

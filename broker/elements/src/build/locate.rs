@@ -24,6 +24,10 @@ pub struct Scope {
     pub depth: u32,
     presence: Presence,
     in_open_combo: bool,
+    /// The parent is a tab that is not selected.
+    in_other_tab: bool,
+    /// There is a split pane between here and the nearest viewport.
+    in_split: bool,
     /// A top-level object that is no window, and so must be a popup to count.
     is_loose: bool,
     /// The parent's.
@@ -96,6 +100,8 @@ impl Layout {
             depth: 0,
             presence: Presence::InView,
             in_open_combo: false,
+            in_other_tab: false,
+            in_split: false,
             is_loose: false,
             profile: self.profile,
         }
@@ -112,10 +118,22 @@ impl Layout {
     fn is_showing(&self, node: &RawNode, scope: Scope) -> bool {
         // A notebook may hide its tabs, and still shows the page of the one that is selected.
         let is_current_page = scope.ancestry.parent == RawRole::PageTabList && node.flags.contains(Flags::SELECTED);
+        // Chromium says that a tick box does not show if the page gives it no size, and draws its label in its place.
+        let is_drawn_by_label = scope.ancestry.in_page && scope.ancestry.parent == RawRole::Label && node.flags.contains(Flags::VISIBLE);
+        // GTK 3.24 takes all that is in a split pane for scrolled away, once the viewport around that has scrolled.
+        let may_be_mistaken = scope.in_split && scope.can_scroll && !scope.in_other_tab && node.flags.contains(Flags::VISIBLE);
         let claims_to_show = is_current_page
+            || (may_be_mistaken && node.extents(scope.anchor.coordinates).is_none())
+            || is_drawn_by_label
             || scope.is_joint(node)
             || (scope.profile_of(node).placement.is_showing)(node.flags, scope.ancestry.parent);
-        scope.depth == 0 || (claims_to_show && scope.presence == Presence::InView && !node.has_stale_extents)
+        scope.depth == 0 || (claims_to_show && self.is_open_to_view(node, scope) && !node.has_stale_extents)
+    }
+
+    /// A page's long menu may reach into view from a bar that has scrolled away.
+    fn is_open_to_view(&self, node: &RawNode, scope: Scope) -> bool {
+        let is_of_a_menu = matches!(node.role, RawRole::Menu | RawRole::ListBox) && node.flags.contains(Flags::SHOWING);
+        scope.presence == Presence::InView || (scope.presence == Presence::ScrolledAway && scope.ancestry.in_page && is_of_a_menu)
     }
 
     /// Whether scrolling could show an object, if it does not show now.
@@ -125,7 +143,11 @@ impl Layout {
         let extents = node.extents(scope.anchor.coordinates).filter(|extents| !extents.is_empty());
         let is_outside = |extents: Rect| self.on_screen(scope.anchor, extents).intersection(scope.clip).is_none();
         let only_looks_hidden = placement.scrolled_rows_look_hidden && is_in_list && extents.is_some();
-        (scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden))
+        // A bar hides the tabs and the tools that it has no room for. Qt disables those that the app has hidden.
+        let overflows = matches!(scope.ancestry.parent, RawRole::PageTabList | RawRole::ToolBar)
+            && (node.flags.contains(Flags::VISIBLE) || (placement.scrolled_rows_look_hidden && node.flags.contains(Flags::SENSITIVE)));
+        overflows
+            || (scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden))
             || (placement.outside_looks_hidden && extents.is_some_and(is_outside))
     }
 
@@ -150,7 +172,7 @@ impl Layout {
             return Ok(());
         }
         // The hidden children of a scroll pane are its scroll bars.
-        let is_content = !scope.ancestry.in_combo && scope.ancestry.parent != RawRole::ScrollPane;
+        let is_content = !scope.ancestry.in_combo && !scope.in_other_tab && scope.ancestry.parent != RawRole::ScrollPane;
         Err(if is_content && self.may_scroll_in(node, scope) { Dropped::ScrolledAway } else { Dropped::Hidden })
     }
 
@@ -243,11 +265,16 @@ impl Layout {
         if placement.scrolled_rows_look_hidden && scope.ancestry.parent == RawRole::Table && bounds.is_none() {
             return Err(Dropped::Hidden);
         }
+        // GTK 3 puts a tab's page inside the tab.
+        if scope.in_other_tab && !(placement.is_showing)(node.flags, scope.ancestry.parent) {
+            return Err(Dropped::Hidden);
+        }
         let is_menu = role == Role::Menu || (role == Role::Listbox && in_combo);
         let is_in_menu = is_menu || role.is_menu_item() || (role == Role::Option && in_combo);
         let may_scroll_in = self.may_scroll_in(node, scope);
         match scope.presence {
             Presence::InView => {}
+            _ if is_visible => {}
             Presence::ScrolledAway if !node.flags.contains(Flags::VISIBLE) && !is_in_menu && !may_scroll_in => {
                 return Err(Dropped::Hidden);
             }
@@ -261,7 +288,7 @@ impl Layout {
         // A container may have no size, or lie elsewhere, while its children show. That includes the combo box under
         // which a browser draws the list of another.
         let is_container = (!role.is_control() && (!role.is_static_text() || in_page))
-            || (matches!(role, Role::Combobox | Role::Tab) && bounds.is_none());
+            || (bounds.is_none() && (role == Role::Combobox || (role == Role::Tab && node.flags.contains(Flags::SELECTED))));
         let only_holds = is_container && (bounds.is_none() || is_menu || (in_page && !role.is_static_text()));
         let is_showing = self.is_showing(node, scope);
         if scope.depth == 0 || (is_showing && (is_visible || only_holds)) {
@@ -270,8 +297,9 @@ impl Layout {
         if matches!(role, Role::Region | Role::Form | Role::Generic) && self.may_hold_shown(node, scope) {
             return Ok(Presence::InView);
         }
+        let is_beyond_its_list = placement.outside_looks_hidden && may_scroll_in && !is_menu;
         let is_drawn_in_page = in_page && bounds.is_some() && !in_combo;
-        if is_in_menu && !is_in_popup && !scope.in_open_combo && !is_drawn_in_page {
+        if is_in_menu && !is_in_popup && !scope.in_open_combo && !is_drawn_in_page && !is_beyond_its_list {
             return Ok(Presence::InClosedMenu);
         }
         if may_scroll_in || is_in_menu || (is_showing && bounds.is_some()) {
@@ -308,7 +336,7 @@ impl Layout {
             RawRole::DocumentWeb if !ancestry.in_page && !scope.is_embedded() => {
                 self.in_page(scope.anchor, extents, scope.holder)
             }
-            _ if placement.content_ignores_bars => self.aligned_with_holder(scope.anchor, extents, scope.holder),
+            _ if placement.content_ignores_bars && scope.anchor.popup.is_none() => self.aligned_with_holder(scope.anchor, extents, scope.holder),
             _ => scope.anchor,
         }
     }
@@ -344,6 +372,8 @@ impl Layout {
             depth: scope.depth + 1,
             presence: place.presence,
             in_open_combo: scope.in_open_combo || (is_combo && node.flags.contains(Flags::EXPANDED)),
+            in_other_tab: node.role == RawRole::PageTab && !node.flags.contains(Flags::SELECTED) && !in_page,
+            in_split: node.role == RawRole::SplitPane || (scope.in_split && node.role != RawRole::Viewport),
             is_loose: false,
             profile: place.profile,
         };

@@ -33,7 +33,7 @@ fn lines(area: Rect, bar: Rect) -> bool {
 }
 
 /// The part of `view` that a bar leaves. A bar takes a click even while it is not drawn.
-fn beside(view: Rect, bar: Rect) -> Rect {
+pub(super) fn beside(view: Rect, bar: Rect) -> Rect {
     match is_vertical(bar) {
         true if bar.x < view.centre().x => {
             let x = view.x.max(bar.right());
@@ -77,28 +77,41 @@ fn take_rows(before: &mut Vec<Branch>, bar: Rect) -> Option<(Vec<Branch>, Rect)>
     (count > 1).then(|| (before.split_off(before.len() - count), beside(view(row), bar)))
 }
 
+/// Qt Quick stops describing a row once it has reused it, so only a row that is out of view may be left.
+fn is_stray(row: &Branch, its_bar: &Branch) -> bool {
+    let is_beyond = |(row, bar): (Rect, Rect)| row.y >= bar.bottom() || row.bottom() <= bar.y;
+    row.node.role == Role::ListItem && row.node.bounds.zip(bar(its_bar)).is_some_and(is_beyond)
+}
+
 /// Cuts what a holder's scroll bars move down to what can be seen and clicked of it.
 pub(super) fn cut_to_bars(holder: &mut Branch) {
     let Some(area) = holder.node.bounds else { return };
-    let own_bars: Vec<Rect> = holder.children.iter().filter_map(bar).filter(|bar| lines(area, *bar)).collect();
-    // A window's other children may lie anywhere.
-    if holder.node.role == Role::Group && !own_bars.is_empty() {
-        let view = own_bars.into_iter().fold(area, beside);
-        holder.children.iter_mut().filter(|child| bar(child).is_none()).for_each(|child| cut_to(child, view));
-        put_in_order(&mut holder.children);
-        return;
-    }
-    for mut child in std::mem::take(&mut holder.children) {
-        let list = bar(&child).filter(|bar| is_vertical(*bar)).and_then(|bar| take_rows(&mut holder.children, bar));
-        if let Some((mut rows, viewport)) = list {
+    // A window's other children may lie anywhere. A pane's own bars come after those of the lists in it.
+    let own = |is_wanted: bool| {
+        let is_own = |it: &Branch| bar(it).is_some_and(|bar| lines(area, bar) && is_vertical(bar) == is_wanted);
+        holder.children.iter().rposition(is_own).filter(|_| holder.node.role == Role::Group)
+    };
+    let own_bars = [own(true), own(false)];
+    let view = own_bars.into_iter().flatten().filter_map(|index| bar(&holder.children[index])).fold(area, beside);
+    for (index, mut child) in std::mem::take(&mut holder.children).into_iter().enumerate() {
+        let of_a_list = bar(&child).filter(|bar| is_vertical(*bar) && !own_bars.contains(&Some(index)));
+        if let Some((mut rows, viewport)) = of_a_list.and_then(|bar| take_rows(&mut holder.children, bar)) {
             rows.iter_mut().for_each(|row| cut_to(row, viewport));
             put_in_order(&mut rows);
             // The bar stands in for the list. It is no element, so the rows stay where they were in the tree.
-            holder.scrollers.retain(|scroller| scroller.bar != child.node.id);
-            child.scrollers = vec![Scroller { bar: child.node.id.clone(), is_vertical: true, viewport }];
+            let scroller = holder.scrollers.extract_if(.., |scroller| scroller.bar == child.node.id);
+            child.scrollers = scroller.map(|it| Scroller { viewport, frame: Some(viewport), holder: it.bar.clone(), ..it }).collect();
             child.children = rows;
+        } else if of_a_list.is_some() && holder.children.last().is_some_and(|it| is_stray(it, &child)) {
+            child.node.gap = Some(Gap::FarRows);
         }
         holder.children.push(child);
+    }
+    holder.scrollers.iter_mut().for_each(|scroller| scroller.frame = Some(view));
+    if own_bars != [None; 2] {
+        let is_content = |child: &&mut Branch| bar(child).is_none() || !child.children.is_empty();
+        holder.children.iter_mut().filter(is_content).for_each(|child| cut_to(child, view));
+        put_in_order(&mut holder.children);
     }
 }
 

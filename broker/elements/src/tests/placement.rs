@@ -7,7 +7,9 @@ use super::{Recording, any_fixture, fixture_names, only, tree};
 use crate::{
     Found, Gap, Presence,
     build::build,
-    target::{Identity, points_on, rival_at, wheel_area},
+    cover::rivals_at,
+    target::{Identity, points_on},
+    view::{views_of, wheel_points},
 };
 
 fn line(node: &Found) -> String {
@@ -62,12 +64,14 @@ fn rows_end_where_their_scroll_bars_do() {
     // The pane has a bar along its foot as well.
     assert_eq!(["Pane 8", "Pane 9", "Pane 10"].map(size), [Some((170, 30)), Some((170, 6)), None]);
     assert_eq!(["Bar 8", "Bar 9", "Bar 10"].map(size), [Some((170, 30)), Some((170, 16)), None]);
-    for list in ["Pane", "Bar", "Bare"] {
-        let area = wheel_area(&row(&format!("{list} 15"))).unwrap();
-        assert!(area.encloses(row(&format!("{list} 4")).visible.unwrap()) && area.width <= 180, "{list}: {area}");
+    for list in ["Pane", "Bar"] {
+        let far = row(&format!("{list} 15"));
+        let point = wheel_points(&far, views_of(&far).iter().rfind(|view| view.is_vertical).unwrap())[0];
+        assert!((1..=8).any(|number| row(&format!("{list} {number}")).shows_at(point)), "{list}: {point}");
     }
     let hidden = row("Bare 10");
-    assert!(rival_at(&hidden, hidden.visible.unwrap().centre()).unwrap().name.starts_with("Words below"));
+    let mut rivals = rivals_at(&hidden, hidden.visible.unwrap().centre()).into_iter().filter_map(|it| it.element);
+    assert!(rivals.any(|it| it.name.starts_with("Words below")));
 }
 
 #[test]

@@ -386,7 +386,7 @@ pub enum Witness {
     Action,
 }
 
-/// How a page's own hit test behaves.
+/// How an app's own hit test behaves.
 pub struct HitTest {
     /// The first answer is a guess. The real one is ready once the page's process has run.
     pub guesses_first: bool,
@@ -419,6 +419,8 @@ pub struct Acting {
     /// A turn of the wheel sets a list gliding for up to this long. Meanwhile a notch cancels the rest of the way, and a
     /// click is swallowed.
     pub wheel_glide: Option<Duration>,
+    /// It makes one turn of the notches that come back to back, and a turn moves a list by a page at most.
+    pub merges_notches: bool,
     /// The `toggle` action of a row or a cell selects it, and has nothing to do with a tick box.
     pub toggle_selects: bool,
     /// A button that is pressed by its action is drawn pressed for this long, and only then acts.
@@ -440,6 +442,7 @@ impl Acting {
         cuts_characters: false,
         wheel_changes_values: true,
         wheel_glide: None,
+        merges_notches: false,
         toggle_selects: false,
         action_delay: Duration::ZERO,
         delays_shortcuts: false,

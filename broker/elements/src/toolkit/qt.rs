@@ -26,7 +26,7 @@ pub const PROFILE: Profile = Profile {
     },
     placement: Placement {
         clips: |_, role, _| {
-            matches!(role, Role::Generic | Role::Group | Role::Table | Role::Tree | Role::List | Role::Listbox)
+            matches!(role, Role::Generic | Role::Group | Role::Table | Role::Tree | Role::List | Role::Listbox | Role::TabList)
         },
         closed_menus_show: true,
         scrolled_rows_look_hidden: true,
@@ -48,6 +48,8 @@ pub const PROFILE: Profile = Profile {
     },
     acting: Acting {
         toggle_selects: true,
+        // Seen in 6.12.
+        merges_notches: true,
         location_keys: None,
         action_delay: ANIMATED_CLICK,
         delays_shortcuts: true,

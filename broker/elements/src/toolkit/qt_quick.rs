@@ -2,6 +2,7 @@
 
 use std::{sync::LazyLock, time::Duration};
 
+use aquarium_protocols::role::Role;
 use regex::{Captures, Regex};
 
 use super::{Acting, Launch, Placement, Profile, Reading, Witness, qt};
@@ -24,6 +25,7 @@ pub const PROFILE: Profile = Profile {
     launch: Launch::DEFAULT,
     placement: Placement {
         draws_popups_in_window: true,
+        clips: |raw, role, in_page| role == Role::TabList || (Placement::DEFAULT.clips)(raw, role, in_page),
         outside_looks_hidden: true,
         only_bars_tell_views: true,
         // The default `cacheBuffer`.

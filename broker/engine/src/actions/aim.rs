@@ -1,7 +1,7 @@
 //! Finding a point at which the pointer would reach a target, and raising and scrolling until there is one.
 
 use aquarium_elements::{
-    Found, NodeId, Reach,
+    Found, NodeId, Reach, Tree, select,
     target::{self, Identity},
 };
 use aquarium_protocols::{
@@ -13,9 +13,11 @@ use super::{Actor, scroll, window};
 use crate::{
     not_actionable,
     observe::{Aim, Proof, Target},
-    ports::Reaches,
+    ports::{Reaches, Rest},
     time::{Attempt, durations::QUIET},
 };
+
+const MAX_TURNS_BY_SIGHT: usize = 6;
 
 #[derive(Clone)]
 pub enum Spot<'a> {
@@ -57,6 +59,23 @@ pub async fn unobstructed(actor: &Actor<'_>, target: &Target<'_>) -> Result<Foun
         not_yet => Ok(not_yet),
     };
     actor.waits().until(attempt).await
+}
+
+/// The control that a label names. One that is scrolled away may have no name until it shows beside its label.
+pub(crate) async fn control_of(actor: &Actor<'_>, words: Found) -> Result<Found> {
+    if !words.role.is_static_text() || words.is_editable() || words.is_from_pixels() || words.ancestors().any(|it| it.role.is_control()) {
+        return Ok(words);
+    }
+    let named = async || -> Result<Option<Found>> {
+        let tree = actor.trees().read(words.window().id, Reach::Everything).await?;
+        let controls = tree.iter().flat_map(Tree::all).filter(|it| it.role.is_control() && !it.role.is_menu_item());
+        Ok(<[Found; 1]>::try_from(select::named(controls, &words.name)).ok().map(|[only]| only))
+    };
+    if let Some(control) = named().await? {
+        return Ok(control);
+    }
+    let has_moved = scroll::reveal_with_room(actor, &words).await?;
+    Ok(if has_moved { named().await? } else { None }.unwrap_or(words.clone()))
 }
 
 /// Acts on a target once it is unobstructed. If the app has remade the element before any input, an error is about an
@@ -130,10 +149,19 @@ impl Aiming<'_> {
             Attempt::Done(node) => node,
             Attempt::NotYet(error) => return Ok(Attempt::NotYet(error)),
         };
-        let aim = self.reachable_point(&node).await?;
+        // A list that reuses its rows names them anew before it moves them. On a busy machine, that lasts for seconds.
+        let may_be_moving = node.profile.placement.recycles_rows && node.self_and_ancestors().any(|it| it.is_row()) && actor.reaction().is_unsettled();
+        if may_be_moving && actor.reaction().settle(Some(node.window())).await == Rest::Idle {
+            actor.clock().retry_at_once();
+            return Ok(Attempt::NotYet(keeps_moving(&node)));
+        }
+        let aim = self.reachable_point(&node, may_be_moving || self.intent.is_misplaced).await?;
         if !aim.is_done() {
             // It may only have been scrolled under a page's fixed header or footer.
             scroll::clear_of_bars(actor, &node, self.times_covered).await?;
+            if self.times_covered < MAX_TURNS_BY_SIGHT && scroll::reveal_by_sight(actor, &node).await? {
+                actor.budget().progress();
+            }
             self.times_covered += 1;
             return Ok(aim);
         }
@@ -212,7 +240,7 @@ impl Aiming<'_> {
         Ok(points.into_iter().zip(hits).filter(|(_, hit)| *hit == own).map(|(point, _)| point).collect())
     }
 
-    async fn reachable_point(&mut self, node: &Found) -> Result<Attempt<Aim>> {
+    async fn reachable_point(&mut self, node: &Found, is_misplaced: bool) -> Result<Attempt<Aim>> {
         let (actor, may_use_action) = (self.actor, self.intent.may_use_action);
         let tree = match node.is_from_pixels() {
             true => actor.trees().read(node.window().id, Reach::InView).await?,
@@ -220,7 +248,7 @@ impl Aiming<'_> {
         };
         let aim = |point: Point, page_hit: Option<NodeId>| Aim { tree: tree.clone(), page_hit, ..Aim::at(node, point) };
         let mut points = self.exposed_points(node).await?;
-        let proof = match self.intent.is_misplaced {
+        let proof = match is_misplaced {
             true => actor.witness().proof_without_bounds(node, may_use_action).await,
             false => actor.witness().proof(node, may_use_action).await,
         };

@@ -8,7 +8,7 @@ use aquarium_protocols::{
     role::Role,
 };
 
-use super::{Actor, Spot, Typist, focus, pointer};
+use super::{Actor, Spot, Typist, control_of, focus, pointer};
 use crate::{
     Delivered, Holds,
     gate::Purpose,
@@ -39,7 +39,7 @@ pub(crate) async fn press_named(
 
 /// Gives a field the focus, with the caret at the end of its text.
 pub async fn focus_for_typing(actor: &Actor<'_>, target: &Target<'_>) -> Result<Found> {
-    let node = actor.finder().find(target).await?;
+    let node = Box::pin(control_of(actor, actor.finder().find(target).await?)).await?;
     if node.is(State::Readonly) {
         return Err(not_actionable(&node, "is read-only", "Type into a field that can be edited."));
     }

@@ -13,7 +13,7 @@ use aquarium_protocols::{
 use super::{
     Actor, Spot, keyboard, pointer,
     request::{self, not_offered},
-    window,
+    scroll, window,
 };
 use crate::{
     Delivered,
@@ -58,7 +58,7 @@ pub async fn choose(actor: &Actor<'_>, window: &WindowInfo, path: &[&str]) -> Re
     window::focus(actor, window).await?;
     let chosen = follow_path(actor, window, path).await;
     if chosen.is_err() {
-        let _ = actor.aside(close_menus(actor, window)).await;
+        let _ = actor.aside(close_menus(actor, window, path.first().unwrap_or(&""))).await;
     }
     chosen
 }
@@ -123,6 +123,13 @@ async fn find_item(
             return Ok(Attempt::Done(best));
         }
     }
+    // A menu that is drawn in its window may make only the items near those in view.
+    if let Some(item) = offered.last().filter(|it| opener.is_some() && it.profile.placement.row_cache.is_some()) {
+        let has_it = |tree: &Rc<Tree>| !select::named(tree.all().filter(|it| is_offered(it, opener, is_last)), name).is_empty();
+        if Box::pin(scroll::search_lists(actor, &item.tree, name, true, &has_it)).await? {
+            actor.clock().retry_at_once();
+        }
+    }
     if opener.is_some() {
         let innermost = offered.last().and_then(|node| node.popup);
         offered.retain(|node| node.popup == innermost);
@@ -172,9 +179,13 @@ async fn opens_on_hover(actor: &Actor<'_>, item: &Found, next: &str) -> Result<b
     Ok(actor.clock().retry(Limit::lag(HOVER_INTENT, item.window()), attempt).await?.is_done())
 }
 
-async fn close_menus(actor: &Actor<'_>, window: &WindowInfo) -> Result<()> {
+/// `first` is the name that the path starts with.
+async fn close_menus(actor: &Actor<'_>, window: &WindowInfo, first: &str) -> Result<()> {
     for _ in 0..MAX_MENU_DEPTH {
-        let is_drawn = |tree: Rc<Tree>| tree.all().any(|it| it.role.is_menu_item() && it.is_in_drawn_list());
+        let is_drawn = |tree: Rc<Tree>| {
+            let open_in_page = tree.all().filter(|it| it.is_in_page() && it.opens_menu && it.is(State::Expanded));
+            !select::named(open_in_page, first).is_empty() || tree.all().any(|it| it.role.is_menu_item() && it.is_in_drawn_list())
+        };
         let now = actor.desktop().window(window.id).await?;
         let has_new_popup = now.is_some_and(|now| now.popups.len() > window.popups.len());
         if !has_new_popup && !actor.trees().read(window.id, Reach::InView).await?.is_some_and(is_drawn) {

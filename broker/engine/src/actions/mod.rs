@@ -16,7 +16,7 @@ pub mod window;
 
 use std::{ops::Deref, rc::Rc};
 
-pub(crate) use aim::act_on;
+pub(crate) use aim::{act_on, control_of};
 pub use aim::{Spot, unobstructed};
 use aquarium_elements::Found;
 use aquarium_protocols::{Delivery, Point, Rect, window::WindowInfo};

@@ -1,6 +1,6 @@
 //! Clicking and hovering.
 
-use aquarium_elements::{Found, Reach, pressed, target::Identity};
+use aquarium_elements::{Found, Reach, pressed, target::{self, Identity}};
 use aquarium_protocols::{Code, Error, Rect, Result, keys::Key, role::Role, tools::input::Button};
 
 use super::{
@@ -133,7 +133,12 @@ pub(super) async fn stroke(
             Some(node) => actor.witness().is_unchanged(node).await?,
             None => true,
         };
-        if is_unchanged && actor.sender.send(permit).await? != Sent::Nothing {
+        let sent = match aim.window.as_ref().filter(|_| target::may_poll(aim.element.as_ref())) {
+            _ if !is_unchanged => Sent::Nothing,
+            Some(window) => actor.sender.send_slowly(permit, window).await?,
+            None => actor.sender.send(permit).await?,
+        };
+        if sent != Sent::Nothing {
             ignore_fading(actor, &aim);
             actor.engine().sent.set_highlight(button.map(|_| aim.point), bounds);
             return Ok(Attempt::Done(aim));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Reach, Tree, effect};
+use aquarium_elements::{Found, Reach, Tree, effect, target};
 use aquarium_protocols::{
     Code, Error, Result,
     keys::{Chord, Key},
@@ -22,6 +22,8 @@ use crate::{
 
 /// The seat is offered no more of a text than this at once.
 const MAX_OFFERED_BYTES: usize = 8000;
+/// A longer run of keys is an edit, and would take seconds if each were held.
+const MAX_HELD_KEYS: usize = 40;
 
 /// It follows the focus from window to window.
 pub(crate) struct Typist<'a> {
@@ -37,6 +39,8 @@ pub(crate) struct Typist<'a> {
     mid_line: Option<usize>,
     /// A box may get its Send button only once it has text. So after the first text, Enter needs a fresh tree.
     send_button: SendButton,
+    /// There are so few keys that each can be held down for a moment.
+    is_unhurried: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +53,7 @@ enum SendButton {
 impl<'a> Typist<'a> {
     pub fn new(actor: &'a Actor<'a>, description: impl Into<String>, purpose: Purpose) -> Self {
         let (description, send_button) = (description.into(), SendButton::NothingTyped);
-        Self { actor, description, purpose, window: None, view: None, mid_line: None, send_button }
+        Self { actor, description, purpose, window: None, view: None, mid_line: None, send_button, is_unhurried: false }
     }
 
     /// One question, before any text goes, for the text and the Enter that sends it.
@@ -75,6 +79,12 @@ impl<'a> Typist<'a> {
 
     fn focused(&self) -> Option<Found> {
         self.tree()?.focused()
+    }
+
+    /// A page's canvas leaves the focus on its document.
+    fn may_be_polled(&self) -> bool {
+        let has_canvas = |it: Found| it.role == Role::Document && it.descendants().any(|it| it.role == Role::Canvas);
+        target::may_poll(self.focused().as_ref()) || self.focused().is_some_and(has_canvas)
     }
 
     /// Whether the last tree still tells what a key does. For Enter and Space it does only in a field that takes them
@@ -165,7 +175,10 @@ impl<'a> Typist<'a> {
             if self.window.as_ref().is_none_or(|last| last.id != window.id) {
                 actor.sender.approach(Some(&window)).await?;
             }
-            let sent = actor.sender.send(permit).await?;
+            let sent = match self.is_unhurried && self.may_be_polled() {
+                true => actor.sender.send_slowly(permit, &window).await?,
+                false => actor.sender.send(permit).await?,
+            };
             if sent != Sent::Nothing {
                 self.window = Some(window);
             } else if !is_insertion {
@@ -332,6 +345,7 @@ impl<'a> Typist<'a> {
 
     pub async fn press(&mut self, chords: &[Chord]) -> Result<()> {
         let mut keypad = self.keypad().await?;
+        self.is_unhurried = chords.len() <= MAX_HELD_KEYS;
         for (index, chord) in chords.iter().enumerate() {
             self.actor.clock().check_time(&format!("{index} of {} keys", chords.len()))?;
             if let Some(keypad) = &mut keypad {

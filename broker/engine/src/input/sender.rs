@@ -10,7 +10,7 @@ use crate::{
     Look,
     gate::{Gate, Permit, Piece, Purpose},
     not_actionable,
-    ports::{Fault, Input, Processes, Request, Seat, Sent, Stroke},
+    ports::{Fault, Held, Input, Keys, Processes, Request, Seat, Sent, Stroke},
 };
 
 pub(crate) struct Sender<'a> {
@@ -101,6 +101,10 @@ impl<'a> Sender<'a> {
 
     /// Returns before the receipt.
     pub async fn send(&self, permit: Permit<Input>) -> Result<Sent> {
+        self.send_as(permit, |input| input).await
+    }
+
+    async fn send_as(&self, permit: Permit<Input>, adapt: impl FnOnce(Input) -> Input) -> Result<Sent> {
         self.seat.check_input("that")?;
         let is_main = permit.purpose == Purpose::Main;
         let (input, before) = self.redeem(permit, presses_something).await?;
@@ -109,7 +113,7 @@ impl<'a> Sender<'a> {
             Input::Pointer(destination, stroke) => stroke.button().map(|button| (destination.point, button)),
             _ => None,
         };
-        let sent = self.look.desktop().ask(self.seat.send(input)).await?;
+        let sent = self.look.desktop().ask(self.seat.send(adapt(input))).await?;
         if sent == Sent::Nothing {
             self.progress.set(before);
             return Ok(sent);
@@ -117,6 +121,31 @@ impl<'a> Sender<'a> {
         press.into_iter().for_each(|(point, button)| self.look.engine().sent.clicks.note(point, button));
         if is_progress {
             self.look.budget().progress();
+        }
+        Ok(sent)
+    }
+
+    /// Like [`Self::send`], for an app that may look at the buttons and the keys only once a frame, as a game does. A
+    /// plain click or key stays down until the app has been round its loop, and then stays up for as long.
+    pub async fn send_slowly(&self, permit: Permit<Input>, window: &WindowInfo) -> Result<Sent> {
+        let held = Cell::new(None);
+        let release = scopeguard::guard((), |()| held.get().into_iter().for_each(|it| self.seat.post(Input::Release(it))));
+        let only_down = |input| match input {
+            Input::Pointer(to, Stroke::Click { button, modifiers, is_repeat: false }) if modifiers.is_empty() => {
+                held.set(Some(Held::Button(button)));
+                Input::Pointer(to, Stroke::Down { button, modifiers })
+            }
+            Input::Keyboard(id, Keys::Chord(chord)) if chord.modifiers.is_empty() => {
+                held.set(Some(Held::Key(chord.key)));
+                Input::Keyboard(id, Keys::Down(chord.key))
+            }
+            other => other,
+        };
+        let sent = self.send_as(permit, only_down).await?;
+        if sent != Sent::Nothing && held.get().is_some() {
+            self.look.reaction().await_polling(window).await?;
+            drop(release);
+            self.look.reaction().await_polling(window).await?;
         }
         Ok(sent)
     }

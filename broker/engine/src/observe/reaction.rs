@@ -68,6 +68,11 @@ impl<'a> Reaction<'a> {
         Ok(())
     }
 
+    /// Whether the app was still at work on the call's last input, when the wait for that gave up.
+    pub(crate) fn is_unsettled(&self) -> bool {
+        self.rest.get() == Rest::StillBusy
+    }
+
     pub(super) fn mark(&self) -> Option<DamageMark> {
         self.baseline.borrow().as_ref().map(|baseline| baseline.mark.clone())
     }
@@ -122,7 +127,7 @@ impl<'a> Reaction<'a> {
                 Err(error) => doubt = Some(error.message),
             }
         }
-        let unsettled = (self.rest.get() == Rest::StillBusy).then(|| "the app was still at work".into());
+        let unsettled = self.is_unsettled().then(|| "the app was still at work".into());
         Ok(Changes {
             other_window: before.window.filter(|window| had_focus.is_some_and(|front| front != window.id)),
             closed: missing_from(&before.windows, &windows),

@@ -8,7 +8,7 @@ use crate::{
     ports::{Drawing, IdleMoment, Rest},
     time::{
         self, Stage,
-        durations::{BUSY_CHECK, IDLE_CHECK, LONGEST_SETTLE, QUIET},
+        durations::{BUSY_CHECK, IDLE_CHECK, LONGEST_SETTLE, POLL_GAP, QUIET},
     },
 };
 
@@ -38,6 +38,14 @@ impl Reaction<'_> {
                 break;
             }
             time::sleep_until(checked_at + IDLE_CHECK, None).await;
+        }
+        Ok(())
+    }
+
+    /// Returns once an app that polls its input has had the time to do so. No event tells that it has.
+    pub(crate) async fn await_polling(&self, window: &WindowInfo) -> Result<()> {
+        if self.trees.round_trip(window).await? {
+            time::sleep_until(Instant::now() + POLL_GAP, Some("for an app that polls its input")).await;
         }
         Ok(())
     }

@@ -28,8 +28,8 @@ impl<'a> Tables<'a> {
     }
 
     /// Says whether the call has not searched the list yet, and notes that it now has.
-    pub(crate) fn is_first_search_of(&self, list: &Found, rows: i32) -> bool {
-        self.searched.borrow_mut().insert((list.id.clone(), rows))
+    pub(crate) fn is_first_search_of(&self, list: &NodeId, rows: i32) -> bool {
+        self.searched.borrow_mut().insert((list.clone(), rows))
     }
 
     /// For a call that goes on to look for another row.
@@ -66,7 +66,7 @@ impl<'a> Tables<'a> {
         for table in tree.all().filter(rows::is_large_table) {
             let Some(size) = self.size(&table).await? else { continue };
             let cells = match parse_address(name).filter(|(row, column)| *row < size.0 && *column < size.1) {
-                _ if !self.is_first_search_of(&table, size.0) => Vec::new(),
+                _ if !self.is_first_search_of(&table.id, size.0) => Vec::new(),
                 address if table.is_sheet() => address.into_iter().collect(),
                 _ => self.search(&table, size, &matches).await?,
             };

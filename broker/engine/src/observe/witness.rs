@@ -3,15 +3,16 @@
 use std::rc::Rc;
 
 use aquarium_elements::{
-    Found, Gap, Reach,
+    Found, Gap, Presence, Reach, Tree,
+    rows::Kind,
+    view::{self, View},
     cover::{self, Rival},
     pressed,
-    raw::Flags,
     select,
     target::{self, Identity},
     toolkit,
 };
-use aquarium_protocols::{Code, Error, Point, Rect, Result, role::Role, selector::loose_name};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, role::Role};
 
 use super::{Aim, Desktop, Elements, Finder, Pages, Pixels, Trees};
 use crate::{gate::refusals, ports::Reaches};
@@ -47,8 +48,15 @@ fn or_action(node: &Found, may_use_action: bool) -> Proof {
     let has_one_meaning = node.is_pressable() || node.role.is_menu_item() || node.role.is_checkable();
     let chooses = matches!(node.role, Role::Tab | Role::Option | Role::ListItem | Role::Combobox);
     let only_presses = (has_one_meaning || chooses) && (target::has_pressing_action(node) || node.role.is_checkable());
+    let only_presses = only_presses || node.role == Role::Tab;
     let will_do = may_use_action && (only_presses || node.is_text_field()) && !target::may_be_left_over(node);
     if will_do { Proof::Action } else { Proof::Unknown }
+}
+
+/// Where an element's name is among the words that are drawn in an area.
+fn places_of(element: &Found, words: &Rc<Tree>, area: Rect) -> Vec<Rect> {
+    let named = select::named(words.all().skip(1), &element.name).into_iter().filter(|_| !element.name.is_empty());
+    named.filter_map(|it| it.bounds.filter(|bounds| area.contains(bounds.centre()))?.intersection(area)).collect()
 }
 
 impl<'a> Witness<'a> {
@@ -100,27 +108,47 @@ impl<'a> Witness<'a> {
         }
         let trusts_bounds = witness == toolkit::Witness::Tree;
         let Some(area) = node.visible.filter(|_| target::is_in_view(node)) else {
-            let claims_to_show = !trusts_bounds && node.flags.contains(Flags::SHOWING);
-            return if claims_to_show && or_else == Proof::Action { or_else } else { Proof::Bounds };
+            let is_offered = target::is_offered_unseen(node) || (!trusts_bounds && node.presence != Presence::InClosedMenu);
+            return if is_offered && or_else == Proof::Action { or_else } else { Proof::Bounds };
         };
         let Some(point) = target::points_on(node, None).first().copied() else { return Proof::Bounds };
-        if trusts_bounds && cover::rivals_at(node, point).is_empty() && !target::is_stretched_box(node) {
+        if self.app_denies(node, point).await {
+            return self.proof_by_words(node, area, &[]).await.unwrap_or(or_else);
+        }
+        // Firefox's hit test goes through a cover that is no object, such as an empty box.
+        let may_be_covered = node.profile.acting.hit_test.is_coarse && node.is_in_page() && node.is_pressable() && !node.name.is_empty();
+        // A page's own hit test settles which of two is on top.
+        let rivals_at = |point| if node.is_in_page() { Vec::new() } else { cover::rivals_at(node, point) };
+        if trusts_bounds && rivals_at(point).is_empty() && !target::is_stretched_box(node) && !may_be_covered {
             return Proof::Bounds;
         }
+        let or_else = if may_be_covered && or_else == Proof::Unknown { Proof::Bounds } else { or_else };
         let inside = if node.role.is_control() { area.grown_by(-MARGIN) } else { area };
         // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
         let ink = match node.is_editable() {
             true => Some(area),
             false => self.desktop.picture(node.window().id).await.and_then(|picture| picture.ink(inside)),
         };
-        let rivals = cover::rivals_at(node, ink.filter(|ink| !ink.contains(point)).map_or(point, Rect::centre));
+        let rivals = rivals_at(ink.filter(|ink| !ink.contains(point)).map_or(point, Rect::centre));
         match ink {
-            Some(ink) if rivals.is_empty() => Proof::Within(ink),
+            Some(ink) if rivals.is_empty() && !view::has_untold_view(node) => Proof::Within(ink),
+            Some(ink) if rivals.is_empty() && target::may_be_left_over(node) => Proof::Within(ink),
             _ if target::may_be_left_over(node) => Proof::Unknown,
-            None if rivals.is_empty() => or_else,
+            // Qt Quick clips a row without saying so, and its rivals are then no covers.
+            None if rivals.is_empty() || !trusts_bounds => or_else,
             None => Proof::Covered(None),
             Some(_) => self.proof_by_words(node, area, &rivals).await.unwrap_or(or_else),
         }
+    }
+
+    /// A row or a tab that has scrolled away may keep its old bounds. The app's own hit test goes by what is there now.
+    async fn app_denies(&self, node: &Found, point: Point) -> bool {
+        let may_be_stale = node.self_and_ancestors().any(|it| it.is_row() || it.role == Role::Tab);
+        if !may_be_stale || !node.profile.placement.recycles_rows || node.popup.is_some() {
+            return false;
+        }
+        let landing = self.pages.landing(node, point).await;
+        landing.is_ok_and(|it| matches!(it.reaches, Reaches::CoveredBy(_) | Reaches::OnlyAround))
     }
 
     /// For an element whose bounds have been shown to be wrong.
@@ -132,16 +160,21 @@ impl<'a> Witness<'a> {
     /// Of the elements that claim an area, the one whose name is drawn in it is really there.
     async fn proof_by_words(&self, node: &Found, area: Rect, rivals: &[Rival]) -> Option<Proof> {
         let words = self.pixels.tree(node.window().id, vec![area]).await.ok()??;
-        let places_of = |element: &Found| -> Vec<Rect> {
-            let named = select::named(words.all().skip(1), &element.name).into_iter();
-            let is_whole = |it: &Found| loose_name(&it.name).starts_with(&loose_name(&element.name));
-            named.filter(|it| is_whole(it) && !element.name.is_empty()).filter_map(|it| it.bounds?.intersection(area)).collect()
-        };
-        if let [only] = places_of(node)[..] {
+        if let [only] = places_of(node, &words, area)[..] {
             return Some(Proof::Within(only));
         }
-        let cover = rivals.iter().flat_map(|rival| &rival.element).find(|it| !places_of(it).is_empty())?;
+        let mut covers = rivals.iter().flat_map(|rival| &rival.element);
+        let cover = covers.find(|it| !places_of(it, &words, area).is_empty())?;
         Some(Proof::Covered(Some(cover.label())))
+    }
+
+    /// The view of a list that does not say where it ends. It is where the names of the rows are drawn.
+    pub(crate) async fn view_by_sight(&self, row: &Found) -> Option<View> {
+        let rows = Kind::of(row).filter(|_| view::has_untold_view(row))?.rows_in(&row.tree);
+        let claimed = rows.iter().filter_map(|it| it.visible).reduce(Rect::union)?;
+        let words = self.pixels.tree(row.window().id, vec![claimed]).await.ok()??;
+        let drawn = rows.iter().filter_map(|it| it.visible.filter(|area| !places_of(it, &words, *area).is_empty()));
+        Some(View::of_rows(Some(drawn.reduce(Rect::union)?)))
     }
 
     /// False for what may be left of a removed row, unless it is seen to be drawn.

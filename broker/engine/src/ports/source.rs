@@ -179,7 +179,7 @@ pub trait Source {
     /// Has the app describe all the changes that it holds back. The tree of these pages shows them once the time that
     /// this returns has come, and the app is idle.
     async fn sync(&self, window: &WindowInfo, pages: &[Found]) -> Instant;
-    /// For a page, or an element in one. `point` is on the screen. With `doubts_a_miss`, the source makes sure that a
+    /// The app's own hit test. `point` is on the screen. With `doubts_a_miss`, the source makes sure that a
     /// miss is no stale answer, which takes longer.
     async fn reaches(&self, node: &Found, point: Point, doubts_a_miss: bool) -> Reply<Landing>;
 

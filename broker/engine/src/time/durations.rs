@@ -78,6 +78,8 @@ pub const DIALOG_LAG: Duration = ms(2000);
 pub const DOUBLE_CLICK: Duration = ms(510);
 /// A page may wait this long, to be sure that the pointer has come to stay, before it opens a menu.
 pub const HOVER_INTENT: Duration = ms(400);
+/// A game that runs at 30 frames a second looks at the buttons and the keys within this time.
+pub const POLL_GAP: Duration = ms(40);
 /// A caret shows for no longer than this at a time.
 pub const CARET_BLINK: Duration = ms(800);
 /// A Qt button that its shortcut holds down for longer than this is not going to come up.

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use aquarium_elements::{
     Found, Presence, Reach, Tree,
+    raw::RawRole,
+    target::is_in_view,
     verify::{Asked, Held, Verdict, verify},
 };
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short};
@@ -15,7 +17,7 @@ use super::{
 };
 use crate::{
     Actor, Delivered,
-    actions::{keyboard::press_named, pointer::click_on, request},
+    actions::{keyboard::press_named, pointer::click_on, request, scroll},
     gate::Purpose,
     not_actionable,
     observe::{Outcome, read_back},
@@ -198,9 +200,14 @@ async fn open_and_pick(actor: &Actor<'_>, combo: &Found, name: &str) -> Result<P
         if !(is_shown || (is_open && combo.profile.acting.picks_by_keys)) {
             return Ok(Attempt::NotYet(has_met_options));
         }
-        let option = named(combo, &options, name)?;
-        // A browser does not scroll its own list on request.
-        let is_out_of_reach = option.visible.is_none() && is_browser && options_apart(combo, &option.tree).is_empty();
+        let option = match named(combo, &options, name) {
+            Err(_) if Box::pin(scrolls_to_option(actor, &options, name)).await? => return Ok(Attempt::NotYet(true)),
+            option => option?,
+        };
+        // A browser does not scroll its own list on request. Chromium misplaces the options of one that has scrolled, or
+        // that runs from right to left.
+        let is_misplaced = options.iter().any(|it| !is_in_view(it)) || (option.popup.is_none() && !option.is_in_drawn_list());
+        let is_out_of_reach = is_misplaced && is_browser && option.raw_role == RawRole::MenuItem;
         if !is_shown || is_out_of_reach {
             return pick_by_keys(actor, combo, &options, &option).await.map(Attempt::Done);
         }
@@ -224,6 +231,13 @@ async fn open_and_pick(actor: &Actor<'_>, combo: &Found, name: &str) -> Result<P
     }
     let message = format!("the app does not describe the options of {}", combo.label());
     Err(Error::new(Code::ActionNotSupported, message, "Click it, take a screenshot, and click the option by x and y."))
+}
+
+/// An open list may make only the options near those in view.
+async fn scrolls_to_option(actor: &Actor<'_>, options: &[Found], name: &str) -> Result<bool> {
+    let has_it = |tree: &Rc<Tree>| tree.all().any(|it| is_option(&it) && is_named(&it, name) != Verdict::Different);
+    let Some(first) = options.first().filter(|first| !has_it(&first.tree)) else { return Ok(false) };
+    scroll::search_lists(actor, &first.tree, name, true, &has_it).await.inspect(|_| actor.clock().retry_at_once())
 }
 
 /// For a seat that takes no input. `option` is absent if the combo box does not describe its closed list.

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     Actor, Delivered,
-    actions::{act_on, pointer::click_on},
+    actions::{act_on, control_of, pointer::click_on, unobstructed},
     gate::Purpose,
     not_actionable,
     observe::{Outcome, Target, outcome_of},
@@ -67,7 +67,9 @@ pub(super) fn wrong_kind(node: &Found, kind: ValueKind) -> Error {
 }
 
 pub async fn set_value(actor: &Actor<'_>, target: &Target<'_>, args: &SetValue) -> Result<(Found, Delivered)> {
-    let set = async |node: Found| {
+    let set = async |found: Found| {
+        let node = Box::pin(control_of(actor, found.clone())).await?;
+        let node = if node.id == found.id { node } else { unobstructed(actor, &Target::known(&node)).await? };
         if args.secret && node.is_editable() {
             actor.keep_secret(&node);
         }
@@ -107,7 +109,7 @@ pub(super) async fn set_element(
         _ if node.is_row() && node.is_editable() && node.is_in_page() && kind != Some(ValueKind::Checkbox) => {
             set_text(actor, node, value).await
         }
-        _ if node.is_row() && (!has_tick_box(&node) || kind == Some(ValueKind::Field)) => {
+        _ if node.is_row() && (!has_tick_box(&node) || node.descendants().any(|it| has_tick_box(&it)) || kind == Some(ValueKind::Field)) => {
             set_in_row(actor, node, value, kind).await
         }
         Role::Paragraph if node.has_editable_text && !node.is_of_browser() => set_paragraph(actor, node, value).await,

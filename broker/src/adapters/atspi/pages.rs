@@ -92,7 +92,10 @@ impl Atspi {
         // When Chromium is late with a frame, it repeats its answer to an earlier test.
         let mut guesses = if doubts_a_miss && page.profile.acting.hit_test.guesses_first { MAX_GUESSES } else { 1 };
         loop {
-            let hit = self.hit_test(&page, point).await?;
+            let hit = match node.is_of_browser() {
+                true => self.hit_test(&page, point).await?,
+                false => self.ask_what_is_at(&node.tree.root(), in_page_terms(node, point).unwrap_or_default()).await?,
+            };
             let reaches = match &hit {
                 Some(hit) => self.verdict(node, hit).await?,
                 None => Reaches::CoveredBy(None),

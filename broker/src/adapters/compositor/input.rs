@@ -50,8 +50,8 @@ fn with_modifiers(desktop: &mut Desktop, modifiers: Vec<Key>, act: impl FnOnce(&
 }
 
 fn stroke(how: Stroke, point: Point, desktop: &mut Desktop) {
-    if !matches!(how, Stroke::Click { is_repeat: true, .. } | Stroke::Up { .. }) || desktop.pointer_position() != point
-    {
+    let stays = matches!(how, Stroke::Click { is_repeat: true, .. } | Stroke::Up { .. } | Stroke::Wheel { .. });
+    if !stays || desktop.pointer_position() != point {
         desktop.move_pointer(point);
     }
     match how {

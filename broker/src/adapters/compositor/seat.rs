@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use aquarium_compositor::Desktop;
-use aquarium_engine::ports::{self, Drawing, Input, Loss, Modality, Placed, Pong, Seat, SeatState, Sent};
+use aquarium_engine::ports::{self, Destination, Drawing, Input, Loss, Modality, Placed, Pong, Seat, SeatState, Sent, Stroke};
 use aquarium_protocols::{
     Point, Rect, Result,
     seat::{DamageMark, Hit, Selection},
@@ -34,12 +34,28 @@ fn state_of(desktop: &Desktop) -> SeatState {
 }
 
 impl Screen {
+    /// Xwayland turns the wheel with another device than it moves the pointer with. Qt and GTK take the wheel's position
+    /// anew after such a switch, and so lose the turn that has caused it. A tiny turn there and back causes it first.
+    async fn switch_to_x11_wheel(&self, destination: Destination) -> Result<()> {
+        let turn = move |y| Input::Pointer(destination, Stroke::Wheel { notch: Point::new(0, y), count: 1, modifiers: Vec::new() });
+        let switch = move |desktop: &mut Desktop| {
+            let window = desktop.window(desktop.hit(destination.point)?.window?).filter(|window| window.x11)?;
+            [1, -1].into_iter().for_each(|y| _ = input::apply(turn(y), desktop));
+            Some(window)
+        };
+        match self.drive(switch).await? {
+            Some(window) => self.ping(&window).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
     /// The rest of a ping's way, from the X server to the app.
     async fn ping_x11(&self, window: &WindowInfo) -> Result<Pong> {
         let (id, mut changes) = (window.id, self.changes.subscribe());
         let Some(mut receipt) = self.drive(move |desktop| desktop.ping_x11(id)).await? else {
-            // The X server has woken the app, so when the app is next idle it has read its events.
+            // The X server has woken the app. Once the app has taken what it was sent and is idle, it has handled that.
             if let Some(pid) = window.pid {
+                activity::until_x11_is_read(pid).await;
                 let _ = activity::until_idle(pid, &activity::x_servers()).await;
             }
             return Ok(Pong::Assumed);
@@ -142,6 +158,9 @@ impl Seat for Screen {
     }
 
     async fn send(&self, input: Input) -> Result<Sent> {
+        if let Input::Pointer(destination, Stroke::Wheel { .. }) = &input {
+            self.switch_to_x11_wheel(*destination).await?;
+        }
         let send = |desktop: &mut Desktop| {
             let sent = input::apply(input, desktop);
             desktop.note_input();

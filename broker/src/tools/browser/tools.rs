@@ -78,6 +78,8 @@ async fn load(page: &Page<'_>, url: &str) -> Result<Value> {
     if timeout(STUCK_AFTER, page.call("Runtime.evaluate", json!({"expression": "0"}))).await.is_err() {
         page.cdp.post(Some(&page.id), "Runtime.terminateExecution", json!({}));
     }
+    // A new tab has the focus in its address bar, and would keep it there.
+    page.cdp.call(Some(&page.id), "Page.bringToFront", json!({})).await?;
     let mut events = page.cdp.events();
     let begun = page.cdp.call(Some(&page.id), "Page.navigate", json!({"url": url})).await?;
     if let Some(fault) =

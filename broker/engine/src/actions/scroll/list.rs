@@ -1,36 +1,46 @@
-//! Finding a row that its list has not made yet, by scrolling the list.
+//! Finding what an app describes only once it is scrolled to: a row that is not made yet, or a page's frame.
 
 use std::{cmp::Ordering, rc::Rc};
 
-use aquarium_elements::{Found, Reach, Scroller, Tree, rows, select};
-use aquarium_protocols::{Result, selector::Selector, window::WindowInfo};
+use aquarium_elements::{
+    Found, Gap, NodeId, Reach, Tree,
+    rows::{self, Kind},
+    select,
+    target::is_in_view,
+    view::{View, views_of},
+};
+use aquarium_protocols::{Rect, Result, window::WindowInfo};
 
-use super::bar;
+use super::{bar, reveal, wheel};
 use crate::{
     Actor, not_actionable,
     observe::{Extent, Target},
     time::{Attempt, Stage},
 };
 
-const MAX_HALVINGS: usize = 24;
+const MAX_MOVES: usize = 40;
 /// How much of what a list describes is scrolled past in one step.
 const STRIDE: f64 = 0.7;
+/// About how far a notch of the wheel goes, in logical pixels.
+const NOTCH: f64 = 100.0;
 
 /// One try at the element that a target means, for a call that may scroll.
 pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) -> Result<Attempt<Found>> {
     let finder = actor.finder();
     let Target::Selector(selector, window) = target else { return finder.resolve(target).await };
     let mut search = finder.search(selector, *window, Extent::Nearest).await?;
-    let name = rows::wanted_by(selector).filter(|_| search.found.is_empty());
-    let lists =
-        search.trees.iter().flat_map(Tree::all).filter_map(|it| Some((name?, rows::scroller_of_unmade(&it)?, it)));
-    for (name, scroller, list) in lists.collect::<Vec<_>>() {
-        if actor.obstacles().of(&list, false).await?.is_none() && actor.tables().is_first_search_of(&list, 0) {
-            let windows = actor.desktop().windows_to_search(*window).await?;
-            if Box::pin(ListSearch { actor, list: &list, scroller: &scroller, selector, windows }.run(name)).await? {
-                search = finder.search(selector, *window, Extent::Nearest).await?;
-                break;
-            }
+    let has_match = |tree: &Rc<Tree>| !select::select(tree, selector).found.is_empty();
+    let is_a_row = selector.0.iter().any(|step| step.role.is_some_and(rows::is_of_a_row));
+    let trees = if search.found.is_empty() { search.trees.clone() } else { Vec::new() };
+    for tree in trees {
+        let has_changed = match rows::wanted_by(selector) {
+            Some(name) if Box::pin(search_lists(actor, &tree, name, is_a_row, &has_match)).await? => true,
+            _ => Box::pin(show_a_frame(actor, &tree)).await?,
+        };
+        if has_changed {
+            search = finder.search(selector, *window, Extent::Nearest).await?;
+            actor.clock().retry_at_once();
+            break;
         }
     }
     Ok(match finder.one_of(&search, selector)? {
@@ -42,17 +52,55 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
     })
 }
 
+/// Scrolls to the first frame that has not been described, and has not been tried. Says whether there was one.
+async fn show_a_frame(actor: &Actor<'_>, tree: &Rc<Tree>) -> Result<bool> {
+    let is_untried = |it: &Found| it.gap == Some(Gap::UnseenFrame) && actor.tables().is_first_search_of(&it.id, 0);
+    let Some(frame) = tree.all().find(is_untried) else { return Ok(false) };
+    reveal(actor, &frame).await?;
+    actor.budget().progress();
+    Ok(true)
+}
+
+/// Scrolls the lists that may get a row called `name`, until `has_match`. Says whether anything was found.
+pub(crate) async fn search_lists(
+    actor: &Actor<'_>,
+    tree: &Rc<Tree>,
+    name: &str,
+    is_a_row: bool,
+    has_match: &dyn Fn(&Rc<Tree>) -> bool,
+) -> Result<bool> {
+    for kind in rows::lists_to_search(tree, name, is_a_row) {
+        let rows = kind.rows_in(tree);
+        let row = rows.iter().find(|row| is_in_view(row)).unwrap_or(&rows[rows.len() / 2]);
+        tracing::debug!("{name:?} may be in the list of {}", row.label());
+        let is_free = actor.desktop().takes_input() && actor.obstacles().of(row, false).await?.is_none();
+        if !is_free || !actor.tables().is_first_search_of(&kind.id(), 0) {
+            continue;
+        }
+        let Some(row) = reveal(actor, row).await? else { continue };
+        let (kind, windows) = (Kind::of(&row).unwrap_or(kind), actor.desktop().windows().await?);
+        if (ListSearch { actor, kind, row, has_match, windows, by_sight: None }).run(name).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// One search of one list.
 struct ListSearch<'a> {
     actor: &'a Actor<'a>,
-    list: &'a Found,
-    scroller: &'a Scroller,
-    selector: &'a Selector,
+    kind: Kind,
+    /// A row that was in view at the last look.
+    row: Found,
+    has_match: &'a dyn Fn(&Rc<Tree>) -> bool,
     /// Those that were open at its start.
     windows: Vec<WindowInfo>,
+    /// The list's view, if only pixels tell it.
+    by_sight: Option<View>,
 }
 
 /// What one place of a list has shown.
+#[derive(PartialEq)]
 enum Shown {
     Match,
     /// The target has come up in another window, or the list's window has closed.
@@ -62,14 +110,16 @@ enum Shown {
 
 impl ListSearch<'_> {
     /// Leaves the view as it was, unless the row is found. Says whether anything was found.
-    async fn run(&self, name: &str) -> Result<bool> {
-        let Some((start, range)) = bar::read(self.actor, self.list, self.scroller).await? else { return Ok(false) };
-        let shown = match self.halve(name, start, range).await? {
-            Shown::Rows(_) => self.go_through(range).await?,
+    async fn run(mut self, name: &str) -> Result<bool> {
+        self.by_sight = self.actor.witness().view_by_sight(&self.row).await;
+        let Shown::Rows(at_first) = self.look(Reach::InView).await? else { return Ok(true) };
+        let shown = match self.seek(name).await? {
+            Shown::Rows(_) => self.go_through().await?,
             found => found,
         };
-        if !matches!(shown, Shown::Match) {
-            self.actor.aside(self.move_to(start)).await?;
+        if let Some(middle) = at_first.get(at_first.len() / 2).filter(|_| shown != Shown::Match) {
+            self.has_match = &|_| false;
+            self.actor.aside(self.seek(middle)).await?;
         }
         Ok(!matches!(shown, Shown::Rows(_)))
     }
@@ -78,60 +128,126 @@ impl ListSearch<'_> {
         !self.actor.budget().has_passed(Stage::Deadline)
     }
 
-    async fn move_to(&self, position: f64) -> Result<()> {
-        bar::move_to(self.actor, self.list, self.scroller, position).await?;
-        // A call searches a list only once, so this repeats no earlier try.
-        self.actor.budget().progress();
-        Ok(())
+    fn view(&self) -> View {
+        let shown = || self.kind.rows_in(&self.row.tree).into_iter().filter_map(|row| row.visible).reduce(Rect::union);
+        let told = views_of(&self.row).into_iter().rfind(|view| view.is_vertical || view.bar.is_none());
+        self.by_sight.clone().or(told).unwrap_or_else(|| View::of_rows(shown()))
     }
 
-    async fn look(&self, reach: Reach) -> Result<Shown> {
-        let (actor, has_match) = (self.actor, |tree: &Rc<Tree>| !select::select(tree, self.selector).found.is_empty());
-        let Some(tree) = actor.trees().read(self.list.window().id, reach).await? else { return Ok(Shown::Elsewhere) };
-        if has_match(&tree) {
+    /// The list's scroll bar, if that follows a request.
+    fn bar(&self) -> Option<NodeId> {
+        self.view().bar.filter(|_| !self.row.profile.acting.slides_by_keys)
+    }
+
+    /// In logical pixels.
+    fn length(&self) -> f64 {
+        let (View { frame, is_vertical, .. }, scale) = (self.view(), self.actor.desktop().screen().scale);
+        f64::from(frame.map_or(0, |it| if is_vertical { it.height } else { it.width }).max(1)) / scale
+    }
+
+    /// Moves by about so many logical pixels, and looks.
+    async fn move_by(&mut self, pixels: f64, reach: Reach) -> Result<Shown> {
+        let actor = self.actor;
+        match self.bar() {
+            Some(bar) => {
+                let (position, (low, high)) = bar::read(actor, &self.row, &bar).await?.unwrap_or_default();
+                bar::move_to(actor, &self.row, &bar, (position + pixels).min(high).max(low)).await?;
+            }
+            None => _ = wheel::turn_in(actor, &self.row, &self.view(), pixels / NOTCH).await?,
+        }
+        // A call searches a list only once, so this repeats no earlier try.
+        actor.budget().progress();
+        self.look(reach).await
+    }
+
+    async fn look(&mut self, reach: Reach) -> Result<Shown> {
+        let actor = self.actor;
+        actor.pages().sync_if_redrawn(self.row.window()).await?;
+        let Some(mut tree) = actor.trees().read(self.row.window().id, reach).await? else { return Ok(Shown::Elsewhere) };
+        if !(self.has_match)(&tree) && !self.kind.rows_in(&tree).iter().any(is_in_view) {
+            // At the list's end, the wheel has gone on to scroll what is around the list.
+            let whole = actor.trees().read(tree.window.id, Reach::Everything).await?.unwrap_or(tree.clone());
+            let rows = self.kind.rows_in(&whole);
+            if let Some(row) = rows.get(rows.len() / 2) {
+                reveal(actor, row).await?;
+            }
+            tree = actor.trees().read(tree.window.id, reach).await?.unwrap_or(tree);
+        }
+        if (self.has_match)(&tree) {
             return Ok(Shown::Match);
         }
         for new in actor.desktop().windows().await?.iter().filter(|it| self.windows.iter().all(|old| old.id != it.id)) {
-            if actor.trees().read(new.id, Reach::InView).await?.as_ref().is_some_and(has_match) {
+            if actor.trees().read(new.id, Reach::InView).await?.as_ref().is_some_and(self.has_match) {
                 return Ok(Shown::Elsewhere);
             }
         }
-        Ok(Shown::Rows(rows::labels(&tree, self.scroller)))
+        self.row = self.kind.rows_in(&tree).into_iter().find(is_in_view).unwrap_or(self.row.clone());
+        Ok(Shown::Rows(self.kind.labels_in(&tree)))
     }
 
-    /// Most long lists are sorted by their first words.
-    async fn halve(&self, name: &str, mut position: f64, (mut low, mut high): (f64, f64)) -> Result<Shown> {
-        for _ in 0..MAX_HALVINGS {
-            let shown = self.look(Reach::InView).await?;
-            let Shown::Rows(labels) = &shown else { return Ok(shown) };
-            tracing::debug!("at {position:.0} the list shows {:?} to {:?}", labels.first(), labels.last());
-            match rows::side_of(name, labels).filter(|_| high - low > 1.0 && self.has_time()) {
-                Some(Ordering::Less) => high = position,
-                Some(_) => low = position,
-                None => break,
+    /// Most long lists are sorted by their first words. The steps double until the place is passed, and then halve. In
+    /// a list of numbered rows, the last step shows how long the next has to be.
+    async fn seek(&mut self, name: &str) -> Result<Shown> {
+        let (mut shown, mut last, mut has_passed_it) = (self.look(Reach::InView).await?, None::<(f64, String)>, false);
+        for _ in 0..MAX_MOVES {
+            let Shown::Rows(labels) = &shown else { break };
+            tracing::debug!("the list shows {:?} to {:?}", labels.first(), labels.last());
+            let Some(side) = rows::side_of(name, labels) else { break };
+            let (sign, middle) = (if side == Ordering::Less { -1.0 } else { 1.0 }, labels[labels.len() / 2].clone());
+            let step = match &last {
+                None => self.length().max(2.0 * NOTCH),
+                Some((_, before)) if *before == middle => break,
+                Some((step, before)) => {
+                    has_passed_it |= step * sign < 0.0;
+                    let rest = rows::steps_between(before, &middle).zip(rows::steps_between(&middle, name));
+                    step.abs() * rest.map_or(if has_passed_it { 0.5 } else { 2.0 }, |(gone, left)| (left / gone).abs())
+                }
+            };
+            // The way back is gone even when the time is up.
+            if !step.is_finite() || self.actor.budget().has_passed(Stage::WrapUp) {
+                break;
             }
-            position = low.midpoint(high);
-            self.move_to(position).await?;
+            let step = sign * step.clamp(NOTCH, self.longest_step());
+            last = Some((step, middle));
+            shown = self.move_by(step, Reach::InView).await?;
         }
-        Ok(Shown::Rows(Vec::new()))
+        Ok(shown)
     }
 
-    async fn go_through(&self, (low, high): (f64, f64)) -> Result<Shown> {
-        let page = f64::from(self.scroller.viewport.height) / self.actor.desktop().screen().scale;
-        let in_view = self.list.descendants().filter(|row| row.is_row() && row.visible.is_some());
-        let in_view = in_view.filter(|row| !row.ancestors().any(|above| above.is_row())).count().max(1);
-        let mut position = low;
-        while position < high && self.has_time() {
-            self.move_to(position).await?;
-            let shown = self.look(Reach::Everything).await?;
-            let Shown::Rows(described) = &shown else { return Ok(shown) };
-            position += page.max(1.0) * STRIDE * (described.len() as f64 / in_view as f64).max(1.0);
+    fn longest_step(&self) -> f64 {
+        if self.bar().is_some() { f64::from(i32::MAX) } else { wheel::MAX_NOTCHES * NOTCH }
+    }
+
+    /// Goes to the start, and from there to the end.
+    async fn go_through(&mut self) -> Result<Shown> {
+        let (mut shown, mut step) = (self.look(Reach::Everything).await?, -8.0 * self.length());
+        while let Shown::Rows(before) = &shown {
+            if !self.has_time() {
+                self.actor.tables().note_search("the time ran out while a list was scrolled through".into());
+                return Ok(shown);
+            }
+            let now = self.move_by(step, Reach::Everything).await?;
+            let stride = self.length() * STRIDE * self.made_per_shown();
+            step = match &now {
+                _ if now == shown && step > 0.0 => break,
+                _ if now == shown => stride,
+                _ if step < 0.0 => (step * 8.0).max(-self.longest_step()),
+                // The step has gone so far that rows may have been passed over.
+                Shown::Rows(after) if step > NOTCH && !after.iter().any(|it| before.contains(it)) => {
+                    self.move_by(-step, Reach::InView).await?;
+                    step /= 2.0;
+                    continue;
+                }
+                _ => step,
+            };
+            shown = now;
         }
-        let how_far = match position < high {
-            true => format!("the time ran out {:.0}% of the way through", (position - low) / (high - low) * 100.0),
-            false => "it was looked for in all of".into(),
-        };
-        self.actor.tables().note_search(format!("{how_far} {}, which is back where it was", self.list.label()));
-        Ok(Shown::Rows(Vec::new()))
+        self.actor.tables().note_search("it was looked for in all of a list".into());
+        Ok(shown)
+    }
+
+    fn made_per_shown(&self) -> f64 {
+        let rows = self.kind.rows_in(&self.row.tree);
+        rows.len() as f64 / rows.iter().filter(|row| row.visible.is_some()).count().max(1) as f64
     }
 }

@@ -1,5 +1,5 @@
-//! Scrolling. [`reveal`] is the one way to scroll to an element. It asks a page to scroll, then moves scroll bars, and
-//! last turns the wheel, because the wheel also turns any slider or combo box that passes under it.
+//! Scrolling. [`reveal`] is the one way to scroll to an element. It asks a page to scroll, and elsewhere moves each
+//! view around the element. A scroll bar is preferred to the wheel, which also turns any slider that passes under it.
 
 mod bar;
 mod list;
@@ -9,12 +9,15 @@ mod wheel;
 
 use aquarium_elements::{
     Found, Presence, Reach,
-    target::{Identity, distance, distance_by_order, is_in_view},
+    target::{Identity, is_in_view},
+    view::{View, distance, distance_by_order, views_of},
 };
-use aquarium_protocols::{Rect, Result};
+use aquarium_protocols::Result;
+pub(crate) use list::search_lists;
 pub(super) use list::resolve;
 pub(super) use page::clear_of_bars;
 pub use scrollback::with_scrollback;
+pub(super) use wheel::reveal_by_sight;
 pub use wheel::turn;
 
 use super::{Actor, keyboard, request, window};
@@ -53,6 +56,20 @@ pub(crate) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
     Box::pin(reveal_hidden(actor, node)).await
 }
 
+/// Scrolls an element towards the middle of its view, so that what is around it shows too. Says whether it could.
+pub(super) async fn reveal_with_room(actor: &Actor<'_>, node: &Found) -> Result<bool> {
+    let Some(shown) = reveal(actor, node).await? else { return Ok(true) };
+    let views = views_of(&shown);
+    for view in views.iter().filter(|view| view.is_innermost(&shown)) {
+        let (Some(bar), Some(frame), Some(bounds)) = (&view.bar, view.frame, shown.bounds) else { continue };
+        let Some((position, (low, high))) = bar::read(actor, &shown, bar).await? else { continue };
+        let offset = bounds.centre().minus(frame.centre());
+        let pixels = f64::from(if view.is_vertical { offset.y } else { offset.x }) / actor.desktop().screen().scale;
+        bar::move_to(actor, &shown, bar, (position + pixels).min(high).max(low)).await?;
+    }
+    Ok(!views.is_empty() || !is_in_view(node))
+}
+
 async fn reveal_hidden(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
     let mut now = if node.is_of_browser() { page::reveal(actor, node).await? } else { Some(node.clone()) };
     if node.is_spreadsheet_cell() {
@@ -63,34 +80,47 @@ async fn reveal_hidden(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>>
         keyboard::press_named(actor, "Down Up", &description(node), Purpose::Preparation).await?;
         now = actor.finder().refind(&Identity::of(node)).await?;
     }
-    for scroller in node.scrollers.iter().rev() {
+    // An outer view first shows the next one within it, and on the second round the element itself.
+    let views = views_of(node);
+    for view in views.iter().chain(views.iter().filter(|view| !view.is_innermost(node))) {
         if let Some(hidden) = now.take_if(|now| !is_in_view(now)) {
-            now = bar::reveal(actor, hidden, scroller).await?;
+            now = reveal_in(actor, hidden, view, &views).await?;
         }
     }
-    match now.take_if(|now| !is_in_view(now) && (now.popup.is_some() || !node.is_of_browser())) {
-        Some(hidden) => wheel::reveal(actor, hidden).await,
-        None => Ok(now),
+    Ok(now)
+}
+
+/// Moves one of `all` the views around an element.
+async fn reveal_in(actor: &Actor<'_>, node: Found, view: &View, all: &[View]) -> Result<Option<Found>> {
+    let Some(bar) = view.bar.as_ref().filter(|_| !node.profile.acting.slides_by_keys) else {
+        return wheel::reveal(actor, node, view).await;
+    };
+    let axes: Vec<&View> = all.iter().filter(|it| it.holder == view.holder).collect();
+    match bar::reveal(actor, node, view, bar).await? {
+        Some(now) if axes.last() == Some(&view) && !is_in_view(&now) => bar::sweep(actor, now, &axes).await,
+        now => Ok(now),
     }
 }
 
-/// How many pixels `viewport` has to move on to show an element. `None` if none, or if that cannot be told.
-async fn distance_to(actor: &Actor<'_>, node: &Found, viewport: Rect, is_vertical: bool) -> Result<Option<f64>> {
-    if let Some(bounds) = node.bounds {
-        return Ok(distance(bounds, viewport, is_vertical));
+/// How many pixels a view has to move on to show an element. `None` if none, or if that cannot be told.
+async fn distance_to(actor: &Actor<'_>, node: &Found, view: &View) -> Result<Option<f64>> {
+    let view = view.around(node);
+    let Some(frame) = view.frame else { return Ok(None) };
+    if let Some(bounds) = view.subject(node) {
+        return Ok(distance(bounds, frame, view.is_vertical));
     }
-    if !is_vertical && node.scrollers.iter().any(|scroller| scroller.is_vertical) {
-        // Its row shows and it does not, so it lies to one side.
-        return Ok(Some(f64::from(viewport.width)));
+    if !view.is_vertical {
+        // A cell whose row shows lies to one side.
+        return Ok((node.is_cell() && view.is_innermost(node)).then_some(frame.width.into()));
     }
     let now = actor.trees().read(node.window().id, Reach::InView).await?;
-    Ok(now.and_then(|now| distance_by_order(node, &now, viewport)))
+    Ok(now.and_then(|now| distance_by_order(node, &now, &view)))
 }
 
 /// Reads the whole tree again only if that can tell more of where the element is.
-async fn find_after_scroll(actor: &Actor<'_>, node: Found) -> Result<Option<Found>> {
+async fn find_after_scroll(actor: &Actor<'_>, node: Found, view: &View) -> Result<Option<Found>> {
     let identity = Identity::of(&node);
-    if node.bounds.is_some() {
+    if node.bounds.is_some() || !view.is_innermost(&node) {
         return actor.finder().refind(&identity).await;
     }
     let in_view = actor.trees().read(identity.window, Reach::InView).await?;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use aquarium_elements::{
     Found,
     effect::{self, Effect},
-    target::{is_in_view, wheel_area},
+    target::is_in_view,
+    view::{View, distance, wheel_points},
 };
 use aquarium_protocols::{Level, Point, Result, keys::Key, role::Role};
 use tokio::time::Instant;
@@ -26,7 +27,7 @@ const MAX_TURNS: usize = 200;
 const FIRST_NOTCHES: f64 = 8.0;
 /// In logical pixels. A first turn that goes too far makes a list give up the row.
 const LONGEST_NOTCH: f64 = 120.0;
-const MAX_NOTCHES: f64 = 1000.0;
+pub(super) const MAX_NOTCHES: f64 = 1000.0;
 
 fn glide_at(aim: &Aim) -> Option<Duration> {
     aim.tree.as_ref()?.profile.acting.wheel_glide
@@ -53,18 +54,22 @@ pub async fn turn(
     let may_change_values = actor.gate.check(Need::level(Level::L2), "").await.is_ok();
     let at_once = if may_change_values { NOTCHES_AT_ONCE } else { 1 };
     let turn = |count: u32| Stroke::Wheel { notch, count, modifiers: modifiers.into() };
-    let first = pointer::stroke(actor, spot, "scroll over", turn(at_once.min(count)), Purpose::Main).await?;
+    let first = pointer::stroke(actor, spot, "scroll over", turn(1), Purpose::Main).await?;
     let window = first.window.as_ref();
     await_glide(actor, &first).await?;
     // Where a list glides, the rest goes as one long notch, which passes over no control.
-    let later = if glide_at(&first).is_some() { count.max(1) } else { at_once };
+    let later = match &first.tree {
+        _ if glide_at(&first).is_some() => count.max(1),
+        Some(tree) if tree.profile.acting.merges_notches => 1,
+        _ => at_once,
+    };
     let is_over_content = first.element.iter().flat_map(|it| it.self_and_ancestors()).any(|it| {
         it.role == Role::Document
             || it.is_text_area()
             || (it.role == Role::Table && !it.profile.placement.recycles_rows)
     });
     let mut aim = first.clone();
-    for done in (at_once..count).step_by(later as usize) {
+    for done in (1..count).step_by(later as usize) {
         actor.sender.receipt(window).await?;
         actor.clock().check_time(&format!("{done} of {count} notches"))?;
         if first.tree.is_some() && !is_over_content && !may_change_values {
@@ -81,38 +86,66 @@ pub async fn turn(
     Ok((first, delivered))
 }
 
-pub(super) async fn reveal(actor: &Actor<'_>, mut node: Found) -> Result<Option<Found>> {
-    let Some(viewport) = wheel_area(&node) else { return Ok(Some(node)) };
+/// Turns the wheel over a view, as a step on the way to `node`. Says whether there was a place to do that.
+pub(super) async fn turn_in(actor: &Actor<'_>, node: &Found, view: &View, notches: f64) -> Result<bool> {
+    let points = wheel_points(node, &view.around(node));
+    let hits = actor.desktop().hits(points.clone()).await?;
+    let exposed = points.into_iter().zip(hits).filter(|(_, hit)| *hit == Some(Aim::hit_of(node)));
+    let only_scrolls = |aim: &Aim| effect::effect(Some(&node.tree), effect::Input::Wheel(aim.spot())) == Effect::Nothing;
+    let Some(aim) = exposed.map(|(point, _)| Aim::at(node, point)).find(only_scrolls) else { return Ok(false) };
+    let turn = 120 * notches.signum() as i32;
+    let notch = if view.is_vertical { Point::new(0, turn) } else { Point::new(turn, 0) };
+    let count = notches.abs().round().clamp(1.0, MAX_NOTCHES) as u32;
+    let at_once = if node.profile.acting.merges_notches { 1 } else { count };
+    actor.sender.approach(Some(node.window())).await?;
+    for _ in 0..count / at_once {
+        let wheel = Stroke::Wheel { notch, count: at_once, modifiers: Vec::new() };
+        if actor.sender.send_step(&Act::Pointer(&aim, wheel).preparation("scroll to"), None).await? == Sent::Nothing {
+            tracing::debug!("could not {}, because something covers its list", description(node));
+            return Ok(false);
+        }
+        actor.sender.receipt(Some(node.window())).await?;
+    }
+    await_glide(actor, &aim).await?;
+    actor.sender.finish(Some(node.window())).await.map(|_| true)
+}
+
+/// Turns the wheel over one of an element's views. The first turn shows how far a notch goes.
+pub(super) async fn reveal(actor: &Actor<'_>, mut node: Found, view: &View) -> Result<Option<Found>> {
     // How far the element was before the last turn, and by how many notches that turn went.
     let mut last: Option<(f64, f64)> = None;
     for _ in 0..MAX_TURNS {
-        let aim = Aim::at(&node, viewport.centre());
-        let only_scrolls = effect::effect(Some(&node.tree), effect::Input::Wheel(aim.spot())) == Effect::Nothing;
-        if is_in_view(&node) || !only_scrolls || (last.is_some() && actor.budget().has_passed(Stage::Deadline)) {
+        if is_in_view(&node) || (last.is_some() && actor.budget().has_passed(Stage::Deadline)) {
             break;
         }
-        let goal = if node.bounds.is_some() { viewport.grown_by(-viewport.height / 8) } else { viewport };
-        let Some(pixels) = distance_to(actor, &node, goal, true).await? else { break };
+        let Some(pixels) = distance_to(actor, &node, view).await? else { break };
         let notches = match last {
-            Some((before, _)) if before == pixels => break,
+            Some((before, turned)) if pixels * before < 0.0 && turned <= 1.0 => break,
+            Some((before, _)) if pixels * before > 0.0 && pixels.abs() >= before.abs() => break,
             Some((before, turned)) => (pixels / (before - pixels) * turned).abs().clamp(1.0, MAX_NOTCHES).round(),
-            None if node.bounds.is_some() => {
-                (pixels.abs() / actor.desktop().screen().scale / LONGEST_NOTCH).ceil().min(FIRST_NOTCHES)
-            }
+            None if node.bounds.is_some() => first_notches(actor, pixels),
             None => FIRST_NOTCHES,
         };
         last = Some((pixels, notches));
-        let notch = Point::new(0, 120 * pixels.signum() as i32);
-        let wheel = Stroke::Wheel { notch, count: notches as u32, modifiers: Vec::new() };
-        actor.sender.approach(Some(node.window())).await?;
-        if actor.sender.send_step(&Act::Pointer(&aim, wheel).preparation("scroll to"), None).await? == Sent::Nothing {
-            tracing::debug!("could not {}, because something covers its list", description(&node));
+        if !turn_in(actor, &node, view, notches.copysign(pixels)).await? {
             break;
         }
-        await_glide(actor, &aim).await?;
-        actor.sender.finish(Some(node.window())).await?;
-        let Some(moved) = find_after_scroll(actor, node).await? else { return Ok(None) };
+        actor.budget().progress_if_new();
+        let Some(moved) = find_after_scroll(actor, node, view).await? else { return Ok(None) };
         node = moved;
     }
     Ok(Some(node))
+}
+
+fn first_notches(actor: &Actor<'_>, pixels: f64) -> f64 {
+    (pixels.abs() / actor.desktop().screen().scale / LONGEST_NOTCH).ceil().min(FIRST_NOTCHES)
+}
+
+/// For a row of a list that does not say where it ends, so that only its pixels tell. Says whether it has turned.
+pub(in crate::actions) async fn reveal_by_sight(actor: &Actor<'_>, row: &Found) -> Result<bool> {
+    let Some(view) = actor.witness().view_by_sight(row).await else { return Ok(false) };
+    match row.bounds.zip(view.frame).and_then(|(bounds, frame)| distance(bounds, frame, true)) {
+        Some(pixels) => turn_in(actor, row, &view, first_notches(actor, pixels).copysign(pixels)).await,
+        None => Ok(false),
+    }
 }

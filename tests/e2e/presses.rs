@@ -1,0 +1,157 @@
+//! Presses that reach the named element, or say that they did not. `tests/hunt/cases.jsonl` has those in generated windows.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{
+    Agent, Helper, World,
+    agent::centre,
+    form::{Form, Kit, X11, open_scene, scene_command, script},
+    in_repo,
+};
+
+fn start(command: Vec<String>, env: &[&str]) -> (World, Agent, Form) {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let form = Form::run(&world, &mut agent, command, env, None);
+    (world, agent, form)
+}
+
+#[test]
+fn a_button_in_a_subwindow_under_another_is_refused() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "subwindows", &[]);
+    let error = agent.gives_up("click", json!({"target": "Lower"}), "NOT_ACTIONABLE");
+    assert!(error["message"].as_str().unwrap().ends_with(r#"covered by button "Upper""#), "{error}");
+    agent.click("Upper");
+    assert_eq!(form.all("click"), ["Upper"]);
+}
+
+#[test]
+fn a_click_that_selects_another_row_fails_and_names_it() {
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "slipping_rows", &[]);
+    let error = agent.fails("click", json!({"target": "Row 2"}), "ACTION_FAILED");
+    assert!(error["message"].as_str().unwrap().starts_with(r#"the click went to listitem "Row 3""#), "{error}");
+}
+
+#[test]
+fn a_pages_question_blocks_its_buttons_in_firefox() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Firefox, "confirm", &[]);
+    agent.click("Ask");
+    agent.element(r#"button "Cancel""#);
+    let error = agent.gives_up("click", json!({"target": "Other"}), "NOT_ACTIONABLE");
+    assert!(error["message"].as_str().unwrap().contains("blocked by the modal dialog"), "{error}");
+    agent.click("Cancel");
+    form.got("answer", false);
+    agent.click("Other");
+    form.got("click", "Other");
+}
+
+#[test]
+fn a_frame_from_another_site_below_the_fold_is_not_gone_and_is_clicked() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Chromium, "far_frame", &[]);
+    agent.gives_up("wait", json!({"target": r#"button "Inner""#, "state": "gone"}), "TIMEOUT");
+    agent.click("Inner");
+    form.got("click", "Inner");
+}
+
+#[test]
+fn a_field_that_wxwidgets_ties_to_the_label_of_another_goes_by_its_own() {
+    let (_world, mut agent, mut form) = start(script("wx_form.py"), &[]);
+    for name in ["Last", "First", "Email"] {
+        agent.set(name, &format!("my {name}"));
+        form.got(name, format!("my {name}"));
+    }
+}
+
+#[test]
+fn an_x11_app_that_reads_no_events_is_unresponsive() {
+    let (_world, mut agent, form) = start([script("rogue_x11.py"), vec!["reads-nothing".into()]].concat(), &[]);
+    agent.gives_up("click", centre(&form.window["bounds"]), "APP_UNRESPONSIVE");
+}
+
+#[test]
+fn a_drag_between_x11_and_wayland_is_refused() {
+    let (world, mut agent, mut x11) = start(scene_command(Kit::Gtk3, "drop_zone"), X11);
+    let mut wayland = Form::run(&world, &mut agent, scene_command(Kit::Gtk3, "drop_zone"), &[], None);
+    let mut place = |form: &Form, x: i32| {
+        agent.ok("window", json!({"window": form.window["id"], "action": "move", "x": x, "y": 50}));
+        ["Card", "Zone"].map(|name| agent.ok("wait", json!({"target": name, "window": form.window["id"]}))["element"]["ref"].clone())
+    };
+    let ([x11_card, x11_zone], [card, zone]) = (place(&x11, 20), place(&wayland, 640));
+    for (from, to) in [(x11_card, zone), (card, x11_zone)] {
+        let error = agent.fails("drag", json!({"target": from, "to_target": to}), "ACTION_NOT_SUPPORTED");
+        assert!(error["message"].as_str().unwrap().contains("is on X11"), "{error}");
+    }
+    assert!(x11.all("drop").is_empty() && wayland.all("drop").is_empty());
+}
+
+#[test]
+fn qt_sees_every_notch_of_the_wheel_on_x11_and_in_its_newest_version() {
+    let newest = format!("PYTHONPATH={}", in_repo("target/pyqt").display());
+    for (kit, env) in [(Kit::Qt, X11), (Kit::Qt6, &[&*newest])] {
+        let (_world, mut agent, mut form) = start(scene_command(kit, "scrolled_list"), env);
+        for (notches, top) in [(1, 3), (30, 93)] {
+            agent.ok("scroll", json!({"amount": notches}));
+            form.got("top", top);
+        }
+        if kit == Kit::Qt6 {
+            agent.click("Row 9000");
+            form.got("row", "Row 9000");
+        }
+    }
+}
+
+#[test]
+fn a_game_that_polls_sees_every_click_and_key() {
+    let (_world, mut agent, mut form) = start(script("game.py"), &[]);
+    for _ in 0..10 {
+        agent.ok("click", centre(&form.window["bounds"]));
+    }
+    agent.key("a a Left");
+    assert_eq!(form.all("press"), [vec!["button"; 10], vec!["a", "a", "Left"]].concat());
+}
+
+#[test]
+fn a_window_whose_title_ticks_is_waited_for_once() {
+    let (_world, mut agent, mut form) = start(scene_command(Kit::Gtk3, "ticking"), &["NO_AT_BRIDGE=1"]);
+    agent.ok("click", centre(&form.window["bounds"]));
+    let (began, mut arguments) = (std::time::Instant::now(), centre(&form.window["bounds"]));
+    arguments["timeout_ms"] = 40_000.into();
+    agent.ok("click", arguments);
+    assert!(began.elapsed().as_secs() < 20 && form.all("click").len() == 2);
+}
+
+#[test]
+fn a_submenu_of_calc_that_is_as_wide_as_its_menu_runs_the_named_command() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    agent.ok("open_app", json!({"command": ["localc"], "timeout_ms": 50_000}));
+    agent.set(r#"cell "A1""#, "=1+2");
+    agent.click(r#"cell "A1""#);
+    agent.key("ctrl+c");
+    agent.click(r#"cell "B2""#);
+    agent.ok("menu", json!({"path": "Edit > Paste Special > Paste Only Formula"}));
+    // Only a cell that has got the formula gives it to its editor.
+    agent.key("F2 ctrl+a ctrl+c");
+    assert_eq!(agent.ok("clipboard", json!({}))["text"], "=1+2");
+}
+
+#[test]
+#[ignore = "slow"]
+fn nautilus_beside_ten_busy_loops_selects_the_named_file_or_fails() {
+    let world = World::new();
+    for number in 0..400 {
+        world.write(&format!("files/f{number:03}.txt"), "text");
+    }
+    let mut agent = Agent::start(&world, &[]);
+    agent.open(&["nautilus", &world.path("files")]);
+    agent.element("f000.txt");
+    let busy = || Helper::start(Command::new("setsid").args(["sh", "-c", "while :; do :; done"]));
+    let _loops: Vec<Helper> = (0..10).map(|_| busy()).collect();
+    agent.ok("scroll", json!({"amount": 30, "timeout_ms": 50_000}));
+    let answer = agent.call("click", json!({"target": "f002.txt", "timeout_ms": 50_000}));
+    agent.key("ctrl+c");
+    let copied = agent.call("clipboard", json!({}))["data"]["text"].as_str().map(|it| it.trim().to_owned());
+    assert_eq!(copied, (answer["ok"] == true).then(|| world.path("files/f002.txt")), "{answer}");
+}
