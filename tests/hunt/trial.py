@@ -81,6 +81,7 @@ class Trial:
         verdict, why = model.judge(call, could, answer, news)
         if not answer["ok"] and any(window["popups"] for window in built.session.ok("list_windows")["windows"]):
             verdict, why = Verdict.FALSE, "it left a popup open"
+        if not answer["ok"] and "Escape" in answer["error"]["suggestion"]:
             built.session.call("key", keys="Escape")
         said = "" if answer["ok"] else f"{answer['error']['code']}: {answer['error']['message'].splitlines()[0]}"
         return Outcome(call, could, verdict, " ".join(filter(None, [why, said])), seconds)

@@ -47,6 +47,13 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
     elements.chain(panes.map(|pane| Rival { area: pane.area, element: None })).collect()
 }
 
+/// Whether a point lies outside something that an element is in. A box that scrolls cuts the element off there.
+pub fn is_outside_a_holder(node: &Found, point: Point) -> bool {
+    let panes = node.tree.panes.iter().filter(|it| it.span.contains(&node.span.start)).map(|it| it.area);
+    let is_a_box = |it: &Found| matches!(it.role, Role::List | Role::Listbox | Role::Tree);
+    panes.chain(node.ancestors().filter(is_a_box).filter_map(|it| it.visible)).any(|area| !area.contains(point))
+}
+
 /// The rivals that claim one point. Rows and tabs never lie on their like, so where two do, one has stale bounds, and
 /// no point of either can be trusted.
 pub fn rivals_at(node: &Found, point: Point) -> Vec<Rival> {

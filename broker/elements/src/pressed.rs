@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use aquarium_protocols::{Point, element::State, role::Role};
 
-use crate::{Found, Tree, cover, target::Identity};
+use crate::{Found, Tree, cover, raw::Flags, target::Identity};
 
 fn is_choice(node: &Found) -> bool {
     node.is_row() || node.role.is_checkable() || matches!(node.role, Role::Option | Role::Tab)
@@ -47,6 +47,15 @@ fn focused_rival(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found>
 /// What a plain click at `point` has pressed in place of `named`, if the tree from after it shows that.
 pub fn instead_of(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found> {
     other_choice(named, after).or_else(|| focused_rival(named, point, after))
+}
+
+/// The row that is still selected after a plain click on `named`, which can be selected and is not. A page may follow a
+/// click at any time, so nothing is said of one.
+pub fn still_selected(named: &Found, after: &Rc<Tree>) -> Option<Found> {
+    let own = after.find(&named.id).filter(|it| it.name == named.name && it.is_row() && !it.is_of_browser())?;
+    let is_chosen_whole = own.self_and_descendants().chain(own.ancestors()).any(|it| it.is_row() && is_chosen(&it));
+    let list = holder_of(&own).filter(|_| own.flags.contains(Flags::SELECTABLE) && !is_chosen_whole)?;
+    list.descendants().find(|it| it.role == own.role && it.is(State::Selected) && !it.is_or_contains(&own))
 }
 
 /// The item that the pointer has selected in the menu of `named`, if that is another.

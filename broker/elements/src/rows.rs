@@ -62,7 +62,7 @@ impl Kind {
     /// The first words of each row.
     pub fn labels_in(&self, tree: &Rc<Tree>) -> Vec<String> {
         // A list keeps its current row made, wherever that is.
-        let is_kept = |row: &Found| row.is(State::Focused) || row.is(State::Selected);
+        let is_kept = |row: &Found| row.visible.is_none() && (row.is(State::Focused) || row.is(State::Selected));
         self.rows_in(tree).iter().filter(|row| !is_kept(row)).filter_map(label).collect()
     }
 }

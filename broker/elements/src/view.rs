@@ -80,9 +80,9 @@ pub fn views_of(node: &Found) -> Vec<View> {
 /// Whether an element is a row of a list that has no scroll bar, in a toolkit where only a bar tells what is cut off.
 pub fn has_untold_view(row: &Found) -> bool {
     let is_its_own = |frame: Rect| row.bounds.is_some_and(|it| it.x.abs_diff(frame.x) + it.width.abs_diff(frame.width) < 48);
-    let is_told = row.scrollers.iter().any(|it| it.is_vertical && it.frame.is_some_and(is_its_own));
-    let is_alike = |it: &Found| it.role == row.role && it.bounds.zip(row.bounds).is_some_and(|(a, b)| (a.x, a.size()) == (b.x, b.size()));
-    let is_a_row = || row.role == Role::ListItem || (row.role.is_control() && row.ancestors().take(1).any(|it| it.descendants().filter(is_alike).count() > LONGEST_COLUMN));
+    let is_told = row.scrollers.iter().any(|it| it.is_vertical && (it.holder == it.bar || it.frame.is_some_and(is_its_own)));
+    let is_alike = |it: &Found| it.role == row.role && it.bounds.zip(row.bounds).is_some_and(|(a, b)| (a.x, a.height) == (b.x, b.height));
+    let is_a_row = || row.role == Role::ListItem || ((row.role.is_control() || row.role == Role::Label) && row.ancestors().take(1).any(|it| it.descendants().filter(is_alike).count() > LONGEST_COLUMN));
     row.profile.placement.only_bars_tell_views && !is_told && !row.is_in_drawn_list() && is_a_row()
 }
 

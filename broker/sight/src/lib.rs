@@ -41,6 +41,7 @@ impl Piece {
 
 /// The pieces of text in a picture, and whether those are all. There is a bound on how much is looked at.
 pub fn cut(picture: &Picture, scale: f64) -> (Vec<Piece>, bool) {
+    let picture = &picture.without_dotted_lines();
     let (strips, is_all) = strips::find_strips(picture, scale);
     let grid = grid::Grid::of(picture, &strips);
     let (in_grid, others): (Vec<_>, Vec<_>) =

@@ -6,6 +6,8 @@ use aquarium_protocols::{Point, Rect};
 const LEAST_STEP: u8 = 8;
 /// A line of small text has this many rows of pixels.
 const LEAST_DETAIL: usize = 6;
+/// No letter has so many dots in a line.
+const LEAST_DOTS: usize = 6;
 const PIXEL_BYTES: usize = 4;
 
 pub struct Picture {
@@ -44,6 +46,26 @@ impl Picture {
 
     pub fn part(&self, area: Rect) -> Option<Self> {
         area.intersection(self.area).map(|area| Self { area, bytes: self.rows(area).concat() })
+    }
+
+    /// The same without its dotted lines, such as the ring that marks the focus. Those run into the letters beside them.
+    pub(crate) fn without_dotted_lines(&self) -> Self {
+        let (pixels, width) = (self.bytes.as_chunks::<PIXEL_BYTES>().0, self.area.width as usize);
+        let mut plain = pixels.to_vec();
+        for step in [1, width] {
+            let is_like = |a: usize, b: usize| pixels.get(b).is_some_and(|it| *it == pixels[a]);
+            let starts = |at: &usize| !is_like(*at, at + step) && is_like(*at, at + 2 * step);
+            for start in (0..pixels.len()).filter(starts) {
+                let is_regular = |dot: &usize| is_like(start, *dot) && is_like(start + step, dot + step);
+                let dots = || (start..).step_by(2 * step).take(LEAST_DOTS);
+                // A line is one pixel thick, and has the colour of its gaps on one side at least.
+                let beside = start + if step == 1 { width } else { 1 };
+                if dots().all(|dot| is_regular(&dot)) && is_like(start + step, beside) {
+                    dots().for_each(|dot| plain[dot] = pixels[start + step]);
+                }
+            }
+        }
+        Self { area: self.area, bytes: plain.into_flattened() }
     }
 
     /// Paints over what must not be read.
@@ -103,6 +125,14 @@ impl Picture {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_dotted_ring_goes_and_what_is_in_it_stays() {
+        let (area, word) = (Rect::new(0, 0, 40, 30), Rect::new(8, 8, 20, 9));
+        let dots = (0..8).flat_map(|it| [(4 + 2 * it, 4), (4, 4 + 2 * it)]).map(|(x, y)| Rect::new(x, y, 1, 1));
+        let ringed = Picture::of(area, &dots.chain([word]).collect::<Vec<_>>());
+        assert_eq!(ringed.without_dotted_lines().bytes, Picture::of(area, &[word]).bytes);
+    }
 
     #[test]
     fn ink_is_what_is_drawn_and_nothing_where_all_is_flat() {

@@ -295,7 +295,7 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         values::read_choice(&mut branch);
     }
     // A notebook that shows none of its tabs has not run out of room, and hides them on purpose.
-    if role == Role::TabList && place.visible.is_some() && branch.children.iter().all(|tab| tab.node.bounds.is_none()) {
+    if role == Role::TabList && place.visible.is_some() && place.visible == place.bounds && branch.children.iter().all(|tab| tab.node.bounds.is_none()) {
         branch.children.retain(|tab| tab.node.presence == Presence::InView);
     }
     let is_unseen = place.bounds.is_some() && place.visible.is_none() && branch.children.is_empty();

@@ -43,10 +43,11 @@ fn is_right_to_left(text: &str) -> bool {
 struct Surroundings<'a> {
     nodes: &'a [Node],
     near: Vec<(usize, Rect)>,
+    are_bars_reversed: bool,
 }
 
 impl<'a> Surroundings<'a> {
-    fn of(index: usize, nodes: &'a [Node]) -> Self {
+    fn of(index: usize, nodes: &'a [Node], are_bars_reversed: bool) -> Self {
         let field = &nodes[index];
         let is_in_another_pane = |node: &Node| {
             let is_pane = |at: &usize| {
@@ -62,7 +63,7 @@ impl<'a> Surroundings<'a> {
             (node.role.is_control() || node.role.is_static_text()) && is_level && !is_in_another_pane(node)
         };
         let near = (index.saturating_sub(REACH)..nodes.len().min(index + REACH)).filter(|at| counts(&nodes[*at]));
-        Self { nodes, near: near.filter_map(|at| Some((at, nodes[at].bounds?))).collect() }
+        Self { nodes, are_bars_reversed, near: near.filter_map(|at| Some((at, nodes[at].bounds?))).collect() }
     }
 
     fn nearest(&self, gap: impl Fn(Rect) -> Option<i32>) -> Option<(usize, Rect)> {
@@ -96,7 +97,7 @@ impl<'a> Surroundings<'a> {
     fn on_its_line(&self, field: Rect) -> (Option<usize>, Side) {
         let [left, right] = [Side::Left, Side::Right].map(|side| self.beside(field, side).map(|(at, _)| at));
         let by_script = right.is_some_and(|at| is_right_to_left(&self.nodes[at].name));
-        let by_line = self.ends_in_label(field, Side::Right) && !self.ends_in_label(field, Side::Left);
+        let by_line = self.ends_in_label(field, Side::Right) && (self.are_bars_reversed || !self.ends_in_label(field, Side::Left));
         if by_script || by_line { (right, Side::Right) } else { (left, Side::Left) }
     }
 
@@ -130,9 +131,15 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-/// The label that a field has by its place, and whether that is on the field's own line.
-fn label_of(index: usize, nodes: &[Node]) -> Option<(usize, bool)> {
-    Surroundings::of(index, nodes).label_of(nodes[index].bounds?)
+/// Whether the items of a window's menu bar, or its tabs or tools, mostly run from right to left.
+fn are_bars_reversed(nodes: &[Node]) -> bool {
+    let is_a_bar = |it: &&Node| matches!(it.role, Role::MenuBar | Role::TabList | Role::Toolbar) && !it.is_of_browser();
+    let step = |bar: &Node| {
+        let mut items = nodes.iter().filter(|it| it.parent.is_some_and(|at| nodes[at].id == bar.id)).filter_map(|it| it.bounds);
+        let (first, next) = (items.next()?, items.find(|it| it.width > it.height)?);
+        (first.y == next.y).then_some(next.x.cmp(&first.x) as i32)
+    };
+    nodes.iter().filter(is_a_bar).filter_map(step).sum::<i32>() < 0
 }
 
 /// The name of what holds a field and nothing else: a group, or the words before it.
@@ -161,7 +168,9 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
     let is_whole_field = |node: &Node| is_field(node.role) && !node.parent.is_some_and(|at| is_field(nodes[at].role));
     let is_named_for_good = |node: &Node| node.is_of_browser() && !node.name.is_empty();
     let fields = (1..nodes.len()).filter(|at| is_whole_field(&nodes[*at]) && !is_named_for_good(&nodes[*at]));
-    let by_place: Vec<_> = fields.map(|index| (index, label_of(index, nodes))).collect();
+    let is_reversed = are_bars_reversed(nodes);
+    let label_of = |index: usize| Surroundings::of(index, nodes, is_reversed).label_of(nodes[index].bounds?);
+    let by_place: Vec<_> = fields.map(|index| (index, label_of(index))).collect();
     let wrong: Vec<usize> = by_place.iter().map(|it| it.0).filter(|it| is_tied_wrongly(*it, nodes, &by_place)).collect();
     wrong.into_iter().for_each(|index| nodes[index].name.clear());
     let named = (1..nodes.len()).filter(|at| is_field(nodes[*at].role) || nodes[*at].role.is_checkable());

@@ -20,6 +20,7 @@ bitflags! {
         const MODAL = 1 << 16;
         const MULTI_LINE = 1 << 17;
         const PRESSED = 1 << 20;
+        const SELECTABLE = 1 << 22;
         const SELECTED = 1 << 23;
         const SENSITIVE = 1 << 24;
         const SHOWING = 1 << 25;

@@ -191,6 +191,7 @@ impl Placement {
         is_showing: |flags, _| flags.contains(Flags::SHOWING),
         clips: |raw, role, in_page| {
             matches!(raw, RawRole::ScrollPane | RawRole::Viewport | RawRole::DocumentWeb)
+                || (raw == RawRole::ListBox && in_page)
                 || (role == Role::Table && !in_page)
         },
         window_clips: true,

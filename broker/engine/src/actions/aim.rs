@@ -1,7 +1,7 @@
 //! Finding a point at which the pointer would reach a target, and raising and scrolling until there is one.
 
 use aquarium_elements::{
-    Found, NodeId, Reach, Tree, select,
+    Found, NodeId, Reach, Tree, cover, select,
     target::{self, Identity},
 };
 use aquarium_protocols::{
@@ -63,7 +63,7 @@ pub async fn unobstructed(actor: &Actor<'_>, target: &Target<'_>) -> Result<Foun
 
 /// The control that a label names. One that is scrolled away may have no name until it shows beside its label.
 pub(crate) async fn control_of(actor: &Actor<'_>, words: Found) -> Result<Found> {
-    if !words.role.is_static_text() || words.is_editable() || words.is_from_pixels() || words.ancestors().any(|it| it.role.is_control()) {
+    if !words.role.is_static_text() || words.is_editable() || words.is_from_pixels() || words.ancestors().any(|it| it.is_row()) {
         return Ok(words);
     }
     let named = async || -> Result<Option<Found>> {
@@ -289,6 +289,12 @@ impl Aiming<'_> {
                 Reaches::Probably | Reaches::OnlyAround if is_shrunk && may_use_action => {
                     return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, landing.top) }));
                 }
+                Reaches::Frame if Proof::or_action(node, may_use_action) == Proof::Action && !node.is_editable() => {
+                    return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, landing.top) }));
+                }
+                Reaches::Frame if cover::rivals_at(node, point).is_empty() => return Ok(Attempt::Done(aim(point, landing.top))),
+                Reaches::Frame => is_covered = true,
+                Reaches::Probably if cover::is_outside_a_holder(node, point) && node.role.is_control() => {}
                 Reaches::Probably => probable = probable.or(Some(aim(point, landing.top))),
                 Reaches::OnlyAround => is_covered = true,
                 Reaches::CoveredBy(cover) => {

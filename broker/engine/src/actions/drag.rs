@@ -97,7 +97,6 @@ pub async fn drag(
         drag.travel().await?;
         // Something else may have come to lie there, and is judged in its turn.
         let there = if to.is_named { drag.to.clone() } else { actor.witness().what_is_at(drag.at).await? };
-        check_can_be_dropped(actor, &from, &there).await?;
         actor.sender.send_step(&Act::Drop(&there, drag.at, up).main("drag to"), Some(&authorized)).await
     };
     if let Err(error) = dropped.await {
@@ -246,6 +245,7 @@ impl Drag<'_> {
             self.let_app_follow(self.from).await?;
             self.move_to(goal).await?;
             self.let_app_follow(&self.to).await?;
+            check_can_be_dropped(self.actor, self.from, &self.to).await?;
             match self.goal_now().await? {
                 Some((node, point)) if !self.has_arrived(&node).await? => goal = point,
                 _ => return Ok(()),

@@ -123,12 +123,11 @@ async fn find_item(
             return Ok(Attempt::Done(best));
         }
     }
-    // A menu that is drawn in its window may make only the items near those in view.
-    if let Some(item) = offered.last().filter(|it| opener.is_some() && it.profile.placement.row_cache.is_some()) {
-        let has_it = |tree: &Rc<Tree>| !select::named(tree.all().filter(|it| is_offered(it, opener, is_last)), name).is_empty();
-        if Box::pin(scroll::search_lists(actor, &item.tree, name, true, &has_it)).await? {
-            actor.clock().retry_at_once();
-        }
+    let is_drawn = |it: &&Found| opener.is_some() && it.profile.placement.row_cache.is_some();
+    if let Some(item) = offered.last().filter(is_drawn)
+        && let Some(far) = Box::pin(far_item(actor, item, name)).await?
+    {
+        return Ok(Attempt::Done(far));
     }
     if opener.is_some() {
         let innermost = offered.last().and_then(|node| node.popup);
@@ -140,6 +139,23 @@ async fn find_item(
     let message = format!("{place} has no item {}{listing}", quote_short(name, 60));
     let error = Error::new(Code::ElementNotFound, message, "agent_menu with no path lists the commands.");
     Ok(Attempt::NotYet(error.with("candidates", candidates)))
+}
+
+/// Qt Quick makes only the items near those in view, and does not describe all that it makes later.
+async fn far_item(actor: &Actor<'_>, near: &Found, name: &str) -> Result<Option<Found>> {
+    let Some(menu) = near.ancestors().find(|it| it.role == Role::Menu).and_then(|it| it.visible) else { return Ok(None) };
+    let pick = |tree: &Rc<Tree>| {
+        let is_in_menu = |it: &Found| it.visible.is_some_and(|area| menu.contains(area.centre()));
+        let items = tree.all().skip(1).filter(|it| (it.is_from_pixels() || it.role.is_menu_item()) && is_in_menu(it));
+        select::named(items, name).pop()
+    };
+    if !scroll::search_lists(actor, &near.tree, name, true, &|tree| pick(tree).is_some()).await? {
+        return Ok(None);
+    }
+    match actor.trees().read(near.window().id, Reach::InView).await?.as_ref().and_then(pick) {
+        None => Ok(actor.pixels().tree_if_legible(near.window().id, vec![menu]).await?.as_ref().and_then(pick)),
+        described => Ok(described),
+    }
 }
 
 async fn open_menu(actor: &Actor<'_>, item: &Found, next: &str) -> Result<()> {

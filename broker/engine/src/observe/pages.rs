@@ -140,7 +140,7 @@ impl<'a> Pages<'a> {
 
     /// Whether an element shows at a point. A page's tree may not know what a box that scrolls cuts off.
     pub(crate) async fn shows_at(&self, node: &Found, point: Point) -> Result<bool> {
-        Ok(matches!(self.test(node, point, true).await?.reaches, Reaches::Yes | Reaches::Remade | Reaches::Probably))
+        Ok(!matches!(self.test(node, point, true).await?.reaches, Reaches::OnlyAround | Reaches::CoveredBy(_)))
     }
 
     async fn test(&self, node: &Found, point: Point, doubts_a_miss: bool) -> Result<Landing> {

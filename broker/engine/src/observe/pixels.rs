@@ -132,7 +132,7 @@ impl<'a> Pixels<'a> {
 
     /// The same for the blank parts of a tree. `None` if it is blank nowhere, or may only be behind its pixels.
     pub async fn fallback_for_blanks(&self, tree: &Rc<Tree>, untold: Untold) -> Result<Option<Rc<Tree>>> {
-        if self.source() != ElementSource::Auto || tree.gap().is_some() {
+        if self.source() != ElementSource::Auto || tree.gap().is_some_and(|gap| !gap.is_about_rows()) {
             return Ok(None);
         }
         let budget = self.desktop.clock.budget;

@@ -12,7 +12,7 @@ use aquarium_elements::{
     target::{self, Identity},
     toolkit,
 };
-use aquarium_protocols::{Code, Error, Point, Rect, Result, role::Role};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, element::State, role::Role};
 
 use super::{Aim, Desktop, Elements, Finder, Pages, Pixels, Trees};
 use crate::{gate::refusals, ports::Reaches};
@@ -43,14 +43,16 @@ pub struct Witness<'a> {
     finder: Rc<Finder<'a>>,
 }
 
+impl Proof {
 /// What is left where the pointer is not known to reach an element. Its action will do if a click does no more.
-fn or_action(node: &Found, may_use_action: bool) -> Proof {
+pub fn or_action(node: &Found, may_use_action: bool) -> Self {
     let has_one_meaning = node.is_pressable() || node.role.is_menu_item() || node.role.is_checkable();
     let chooses = matches!(node.role, Role::Tab | Role::Option | Role::ListItem | Role::Combobox);
     let only_presses = (has_one_meaning || chooses) && (target::has_pressing_action(node) || node.role.is_checkable());
     let only_presses = only_presses || node.role == Role::Tab;
     let will_do = may_use_action && (only_presses || node.is_text_field()) && !target::may_be_left_over(node);
-    if will_do { Proof::Action } else { Proof::Unknown }
+    if will_do { Self::Action } else { Self::Unknown }
+}
 }
 
 /// Where an element's name is among the words that are drawn in an area.
@@ -97,7 +99,7 @@ impl<'a> Witness<'a> {
     /// `may_use_action` says that the input is a plain click.
     pub(crate) async fn proof(&self, node: &Found, may_use_action: bool) -> Proof {
         let witness = node.profile.acting.witness;
-        let or_else = or_action(node, may_use_action);
+        let or_else = Proof::or_action(node, may_use_action);
         let is_doubtful = node.visible.is_some() && target::sure_part(node).is_none();
         let prefers_action = witness == toolkit::Witness::Action && target::has_pressing_action(node);
         if is_doubtful || (prefers_action && or_else == Proof::Action) {
@@ -116,7 +118,7 @@ impl<'a> Witness<'a> {
             return self.proof_by_words(node, area, &[]).await.unwrap_or(or_else);
         }
         // Firefox's hit test goes through a cover that is no object, such as an empty box.
-        let may_be_covered = node.profile.acting.hit_test.is_coarse && node.is_in_page() && node.is_pressable() && !node.name.is_empty();
+        let may_be_covered = node.profile.acting.hit_test.is_coarse && node.is_in_page() && node.is_pressable() && !node.name.is_empty() && cover::rivals(node).is_empty();
         // A page's own hit test settles which of two is on top.
         let rivals_at = |point| if node.is_in_page() { Vec::new() } else { cover::rivals_at(node, point) };
         if trusts_bounds && rivals_at(point).is_empty() && !target::is_stretched_box(node) && !may_be_covered {
@@ -154,7 +156,7 @@ impl<'a> Witness<'a> {
     /// For an element whose bounds have been shown to be wrong.
     pub(crate) async fn proof_without_bounds(&self, node: &Found, may_use_action: bool) -> Proof {
         let room = node.popup.unwrap_or(node.window().bounds);
-        self.proof_by_words(node, room, &[]).await.unwrap_or(or_action(node, may_use_action))
+        self.proof_by_words(node, room, &[]).await.unwrap_or(Proof::or_action(node, may_use_action))
     }
 
     /// Of the elements that claim an area, the one whose name is drawn in it is really there.
@@ -186,7 +188,14 @@ impl<'a> Witness<'a> {
     pub(crate) async fn check_press(&self, aim: &Aim) -> Result<()> {
         let Some(named) = aim.named().filter(|it| !it.is_from_pixels()) else { return Ok(()) };
         let after = self.trees.read(named.window().id, Reach::InView).await.ok().flatten();
-        let Some(other) = after.and_then(|after| pressed::instead_of(named, aim.point, &after)) else { return Ok(()) };
+        let Some(after) = after else { return Ok(()) };
+        let Some(other) = pressed::instead_of(named, aim.point, &after) else {
+            // The app may be asking a question before it changes the selection.
+            let is_free = after.window.focused && after.window.popups.is_empty() && !after.all().skip(1).any(|it| it.is(State::Modal));
+            let Some(old) = pressed::still_selected(named, &after).filter(|_| is_free) else { return Ok(()) };
+            let message = format!("the click has not selected {}: {} is still selected", named.label(), old.label());
+            return Err(Error::new(Code::ActionFailed, message, "Look at the window, and try again."));
+        };
         // A click may well remove its row, and the app then selects the next one.
         if self.finder.refind(&Identity::of(named)).await.ok().flatten().is_none() {
             return Ok(());

@@ -86,6 +86,8 @@ pub enum Reaches {
     Probably,
     /// It would reach only what is around the element.
     OnlyAround,
+    /// It would reach the frame that the element is in, and the hit test tells no more.
+    Frame,
     /// With what is there instead, if that has a name or a role.
     CoveredBy(Option<String>),
 }

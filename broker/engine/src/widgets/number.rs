@@ -113,16 +113,23 @@ async fn leave_and_return(actor: &Actor<'_>, node: &Found) -> Result<()> {
 
 /// The first press shows how long a step is.
 async fn slide_by_keys(actor: &Actor<'_>, node: &Found, start: f64, goal: f64) -> Result<()> {
-    focus::give(actor, node).await?;
     if start == goal {
         return Ok(());
     }
+    focus::give(actor, node).await?;
     let (up, down) = if node.role == Role::Slider { ("Right ", "Left ") } else { ("Up ", "Down ") };
-    let (arrow, back) = if goal > start { (up, down) } else { (down, up) };
-    let description = format!("set {}", node.label());
-    press_named(actor, arrow, &description, Purpose::Main).await?;
-    let position = |node: &Found| node.number.unwrap_or(start);
-    let moved = outcome_of(actor, node, async |now| Ok(position(now) != start)).await?;
+    let (mut arrow, mut back) = if goal > start { (up, down) } else { (down, up) };
+    let (description, position) = (format!("set {}", node.label()), |node: &Found| node.number.unwrap_or(start));
+    let press = async |keys: &str| {
+        press_named(actor, keys, &description, Purpose::Main).await?;
+        outcome_of(actor, node, async |now| Ok(position(now) != start)).await
+    };
+    let mut moved = press(arrow).await?;
+    // A slider may run from right to left.
+    if node.role == Role::Slider && (position(&moved.node) - start) * (goal - start) <= 0.0 {
+        (arrow, back) = (back, arrow);
+        moved = press(&arrow.repeat(1 + usize::from(moved.is_as_asked()))).await?;
+    }
     let step = (position(&moved.node) - start).abs();
     let steps = (goal - start).abs() / step;
     if moved.is_as_asked() && (steps - steps.round()).abs() > 0.01 {

@@ -47,6 +47,15 @@ fn is_its_double(node: &Found, hit: &Hit) -> bool {
         && (is_its_words || (hit.role, now) == (node.raw_role, before))
 }
 
+/// In a frame from another site, Chromium 156 is off by as much as the page around the frame has scrolled. It then finds
+/// only the frame's document, or something that is not at the point.
+fn is_lost_in_frame(node: &Found, hit: &Hit, point: Point) -> bool {
+    let Some(frame) = node.ancestors().find(|it| it.role == Role::Document && it.is_in_page()) else { return false };
+    let is_elsewhere = hit.extents.zip(in_page_terms(&frame, point)).is_some_and(|(it, at)| !it.grown_by(2).contains(at));
+    let is_unclear = hit.lineage.first() == Some(&frame.id) || (is_elsewhere && hit.lineage.contains(&frame.id));
+    is_unclear && node.profile.acting.hit_test.guesses_first
+}
+
 /// For a hit on something that is neither the element nor its label.
 fn beside(node: &Found, hit: &Hit) -> Reaches {
     let role = plain_role(hit.role);
@@ -97,6 +106,7 @@ impl Atspi {
                 false => self.ask_what_is_at(&node.tree.root(), in_page_terms(node, point).unwrap_or_default()).await?,
             };
             let reaches = match &hit {
+                Some(hit) if is_lost_in_frame(node, hit, point) => Reaches::Frame,
                 Some(hit) => self.verdict(node, hit).await?,
                 None => Reaches::CoveredBy(None),
             };

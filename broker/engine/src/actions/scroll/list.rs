@@ -1,6 +1,6 @@
 //! Finding what an app describes only once it is scrolled to: a row that is not made yet, or a page's frame.
 
-use std::{cmp::Ordering, rc::Rc};
+use std::{cmp::Ordering, collections::HashMap, rc::Rc};
 
 use aquarium_elements::{
     Found, Gap, NodeId, Reach, Tree,
@@ -19,6 +19,7 @@ use crate::{
 };
 
 const MAX_MOVES: usize = 40;
+const MAX_RETURNS: usize = 3;
 /// How much of what a list describes is scrolled past in one step.
 const STRIDE: f64 = 0.7;
 /// About how far a notch of the wheel goes, in logical pixels.
@@ -164,7 +165,22 @@ impl ListSearch<'_> {
         let actor = self.actor;
         actor.pages().sync_if_redrawn(self.row.window()).await?;
         let Some(mut tree) = actor.trees().read(self.row.window().id, reach).await? else { return Ok(Shown::Elsewhere) };
+        // Qt Quick draws rows that it does not describe: those that it has reused, and the far items of a menu.
+        let frame = self.view().frame.filter(|_| tree.profile.reading.reuses_parts_of_rows && !(self.has_match)(&tree));
+        let words = match frame {
+            Some(frame) => actor.pixels().tree_if_legible(tree.window.id, vec![frame]).await?,
+            None => None,
+        };
+        if words.as_ref().is_some_and(self.has_match) {
+            return Ok(Shown::Match);
+        }
         if !(self.has_match)(&tree) && !self.kind.rows_in(&tree).iter().any(is_in_view) {
+            if let Some(words) = words.filter(|words| words.nodes.len() > 2) {
+                // The first and the last may be cut.
+                let lines = &words.nodes[1..];
+                let whole = lines.get(1..lines.len() - 1).filter(|it| it.len() > 1).unwrap_or(lines);
+                return Ok(Shown::Rows(whole.iter().map(|line| line.name.clone()).collect()));
+            }
             // At the list's end, the wheel has gone on to scroll what is around the list.
             let whole = actor.trees().read(tree.window.id, Reach::Everything).await?.unwrap_or(tree.clone());
             let rows = self.kind.rows_in(&whole);
@@ -221,16 +237,24 @@ impl ListSearch<'_> {
     /// Goes to the start, and from there to the end.
     async fn go_through(&mut self) -> Result<Shown> {
         let (mut shown, mut step) = (self.look(Reach::Everything).await?, -8.0 * self.length());
+        // A list that comes back to a place is moved by something else too, and has no end to reach.
+        let mut seen = HashMap::<(Vec<String>, NodeId), usize>::new();
         while let Shown::Rows(before) = &shown {
+            let top = self.row.id.clone();
+            if *seen.entry((before.clone(), top.clone())).and_modify(|times| *times += 1).or_default() > MAX_RETURNS {
+                return Ok(shown);
+            }
             if !self.has_time() {
                 self.actor.tables().note_search("the time ran out while a list was scrolled through".into());
                 return Ok(shown);
             }
             let now = self.move_by(step, Reach::Everything).await?;
             let stride = self.length() * STRIDE * self.made_per_shown();
+            // A page may make the same rows anew, and a list that has made them all only moves them.
+            let is_at_an_end = now == shown && (self.row.id == top || self.row.is_in_page());
             step = match &now {
-                _ if now == shown && step > 0.0 => break,
-                _ if now == shown => stride,
+                _ if is_at_an_end && step > 0.0 => break,
+                _ if is_at_an_end => stride,
                 _ if step < 0.0 => (step * 8.0).max(-self.longest_step()),
                 // The step has gone so far that rows may have been passed over.
                 Shown::Rows(after) if step > NOTCH && !after.iter().any(|it| before.contains(it)) => {

@@ -60,7 +60,8 @@ pub(crate) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
 pub(super) async fn reveal_with_room(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     let Some(shown) = reveal(actor, node).await? else { return Ok(true) };
     let views = views_of(&shown);
-    for view in views.iter().filter(|view| view.is_innermost(&shown)) {
+    // Only GTK 3 keeps the place of what is scrolled away to itself.
+    for view in views.iter().filter(|view| view.is_innermost(&shown) && !shown.profile.placement.scrolled_rows_look_hidden) {
         let (Some(bar), Some(frame), Some(bounds)) = (&view.bar, view.frame, shown.bounds) else { continue };
         let Some((position, (low, high))) = bar::read(actor, &shown, bar).await? else { continue };
         let offset = bounds.centre().minus(frame.centre());
