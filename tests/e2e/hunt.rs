@@ -6,8 +6,17 @@ pub fn hunt(kits: &[&str]) {
     let world = World::new();
     let mut command = world.command("/usr/bin/python3");
     command.arg(in_repo("tests/hunt/run.py")).arg(PROGRAM).args(kits).args(["--calm", "--shrink", "none"]);
-    let ended = command.args(["--seed", "7", "--calls", "15", "--cases"]).arg(in_repo("tests/hunt/cases.jsonl")).output().unwrap();
-    assert!(ended.status.success(), "{}{}", String::from_utf8_lossy(&ended.stdout), String::from_utf8_lossy(&ended.stderr));
+    let ended = command
+        .args(["--seed", "7", "--calls", "15", "--cases"])
+        .arg(in_repo("tests/hunt/cases.jsonl"))
+        .output()
+        .unwrap();
+    assert!(
+        ended.status.success(),
+        "{}{}",
+        String::from_utf8_lossy(&ended.stdout),
+        String::from_utf8_lossy(&ended.stderr)
+    );
 }
 
 #[test]

@@ -74,13 +74,12 @@ fn an_x11_app_that_reads_no_events_is_unresponsive() {
 fn a_drag_between_x11_and_wayland_is_refused() {
     let (world, mut agent, mut x11) = start(scene_command(Kit::Gtk3, "drop_zone"), X11);
     let mut wayland = Form::run(&world, &mut agent, scene_command(Kit::Gtk3, "drop_zone"), &[], None);
-    let mut place = |form: &Form, x: i32| {
+    for (form, x) in [(&x11, 20), (&wayland, 640)] {
         agent.ok("window", json!({"window": form.window["id"], "action": "move", "x": x, "y": 50}));
-        ["Card", "Zone"].map(|name| agent.ok("wait", json!({"target": name, "window": form.window["id"]}))["element"]["ref"].clone())
-    };
-    let ([x11_card, x11_zone], [card, zone]) = (place(&x11, 20), place(&wayland, 640));
-    for (from, to) in [(x11_card, zone), (card, x11_zone)] {
-        let error = agent.fails("drag", json!({"target": from, "to_target": to}), "ACTION_NOT_SUPPORTED");
+    }
+    for (from, x) in [(&x11, 800), (&wayland, 200)] {
+        let arguments = json!({"target": "Card", "window": from.window["id"], "to_x": x, "to_y": 300});
+        let error = agent.fails("drag", arguments, "ACTION_NOT_SUPPORTED");
         assert!(error["message"].as_str().unwrap().contains("is on X11"), "{error}");
     }
     assert!(x11.all("drop").is_empty() && wayland.all("drop").is_empty());

@@ -33,8 +33,6 @@ LABELLED = ("button", "checkbox", "radio", "tab")
 # tesseract wants letters larger than a screen's.
 ENLARGED = 3
 LEAST_LIKENESS = 0.85
-# A step up or down leads to another line sooner than a step to the side leads to another control.
-VERTICAL_WEIGHT = 40
 
 
 @dataclass(frozen=True)
@@ -45,9 +43,12 @@ class Words:
     right: float
     bottom: float
 
+    def is_level_with(self, point: Json) -> bool:
+        slack = (self.bottom - self.top) / 2
+        return bool(self.top - slack <= point["y"] <= self.bottom + slack)
+
     def distance(self, point: Json) -> float:
-        across, down = max(self.left - point["x"], point["x"] - self.right), abs((self.top + self.bottom) / 2 - point["y"])
-        return float(max(across, 0) + VERTICAL_WEIGHT * max(down - (self.bottom - self.top) / 2, 0))
+        return float(max(self.left - point["x"], point["x"] - self.right, 0))
 
 
 def letters(text: str) -> str:
@@ -62,7 +63,14 @@ def read(picture: bytes, origin: Json) -> list[Words]:
     table = subprocess.run(command, input=larger, capture_output=True, check=True).stdout.decode().splitlines()
     words, runs = [it for it in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE) if it["text"]], []
     for start, first in enumerate(words):
-        line = [it for it in words[start : start + 10] if (it["block_num"], it["line_num"]) == (first["block_num"], first["line_num"])]
+        # A name may follow an icon, and starts no later than that.
+        if int(first["word_num"]) > 2:
+            continue
+        line = [
+            it
+            for it in words[start : start + 10]
+            if (it["block_num"], it["line_num"]) == (first["block_num"], first["line_num"])
+        ]
         left, top = (origin[axis] + int(first[side]) / ENLARGED for axis, side in (("x", "left"), ("y", "top")))
         for end, last in enumerate(line, 1):
             right = origin["x"] + (int(last["left"]) + int(last["width"])) / ENLARGED
@@ -109,7 +117,7 @@ class Walk:
                 return
 
     def check(self, place: str, targets: list[Json], area: Json) -> None:
-        """An aim is false if its element's name is drawn, and the point is nearer to the name of another."""
+        """An aim is right if the nearest name on its line is its element's, and false if that is drawn elsewhere."""
         runs = read(self.session.screenshot(region=[area[key] for key in ("x", "y", "width", "height")]), area)
         drawn = {}
         for name in {letters(it["name"]) for it in targets}:
@@ -120,12 +128,24 @@ class Walk:
             verdict, why = "right", ""
             if not answer["ok"]:
                 verdict, why = "missed", answer["error"]["message"]
-            elif not drawn[own] or answer["data"]["element"]["bounds"] != target["bounds"]:
-                verdict = "unread"
             else:
-                distances = {name: min(run.distance(answer["data"]["point"]) for run in all) for name, all in drawn.items() if all}
-                if distances[nearest := min(distances, key=distances.__getitem__)] < distances[own]:
-                    verdict, why = "false", f"{answer['data']['point']} is on {nearest}"
+                point = answer["data"]["point"]
+                level = [
+                    (run.distance(point), -len(name), name)
+                    for name, all in drawn.items()
+                    for run in all
+                    if run.is_level_with(point)
+                ]
+                nearest = min(level, default=(0, 0, ""))[2]
+                if (
+                    answer["data"]["element"]["bounds"] != target["bounds"]
+                    or not drawn[own]
+                    or not nearest
+                    or len(own) < 3
+                ):
+                    verdict = "unread"
+                elif own not in nearest and nearest not in own:
+                    verdict, why = "false", f"{point} is on {nearest}"
             self.counts[verdict] += 1
             if why:
                 print(f"{verdict} {self.name}: {place} > {target['name']}: {why}", flush=True)
@@ -161,7 +181,7 @@ class Walk:
                 self.check(" > ".join(path), controls, now["bounds"])
 
     def run(self) -> Counter[str]:
-        paths = [tuple(it["path"].split(" > ")) for it in self.session.ok("menu", window=self.window)["commands"]]
+        paths = [tuple(path.split(" > ")) for path in self.session.ok("menu", window=self.window)["commands"]]
         self.submenus = {path[:end] for path in paths for end in range(1, len(path))}
         for path in [path for top in dict.fromkeys(it[0] for it in paths) for path in self.menu([top])]:
             self.dialog(path)

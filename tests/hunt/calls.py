@@ -118,8 +118,10 @@ class Model:
         is_needless = call.verb in ("gone", "wait") or (call.value == "false" and self.is_done(call, []))
         return self.can_reach(call.name) and not is_needless
 
-    def request(self, call: Call) -> tuple[str, Json]:
-        arguments: Json = {"target": f'"{call.name}"'} | ({} if self.can_do(call) else {"timeout_ms": SHORT_MS})
+    def request(self, call: Call, has_tree: bool = True) -> tuple[str, Json]:
+        # Going through a bar's tabs changes the page, so that is done only for a target that says it is a tab.
+        role = "tab " * (has_tree and call.name in self.places and self.places[call.name][0].kind == "page")
+        arguments: Json = {"target": f'{role}"{call.name}"'} | ({} if self.can_do(call) else {"timeout_ms": SHORT_MS})
         match call.verb:
             case "menu":
                 path = [it.name for it in self.places[call.name][1] if it.kind == "menu"]
@@ -141,13 +143,13 @@ class Model:
         return [name for _, name, _ in news].count(call.name) == 1
 
     def strays(self, call: Call, news: list[Event]) -> list[Event]:
-        """What a call has done besides. A bar's arrows go through its tabs, and GTK moves the focus into the new page."""
+        """What a call has done besides. A bar's arrows go through its tabs, and GTK focuses the new page."""
         own = self.places.get(call.name)
 
         def is_on_the_way(what: str, name: str) -> bool:
             if what != "select" or own is None or own[0].kind != "page":
                 return False
-            return own[1][-1] in self.places[name][1]
+            return own[1][-1] in self.places[name][1] or any(it.kind == "tabs" for it in self.places[name][1])
 
         return [it for it in news if it[1] != call.name and not is_on_the_way(*it[:2])]
 

@@ -50,7 +50,9 @@ def hunt(options: argparse.Namespace, label: str, trial: Trial, is_loaded: bool)
         if failures and options.shrink != "none":
             print(f"shrunk {label}: {trial.shrunk(options.aquarium, failures[-1]).stored()}", flush=True)
     counts = Counter(outcome.verdict.value for outcome in outcomes)
-    return counts + Counter(calls=len(outcomes), loaded=len(outcomes) * is_loaded, could=sum(it.could for it in outcomes))
+    return counts + Counter(
+        calls=len(outcomes), loaded=len(outcomes) * is_loaded, could=sum(it.could for it in outcomes)
+    )
 
 
 def report(label: str, trial: Trial, outcome: Outcome) -> None:
@@ -60,7 +62,10 @@ def report(label: str, trial: Trial, outcome: Outcome) -> None:
     how = f"x{setting.scale:g}{' rtl' * setting.is_right_to_left}{' x11' * setting.is_on_x11}"
     asked = f"{call.verb} {call.name!r} {call.value}".strip()
     size = f"({part.count})" if part.count else ""
-    print(f"{outcome.verdict.value} {label} {how} {place}{size}: {asked}, {outcome.seconds:.1f} s: {outcome.why}", flush=True)
+    print(
+        f"{outcome.verdict.value} {label} {how} {place}{size}: {asked}, {outcome.seconds:.1f} s: {outcome.why}",
+        flush=True,
+    )
 
 
 def parse_options() -> argparse.Namespace:
@@ -96,11 +101,16 @@ def main() -> int:
     for (_, trial, _), counts in zip(trials, results, strict=True):
         totals[trial.setting.kit] += counts
         totals["all"] += counts
-    print("| Toolkit | Calls | Under load | False answers | A person could | Done of those |\n|---|---|---|---|---|---|")
+    print(
+        "| Toolkit | Calls | Under load | False answers | A person could | Done of those |\n|---|---|---|---|---|---|"
+    )
     for kit, it in totals.items():
         reach = 1 - it["missed"] / max(it["could"], 1)
         print(f"| {kit} | {it['calls']} | {it['loaded']} | {it['false']} | {it['could']} | {reach:.1%} |")
-    total, (of_seeds, of_cases) = totals["all"], (results[: len(seeds) * len(options.kits)], results[len(seeds) * len(options.kits) :])
+    total, (of_seeds, of_cases) = (
+        totals["all"],
+        (results[: len(seeds) * len(options.kits)], results[len(seeds) * len(options.kits) :]),
+    )
     missed, could = (sum(it[key] for it in of_seeds) for key in ("missed", "could"))
     is_short = any(it["missed"] for it in of_cases) or (could >= ENOUGH_TO_JUDGE and missed > (1 - LEAST_REACH) * could)
     return int(bool(total["false"] or total["broken"] or is_short or not total["calls"]))

@@ -13,7 +13,9 @@ WIDTH, HEIGHT = 1100, 760
 
 
 class Session:
-    def __init__(self, aquarium: str, scale: float = 1, answer: str = "allow_once", flags: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, aquarium: str, scale: float = 1, answer: str = "allow_once", flags: tuple[str, ...] = ()
+    ) -> None:
         """`answer` is given to each question of the gate."""
         self.answer = answer
         self.folder = tempfile.TemporaryDirectory(prefix="hunt-", ignore_cleanup_errors=True)

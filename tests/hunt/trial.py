@@ -72,7 +72,11 @@ class Trial:
                         return
 
     def make(self, call: Call, model: Model, built: Built) -> Outcome:
-        could, (tool, arguments), began = model.can_do(call), model.request(call), time.monotonic()
+        could, (tool, arguments), began = (
+            model.can_do(call),
+            model.request(call, KITS[self.setting.kit].has_tree),
+            time.monotonic(),
+        )
         answer = built.session.call(tool, **arguments)
         seconds, news = time.monotonic() - began, model.note(built.events())
         is_awaited = KITS[self.setting.kit].is_browser and answer["ok"] and tool not in ("wait", "read")

@@ -105,7 +105,10 @@ class Generator:
             case "split":
                 return replace(part, children=self.several(2, 2, None, deeper))
             case "tabs":
-                extra = (Part("page", self.names.pop(), (self.make("button", 3),)) for _ in range(dice.choice([0, 0, 8]) * self.may_overflow))
+                extra = (
+                    Part("page", self.names.pop(), (self.make("button", 3),))
+                    for _ in range(dice.choice([0, 0, 8]) * self.may_overflow)
+                )
                 return replace(part, children=(*self.several(2, 3, "page", deeper), *extra))
             case "cover":
                 pair = (self.make(dice.choice(["button", "check"]), 3), self.make(dice.choice(["button", "panel"]), 3))
@@ -113,7 +116,9 @@ class Generator:
             case "form":
                 kinds = [it for it in ("entry", *FIELDS) if it not in self.lacks]
                 fields = tuple(self.make(dice.choice(kinds), 3) for _ in range(dice.randint(1, 5)))
-                return replace(part, children=fields, flags=self.some(tied=0.4, fields_first=0.4, above=0.25, mistied=0.1))
+                return replace(
+                    part, children=fields, flags=self.some(tied=0.4, fields_first=0.4, above=0.25, mistied=0.1)
+                )
             case "combo":
                 return replace(part, count=dice.choice([3, 8, 60]), flags=self.some(own=0.4))
             case "radios":
@@ -131,7 +136,10 @@ class Generator:
                 return replace(part, children=self.several(2, dice.choice([4, 14]), "tool", 3))
             case "menu":
                 kinds = dice.choices(["item", "menu"], [4, depth < 2], k=dice.randint(2, 5))
-                extra = (self.make("item", 3) for _ in range(45 if depth == 0 and dice.random() < 0.15 * self.may_overflow else 0))
+                extra = (
+                    self.make("item", 3)
+                    for _ in range(45 if depth == 0 and dice.random() < 0.15 * self.may_overflow else 0)
+                )
                 return replace(part, children=(*(self.make(it, deeper) for it in kinds), *extra))
             case "check":
                 return replace(part, flags=self.some(own=0.4))

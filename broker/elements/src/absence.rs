@@ -20,6 +20,7 @@ fn may_be_in_far_rows(list: &Found, selector: &Selector) -> bool {
     let looks_inside = |filter: &Filter| matches!(filter, Filter::Field(Field::Text, _) | Filter::Has(_));
     let may_be_in_a_row = match last.role {
         Some(Role::Window | Role::Dialog | Role::Alert) => selector.has_filter(&looks_inside),
+        role if list.role == Role::TabList => role.is_none_or(|role| role == Role::Tab),
         // The far rows of a spreadsheet hold only cells, which are named after their addresses.
         role if list.profile.reading.has_spreadsheets => {
             role.is_none_or(|role| role == Role::Cell) && last.name.as_deref().is_none_or(is_cell_address)

@@ -43,7 +43,10 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
     let elements = tree.all().filter(may_be_on_top).filter_map(|it| {
         Some(Rival { area: it.visible.filter(|area| overlaps(*area, it.popup, &it.span))?, element: Some(it) })
     });
-    let panes = tree.panes.iter().filter(|it| !node.is_of_browser() && is_later(&it.span) && overlaps(it.area, it.popup, &it.span));
+    let panes = tree
+        .panes
+        .iter()
+        .filter(|it| !node.is_of_browser() && is_later(&it.span) && overlaps(it.area, it.popup, &it.span));
     elements.chain(panes.map(|pane| Rival { area: pane.area, element: None })).collect()
 }
 
@@ -61,5 +64,8 @@ pub fn rivals_at(node: &Found, point: Point) -> Vec<Rival> {
         let is_of_a_kind = it.role == node.role && (node.is_row() || node.role == Role::Tab);
         is_of_a_kind && overlap(&[it.visible, node.visible].map(Option::unwrap_or_default))
     };
-    rivals(node).into_iter().filter(|it| it.area.contains(point) || it.element.as_ref().is_some_and(is_its_like)).collect()
+    rivals(node)
+        .into_iter()
+        .filter(|it| it.area.contains(point) || it.element.as_ref().is_some_and(is_its_like))
+        .collect()
 }

@@ -109,7 +109,8 @@ pub fn text(tree: &Tree) -> String {
 pub fn reads_as(words: &str, name: &str) -> bool {
     let bare = |text: &str| loose_name(text.trim_matches(|c| "'\"|!~/\\{}[] ".contains(c))).replace(' ', "");
     let after_a_box = words.split_once(' ').filter(|(first, _)| matches!(*first, "©" | "®" | "@" | "m" | "■" | "•"));
-    [Some(words), after_a_box.map(|it| it.1)].into_iter().flatten().any(|it| bare(it) == bare(name)) && bare(name).chars().count() > 2
+    [Some(words), after_a_box.map(|it| it.1)].into_iter().flatten().any(|it| bare(it) == bare(name))
+        && bare(name).chars().count() > 2
 }
 
 /// The words that have `part`, or the window if it runs over several. How wide a space is does not show.

@@ -16,7 +16,10 @@ pub fn is_of_a_row(role: Role) -> bool {
 /// The name that a row would have to have, for a selector to match it or something in it.
 pub fn wanted_by(selector: &Selector) -> Option<&str> {
     let of_row = selector.0.iter().rfind(|step| step.role.is_some_and(is_of_a_row) && step.name.is_some());
-    let last = selector.0.last().filter(|step| step.role.is_none_or(|it| it.is_static_text() || it.is_checkable()));
+    let last = selector
+        .0
+        .last()
+        .filter(|step| step.role.is_none_or(|it| it.is_static_text() || it.is_checkable() || it == Role::Tab));
     of_row.or(last)?.name.as_deref()
 }
 
@@ -38,7 +41,8 @@ pub struct Kind {
 impl Kind {
     pub fn of(row: &Found) -> Option<Self> {
         let holder = row.ancestors().find(|above| !above.is_unlisted)?;
-        let is_a_list = matches!(holder.role, Role::List | Role::Listbox | Role::Menu | Role::Table | Role::TabList | Role::Tree);
+        let is_a_list =
+            matches!(holder.role, Role::List | Role::Listbox | Role::Menu | Role::Table | Role::TabList | Role::Tree);
         let x = if is_a_list { None } else { Some(row.bounds?.x) };
         let bar = row.scrollers.iter().rfind(|it| it.is_vertical).map(|it| it.bar.clone());
         Some(Self { holder: holder.id.clone(), role: row.role, bar, x })
@@ -52,7 +56,8 @@ impl Kind {
     /// In their order in the list.
     pub fn rows_in(&self, tree: &Rc<Tree>) -> Vec<Found> {
         let inside = tree.find(&self.holder).into_iter().flat_map(|holder| holder.descendants().collect::<Vec<_>>());
-        let mut rows: Vec<Found> = inside.filter(|it| it.role == self.role && Self::of(it).as_ref() == Some(self)).collect();
+        let mut rows: Vec<Found> =
+            inside.filter(|it| it.role == self.role && Self::of(it).as_ref() == Some(self)).collect();
         if self.x.is_some() || tree.profile.placement.only_bars_tell_views {
             rows.sort_by_key(|row| row.bounds.map(|it| (it.y, it.x)));
         }
@@ -88,7 +93,8 @@ pub fn lists_to_search(tree: &Rc<Tree>, name: &str, is_a_row: bool) -> Vec<Kind>
     };
     for row in tree.all().filter(|it| it.presence != Presence::InClosedMenu && !it.ancestors().any(|it| it.is_row())) {
         let is_alike = label(&row).is_some_and(|it| numbered(&it).0 == stem);
-        let is_cut_tab = row.role == Role::Tab && row.profile.placement.row_cache.is_some() && row.bounds != row.visible;
+        let is_cut_tab =
+            row.role == Role::Tab && row.profile.placement.row_cache.is_some() && row.bounds != row.visible;
         let is_entry = is_of_a_row(row.role) || (row.role.is_menu_item() && !row.is_in_page()) || is_cut_tab;
         if !(is_alike || is_entry) || !may_be_made_late(&row) {
             continue;
@@ -102,7 +108,9 @@ pub fn lists_to_search(tree: &Rc<Tree>, name: &str, is_a_row: bool) -> Vec<Kind>
     }
     // Rows that differ only in their numbers are followed by no other name.
     let is_varied = |labels: &[String]| labels.iter().any(|it| numbered(it).0 != numbered(&labels[0]).0);
-    lists.retain(|(is_alike, kind)| kind.rows_in(tree).len() >= LEAST_ROWS && (*is_alike || is_varied(&kind.labels_in(tree))));
+    lists.retain(|(is_alike, kind)| {
+        kind.rows_in(tree).len() >= LEAST_ROWS && (*is_alike || is_varied(&kind.labels_in(tree)))
+    });
     let has_alike = lists.iter().any(|(is_alike, _)| *is_alike);
     lists.into_iter().filter(|(is_alike, _)| *is_alike || !has_alike).map(|(_, kind)| kind).collect()
 }

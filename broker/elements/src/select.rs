@@ -8,8 +8,8 @@ use aquarium_protocols::{
     text::similarity,
 };
 
-use crate::{drawn, 
-    Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, filter, search::wins_by_name, text, words,
+use crate::{
+    Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, drawn, filter, search::wins_by_name, text, words,
 };
 
 const NEAREST: usize = 5;

@@ -16,8 +16,7 @@ use aquarium_protocols::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Found, Node, NodeId, Presence, Tree,
-    blank,
+    Found, Node, NodeId, Presence, Tree, blank,
     build::{content::is_field, vocabulary::plain_role},
     cover,
     raw::{Flags, RawRole},
@@ -118,7 +117,9 @@ impl Identity {
         let goes_by_name = self.row.is_none() && node.profile.reading.reuses_parts_of_rows;
         // A field has the name of the label beside it only while that label is read too.
         let lacks_its_label = node.id == self.id && node.name.is_empty() && is_field(node.role);
-        node.role == self.role && (node.name == self.name || lacks_its_label) && (goes_by_name || row_of(node) == self.row)
+        node.role == self.role
+            && (node.name == self.name || lacks_its_label)
+            && (goes_by_name || row_of(node) == self.row)
     }
 
     pub(crate) fn was_recycled_as(&self, node: &Found) -> bool {
@@ -160,7 +161,8 @@ pub fn is_in_view(node: &Found) -> bool {
     let shows_enough = |(bounds, visible): (Rect, Rect)| {
         visible.height * 2 >= bounds.height.min(40) && visible.width * 2 >= bounds.width.min(40)
     };
-    node.bounds.zip(node.visible).is_some_and(shows_enough)
+    let is_sure_enough = node.bounds == node.visible || sure_part(node).is_some();
+    node.bounds.zip(node.visible).is_some_and(shows_enough) && is_sure_enough
 }
 
 /// Whether a page has shrunk a tick box or a radio button to nothing, to draw its own.
@@ -179,7 +181,7 @@ pub fn label_of(node: &Found) -> Option<Found> {
 }
 
 const EXPANDER_WIDTH: i32 = 100;
-const ARROW_SIZE: i32 = 20;
+const TITLE_HEIGHT: i32 = 20;
 /// A part of an element that nothing else claims is clicked if this many of it would fill the element.
 const MAX_PARTS: i64 = 64;
 /// A thinner part may be only the element's border.
@@ -191,10 +193,25 @@ pub fn sure_part(node: &Found) -> Option<Rect> {
     Some(Rect::new(x + doubt.x, y + doubt.y, width - 2 * doubt.x, height - 2 * doubt.y)).filter(|it| !it.is_empty())
 }
 
-/// A tick box that has been given more room than its words need. Only what is drawn of it may respond.
-pub fn is_stretched_box(node: &Found) -> bool {
-    let is_wide = |area: Rect| area.width > area.height * (node.name.chars().count() as i32 / 2 + 2);
-    matches!(node.role, Role::Checkbox | Role::Radio) && !node.is_of_browser() && node.visible.is_some_and(is_wide)
+/// An expander takes in its content, and the room beside its title.
+fn is_expander(node: &Found) -> bool {
+    let is_wide = node.bounds.is_some_and(|it| it.width > EXPANDER_WIDTH);
+    node.role == Role::Button
+        && node.flags.contains(Flags::EXPANDABLE)
+        && !node.opens_menu
+        && !node.is_of_browser()
+        && is_wide
+}
+
+/// The area of an element that responds only where something is drawn in it: an expander's first line, or a tick box
+/// that has been given more room than its words need.
+pub fn responds_where_drawn(node: &Found) -> Option<Rect> {
+    let area = node.bounds?;
+    let is_stretched = area.width / area.height.max(1) > node.name.chars().count() as i32 / 2 + 1;
+    let is_a_box = matches!(node.role, Role::Checkbox | Role::Radio) && !node.is_of_browser();
+    is_expander(node)
+        .then_some(Rect { height: area.height.min(TITLE_HEIGHT), ..area })
+        .or((is_a_box && is_stretched).then_some(area))
 }
 
 /// Whether a person could reach an element that scrolling has not brought into view: by a bar's arrows, in an open menu,
@@ -235,13 +252,8 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         // Its arrows have no elements, and reach to the middle.
         area.width = (area.width / 3).max(1);
     }
-    if node.raw_role == RawRole::ToggleButton
-        && node.flags.contains(Flags::EXPANDABLE)
-        && !node.is_in_page()
-        && area.width > EXPANDER_WIDTH
-    {
-        // An expander takes in its content, and the room beside its title. Only its arrow and its title respond.
-        (area.width, area.height) = (ARROW_SIZE, area.height.min(ARROW_SIZE));
+    if is_expander(node) {
+        (area.width, area.height) = (TITLE_HEIGHT, area.height.min(TITLE_HEIGHT));
     }
     if node.role == Role::ListItem && node.profile.placement.rows_include_headings && area.width > 3 * area.height {
         area = Rect { y: area.y + area.height / 2, height: area.height - area.height / 2, ..area };
@@ -330,11 +342,15 @@ pub fn point_towards(node: &Found, side: Side, eighths: i32) -> Option<Point> {
 
 /// The modal dialog within the element's own window that keeps input from it.
 pub fn modal_over(node: &Found) -> Option<Found> {
-    // Firefox does not call a page's own alert or question modal. It lies on the page, and has the focus.
+    // Firefox does not call a page's own alert or question modal. It is the only dialog that it lays on the page.
     let page = node.page().and_then(|page| page.visible);
     let is_prompt = |it: &Found| {
         let is_on_the_page = page.zip(it.visible).is_some_and(|(page, area)| page.encloses(area));
-        is_on_the_page && !it.is_in_page() && it.popup.is_none() && it.descendants().any(|it| it.is(State::Focused))
+        is_on_the_page
+            && it.role == Role::Dialog
+            && !it.is_in_page()
+            && it.popup.is_none()
+            && !it.tree.bubbles.contains(&it.index)
     };
     let mut dialogs = node.tree.all().filter(|it| matches!(it.role, Role::Dialog | Role::Alert));
     let topmost = dialogs.rfind(|it| it.is(State::Modal) || is_prompt(it))?;

@@ -61,28 +61,45 @@ pub fn views_of(node: &Found) -> Vec<View> {
     // What scrolls the window does not move its menus.
     let scrollers = node.scrollers.iter().filter(|it| it.popup == node.popup && !node.is_of_browser());
     let mut views: Vec<View> = scrollers
-        .map(|it| View { holder: it.holder.clone(), frame: it.frame, bar: Some(it.bar.clone()), is_vertical: it.is_vertical })
+        .map(|it| View {
+            holder: it.holder.clone(),
+            frame: it.frame,
+            bar: Some(it.bar.clone()),
+            is_vertical: it.is_vertical,
+        })
         .collect();
     views.chunk_by_mut(|a, b| a.holder == b.holder).for_each(|axes| axes.sort_by_key(|axis| !axis.is_vertical));
     // Qt does not describe a list's own scroll bars.
     let has_no_bar = |list: &Found| {
         let may_lack_one = views.is_empty() || list.profile.placement.scrolled_rows_look_hidden;
-        may_lack_one && list.scrollers.len() == node.scrollers.len() && list.popup == node.popup && !list.is_of_browser()
+        may_lack_one
+            && list.scrollers.len() == node.scrollers.len()
+            && list.popup == node.popup
+            && !list.is_of_browser()
     };
     let list = node.ancestors().find(is_list).filter(has_no_bar).and_then(|it| it.bounds);
     let menu = node.popup.or(drawn_list.and_then(|it| it.bounds)).filter(|_| views.is_empty());
     views.extend(list.or(menu).map(|frame| View::of_rows(Some(frame))));
-    let tabs = node.ancestors().next().filter(|it| it.role == Role::TabList && it.profile.placement.row_cache.is_some());
+    let tabs =
+        node.ancestors().next().filter(|it| it.role == Role::TabList && it.profile.placement.row_cache.is_some());
     views.extend(tabs.map(|tabs| View { is_vertical: false, ..View::of_rows(tabs.bounds) }));
     views
 }
 
 /// Whether an element is a row of a list that has no scroll bar, in a toolkit where only a bar tells what is cut off.
 pub fn has_untold_view(row: &Found) -> bool {
-    let is_its_own = |frame: Rect| row.bounds.is_some_and(|it| it.x.abs_diff(frame.x) + it.width.abs_diff(frame.width) < 48);
-    let is_told = row.scrollers.iter().any(|it| it.is_vertical && (it.holder == it.bar || it.frame.is_some_and(is_its_own)));
-    let is_alike = |it: &Found| it.role == row.role && it.bounds.zip(row.bounds).is_some_and(|(a, b)| (a.x, a.height) == (b.x, b.height));
-    let is_a_row = || row.role == Role::ListItem || ((row.role.is_control() || row.role == Role::Label) && row.ancestors().take(1).any(|it| it.descendants().filter(is_alike).count() > LONGEST_COLUMN));
+    let is_its_own =
+        |frame: Rect| row.bounds.is_some_and(|it| it.x.abs_diff(frame.x) + it.width.abs_diff(frame.width) < 48);
+    let is_told =
+        row.scrollers.iter().any(|it| it.is_vertical && (it.holder == it.bar || it.frame.is_some_and(is_its_own)));
+    let is_alike = |it: &Found| {
+        it.role == row.role && it.bounds.zip(row.bounds).is_some_and(|(a, b)| (a.x, a.height) == (b.x, b.height))
+    };
+    let is_a_row = || {
+        row.role == Role::ListItem
+            || ((row.role.is_control() || row.role == Role::Label)
+                && row.ancestors().take(1).any(|it| it.descendants().filter(is_alike).count() > LONGEST_COLUMN))
+    };
     row.profile.placement.only_bars_tell_views && !is_told && !row.is_in_drawn_list() && is_a_row()
 }
 
@@ -122,8 +139,15 @@ pub fn wheel_points(node: &Found, view: &View) -> Vec<Point> {
     let Some(area) = shown else { return Vec::new() };
     let is_own = |holder: &NodeId| outer.iter().chain([view]).any(|it| it.holder == *holder);
     let (is_innermost, mut inner) = (view.is_innermost(node), Vec::new());
-    for other in node.tree.all().filter(|it| it.popup == node.popup && it.is_in_drawn_list() == node.is_in_drawn_list()) {
-        inner.extend(other.scrollers.iter().filter(|it| !is_own(&it.holder) && it.is_vertical == view.is_vertical).filter_map(|it| it.frame));
+    for other in node.tree.all().filter(|it| it.popup == node.popup && it.is_in_drawn_list() == node.is_in_drawn_list())
+    {
+        inner.extend(
+            other
+                .scrollers
+                .iter()
+                .filter(|it| !is_own(&it.holder) && it.is_vertical == view.is_vertical)
+                .filter_map(|it| it.frame),
+        );
         // A list that is no element shows only by its rows.
         let is_another_list = (is_list(&other) && !(is_innermost && other.contains(node))) || has_untold_view(&other);
         inner.extend(other.visible.filter(|_| is_another_list && view.is_vertical && view.bar.is_some()));

@@ -1,12 +1,22 @@
 //! Whether an app's processes still have work to do. The kernel sends no event for that.
 
-use std::{cell::RefCell, fs, os::unix::fs::{FileExt, FileTypeExt}, path::PathBuf, time::Duration};
+use std::{
+    cell::RefCell,
+    fs,
+    os::unix::fs::{FileExt, FileTypeExt},
+    path::PathBuf,
+    time::Duration,
+};
 
 use aquarium_compositor::Compositor;
 use aquarium_elements::toolkit;
 use aquarium_engine::ports::{IdleMoment, Rest};
 use nix::{libc, time::ClockId, unistd::Pid};
-use rustix::{io::ioctl_fionread, net::{SocketAddrUnix, getpeername}, process::{PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open}};
+use rustix::{
+    io::ioctl_fionread,
+    net::{SocketAddrUnix, getpeername},
+    process::{PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open},
+};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
 use super::processes::{descendants, is_stopped, program_of, stat_at, threads};
@@ -114,7 +124,8 @@ pub async fn until_idle(pid: u32, others: &[u32]) -> Rest {
 fn has_unread_x11(pid: u32) -> bool {
     let process = rustix::process::Pid::from_raw(pid as i32).and_then(|pid| pidfd_open(pid, PidfdFlags::empty()).ok());
     let unread = |entry: fs::DirEntry| {
-        let socket = pidfd_getfd(process.as_ref()?, entry.file_name().to_str()?.parse().ok()?, PidfdGetfdFlags::empty()).ok()?;
+        let socket =
+            pidfd_getfd(process.as_ref()?, entry.file_name().to_str()?.parse().ok()?, PidfdGetfdFlags::empty()).ok()?;
         let peer = SocketAddrUnix::try_from(getpeername(&socket).ok()??).ok()?;
         let name = peer.path_bytes().or(peer.abstract_name())?;
         String::from_utf8_lossy(name).contains(".X11-unix/").then(|| ioctl_fionread(&socket).unwrap_or(0))

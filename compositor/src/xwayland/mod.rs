@@ -8,7 +8,7 @@ mod shim;
 mod socket;
 mod wm;
 
-use std::{sync::atomic::AtomicBool, os::fd::OwnedFd, path::PathBuf, process::Stdio, rc::Rc, time::Duration};
+use std::{os::fd::OwnedFd, path::PathBuf, process::Stdio, rc::Rc, sync::atomic::AtomicBool, time::Duration};
 
 use aquarium_protocols::{seat::Selection, window::WindowId};
 use companion::Companion;

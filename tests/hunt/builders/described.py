@@ -24,4 +24,8 @@ def places_in(form):
     for index, field in enumerate(form.children):
         labels.append((field, True, 0, 2 * index))
         fields.append((field, False, *((0, 2 * index + 1) if "above" in form.flags else (1, 2 * index))))
-    return fields + labels if "fields_first" in form.flags else [it for pair in zip(labels, fields, strict=True) for it in pair]
+    return (
+        fields + labels
+        if "fields_first" in form.flags
+        else [it for pair in zip(labels, fields, strict=True) for it in pair]
+    )

@@ -76,7 +76,9 @@ def field(part):
         slider.set_draw_value(False)
         return logged(slider, "value-changed", Gtk.Scale.get_value)
     if IS_4:
-        return logged(Gtk.DropDown.new_from_strings(part.items), "notify::selected", lambda it: part.items[it.get_selected()])
+        return logged(
+            Gtk.DropDown.new_from_strings(part.items), "notify::selected", lambda it: part.items[it.get_selected()]
+        )
     combo = Gtk.ComboBoxText()
     for item in part.items:
         combo.append_text(item)

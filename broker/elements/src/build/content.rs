@@ -256,8 +256,9 @@ fn node(raw: &RawNode, place: &Place) -> Node {
     node
 }
 
-/// Makes an element of an object. Its children may supply its name or its value.
-pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Branch {
+/// Makes an element of an object. Its children may supply its name or its value. `is_whole` says that what is out of
+/// view was read too.
+pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_whole: bool) -> Branch {
     let (profile, role) = (place.profile, place.role);
     let mut branch = Branch::new(node(raw, place), raw, children);
     if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
@@ -295,7 +296,11 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
         values::read_choice(&mut branch);
     }
     // A notebook that shows none of its tabs has not run out of room, and hides them on purpose.
-    if role == Role::TabList && place.visible.is_some() && place.visible == place.bounds && branch.children.iter().all(|tab| tab.node.bounds.is_none()) {
+    if role == Role::TabList
+        && place.visible.is_some()
+        && place.visible == place.bounds
+        && branch.children.iter().all(|tab| tab.node.bounds.is_none())
+    {
         branch.children.retain(|tab| tab.node.presence == Presence::InView);
     }
     let is_unseen = place.bounds.is_some() && place.visible.is_none() && branch.children.is_empty();
@@ -304,6 +309,13 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>) -> Bra
     }
     if role == Role::Button {
         drop_popups_words(&mut branch);
+        drop_words_below_title(&mut branch);
+    }
+    // GTK 4.18 leaves out the tabs that do not fit, and shows arrows in their place.
+    let has_arrows = || branch.children.iter().any(|it| it.node.role == Role::Button);
+    let is_all_shown = || branch.children.iter().all(|it| it.node.presence == Presence::InView);
+    if role == Role::TabList && profile.reading.lists_hidden_pages && is_whole && has_arrows() && is_all_shown() {
+        branch.node.gap.get_or_insert(Gap::FarRows);
     }
     if profile.reading.disables_only_holders && !role.is_control() && !vocabulary::is_enabled(raw.flags) {
         branch.children.iter_mut().for_each(disable);
@@ -348,6 +360,15 @@ fn drop_popups_words(button: &mut Branch) {
         if node.name == whole {
             node.name.truncate(at);
         }
+    }
+}
+
+/// GTK 4.18 names an open expander after all that is in it.
+fn drop_words_below_title(button: &mut Branch) {
+    let is_expander = button.node.flags.contains(Flags::EXPANDED) && button.node.profile.reading.lists_hidden_pages;
+    let title = button.descendants().find(|it| it.node.role.is_static_text()).map(|it| it.node.name.clone());
+    if let Some(title) = title.filter(|title| is_expander && !title.is_empty() && button.node.name.starts_with(title)) {
+        button.node.name = title;
     }
 }
 

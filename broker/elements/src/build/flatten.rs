@@ -1,6 +1,6 @@
 //! Lays a tree out in document order, without the objects that say nothing.
 
-use aquarium_protocols::{role::Role, window::WindowInfo};
+use aquarium_protocols::{Rect, role::Role, window::WindowInfo};
 
 use crate::{
     Gap, Node, Presence, Scroller,
@@ -92,6 +92,16 @@ fn may_be_hidden_page(node: &Node) -> bool {
     node.role == Role::Group && node.profile.reading.lists_hidden_pages
 }
 
+/// Whether an object that is no element is really drawn where it says, and so may lie on others.
+fn may_cover(pane: &Node, window: Rect) -> bool {
+    let Some(area) = pane.bounds else { return false };
+    // Qt Quick 6.12 lists a window's content, at the window's full size, after its bars.
+    let is_content = pane.profile.placement.only_bars_tell_views && area.area() * 10 >= window.area() * 8;
+    let is_hidden =
+        may_be_hidden_page(pane) && pane.span.len() == 1 && !(pane.name.is_empty() && window.encloses(area));
+    !is_content && !is_hidden
+}
+
 /// Whether an element is worth listing only for the sake of its children.
 fn needs_children(node: &Node) -> bool {
     // An empty heading may claim the whole of what holds it.
@@ -121,9 +131,7 @@ impl Flat {
         parent.holds_focus |= node.holds_focus || node.flags.contains(Flags::FOCUSED);
         node.phrases.retain(|phrase| *phrase != parent.name);
         node.span = first..self.count;
-        // Qt Quick 6.12 lists a window's content, at the window's full size, after its bars.
-        let is_content = node.visible.is_some_and(|it| node.profile.placement.only_bars_tell_views && it.width * 10 >= window.width * 9 && it.height * 10 >= window.height * 8);
-        if let Some(area) = node.visible.filter(|_| !is_content && (!may_be_hidden_page(&node) || node.name.is_empty())) {
+        if let Some(area) = node.visible.filter(|_| may_cover(&node, window)) {
             self.panes.push(Pane { area, popup: node.popup, span: node.span.clone() });
         }
         let has_id = !node.details.id.is_empty() && (node.bounds.is_some() || self.count > first + 1);

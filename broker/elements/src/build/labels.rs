@@ -52,7 +52,11 @@ impl<'a> Surroundings<'a> {
         let is_in_another_pane = |node: &Node| {
             let is_pane = |at: &usize| {
                 let role = nodes[*at].role;
-                role.is_control() || matches!(role, Role::Document | Role::List | Role::Table | Role::TabPanel | Role::Toolbar | Role::Tree)
+                role.is_control()
+                    || matches!(
+                        role,
+                        Role::Document | Role::List | Role::Table | Role::TabPanel | Role::Toolbar | Role::Tree
+                    )
             };
             let mut above = std::iter::successors(node.parent, |at| nodes[*at].parent);
             above.find(is_pane).is_some_and(|pane| !(pane..nodes[pane].end).contains(&index))
@@ -97,7 +101,8 @@ impl<'a> Surroundings<'a> {
     fn on_its_line(&self, field: Rect) -> (Option<usize>, Side) {
         let [left, right] = [Side::Left, Side::Right].map(|side| self.beside(field, side).map(|(at, _)| at));
         let by_script = right.is_some_and(|at| is_right_to_left(&self.nodes[at].name));
-        let by_line = self.ends_in_label(field, Side::Right) && (self.are_bars_reversed || !self.ends_in_label(field, Side::Left));
+        let by_line = self.ends_in_label(field, Side::Right)
+            && (self.are_bars_reversed || !self.ends_in_label(field, Side::Left));
         if by_script || by_line { (right, Side::Right) } else { (left, Side::Left) }
     }
 
@@ -126,7 +131,8 @@ impl<'a> Surroundings<'a> {
 
     fn labels_one_below(&self, at: usize) -> bool {
         let is_under = |label: Rect, field: Rect| label.y < field.y && gap_above(label, field).is_some();
-        let is_beside_one = |label: Rect| self.near.iter().any(|(it, area)| is_field(self.nodes[*it].role) && is_under(label, *area));
+        let is_beside_one =
+            |label: Rect| self.near.iter().any(|(it, area)| is_field(self.nodes[*it].role) && is_under(label, *area));
         self.nodes[at].bounds.is_some_and(is_beside_one)
     }
 }
@@ -135,7 +141,8 @@ impl<'a> Surroundings<'a> {
 fn are_bars_reversed(nodes: &[Node]) -> bool {
     let is_a_bar = |it: &&Node| matches!(it.role, Role::MenuBar | Role::TabList | Role::Toolbar) && !it.is_of_browser();
     let step = |bar: &Node| {
-        let mut items = nodes.iter().filter(|it| it.parent.is_some_and(|at| nodes[at].id == bar.id)).filter_map(|it| it.bounds);
+        let mut items =
+            nodes.iter().filter(|it| it.parent.is_some_and(|at| nodes[at].id == bar.id)).filter_map(|it| it.bounds);
         let (first, next) = (items.next()?, items.find(|it| it.width > it.height)?);
         (first.y == next.y).then_some(next.x.cmp(&first.x) as i32)
     };
@@ -171,7 +178,8 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
     let is_reversed = are_bars_reversed(nodes);
     let label_of = |index: usize| Surroundings::of(index, nodes, is_reversed).label_of(nodes[index].bounds?);
     let by_place: Vec<_> = fields.map(|index| (index, label_of(index))).collect();
-    let wrong: Vec<usize> = by_place.iter().map(|it| it.0).filter(|it| is_tied_wrongly(*it, nodes, &by_place)).collect();
+    let wrong: Vec<usize> =
+        by_place.iter().map(|it| it.0).filter(|it| is_tied_wrongly(*it, nodes, &by_place)).collect();
     wrong.into_iter().for_each(|index| nodes[index].name.clear());
     let named = (1..nodes.len()).filter(|at| is_field(nodes[*at].role) || nodes[*at].role.is_checkable());
     let tied: Vec<(usize, String)> = named.map(|at| (at, nodes[at].name.clone())).collect();

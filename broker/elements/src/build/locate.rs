@@ -119,9 +119,11 @@ impl Layout {
         // A notebook may hide its tabs, and still shows the page of the one that is selected.
         let is_current_page = scope.ancestry.parent == RawRole::PageTabList && node.flags.contains(Flags::SELECTED);
         // Chromium says that a tick box does not show if the page gives it no size, and draws its label in its place.
-        let is_drawn_by_label = scope.ancestry.in_page && scope.ancestry.parent == RawRole::Label && node.flags.contains(Flags::VISIBLE);
+        let is_drawn_by_label =
+            scope.ancestry.in_page && scope.ancestry.parent == RawRole::Label && node.flags.contains(Flags::VISIBLE);
         // GTK 3.24 takes all that is in a split pane for scrolled away, once the viewport around that has scrolled.
-        let may_be_mistaken = scope.in_split && scope.can_scroll && !scope.in_other_tab && node.flags.contains(Flags::VISIBLE);
+        let may_be_mistaken =
+            scope.in_split && scope.can_scroll && !scope.in_other_tab && node.flags.contains(Flags::VISIBLE);
         let claims_to_show = is_current_page
             || (may_be_mistaken && node.extents(scope.anchor.coordinates).is_none())
             || is_drawn_by_label
@@ -133,7 +135,8 @@ impl Layout {
     /// A page's long menu may reach into view from a bar that has scrolled away.
     fn is_open_to_view(&self, node: &RawNode, scope: Scope) -> bool {
         let is_of_a_menu = matches!(node.role, RawRole::Menu | RawRole::ListBox) && node.flags.contains(Flags::SHOWING);
-        scope.presence == Presence::InView || (scope.presence == Presence::ScrolledAway && scope.ancestry.in_page && is_of_a_menu)
+        scope.presence == Presence::InView
+            || (scope.presence == Presence::ScrolledAway && scope.ancestry.in_page && is_of_a_menu)
     }
 
     /// Whether scrolling could show an object, if it does not show now.
@@ -145,7 +148,9 @@ impl Layout {
         let only_looks_hidden = placement.scrolled_rows_look_hidden && is_in_list && extents.is_some();
         // A bar hides the tabs and the tools that it has no room for. Qt disables those that the app has hidden.
         let overflows = matches!(scope.ancestry.parent, RawRole::PageTabList | RawRole::ToolBar)
-            && (node.flags.contains(Flags::VISIBLE) || (placement.scrolled_rows_look_hidden && node.flags.contains(Flags::SENSITIVE)));
+            && !scope.profile.reading.is_browser
+            && (node.flags.contains(Flags::VISIBLE)
+                || (placement.scrolled_rows_look_hidden && node.flags.contains(Flags::SENSITIVE)));
         overflows
             || (scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden))
             || (placement.outside_looks_hidden && extents.is_some_and(is_outside))
@@ -172,7 +177,8 @@ impl Layout {
             return Ok(());
         }
         // The hidden children of a scroll pane are its scroll bars.
-        let is_content = !scope.ancestry.in_combo && !scope.in_other_tab && scope.ancestry.parent != RawRole::ScrollPane;
+        let is_content =
+            !scope.ancestry.in_combo && !scope.in_other_tab && scope.ancestry.parent != RawRole::ScrollPane;
         Err(if is_content && self.may_scroll_in(node, scope) { Dropped::ScrolledAway } else { Dropped::Hidden })
     }
 
@@ -288,7 +294,8 @@ impl Layout {
         // A container may have no size, or lie elsewhere, while its children show. That includes the combo box under
         // which a browser draws the list of another.
         let is_container = (!role.is_control() && (!role.is_static_text() || in_page))
-            || (bounds.is_none() && (role == Role::Combobox || (role == Role::Tab && node.flags.contains(Flags::SELECTED))));
+            || (bounds.is_none()
+                && (role == Role::Combobox || (role == Role::Tab && node.flags.contains(Flags::SELECTED))));
         let only_holds = is_container && (bounds.is_none() || is_menu || (in_page && !role.is_static_text()));
         let is_showing = self.is_showing(node, scope);
         if scope.depth == 0 || (is_showing && (is_visible || only_holds)) {
@@ -336,7 +343,9 @@ impl Layout {
             RawRole::DocumentWeb if !ancestry.in_page && !scope.is_embedded() => {
                 self.in_page(scope.anchor, extents, scope.holder)
             }
-            _ if placement.content_ignores_bars && scope.anchor.popup.is_none() => self.aligned_with_holder(scope.anchor, extents, scope.holder),
+            _ if placement.content_ignores_bars && scope.anchor.popup.is_none() => {
+                self.aligned_with_holder(scope.anchor, extents, scope.holder)
+            }
             _ => scope.anchor,
         }
     }

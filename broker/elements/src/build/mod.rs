@@ -177,8 +177,8 @@ impl Builder<'_> {
                 return None;
             }
         }
-        let mut branch = content::branch(raw, &place, children);
         let is_whole = self.layout.reach == Reach::Everything;
+        let mut branch = content::branch(raw, &place, children, is_whole);
         if place.ancestry.in_page || raw.role == RawRole::DocumentWeb {
             prose::read(raw, &place, &mut branch, self.raw.has_texts);
             if sets::has_unmade_rows(raw, &branch, is_whole) {

@@ -100,7 +100,8 @@ pub(super) fn cut_to_bars(holder: &mut Branch) {
             put_in_order(&mut rows);
             // The bar stands in for the list. It is no element, so the rows stay where they were in the tree.
             let scroller = holder.scrollers.extract_if(.., |scroller| scroller.bar == child.node.id);
-            child.scrollers = scroller.map(|it| Scroller { viewport, frame: Some(viewport), holder: it.bar.clone(), ..it }).collect();
+            child.scrollers =
+                scroller.map(|it| Scroller { viewport, frame: Some(viewport), holder: it.bar.clone(), ..it }).collect();
             child.children = rows;
         } else if of_a_list.is_some() && holder.children.last().is_some_and(|it| is_stray(it, &child)) {
             child.node.gap = Some(Gap::FarRows);

@@ -63,7 +63,11 @@ pub async fn unobstructed(actor: &Actor<'_>, target: &Target<'_>) -> Result<Foun
 
 /// The control that a label names. One that is scrolled away may have no name until it shows beside its label.
 pub(crate) async fn control_of(actor: &Actor<'_>, words: Found) -> Result<Found> {
-    if !words.role.is_static_text() || words.is_editable() || words.is_from_pixels() || words.ancestors().any(|it| it.is_row()) {
+    if !words.role.is_static_text()
+        || words.is_editable()
+        || words.is_from_pixels()
+        || words.ancestors().any(|it| it.is_row())
+    {
         return Ok(words);
     }
     let named = async || -> Result<Option<Found>> {
@@ -150,7 +154,9 @@ impl Aiming<'_> {
             Attempt::NotYet(error) => return Ok(Attempt::NotYet(error)),
         };
         // A list that reuses its rows names them anew before it moves them. On a busy machine, that lasts for seconds.
-        let may_be_moving = node.profile.placement.recycles_rows && node.self_and_ancestors().any(|it| it.is_row()) && actor.reaction().is_unsettled();
+        let may_be_moving = node.profile.placement.recycles_rows
+            && node.self_and_ancestors().any(|it| it.is_row())
+            && actor.reaction().is_unsettled();
         if may_be_moving && actor.reaction().settle(Some(node.window())).await == Rest::Idle {
             actor.clock().retry_at_once();
             return Ok(Attempt::NotYet(keeps_moving(&node)));
@@ -292,7 +298,9 @@ impl Aiming<'_> {
                 Reaches::Frame if Proof::or_action(node, may_use_action) == Proof::Action && !node.is_editable() => {
                     return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, landing.top) }));
                 }
-                Reaches::Frame if cover::rivals_at(node, point).is_empty() => return Ok(Attempt::Done(aim(point, landing.top))),
+                Reaches::Frame if cover::rivals_at(node, point).is_empty() => {
+                    return Ok(Attempt::Done(aim(point, landing.top)));
+                }
                 Reaches::Frame => is_covered = true,
                 Reaches::Probably if cover::is_outside_a_holder(node, point) && node.role.is_control() => {}
                 Reaches::Probably => probable = probable.or(Some(aim(point, landing.top))),
@@ -311,7 +319,11 @@ impl Aiming<'_> {
     }
 
     fn refusal_of(&self, covered: &Found) -> Error {
-        let cover = self.named_cover.as_deref().unwrap_or(if covered.is_in_page() { "something in the page" } else { "something else" });
+        let cover = self.named_cover.as_deref().unwrap_or(if covered.is_in_page() {
+            "something in the page"
+        } else {
+            "something else"
+        });
         not_actionable(covered, &format!("is covered by {cover}"), "Close what is in the way.")
     }
 

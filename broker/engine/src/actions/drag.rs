@@ -116,8 +116,9 @@ async fn check_can_be_dropped(actor: &Actor<'_>, from: &Aim, to: &Aim) -> Result
         return Ok(());
     }
     let (x11, wayland) = if from.x11 { (from, to) } else { (to, from) };
-    let message = format!("the drag was cancelled, because {} is on X11 and {} is on Wayland", x11.label(), wayland.label());
-    let hint = "Copy and paste instead; or open both on X11, with GDK_BACKEND=x11 or QT_QPA_PLATFORM=xcb in env.";
+    let message =
+        format!("the drag was cancelled, because {} is on X11 and {} is on Wayland", x11.label(), wayland.label());
+    let hint = "Copy and paste instead, or use a file dialog.";
     Err(Error::new(Code::ActionNotSupported, message, hint))
 }
 

@@ -83,8 +83,10 @@ async fn move_to(actor: &Actor<'_>, node: &Found) -> Result<bool> {
         || matches!(node.role, Role::Cell | Role::Terminal | Role::Document | Role::Canvas | Role::SpinButton);
     // On request, a page believes that it has the focus while the keys still go to the address bar.
     // A click on a narrow spin button may meet its arrows, which are at either end.
-    let is_page_focused = node.role == Role::SpinButton && node.tree.focused().is_some_and(|it| it.is_in_page() || it.role == Role::Document);
-    let needs_a_click = node.is_spreadsheet_cell() || (takes_keys && node.is_of_browser() && node.role != Role::Cell && !is_page_focused);
+    let is_page_focused = node.role == Role::SpinButton
+        && node.tree.focused().is_some_and(|it| it.is_in_page() || it.role == Role::Document);
+    let needs_a_click = node.is_spreadsheet_cell()
+        || (takes_keys && node.is_of_browser() && node.role != Role::Cell && !is_page_focused);
     let is_refused = node.is_in_page() && !node.flags.contains(Flags::FOCUSABLE);
     let is_quicker_by_click = takes_keys && node.profile.acting.focusing == Focusing::Tab;
     if !needs_a_click && !is_refused && !is_quicker_by_click && move_without_pointer(actor, node).await? {

@@ -143,7 +143,9 @@ async fn find_item(
 
 /// Qt Quick makes only the items near those in view, and does not describe all that it makes later.
 async fn far_item(actor: &Actor<'_>, near: &Found, name: &str) -> Result<Option<Found>> {
-    let Some(menu) = near.ancestors().find(|it| it.role == Role::Menu).and_then(|it| it.visible) else { return Ok(None) };
+    let Some(menu) = near.ancestors().find(|it| it.role == Role::Menu).and_then(|it| it.visible) else {
+        return Ok(None);
+    };
     let pick = |tree: &Rc<Tree>| {
         let is_in_menu = |it: &Found| it.visible.is_some_and(|area| menu.contains(area.centre()));
         let items = tree.all().skip(1).filter(|it| (it.is_from_pixels() || it.role.is_menu_item()) && is_in_menu(it));
@@ -200,7 +202,8 @@ async fn close_menus(actor: &Actor<'_>, window: &WindowInfo, first: &str) -> Res
     for _ in 0..MAX_MENU_DEPTH {
         let is_drawn = |tree: Rc<Tree>| {
             let open_in_page = tree.all().filter(|it| it.is_in_page() && it.opens_menu && it.is(State::Expanded));
-            !select::named(open_in_page, first).is_empty() || tree.all().any(|it| it.role.is_menu_item() && it.is_in_drawn_list())
+            !select::named(open_in_page, first).is_empty()
+                || tree.all().any(|it| it.role.is_menu_item() && it.is_in_drawn_list())
         };
         let now = actor.desktop().window(window.id).await?;
         let has_new_popup = now.is_some_and(|now| now.popups.len() > window.popups.len());

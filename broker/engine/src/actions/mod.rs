@@ -16,8 +16,8 @@ pub mod window;
 
 use std::{ops::Deref, rc::Rc};
 
-pub(crate) use aim::{act_on, control_of};
 pub use aim::{Spot, unobstructed};
+pub(crate) use aim::{act_on, control_of};
 use aquarium_elements::Found;
 use aquarium_protocols::{Delivery, Point, Rect, window::WindowInfo};
 use async_trait::async_trait;

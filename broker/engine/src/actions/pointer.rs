@@ -1,6 +1,9 @@
 //! Clicking and hovering.
 
-use aquarium_elements::{Found, Reach, pressed, target::{self, Identity}};
+use aquarium_elements::{
+    Found, Reach, pressed,
+    target::{self, Identity},
+};
 use aquarium_protocols::{Code, Error, Rect, Result, keys::Key, role::Role, tools::input::Button};
 
 use super::{

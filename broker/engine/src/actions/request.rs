@@ -116,7 +116,9 @@ pub(super) async fn press_unseen(actor: &Actor<'_>, node: &Found) -> Result<()> 
         }
         return Ok(());
     }
-    if node.role == Role::Tab && send(actor, node, Request::Choose, format!("click {}", node.label()), Purpose::Main).await? {
+    if node.role == Role::Tab
+        && send(actor, node, Request::Choose, format!("click {}", node.label()), Purpose::Main).await?
+    {
         return read_back(actor, node, async |now| Ok(now.is(State::Selected))).await.map(drop);
     }
     if node.is_in_page() {

@@ -129,7 +129,8 @@ impl<'a> Sender<'a> {
     /// plain click or key stays down until the app has been round its loop, and then stays up for as long.
     pub async fn send_slowly(&self, permit: Permit<Input>, window: &WindowInfo) -> Result<Sent> {
         let held = Cell::new(None);
-        let release = scopeguard::guard((), |()| held.get().into_iter().for_each(|it| self.seat.post(Input::Release(it))));
+        let release =
+            scopeguard::guard((), |()| held.get().into_iter().for_each(|it| self.seat.post(Input::Release(it))));
         let only_down = |input| match input {
             Input::Pointer(to, Stroke::Click { button, modifiers, is_repeat: false }) if modifiers.is_empty() => {
                 held.set(Some(Held::Button(button)));

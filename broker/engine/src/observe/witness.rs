@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use aquarium_elements::{
     Found, Gap, Presence, Reach, Tree,
-    rows::Kind,
-    view::{self, View},
     cover::{self, Rival},
     pressed,
+    rows::Kind,
     select,
     target::{self, Identity},
     toolkit,
+    view::{self, View},
 };
 use aquarium_protocols::{Code, Error, Point, Rect, Result, element::State, role::Role};
 
@@ -44,15 +44,16 @@ pub struct Witness<'a> {
 }
 
 impl Proof {
-/// What is left where the pointer is not known to reach an element. Its action will do if a click does no more.
-pub fn or_action(node: &Found, may_use_action: bool) -> Self {
-    let has_one_meaning = node.is_pressable() || node.role.is_menu_item() || node.role.is_checkable();
-    let chooses = matches!(node.role, Role::Tab | Role::Option | Role::ListItem | Role::Combobox);
-    let only_presses = (has_one_meaning || chooses) && (target::has_pressing_action(node) || node.role.is_checkable());
-    let only_presses = only_presses || node.role == Role::Tab;
-    let will_do = may_use_action && (only_presses || node.is_text_field()) && !target::may_be_left_over(node);
-    if will_do { Self::Action } else { Self::Unknown }
-}
+    /// What is left where the pointer is not known to reach an element. Its action will do if a click does no more.
+    pub fn or_action(node: &Found, may_use_action: bool) -> Self {
+        let has_one_meaning = node.is_pressable() || node.role.is_menu_item() || node.role.is_checkable();
+        let chooses = matches!(node.role, Role::Tab | Role::Option | Role::ListItem | Role::Combobox);
+        let only_presses =
+            (has_one_meaning || chooses) && (target::has_pressing_action(node) || node.role.is_checkable());
+        let only_presses = only_presses || node.role == Role::Tab;
+        let will_do = may_use_action && (only_presses || node.is_text_field()) && !target::may_be_left_over(node);
+        if will_do { Self::Action } else { Self::Unknown }
+    }
 }
 
 /// Where an element's name is among the words that are drawn in an area.
@@ -110,7 +111,8 @@ impl<'a> Witness<'a> {
         }
         let trusts_bounds = witness == toolkit::Witness::Tree;
         let Some(area) = node.visible.filter(|_| target::is_in_view(node)) else {
-            let is_offered = target::is_offered_unseen(node) || (!trusts_bounds && node.presence != Presence::InClosedMenu);
+            let is_offered =
+                target::is_offered_unseen(node) || (!trusts_bounds && node.presence != Presence::InClosedMenu);
             return if is_offered && or_else == Proof::Action { or_else } else { Proof::Bounds };
         };
         let Some(point) = target::points_on(node, None).first().copied() else { return Proof::Bounds };
@@ -118,14 +120,20 @@ impl<'a> Witness<'a> {
             return self.proof_by_words(node, area, &[]).await.unwrap_or(or_else);
         }
         // Firefox's hit test goes through a cover that is no object, such as an empty box.
-        let may_be_covered = node.profile.acting.hit_test.is_coarse && node.is_in_page() && node.is_pressable() && !node.name.is_empty() && cover::rivals(node).is_empty();
+        let may_be_covered = node.profile.acting.hit_test.is_coarse
+            && node.is_in_page()
+            && node.is_pressable()
+            && !node.name.is_empty()
+            && cover::rivals(node).is_empty();
+        let responding = target::responds_where_drawn(node);
         // A page's own hit test settles which of two is on top.
         let rivals_at = |point| if node.is_in_page() { Vec::new() } else { cover::rivals_at(node, point) };
-        if trusts_bounds && rivals_at(point).is_empty() && !target::is_stretched_box(node) && !may_be_covered {
+        if trusts_bounds && rivals_at(point).is_empty() && responding.is_none() && !may_be_covered {
             return Proof::Bounds;
         }
         let or_else = if may_be_covered && or_else == Proof::Unknown { Proof::Bounds } else { or_else };
-        let inside = if node.role.is_control() { area.grown_by(-MARGIN) } else { area };
+        let inside = responding.map_or(area, |part| part.intersection(area).unwrap_or_default());
+        let inside = if node.role.is_control() { inside.grown_by(-MARGIN) } else { inside };
         // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
         let ink = match node.is_editable() {
             true => Some(area),
@@ -137,7 +145,7 @@ impl<'a> Witness<'a> {
             Some(ink) if rivals.is_empty() && target::may_be_left_over(node) => Proof::Within(ink),
             _ if target::may_be_left_over(node) => Proof::Unknown,
             // Qt Quick clips a row without saying so, and its rivals are then no covers.
-            None if rivals.is_empty() || !trusts_bounds => or_else,
+            None if rivals.is_empty() || !trusts_bounds || node.visible != node.bounds => or_else,
             None => Proof::Covered(None),
             Some(_) => self.proof_by_words(node, area, &rivals).await.unwrap_or(or_else),
         }
@@ -191,7 +199,9 @@ impl<'a> Witness<'a> {
         let Some(after) = after else { return Ok(()) };
         let Some(other) = pressed::instead_of(named, aim.point, &after) else {
             // The app may be asking a question before it changes the selection.
-            let is_free = after.window.focused && after.window.popups.is_empty() && !after.all().skip(1).any(|it| it.is(State::Modal));
+            let is_free = after.window.focused
+                && after.window.popups.is_empty()
+                && !after.all().skip(1).any(|it| it.is(State::Modal));
             let Some(old) = pressed::still_selected(named, &after).filter(|_| is_free) else { return Ok(()) };
             let message = format!("the click has not selected {}: {} is still selected", named.label(), old.label());
             return Err(Error::new(Code::ActionFailed, message, "Look at the window, and try again."));

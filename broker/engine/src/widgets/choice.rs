@@ -206,7 +206,8 @@ async fn open_and_pick(actor: &Actor<'_>, combo: &Found, name: &str) -> Result<P
         };
         // A browser does not scroll its own list on request. Chromium misplaces the options of one that has scrolled, or
         // that runs from right to left.
-        let is_misplaced = options.iter().any(|it| !is_in_view(it)) || (option.popup.is_none() && !option.is_in_drawn_list());
+        let is_misplaced =
+            options.iter().any(|it| !is_in_view(it)) || (option.popup.is_none() && !option.is_in_drawn_list());
         let is_out_of_reach = is_misplaced && is_browser && option.raw_role == RawRole::MenuItem;
         if !is_shown || is_out_of_reach {
             return pick_by_keys(actor, combo, &options, &option).await.map(Attempt::Done);

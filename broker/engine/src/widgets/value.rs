@@ -109,7 +109,11 @@ pub(super) async fn set_element(
         _ if node.is_row() && node.is_editable() && node.is_in_page() && kind != Some(ValueKind::Checkbox) => {
             set_text(actor, node, value).await
         }
-        _ if node.is_row() && (!has_tick_box(&node) || node.descendants().any(|it| has_tick_box(&it)) || kind == Some(ValueKind::Field)) => {
+        _ if node.is_row()
+            && (!has_tick_box(&node)
+                || node.descendants().any(|it| has_tick_box(&it))
+                || kind == Some(ValueKind::Field)) =>
+        {
             set_in_row(actor, node, value, kind).await
         }
         Role::Paragraph if node.has_editable_text && !node.is_of_browser() => set_paragraph(actor, node, value).await,

@@ -51,7 +51,8 @@ fn is_its_double(node: &Found, hit: &Hit) -> bool {
 /// only the frame's document, or something that is not at the point.
 fn is_lost_in_frame(node: &Found, hit: &Hit, point: Point) -> bool {
     let Some(frame) = node.ancestors().find(|it| it.role == Role::Document && it.is_in_page()) else { return false };
-    let is_elsewhere = hit.extents.zip(in_page_terms(&frame, point)).is_some_and(|(it, at)| !it.grown_by(2).contains(at));
+    let is_elsewhere =
+        hit.extents.zip(in_page_terms(&frame, point)).is_some_and(|(it, at)| !it.grown_by(2).contains(at));
     let is_unclear = hit.lineage.first() == Some(&frame.id) || (is_elsewhere && hit.lineage.contains(&frame.id));
     is_unclear && node.profile.acting.hit_test.guesses_first
 }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use aquarium_compositor::Desktop;
-use aquarium_engine::ports::{self, Destination, Drawing, Input, Loss, Modality, Placed, Pong, Seat, SeatState, Sent, Stroke};
+use aquarium_engine::ports::{
+    self, Destination, Drawing, Input, Loss, Modality, Placed, Pong, Seat, SeatState, Sent, Stroke,
+};
 use aquarium_protocols::{
     Point, Rect, Result,
     seat::{DamageMark, Hit, Selection},
@@ -37,7 +39,9 @@ impl Screen {
     /// Xwayland turns the wheel with another device than it moves the pointer with. Qt and GTK take the wheel's position
     /// anew after such a switch, and so lose the turn that has caused it. A tiny turn there and back causes it first.
     async fn switch_to_x11_wheel(&self, destination: Destination) -> Result<()> {
-        let turn = move |y| Input::Pointer(destination, Stroke::Wheel { notch: Point::new(0, y), count: 1, modifiers: Vec::new() });
+        let turn = move |y| {
+            Input::Pointer(destination, Stroke::Wheel { notch: Point::new(0, y), count: 1, modifiers: Vec::new() })
+        };
         let switch = move |desktop: &mut Desktop| {
             let window = desktop.window(desktop.hit(destination.point)?.window?).filter(|window| window.x11)?;
             [1, -1].into_iter().for_each(|y| _ = input::apply(turn(y), desktop));

@@ -31,7 +31,10 @@ pub(super) async fn reveal(actor: &Actor<'_>, mut node: Found, view: &View, bar:
     // In a right-to-left window, Qt counts from the right.
     let ((mut low, mut high), mut sign, mut last) = (ends, 1.0, None::<f64>);
     for step in 0..MAX_MOVES {
-        if high - low <= 1.0 && (is_vertical || step != 1) || is_in_view(&node) || (step > 0 && actor.budget().has_passed(Stage::Deadline)) {
+        if high - low <= 1.0 && (is_vertical || step != 1)
+            || is_in_view(&node)
+            || (step > 0 && actor.budget().has_passed(Stage::Deadline))
+        {
             break;
         }
         let Some(distance) = distance_to(actor, &node, view).await? else { break };

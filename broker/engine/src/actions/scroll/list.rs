@@ -9,9 +9,9 @@ use aquarium_elements::{
     target::is_in_view,
     view::{View, views_of},
 };
-use aquarium_protocols::{Rect, Result, window::WindowInfo};
+use aquarium_protocols::{Rect, Result, role::Role, window::WindowInfo};
 
-use super::{bar, reveal, wheel};
+use super::{bar, reveal, tabs, wheel};
 use crate::{
     Actor, not_actionable,
     observe::{Extent, Target},
@@ -32,10 +32,12 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
     let mut search = finder.search(selector, *window, Extent::Nearest).await?;
     let has_match = |tree: &Rc<Tree>| !select::select(tree, selector).found.is_empty();
     let is_a_row = selector.0.iter().any(|step| step.role.is_some_and(rows::is_of_a_row));
+    let is_a_tab = selector.0.last().is_some_and(|step| step.role == Some(Role::Tab)) && actor.desktop().takes_input();
     let trees = if search.found.is_empty() { search.trees.clone() } else { Vec::new() };
     for tree in trees {
         let has_changed = match rows::wanted_by(selector) {
             Some(name) if Box::pin(search_lists(actor, &tree, name, is_a_row, &has_match)).await? => true,
+            _ if is_a_tab && Box::pin(tabs::search(actor, &tree, &has_match)).await? => true,
             _ => Box::pin(show_a_frame(actor, &tree)).await?,
         };
         if has_changed {
@@ -164,7 +166,9 @@ impl ListSearch<'_> {
     async fn look(&mut self, reach: Reach) -> Result<Shown> {
         let actor = self.actor;
         actor.pages().sync_if_redrawn(self.row.window()).await?;
-        let Some(mut tree) = actor.trees().read(self.row.window().id, reach).await? else { return Ok(Shown::Elsewhere) };
+        let Some(mut tree) = actor.trees().read(self.row.window().id, reach).await? else {
+            return Ok(Shown::Elsewhere);
+        };
         // Qt Quick draws rows that it does not describe: those that it has reused, and the far items of a menu.
         let frame = self.view().frame.filter(|_| tree.profile.reading.reuses_parts_of_rows && !(self.has_match)(&tree));
         let words = match frame {

@@ -5,6 +5,7 @@ mod bar;
 mod list;
 mod page;
 mod scrollback;
+mod tabs;
 mod wheel;
 
 use aquarium_elements::{
@@ -13,8 +14,8 @@ use aquarium_elements::{
     view::{View, distance, distance_by_order, views_of},
 };
 use aquarium_protocols::Result;
-pub(crate) use list::search_lists;
 pub(super) use list::resolve;
+pub(crate) use list::search_lists;
 pub(super) use page::clear_of_bars;
 pub use scrollback::with_scrollback;
 pub(super) use wheel::reveal_by_sight;
@@ -61,7 +62,9 @@ pub(super) async fn reveal_with_room(actor: &Actor<'_>, node: &Found) -> Result<
     let Some(shown) = reveal(actor, node).await? else { return Ok(true) };
     let views = views_of(&shown);
     // Only GTK 3 keeps the place of what is scrolled away to itself.
-    for view in views.iter().filter(|view| view.is_innermost(&shown) && !shown.profile.placement.scrolled_rows_look_hidden) {
+    for view in
+        views.iter().filter(|view| view.is_innermost(&shown) && !shown.profile.placement.scrolled_rows_look_hidden)
+    {
         let (Some(bar), Some(frame), Some(bounds)) = (&view.bar, view.frame, shown.bounds) else { continue };
         let Some((position, (low, high))) = bar::read(actor, &shown, bar).await? else { continue };
         let offset = bounds.centre().minus(frame.centre());

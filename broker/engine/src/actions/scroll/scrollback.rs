@@ -52,7 +52,8 @@ pub async fn with_scrollback(actor: &Actor<'_>, terminal: &Found) -> Result<Whol
     let Some(scroller) = terminal.scrollers.iter().rfind(|it| it.is_vertical) else {
         return only_the_screen(Some("it shows no scroll bar, so only its screen is read")).await;
     };
-    let Some((start, range)) = bar::read(actor, terminal, &scroller.bar).await?.filter(|(_, (top, end))| top < end) else {
+    let Some((start, range)) = bar::read(actor, terminal, &scroller.bar).await?.filter(|(_, (top, end))| top < end)
+    else {
         return only_the_screen(None).await;
     };
     match read_upwards(actor, terminal, scroller, range).await {
@@ -61,7 +62,8 @@ pub async fn with_scrollback(actor: &Actor<'_>, terminal: &Found) -> Result<Whol
         }
         whole => {
             // A terminal that is scrolled to its end follows what is printed.
-            bar::move_to(actor, terminal, &scroller.bar, if start < range.1 { start } else { f64::from(i32::MAX) }).await?;
+            bar::move_to(actor, terminal, &scroller.bar, if start < range.1 { start } else { f64::from(i32::MAX) })
+                .await?;
             whole
         }
     }

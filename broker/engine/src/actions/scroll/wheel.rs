@@ -91,7 +91,8 @@ pub(super) async fn turn_in(actor: &Actor<'_>, node: &Found, view: &View, notche
     let points = wheel_points(node, &view.around(node));
     let hits = actor.desktop().hits(points.clone()).await?;
     let exposed = points.into_iter().zip(hits).filter(|(_, hit)| *hit == Some(Aim::hit_of(node)));
-    let only_scrolls = |aim: &Aim| effect::effect(Some(&node.tree), effect::Input::Wheel(aim.spot())) == Effect::Nothing;
+    let only_scrolls =
+        |aim: &Aim| effect::effect(Some(&node.tree), effect::Input::Wheel(aim.spot())) == Effect::Nothing;
     let Some(aim) = exposed.map(|(point, _)| Aim::at(node, point)).find(only_scrolls) else { return Ok(false) };
     let turn = 120 * notches.signum() as i32;
     let notch = if view.is_vertical { Point::new(0, turn) } else { Point::new(turn, 0) };
