@@ -120,5 +120,9 @@ fn a_failure_is_true(traits: &Traits, call: &Call, report: &Report) -> Check {
     let is_lost = call.action == Action::Menu && has(|it| matches!(it, Event::Scroll(_) | Event::Overlay(_)));
     // A request that went to an object which has gone is not sent again, since the app may have followed it.
     let was_missed = !traits.takes_input && report.progress == Delivery::DeliveryUncertain;
-    require(is_refused || is_cut || is_lost || was_missed || had_no_time, "a call failed that could have been done")
+    // In a list that never comes to rest, only a row's drawn words show where it is, and nothing here reads those.
+    let never_rests = has(|it| matches!(it, Event::Work(length) if *length > DEFAULT_TIMEOUT));
+    let has_no_witness = traits.kind == Kind::Recycling && never_rests && error.message.contains("cannot be seen");
+    let is_excused = is_refused || is_cut || is_lost || was_missed || had_no_time || has_no_witness;
+    require(is_excused, "a call failed that could have been done")
 }
