@@ -134,6 +134,12 @@ fn a_submenu_of_calc_that_is_as_wide_as_its_menu_runs_the_named_command() {
     // Only a cell that has got the formula gives it to its editor.
     agent.key("F2 ctrl+a ctrl+c");
     assert_eq!(agent.ok("clipboard", json!({}))["text"], "=1+2");
+
+    // Once its menu has opened, this item has another role than it had in the list of commands.
+    agent.key("Escape");
+    agent.ok("menu", json!({}));
+    let chosen = agent.ok("menu", json!({"path": "Tools > Development Tools"}));
+    assert_eq!(chosen["element"]["role"], "menuitemcheckbox");
 }
 
 #[test]

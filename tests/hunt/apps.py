@@ -33,6 +33,7 @@ LABELLED = ("button", "checkbox", "radio", "tab")
 # tesseract wants letters larger than a screen's.
 ENLARGED = 3
 LEAST_LIKENESS = 0.85
+SHORTEST_NAME = 3
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,31 @@ def read(picture: bytes, origin: Json) -> list[Words]:
             for it in words[start : start + 10]
             if (it["block_num"], it["line_num"]) == (first["block_num"], first["line_num"])
         ]
-        left, top = (origin[axis] + int(first[side]) / ENLARGED for axis, side in (("x", "left"), ("y", "top")))
+        left = origin["x"] + int(first["left"]) / ENLARGED
         for end, last in enumerate(line, 1):
             right = origin["x"] + (int(last["left"]) + int(last["width"])) / ENLARGED
+            top = origin["y"] + int(last["top"]) / ENLARGED
             text = letters("".join(it["text"] for it in line[:end]))
-            runs.append(Words(text, left, top, right, top + int(first["height"]) / ENLARGED))
+            runs.append(Words(text, left, top, right, top + int(last["height"]) / ENLARGED))
     return runs
+
+
+def name_of(run: Words, names: list[str]) -> str:
+    """The name that a run of words is a reading of, if any."""
+    near = [name for name in names if len(name) >= SHORTEST_NAME and abs(len(run.text) - len(name)) <= 2]
+    likeness, name = max(((SequenceMatcher(None, name, run.text).ratio(), name) for name in near), default=(0.0, ""))
+    return name if likeness >= LEAST_LIKENESS else ""
+
+
+def judge(own: str, point: Json, drawn: list[tuple[str, Words]]) -> tuple[str, str]:
+    """An aim is right if the nearest name on its line is its element's, and false if that is drawn elsewhere."""
+    if all(name != own for name, _ in drawn):
+        return "unread", ""
+    level = [(run.distance(point), -len(name), name) for name, run in drawn if run.is_level_with(point)]
+    nearest = min(level, default=(0, 0, ""))[2]
+    if nearest and (own in nearest or nearest in own):
+        return "right", ""
+    return ("false", f"{point} is on {nearest}") if nearest else ("unread", "")
 
 
 def elements(tree: Json) -> Iterator[Json]:
@@ -117,35 +137,18 @@ class Walk:
                 return
 
     def check(self, place: str, targets: list[Json], area: Json) -> None:
-        """An aim is right if the nearest name on its line is its element's, and false if that is drawn elsewhere."""
         runs = read(self.session.screenshot(region=[area[key] for key in ("x", "y", "width", "height")]), area)
-        drawn = {}
-        for name in {letters(it["name"]) for it in targets}:
-            near = [run for run in runs if abs(len(run.text) - len(name)) <= 2]
-            drawn[name] = [run for run in near if SequenceMatcher(None, name, run.text).ratio() >= LEAST_LIKENESS]
-        for target in targets:
-            answer, own = self.session.call("hover", target=target["ref"], timeout_ms=1500), letters(target["name"])
-            verdict, why = "right", ""
+        names = [letters(it["name"]) for it in targets]
+        drawn = [(name, run) for run in runs if (name := name_of(run, names))]
+        for target, own in zip(targets, names, strict=True):
+            answer = self.session.call("hover", target=target["ref"], timeout_ms=1500)
             if not answer["ok"]:
                 verdict, why = "missed", answer["error"]["message"]
+            elif answer["data"]["element"]["bounds"] != target["bounds"] or names.count(own) > 1:
+                # It has been scrolled to, or its words may be its twin's.
+                verdict, why = "unread", ""
             else:
-                point = answer["data"]["point"]
-                level = [
-                    (run.distance(point), -len(name), name)
-                    for name, all in drawn.items()
-                    for run in all
-                    if run.is_level_with(point)
-                ]
-                nearest = min(level, default=(0, 0, ""))[2]
-                if (
-                    answer["data"]["element"]["bounds"] != target["bounds"]
-                    or not drawn[own]
-                    or not nearest
-                    or len(own) < 3
-                ):
-                    verdict = "unread"
-                elif own not in nearest and nearest not in own:
-                    verdict, why = "false", f"{point} is on {nearest}"
+                verdict, why = judge(own, answer["data"]["point"], drawn)
             self.counts[verdict] += 1
             if why:
                 print(f"{verdict} {self.name}: {place} > {target['name']}: {why}", flush=True)

@@ -65,7 +65,8 @@ class Session:
 
     def close(self) -> None:
         assert self.process.stdin
-        self.call("session_stop", force=True)
+        self.answer = "allow_once"
+        self.ok("session_stop")
         self.process.stdin.close()
         self.process.wait()
         self.folder.cleanup()

@@ -141,16 +141,22 @@ impl Object {
     }
 
     pub async fn role(&self) -> Reply<RawRole> {
-        self.call(ACCESSIBLE, "GetRole", &()).await.map(RawRole::from_number)
+        let role = self.call(ACCESSIBLE, "GetRole", &()).await.map(RawRole::from_number)?;
+        // A role that was taken to be stable may have changed all the same.
+        let mut known = self.app.traits.borrow_mut();
+        if known.get(&self.id).is_some_and(|it| it.role != role) {
+            known.remove(&self.id);
+        }
+        Ok(role)
     }
 
     pub async fn traits(&self) -> Reply<Rc<Traits>> {
         let known = self.app.traits.borrow().get(&self.id).cloned();
         if let Some(known) = known {
-            // "Show password" changes a field's role in every toolkit.
+            // "Show password" changes a field's role in every toolkit, and a menu item may become one with a tick.
+            let may_change = plain_role(known.role) == Role::Textbox || plain_role(known.role).is_menu_item();
             let is_embedded = *split(&self.address).0 != *self.app.name;
-            let is_stable =
-                self.app.profile().reading.has_stable_roles && !is_embedded && plain_role(known.role) != Role::Textbox;
+            let is_stable = self.app.profile().reading.has_stable_roles && !is_embedded && !may_change;
             if is_stable || self.role().await? == known.role {
                 return Ok(known);
             }
