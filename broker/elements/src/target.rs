@@ -116,7 +116,8 @@ impl Identity {
     fn looks_like(&self, node: &Found) -> bool {
         let goes_by_name = self.row.is_none() && node.profile.reading.reuses_parts_of_rows;
         // A field has the name of the label beside it only while that label is read too.
-        let lacks_its_label = node.id == self.id && node.name.is_empty() && is_field(node.role);
+        let lacks_its_label =
+            node.id == self.id && (node.name.is_empty() || self.name.is_empty()) && is_field(node.role);
         node.role == self.role
             && (node.name == self.name || lacks_its_label)
             && (goes_by_name || row_of(node) == self.row)

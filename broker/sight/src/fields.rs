@@ -40,8 +40,10 @@ pub fn button_of(picture: &Picture, words: Rect) -> Option<Rect> {
 fn box_from(picture: &Picture, point: Point, line: i32) -> Option<Rect> {
     let (top, bottom) = (end_of_ground(picture, point, UP), end_of_ground(picture, point, DOWN));
     let height = bottom.y - top.y + 1;
-    // Along its top, which passes over any text in it.
-    let [left, right] = [LEFT, RIGHT].map(|step| end_of_ground(picture, Point::new(point.x, top.y + 1), step).x);
+    // Along its top, which passes over any text in it. The first row may have round corners, and the second a caret.
+    let ends = |step: Point| [top.y, top.y + 1].map(|y| end_of_ground(picture, Point::new(point.x, y), step).x);
+    let ([a, b], [c, d]) = (ends(LEFT), ends(RIGHT));
+    let (left, right) = (a.min(b), c.max(d));
     let is_as_tall = |x: i32| (end_of_ground(picture, Point::new(x, top.y + 1), DOWN).y - bottom.y).abs() <= 2;
     let is_a_box = (line..=line * 4).contains(&height)
         && right - left >= 3 * line
@@ -65,9 +67,12 @@ pub fn field_of(picture: &Picture, label: Rect, others: &[Rect]) -> Option<Rect>
     });
     let is_free = |point: &Point| picture.area.contains(*point) && !others.iter().any(|words| words.contains(*point));
     let is_clear_of_label = |field: &Rect| field.intersection(label).is_none();
+    // A text may start at the very edge of its field, and leave no ground before it.
+    let next_words = across.clone().find_map(|point| others.iter().find(|words| words.contains(point)));
     let beside = across
         .take_while(is_free)
         .filter_map(|point| box_from(picture, point, line))
+        .chain(next_words.and_then(|words| field_around(picture, *words)))
         .find(|it| is_clear_of_label(it) && it.x > label.right());
     let below = || {
         down.filter(is_free)
@@ -105,6 +110,7 @@ mod tests {
         let picture = Picture::of(area, &[vec![label], frame(outline)].concat());
         assert_eq!(field_of(&picture, label, &[]), Some(outline.grown_by(-1)));
         assert_eq!(field_of(&picture, label, &[Rect::new(84, 116, 30, 10)]), Some(outline.grown_by(-1)));
+        assert_eq!(field_of(&picture, label, &[Rect::new(80, 116, 30, 10)]), Some(outline.grown_by(-1)));
         assert_eq!(field_of(&picture, label, &[Rect::new(140, 116, 30, 10)]), None);
         assert_eq!(field_of(&Picture::of(area, &[label]), label, &[]), None);
     }

@@ -317,7 +317,19 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
     if role == Role::TabList && profile.reading.lists_hidden_pages && is_whole && has_arrows() && is_all_shown() {
         branch.node.gap.get_or_insert(Gap::FarRows);
     }
-    if profile.reading.disables_only_holders && !role.is_control() && !vocabulary::is_enabled(raw.flags) {
+    // Qt Quick makes only the tabs near those in view.
+    let sticks_out = |tab: &Branch| tab.node.bounds.zip(place.bounds).is_some_and(|(tab, bar)| is_wider(tab, bar));
+    if role == Role::TabList
+        && profile.placement.row_cache.is_some()
+        && is_whole
+        && branch.children.iter().any(sticks_out)
+    {
+        branch.node.gap.get_or_insert(Gap::FarRows);
+    }
+    // The rows of a disabled list may each say that they are enabled.
+    let has_rows = matches!(role, Role::List | Role::Listbox | Role::Table | Role::Tree);
+    let is_holder = has_rows || (profile.reading.disables_only_holders && !role.is_control());
+    if is_holder && !vocabulary::is_enabled(raw.flags) {
         branch.children.iter_mut().for_each(disable);
     }
     if role == Role::Group && profile.reading.reverses_grids {
@@ -337,6 +349,11 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
     }
     branch.scrollers = scrollers_in(&branch, place);
     branch
+}
+
+/// Whether a tab goes past either end of its bar by more than rounding would.
+fn is_wider(tab: Rect, bar: Rect) -> bool {
+    bar.x.saturating_sub(tab.x).max(tab.right().saturating_sub(bar.right())) > 2
 }
 
 fn disable(branch: &mut Branch) {

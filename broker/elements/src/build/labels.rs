@@ -61,12 +61,16 @@ impl<'a> Surroundings<'a> {
             let mut above = std::iter::successors(node.parent, |at| nodes[*at].parent);
             above.find(is_pane).is_some_and(|pane| !(pane..nodes[pane].end).contains(&index))
         };
+        // What stands beside a notebook has nothing to do with the fields on its page.
+        let mut holders = std::iter::successors(field.parent, |at| nodes[*at].parent);
+        let page = holders.find(|at| matches!(nodes[*at].role, Role::Tab | Role::TabPanel)).unwrap_or(0);
         let bar_of = |node: &Node| node.scrollers.last().map(|it| it.bar.clone());
         let counts = |node: &Node| {
             let is_level = node.popup == field.popup && bar_of(node) == bar_of(field);
             (node.role.is_control() || node.role.is_static_text()) && is_level && !is_in_another_pane(node)
         };
-        let near = (index.saturating_sub(REACH)..nodes.len().min(index + REACH)).filter(|at| counts(&nodes[*at]));
+        let near = (index.saturating_sub(REACH).max(page)..nodes[page].end.min(index + REACH))
+            .filter(|at| counts(&nodes[*at]));
         Self { nodes, are_bars_reversed, near: near.filter_map(|at| Some((at, nodes[at].bounds?))).collect() }
     }
 

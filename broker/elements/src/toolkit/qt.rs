@@ -36,6 +36,7 @@ pub const PROFILE: Profile = Profile {
     reading: Reading {
         choice_lookup: ChoiceLookup::Name,
         clean_id: object_name,
+        disables_only_holders: true,
         names_combo_after_choice: true,
         counts_utf16: true,
         file_dialog_names: &["look in", "files of type"],

@@ -115,7 +115,8 @@ impl<'a> Witness<'a> {
                 target::is_offered_unseen(node) || (!trusts_bounds && node.presence != Presence::InClosedMenu);
             return if is_offered && or_else == Proof::Action { or_else } else { Proof::Bounds };
         };
-        let Some(point) = target::points_on(node, None).first().copied() else { return Proof::Bounds };
+        let points = target::points_on(node, None);
+        let Some(point) = points.first().copied() else { return Proof::Bounds };
         if self.app_denies(node, point).await {
             return self.proof_by_words(node, area, &[]).await.unwrap_or(or_else);
         }
@@ -147,7 +148,15 @@ impl<'a> Witness<'a> {
             // Qt Quick clips a row without saying so, and its rivals are then no covers.
             None if rivals.is_empty() || !trusts_bounds || node.visible != node.bounds => or_else,
             None => Proof::Covered(None),
-            Some(_) => self.proof_by_words(node, area, &rivals).await.unwrap_or(or_else),
+            Some(_) => match self.proof_by_words(node, area, &rivals).await {
+                // A part of it shows, though not its name.
+                Some(Proof::Covered(_))
+                    if or_else == Proof::Action && points.iter().any(|it| rivals_at(*it).is_empty()) =>
+                {
+                    or_else
+                }
+                proof => proof.unwrap_or(or_else),
+            },
         }
     }
 
