@@ -259,8 +259,8 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if node.role == Role::ListItem && node.profile.placement.rows_include_headings && area.width > 3 * area.height {
         area = Rect { y: area.y + area.height / 2, height: area.height - area.height / 2, ..area };
     }
-    if node.is_in_page() && (node.is_pressable() || node.role == Role::Tab) {
-        // Firefox lays a scroll bar over the lower half of a row of buttons, and its hit test does not find that.
+    if node.is_in_page() && (node.is_pressable() || matches!(node.role, Role::Combobox | Role::Tab | Role::Textbox)) {
+        // Firefox lays a scroll bar over the lower half of the last line in a pane, and its hit test does not find that.
         area.height -= area.height / 4;
     }
     let at = |(x, y): (i32, i32)| area.origin().plus(Point::new(area.width * x / 8, area.height * y / 8));

@@ -290,9 +290,10 @@ impl Aiming<'_> {
             }
             let landing = actor.pages().landing(node, point).await?;
             // What is left of it may be under the scroll bar of its pane, which a coarse hit test does not see.
-            let is_first_clipped = is_covered && self.times_covered == 0 && node.profile.acting.hit_test.is_coarse;
+            let may_be_clipped =
+                is_covered && self.times_covered < scroll::WAYS_TO_CLEAR && node.profile.acting.hit_test.is_coarse;
             match landing.reaches {
-                Reaches::Yes if is_first_clipped => break,
+                Reaches::Yes if may_be_clipped => break,
                 Reaches::Yes | Reaches::Remade => return Ok(Attempt::Done(aim(point, landing.top))),
                 // Nothing is in the way, and the label that stands for the element is not described.
                 Reaches::Probably | Reaches::OnlyAround if is_shrunk && may_use_action => {

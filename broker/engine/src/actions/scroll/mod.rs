@@ -16,7 +16,7 @@ use aquarium_elements::{
 use aquarium_protocols::Result;
 pub(super) use list::resolve;
 pub(crate) use list::search_lists;
-pub(super) use page::clear_of_bars;
+pub(super) use page::{WAYS_TO_CLEAR, clear_of_bars};
 pub use scrollback::with_scrollback;
 pub(super) use wheel::reveal_by_sight;
 pub use wheel::turn;

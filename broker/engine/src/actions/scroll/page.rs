@@ -55,6 +55,9 @@ async fn is_clipped(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     Ok(false)
 }
 
+/// How many different scrolls [`clear_of_bars`] has to try.
+pub(crate) const WAYS_TO_CLEAR: usize = 3;
+
 /// Tries another place in the page's view for an element that is covered: the middle, and then each edge.
 pub(in crate::actions) async fn clear_of_bars(actor: &Actor<'_>, node: &Found, earlier_tries: usize) -> Result<()> {
     if !node.is_in_page() || node.visible.is_none() || actor.budget().has_passed(Stage::Deadline) {
