@@ -26,7 +26,10 @@ pub const PROFILE: Profile = Profile {
     },
     placement: Placement {
         clips: |_, role, _| {
-            matches!(role, Role::Generic | Role::Group | Role::Table | Role::Tree | Role::List | Role::Listbox | Role::TabList)
+            matches!(
+                role,
+                Role::Generic | Role::Group | Role::Table | Role::Tree | Role::List | Role::Listbox | Role::TabList
+            )
         },
         closed_menus_show: true,
         scrolled_rows_look_hidden: true,
