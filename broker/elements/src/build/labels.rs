@@ -32,7 +32,7 @@ fn is_aligned(a: Rect, b: Rect) -> bool {
 fn gap_above(label: Rect, field: Rect) -> Option<i32> {
     let above = Some(field.y.saturating_sub(label.bottom())).filter(|gap| (0..label.height).contains(gap));
     let below = Some(label.y.saturating_sub(field.bottom())).filter(|gap| (0..=2).contains(gap));
-    above.map(|gap| 2 * gap).or(below.map(|gap| 2 * gap + 1)).filter(|_| is_aligned(label, field))
+    above.map(|gap| gap.saturating_mul(2)).or(below.map(|gap| 2 * gap + 1)).filter(|_| is_aligned(label, field))
 }
 
 fn is_right_to_left(text: &str) -> bool {
@@ -115,7 +115,8 @@ impl<'a> Surroundings<'a> {
         let (at, label) = self.nearest(|other| gap_above(other, field))?;
         // Words between two fields belong to the nearer one.
         let is_nearer = |other: Rect| {
-            is_aligned(other, label) && (0..field.y - label.bottom()).contains(&label.y.saturating_sub(other.bottom()))
+            is_aligned(other, label)
+                && (0..field.y.saturating_sub(label.bottom())).contains(&label.y.saturating_sub(other.bottom()))
         };
         let is_anothers = self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area));
         (self.is_label(at) && self.nodes[at].role != Role::Heading && !is_anothers).then_some((at, label))
@@ -128,7 +129,7 @@ impl<'a> Surroundings<'a> {
         // Words to the side may be a unit, or a part of what stands beside the form.
         let is_close = |at: &usize| {
             let gap = self.nodes[*at].bounds.and_then(|label| gap_beside(label, field, side));
-            side == Side::Left && !self.labels_one_below(*at) && gap.is_some_and(|gap| gap < 12 * area.height)
+            side == Side::Left && !self.labels_one_below(*at) && gap.is_some_and(|gap| gap / 12 < area.height)
         };
         Some(beside.filter(is_close).map_or((above, false), |at| (at, true)))
     }
