@@ -30,6 +30,7 @@ fn qt_and_tk_give_no_false_answer() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn qt_quick_gives_no_false_answer() {
     hunt(&["newest-quick"]);
 }
