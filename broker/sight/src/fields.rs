@@ -43,7 +43,8 @@ fn box_from(picture: &Picture, point: Point, line: i32) -> Option<Rect> {
     // Along its top, which passes over any text in it. The first row may have round corners, and the second a caret.
     let ends = |step: Point| [top.y, top.y + 1].map(|y| end_of_ground(picture, Point::new(point.x, y), step).x);
     let ([a, b], [c, d]) = (ends(LEFT), ends(RIGHT));
-    let (left, right) = (a.min(b), c.max(d));
+    // From a point on the border, the first row would only follow that border.
+    let (left, right) = if d - b < line { (b, d) } else { (a.min(b), c.max(d)) };
     let is_as_tall = |x: i32| (end_of_ground(picture, Point::new(x, top.y + 1), DOWN).y - bottom.y).abs() <= 2;
     let is_a_box = (line..=line * 4).contains(&height)
         && right - left >= 3 * line
