@@ -33,15 +33,20 @@ fn a_list_that_recycles_its_rows_gets_the_click_on_the_named_one() {
     }
 }
 
-#[test]
-fn nautilus_selects_the_named_file_after_a_scroll() {
-    let world = World::new();
+pub fn nautilus_with_400_files(world: &World) -> Agent {
     for number in 0..400 {
         world.write(&format!("files/f{number:03}.txt"), "text");
     }
-    let mut agent = Agent::start(&world, &[]);
+    let mut agent = Agent::start(world, &[]);
     agent.open(&["nautilus", &world.path("files")]);
     agent.element("f000.txt");
+    agent
+}
+
+#[test]
+fn nautilus_selects_the_named_file_after_a_scroll() {
+    let world = World::new();
+    let mut agent = nautilus_with_400_files(&world);
     agent.ok("scroll", json!({"amount": 30}));
     let in_view = names(&agent.ok("snapshot", json!({}))["tree"]);
     let files: Vec<&String> = in_view.iter().filter(|name| name.ends_with(".txt")).collect();

@@ -146,12 +146,7 @@ fn a_submenu_of_calc_that_is_as_wide_as_its_menu_runs_the_named_command() {
 #[ignore = "slow"]
 fn nautilus_beside_ten_busy_loops_selects_the_named_file_or_fails() {
     let world = World::new();
-    for number in 0..400 {
-        world.write(&format!("files/f{number:03}.txt"), "text");
-    }
-    let mut agent = Agent::start(&world, &[]);
-    agent.open(&["nautilus", &world.path("files")]);
-    agent.element("f000.txt");
+    let mut agent = crate::aiming::nautilus_with_400_files(&world);
     let busy = || Helper::start(Command::new("setsid").args(["sh", "-c", "while :; do :; done"]));
     let _loops: Vec<Helper> = (0..10).map(|_| busy()).collect();
     agent.ok("scroll", json!({"amount": 30, "timeout_ms": 50_000}));
