@@ -104,6 +104,12 @@ impl Chord {
     pub fn is_text(&self) -> bool {
         self.key.to_char().is_some() && self.modifiers.iter().all(|key| *key == Key::SHIFT)
     }
+
+    /// Whether it stands for a command, as Delete, F2 and ctrl+c do, and neither types nor moves about.
+    pub fn is_shortcut(&self) -> bool {
+        let is_everyday = self.key.activates() || [Key::TAB, Key::ESCAPE, Key::BACKSPACE].contains(&self.key);
+        !(self.is_text() || self.key.moves_selection() || (is_everyday && self.modifiers.is_empty()))
+    }
 }
 
 const EVERYDAY_NAMES: &[(&[&str], Keysym)] = &[

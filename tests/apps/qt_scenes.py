@@ -212,6 +212,21 @@ def careless_editor():
     return Widgets.QPlainTextEdit()
 
 
+def late_commands():
+    """Like Nautilus, it enables a command a tenth of a second after the selection has changed."""
+    files = Widgets.QListWidget()
+    files.addItems(["a.txt", "b.txt", "c.txt"])
+    inspect = window.menuBar().addMenu("&File").addAction("Inspect", lambda: log("inspected", files.currentItem().text()))
+    inspect.setShortcut("Ctrl+I")
+
+    def enable_later():
+        inspect.setEnabled(False)
+        Core.QTimer.singleShot(100, lambda: inspect.setEnabled(True))
+
+    files.itemSelectionChanged.connect(enable_later)
+    return files
+
+
 def listed_files():
     files = Widgets.QListWidget()
     files.addItems([f"{number}.txt" for number in range(6)])

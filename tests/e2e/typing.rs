@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::{
     Agent, World,
-    form::{Form, Kit, X11},
+    form::{Form, Kit, X11, open_scene},
 };
 
 fn hard_texts() -> Vec<String> {
@@ -136,4 +136,14 @@ fn keys_in_every_spelling_and_text_despite_caps_lock() {
     agent.key("Caps_Lock");
     agent.ok("type", json!({"target": "Name", "text": "MiXed"}));
     form.got("name", "MiXed");
+}
+
+#[test]
+fn a_shortcut_waits_for_a_command_that_is_enabled_on_a_timer() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "late_commands", &[]);
+    agent.click("a.txt");
+    agent.key("ctrl+i");
+    agent.key("Down ctrl+i Down ctrl+i");
+    form.got("inspected", "c.txt");
+    assert_eq!(form.all("inspected"), ["a.txt", "b.txt", "c.txt"]);
 }

@@ -21,6 +21,7 @@ use crate::{
 /// `description` goes into the audit log.
 pub async fn press(actor: &Actor<'_>, chords: &[Chord], description: String) -> Result<Delivered> {
     let mut typist = Typist::new(actor, description, Purpose::Main);
+    typist.awaits_commands = true;
     typist.press(chords).await?;
     Ok(typist.finish().await)
 }

@@ -41,6 +41,8 @@ pub(crate) struct Typist<'a> {
     send_button: SendButton,
     /// There are so few keys that each can be held down for a moment.
     is_unhurried: bool,
+    /// The keys are the caller's own, so a shortcut among them may be for a command that the app has yet to enable.
+    pub(super) awaits_commands: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +55,8 @@ enum SendButton {
 impl<'a> Typist<'a> {
     pub fn new(actor: &'a Actor<'a>, description: impl Into<String>, purpose: Purpose) -> Self {
         let (description, send_button) = (description.into(), SendButton::NothingTyped);
-        Self { actor, description, purpose, window: None, view: None, mid_line: None, send_button, is_unhurried: false }
+        let (window, view, mid_line, is_unhurried, awaits_commands) = Default::default();
+        Self { actor, description, purpose, window, view, mid_line, send_button, is_unhurried, awaits_commands }
     }
 
     /// One question, before any text goes, for the text and the Enter that sends it.
@@ -350,6 +353,14 @@ impl<'a> Typist<'a> {
             self.actor.clock().check_time(&format!("{index} of {} keys", chords.len()))?;
             if let Some(keypad) = &mut keypad {
                 keypad.make_way_for(self.actor, chord).await?;
+            }
+            let is_repeat = chords[..index].last() == Some(chord);
+            if let Some(since) = self.actor.engine().sent.last_receipt.get()
+                && self.awaits_commands
+                && chord.is_shortcut()
+                && !is_repeat
+            {
+                self.actor.reaction().await_commands(&self.actor.desktop().named_or_focused(None).await?, since).await?;
             }
             let press =
                 async |typist: &mut Self| typist.send(effect::Input::Key(chord), |_| Keys::Chord(chord.clone())).await;

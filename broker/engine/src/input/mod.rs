@@ -22,6 +22,7 @@ pub use closing::{Left, close_unopposed, close_windows};
 pub use holds::Holds;
 pub(crate) use receipt::Receipt;
 pub(crate) use sender::Sender;
+use tokio::time::Instant;
 
 use crate::gate::CommitWords;
 
@@ -31,13 +32,15 @@ pub(crate) struct Memory {
     /// The committing commands in each window's menus, with their keys.
     shortcuts: RefCell<HashMap<WindowId, Vec<(String, Press)>>>,
     pub clicks: clicks::Clicks,
+    /// When an app last gave the receipt for an input.
+    pub last_receipt: Cell<Option<Instant>>,
     highlight: Cell<Highlight>,
 }
 
 impl Memory {
     pub fn new(commit_words: Rc<CommitWords>) -> Self {
-        let (shortcuts, clicks, highlight) = Default::default();
-        Self { commit_words, shortcuts, clicks, highlight }
+        let (shortcuts, clicks, last_receipt, highlight) = Default::default();
+        Self { commit_words, shortcuts, clicks, last_receipt, highlight }
     }
 
     pub fn highlight(&self) -> Highlight {

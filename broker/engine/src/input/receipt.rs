@@ -1,6 +1,7 @@
 //! Receipts: knowing that an app has handled its input, and did not die of it.
 
 use aquarium_protocols::{Code, Delivery, Error, Result, window::WindowInfo};
+use tokio::time::Instant;
 
 use super::{Delivered, Sender};
 use crate::{
@@ -42,6 +43,7 @@ impl Sender<'_> {
         }
         if self.progress.get() == Delivery::DeliveryUncertain {
             self.progress.set(Delivery::DeliveredUnverified);
+            self.look.engine().sent.last_receipt.set(Some(Instant::now()));
         }
         Ok(receipt)
     }

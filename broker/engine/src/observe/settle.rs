@@ -8,7 +8,7 @@ use crate::{
     ports::{Drawing, IdleMoment, Rest},
     time::{
         self, Stage,
-        durations::{BUSY_CHECK, IDLE_CHECK, LONGEST_SETTLE, POLL_GAP, QUIET},
+        durations::{BUSY_CHECK, COMMAND_LAG, IDLE_CHECK, LONGEST_SETTLE, POLL_GAP, QUIET},
     },
 };
 
@@ -46,6 +46,16 @@ impl Reaction<'_> {
     pub(crate) async fn await_polling(&self, window: &WindowInfo) -> Result<()> {
         if self.trees.round_trip(window).await? {
             time::sleep_until(Instant::now() + POLL_GAP, Some("for an app that polls its input")).await;
+        }
+        Ok(())
+    }
+
+    /// Returns once the short timers have run that an app has started on an input, whose receipt came at `since`.
+    pub(crate) async fn await_commands(&self, window: &WindowInfo, since: Instant) -> Result<()> {
+        let has_none_due = || self.desktop.processes.idle_moment(window).is_some_and(|it| it.next_timer > COMMAND_LAG);
+        if since.elapsed() < COMMAND_LAG && !has_none_due() {
+            time::sleep_until(since + COMMAND_LAG, Some("for the app to enable its commands")).await;
+            self.trees.round_trip(window).await?;
         }
         Ok(())
     }
