@@ -65,6 +65,7 @@ class Trial:
                     outcome = self.make(step, model, built)
                     if pictures and outcome.verdict != Verdict.RIGHT:
                         stem = f"{self.setting.kit} {step.name}".replace(" ", "-")
+                        pictures.mkdir(parents=True, exist_ok=True)
                         (pictures / f"{stem}.png").write_bytes(built.session.screenshot())
                         (pictures / f"{stem}.json").write_text(json.dumps(built.session.call("snapshot")))
                     yield outcome

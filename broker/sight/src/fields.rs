@@ -45,10 +45,13 @@ fn box_from(picture: &Picture, point: Point, line: i32) -> Option<Rect> {
     let ([a, b], [c, d]) = (ends(LEFT), ends(RIGHT));
     // From a point on the border, the first row would only follow that border.
     let (left, right) = if d - b < line { (b, d) } else { (a.min(b), c.max(d)) };
-    let is_as_tall = |x: i32| (end_of_ground(picture, Point::new(x, top.y + 1), DOWN).y - bottom.y).abs() <= 2;
+    let overshoot = |x: i32| end_of_ground(picture, Point::new(x, top.y + 1), DOWN).y - bottom.y;
+    // The ground between a frame and a field below it looks like a box, but runs on past that field's ends.
+    let is_closed = || (left + 2..right - 1).all(|x| overshoot(x) <= 2);
     let is_a_box = (line..=line * 4).contains(&height)
         && right - left >= 3 * line
-        && (1..line).any(|inset| is_as_tall(right - inset));
+        && (1..line).any(|inset| overshoot(right - inset).abs() <= 2)
+        && is_closed();
     is_a_box.then(|| Rect::new(left, top.y, right - left + 1, height))
 }
 
@@ -63,7 +66,8 @@ pub fn field_around(picture: &Picture, words: Rect) -> Option<Rect> {
 pub fn field_of(picture: &Picture, label: Rect, others: &[Rect]) -> Option<Rect> {
     let line = label.height;
     let across = (label.right() + 2..label.right() + FURTHEST.0 * line).map(|x| Point::new(x, label.centre().y));
-    let down = (0..line).step_by(2).flat_map(|x| {
+    // Far enough along to pass between the letters of a text that the field has.
+    let down = (0..4 * line).step_by(2).flat_map(|x| {
         (label.bottom() + 2..label.bottom() + FURTHEST.1 * line).map(move |y| Point::new(label.x + x, y))
     });
     let is_free = |point: &Point| picture.area.contains(*point) && !others.iter().any(|words| words.contains(*point));
@@ -114,6 +118,15 @@ mod tests {
         assert_eq!(field_of(&picture, label, &[Rect::new(80, 116, 30, 10)]), Some(outline.grown_by(-1)));
         assert_eq!(field_of(&picture, label, &[Rect::new(140, 116, 30, 10)]), None);
         assert_eq!(field_of(&Picture::of(area, &[label]), label, &[]), None);
+    }
+
+    #[test]
+    fn the_room_that_a_label_has_in_a_frame_is_no_field() {
+        let (label, field) = (Rect::new(22, 24, 60, 14), Rect::new(20, 42, 180, 22));
+        let parts = [vec![label], frame(field), frame(Rect::new(10, 10, 200, 200))].concat();
+        let picture = Picture::of(Rect::new(0, 0, 300, 260), &parts);
+        assert_eq!(field_around(&picture, label), None);
+        assert_eq!(field_of(&picture, label, &[]), Some(field.grown_by(-1)));
     }
 
     #[test]

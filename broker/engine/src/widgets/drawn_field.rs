@@ -23,6 +23,11 @@ fn unread(words: &Found) -> Error {
     )
 }
 
+fn unchanged(words: &Found) -> Error {
+    let message = format!("the field of {} looks as it did before", words.label());
+    Error::new(Code::ActionFailed, message, "It may be read-only or disabled; look at the window.")
+}
+
 async fn cutting_of(actor: &Actor<'_>, words: &Found, field: Rect) -> Result<Option<Cutting>> {
     let picture = actor.pixels().picture(words.window().id).await?;
     Ok(picture.and_then(|(_, picture)| Cutting::of(&picture, field.grown_by(-2))))
@@ -45,7 +50,19 @@ pub(super) async fn set_drawn(actor: &Actor<'_>, words: Found, value: &str) -> R
     let mut typist = Typist::new(actor, format!("set the field of {}", words.label()), Purpose::Main);
     // Not every toolkit selects all with Ctrl+A.
     typist.press(&parse_keys("End shift+Home BackSpace")?).await?;
-    typist.type_text(value).await?;
+    // A space would press a button that has kept the focus. So the first word has to show in the field.
+    let (first, rest) = value.split_at(value.find(' ').filter(|at| *at > 0).unwrap_or(0));
+    if !first.is_empty() {
+        typist.finish().await;
+        let emptied = cutting_of(actor, &words, field).await?;
+        typist.type_text(first).await?;
+        typist.finish().await;
+        let shows = async || Ok(Attempt::done_if(cutting_of(actor, &words, field).await? != emptied, ()));
+        if !actor.clock().retry(Limit::after(CARET_BLINK), shows).await?.is_done() {
+            return Err(unchanged(&words));
+        }
+    }
+    typist.type_text(rest).await?;
     typist.finish().await;
     // The caret may hide a part of the last letter.
     let attempt = async || {
@@ -55,8 +72,7 @@ pub(super) async fn set_drawn(actor: &Actor<'_>, words: Found, value: &str) -> R
     };
     let (shown, verdict) = actor.clock().retry(Limit::after(CARET_BLINK), attempt).await?.latest();
     if verdict == Verdict::Unknown && before.is_some() && cutting_of(actor, &words, field).await? == before {
-        let message = format!("the field of {} looks as it did before", words.label());
-        return Err(Error::new(Code::ActionFailed, message, "It may be read-only or disabled; look at the window."));
+        return Err(unchanged(&words));
     }
     Ok((words.with_value(shown), Delivered::of(verdict)))
 }
