@@ -123,9 +123,16 @@ impl<'a> Witness<'a> {
         // Firefox's hit test goes through a cover that is no object, such as an empty box.
         let may_be_covered = node.profile.acting.hit_test.is_coarse
             && node.is_in_page()
-            && node.is_pressable()
+            && (node.is_pressable() || node.role == Role::Label)
             && !node.name.is_empty()
             && cover::rivals(node).is_empty();
+        // A label may be far wider than its words, so that other ink in it is a cover's.
+        if may_be_covered
+            && node.role == Role::Label
+            && let Some(words) = self.proof_by_words(node, area, &[]).await
+        {
+            return words;
+        }
         let responding = target::responds_where_drawn(node);
         // A page's own hit test settles which of two is on top.
         let rivals_at = |point| if node.is_in_page() { Vec::new() } else { cover::rivals_at(node, point) };
