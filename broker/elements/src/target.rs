@@ -194,6 +194,24 @@ pub fn sure_part(node: &Found) -> Option<Rect> {
     Some(Rect::new(x + doubt.x, y + doubt.y, width - 2 * doubt.x, height - 2 * doubt.y)).filter(|it| !it.is_empty())
 }
 
+/// The key that takes the focus a step towards an element. `None` if a list comes next, which would select a row.
+pub fn tab_towards(node: &Found) -> Option<String> {
+    let from = node.tree.focused().unwrap_or(node.tree.root());
+    let is_back = node.index < from.index;
+    let holder = from.self_and_ancestors().find(|it| !it.is_row()).unwrap_or(from.clone());
+    let mut way =
+        node.tree.all().take(node.index.max(from.index)).skip(node.index.min(from.index) + 1).collect::<Vec<_>>();
+    way.retain(|it| it.is_interactive() && !it.is_or_contains(node) && !it.contains(&from));
+    way.retain(|it| !(from.is_row() && holder.contains(it)));
+    let next = if is_back { way.last() } else { way.first() };
+    if next.is_some_and(|it| it.is_row() && it.flags.contains(Flags::SELECTABLE) && !it.is(State::Selected)) {
+        return None;
+    }
+    // With Ctrl, Tab leaves a text view or a list. It leaves any other pane that scrolls too, and skips what is in it.
+    let leaves = from.is_text_area() || (from.is_row() && !holder.contains(node));
+    Some(format!("{}{}Tab", if leaves { "ctrl+" } else { "" }, if is_back { "shift+" } else { "" }))
+}
+
 /// An expander takes in its content, and the room beside its title.
 fn is_expander(node: &Found) -> bool {
     let is_wide = node.bounds.is_some_and(|it| it.width > EXPANDER_WIDTH);

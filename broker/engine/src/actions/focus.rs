@@ -1,10 +1,15 @@
 //! Giving the keyboard to an element.
 
-use aquarium_elements::{Found, effect, raw::Flags, target::Identity, toolkit::Focusing};
-use aquarium_protocols::{Point, Rect, Result, keys::parse_keys, role::Role};
+use aquarium_elements::{
+    Found, effect,
+    raw::Flags,
+    target::{self, Identity},
+    toolkit::Focusing,
+};
+use aquarium_protocols::{Point, Rect, Result, role::Role};
 use aquarium_sight::fields;
 
-use super::{Actor, Spot, Typist, pointer, request, scroll, unobstructed, window};
+use super::{Actor, Spot, keyboard::press_named, pointer, request, scroll, unobstructed, window};
 use crate::{
     Delivered,
     gate::Purpose,
@@ -108,12 +113,11 @@ pub(super) async fn move_without_pointer(actor: &Actor<'_>, node: &Found) -> Res
         request::send(actor, node, Request::Focus, description, Purpose::Preparation).await?;
         return gains_focus(actor, node).await;
     }
-    // With Ctrl, Tab leaves a text view instead of typing into it.
-    let (mut typist, tab) = (Typist::new(actor, description, Purpose::Preparation), parse_keys("ctrl+Tab")?);
     for _ in 0..MAX_TABS {
-        typist.press(&tab).await?;
+        let Some(now) = actor.finder().refind(&Identity::of(node)).await? else { break };
+        let Some(tab) = target::tab_towards(&now) else { break };
+        press_named(actor, &tab, &description, Purpose::Preparation).await?;
         if has_focus(actor, node).await? {
-            typist.finish().await;
             return Ok(true);
         }
     }

@@ -360,7 +360,10 @@ impl<'a> Typist<'a> {
                 && chord.is_shortcut()
                 && !is_repeat
             {
-                self.actor.reaction().await_commands(&self.actor.desktop().named_or_focused(None).await?, since).await?;
+                self.actor
+                    .reaction()
+                    .await_commands(&self.actor.desktop().named_or_focused(None).await?, since)
+                    .await?;
             }
             let press =
                 async |typist: &mut Self| typist.send(effect::Input::Key(chord), |_| Keys::Chord(chord.clone())).await;
