@@ -216,7 +216,8 @@ def late_commands():
     """Like Nautilus, it enables a command a tenth of a second after the selection has changed."""
     files = Widgets.QListWidget()
     files.addItems(["a.txt", "b.txt", "c.txt"])
-    inspect = window.menuBar().addMenu("&File").addAction("Inspect", lambda: log("inspected", files.currentItem().text()))
+    menu = window.menuBar().addMenu("&File")
+    inspect = menu.addAction("Inspect", lambda: log("inspected", files.currentItem().text()))
     inspect.setShortcut("Ctrl+I")
 
     def enable_later():

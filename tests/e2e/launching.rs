@@ -69,3 +69,11 @@ fn firefox_starts_without_the_proxy_that_can_crash_it() {
     let threads: String = tasks.filter_map(|task| fs::read_to_string(task.path().join("comm")).ok()).collect();
     assert!(threads.contains("Compositor\n") && !threads.contains("WaylandProxy"), "{threads}");
 }
+
+#[test]
+#[ignore = "slow"]
+fn an_app_that_works_for_long_before_its_window_is_waited_for() {
+    let world = World::new();
+    let heavy = world.script("heavy", "timeout 25 sh -c 'while :; do :; done'; exec foot");
+    assert_eq!(Agent::start(&world, &[]).open(&[&heavy])["app_id"], "foot");
+}

@@ -116,6 +116,10 @@ pub(super) async fn first_window(context: &Context<'_>, app: &App, before: &[Win
         if let Some(window) = all.iter().rfind(is_its_own) {
             return Ok(Attempt::Done(window.clone()));
         }
+        // A large app takes long to start for the first time, or on a busy machine.
+        if app.processes().into_iter().any(activity::is_busy) {
+            actor.budget().progress();
+        }
         let has_succeeded = app.exit_status() == Some(0);
         let twin = all.into_iter().find(|window| has_succeeded && program_of(window).as_ref() == Some(&app.program));
         let grace = match (&twin, has_succeeded) {
