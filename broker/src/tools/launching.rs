@@ -94,7 +94,7 @@ async fn past_splash(
         if next.is_some() || is_new(&first, &all) {
             return Ok(Attempt::Done(next));
         }
-        if app.processes().into_iter().any(activity::is_busy) {
+        if activity::is_any_busy(&app.processes()) {
             last_busy = Instant::now();
         }
         Ok(Attempt::NotYet(last_busy))
@@ -117,7 +117,7 @@ pub(super) async fn first_window(context: &Context<'_>, app: &App, before: &[Win
             return Ok(Attempt::Done(window.clone()));
         }
         // A large app takes long to start for the first time, or on a busy machine.
-        if app.processes().into_iter().any(activity::is_busy) {
+        if activity::is_any_busy(&app.processes()) {
             actor.budget().progress();
         }
         let has_succeeded = app.exit_status() == Some(0);
