@@ -8,7 +8,7 @@ use aquarium_protocols::{
 };
 
 use super::Actor;
-use crate::{Delivered, Left, close_unopposed, input::Act};
+use crate::{Delivered, Left, close_unopposed, input::Act, time::{Attempt, Limit, durations::RESIZE_LAG}};
 
 /// A terminal that is maximized keeps to whole characters, and so may leave this much of the screen.
 const MAXIMIZED_SLACK: i32 = 32;
@@ -46,12 +46,25 @@ fn is_as_asked(how: &Window, before: &WindowInfo, after: &WindowInfo, screen: Re
     }
 }
 
+/// An app answers a ping at once, but takes a new size only with a later frame. One that keeps its size says nothing.
+async fn await_new_size(actor: &Actor<'_>, before: &WindowInfo, how: &Window) -> Result<()> {
+    if matches!(how.action, WindowAction::Close | WindowAction::Focus | WindowAction::Minimize) {
+        return Ok(());
+    }
+    let (size_alone, screen) = (Window { x: None, y: None, ..how.clone() }, actor.desktop().screen().area);
+    let has_answered =
+        |now: WindowInfo| now.bounds.size() != before.bounds.size() || is_as_asked(&size_alone, before, &now, screen);
+    let look = async || Ok(Attempt::done_if(actor.desktop().window(before.id).await?.is_none_or(has_answered), ()));
+    actor.clock().retry(Limit::lag(RESIZE_LAG, before), look).await.map(drop)
+}
+
 /// Returns the window as it then stands, or `None` if it has gone.
 pub async fn arrange(actor: &Actor<'_>, window: &WindowInfo, how: &Window) -> Result<(Option<WindowInfo>, Delivered)> {
     let description = format!("{} the window", json_name(how.action));
     // A frozen app's window can still be got out of the way.
     let receiver = (!matches!(how.action, WindowAction::Minimize | WindowAction::Move)).then_some(window);
     actor.sender.deliver(&Act::Arrange(window, how).main(&description), receiver).await?;
+    await_new_size(actor, window, how).await?;
     // The move comes after any resize, because the size decides how far the window can go.
     if how.x.or(how.y).is_some() {
         let corner = Point::new(how.x.unwrap_or(window.bounds.x), how.y.unwrap_or(window.bounds.y));

@@ -69,6 +69,8 @@ pub const FOCUS_LAG: Duration = ms(1200);
 pub const LIST_LAG: Duration = ms(1500);
 /// The editor of a cell.
 pub const EDITOR_LAG: Duration = ms(300);
+/// The frame in which a window takes its new size.
+pub const RESIZE_LAG: Duration = ms(1000);
 /// The dialog that a menu command with an ellipsis promises.
 pub const DIALOG_LAG: Duration = ms(2000);
 
