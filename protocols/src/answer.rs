@@ -52,6 +52,8 @@ pub struct Changes {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other_window: Option<WindowInfo>,
     pub redrawn: Option<Rect>,
+    /// What is now selected, in a line, such as `D1:D31`.
+    pub selection: Option<String>,
     pub elements: ElementChanges,
     #[serde(flatten)]
     pub coverage: Coverage,

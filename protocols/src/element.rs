@@ -94,22 +94,56 @@ pub struct ElementChanges {
     pub gone: Vec<Element>,
     /// How many more there are.
     pub omitted: usize,
+    /// How many others have only scrolled into or out of view.
+    pub scrolled: usize,
+    /// The same in words, with what matters most first.
+    #[serde(skip)]
+    pub lines: Vec<String>,
 }
 
-impl ElementChanges {
-    pub fn lines(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        let mut groups = [("~", &self.changed), ("+", &self.appeared), ("-", &self.gone)];
-        if self.appeared.first().is_some_and(|first| matches!(first.role, Role::Dialog | Role::Window)) {
-            groups.swap(0, 1);
-        }
-        for (sign, elements) in groups {
-            lines.extend(elements.iter().map(|element| format!("{sign} {element}")));
-        }
-        if self.omitted > 0 {
-            lines.push(format!("… and {} more; take a snapshot to see how things stand", self.omitted));
-        }
-        lines
+/// A run of text that is formatted alike. What its app does not tell is absent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Format {
+    pub text: String,
+    /// In a spreadsheet, its cell's address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<String>,
+    pub font: Option<String>,
+    /// In points.
+    pub size: Option<f64>,
+    pub bold: bool,
+    pub italic: bool,
+    pub underline: bool,
+    pub strikethrough: bool,
+    /// `super` or `sub`.
+    pub script: Option<String>,
+    /// As `#rrggbb`.
+    pub color: Option<String>,
+    pub background: Option<String>,
+    /// `left`, `center`, `right` or `justify`.
+    pub align: Option<String>,
+}
+
+/// `"Title": Calibri, 44 pt, bold, #000000, center`
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let marks = [
+            (self.bold, "bold"),
+            (self.italic, "italic"),
+            (self.underline, "underline"),
+            (self.strikethrough, "strikethrough"),
+        ];
+        let mut parts = vec![self.font.clone(), self.size.map(|size| format!("{size} pt"))];
+        parts.extend(marks.map(|(is_set, mark)| is_set.then(|| mark.into())));
+        parts.extend([self.script.as_ref().map(|it| format!("{it}script")), self.color.clone()]);
+        parts.extend([self.background.as_ref().map(|it| format!("on {it}")), self.align.clone()]);
+        let cell = self.cell.as_ref().map(|cell| format!("{cell} ")).unwrap_or_default();
+        write!(
+            f,
+            "{cell}{}: {}",
+            quote_short(&self.text, 80),
+            parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        )
     }
 }
 

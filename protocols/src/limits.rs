@@ -35,3 +35,4 @@ pub const MAX_CLIENT_IMAGE_BYTES: usize = 740_000;
 pub const MAX_CHOSEN_FILES: usize = 100;
 pub const MAX_DRAG_POINTS: usize = 1000;
 pub const MAX_READ_CELLS: usize = 20_000;
+pub const MAX_SET_CELLS: usize = 5000;

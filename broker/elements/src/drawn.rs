@@ -20,6 +20,8 @@ use crate::{
     toolkit, words,
 };
 
+const MAX_WRAPPED_LINES: usize = 6;
+
 const ID_START: &str = "pixels:";
 /// Words that end this near a popup may go on beneath it.
 const POPUP_MARGIN: i32 = 4;
@@ -43,6 +45,7 @@ fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
         number: None,
         own_text: None,
         prose: None,
+        tooltip: String::new(),
         phrases: Vec::new(),
         display: Display::Unknown,
         row_number: None,
@@ -111,6 +114,27 @@ pub fn reads_as(words: &str, name: &str) -> bool {
     let after_a_box = words.split_once(' ').filter(|(first, _)| matches!(*first, "©" | "®" | "@" | "m" | "■" | "•"));
     [Some(words), after_a_box.map(|it| it.1)].into_iter().flatten().any(|it| bare(it) == bare(name))
         && bare(name).chars().count() > 2
+}
+
+/// Whether some words are the first line of a name that goes on below them, as under an icon.
+pub(crate) fn wraps_as(first: &Found, name: &str) -> bool {
+    let line_below = |line: &Found| {
+        let above = line.bounds?;
+        let follows = |it: Rect| it.centre().y > above.bottom() && it.y < above.bottom() + above.height;
+        let is_lined_up =
+            |it: Rect| it.x.abs_diff(above.x).min(it.centre().x.abs_diff(above.centre().x)) <= above.height as u32;
+        line.tree
+            .all()
+            .skip(1)
+            .find(|it| it.is_from_pixels() && it.bounds.is_some_and(|it| follows(it) && is_lined_up(it)))
+    };
+    let lines =
+        std::iter::successors(Some(first.clone()).filter(|it| it.is_from_pixels() && it.parent.is_some()), line_below);
+    let mut words = String::new();
+    lines.take(MAX_WRAPPED_LINES).any(|line| {
+        words += &line.name;
+        reads_as(&words, name)
+    })
 }
 
 /// The words that have `part`, or the window if it runs over several. How wide a space is does not show.

@@ -3,6 +3,7 @@
 use std::{ops::Range, rc::Rc};
 
 use aquarium_protocols::{
+    Rect,
     role::Role,
     selector::{Field, Filter, Selector, Step, Test, loose_name},
     text::similarity,
@@ -81,7 +82,11 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         let (spaced, loose) = (words::normalised(name), loose_name(&words::normalised(name)));
         let is_alike = |own: &str| own == name || loose_name(&words::normalised(own)) == loose;
         let is_drawn_alike = |node: &Found| node.is_from_pixels() && drawn::reads_as(&node.name, name);
-        found.retain(|node| text::names_of(node).any(is_alike) || is_drawn_alike(node));
+        let is_any_alike = |node: &Found| text::names_of(node).any(is_alike) || is_drawn_alike(node);
+        match found.iter().any(is_any_alike) {
+            true => found.retain(is_any_alike),
+            false => found.retain(|node| drawn::wraps_as(node, name)),
+        }
         // The words on a control count only where nothing has that name.
         if found.iter().any(|node| is_alike(&node.name)) {
             found.retain(|node| !node.role.is_control() || is_alike(&node.name));
@@ -92,6 +97,12 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
             found.retain(is_control);
         } else if step.role.is_none() && found.iter().any(|node| plain_role(node.raw_role) == Role::Group) {
             found.retain(|node| !node.role.is_static_text());
+        } else if step.role.is_none() && found.iter().any(|node| node.role.is_static_text()) {
+            found.retain(|node| !node.is_list() || !node.raw_name.is_empty());
+        }
+        // A dialog's own Close wins over the cross in its title bar.
+        if step.index.is_none() && !found.iter().all(is_corner_button) {
+            found.retain(|node| !is_corner_button(node) || node.tree.root().role != Role::Dialog);
         }
         let is_equal = |node: &Found| text::names_of(node).any(|own| words::normalised(own) == spaced);
         is_exact = found.iter().any(is_equal);
@@ -122,6 +133,16 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     }
     narrow(&mut found, &step.checks);
     Matches { found, is_exact }
+}
+
+/// Whether it is the small button in a top corner of its window, which closes that.
+pub(crate) fn is_corner_button(node: &Found) -> bool {
+    let window = node.window().bounds;
+    let is_in_corner = |own: Rect| {
+        let (side, top) = ((own.x - window.x).min(window.right() - own.right()), own.y - window.y);
+        side.max(top) < own.height / 2 && own.width < own.height * 3 / 2
+    };
+    node.role == Role::Button && !node.is_in_page() && node.popup.is_none() && node.visible.is_some_and(is_in_corner)
 }
 
 fn keep_innermost(found: &mut Vec<Found>) {

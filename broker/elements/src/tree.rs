@@ -72,6 +72,8 @@ pub struct Node {
     pub prose: Option<Text>,
     /// Words that are drawn in it and are neither its name nor one child's, such as a sentence with a link in it.
     pub phrases: Vec<String>,
+    /// See [`crate::raw::RawNode::outer_hint`].
+    pub(crate) tooltip: String,
     pub display: Display,
     /// Which row of its list or table a page says that it is, from 1.
     pub row_number: Option<usize>,
@@ -175,6 +177,10 @@ impl Node {
     /// One entry of a list, a table or a tree.
     pub fn is_row(&self) -> bool {
         matches!(self.role, Role::ListItem | Role::Row | Role::Cell | Role::TreeItem)
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.role, Role::List | Role::Listbox | Role::Table | Role::Tree)
     }
 
     pub fn is_cell(&self) -> bool {

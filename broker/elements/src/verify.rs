@@ -4,6 +4,7 @@ use aquarium_protocols::selector::loose_name;
 
 use crate::{
     dates::{self, Format, Moment, Part},
+    entry::is_same_formula,
     number::{self, Written},
 };
 
@@ -88,6 +89,8 @@ pub fn verify(asked: Asked<'_>, held: &Held) -> Verdict {
         (Asked::Entry(typed), Held::Formula(formula)) if typed.starts_with('=') => {
             if typed == formula {
                 Equal
+            } else if is_same_formula(typed, formula) {
+                Respelled
             } else {
                 Unknown
             }

@@ -51,10 +51,6 @@ impl View {
     }
 }
 
-fn is_list(node: &Found) -> bool {
-    matches!(node.role, Role::List | Role::Listbox | Role::Table | Role::Tree)
-}
-
 /// Outermost first, and of one area the vertical axis first. A page scrolls to an element by itself.
 pub fn views_of(node: &Found) -> Vec<View> {
     let drawn_list = node.tree.bubbles.iter().map(|at| node.tree.at(*at)).rfind(|it| it.contains(node));
@@ -77,7 +73,7 @@ pub fn views_of(node: &Found) -> Vec<View> {
             && list.popup == node.popup
             && !list.is_of_browser()
     };
-    let list = node.ancestors().find(is_list).filter(has_no_bar).and_then(|it| it.bounds);
+    let list = node.ancestors().find(|it| it.is_list()).filter(has_no_bar).and_then(|it| it.bounds);
     let menu = node.popup.or(drawn_list.and_then(|it| it.bounds)).filter(|_| views.is_empty());
     views.extend(list.or(menu).map(|frame| View::of_rows(Some(frame))));
     let tabs =
@@ -149,7 +145,7 @@ pub fn wheel_points(node: &Found, view: &View) -> Vec<Point> {
                 .filter_map(|it| it.frame),
         );
         // A list that is no element shows only by its rows.
-        let is_another_list = (is_list(&other) && !(is_innermost && other.contains(node))) || has_untold_view(&other);
+        let is_another_list = (other.is_list() && !(is_innermost && other.contains(node))) || has_untold_view(&other);
         inner.extend(other.visible.filter(|_| is_another_list && view.is_vertical && view.bar.is_some()));
         inner.dedup();
     }

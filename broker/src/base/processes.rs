@@ -102,6 +102,15 @@ pub fn descendants(root: u32) -> Vec<u32> {
     found.split_off(1)
 }
 
+/// Whether a process has a file open for writing.
+pub fn is_writing(pid: u32, file: &fs::Metadata) -> bool {
+    fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten().any(|link| {
+        // The link's own mode says how the file was opened.
+        let is_for_writing = link.metadata().is_ok_and(|it| it.mode() & 0o200 != 0);
+        is_for_writing && fs::metadata(link.path()).is_ok_and(|it| (it.dev(), it.ino()) == (file.dev(), file.ino()))
+    })
+}
+
 pub fn is_stopped(pid: u32) -> bool {
     stat(pid).is_some_and(|stat| matches!(stat.state, 'T' | 't'))
 }

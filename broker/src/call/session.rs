@@ -12,7 +12,7 @@ use aquarium_protocols::{
     answer::Answer,
     feed::{Choice, Mode, Question},
     limits::MAX_TIMEOUT_MS,
-    tools::{Call, Invocation, Kind, Observe},
+    tools::{Call, Invocation, Kind, Observe, element::Read},
     wire::Caller,
 };
 use async_trait::async_trait;
@@ -137,7 +137,9 @@ impl Venue for InSession<'_> {
         if !is_about_the_session || self.level(call.invocation) > Level::L0 {
             refusals::check_guards(&caller.guards, &session.spec.settings.guards)?;
         }
-        if has_turn || !(call.is_action() || matches!(call.invocation.call, Call::Batch(_))) {
+        // A formula may have to be read in its cell's editor.
+        let sends_input = matches!(call.invocation.call, Call::Batch(_) | Call::Read(Read { formulas: true, .. }));
+        if has_turn || !(call.is_action() || sends_input) {
             return Ok(None);
         }
         let turn = match call.invocation.common.timeout_ms {

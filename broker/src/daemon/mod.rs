@@ -178,6 +178,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
         screenshots: Default::default(),
         trace: Default::default(),
         turn: Default::default(),
+        last_action: crate::tools::file_clock().into(),
         viewer_fault: Default::default(),
         kept: Default::default(),
         stop_requested: Default::default(),

@@ -171,8 +171,19 @@ impl Environment {
 
     /// What a caller's relative paths start from: its own directory, or the apps' home if they cannot see that.
     pub fn start_of(&self, directory: Option<&Path>) -> PathBuf {
-        let is_visible = |path: &&Path| path.is_dir() && self.sandbox.as_ref().is_none_or(|it| it.shows(path));
-        directory.filter(is_visible).unwrap_or(&self.home).into()
+        directory.filter(|path| path.is_dir() && self.shows(path)).unwrap_or(&self.home).into()
+    }
+
+    /// Whether the apps see the same file at a path.
+    pub fn shows(&self, path: &Path) -> bool {
+        self.sandbox.as_ref().is_none_or(|it| it.shows(path))
+    }
+
+    /// A path that a caller in `directory` has given. `~` is the apps' home.
+    pub fn path_of(&self, path: &str, directory: Option<&Path>) -> PathBuf {
+        let whole =
+            path.strip_prefix("~/").map_or_else(|| self.start_of(directory).join(path), |rest| self.home.join(rest));
+        whole.components().collect()
     }
 
     /// `own_pids` hides other processes from it. A bus has to see its peers', so it goes without.

@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, OnceCell, RefCell},
     rc::Rc,
+    time::Duration,
 };
 
 use aquarium_engine::{
@@ -48,6 +49,8 @@ pub struct Session {
     pub trace: OnceCell<Rc<Recorder>>,
     /// Held while an action runs. Reads and waits go on beside it.
     pub turn: tokio::sync::Mutex<()>,
+    /// When the last action began, by the clock that stamps files.
+    pub last_action: Cell<Duration>,
     /// Why no viewer opened at the start, if one was wanted.
     pub viewer_fault: RefCell<Option<String>>,
     /// Why it has outlived the client that started it.

@@ -1,24 +1,20 @@
-//! Searching for elements, and reading their text.
+//! Searching for elements.
 
-use aquarium_elements::{Found, Gap, Reach, rows, select, text, words};
-use aquarium_engine::{Actor, Look, actions, actions::Spot, observe::Untold};
+use aquarium_elements::{Found, Reach, rows, select, text, words};
+use aquarium_engine::{Look, observe::Untold};
 use aquarium_protocols::{
-    Code, Error, Result,
+    Result,
     answer::Coverage,
-    cells::CellRange,
-    limits::MAX_ANSWER_TEXT_BYTES,
     role::Role,
-    text::prefix,
     tools::{
         ElementSource,
-        element::{ElementText, Find, Matches, Read},
+        element::{Find, Matches},
     },
 };
 
-use super::{Context, Done, context::lines_or, pointer::spot_of};
+use super::{Context, Done, context::lines_or};
 
 const MAX_FOUND: usize = 100;
-const PAGE_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 300;
 
 pub async fn find(context: &Context<'_>, args: &Find) -> Result<Done<Matches>> {
     matches(context.actor, args).await
@@ -116,69 +112,4 @@ pub(super) async fn matches(look: &Look<'_>, args: &Find) -> Result<Done<Matches
     Ok(Done::new(Matches { elements, coverage }, listing)
         .with_lines(hint)
         .with_lines(doubts.iter().map(|it| format!("({it})"))))
-}
-
-/// With no spot, a whole window.
-async fn subject(look: &Look<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Found> {
-    let Some(spot) = spot else {
-        let window = look.trees().window_to_read(args.place.window.as_deref()).await?;
-        return Ok(look.required_elements(&window, Reach::Everything).await?.root());
-    };
-    let aim = match spot {
-        Spot::Element(target) => return look.finder().find(&target).await,
-        Spot::Point(point) | Spot::InWindow(_, point) => look.witness().aim_at(point).await?,
-    };
-    let drawn = match &aim.window {
-        Some(window) => look.pixels().drawn_at(window, aim.point).await?,
-        None => None,
-    };
-    drawn.or(aim.element).ok_or_else(|| match &aim.window {
-        Some(window) => look.pixels().no_tree(window),
-        None => {
-            let hint = "Take a screenshot to see what is where.";
-            Error::new(Code::ElementNotFound, format!("no window is at {}", aim.point), hint)
-        }
-    })
-}
-
-pub async fn read(context: &Context<'_>, args: &Read) -> Result<Done<ElementText>> {
-    let spot = if args.place.is_given() { Some(spot_of(context, &args.place).await?) } else { None };
-    text_at(context.actor, spot, args).await
-}
-
-pub(super) async fn text_at(actor: &Actor<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Done<ElementText>> {
-    actor.trees().read_details();
-    actor.trees().read_texts();
-    actor.pages().sync_front().await?;
-    let (node, lacks_the_rest) = actor.elements().with_all_inside(subject(actor, spot, args).await?).await?;
-    let has_row_numbers = || node.is_table || node.descendants().any(|it| it.row_number.is_some());
-    let all_rows =
-        (node.gap == Some(Gap::FarRows) && has_row_numbers()).then_some(CellRange { rows: 0..i32::MAX, columns: None });
-    let (node, whole) =
-        match args.range.as_deref().map(CellRange::parse).transpose()?.or(all_rows.filter(|_| !node.is_sheet())) {
-            _ if args.selection => (node.clone(), actor.elements().selected_text(&node).await?),
-            Some(range) => actor.tables().read_range(&node, &range).await?,
-            None if node.role == Role::Terminal => {
-                (node.clone(), actions::scroll::with_scrollback(actor, &node).await?)
-            }
-            None => (node.clone(), actor.elements().whole_text(&node).await?),
-        };
-    let undescribed = if node.parent.is_none() { actor.pixels().undescribed(&node.tree).await } else { None };
-    let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
-    let doubt = doubt.or(text::untold_in(&node).filter(|_| !args.selection && args.range.is_none()));
-    let offset = args.offset.unwrap_or(0);
-    // Masked before it is cut, which may be in the middle of a secret.
-    let text: String = crate::base::secrets::masked(&whole.text).chars().skip(offset).collect();
-    let shown = prefix(&text, PAGE_BYTES).to_owned();
-    let element = actor.refs().show(&node);
-    let note = if shown.len() < text.len() {
-        Some(format!("(cut here: go on with offset {})", offset + shown.chars().count()))
-    } else if node.is_from_pixels() && doubt != Some(Gap::OnlyPixels.reason()) {
-        Some("(read from pixels)".into())
-    } else {
-        (shown.is_empty() && doubt.is_none())
-            .then(|| format!("({element} has no {})", if args.selection { "selection" } else { "text" }))
-    };
-    let data = ElementText { text, element, coverage: Coverage::unless(doubt) };
-    Ok(Done::new(data, shown).with_lines(note).with_lines(doubt.map(|doubt| format!("(incomplete: {doubt})"))))
 }

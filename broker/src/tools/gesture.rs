@@ -23,12 +23,8 @@ pub async fn select_text(context: &Context<'_>, args: &SelectText) -> Result<Don
 }
 
 pub async fn choose_file(context: &Context<'_>, args: &ChooseFile) -> Result<Done<ChosenFiles>> {
-    let environment = &context.session.environment;
-    let resolve = |path: &String| match path.strip_prefix("~/") {
-        Some(rest) => environment.home.join(rest),
-        None => environment.start_of(context.caller.directory.as_deref()).join(path),
-    };
-    let whole: Vec<PathBuf> = args.paths.iter().map(|path| resolve(path).components().collect()).collect();
+    let resolve = |path: &String| context.session.environment.path_of(path, context.caller.directory.as_deref());
+    let whole: Vec<PathBuf> = args.paths.iter().map(resolve).collect();
     let (window, delivered) = widgets::choose_files(context.actor, &whole).await?;
     let paths: Vec<String> = whole.iter().map(|path| path.display().to_string()).collect();
     let text = format!("chose {} in {}", paths.join(", "), window.label());

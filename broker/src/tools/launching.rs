@@ -21,6 +21,9 @@ use crate::{
 /// A program that ends without error may have handed its work to one that already runs.
 const HAND_OVER: Duration = Duration::from_millis(400);
 const HAND_OVER_TO_TWIN: Duration = Duration::from_secs(2);
+/// An app that stays busy for longer than the first, or idle for longer than the second, may never name its file.
+const LONGEST_LOADING: Duration = Duration::from_secs(5);
+const LOADING_IDLE: Duration = Duration::from_millis(100);
 const SPLASH_WORDS: &[&str] = &["splash", "startup", "starting"];
 /// An app may show its splash screen for a set time, doing nothing.
 const SPLASH_IDLE: Duration = Duration::from_secs(3);
@@ -34,11 +37,13 @@ fn up_to(look: &Look<'_>, end: Instant) -> Limit {
     Limit::At(end.min(look.budget().at(Stage::Deadline)))
 }
 
-/// `launch` starts the process. Returns the app, and its window if `awaits_window`.
+/// `launch` starts the process. Returns the app, and its window if `awaits_window`. `document` is the name of a file
+/// that the app was given.
 pub(super) async fn open(
     context: &Context<'_>,
     description: String,
     awaits_window: bool,
+    document: Option<&str>,
     launch: impl FnOnce() -> Result<Rc<App>>,
 ) -> Result<(Rc<App>, Option<WindowInfo>, Delivered)> {
     let (actor, before) = (context.actor, context.actor.desktop().windows().await?);
@@ -53,11 +58,28 @@ pub(super) async fn open(
         app.first_window.set(Some((first.id, first.pid)));
         // An app that is still loading cannot answer yet, and has opened all the same.
         actor.budget().limit(Stage::Deadline, actor.trees().ready(&first, Reach::InView)).await;
+        await_document(context, &app, &first, document).await?;
         let _ = actor.reaction().settle(Some(&first)).await;
         window = Some(actor.desktop().window(first.id).await.ok().flatten().unwrap_or(first));
     }
     let delivered = delivered.compared(true, window.is_some());
     Ok((app, window, delivered))
+}
+
+/// An app may show an empty window while it loads a file. Its title has the file's name once it has.
+async fn await_document(context: &Context<'_>, app: &App, window: &WindowInfo, name: Option<&str>) -> Result<()> {
+    let (actor, Some(name)) = (context.actor, name) else { return Ok(()) };
+    let mut last_busy = Instant::now();
+    let end = last_busy + LONGEST_LOADING;
+    let attempt = async || {
+        let is_loading =
+            actor.desktop().window(window.id).await?.is_some_and(|now| now.focused && !now.title.contains(name));
+        if activity::is_any_busy(&app.processes()) {
+            last_busy = Instant::now();
+        }
+        Ok(if is_loading { Attempt::NotYet(last_busy) } else { Attempt::Done(()) })
+    };
+    actor.clock().retry_by(|last_busy| up_to(actor, end.min(*last_busy + LOADING_IDLE)), attempt).await.map(drop)
 }
 
 /// A splash screen is small, and has nothing to operate: not even a title bar.

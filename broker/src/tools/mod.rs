@@ -20,6 +20,7 @@ mod notifications;
 mod observe;
 mod open;
 mod pointer;
+mod read;
 mod screenshot;
 mod session;
 mod snapshot;
@@ -39,6 +40,7 @@ pub use context::{Context, Done, HostContext, Session, Windows};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 pub use observe::observed;
 pub use open::open_for_the_person;
+pub use wait::file_clock;
 pub use wm::title_of as title_of_host_window;
 
 type Run<'a, C> = Box<dyn FnOnce(&'a C) -> LocalBoxFuture<'a, Result<Answer>> + 'a>;
@@ -82,7 +84,7 @@ pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
         Call::Screenshot(args) => in_session(bind(args, screenshot::take)),
         Call::Snapshot(args) => in_session(bind(args, snapshot::take)),
         Call::Find(args) => in_session(bind(args, find::find)),
-        Call::Read(args) => in_session(bind(args, find::read)),
+        Call::Read(args) => in_session(bind(args, read::read)),
         Call::Wait(args) => in_session(bind(args, wait::wait)),
         Call::Click(args) => in_session(bind(args, pointer::click)),
         Call::Hover(args) => in_session(bind(args, pointer::hover)),

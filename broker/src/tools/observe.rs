@@ -9,11 +9,12 @@ use aquarium_protocols::{
     },
 };
 
-use super::{Context, Done, notifications, screenshot};
+use super::{Context, Done, file_clock, notifications, screenshot};
 
 /// Runs an action. It is done by the time that anything is observed, so nothing here turns it into a failure.
 pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result<Answer>>) -> Result<Answer> {
     let last_notification = context.session.notifications.list().last().map(|notification| notification.id);
+    context.session.last_action.set(file_clock());
     let mut answer = action.await?;
     let observe = context.common.observe.unwrap_or_default();
     if observe != Observe::None {
@@ -50,10 +51,12 @@ pub(super) fn describe(changes: &Changes, notification: Option<String>, if_none:
         lines.push(format!("focus is on {}", focus.label()));
     }
     lines.extend(notification.map(|line| format!("notification {line}")));
-    lines.extend(changes.elements.lines());
+    lines.extend(changes.elements.lines.iter().cloned());
     match (&changes.coverage.reason, changes.redrawn) {
         (Some(reason), _) => lines.push(format!("(there may be more changes: {reason})")),
-        (None, _) if lines.len() > usize::from(changes.other_window.is_some()) => {}
+        (None, _)
+            if lines.len() > usize::from(changes.other_window.is_some()) + usize::from(changes.selection.is_some()) => {
+        }
         (None, Some(area)) => lines.push(format!("redrawn {area}")),
         (None, None) => lines.push(if_none.into()),
     }

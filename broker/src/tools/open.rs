@@ -103,12 +103,14 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
         return Err(Error::invalid(message, "Give cwd."));
     }
     let description = describe(&program);
+    let file = args.command[1..].iter().map(|word| directory.join(word)).rfind(|path| path.is_file());
+    let document = file.as_ref().and_then(|path| path.file_stem()?.to_str());
     let launch = || {
         let extras = Extras { variables: &args.env, secrets: session.credentials.due_to(&program), pipes: None };
         session.apps.launch(environment, program, command, extras, &directory)
     };
     let (app, window, delivered) =
-        super::launching::open(context, description, args.wait != Some(false), launch).await?;
+        super::launching::open(context, description, args.wait != Some(false), document, launch).await?;
     let place = window.as_ref().map(|window| format!(", in {}", window.label())).unwrap_or_default();
     let text = format!("started {} as pid {}{place}", app.name(), app.pid);
     Ok(Done::new(Opened { pid: app.pid, window }, text).delivered(delivered))

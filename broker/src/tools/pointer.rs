@@ -4,6 +4,7 @@ use aquarium_engine::{
     Delivered, actions,
     actions::{Spot, drag::Route},
     observe::{Aim, Target},
+    widgets,
 };
 use aquarium_protocols::{
     Error, Point, Result,
@@ -49,6 +50,15 @@ fn done(context: &Context<'_>, verb: &str, (aim, delivered): (Aim, Delivered)) -
 
 pub async fn click(context: &Context<'_>, args: &Click) -> Result<Done<Pointed>> {
     let (spot, modifiers) = (spot_of(context, &args.place).await?, parse_modifiers(&args.modifiers)?);
+    if let Spot::Element(target) = &spot
+        && let Some(cells) = widgets::range_of(context.actor, target).await?
+    {
+        let (node, delivered) =
+            widgets::select_range(context.actor, &cells, args.button.unwrap_or_default(), &modifiers).await?;
+        let (point, window) = (node.visible.unwrap_or(node.window().bounds).centre(), Some(node.window().clone()));
+        let data = Pointed { point, element: Some(context.actor.refs().show(&node)), window };
+        return Ok(Done::new(data, format!("clicked the range {}", cells.1)).delivered(delivered));
+    }
     let clicked = actions::pointer::click(
         context.actor,
         &spot,
@@ -103,5 +113,7 @@ pub async fn drag(context: &Context<'_>, args: &Drag) -> Result<Done<Dragged>> {
     let (from, to, delivered) =
         actions::drag::drag(context.actor, &route, args.button.unwrap_or_default(), &modifiers).await?;
     let (from, text) = pointed(context, "dragged", from);
-    Ok(Done::new(Dragged { from, to }, format!("{text} to {to}")).delivered(delivered))
+    let (to, onto) = pointed(context, "and dropped it on", to);
+    let text = if to.element.is_some() { format!("{text} {onto}") } else { format!("{text} to {}", to.point) };
+    Ok(Done::new(Dragged { from, to: to.point, to_element: to.element }, text).delivered(delivered))
 }

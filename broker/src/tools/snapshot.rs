@@ -1,6 +1,11 @@
 //! Snapshots.
 
-use aquarium_elements::{Found, Gap, Presence, Reach, Tree, diff::Diff, outline};
+use aquarium_elements::{
+    Found, Gap, Presence, Reach, Tree,
+    diff::{Diff, Scrolled},
+    digest::Room,
+    outline,
+};
 use aquarium_engine::{
     Look,
     gate::refusals,
@@ -120,10 +125,11 @@ pub(super) async fn outline(
     if request.diff && earlier.iter().any(Option::is_some) {
         let mut diff = Diff::default();
         for (root, before) in roots.iter().zip(&earlier) {
-            diff.add(before.as_ref(), &root.tree);
+            diff.add(before.as_ref(), &root.tree, &Scrolled::default());
         }
-        let listed = diff.list(refs, request.max_nodes.map_or(MAX_DIFFERENCES, |most| most as usize));
-        let text = super::context::lines_or(&listed.lines(), String::clone, "nothing has changed");
+        let elements = request.max_nodes.map_or(MAX_DIFFERENCES, |most| most as usize);
+        let listed = diff.list(refs, Room { elements, bytes: usize::MAX }, None);
+        let text = super::context::lines_or(&listed.lines, String::clone, "nothing has changed");
         let outline =
             Outline { has_tree, window, diff: Some(listed), coverage: Coverage::unless(doubt), ..Outline::default() };
         return Ok(Done::new(outline, text).with_lines(note));
@@ -151,7 +157,7 @@ pub(super) async fn outline(
     let scrolled = match out_of_view {
         0 => None,
         Tree::COUNTLESS.. => {
-            Some("(the rest of the sheet is out of view: scroll to it, or go there by the name box)".into())
+            Some("(the rest of the sheet is out of view: read a range, or name a cell by its address)".into())
         }
         count => Some(format!("({count} more scrolled out of view: selectors and {find} reach them)")),
     };

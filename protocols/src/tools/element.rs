@@ -11,7 +11,7 @@ use crate::{
     Error, Level, Result,
     answer::Coverage,
     cells::CellRange,
-    element::{Element, ElementChanges},
+    element::{Element, ElementChanges, Format},
     role::Role,
     selector::Target,
     text::{did_you_mean, quote_short},
@@ -120,6 +120,12 @@ pub struct Read {
     /// Only the selected text
     #[serde(default)]
     pub selection: bool,
+    /// A range's formulas, not their results
+    #[serde(default)]
+    pub formulas: bool,
+    /// Runs of text with font, size, colour and the like
+    #[serde(default)]
+    pub formats: bool,
 }
 
 impl Arguments for Read {
@@ -129,6 +135,9 @@ impl Arguments for Read {
         if self.range.as_deref().map(CellRange::parse).transpose()?.is_some() && self.selection {
             return Err(Error::invalid("range and selection do not go together", "Give one of them."));
         }
+        if self.formulas && self.formats {
+            return Err(Error::invalid("formulas and formats do not go together", "Read one after the other."));
+        }
         self.place.check_optional()
     }
 }
@@ -136,6 +145,8 @@ impl Arguments for Read {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ElementText {
     pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formats: Option<Vec<Format>>,
     pub element: Element,
     #[serde(flatten)]
     pub coverage: Coverage,
@@ -149,11 +160,11 @@ pub enum ValueKind {
     Choice,
 }
 
-/// Set a text field, number, date, table cell, checkbox or choice, and read it back.
+/// Set a text field, number, date, cell, range, colour, checkbox or choice, and read it back.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct SetValue {
     pub target: String,
-    /// Text (empty clears), a number, an ISO date or time, true or false, or an option's name
+    /// Text (empty clears), a number, an ISO date or time, true or false, an option's name, #rrggbb, or lines of tab-separated cells
     pub value: String,
     pub window: Option<String>,
     /// Keep the value out of answers and traces
@@ -164,12 +175,26 @@ pub struct SetValue {
 }
 
 impl Arguments for SetValue {
-    type Answer = OneElement;
+    type Answer = ValueSet;
 
     fn check(&self) -> Result<()> {
         Target::parse(&self.target)?;
         check_typeable("value", &self.value)
     }
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ValueSet {
+    /// For a block of cells, its first.
+    pub element: Element,
+    /// What the next key goes to.
+    pub focus: Option<Element>,
+    /// The cells of a spreadsheet that were set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<String>,
+    /// How many of those are formulas.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formulas: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -71,6 +71,8 @@ pub struct Wait {
     pub output: Option<String>,
     /// Part of a notification
     pub notification: Option<String>,
+    /// A path: written and closed since the last action began
+    pub file: Option<String>,
     /// Wait until nothing is redrawn
     #[serde(default)]
     pub idle: bool,
@@ -106,10 +108,10 @@ impl Arguments for Wait {
         check_target(&self.target)?;
         let named = self.target.is_some() || self.window.is_some() || self.text.is_some();
         let count_of = |given: &[bool]| given.iter().filter(|is_given| **is_given).count();
-        if count_of(&[named, self.idle, self.output.is_some(), self.notification.is_some()]) != 1 {
+        if count_of(&[named, self.idle, self.output.is_some(), self.notification.is_some(), self.file.is_some()]) != 1 {
             return Err(Error::invalid(
                 "wait needs one thing to wait for",
-                "Give target, window or text; or one of idle, output and notification alone.",
+                "Give target, window or text; or one of idle, output, notification and file alone.",
             ));
         }
         let state = self.state.unwrap_or_default();
@@ -151,6 +153,9 @@ pub struct Waited {
     pub line: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notification: Option<Notification>,
+    /// The size of the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
     pub waited_ms: u64,
 }
 

@@ -205,6 +205,8 @@ pub struct Dragged {
     #[serde(flatten)]
     pub from: Pointed,
     pub to: Point,
+    /// What it was dropped on.
+    pub to_element: Option<Element>,
 }
 
 /// Type any Unicode text at the caret. To replace a field's text, use agent_set_value.

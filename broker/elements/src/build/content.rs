@@ -89,6 +89,11 @@ pub fn needs_hint(raw: &RawNode, place: &Place) -> bool {
     hint_of_stop_button(raw, place).is_some() || (takes_hint(raw, place) && name(raw, place).is_empty())
 }
 
+/// Whether a control has nothing to go by, once its own hint is known.
+pub fn needs_outer_hint(raw: &RawNode, place: &Place) -> bool {
+    place.profile.reading.boxes_hold_tooltips && !place.role.is_menu_item() && needs_hint(raw, place)
+}
+
 /// The hint that this object has if it is the browser's own button to stop loading.
 fn hint_of_stop_button(raw: &RawNode, place: &Place) -> Option<&'static str> {
     let (name, hint) = place.profile.reading.stop_button?;
@@ -216,6 +221,7 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         own_text: raw.text.as_ref().map(|it| Text { text: it.text.replace(EMBEDDED, ""), is_cut: it.is_cut }),
         prose: None,
         phrases: Vec::new(),
+        tooltip: clean_name(&raw.outer_hint, place.profile),
         display: raw.attributes.display,
         row_number: if role == Role::Row { raw.attributes.row_index } else { raw.attributes.position },
         is_unlisted: false,
@@ -242,6 +248,8 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         end: 0,
         span: 0..0,
     };
+    // A tooltip may go on to explain its control.
+    node.phrases.extend(raw.hint.split_once(". ").filter(|_| node.name == raw.hint).map(|(first, _)| first.into()));
     if node.is_clickable && node.actions.is_empty() {
         node.actions.push("focus".into());
     }
@@ -261,7 +269,9 @@ fn node(raw: &RawNode, place: &Place) -> Node {
 pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_whole: bool) -> Branch {
     let (profile, role) = (place.profile, place.role);
     let mut branch = Branch::new(node(raw, place), raw, children);
-    if branch.node.name.is_empty() && role.is_control() && !is_field(role) {
+    // A tab may hold its page, whose words are not its name.
+    let holds_a_page = || role == Role::Tab && branch.descendants().any(|it| is_field(it.node.role));
+    if branch.node.name.is_empty() && role.is_control() && !is_field(role) && !holds_a_page() {
         branch.node.name = inner_text(&branch);
     }
     // A holder of many controls listens on their behalf.

@@ -3,7 +3,7 @@
 use aquarium_protocols::{Rect, role::Role, selector::loose_name};
 
 use super::content::is_field;
-use crate::{Node, toolkit::ChoiceLookup};
+use crate::{Node, Scroller, toolkit::ChoiceLookup};
 
 /// A label is looked for this many elements before and after its field. A form may list all its labels first, or last.
 const REACH: usize = 60;
@@ -64,7 +64,11 @@ impl<'a> Surroundings<'a> {
         // What stands beside a notebook has nothing to do with the fields on its page.
         let mut holders = std::iter::successors(field.parent, |at| nodes[*at].parent);
         let page = holders.find(|at| matches!(nodes[*at].role, Role::Tab | Role::TabPanel)).unwrap_or(0);
-        let bar_of = |node: &Node| node.scrollers.last().map(|it| it.bar.clone());
+        // A list's own scroll bars do not move it.
+        let is_its_own = |it: &&Scroller| {
+            field.is_list() && field.visible.is_some_and(|own| it.viewport.area() < own.area() * 3 / 2)
+        };
+        let bar_of = |node: &Node| node.scrollers.iter().rfind(|it| !is_its_own(it)).map(|it| it.bar.clone());
         let counts = |node: &Node| {
             let is_level = node.popup == field.popup && bar_of(node) == bar_of(field);
             (node.role.is_control() || node.role.is_static_text()) && is_level && !is_in_another_pane(node)
@@ -210,6 +214,36 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
                 field.phrases.push(field.name.clone());
             }
             field.name = name;
+        }
+    }
+    name_the_rest(nodes, is_reversed);
+}
+
+/// A list goes by the label above it, and a control by its tooltip or by what holds it alone.
+fn name_the_rest(nodes: &mut [Node], is_reversed: bool) {
+    for index in 1..nodes.len() {
+        let node = &nodes[index];
+        let holder = &nodes[node.parent.unwrap_or(0)];
+        let is_in_field = is_field(holder.role);
+        let name = match node.bounds {
+            _ if !node.name.is_empty() || node.is_of_browser() || is_in_field => None,
+            Some(bounds) if node.is_list() => {
+                let above = Surroundings::of(index, nodes, is_reversed).above(bounds);
+                let is_free = |label: &Node| nodes.iter().all(|it| it.name != label.name || it.role.is_static_text());
+                let label = above.filter(|(_, label)| label.y < bounds.y).map(|(at, _)| &nodes[at]);
+                label.filter(|it| it.role == Role::Label && is_free(it)).map(|it| it.name.clone())
+            }
+            _ if node.role == Role::Button
+                && holder.end == node.end
+                && node.parent == Some(index - 1)
+                && node.parent != Some(0) =>
+            {
+                [&holder.name, &node.tooltip].into_iter().find(|it| !it.is_empty()).cloned()
+            }
+            _ => Some(node.tooltip.clone()),
+        };
+        if let Some(name) = name {
+            nodes[index].name = name;
         }
     }
 }

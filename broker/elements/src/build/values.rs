@@ -93,6 +93,7 @@ pub(super) fn make_combo(holder: &mut Branch) {
     };
     let node = &mut holder.node;
     node.role = Role::Combobox;
+    node.tooltip.clone_from(&entry.unwrap_or(arrow).node.tooltip);
     node.value = entry.and_then(|entry| entry.node.value.clone());
     node.states.extend(arrow.node.states.iter().filter(|state| matches!(state, State::Disabled | State::Focused)));
     node.states.extend(arrow.node.is_on().then_some(State::Expanded));

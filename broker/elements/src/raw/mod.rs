@@ -127,6 +127,9 @@ pub struct RawNode {
     /// Its placeholder, or else its description.
     #[serde(skip_serializing_if = "is_default")]
     pub hint: String,
+    /// The description of a box that it fills, which is where a toolkit may keep its tooltip.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outer_hint: String,
     /// Its text was not read, because it is a password or was sent a secret.
     #[serde(skip_serializing_if = "is_default")]
     pub is_secret: bool,

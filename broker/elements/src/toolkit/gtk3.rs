@@ -43,6 +43,7 @@ pub const PROFILE: Profile = Profile {
         names_combo_after_choice: true,
         reverses_grids: true,
         splits_cells: true,
+        boxes_hold_tooltips: true,
         ..Reading::DEFAULT
     },
     acting: Acting::DEFAULT,

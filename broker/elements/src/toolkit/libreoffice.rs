@@ -2,10 +2,18 @@
 
 use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading};
 
+/// On a desktop that it does not know, it takes the first theme that is installed, which has white icons.
+const SETTINGS: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="SymbolStyle"><value>colibre</value></prop></item>
+</oor:items>
+"#;
+
 pub const PROFILE: Profile = Profile {
     name: "libreoffice",
     recognises: |app| app.program == "soffice.bin",
     launch: Launch {
+        home_files: &[(".config/libreoffice/4/user/registrymodifications.xcu", SETTINGS)],
         system_dirs: &["/var/lib/libreoffice", "/var/spool/libreoffice"],
         programs: &["libreoffice", "soffice", "localc", "lowriter", "loimpress", "lodraw"],
         // The splash screen would start an X server. After a session that ended abruptly, it would offer a recovery.
@@ -23,6 +31,8 @@ pub const PROFILE: Profile = Profile {
         reverses_grids: true,
         has_spreadsheets: true,
         has_made_up_combos: true,
+        boxes_hold_tooltips: true,
+        counts_bullets: true,
         ..Reading::DEFAULT
     },
     acting: Acting { combos_need_enter: true, ..Acting::DEFAULT },

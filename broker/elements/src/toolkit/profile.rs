@@ -276,6 +276,10 @@ pub struct Reading {
     /// A drop-down is described as a box that holds a nameless toggle button, and perhaps a field before it. Only its
     /// open list says what is chosen.
     pub has_made_up_combos: bool,
+    /// A control's tooltip may be the description of a box around it.
+    pub boxes_hold_tooltips: bool,
+    /// A paragraph's selection and formats count its bullet, which its text and its caret do not.
+    pub counts_bullets: bool,
     /// Its offsets into a text count UTF-16 units, and not characters.
     pub counts_utf16: bool,
     /// It gives a field's selection one place too early for each emoji or other such character before it.
@@ -337,6 +341,8 @@ impl Reading {
         splits_cells: false,
         has_spreadsheets: false,
         has_made_up_combos: false,
+        boxes_hold_tooltips: false,
+        counts_bullets: false,
         counts_utf16: false,
         shifts_selection: false,
         file_dialog_names: &[],

@@ -80,7 +80,7 @@ pub async fn drag(
     route: &Route<'_>,
     button: Button,
     modifiers: &[Key],
-) -> Result<(Aim, Point, Delivered)> {
+) -> Result<(Aim, Aim, Delivered)> {
     let down = Stroke::Down { button, modifiers: modifiers.into() };
     let up = Stroke::Up { button, modifiers: modifiers.into() };
     let (from, mut to, is_far) = aim_at_both(actor, &route.start, &route.end).await?;
@@ -97,16 +97,19 @@ pub async fn drag(
         drag.travel().await?;
         // Something else may have come to lie there, and is judged in its turn.
         let there = if to.is_named { drag.to.clone() } else { actor.witness().what_is_at(drag.at).await? };
-        actor.sender.send_step(&Act::Drop(&there, drag.at, up).main("drag to"), Some(&authorized)).await
+        actor.sender.send_step(&Act::Drop(&there, drag.at, up).main("drag to"), Some(&authorized)).await.map(|_| there)
     };
-    if let Err(error) = dropped.await {
-        let _ = actor.aside(drag.cancel()).await;
-        return Err(error);
-    }
+    let there = match dropped.await {
+        Ok(there) => Aim { point: drag.at, ..there },
+        Err(error) => {
+            let _ = actor.aside(drag.cancel()).await;
+            return Err(error);
+        }
+    };
     ScopeGuard::into_inner(in_any_case);
     actor.sender.receipt(from.window.as_ref()).await?;
-    let (at, delivered) = (drag.at, actor.sender.finish(to.window.as_ref()).await?);
-    Ok((from, at, delivered))
+    let delivered = actor.sender.finish(to.window.as_ref()).await?;
+    Ok((from, there, delivered))
 }
 
 /// X11 and Wayland each have their own drag and drop, and the seat does not carry one over to the other.

@@ -2,11 +2,11 @@
 
 use aquarium_elements::{
     Found, effect,
-    raw::Flags,
+    raw::{Flags, RawRole},
     target::{self, Identity},
     toolkit::Focusing,
 };
-use aquarium_protocols::{Point, Rect, Result, role::Role};
+use aquarium_protocols::{Point, Rect, Result, element::State, role::Role};
 use aquarium_sight::fields;
 
 use super::{Actor, Spot, keyboard::press_named, pointer, request, scroll, unobstructed, window};
@@ -83,7 +83,24 @@ async fn gains_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     Ok(actor.clock().retry(Limit::lag(FOCUS_LAG, node.window()), attempt).await?.is_done())
 }
 
+/// A slide's text takes the focus on request, but the app's commands for text stay off. So its shape is opened by key.
+async fn edit_shape(actor: &Actor<'_>, paragraph: &Found) -> Result<()> {
+    let is_on_slide = paragraph.ancestors().any(|it| it.raw_role == RawRole::DocumentPresentation);
+    let shape = paragraph.ancestors().next().filter(|it| is_on_slide && it.role == Role::Group);
+    let Some(shape) = shape.filter(|it| !it.descendants().any(|it| it.is(State::Focused))) else { return Ok(()) };
+    let description = format!("edit {}", shape.label());
+    if paragraph.tree.focused().is_some_and(|it| it.role == Role::Paragraph) {
+        press_named(actor, "Escape", &description, Purpose::Preparation).await?;
+    }
+    request::send(actor, &shape, Request::Focus, description.clone(), Purpose::Preparation).await?;
+    if actor.elements().is_current(&shape).await? {
+        press_named(actor, "F2", &description, Purpose::Preparation).await?;
+    }
+    Ok(())
+}
+
 async fn move_to(actor: &Actor<'_>, node: &Found) -> Result<bool> {
+    edit_shape(actor, node).await?;
     let takes_keys = node.is_editable()
         || matches!(node.role, Role::Cell | Role::Terminal | Role::Document | Role::Canvas | Role::SpinButton);
     // On request, a page believes that it has the focus while the keys still go to the address bar.

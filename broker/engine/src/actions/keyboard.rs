@@ -8,7 +8,7 @@ use aquarium_protocols::{
     role::Role,
 };
 
-use super::{Actor, Spot, Typist, control_of, focus, pointer};
+use super::{Actor, Spot, Typist, control_of, focus, pointer, scroll};
 use crate::{
     Delivered, Holds,
     gate::Purpose,
@@ -40,7 +40,8 @@ pub(crate) async fn press_named(
 
 /// Gives a field the focus, with the caret at the end of its text.
 pub async fn focus_for_typing(actor: &Actor<'_>, target: &Target<'_>) -> Result<Found> {
-    let node = Box::pin(control_of(actor, actor.finder().find(target).await?)).await?;
+    let found = actor.waits().until(async || scroll::resolve(actor, target).await).await?;
+    let node = Box::pin(control_of(actor, found)).await?;
     if node.is(State::Readonly) {
         return Err(not_actionable(&node, "is read-only", "Type into a field that can be edited."));
     }

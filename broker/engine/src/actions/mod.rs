@@ -11,6 +11,7 @@ pub mod outside;
 pub mod pointer;
 pub mod request;
 pub mod scroll;
+pub(crate) mod sheet;
 mod typist;
 pub mod window;
 

@@ -8,7 +8,11 @@ use aquarium_protocols::{
 };
 
 use super::Actor;
-use crate::{Delivered, Left, close_unopposed, input::Act, time::{Attempt, Limit, durations::RESIZE_LAG}};
+use crate::{
+    Delivered, Left, close_unopposed,
+    input::Act,
+    time::{Attempt, Limit, durations::RESIZE_LAG},
+};
 
 /// A terminal that is maximized keeps to whole characters, and so may leave this much of the screen.
 const MAXIMIZED_SLACK: i32 = 32;

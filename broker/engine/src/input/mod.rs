@@ -69,6 +69,10 @@ impl Delivered {
         Self::of(asked == found)
     }
 
+    pub fn is_verified(self) -> bool {
+        self.0 == Delivery::DeliveredVerified
+    }
+
     pub fn delivery(self) -> Delivery {
         self.0
     }

@@ -6,6 +6,7 @@ use aquarium_elements::{
     Found, Gap, NodeId, Reach,
     build::content,
     raw::Flags,
+    sheet,
     text::{self, WholeText},
     verify::{Asked, Held, Verdict, verify},
 };
@@ -14,7 +15,7 @@ use aquarium_protocols::{Result, element::State, limits::MAX_READ_CHARS, role::R
 use super::{Link, Trees, trees::unreadable};
 use crate::ports::{Fault, Number, Probe, Reply, Source};
 
-pub(super) const UNTOLD_RESULT: &str = "a formula has no text, and may show an error that the sheet does not describe";
+pub(crate) const UNTOLD_RESULT: &str = "a formula has no text, and may show an error that the sheet does not describe";
 
 pub struct Elements<'a> {
     link: Rc<Link<'a>>,
@@ -94,10 +95,6 @@ impl<'a> Elements<'a> {
         self.ask(node, self.source.number(node, id)).await
     }
 
-    pub(crate) async fn formula(&self, cell: &Found) -> Result<Option<String>> {
-        self.ask(cell, self.source.formula(cell)).await
-    }
-
     pub async fn text_length(&self, field: &Found) -> Result<Option<usize>> {
         self.ask(field, self.source.text_length(field)).await
     }
@@ -120,8 +117,9 @@ impl<'a> Elements<'a> {
     /// Like [`text::of`], and asks the app for what the tree lacks.
     pub async fn whole_text(&self, node: &Found) -> Result<WholeText> {
         let own = text::of(node);
-        if node.is_spreadsheet_cell() && own.text.is_empty() {
-            return Ok(WholeText { doubt: self.formula(node).await?.map(|_| UNTOLD_RESULT), ..own });
+        if let Some((sheet, place)) = node.ancestors().next().zip(sheet::place_of(node)).filter(|_| own.text.is_empty())
+        {
+            return Ok(WholeText { doubt: self.cell(&sheet, place).await?.formula.map(|_| UNTOLD_RESULT), ..own });
         }
         let can_ask = node.has_text && node.is_text_cut && node.own_text.as_ref().is_some_and(|it| it.is_cut);
         let whole = if can_ask { self.ask(node, self.source.text(node, MAX_READ_CHARS)).await? } else { None };

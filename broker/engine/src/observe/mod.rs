@@ -16,6 +16,7 @@ mod read_back;
 mod search;
 mod selection;
 mod settle;
+mod sheet;
 mod tables;
 mod trees;
 mod waits;
@@ -29,6 +30,7 @@ use aquarium_elements::refs::Refs;
 use aquarium_protocols::Error;
 pub use desktop::Desktop;
 pub use elements::Elements;
+pub(crate) use elements::UNTOLD_RESULT;
 pub use finder::{Finder, Target};
 use futures_util::{StreamExt, stream};
 pub(crate) use link::Link;
@@ -36,9 +38,12 @@ pub(crate) use obstacles::Obstacles;
 pub use pages::Pages;
 pub(crate) use pixels::only_drawn;
 pub use pixels::{Pixels, Untold};
+pub use range::Rows;
+pub(crate) use range::table_of;
 pub use reaction::Reaction;
-pub(crate) use read_back::{Outcome, outcome_of, read_back};
+pub(crate) use read_back::{Outcome, check_for_a_question, outcome_of, read_back};
 pub use search::{Extent, Search};
+pub use sheet::Selected;
 pub use tables::Tables;
 use tokio::time::Instant;
 pub use trees::Trees;
@@ -62,12 +67,13 @@ pub(crate) struct Memory {
     ports: Ports,
     trees: cache::TreeCache,
     pages: pages::PageMemory,
+    behind_dialogs: reaction::BehindDialogs,
 }
 
 impl Memory {
     pub fn new(ports: Ports) -> Self {
         let trees = cache::TreeCache::new(ports.source.clone(), ports.processes.clone());
-        Self { ports, trees, pages: Default::default() }
+        Self { ports, trees, pages: Default::default(), behind_dialogs: Default::default() }
     }
 
     pub fn tree_fault(&self) -> Option<Error> {
@@ -113,7 +119,8 @@ pub struct Look<'a> {
 
 impl<'a> Look<'a> {
     pub fn new(engine: &'a Engine, seat: &'a dyn Seat, budget: &'a Budget) -> Self {
-        let (Memory { ports, trees: cache, pages: known_pages }, refs) = (&engine.observed, &engine.refs);
+        let (Memory { ports, trees: cache, pages: known_pages, behind_dialogs }, refs) =
+            (&engine.observed, &engine.refs);
         let clock = Clock::new(budget, &ports.changes, &*ports.processes, seat.screen().poll_gap);
         let desktop = Rc::new(Desktop::new(seat, &*ports.processes, clock));
         let link = Rc::new(Link::new(&desktop, &*ports.source));
@@ -127,7 +134,7 @@ impl<'a> Look<'a> {
         let finder = Rc::new(Finder::new(searcher, refs));
         let obstacles = Obstacles::new(&desktop, &trees);
         let witness = Witness::new(&desktop, &trees, &elements, &pages, &pixels, &finder);
-        let reaction = Reaction::new(&desktop, &trees, &pages, refs);
+        let reaction = Reaction::new(&desktop, &trees, &pages, &elements, refs, behind_dialogs);
         Self {
             engine,
             desktop,

@@ -5,9 +5,8 @@ use std::ops::Range;
 use aquarium_elements::{Found, Gap, Presence, table::Table, text::WholeText};
 use aquarium_protocols::{
     Code, Error, Rect, Result,
-    cells::{CellRange, column_letters},
+    cells::{ALL_ROWS, CellRange, column_letters},
     limits::MAX_READ_CELLS,
-    role::Role,
 };
 
 use super::{Tables, elements::UNTOLD_RESULT};
@@ -17,14 +16,35 @@ use crate::time::Stage;
 const COLUMNS_OF_A_SHEET: i32 = 52;
 const CELLS_AT_ONCE: usize = 1000;
 
-/// The headers, and then each row after its number, with tabs between the cells.
-fn as_text(headers: &[String], rows: &[(usize, Vec<String>)]) -> String {
-    let line = |number: String, cells: &[String]| {
-        cells.iter().fold(number, |line, cell| format!("{line}\t{}", cell.replace(['\t', '\n'], " ")))
-    };
-    let header = headers.iter().any(|name| !name.is_empty()).then(|| line("row".into(), headers));
-    let rows = rows.iter().map(|(number, cells)| line(number.to_string(), cells));
-    header.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
+/// A part of a table.
+pub struct Rows {
+    pub table: Found,
+    headers: Vec<String>,
+    /// Each with its number, from 1.
+    pub(crate) rows: Vec<(usize, Vec<String>)>,
+    first_column: i32,
+    pub doubt: Option<&'static str>,
+}
+
+impl Rows {
+    /// The headers, and then each row after its number, with tabs between the cells.
+    pub fn text(&self) -> WholeText {
+        let line = |number: String, cells: &[String]| {
+            cells.iter().fold(number, |line, cell| format!("{line}\t{}", cell.replace(['\t', '\n'], " ")))
+        };
+        let header = self.headers.iter().any(|name| !name.is_empty()).then(|| line("row".into(), &self.headers));
+        let rows = self.rows.iter().map(|(number, cells)| line(number.to_string(), cells));
+        WholeText { text: header.into_iter().chain(rows).collect::<Vec<_>>().join("\n"), doubt: self.doubt }
+    }
+
+    /// The cells that were read, if they are a sheet's.
+    pub fn of_sheet(&self) -> Option<CellRange> {
+        let ((first, _), (last, cells)) = self.rows.first().zip(self.rows.last()).filter(|_| self.table.is_sheet())?;
+        Some(CellRange::between(
+            (*first as i32 - 1, self.first_column),
+            (*last as i32 - 1, self.first_column + cells.len() as i32 - 1),
+        ))
+    }
 }
 
 fn check_within(table: &Found, range: &CellRange, (rows, columns): (i32, i32)) -> Result<()> {
@@ -41,8 +61,8 @@ fn lists_what_is_hidden(table: &Found) -> bool {
 }
 
 /// The table that an element is, or is in, or else the one in it that is much the largest.
-fn table_of(node: &Found) -> Result<Found> {
-    let is_table = |it: &Found| it.is_table || matches!(it.role, Role::List | Role::Listbox | Role::Table | Role::Tree);
+pub(crate) fn table_of(node: &Found) -> Result<Found> {
+    let is_table = |it: &Found| it.is_table || it.is_list();
     let mut inside: Vec<Found> =
         node.descendants().filter(|it| is_table(it) && it.presence != Presence::InClosedMenu).collect();
     let size = |it: &Found| it.visible.map_or(0, Rect::area);
@@ -67,16 +87,13 @@ impl Tables<'_> {
         Ok(self.elements.ask(table, self.elements.source.cell_extents(table, rows, columns)).await?.unwrap_or_default())
     }
 
-    pub async fn read_range(&self, node: &Found, range: &CellRange) -> Result<(Found, WholeText)> {
+    pub async fn read_range(&self, node: &Found, range: &CellRange) -> Result<Rows> {
         let table = table_of(node)?;
-        let text = match table.is_table
-            && !table.is_of_browser()
-            && (table.is_sheet() || !table.profile.reading.has_spreadsheets)
+        match table.is_table && !table.is_of_browser() && (table.is_sheet() || !table.profile.reading.has_spreadsheets)
         {
-            true => self.ask_for_range(&table, range).await?,
-            false => self.range_from_tree(table.clone(), range).await?,
-        };
-        Ok((table, text))
+            true => self.ask_for_range(&table, range).await,
+            false => self.range_from_tree(table, range).await,
+        }
     }
 
     /// The columns that show, from the left, each with its name. A sheet's go by their letters.
@@ -141,7 +158,7 @@ impl Tables<'_> {
         Ok(shown.map(|(at, cells)| (rows.start as usize + at + 1, cells.to_vec())).collect())
     }
 
-    async fn ask_for_range(&self, table: &Found, range: &CellRange) -> Result<WholeText> {
+    async fn ask_for_range(&self, table: &Found, range: &CellRange) -> Result<Rows> {
         let size = self.size(table).await?.unwrap_or_default();
         let all = self.columns_of(table, size.1).await?;
         check_within(table, range, (size.0, all.len() as i32))?;
@@ -162,7 +179,15 @@ impl Tables<'_> {
             let picked = |cells: Vec<Option<String>>| {
                 columns.iter().map(|it| cells[(it - block.start) as usize].clone().unwrap_or_default()).collect()
             };
+            let is_blank = |(_, cells): &(usize, Vec<Option<String>>)| cells.iter().all(|it| it.as_deref() == Some(""));
+            let has_ended = table.is_sheet() && range.rows == ALL_ROWS && read.iter().all(is_blank);
             rows.extend(read.into_iter().map(|(number, cells)| (number, picked(cells))));
+            if has_ended {
+                let last_used = rows.iter().rposition(|(_, cells): &(_, Vec<String>)| !cells.concat().is_empty());
+                rows.truncate(last_used.map_or(1, |it| it + 1));
+                doubt = doubt.or(Some("blank rows follow, and what may lie far below them was not read"));
+                break;
+            }
         }
         if table.is_sheet() && range.columns.is_none() {
             let last_used = |(_, cells): &(usize, Vec<String>)| cells.iter().rposition(|cell| !cell.is_empty());
@@ -171,10 +196,10 @@ impl Tables<'_> {
             let may_go_on = used + 1 == columns.len();
             doubt = doubt.or(may_go_on.then_some("the rows may go on: give their columns, as in A1:CZ9"));
         }
-        Ok(WholeText { text: as_text(&headers, &rows), doubt })
+        Ok(Rows { table: table.clone(), headers, rows, first_column: wanted.start, doubt })
     }
 
-    async fn range_from_tree(&self, element: Found, range: &CellRange) -> Result<WholeText> {
+    async fn range_from_tree(&self, element: Found, range: &CellRange) -> Result<Rows> {
         let (element, gap) = self.elements.with_all_inside(element).await?;
         let Table { headers, mut rows, is_numbered, doubt } = Table::of(&element);
         let has_far_rows = element.self_and_descendants().any(|it| it.gap == Some(Gap::FarRows));
@@ -196,6 +221,7 @@ impl Tables<'_> {
         let lacks_rows = has_far_rows && rows.len() < range.rows.len();
         let gap = gap.or(element.gap_inside().filter(|gap| *gap != Gap::FarRows || lacks_rows));
         let rows: Vec<_> = rows.into_iter().map(|(number, cells)| (number, picked(cells))).collect();
-        Ok(WholeText { text: as_text(&picked(headers), &rows), doubt: gap.map(Gap::reason).or(doubt) })
+        let doubt = gap.map(Gap::reason).or(doubt);
+        Ok(Rows { table: element, headers: picked(headers), rows, first_column: columns.start, doubt })
     }
 }

@@ -50,10 +50,21 @@ pub(crate) async fn outcome_of<V: Into<Verdict>>(
         let outcome = Outcome { verdict: judge(&now).await?.into(), node: now };
         Ok(Attempt::done_if(outcome.is_as_asked(), Some(outcome)))
     };
-    look.clock().retry(Limit::lag(READ_BACK_LAG, node.window()), attempt).await?.latest().ok_or_else(|| {
+    let outcome = look.clock().retry(Limit::lag(READ_BACK_LAG, node.window()), attempt).await?.latest();
+    if outcome.as_ref().is_none_or(|it| !it.is_as_asked()) {
+        check_for_a_question(look, node).await?;
+    }
+    outcome.ok_or_else(|| {
         let message = format!("{} went away before it could be read back", node.label());
         Error::new(Code::ActionFailed, message, "Take a snapshot to see what came of it.")
     })
+}
+
+/// Fails if the app has answered input to an element with a dialog.
+pub(crate) async fn check_for_a_question(look: &Look<'_>, node: &Found) -> Result<()> {
+    let Some(dialog) = look.reaction().new_dialog(node).await? else { return Ok(()) };
+    let message = format!("{} is not set, because the app has opened {dialog}", node.label());
+    Err(Error::new(Code::ActionFailed, message, "Answer that dialog."))
 }
 
 /// Like [`outcome_of`], and fails unless the element comes to be as asked.

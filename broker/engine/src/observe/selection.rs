@@ -1,12 +1,13 @@
-//! Finding text within elements, and reading what is selected.
+//! Finding text within elements, and reading what is selected and how it is formatted.
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
-use aquarium_elements::{Found, Gap, Presence, text::WholeText};
-use aquarium_protocols::{Result, limits::MAX_READ_CHARS, role::Role};
+use aquarium_elements::{Found, Gap, Presence, Tree, raw::RawRole, sheet, text::WholeText};
+use aquarium_protocols::{Rect, Result, element::Format, limits::MAX_READ_CHARS, role::Role, text::quote_short};
 
-use super::{Elements, only_drawn};
+use super::{Elements, Selected, only_drawn};
 
+const MAX_TOLD_CHARS: usize = 80;
 /// Firefox pads each character beyond the BMP with this, so that its offsets count UTF-16 units.
 const PADDING: char = '\u{feff}';
 
@@ -30,6 +31,20 @@ fn texts_in(root: &Found) -> Vec<Found> {
     root.self_and_descendants()
         .filter(|it| it.has_text && it.presence != Presence::InClosedMenu && is_own(it))
         .collect()
+}
+
+/// Like [`texts_in`], and no words come twice.
+fn runs_in(root: &Found) -> Vec<Found> {
+    let is_run = |node: &Found| !node.profile.reading.has_text_runs || node.descendants().all(|it| !it.has_text);
+    texts_in(root).into_iter().filter(is_run).collect()
+}
+
+/// A window's selection is that of the field or the document that has the focus. Other fields keep their old ones.
+fn where_selected(root: &Found) -> Found {
+    let focused = root.tree.focused().filter(|_| root.parent.is_none());
+    let holder =
+        focused.iter().flat_map(Found::self_and_ancestors).find(|it| matches!(it.role, Role::Textbox | Role::Document));
+    holder.unwrap_or(root.clone())
 }
 
 impl Elements<'_> {
@@ -57,9 +72,7 @@ impl Elements<'_> {
             return Err(only_drawn(root, "its selection is not known", hint));
         }
         let (mut parts, mut last) = (Vec::new(), None::<Found>);
-        let focused = root.tree.focused().filter(|it| root.parent.is_none() && it.role == Role::Textbox);
-        let is_run = |node: &Found| !node.profile.reading.has_text_runs || node.descendants().all(|it| !it.has_text);
-        for node in texts_in(focused.as_ref().unwrap_or(root)).into_iter().filter(is_run) {
+        for node in runs_in(&where_selected(root)) {
             let selection = self.selection(&node).await?.unwrap_or_default();
             if !selection.is_empty() {
                 let text = self.text_between(&node, selection).await?;
@@ -71,6 +84,47 @@ impl Elements<'_> {
             }
         }
         Ok(WholeText { text: parts.concat(), doubt: root.gap_inside().map(Gap::reason) })
+    }
+
+    /// What is selected where a window has its focus, in a line.
+    pub(super) async fn selection_line(&self, tree: &Rc<Tree>) -> Result<Option<String>> {
+        let edited = tree.focused().filter(|it| it.has_text && it.is_editable() && !it.is_cell());
+        // A slide may have the focus in place of the text that is being edited.
+        let slide = tree.focused().filter(|it| it.raw_role == RawRole::DocumentPresentation);
+        if let Some(field) = edited.or(slide) {
+            if field.has_text && self.selection(&field).await?.is_none_or(|it| it.is_empty()) {
+                return Ok(None);
+            }
+            let text = self.selected_text(&tree.root()).await?.text;
+            return Ok((!text.is_empty()).then(|| quote_short(&text, MAX_TOLD_CHARS)));
+        }
+        let Some(sheet) = sheet::in_tree(tree) else { return Ok(None) };
+        Ok(self.selected_cells(&sheet).await?.map(|selected| match selected {
+            Selected::Range(range) => range.to_string(),
+            Selected::Scattered(words) => words,
+        }))
+    }
+
+    /// Of all the text in an element, or of what is selected there. A window stands for its document.
+    pub async fn formats(&self, root: &Found, is_of_selection: bool) -> Result<Vec<Format>> {
+        if root.is_from_pixels() {
+            return Err(only_drawn(root, "its formats are not known", "Look with agent_screenshot."));
+        }
+        let is_shown = |it: &Found| root.parent.is_none() && it.is_shown_document();
+        let document = root.descendants().filter(is_shown).max_by_key(|it| it.visible.map(Rect::area));
+        let mut all = Vec::new();
+        for node in runs_in(&if is_of_selection { where_selected(root) } else { document.unwrap_or(root.clone()) }) {
+            let offsets = if is_of_selection { self.selection(&node).await?.unwrap_or_default() } else { 0..i32::MAX };
+            let runs = if offsets.is_empty() { Vec::new() } else { self.formats_of(&node, offsets).await? };
+            all.extend(runs.into_iter().filter(|it| node.index == root.index || !it.text.is_empty()));
+        }
+        Ok(all)
+    }
+
+    pub(super) async fn formats_of(&self, node: &Found, offsets: Range<i32>) -> Result<Vec<Format>> {
+        let runs = self.ask(node, self.source.formats(node, offsets)).await?.unwrap_or_default();
+        let cell = node.is_spreadsheet_cell().then(|| node.name.clone());
+        Ok(runs.into_iter().map(|run| Format { cell: cell.clone(), ..run }).collect())
     }
 }
 

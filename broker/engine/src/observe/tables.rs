@@ -46,7 +46,7 @@ impl<'a> Tables<'a> {
         self.note.borrow().clone()
     }
 
-    pub(super) async fn size(&self, table: &Found) -> Result<Option<(i32, i32)>> {
+    pub(crate) async fn size(&self, table: &Found) -> Result<Option<(i32, i32)>> {
         self.elements.ask(table, self.elements.source.table_size(table)).await
     }
 

@@ -8,7 +8,7 @@ use aquarium_elements::{
     raw::{Flags, RawRole, RawTree, Text},
     search::Query,
 };
-use aquarium_protocols::{Error, Point, Rect, Result, window::WindowInfo};
+use aquarium_protocols::{Error, Point, Rect, Result, cells::CellRange, element::Format, window::WindowInfo};
 use aquarium_sight::{Phrase, Picture};
 use async_trait::async_trait;
 use tokio::time::Instant;
@@ -74,6 +74,23 @@ pub struct Probe {
 pub struct Number {
     pub value: f64,
     pub range: Option<(f64, f64)>,
+}
+
+/// A spreadsheet's cell.
+pub struct Cell {
+    pub id: NodeId,
+    /// False if it is protected.
+    pub is_editable: bool,
+    pub text: String,
+    pub number: Option<f64>,
+    /// With its `=`.
+    pub formula: Option<Text>,
+}
+
+/// How many cells of a spreadsheet are selected, with the row and the column of the first and the last.
+pub struct Marked {
+    pub count: usize,
+    pub ends: [(i32, i32); 2],
 }
 
 /// Whether a click at a point would reach an element.
@@ -154,6 +171,7 @@ pub trait Source {
     /// The offsets of these two are the toolkit's own. An empty selection is at the caret.
     async fn text_between(&self, node: &Found, offsets: Range<i32>) -> Reply<String>;
     async fn selection(&self, node: &Found) -> Reply<Range<i32>>;
+    async fn formats(&self, node: &Found, offsets: Range<i32>) -> Reply<Vec<Format>>;
     /// The field of the element's app that has the focus, even if it is no object's child.
     async fn focused_field(&self, near: &Found) -> Reply<NodeId>;
 
@@ -165,8 +183,13 @@ pub trait Source {
     async fn cell_extents(&self, table: &Found, rows: Range<i32>, columns: Range<i32>) -> Reply<Vec<Option<Rect>>>;
     /// Each column's name, and the extents of its header.
     async fn headers(&self, table: &Found, columns: Range<i32>) -> Reply<Vec<(String, Option<Rect>)>>;
-    /// With its `=`.
-    async fn formula(&self, cell: &Found) -> Reply<String>;
+    /// Row by row.
+    async fn cells(&self, sheet: &Found, range: &CellRange) -> Reply<Vec<Cell>>;
+    /// The row and the column of the cell that has the focus.
+    async fn cursor(&self, sheet: &Found) -> Reply<(i32, i32)>;
+    /// What the editor of a cell holds, while one is open.
+    async fn edited_text(&self, sheet: &Found) -> Reply<String>;
+    async fn selected_cells(&self, sheet: &Found) -> Reply<Marked>;
     /// From now on a reading of everything has this cell and its row, however large the table is.
     async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()>;
 

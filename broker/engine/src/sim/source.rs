@@ -10,7 +10,7 @@ use aquarium_elements::{
     raw::{Flags, Interfaces, RawNode, RawRole, RawTree, Text},
     search::Query,
 };
-use aquarium_protocols::{Error, Point, Rect, window::WindowInfo};
+use aquarium_protocols::{Error, Point, Rect, cells::CellRange, element::Format, window::WindowInfo};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
@@ -252,7 +252,23 @@ impl Source for AppSource {
         Err(Fault::Missing)
     }
 
-    async fn formula(&self, _: &Found) -> Reply<String> {
+    async fn cells(&self, _: &Found, _: &CellRange) -> Reply<Vec<crate::ports::Cell>> {
+        Err(Fault::Missing)
+    }
+
+    async fn cursor(&self, _: &Found) -> Reply<(i32, i32)> {
+        Err(Fault::Missing)
+    }
+
+    async fn selected_cells(&self, _: &Found) -> Reply<Marked> {
+        Err(Fault::Missing)
+    }
+
+    async fn formats(&self, _: &Found, _: Range<i32>) -> Reply<Vec<Format>> {
+        Err(Fault::Missing)
+    }
+
+    async fn edited_text(&self, _: &Found) -> Reply<String> {
         Err(Fault::Missing)
     }
 

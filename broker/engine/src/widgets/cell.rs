@@ -1,21 +1,16 @@
 //! Setting a table's cell, or the tick box of a row.
 
-use aquarium_elements::{
-    Found, target,
-    verify::{Asked, Held, Verdict, loses_its_start, verify},
-};
-use aquarium_protocols::{
-    Code, Error, Result, keys::parse_keys, role::Role, seat::Selection, tools::element::ValueKind,
-};
+use aquarium_elements::{Found, target, verify::Asked};
+use aquarium_protocols::{Code, Error, Result, keys::parse_keys, role::Role, tools::element::ValueKind};
 
 use super::value::{set_checked, set_element, wrong_kind};
 use crate::{
     Actor, Delivered,
-    actions::{Typist, focus, keyboard::press_named, pointer::click_on, request, scroll, window},
+    actions::{Typist, keyboard::press_named, pointer::click_on, request, scroll, window},
     gate::Purpose,
     not_actionable,
     observe::read_back,
-    time::{Attempt, Limit, Stage, durations::EDITOR_LAG},
+    time::{Attempt, Limit, durations::EDITOR_LAG},
 };
 
 /// `true` and `false` tick a row, unless they can be a cell's text.
@@ -30,9 +25,6 @@ pub(super) async fn set_in_row(
         return Err(Error::invalid("a tab or a newline would leave the cell", hint));
     }
     let only_ticks = kind == Some(ValueKind::Checkbox);
-    if node.is_spreadsheet_cell() && !only_ticks {
-        return set_sheet_cell(actor, node, value).await;
-    }
     let lost = || not_actionable(&node, "changed while it was scrolled to", "Take a new snapshot.");
     let node = scroll::reveal(actor, &node).await?.ok_or_else(lost)?;
     let tick = value.trim().to_lowercase().parse::<bool>().ok().filter(|_| only_ticks || kind.is_none());
@@ -109,45 +101,4 @@ async fn edit_cell(actor: &Actor<'_>, cell: Found, text: &str) -> Result<(Found,
     };
     let now = actor.finder().first_in(cell.window().id, &cell.id, same_place).await?.unwrap_or(cell);
     read_back(actor, &now, async |now| actor.elements().holds(now, Asked::Text(text)).await).await
-}
-
-async fn set_sheet_cell(actor: &Actor<'_>, node: Found, text: &str) -> Result<(Found, Delivered)> {
-    let (node, _) = focus::give(actor, &node).await?;
-    let mut typist = Typist::new(actor, format!("set {}", node.label()), Purpose::Main);
-    typist.type_text(text).await?;
-    // Delete also drops what autocompletion has added. An emptied cell tells its old text until the cursor leaves it.
-    typist.press(&parse_keys(if text.is_empty() { "Delete Down" } else { "Delete Enter" })?).await?;
-    typist.finish().await;
-    let (now, delivered) =
-        read_back(actor, &node, async |now| holds_entry(actor, now, text).await).await.map_err(|error| {
-            let is_a_code = error.code == Code::ActionFailed && loses_its_start(text, "");
-            let hint = "A sheet takes it for a number. To store it as text, begin it with an apostrophe, as in '00123.";
-            if is_a_code { Error { suggestion: hint.into(), ..error } } else { error }
-        })?;
-    let lacks_a_result = text.starts_with('=') && now.value.as_deref().is_none_or(str::is_empty);
-    Ok((if lacks_a_result { with_error_of(actor, now).await? } else { now }, delivered))
-}
-
-async fn holds_entry(actor: &Actor<'_>, cell: &Found, typed: &str) -> Result<Verdict> {
-    let formula = if typed.starts_with('=') { actor.elements().formula(cell).await? } else { None };
-    let held = match formula {
-        Some(formula) => Held::Formula(formula),
-        None => {
-            let number = actor.elements().number(cell, &cell.id).await?.map(|it| it.value);
-            Held::Number { shown: Some(actor.elements().whole_text(cell).await?.text), number }
-        }
-    };
-    Ok(verify(Asked::Entry(typed), &held))
-}
-
-/// Calc does not describe a formula's error. It offers the error as the primary selection, once the cell is marked.
-async fn with_error_of(actor: &Actor<'_>, cell: Found) -> Result<Found> {
-    click_on(actor, &cell, Purpose::Preparation).await?;
-    press_named(actor, "shift+Down shift+Up", &format!("read {}", cell.label()), Purpose::Preparation).await?;
-    let offered = actor.desktop().clipboard(Selection::Primary, None, Stage::Cutoff).await?.text;
-    let is_error = |text: &&str| text.starts_with('#') || text.starts_with("Err:");
-    Ok(match offered.as_deref().map(str::trim).filter(is_error) {
-        Some(error) => cell.with_value(error.into()),
-        None => cell,
-    })
 }

@@ -87,7 +87,7 @@ async fn type_and_pick(actor: &Actor<'_>, combo: Found, entry: Found, name: &str
     let (typed, verified) = set_text(actor, entry, name).await?;
     if combo.profile.acting.combos_need_enter && combo.window().parent.is_none() {
         press_named(actor, "Enter", &format!("set {}", combo.label()), Purpose::Main).await?;
-        return read_back(actor, &typed, async |now| actor.elements().holds(now, Asked::Text(name)).await).await;
+        return read_back(actor, &combo, async |now| actor.elements().holds(now, Asked::Text(name)).await).await;
     }
     if !combo.is_in_page() || name.is_empty() {
         return Ok((typed, verified));

@@ -13,6 +13,7 @@ use crate::{
     gate::Purpose,
     observe::{Target, only_drawn, outcome_of},
     ports::Request,
+    time::{Attempt, Limit, durations::READ_BACK_LAG},
 };
 
 const MAX_CARET_ROUNDS: usize = 40;
@@ -60,7 +61,10 @@ pub async fn select_text(
     occurrence: usize,
     caret: Option<Side>,
 ) -> Result<(Found, usize, Delivered)> {
-    let (root, found) = places_of(actor, text, target, window).await?;
+    // A slide that has just been chosen may be yet to show.
+    let look =
+        async || places_of(actor, text, target, window).await.map(|it| Attempt::done_if(it.1.len() >= occurrence, it));
+    let (root, found) = actor.clock().retry(Limit::after(READ_BACK_LAG), look).await?.latest();
     let Some((node, place)) = found.get(occurrence - 1).cloned() else {
         let (message, hint) = match found.len() {
             0 if root.is(State::Password) => ("is a password, which is never read".into(), "Press ctrl+a."),

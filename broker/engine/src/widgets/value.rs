@@ -6,6 +6,7 @@ use aquarium_elements::{
 };
 use aquarium_protocols::{
     Code, Error, Result,
+    cells::{CellRange, parse_address},
     element::State,
     role::Role,
     text::quote_short,
@@ -13,11 +14,14 @@ use aquarium_protocols::{
 };
 
 use super::{
+    block::{Written, set_block},
     cell::{set_in_row, tick_by_key},
     choice::{choose, choose_radio},
+    colour,
     date::set_boxed_date,
     drawn_field::set_drawn,
     number::set_number,
+    range::range_of,
     text::{set_paragraph, set_text},
 };
 use crate::{
@@ -28,7 +32,7 @@ use crate::{
     observe::{Outcome, Target, outcome_of},
 };
 
-fn parse_switch(value: &str) -> Result<bool> {
+pub(super) fn parse_switch(value: &str) -> Result<bool> {
     match value.trim().to_lowercase().as_str() {
         "true" | "on" | "yes" | "1" | "checked" => Ok(true),
         "false" | "off" | "no" | "0" | "unchecked" => Ok(false),
@@ -66,7 +70,19 @@ pub(super) fn wrong_kind(node: &Found, kind: ValueKind) -> Error {
     Error::new(Code::ActionNotSupported, format!("{} is no {what}", node.label()), hint)
 }
 
-pub async fn set_value(actor: &Actor<'_>, target: &Target<'_>, args: &SetValue) -> Result<(Found, Delivered)> {
+/// For cells that have addresses, it also says what has become of them.
+pub async fn set_value(
+    actor: &Actor<'_>,
+    target: &Target<'_>,
+    args: &SetValue,
+) -> Result<(Found, Delivered, Option<Written>)> {
+    let in_cells = async |table: &Found, range: &CellRange| {
+        let (first, delivered, written) = Box::pin(set_block(actor, table, range, &args.value)).await?;
+        Ok((first, delivered, Some(written)))
+    };
+    if let Some((table, range)) = range_of(actor, target).await? {
+        return in_cells(&table, &range).await;
+    }
     let set = async |found: Found| {
         let node = Box::pin(control_of(actor, found.clone())).await?;
         let node = if node.id == found.id { node } else { unobstructed(actor, &Target::known(&node)).await? };
@@ -76,7 +92,12 @@ pub async fn set_value(actor: &Actor<'_>, target: &Target<'_>, args: &SetValue) 
         if node.is(State::Password) {
             actor.note_secret(&node);
         }
-        set_element(actor, node, &args.value, args.kind).await
+        let is_for_cells = args.kind.is_none_or(|kind| kind == ValueKind::Field)
+            && (node.is_spreadsheet_cell() || (node.role == Role::Cell && args.value.contains(['\t', '\n'])));
+        if let Some((table, place)) = node.ancestors().next().zip(parse_address(&node.name)).filter(|_| is_for_cells) {
+            return in_cells(&table, &CellRange::between(place, place)).await;
+        }
+        set_element(actor, node, &args.value, args.kind).await.map(|(node, delivered)| (node, delivered, None))
     };
     act_on(actor, target, set).await
 }
@@ -88,6 +109,9 @@ pub(super) async fn set_element(
     value: &str,
     kind: Option<ValueKind>,
 ) -> Result<(Found, Delivered)> {
+    if kind != Some(ValueKind::Checkbox) && colour::is_for(&node, value) {
+        return Box::pin(colour::set_colour(actor, node, value)).await;
+    }
     if let Some(kind) = kind.filter(|kind| !kinds_of(&node).contains(kind)) {
         return Err(wrong_kind(&node, kind));
     }

@@ -34,6 +34,7 @@ const EVENTS: &[&str] = &[
     "object:property-change",
     "object:text-changed",
     "object:selection-changed",
+    "object:active-descendant-changed",
     "window:",
     "document:load-complete",
 ];
@@ -56,6 +57,8 @@ pub(super) struct Directory {
     /// The objects that were shown last, oldest first. Some toolkits list a context menu nowhere else.
     shown: Rc<RefCell<VecDeque<Reference>>>,
     focused: Rc<RefCell<Option<Reference>>>,
+    /// The cell or row that a table has last made its current one.
+    current: Rc<RefCell<Option<Reference>>>,
     apps: RefCell<HashMap<String, Rc<App>>>,
 }
 
@@ -97,17 +100,28 @@ fn newly(wanted: &str, signal: &zbus::Message) -> Option<Reference> {
     }
 }
 
+/// The object that a signal says has become the current one in its table.
+fn newly_current(signal: &zbus::Message) -> Option<Reference> {
+    let (header, body) = (signal.header(), signal.body());
+    header.member().filter(|member| member.as_str() == "ActiveDescendantChanged")?;
+    let fields = body.deserialize::<Structure<'_>>().ok()?.into_fields();
+    fields.into_iter().nth(3)?.downcast().ok()
+}
+
 impl Directory {
     pub async fn connect(address: &str, changes: ChangeSignal, listening: Listening) -> Result<Self> {
         let failed = |cause| Error::io("join the accessibility bus", cause);
         let connection = bus::builder(address).map_err(failed)?.build().await.map_err(failed)?;
         let events = Rc::new(Cell::new(0));
         let shown = Rc::new(RefCell::new(VecDeque::new()));
-        let focused = Rc::new(RefCell::new(None));
-        let (counter, recent, latest) = (events.clone(), shown.clone(), focused.clone());
+        let (focused, current) = (Rc::new(RefCell::new(None)), Rc::new(RefCell::new(None)));
+        let (counter, recent, latest, cursor) = (events.clone(), shown.clone(), focused.clone(), current.clone());
         let link = Link::new(connection, move |signal| {
             if let Some(object) = newly("focused", signal) {
                 latest.replace(Some(object));
+            }
+            if let Some(object) = newly_current(signal) {
+                cursor.replace(Some(object));
             }
             if let Some(object) = newly("showing", signal) {
                 let mut recent = recent.borrow_mut();
@@ -126,6 +140,7 @@ impl Directory {
             events,
             shown,
             focused,
+            current,
             apps: RefCell::default(),
         };
         if listening != Listening::AtOnce {
@@ -224,9 +239,10 @@ impl Directory {
         others.into_iter().filter(|app| is_proxy(app) && is_companion(app.pid)).collect()
     }
 
-    pub fn last_focused(&self, app: &Rc<App>) -> Option<Object> {
-        let (peer, path) = self.focused.borrow().clone().filter(|(peer, _)| **peer == *app.name)?;
-        Some(Object::new(app, &peer, &path))
+    /// The objects of an app that have last got the focus, and last become current.
+    pub fn last_focused(&self, app: &Rc<App>) -> Vec<Object> {
+        let own = [&self.focused, &self.current].into_iter().filter_map(|it| it.borrow().clone());
+        own.filter(|(peer, _)| **peer == *app.name).map(|(peer, path)| Object::new(app, &peer, &path)).collect()
     }
 
     /// The objects of an app that were shown last.

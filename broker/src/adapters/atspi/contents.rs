@@ -6,13 +6,17 @@ use aquarium_elements::{
         content::{self, Content, MAX_VALUE_CHARS},
         values, vocabulary,
     },
-    raw::{Attributes, Flags, Interfaces, RawNode, RawRole, Text},
+    raw::{Attributes, Coordinates, Flags, Interfaces, RawNode, RawRole, Text},
     toolkit::{ChoiceLookup, Reading},
 };
 use aquarium_engine::ports::{Extras, Reply};
-use aquarium_protocols::{element::Details, limits::MAX_READ_CHARS, role::Role};
+use aquarium_protocols::{Rect, element::Details, limits::MAX_READ_CHARS, role::Role};
 
 use super::{object::Object, optional};
+
+const MAX_BOXES: usize = 2;
+/// In pixels.
+const SNUG: i32 = 12;
 
 pub(super) struct Contents {
     pub extras: Extras,
@@ -60,6 +64,9 @@ impl Contents {
         if content::needs_hint(node, place) {
             node.hint = hint(object, place.role).await;
         }
+        if content::needs_outer_hint(node, place) {
+            node.outer_hint = outer_hint(object, node).await.unwrap_or_default();
+        }
         // Such a field may give its text away, and be marked only while it has the focus.
         let has_secret_focus = self.has_secret_focus && node.flags.contains(Flags::FOCUSED);
         if has_secret_focus && place.role == Role::Textbox && profile.reading.leaks_passwords {
@@ -96,11 +103,25 @@ async fn hint(object: &Object, role: Role) -> String {
     object.description().await.unwrap_or_default()
 }
 
+/// The shortest description among the boxes that are little larger than an object.
+async fn outer_hint(object: &Object, node: &RawNode) -> Option<String> {
+    let (own, mut holder, mut hints) = (node.screen_extents?, object.clone(), Vec::new());
+    let is_snug = |it: Rect| it.height <= own.height + SNUG && it.width <= own.width + own.height + SNUG;
+    for _ in 0..MAX_BOXES {
+        holder = holder.parent().await.ok()?;
+        if !holder.extents(Coordinates::Screen).await.ok()?.is_some_and(is_snug) {
+            break;
+        }
+        hints.extend(holder.description().await.ok().filter(|it| !it.is_empty()));
+    }
+    hints.into_iter().min_by_key(String::len)
+}
+
 /// What a combo box shows. In a browser the selection is that of the list inside it.
 async fn choice(combo: &Object, interfaces: Interfaces, reading: &Reading) -> Option<String> {
     let selected_in = async |holder: &Object| match reading.choice_lookup {
         ChoiceLookup::Search => holder.first_selected_inside().await,
-        _ => holder.selected_child().await,
+        _ => holder.selected_child(0).await,
     };
     let mut chosen = if interfaces.contains(Interfaces::SELECTION) { selected_in(combo).await.ok() } else { None };
     if chosen.is_none()

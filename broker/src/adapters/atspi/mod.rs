@@ -20,8 +20,14 @@ use aquarium_elements::{
     raw::{Coordinates, Flags, RawTree, Text},
     search::Query,
 };
-use aquarium_engine::ports::{ChangeSignal, Fault, Landing, Number, Probe, Reply, Request, Source, View};
-use aquarium_protocols::{Code, Error, Point, Rect, Result, role::Role, window::WindowInfo};
+use aquarium_engine::ports::{self, ChangeSignal, Fault, Landing, Marked, Number, Probe, Reply, Request, Source, View};
+use aquarium_protocols::{
+    Code, Error, Point, Rect, Result,
+    cells::{CellRange, parse_address},
+    element::Format,
+    role::Role,
+    window::WindowInfo,
+};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
@@ -76,6 +82,18 @@ impl Atspi {
 
     async fn object(&self, node: &Found) -> Reply<Object> {
         self.object_by_id(node, &node.id).await
+    }
+
+    /// The object of an element's app that has the focus, if it has one of these roles.
+    async fn focused(&self, near: &Found, roles: &[Role]) -> Reply<Object> {
+        let app = self.object(&near.tree.root()).await?.app;
+        for object in self.directory.iter().flat_map(|it| it.last_focused(&app)) {
+            let Ok((role, flags)) = tokio::try_join!(object.role(), object.flags()) else { continue };
+            if roles.contains(&plain_role(role)) && flags.contains(Flags::FOCUSED) {
+                return Ok(object);
+            }
+        }
+        Err(Fault::Missing)
     }
 }
 
@@ -176,12 +194,16 @@ impl Source for Atspi {
         self.object(node).await?.selection().await
     }
 
+    async fn formats(&self, node: &Found, offsets: Range<i32>) -> Reply<Vec<Format>> {
+        self.object(node).await?.formats(offsets).await
+    }
+
+    async fn edited_text(&self, sheet: &Found) -> Reply<String> {
+        self.object(sheet).await?.edited_text().await
+    }
+
     async fn focused_field(&self, near: &Found) -> Reply<NodeId> {
-        let app = self.object(&near.tree.root()).await?.app;
-        let object = self.directory.as_ref().ok().and_then(|it| it.last_focused(&app)).ok_or(Fault::Missing)?;
-        let (role, flags) = tokio::try_join!(object.role(), object.flags()).map_err(|_| Fault::Missing)?;
-        let is_field = matches!(plain_role(role), Role::Combobox | Role::SpinButton | Role::Textbox);
-        if is_field && flags.contains(Flags::FOCUSED) { Ok(object.id) } else { Err(Fault::Missing) }
+        Ok(self.focused(near, &[Role::Combobox, Role::SpinButton, Role::Textbox]).await?.id)
     }
 
     async fn table_size(&self, table: &Found) -> Reply<(i32, i32)> {
@@ -200,8 +222,16 @@ impl Source for Atspi {
         Ok(self.object(table).await?.headers(columns).await)
     }
 
-    async fn formula(&self, cell: &Found) -> Reply<String> {
-        self.object(cell).await?.formula().await?.ok_or(Fault::Missing)
+    async fn cells(&self, sheet: &Found, range: &CellRange) -> Reply<Vec<ports::Cell>> {
+        self.object(sheet).await?.sheet_cells(range).await
+    }
+
+    async fn cursor(&self, sheet: &Found) -> Reply<(i32, i32)> {
+        parse_address(&self.focused(sheet, &[Role::Cell]).await?.name().await?).ok_or(Fault::Missing)
+    }
+
+    async fn selected_cells(&self, sheet: &Found) -> Reply<Marked> {
+        self.object(sheet).await?.selected_cells().await
     }
 
     async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()> {

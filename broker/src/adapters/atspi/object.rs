@@ -8,7 +8,7 @@ use aquarium_elements::{
     raw::{Coordinates, Flags, Interfaces, RawRole, Text},
 };
 use aquarium_engine::ports::{Edge, Fault, Reply};
-use aquarium_protocols::{Point, Rect, element::Details, role::Role};
+use aquarium_protocols::{Point, Rect, cells::parse_address, element::Details, role::Role};
 use atspi::{CoordType, RelationType, ScrollType};
 use futures_util::future::join_all;
 use serde::{Serialize, de::DeserializeOwned};
@@ -287,7 +287,7 @@ impl Object {
     pub async fn lineage_up_to(&self, last: &NodeId) -> Reply<Vec<NodeId>> {
         let (mut lineage, mut current) = (vec![self.id.clone()], self.clone());
         while current.id != *last && lineage.len() < MAX_DEPTH {
-            match optional(current.property(ACCESSIBLE, "Parent").await.and_then(|parent| current.follow(parent)))? {
+            match optional(current.parent().await)? {
                 Some(parent) if !parent.address.ends_with(ROOT) => current = parent,
                 _ => break,
             }
@@ -299,6 +299,12 @@ impl Object {
     /// The row and column of the cell at a point of this table.
     pub async fn position_at(&self, point: Point, coordinates: Coordinates) -> Reply<(i32, i32)> {
         let cell = self.child_at(point, coordinates).await?;
+        // Far down a sheet, a cell's index is too large for its type.
+        if let Some(place) =
+            if self.app.profile().reading.has_spreadsheets { parse_address(&cell.name().await?) } else { None }
+        {
+            return Ok(place);
+        }
         let (row, column) = match cell.property(TABLE_CELL, "Position").await {
             Ok(position) => position,
             Err(_) => {
@@ -316,13 +322,21 @@ impl Object {
         self.follow(self.call(TABLE, "GetColumnHeader", &column).await?)
     }
 
-    pub async fn selected_child(&self) -> Reply<Self> {
-        self.follow(self.call(SELECTION, "GetSelectedChild", &0).await?)
+    pub async fn selected_count(&self) -> Reply<usize> {
+        self.property::<i32>(SELECTION, "NSelectedChildren").await.map(|count| count.max(0) as usize)
+    }
+
+    pub async fn selected_child(&self, index: usize) -> Reply<Self> {
+        self.follow(self.call(SELECTION, "GetSelectedChild", &(index as i32)).await?)
+    }
+
+    pub async fn parent(&self) -> Reply<Self> {
+        self.follow(self.property(ACCESSIBLE, "Parent").await?)
     }
 
     /// False if it is not then the only selected row or child of its parent.
     pub async fn select_alone(&self) -> Reply<bool> {
-        let parent = self.follow(self.property(ACCESSIBLE, "Parent").await?)?;
+        let parent = self.parent().await?;
         let index = self.index().await? as i32;
         let row = optional(parent.call::<i32>(TABLE, "GetRowAtIndex", &index).await)?;
         match row.filter(|row| *row >= 0) {
@@ -343,7 +357,7 @@ impl Object {
 
     async fn select_only_child(&self, index: i32) -> Reply<bool> {
         let select = async || self.call::<bool>(SELECTION, "SelectChild", &index).await;
-        let is_alone = async || self.property::<i32>(SELECTION, "NSelectedChildren").await.map(|count| count == 1);
+        let is_alone = async || self.selected_count().await.map(|count| count == 1);
         if select().await? && !is_alone().await? {
             self.call::<bool>(SELECTION, "ClearSelection", &()).await?;
             select().await?;

@@ -1,13 +1,22 @@
-//! The caret and the selection of a text. Offsets here are the toolkit's own.
+//! The caret, the selection and the formats of a text. Offsets here are the toolkit's own.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
-use aquarium_elements::raw::Flags;
+use aquarium_elements::{
+    formats,
+    raw::{Flags, RawRole},
+};
 use aquarium_engine::ports::Reply;
+use aquarium_protocols::element::Format;
 use serde::Serialize;
 use zbus::zvariant::DynamicType;
 
-use super::object::{EDITABLE_TEXT, Object, TEXT};
+use super::{
+    object::{EDITABLE_TEXT, Object, TEXT},
+    optional,
+};
+
+const MAX_BULLET_CHARS: i32 = 8;
 
 impl Object {
     /// With every character that the toolkit counts.
@@ -33,10 +42,73 @@ impl Object {
         if self.has_selection().await? {
             let (start, end): (i32, i32) = self.call(TEXT, "GetSelection", &0).await?;
             if start != end {
-                return Ok(self.unshifted(start.min(end)).await?..self.unshifted(start.max(end)).await?);
+                let offsets = self.unshifted(start.min(end)).await?..self.unshifted(start.max(end)).await?;
+                return self.without_bullet(offsets).await;
             }
         }
-        self.property(TEXT, "CaretOffset").await.map(|caret| caret..caret)
+        self.caret().await.map(|caret| caret..caret)
+    }
+
+    async fn caret(&self) -> Reply<i32> {
+        self.property(TEXT, "CaretOffset").await
+    }
+
+    /// An end that lies in a later paragraph is given as this one's length.
+    async fn without_bullet(&self, offsets: Range<i32>) -> Reply<Range<i32>> {
+        let bullet = self.bullet_length().await?;
+        let goes_on = bullet > 0 && self.caret().await? < 0 && offsets.end == self.text_length().await? as i32;
+        Ok((offsets.start - bullet).max(0)..if goes_on { offsets.end } else { (offsets.end - bullet).max(0) })
+    }
+
+    /// How many characters the offsets count before the text. With any, the place after the last character is taken
+    /// by a real one. They end where a gap comes.
+    async fn bullet_length(&self) -> Reply<i32> {
+        if !self.app.profile().reading.counts_bullets || self.role().await? != RawRole::Paragraph {
+            return Ok(0);
+        }
+        let extents = async |at: i32| self.call::<(i32, i32, i32, i32)>(TEXT, "GetCharacterExtents", &(at, 0u32)).await;
+        let length = self.text_length().await? as i32;
+        if length == 0 || optional(extents(length).await)?.is_none_or(|(_, _, width, _)| width <= 1) {
+            return Ok(0);
+        }
+        for at in 1..=length.min(MAX_BULLET_CHARS) {
+            let ((x, _, width, _), (next_x, _, next_width, _)) = tokio::try_join!(extents(at - 1), extents(at))?;
+            if next_x.abs_diff(x.saturating_add(width)).min(x.abs_diff(next_x.saturating_add(next_width))) > 2 {
+                return Ok(at);
+            }
+        }
+        Ok(0)
+    }
+
+    /// An empty text has one run.
+    pub async fn formats(&self, offsets: Range<i32>) -> Reply<Vec<Format>> {
+        let (length, bullet) = (self.text_length().await? as i32, self.bullet_length().await?);
+        let defaults: HashMap<String, String> =
+            optional(self.call(TEXT, "GetDefaultAttributes", &()).await)?.unwrap_or_default();
+        if length == 0 {
+            return Ok(vec![formats::of(String::new(), &defaults)]);
+        }
+        let run_at = async |at: i32| {
+            self.call::<(HashMap<String, String>, i32, i32)>(TEXT, "GetAttributeRun", &(at, true)).await
+        };
+        let (mut runs, mut at, end) = (Vec::new(), offsets.start, offsets.end.min(length));
+        while at < end {
+            let (mut own, _, run_end) = run_at(at).await?;
+            let next = if run_end > at { run_end.min(end) } else { end };
+            let text = self.text_between(at..next).await?.replace(['\u{feff}', '\u{fffc}'], "");
+            if at + bullet >= length {
+                // No offset leads to the last characters after a bullet.
+                runs.push(Format { text, ..Format::default() });
+                break;
+            } else if bullet > 0 {
+                own = run_at(at + bullet).await?.0;
+            }
+            runs.extend(
+                (!text.is_empty()).then(|| formats::of(text, &defaults.clone().into_iter().chain(own).collect())),
+            );
+            at = next;
+        }
+        Ok(formats::joined(runs))
     }
 
     /// A toolkit may carry such a request out and never reply. Its answer to the next call then stands in.
@@ -49,6 +121,8 @@ impl Object {
     }
 
     pub async fn select(&self, offsets: Range<i32>) -> Reply<bool> {
+        let bullet = self.bullet_length().await?;
+        let offsets = offsets.start + bullet..offsets.end + bullet;
         // Moving the caret drops any selection, and some toolkits add none while there is one.
         self.tell("SetCaretOffset", &offsets.start).await?;
         match offsets.is_empty() {

@@ -2,9 +2,17 @@
 
 use std::ops::Range;
 
-use aquarium_elements::{build::content::clean_name, raw::Coordinates};
-use aquarium_engine::ports::Reply;
-use aquarium_protocols::{Rect, limits::MAX_READ_CHARS};
+use aquarium_elements::{
+    build::content::clean_name,
+    raw::{Coordinates, Flags, Text},
+    sheet,
+};
+use aquarium_engine::ports::{Cell, Fault, Marked, Reply};
+use aquarium_protocols::{
+    Rect,
+    cells::{CellRange, parse_address},
+    limits::MAX_READ_CHARS,
+};
 use futures_util::{
     StreamExt, TryStreamExt,
     future::{join_all, try_join_all},
@@ -27,9 +35,40 @@ async fn row_by_row<T, F: Future<Output = Reply<T>>>(
 
 impl Object {
     /// With its `=`. `None` if the cell has none.
-    pub async fn formula(&self) -> Reply<Option<String>> {
+    async fn formula(&self) -> Reply<Option<Text>> {
         let formula = optional(self.attributes().await)?.and_then(|mut all| all.remove("Formula"));
-        Ok(formula.filter(|it| !it.is_empty()).map(|formula| format!("={formula}")))
+        Ok(formula.filter(|it| !it.is_empty()).map(|formula| sheet::unescaped(&formula)))
+    }
+
+    pub async fn sheet_cells(&self, range: &CellRange) -> Reply<Vec<Cell>> {
+        let read = async |row, column| {
+            let cell = self.cell(row, column).await?;
+            let number = async { optional(cell.value("CurrentValue").await) };
+            let (flags, text, number, formula) =
+                tokio::try_join!(cell.flags(), cell.text(MAX_READ_CHARS), number, cell.formula())?;
+            Ok(Cell { id: cell.id, is_editable: flags.contains(Flags::EDITABLE), text: text.text, number, formula })
+        };
+        row_by_row(range.rows.clone(), range.columns.clone().unwrap_or_default(), &read).await
+    }
+
+    /// A cell's editor is the last child of the sheet's document.
+    pub async fn edited_text(&self) -> Reply<String> {
+        let document = self.parent().await?;
+        let last = document.child(document.child_count().await?.saturating_sub(1)).await?;
+        let lines = if last.id == self.id { Vec::new() } else { last.children().await? };
+        let states = try_join_all(lines.iter().map(Self::flags)).await?;
+        if !states.iter().any(|it| it.contains(Flags::FOCUSED)) {
+            return Err(Fault::Missing);
+        }
+        let texts = try_join_all(lines.iter().map(|it| it.text(MAX_READ_CHARS))).await?;
+        Ok(texts.into_iter().map(|it| it.text).collect::<Vec<_>>().join("\n"))
+    }
+
+    pub async fn selected_cells(&self) -> Reply<Marked> {
+        let count = self.selected_count().await?;
+        let place = async |index| parse_address(&self.selected_child(index).await?.name().await?).ok_or(Fault::Missing);
+        let last = count.checked_sub(1).ok_or(Fault::Missing)?;
+        Ok(Marked { count, ends: tokio::try_join!(place(0), place(last))?.into() })
     }
 
     async fn cell_text(&self, row: i32, column: i32) -> Reply<Option<String>> {

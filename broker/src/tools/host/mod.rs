@@ -112,7 +112,7 @@ pub async fn read(context: &InApps<'_>, Read { app, args }: &Read) -> Result<Don
     let (target, window) = (target_of(&args.place)?, args.place.window.as_deref());
     context.confine_if_named(app.as_deref(), window, target).await?;
     let target = target.map(|target| Target::parse(target, window)).transpose()?;
-    find::text_at(context.actor, target.map(Spot::Element), args).await
+    super::read::text_at(context.actor, target.map(Spot::Element), args).await
 }
 
 pub async fn wait(context: &InApps<'_>, Wait { app, args }: &Wait) -> Result<Done<Waited>> {
@@ -128,7 +128,8 @@ pub async fn wait(context: &InApps<'_>, Wait { app, args }: &Wait) -> Result<Don
         confined => confined.map(Attempt::Done),
     };
     context.actor.waits().until(confining).await?;
-    wait::until(context.actor, None, args, async || Err(not_on_host("a wait for idle, output or notification"))).await
+    wait::until(context.actor, None, args, async || Err(not_on_host("a wait for idle, output, notification or file")))
+        .await
 }
 
 pub async fn click(context: &InApps<'_>, Click { app, args }: &Click) -> Result<Done<Pointed>> {
@@ -147,7 +148,7 @@ pub async fn click(context: &InApps<'_>, Click { app, args }: &Click) -> Result<
         .delivered(delivered))
 }
 
-pub async fn set_value(context: &InApps<'_>, SetValue { app, args }: &SetValue) -> Result<Done<OneElement>> {
+pub async fn set_value(context: &InApps<'_>, SetValue { app, args }: &SetValue) -> Result<Done<own::ValueSet>> {
     let target = context.target(app.as_deref(), args.window.as_deref(), &args.target).await?;
     element::set(context.actor, &target, args).await
 }

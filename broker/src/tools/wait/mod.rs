@@ -1,6 +1,7 @@
-//! Waiting for an element, a window, some text, a line of output, a notification or a still screen.
+//! Waiting for an element, a window, some text, a line of output, a notification, a file or a still screen.
 
 mod element;
+mod file;
 mod proof;
 mod session;
 mod text;
@@ -20,6 +21,7 @@ use aquarium_protocols::{
     },
     window::WindowInfo,
 };
+pub use file::file_clock;
 use serde::Serialize;
 use tokio::time::Instant;
 
@@ -41,6 +43,9 @@ struct Waiting<'a> {
 }
 
 pub async fn wait(context: &Context<'_>, args: &Wait) -> Result<Done<Waited>> {
+    if let Some(path) = &args.file {
+        return file::written(context, path).await;
+    }
     let in_session = async || match args {
         Wait { output: Some(part), .. } => session::output(context, part),
         Wait { notification: Some(part), .. } => session::notification(context, part),

@@ -15,7 +15,7 @@ use super::{bar, reveal, tabs, wheel};
 use crate::{
     Actor, not_actionable,
     observe::{Extent, Target},
-    time::{Attempt, Stage},
+    time::{Attempt, Stage, durations::TREE_LAG},
 };
 
 const MAX_MOVES: usize = 40;
@@ -33,11 +33,20 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
     let has_match = |tree: &Rc<Tree>| !select::select(tree, selector).found.is_empty();
     let is_a_row = selector.0.iter().any(|step| step.role.is_some_and(rows::is_of_a_row));
     let is_a_tab = selector.0.last().is_some_and(|step| step.role == Some(Role::Tab)) && actor.desktop().takes_input();
-    let trees = if search.found.is_empty() { search.trees.clone() } else { Vec::new() };
+    // What is missing may only be about to show.
+    let may_turn_pages = !is_a_tab && actor.desktop().takes_input() && actor.budget().spent() > TREE_LAG;
+    let mut trees = if search.found.is_empty() { search.trees.clone() } else { Vec::new() };
+    // A match behind a modal dialog is less likely to be meant than one on another of its tabs.
+    if let Some(behind) = search.found.first().filter(|it| may_turn_pages && !it.window().focused)
+        && let Some(dialog) = actor.obstacles().modal_window_over(behind.window()).await?
+    {
+        trees.extend(search.trees.iter().find(|it| it.window.id == dialog.id).cloned());
+    }
     for tree in trees {
         let has_changed = match rows::wanted_by(selector) {
             Some(name) if Box::pin(search_lists(actor, &tree, name, is_a_row, &has_match)).await? => true,
             _ if is_a_tab && Box::pin(tabs::search(actor, &tree, &has_match)).await? => true,
+            _ if may_turn_pages && Box::pin(tabs::search_pages(actor, &tree, selector)).await? => true,
             _ => Box::pin(show_a_frame(actor, &tree)).await?,
         };
         if has_changed {

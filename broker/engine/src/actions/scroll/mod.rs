@@ -13,7 +13,7 @@ use aquarium_elements::{
     target::{Identity, is_in_view},
     view::{View, distance, distance_by_order, views_of},
 };
-use aquarium_protocols::Result;
+use aquarium_protocols::{Delivery, Result};
 pub(super) use list::resolve;
 pub(crate) use list::search_lists;
 pub(super) use page::{WAYS_TO_CLEAR, clear_of_bars};
@@ -21,7 +21,7 @@ pub use scrollback::with_scrollback;
 pub(super) use wheel::reveal_by_sight;
 pub use wheel::turn;
 
-use super::{Actor, keyboard, request, window};
+use super::{Actor, request, sheet};
 use crate::{
     Delivered,
     gate::Purpose,
@@ -54,7 +54,15 @@ pub(crate) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
     if is_in_view(node) || node.presence == Presence::InClosedMenu {
         return Ok(Some(node.clone()));
     }
-    Box::pin(reveal_hidden(actor, node)).await
+    let is_first_step = actor.progress() == Delivery::NotDelivered;
+    let revealed = match node.is_spreadsheet_cell() {
+        true => Box::pin(sheet::reveal(actor, node)).await?,
+        false => Box::pin(reveal_hidden(actor, node)).await?,
+    };
+    if is_first_step {
+        actor.reaction().note_scrolling().await?;
+    }
+    Ok(revealed)
 }
 
 /// Scrolls an element towards the middle of its view, so that what is around it shows too. Says whether it could.
@@ -76,14 +84,6 @@ pub(super) async fn reveal_with_room(actor: &Actor<'_>, node: &Found) -> Result<
 
 async fn reveal_hidden(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
     let mut now = if node.is_of_browser() { page::reveal(actor, node).await? } else { Some(node.clone()) };
-    if node.is_spreadsheet_cell() {
-        // A sheet's scroll bars reach only a little beyond the cells that are in use. The request moves the cursor, and
-        // a key makes the view follow it.
-        actor.sender.request(node, Request::Focus, description(node), Purpose::Preparation).await?;
-        window::focus(actor, node.window()).await?;
-        keyboard::press_named(actor, "Down Up", &description(node), Purpose::Preparation).await?;
-        now = actor.finder().refind(&Identity::of(node)).await?;
-    }
     // An outer view first shows the next one within it, and on the second round the element itself.
     let views = views_of(node);
     for view in views.iter().chain(views.iter().filter(|view| !view.is_innermost(node))) {

@@ -1,9 +1,9 @@
-//! Finding a tab that its bar has no room for, and does not describe.
+//! Finding a tab that its bar has no room for, and what is on another tab of a dialog. An app describes neither.
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Reach, Tree};
-use aquarium_protocols::{Result, element::State, role::Role};
+use aquarium_elements::{Found, Gap, Reach, Tree, select};
+use aquarium_protocols::{Code, Error, Result, element::State, role::Role, selector::Selector};
 
 use crate::{Actor, actions::pointer, gate::Purpose};
 
@@ -48,4 +48,51 @@ pub(super) async fn search(actor: &Actor<'_>, tree: &Rc<Tree>, has_match: &dyn F
         step(actor, &bar, false, |now| current(now) == current(&bar)).await?;
     }
     Ok(false)
+}
+
+/// The tabs of the dialog in front. Those of two rows count as one set, and those on a page do not count.
+fn tabs_of_dialog(tree: &Rc<Tree>) -> Vec<Found> {
+    let dialog = tree.all().rfind(|it| it.role == Role::Dialog && it.visible.is_some());
+    let is_outer =
+        |it: &Found| it.role == Role::Tab && it.ancestors().all(|it| !matches!(it.role, Role::Tab | Role::TabPanel));
+    dialog
+        .iter()
+        .flat_map(Found::descendants)
+        .filter(|it| is_outer(it) && !it.name.is_empty() && !it.is(State::Disabled))
+        .collect()
+}
+
+/// By its name, since an app may make its tabs anew at each change. Returns all that the window then has.
+async fn show(actor: &Actor<'_>, tree: &Rc<Tree>, name: &str) -> Result<Option<Rc<Tree>>> {
+    let now = actor.trees().read(tree.window.id, Reach::InView).await?;
+    if let Some(tab) = now.iter().flat_map(tabs_of_dialog).find(|it| it.name == name && !it.is(State::Selected)) {
+        actor.aside(Box::pin(pointer::click_on(actor, &tab, Purpose::Preparation))).await?;
+    }
+    actor.trees().read(tree.window.id, Reach::Everything).await
+}
+
+/// Looks at each tab, and leaves in front the one that has a match, or else the one that was. Says whether there is one.
+pub(super) async fn search_pages(actor: &Actor<'_>, tree: &Rc<Tree>, selector: &Selector) -> Result<bool> {
+    let tabs = tabs_of_dialog(tree);
+    let Some(first) = tabs.iter().find(|it| it.is(State::Selected)) else { return Ok(false) };
+    let is_free = tree.window.focused && actor.obstacles().of(first, true).await?.is_none();
+    if !is_free || !actor.tables().is_first_search_of(&tree.root().id, 0) {
+        return Ok(false);
+    }
+    // A step may name the tab.
+    let is_named =
+        |tab: &&Found| selector.0.iter().any(|it| it.role == Some(Role::Tab) && it.name.as_ref() == Some(&tab.name));
+    let named: Vec<&Found> = tabs.iter().filter(is_named).collect();
+    let mut having = Vec::new();
+    for tab in if named.is_empty() { tabs.iter().filter(|it| it.index != first.index).collect() } else { named } {
+        let page = show(actor, tree, &tab.name).await?;
+        having.extend(page.filter(|it| !select::select(it, selector).found.is_empty()).map(|_| tab));
+    }
+    show(actor, tree, &(if let [only] = having[..] { only } else { first }).name).await?;
+    if having.len() > 1 {
+        let message =
+            format!("{selector} is on each of {}", having.iter().map(|it| it.label()).collect::<Vec<_>>().join(", "));
+        return Err(Error::new(Code::AmbiguousTarget, message, "Click the tab that you mean first."));
+    }
+    Ok(!having.is_empty())
 }

@@ -83,6 +83,9 @@ pub async fn turn(
         await_glide(actor, &first).await?;
     }
     let delivered = actor.sender.finish(window).await?;
+    if modifiers.is_empty() {
+        actor.reaction().note_scrolling().await?;
+    }
     Ok((first, delivered))
 }
 

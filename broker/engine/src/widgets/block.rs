@@ -1,0 +1,302 @@
+//! Setting one cell of a spreadsheet, or a block of them.
+
+use aquarium_elements::{
+    Found,
+    entry::{self, Entry},
+    sheet::{self, Block},
+    verify::{Asked, Held, Verdict, loses_its_start, verify},
+};
+use aquarium_protocols::{
+    Code, Error, Result,
+    cells::{CellRange, address},
+    seat::Selection,
+    text::quote_short,
+    tools::input::Button,
+};
+
+use super::{
+    range::{cell_of, check_size, go_to, shown_cell},
+    sheet::{Editor, error_of},
+    value::set_element,
+};
+use crate::{
+    Actor, Delivered,
+    actions::{Spot, clipboard, pointer, request, sheet::give_keys},
+    gate::Purpose,
+    observe::check_for_a_question,
+    ports::{Cell, Request},
+};
+
+/// A cell takes a fifth of a second to type, and only then does the sheet check it against its rules for validity.
+const MAX_TYPED_CELLS: usize = 24;
+
+/// What has become of a block.
+pub struct Written {
+    pub range: CellRange,
+    pub formulas: usize,
+    /// The cells that are not seen to hold just their entries, as in `C2 shows "01/02/27"`.
+    pub respelled: Vec<String>,
+    /// The formulas that show no result, or an error.
+    pub without_result: Vec<String>,
+}
+
+/// `target` is a range, or the cell that a block starts at.
+pub(super) async fn set_block(
+    actor: &Actor<'_>,
+    table: &Found,
+    target: &CellRange,
+    text: &str,
+) -> Result<(Found, Delivered, Written)> {
+    let Block { range, entries } = Block::parse(text, target)?;
+    let slot = |(place, text)| Slot { place, text, entry: Entry::of(text), verdict: None };
+    let slots = range.places().zip(entries.iter().map(String::as_str).cycle()).map(slot).collect();
+    let mut writing = Writing { actor, table, range: &range, slots, cells: Vec::new() };
+    let outcome = match table.is_sheet() {
+        true => Box::pin(writing.in_sheet(entries.len() < range.count())).await,
+        false => Box::pin(writing.in_document()).await,
+    };
+    outcome.map_err(|error| writing.with_progress(error))?;
+    let (mut first, written) = (shown_cell(actor, table, range.first()).await?, writing.written());
+    if range.count() == 1 && !written.without_result.is_empty() {
+        first = error_of(actor, &first).await?.map_or(first.clone(), |error| first.with_value(error));
+    }
+    let verdict = writing.slots.iter().filter_map(|it| it.verdict).max().unwrap_or(Verdict::Unknown);
+    Ok((first, Delivered::of(verdict), written))
+}
+
+/// One cell of the block.
+#[derive(Clone, Copy)]
+struct Slot<'a> {
+    place: (i32, i32),
+    text: &'a str,
+    entry: Entry<'a>,
+    /// Absent until it has been set and read back.
+    verdict: Option<Verdict>,
+}
+
+impl Slot<'_> {
+    /// By the start of a formula that was cut.
+    fn verdict_on(&self, cell: &Cell) -> Verdict {
+        match (self.entry, &cell.formula) {
+            (Entry::Formula(_), Some(formula)) if formula.is_cut => Verdict::Unknown,
+            (Entry::Formula(typed), Some(formula)) => verify(Asked::Entry(typed), &Held::Formula(formula.text.clone())),
+            (Entry::Formula(_), None) | (_, Some(_)) => Verdict::Different,
+            (Entry::Words(words), None) => (words == cell.text).into(),
+            (_, None) => {
+                verify(Asked::Entry(self.text), &Held::Number { shown: Some(cell.text.clone()), number: cell.number })
+            }
+        }
+    }
+
+    fn refusal(&self, cell: &Cell) -> Error {
+        let hint = match self.entry {
+            Entry::Formula(_) => "The cell may be formatted as text. Give it another format first.",
+            _ if loses_its_start(self.text, "") => {
+                "A sheet takes it for a number. To store it as text, begin it with an apostrophe, as in '00123."
+            }
+            Entry::Words(_) => "The app may limit it. Look at the window.",
+            _ => "The cell's format may not suit it. To store it as text, begin it with an apostrophe.",
+        };
+        let (asked, shown) = (quote_short(self.text, 80), quote_short(&cell.text, 80));
+        let message = format!("the app did not take {asked}: it is now cell \"{}\" = {shown}", address(self.place));
+        Error::new(Code::ActionFailed, message, hint)
+    }
+}
+
+struct Writing<'a> {
+    actor: &'a Actor<'a>,
+    table: &'a Found,
+    range: &'a CellRange,
+    slots: Vec<Slot<'a>>,
+    /// In a sheet, each as it was last read.
+    cells: Vec<Cell>,
+}
+
+impl Writing<'_> {
+    fn with_progress(&self, error: Error) -> Error {
+        if self.slots.len() == 1 {
+            return error;
+        }
+        let is_set = |it: &&Slot<'_>| it.verdict.is_some_and(|it| it != Verdict::Different);
+        let set = sheet::as_ranges(&self.slots.iter().filter(is_set).map(|it| it.place).collect::<Vec<_>>());
+        let which = if set.is_empty() { "none".into() } else { set.join(", ") };
+        let message = format!("{}\nOf {}, these are set: {which}", error.message, self.range);
+        Error { message, ..error }.with("set", set)
+    }
+
+    fn written(&self) -> Written {
+        let all = || self.slots.iter().zip(&self.cells);
+        let respelled = all().filter(|(slot, _)| slot.verdict != Some(Verdict::Equal));
+        Written {
+            range: self.range.clone(),
+            formulas: all().filter(|(_, cell)| cell.formula.is_some()).count(),
+            respelled: respelled
+                .map(|(slot, cell)| format!("{} shows {}", address(slot.place), quote_short(&cell.text, 80)))
+                .collect(),
+            without_result: all()
+                .filter(|(_, cell)| lacks_a_result(cell))
+                .map(|(slot, _)| address(slot.place))
+                .collect(),
+        }
+    }
+
+    /// A table in a text or on a slide has a paragraph in each cell.
+    async fn in_document(&mut self) -> Result<()> {
+        cell_of(self.actor, self.table, self.range.last()).await?;
+        for slot in &mut self.slots {
+            let (_, delivered) =
+                set_element(self.actor, cell_of(self.actor, self.table, slot.place).await?, slot.text, None).await?;
+            slot.verdict = Some(if delivered.is_verified() { Verdict::Equal } else { Verdict::Unknown });
+        }
+        Ok(())
+    }
+
+    fn node(&self, at: usize) -> Found {
+        sheet::stand_in(self.table, self.cells[at].id.clone(), self.slots[at].place)
+    }
+
+    fn which(&self, is_meant: impl Fn(&Slot<'_>, &Cell) -> bool) -> Vec<usize> {
+        (0..self.slots.len()).filter(|at| is_meant(&self.slots[*at], &self.cells[*at])).collect()
+    }
+
+    /// What is typed may be corrected, and what is pasted may be misread. So what one way gets wrong goes the other.
+    async fn in_sheet(&mut self, is_fill: bool) -> Result<()> {
+        let (actor, table, range) = (self.actor, self.table, self.range);
+        check_size(actor, table, range).await?;
+        self.cells = actor.elements().cells(table, range).await?;
+        if let Some(at) = self.cells.iter().position(|cell| !cell.is_editable) {
+            let hint = "Unprotect the sheet, or open the document for editing.";
+            return Err(Error::new(Code::NotActionable, format!("{} is protected", self.node(at).label()), hint));
+        }
+        let description = format!("set cell \"{range}\"");
+        request::authorize(actor, &self.node(0), Request::SetText(String::new()), description.clone()).await?;
+        let mut editor = Editor::new(actor, table, description, Purpose::Main);
+        let is_large = self.slots.len() > MAX_TYPED_CELLS;
+        let goes_by_paste =
+            |slot: &Slot<'_>| slot.entry.must_be_pasted(slot.text) || (is_large && slot.entry.can_be_pasted());
+        if is_fill && !matches!(self.slots[0].entry, Entry::Words(_)) {
+            return self.fill(&mut editor).await;
+        }
+        let typed = self.which(|slot, _| !goes_by_paste(slot));
+        self.start_at_first_cell().await?;
+        self.type_in(&mut editor, &typed).await?;
+        for (slot, cell) in
+            self.slots.iter_mut().zip(&self.cells).filter(|(slot, _)| slot.verdict == Some(Verdict::Different))
+        {
+            // The sheet has made no number of it.
+            if matches!(slot.entry, Entry::Other(_))
+                && (cell.formula.is_some() || cell.number.is_none_or(|it| it == 0.0))
+            {
+                slot.entry = Entry::Words(slot.text);
+            }
+        }
+        let pasted = self.which(|slot, _| {
+            slot.verdict.is_none_or(|it| it == Verdict::Different && matches!(slot.entry, Entry::Words(_)))
+        });
+        if !pasted.is_empty() {
+            self.paste(&pasted).await?;
+            let mut again = self.which(|slot, cell| {
+                goes_by_paste(slot) && (slot.verdict == Some(Verdict::Different) || lacks_a_result(cell))
+            });
+            again.retain(|at| !self.slots[*at].entry.must_be_pasted(self.slots[*at].text));
+            // A formula that has no result when it is typed has not been misread.
+            for at in again {
+                self.type_in(&mut editor, &[at]).await?;
+                if lacks_a_result(&self.cells[at]) {
+                    break;
+                }
+            }
+        }
+        self.conclude(&mut editor).await
+    }
+
+    /// Ends any selection, and any editing if the cell shows.
+    async fn start_at_first_cell(&self) -> Result<()> {
+        let first = self.table.descendants().find(|it| it.id == self.cells[0].id && it.visible.is_some());
+        if let Some(cell) = &first {
+            pointer::click_on(self.actor, cell, Purpose::Preparation).await?;
+        }
+        if first.is_none() || self.actor.elements().is_focused(&self.node(0)).await? != Some(true) {
+            let place = self.range.first();
+            self.actor
+                .aside(go_to(self.actor, self.table, &CellRange::between(place, place), Purpose::Preparation))
+                .await?;
+        }
+        give_keys(self.actor, self.table).await
+    }
+
+    async fn type_in(&mut self, editor: &mut Editor<'_>, which: &[usize]) -> Result<()> {
+        for &at in which {
+            self.actor.clock().check_time("some of the cells")?;
+            let slot = self.slots[at];
+            if slot.entry != Entry::Empty || slot.verdict_on(&self.cells[at]) != Verdict::Equal {
+                editor.enter(&self.node(at), slot.text, if self.slots.len() == 1 { "Enter" } else { "Tab" }).await?;
+                self.cells[at] = self.actor.elements().cell(self.table, slot.place).await?;
+            }
+            self.slots[at].verdict = Some(slot.verdict_on(&self.cells[at]));
+        }
+        Ok(())
+    }
+
+    /// By the middle button, which leaves the clipboard alone. A plain click first shows that it would meet the cell.
+    async fn paste(&mut self, which: &[usize]) -> Result<()> {
+        let (actor, (top, left)) = (self.actor, self.range.first());
+        actor
+            .aside(go_to(actor, self.table, &CellRange::between((top, left), (top, left)), Purpose::Preparation))
+            .await?;
+        let first = shown_cell(actor, self.table, (top, left)).await?;
+        if first.is_spreadsheet_cell() && first.visible.is_some() {
+            actor.aside(pointer::click_on(actor, &first, Purpose::Preparation)).await?;
+        }
+        if first.is_spreadsheet_cell()
+            && first.visible.is_some()
+            && actor.elements().is_focused(&first).await? == Some(true)
+        {
+            let cells =
+                which.iter().map(|at| self.slots[*at]).map(|it| ((it.place.0 - top, it.place.1 - left), it.entry));
+            actor
+                .aside(clipboard::set(actor, Selection::Primary, Some(entry::SYLK), Some(&entry::sylk(cells))))
+                .await?;
+            let pasting = actor.aside(pointer::click(actor, &Spot::on(&first), Button::Middle, &[], 1)).await;
+            actor.aside(clipboard::set(actor, Selection::Primary, None, None)).await?;
+            pasting?;
+            check_for_a_question(actor, &first).await?;
+        }
+        give_keys(actor, self.table).await?;
+        self.cells = actor.elements().cells(self.table, self.range).await?;
+        which.iter().for_each(|at| self.slots[*at].verdict = Some(self.slots[*at].verdict_on(&self.cells[*at])));
+        Ok(())
+    }
+
+    /// The app fills a selection by itself, and moves a formula's references along.
+    async fn fill(&mut self, editor: &mut Editor<'_>) -> Result<()> {
+        self.actor.aside(go_to(self.actor, self.table, self.range, Purpose::Preparation)).await?;
+        editor.enter(&self.node(0), self.slots[0].text, "alt+Enter").await?;
+        self.cells = self.actor.elements().cells(self.table, self.range).await?;
+        for (at, (slot, cell)) in self.slots.iter_mut().zip(&self.cells).enumerate() {
+            let is_a_copy = at > 0 && matches!(slot.entry, Entry::Formula(_));
+            slot.verdict = Some(if is_a_copy { cell.formula.is_some().into() } else { slot.verdict_on(cell) });
+        }
+        self.conclude(editor).await
+    }
+
+    /// Reads the first formulas that were cut whole, and fails on a cell that is wrong.
+    async fn conclude(&mut self, editor: &mut Editor<'_>) -> Result<()> {
+        let cut = self.which(|slot, cell| {
+            slot.verdict == Some(Verdict::Unknown) && cell.formula.as_ref().is_some_and(|it| it.is_cut)
+        });
+        for at in cut.into_iter().take(MAX_TYPED_CELLS) {
+            let whole = editor.formula(&self.node(at), &self.cells[at]).await?.map_or(Held::Unknown, Held::Formula);
+            self.slots[at].verdict = Some(verify(Asked::Entry(self.slots[at].text), &whole));
+        }
+        editor.typist.finish().await;
+        match self.which(|slot, _| slot.verdict == Some(Verdict::Different)).first() {
+            Some(&at) => Err(self.slots[at].refusal(&self.cells[at])),
+            None => Ok(()),
+        }
+    }
+}
+
+fn lacks_a_result(cell: &Cell) -> bool {
+    cell.formula.is_some() && cell.text.is_empty()
+}
