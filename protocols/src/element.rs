@@ -136,7 +136,10 @@ impl fmt::Display for Format {
         let mut parts = vec![self.font.clone(), self.size.map(|size| format!("{size} pt"))];
         parts.extend(marks.map(|(is_set, mark)| is_set.then(|| mark.into())));
         parts.extend([self.script.as_ref().map(|it| format!("{it}script")), self.color.clone()]);
-        parts.extend([self.background.as_ref().map(|it| format!("on {it}")), self.align.clone()]);
+        parts.extend([
+            self.background.as_ref().filter(|it| *it != "#ffffff").map(|it| format!("on {it}")),
+            self.align.clone(),
+        ]);
         let cell = self.cell.as_ref().map(|cell| format!("{cell} ")).unwrap_or_default();
         write!(
             f,

@@ -255,6 +255,24 @@ def keypad():
     return column(Widgets.QLineEdit(accessibleName="Sum", textChanged=lambda text: log("sum", text)))
 
 
+def preferences():
+    def size():
+        return Widgets.QSpinBox(accessibleName="Size", valueChanged=lambda value: log("size", value))
+
+    def pick():
+        log("colour", Widgets.QColorDialog.getColor(parent=dialog).name())
+
+    email = Widgets.QLineEdit(accessibleName="Email address *", textChanged=lambda text: log("email", text))
+    tabs = Widgets.QTabWidget()
+    tabs.addTab(column(button("About")), "General")
+    tabs.addTab(column(email), "Account")
+    tabs.addTab(column(size(), button("Text color", pick)), "Text")
+    tabs.addTab(column(size()), "Icons")
+    dialog = Widgets.QDialog(window, windowTitle="Preferences")
+    Widgets.QVBoxLayout(dialog).addWidget(column(tabs, button("Close")))
+    return column(button("Preferences", dialog.open))
+
+
 app = Widgets.QApplication([])
 window = Widgets.QMainWindow(windowTitle="Scene")
 window.resize(500, 400)

@@ -11,6 +11,7 @@ mod control;
 mod deadlines;
 mod delivery;
 mod desktop;
+mod documents;
 mod elements;
 mod embedding;
 mod far_rows;

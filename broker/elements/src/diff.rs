@@ -57,7 +57,7 @@ impl Diff {
         let likeness = |node: &Found| Identity::of(node).likeness(node.bounds);
         let lost = earlier.values().filter(|old| !now.contains(&old.id));
         let remade: HashMap<_, _> = lost.filter_map(|old| Some((likeness(old)?, old.id.clone()))).collect();
-        let (old_view, new_view) = (before.and_then(sheet::View::of), sheet::View::of(after));
+        let (old_view, new_view) = (before.map(sheet::View::of), Some(sheet::View::of(after)));
         let is_beyond = |view: &Option<sheet::View>, node: &Found| view.as_ref().is_some_and(|it| it.leaves_out(node));
         for node in after.all().filter(|node| !node.is_unlisted) {
             let old = earlier.remove(&node.id).or_else(|| earlier.remove(remade.get(&likeness(&node)?)?));
@@ -95,14 +95,20 @@ fn change_of(old: &Found, new: &Found) -> Change {
     }
 }
 
+/// Or one of a sheet that does not show.
 fn is_empty_cell(node: &Found) -> bool {
-    is_blank_cell(node) || (node.is_spreadsheet_cell() && node.value.as_deref() == Some("") && !node.is(State::Focused))
+    is_blank_cell(node)
+        || (node.is_spreadsheet_cell()
+            && (node.visible.is_none() || node.value.as_deref() == Some(""))
+            && !node.is(State::Focused))
 }
 
-/// Losing the focus does not count, since whatever gained it is listed. A sheet's selection is told as a range.
+/// Losing the focus does not count, since whatever gained it is listed. A document's selection is told in a line.
 fn differs(old: &Found, new: &Found) -> bool {
-    let is_told_apart =
-        |state: State| state == State::Focused || (state == State::Selected && new.is_spreadsheet_cell());
+    let is_told_apart = |state: State| {
+        state == State::Focused
+            || (state == State::Selected && (new.is_spreadsheet_cell() || new.role == Role::Paragraph))
+    };
     let states = |node: &Found| node.states.iter().copied().filter(|it| !is_told_apart(*it)).collect::<Vec<_>>();
     let is_said_by_its_combo =
         new.ancestors().next().is_some_and(|it| it.role == Role::Combobox && it.value == new.value);

@@ -53,7 +53,11 @@ fn distance(a: Rect, b: Rect) -> i64 {
 
 pub(crate) fn keep_nearest(found: &mut Vec<Found>, words: &str) {
     let Some(tree) = found.first().map(|node| node.tree.clone()) else { return };
-    let mut anchors = select::named(tree.all().filter(|it| !it.role.is_control()), words);
+    // A list that is named after the words is their own, whatever lies beside them.
+    let mut anchors = select::named(found.iter().filter(|it| it.is_list()).cloned(), words);
+    if anchors.is_empty() {
+        anchors = select::named(tree.all().filter(|it| !it.role.is_control()), words);
+    }
     if anchors.is_empty() {
         anchors = select::named(tree.all(), words);
     }

@@ -10,7 +10,8 @@ use aquarium_protocols::{
 };
 
 use crate::{
-    Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, drawn, filter, search::wins_by_name, text, words,
+    Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, drawn, filter, search::wins_by_name, sheet, text,
+    words,
 };
 
 const NEAREST: usize = 5;
@@ -119,6 +120,7 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         let mut next = next.into_iter();
         found.retain(|node| !(next.next().is_some_and(|next| next < node.end) && node.is_unlisted));
     }
+    sheet::drop_twins(&mut found);
     let narrow = |found: &mut Vec<Found>, filters: &[Filter]| {
         for filter in filters {
             match filter {

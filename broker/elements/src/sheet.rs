@@ -1,9 +1,9 @@
 //! A spreadsheet's cells, and the blocks of text that are put in them.
 
-use std::rc::Rc;
+use std::{collections::HashMap, rc::Rc};
 
 use aquarium_protocols::{
-    Error, Result,
+    Error, Rect, Result,
     cells::{CellRange, address, parse_address},
     limits::MAX_SET_CELLS,
     role::Role,
@@ -15,8 +15,30 @@ use crate::{
     raw::{RawRole, Text},
 };
 
+/// A sheet with frozen rows or columns is described once for each pane, and each answers for every cell.
 pub fn in_tree(tree: &Rc<Tree>) -> Option<Found> {
-    tree.all().find(Found::is_sheet)
+    tree.all().filter(Found::is_sheet).max_by_key(|it| it.visible.map(Rect::area))
+}
+
+/// In whichever pane it shows.
+pub fn shown_cell(tree: &Rc<Tree>, place: (i32, i32)) -> Option<Found> {
+    tree.all().find(|it| it.visible.is_some() && place_of(it) == Some(place))
+}
+
+/// Of the panes' descriptions of one thing, keeps the one that shows most.
+pub(crate) fn drop_twins(found: &mut Vec<Found>) {
+    let is_of_a_pane =
+        |it: &Found| it.is_spreadsheet_cell() || it.is_sheet() || it.raw_role == RawRole::DocumentSpreadsheet;
+    let mut best: HashMap<_, Found> = HashMap::new();
+    for node in found.iter().filter(|it| it.profile.reading.has_spreadsheets && is_of_a_pane(it)) {
+        let kept = best.entry((node.role.name(), node.name.clone())).or_insert_with(|| node.clone());
+        if node.visible.map(Rect::area) > kept.visible.map(Rect::area) {
+            kept.clone_from(node);
+        }
+    }
+    found.retain(|node| {
+        best.get(&(node.role.name(), node.name.clone())).is_none_or(|it| it.index == node.index || !is_of_a_pane(node))
+    });
 }
 
 /// The row and the column of a sheet's cell.
@@ -42,24 +64,24 @@ pub fn stand_in(sheet: &Found, id: NodeId, place: (i32, i32)) -> Found {
     Rc::new(Tree { window, profile, reach: *reach, nodes, bubbles, panes, out_of_view: Tree::COUNTLESS }).at(end - 1)
 }
 
-/// The part of a sheet that shows.
-pub(crate) struct View {
-    sheet: NodeId,
-    cells: CellRange,
-}
+/// The part of a sheet that shows in each of its panes.
+pub(crate) struct View(Vec<(NodeId, CellRange)>);
 
 impl View {
-    pub fn of(tree: &Rc<Tree>) -> Option<Self> {
-        let sheet = in_tree(tree)?;
-        let mut places = sheet.descendants().filter(|it| it.visible.is_some()).filter_map(|it| parse_address(&it.name));
-        let first = places.next()?;
-        Some(Self { sheet: sheet.id.clone(), cells: CellRange::between(first, places.last().unwrap_or(first)) })
+    pub fn of(tree: &Rc<Tree>) -> Self {
+        let shown_in = |pane: Found| {
+            let mut places =
+                pane.descendants().filter(|it| it.visible.is_some()).filter_map(|it| parse_address(&it.name));
+            let first = places.next()?;
+            Some((pane.id.clone(), CellRange::between(first, places.last().unwrap_or(first))))
+        };
+        Self(tree.all().filter(Found::is_sheet).filter_map(shown_in).collect())
     }
 
-    /// Whether an element is a cell of the same sheet, beyond this part.
+    /// Whether an element is a cell of one of the panes, beyond what shows there.
     pub fn leaves_out(&self, node: &Found) -> bool {
-        node.ancestors().next().is_some_and(|it| it.id == self.sheet)
-            && place_of(node).is_some_and(|it| !self.cells.contains(it))
+        let shown = self.0.iter().find(|(pane, _)| node.ancestors().next().is_some_and(|it| it.id == *pane));
+        shown.zip(place_of(node)).is_some_and(|((_, cells), place)| !cells.contains(place))
     }
 }
 

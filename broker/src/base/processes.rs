@@ -102,12 +102,15 @@ pub fn descendants(root: u32) -> Vec<u32> {
     found.split_off(1)
 }
 
-/// Whether a process has a file open for writing.
+/// Whether a process is in the middle of writing a file. An app may keep its document open just to lock it, and then
+/// has it open for reading too, and is at its start.
 pub fn is_writing(pid: u32, file: &fs::Metadata) -> bool {
     fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten().any(|link| {
         // The link's own mode says how the file was opened.
-        let is_for_writing = link.metadata().is_ok_and(|it| it.mode() & 0o200 != 0);
-        is_for_writing && fs::metadata(link.path()).is_ok_and(|it| (it.dev(), it.ino()) == (file.dev(), file.ino()))
+        let mode = link.metadata().map_or(0, |it| it.mode());
+        let is_it = || fs::metadata(link.path()).is_ok_and(|it| (it.dev(), it.ino()) == (file.dev(), file.ino()));
+        let about = || fs::read_to_string(format!("/proc/{pid}/fdinfo/{}", link.file_name().display()));
+        mode & 0o200 != 0 && is_it() && (mode & 0o400 == 0 || about().is_ok_and(|it| !it.starts_with("pos:\t0\n")))
     })
 }
 

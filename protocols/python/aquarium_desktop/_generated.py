@@ -39,6 +39,7 @@ Changes = TypedDict("Changes", {
     "focus": 'WindowInfo | None',
     "other_window": NotRequired['WindowInfo | None'],
     "redrawn": 'Rect | None',
+    "selection": 'str | None',
     "elements": 'ElementChanges',
     "complete": 'bool',
     "reason": NotRequired['str | None'],
@@ -76,6 +77,7 @@ DragAnswer = TypedDict("DragAnswer", {
     "element": 'Element | None',
     "window": 'WindowInfo | None',
     "to": 'Point',
+    "to_element": 'Element | None',
     "delivery": NotRequired['Delivery'],
     "changes": NotRequired['Changes'],
 })
@@ -100,11 +102,26 @@ ElementChanges = TypedDict("ElementChanges", {
     "changed": 'list[Element]',
     "gone": 'list[Element]',
     "omitted": 'int',
+    "scrolled": 'int',
 })
 FindAnswer = TypedDict("FindAnswer", {
     "elements": 'list[Element]',
     "complete": 'bool',
     "reason": NotRequired['str | None'],
+})
+Format = TypedDict("Format", {
+    "text": 'str',
+    "cell": NotRequired['str | None'],
+    "font": 'str | None',
+    "size": 'float | None',
+    "bold": 'bool',
+    "italic": 'bool',
+    "underline": 'bool',
+    "strikethrough": 'bool',
+    "script": 'str | None',
+    "color": 'str | None',
+    "background": 'str | None',
+    "align": 'str | None',
 })
 HoldAnswer = TypedDict("HoldAnswer", {
     "state": 'HoldState',
@@ -186,6 +203,7 @@ Popup = TypedDict("Popup", {
 })
 ReadAnswer = TypedDict("ReadAnswer", {
     "text": 'str',
+    "formats": NotRequired['list[Format] | None'],
     "element": 'Element',
     "complete": 'bool',
     "reason": NotRequired['str | None'],
@@ -243,6 +261,9 @@ SelectTextAnswer = TypedDict("SelectTextAnswer", {
 })
 SetAnswer = TypedDict("SetAnswer", {
     "element": 'Element',
+    "focus": 'Element | None',
+    "range": NotRequired['str | None'],
+    "formulas": NotRequired['int | None'],
     "delivery": NotRequired['Delivery'],
     "changes": NotRequired['Changes'],
 })
@@ -294,6 +315,7 @@ WaitAnswer = TypedDict("WaitAnswer", {
     "count": NotRequired['int | None'],
     "line": NotRequired['str | None'],
     "notification": NotRequired['Notification | None'],
+    "bytes": NotRequired['int | None'],
     "waited_ms": 'int',
 })
 WindowAnswer = TypedDict("WindowAnswer", {
@@ -476,11 +498,13 @@ class Tools:
         offset: int | None = None,
         range: str | None = None,
         selection: bool | None = None,
+        formulas: bool | None = None,
+        formats: bool | None = None,
         source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "ReadAnswer":
         """Read the whole text of an element, or of a window if no place is given."""
-        return cast("ReadAnswer", self._caller.call("agent_read", target=target, window=window, x=x, y=y, image=image, offset=offset, range=range, selection=selection, source=source, timeout_ms=timeout_ms))
+        return cast("ReadAnswer", self._caller.call("agent_read", target=target, window=window, x=x, y=y, image=image, offset=offset, range=range, selection=selection, formulas=formulas, formats=formats, source=source, timeout_ms=timeout_ms))
 
     def wait(
         self,
@@ -494,12 +518,13 @@ class Tools:
         count: int | None = None,
         output: str | None = None,
         notification: str | None = None,
+        file: str | None = None,
         idle: bool | None = None,
         source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "WaitAnswer":
         """Wait until an element, a window or some text is in a state, or until the screen is still."""
-        return cast("WaitAnswer", self._caller.call("agent_wait", target=target, window=window, text=text, state=state, equals=equals, matches=matches, count=count, output=output, notification=notification, idle=idle, source=source, timeout_ms=timeout_ms))
+        return cast("WaitAnswer", self._caller.call("agent_wait", target=target, window=window, text=text, state=state, equals=equals, matches=matches, count=count, output=output, notification=notification, file=file, idle=idle, source=source, timeout_ms=timeout_ms))
 
     def click(
         self,
@@ -641,7 +666,7 @@ class Tools:
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "SetAnswer":
-        """Set a text field, number, date, table cell, checkbox or choice, and read it back."""
+        """Set a text field, number, date, cell, range, colour, checkbox or choice, and read it back."""
         return cast("SetAnswer", self._caller.call("agent_set_value", target=target, value=value, window=window, secret=secret, kind=kind, source=source, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def perform(

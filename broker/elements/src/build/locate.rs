@@ -322,11 +322,16 @@ impl Layout {
             return self.embedded_in(scope.anchor, placement.coordinates, scope.holder);
         }
         let Some(extents) = self.usable_extents(node, scope) else { return scope.anchor };
+        // A toolbar's button may hold the panel that it drops down.
+        let drops_down =
+            node.role == RawRole::Panel && matches!(ancestry.parent, RawRole::Button | RawRole::ToggleButton);
         let looks_like_popup = scope.is_loose
+            || drops_down
             || matches!(node.role, RawRole::Menu | RawRole::PopupMenu | RawRole::ToolTip | RawRole::Window)
             || (ancestry.in_combo && matches!(node.role, RawRole::List | RawRole::ListBox))
             || (placement.popup_roles.contains(&node.role) && scope.depth > 1);
-        let may_be_popup = scope.depth > 0 && (scope.is_loose || placement.popup_origin != PopupOrigin::Surface);
+        let may_be_popup =
+            scope.depth > 0 && (scope.is_loose || drops_down || placement.popup_origin != PopupOrigin::Surface);
         if looks_like_popup
             && may_be_popup
             && let Some(anchor) = self.filled_popup(scope.anchor, extents)

@@ -19,6 +19,7 @@ bitflags! {
         const FOCUSED = 1 << 12;
         const MODAL = 1 << 16;
         const MULTI_LINE = 1 << 17;
+        const OPAQUE = 1 << 19;
         const PRESSED = 1 << 20;
         const SELECTABLE = 1 << 22;
         const SELECTED = 1 << 23;

@@ -1,6 +1,7 @@
 //! LibreOffice, which puts widgets of its own in a GTK 3 window.
 
 use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading};
+use crate::raw::{Flags, RawRole};
 
 /// On a desktop that it does not know, it takes the first theme that is installed, which has white icons.
 const SETTINGS: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -22,6 +23,11 @@ pub const PROFILE: Profile = Profile {
     },
     placement: Placement {
         popup_origin: PopupOrigin::Surface,
+        // The frozen rows of a sheet say that they do not show.
+        is_showing: |flags, parent| {
+            let may_be_a_pane = matches!(parent, RawRole::Panel | RawRole::DocumentSpreadsheet);
+            flags.contains(Flags::SHOWING) || (may_be_a_pane && flags.contains(Flags::VISIBLE | Flags::OPAQUE | Flags::ENABLED))
+        },
         content_ignores_bars: true,
         has_undrawn_menu_bar: true,
         ..Placement::DEFAULT

@@ -1,6 +1,6 @@
 //! A spreadsheet's cursor. It is moved by request, which keeps the selection and reaches hidden cells.
 
-use aquarium_elements::{Found, sheet, target::Identity};
+use aquarium_elements::{Found, Reach, sheet};
 use aquarium_protocols::Result;
 
 use super::{Actor, keyboard::press_named, request, unobstructed, window};
@@ -8,7 +8,7 @@ use crate::{
     gate::Purpose,
     not_actionable,
     observe::{Target, check_for_a_question},
-    ports::Request,
+    ports::{Request, SheetKeys},
     time::{Attempt, Limit, durations::EDITOR_LAG},
 };
 
@@ -19,16 +19,17 @@ pub(crate) async fn give_keys(actor: &Actor<'_>, sheet: &Found) -> Result<()> {
     actor.desktop().check_input(&sheet.label())?;
     let now = Box::pin(unobstructed(actor, &Target::known(sheet))).await?;
     window::focus(actor, now.window()).await?;
-    let is_edited = async || actor.elements().edited_text(sheet).await.map(|it| it.is_some());
-    if !is_edited().await? && actor.elements().is_focused(sheet).await? != Some(true) {
+    if actor.elements().keys_of(sheet).await? == SheetKeys::Elsewhere {
         request::send(actor, sheet, Request::Focus, format!("focus {}", sheet.label()), Purpose::Preparation).await?;
     }
-    if is_edited().await? {
-        return Err(not_actionable(sheet, "has a cell that is being edited", "Press Enter or Escape first."));
-    }
-    match actor.elements().is_focused(sheet).await? {
-        Some(true) => Ok(()),
-        _ => Err(not_actionable(sheet, "does not take the focus", "Click one of its cells that shows.")),
+    match actor.elements().keys_of(sheet).await? {
+        SheetKeys::Cells => Ok(()),
+        SheetKeys::Editor(_) => {
+            Err(not_actionable(sheet, "has a cell that is being edited", "Press Enter or Escape first."))
+        }
+        SheetKeys::Elsewhere => {
+            Err(not_actionable(sheet, "does not take the focus", "Click one of its cells that shows."))
+        }
     }
 }
 
@@ -67,5 +68,8 @@ pub(super) async fn reveal(actor: &Actor<'_>, cell: &Found) -> Result<Option<Fou
     if let Some(cursor) = cursor {
         move_cursor(actor, &cursor).await?;
     }
-    actor.finder().refind(&Identity::of(cell)).await
+    let tree = actor.trees().read(cell.window().id, Reach::InView).await?;
+    let shown = tree.zip(sheet::place_of(cell)).and_then(|(tree, place)| sheet::shown_cell(&tree, place));
+    let hint = "It can be read and set all the same. To select it, give a range.";
+    shown.map(Some).ok_or_else(|| not_actionable(cell, "does not show: it is hidden, or merged with another", hint))
 }

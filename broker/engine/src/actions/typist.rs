@@ -41,6 +41,8 @@ pub(crate) struct Typist<'a> {
     send_button: SendButton,
     /// There are so few keys that each can be held down for a moment.
     is_unhurried: bool,
+    /// The last key may have pressed a button of a dialog.
+    may_have_answered: bool,
     /// The keys are the caller's own, so a shortcut among them may be for a command that the app has yet to enable.
     pub(super) awaits_commands: bool,
 }
@@ -55,8 +57,19 @@ enum SendButton {
 impl<'a> Typist<'a> {
     pub fn new(actor: &'a Actor<'a>, description: impl Into<String>, purpose: Purpose) -> Self {
         let (description, send_button) = (description.into(), SendButton::NothingTyped);
-        let (window, view, mid_line, is_unhurried, awaits_commands) = Default::default();
-        Self { actor, description, purpose, window, view, mid_line, send_button, is_unhurried, awaits_commands }
+        let (window, view, mid_line, is_unhurried, may_have_answered, awaits_commands) = Default::default();
+        Self {
+            actor,
+            description,
+            purpose,
+            window,
+            view,
+            mid_line,
+            send_button,
+            is_unhurried,
+            may_have_answered,
+            awaits_commands,
+        }
     }
 
     /// One question, before any text goes, for the text and the Enter that sends it.
@@ -197,6 +210,8 @@ impl<'a> Typist<'a> {
         };
         if sent != Sent::Nothing {
             actor.sender.receipt(self.window.as_ref()).await?;
+            let presses = matches!(next, effect::Input::Key(it) if it.key.is_enter() || it.holds(Key::ALT));
+            self.may_have_answered = presses && self.tree().is_some_and(|it| it.root().role == Role::Dialog);
             let is_tab = matches!(next, effect::Input::Key(it) if it.key == Key::TAB);
             if self.send_button == SendButton::NothingTyped || is_tab {
                 self.send_button = SendButton::MayHaveCome;
@@ -389,6 +404,9 @@ impl<'a> Typist<'a> {
 
     /// Every piece has had its receipt by now.
     pub async fn finish(&self) -> Delivered {
+        if let Some(dialog) = self.window.as_ref().filter(|_| self.may_have_answered) {
+            let _ = self.actor.reaction().await_button(dialog).await;
+        }
         self.actor.sender.settle(self.window.as_ref()).await
     }
 }

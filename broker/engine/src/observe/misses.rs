@@ -55,7 +55,15 @@ impl Finder<'_> {
         let last = selector.0.last().cloned().unwrap_or_default();
         let near = select::nearest(search.trees.iter().chain(&search.drawn).flat_map(Tree::all), &last);
         let (candidates, listing) = self.list(&near);
-        let gap = search.trees.iter().find_map(|tree| absence::doubt(tree, selector));
+        // Scrolling cannot help in a window that lacks what the element is in, if another has that.
+        let outer = Selector(selector.0[..selector.0.len().saturating_sub(1)].into());
+        let has_outer = |tree: &&Rc<Tree>| !select::select(tree, &outer).found.is_empty();
+        let is_anywhere = search.trees.iter().any(|tree| has_outer(&tree));
+        let gap = search
+            .trees
+            .iter()
+            .filter(|it| !is_anywhere || has_outer(it))
+            .find_map(|tree| absence::doubt(tree, selector));
         let has_modal_page = |tree: &Rc<Tree>| tree.is_browser() && tree.all().skip(1).any(|it| it.is(State::Modal));
         let by_pixels =
             search.treeless.first().map(|window| self.searcher.pixels.treeless_hint(window)).unwrap_or_default();

@@ -70,6 +70,7 @@ pub(crate) fn table_of(node: &Found) -> Result<Found> {
     inside.retain(|it| size(it) * 2 >= largest);
     match (node.self_and_ancestors().find(is_table), &inside[..]) {
         (Some(table), _) => Ok(table),
+        (None, [pane, ..]) if inside.iter().all(Found::is_sheet) => Ok(pane.clone()),
         (None, [only]) => Ok(only.clone()),
         (None, []) => {
             let message = format!("{} describes no table", node.label());

@@ -88,14 +88,14 @@ impl Elements<'_> {
 
     /// What is selected where a window has its focus, in a line.
     pub(super) async fn selection_line(&self, tree: &Rc<Tree>) -> Result<Option<String>> {
-        let edited = tree.focused().filter(|it| it.has_text && it.is_editable() && !it.is_cell());
-        // A slide may have the focus in place of the text that is being edited.
-        let slide = tree.focused().filter(|it| it.raw_role == RawRole::DocumentPresentation);
-        if let Some(field) = edited.or(slide) {
-            if field.has_text && self.selection(&field).await?.is_none_or(|it| it.is_empty()) {
-                return Ok(None);
-            }
-            let text = self.selected_text(&tree.root()).await?.text;
+        let field = tree.focused().filter(|it| it.has_text && it.is_editable() && it.role != Role::Cell);
+        // A document keeps its selection while the focus is on a tool, or in a dialog.
+        let is_document = |it: &Found| matches!(it.raw_role, RawRole::DocumentText | RawRole::DocumentPresentation);
+        let document = tree
+            .all()
+            .find(|it| is_document(it) && it.is_editable() && field.as_ref().is_none_or(|own| it.contains(own)));
+        if let Some(holder) = document.or(field) {
+            let text = self.selected_text(&holder).await?.text;
             return Ok((!text.is_empty()).then(|| quote_short(&text, MAX_TOLD_CHARS)));
         }
         let Some(sheet) = sheet::in_tree(tree) else { return Ok(None) };

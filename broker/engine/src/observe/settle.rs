@@ -7,8 +7,8 @@ use super::Reaction;
 use crate::{
     ports::{Drawing, IdleMoment, Rest},
     time::{
-        self, Stage,
-        durations::{BUSY_CHECK, COMMAND_LAG, IDLE_CHECK, LONGEST_SETTLE, POLL_GAP, QUIET},
+        self, Attempt, Limit, Stage,
+        durations::{BUSY_CHECK, BUTTON_FLASH, COMMAND_LAG, IDLE_CHECK, LONGEST_SETTLE, POLL_GAP, QUIET},
     },
 };
 
@@ -58,6 +58,17 @@ impl Reaction<'_> {
             self.trees.round_trip(window).await?;
         }
         Ok(())
+    }
+
+    /// A button that a key has pressed is drawn pressed for a moment, and only then acts. Returns once its dialog has
+    /// closed, or its app has no timer left that could be that one.
+    pub(crate) async fn await_button(&self, dialog: &WindowInfo) -> Result<()> {
+        let has_acted = async || {
+            let has_none_due =
+                self.desktop.processes.idle_moment(dialog).is_some_and(|it| it.next_timer > BUTTON_FLASH);
+            Ok(Attempt::done_if(has_none_due || self.desktop.window(dialog.id).await?.is_none_or(|it| !it.focused), ()))
+        };
+        self.desktop.clock.retry(Limit::after(BUTTON_FLASH), has_acted).await.map(drop)
     }
 
     /// Returns when the app has stopped reacting, and its tree shows the result. The input has arrived by now, so an

@@ -8,7 +8,7 @@ use aquarium_protocols::{
 };
 
 use super::Elements;
-use crate::ports::{Cell, Marked};
+use crate::ports::{Cell, Marked, SheetKeys};
 
 /// What is selected in a sheet.
 pub enum Selected {
@@ -42,9 +42,8 @@ impl Elements<'_> {
         self.ask(sheet, self.source.cursor(sheet)).await
     }
 
-    /// What the editor of a cell holds, if one is open.
-    pub(crate) async fn edited_text(&self, sheet: &Found) -> Result<Option<String>> {
-        self.ask(sheet, self.source.edited_text(sheet)).await
+    pub(crate) async fn keys_of(&self, sheet: &Found) -> Result<SheetKeys> {
+        Ok(self.ask(sheet, self.source.keys_of(sheet)).await?.unwrap_or(SheetKeys::Elsewhere))
     }
 
     /// With no selection, the cell that has the cursor. `sheet` is from a fresh reading.
@@ -54,7 +53,7 @@ impl Elements<'_> {
         }
         let Some(Marked { count, ends: [first, last] }) = self.ask(sheet, self.source.selected_cells(sheet)).await?
         else {
-            let cursor = sheet.descendants().find(|it| it.is(State::Focused));
+            let cursor = sheet.tree.all().find(|it| it.is_spreadsheet_cell() && it.is(State::Focused));
             let place = if let Some(cell) = cursor { sheet::place_of(&cell) } else { self.cursor(sheet).await? };
             return Ok(place.map(|it| Selected::Range(CellRange::between(it, it))));
         };

@@ -87,6 +87,15 @@ pub struct Cell {
     pub formula: Option<Text>,
 }
 
+/// Where the keys go, as a spreadsheet sees it.
+#[derive(PartialEq)]
+pub enum SheetKeys {
+    Elsewhere,
+    Cells,
+    /// With what it holds.
+    Editor(String),
+}
+
 /// How many cells of a spreadsheet are selected, with the row and the column of the first and the last.
 pub struct Marked {
     pub count: usize,
@@ -187,8 +196,7 @@ pub trait Source {
     async fn cells(&self, sheet: &Found, range: &CellRange) -> Reply<Vec<Cell>>;
     /// The row and the column of the cell that has the focus.
     async fn cursor(&self, sheet: &Found) -> Reply<(i32, i32)>;
-    /// What the editor of a cell holds, while one is open.
-    async fn edited_text(&self, sheet: &Found) -> Reply<String>;
+    async fn keys_of(&self, sheet: &Found) -> Reply<SheetKeys>;
     async fn selected_cells(&self, sheet: &Found) -> Reply<Marked>;
     /// From now on a reading of everything has this cell and its row, however large the table is.
     async fn keep_cell(&self, table: &Found, row: i32, column: i32) -> Reply<()>;

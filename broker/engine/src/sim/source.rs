@@ -268,7 +268,7 @@ impl Source for AppSource {
         Err(Fault::Missing)
     }
 
-    async fn edited_text(&self, _: &Found) -> Reply<String> {
+    async fn keys_of(&self, _: &Found) -> Reply<SheetKeys> {
         Err(Fault::Missing)
     }
 

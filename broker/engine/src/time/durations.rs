@@ -86,6 +86,8 @@ pub const POLL_GAP: Duration = ms(40);
 pub const COMMAND_LAG: Duration = ms(150);
 /// A caret shows for no longer than this at a time.
 pub const CARET_BLINK: Duration = ms(800);
+/// GTK draws a dialog's default button pressed for 250 ms before it acts.
+pub const BUTTON_FLASH: Duration = ms(300);
 /// A Qt button that its shortcut holds down for longer than this is not going to come up.
 pub const BUTTON_RELEASE: Duration = ms(1000);
 /// A file dialog ignores Enter until it has looked at the path.

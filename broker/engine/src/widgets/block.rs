@@ -212,7 +212,7 @@ impl Writing<'_> {
 
     /// Ends any selection, and any editing if the cell shows.
     async fn start_at_first_cell(&self) -> Result<()> {
-        let first = self.table.descendants().find(|it| it.id == self.cells[0].id && it.visible.is_some());
+        let first = sheet::shown_cell(&self.table.tree, self.range.first());
         if let Some(cell) = &first {
             pointer::click_on(self.actor, cell, Purpose::Preparation).await?;
         }

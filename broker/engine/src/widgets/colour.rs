@@ -43,20 +43,42 @@ fn has_any(name: &str, words: &[&str]) -> bool {
     words.iter().any(|word| name.to_lowercase().contains(word))
 }
 
-/// Whether setting an element to a value means picking a colour. No other button is ever pressed for that.
-pub(super) fn is_for(node: &Found, value: &str) -> bool {
-    let before = node.tree.nodes[..node.index].last().filter(|it| it.role.is_static_text());
-    let is_named_so = [&node.name].into_iter().chain(before.map(|it| &it.name)).any(|it| has_any(it, COLOUR_WORDS));
+/// Whether `right` follows `left` on one line.
+fn is_beside(left: &Found, right: &Found) -> bool {
+    let pair = left.visible.zip(right.visible).filter(|_| left.parent == right.parent);
+    pair.is_some_and(|(a, b)| a.right() <= b.x && (b.y..b.bottom()).contains(&a.centre().y))
+}
+
+/// The control to pick a colour with, if that is what setting an element to a value means. Only a button that is named
+/// or labelled as one for a colour is ever pressed for that.
+pub(super) fn control_for(node: &Found, value: &str) -> Option<Found> {
+    let is_named_so = |it: &Found| has_any(&it.name, COLOUR_WORDS);
     let is_hex = value.trim().starts_with('#') && hex_of(value).is_some();
+    let has_picker = || {
+        node.descendants().any(|it| if is_hex { is_hex_field(&it) } else { is_swatch(&it) && it.role != Role::Radio })
+    };
+    let first_beside =
+        |label: &Found| label.tree.all().filter(|it| is_beside(label, it)).min_by_key(|it| it.visible.map(|it| it.x));
+    let is_labelled_so = |label: Found| {
+        label.role == Role::Label
+            && is_named_so(&label)
+            && first_beside(&label).is_some_and(|it| it.index == node.index)
+    };
+    let is_button = |it: &Found| it.role == Role::Button;
     match node.role {
-        Role::Button => is_named_so && !value.trim().is_empty() && parse_switch(value).is_err(),
-        Role::Group | Role::Tab => node
+        _ if value.trim().is_empty() || parse_switch(value).is_ok() => None,
+        Role::Button => (is_named_so(node) || node.tree.all().any(is_labelled_so)).then(|| node.clone()),
+        Role::Label if is_named_so(node) => first_beside(node).filter(is_button),
+        Role::Group | Role::Tab if (is_hex || is_named_so(node)) && has_picker() => Some(node.clone()),
+        Role::Group if is_named_so(node) => node
             .descendants()
-            .any(|it| if is_hex { is_hex_field(&it) } else { is_named_so && is_swatch(&it) && it.role != Role::Radio }),
-        Role::List | Role::Listbox => {
-            is_hex && select::named(node.descendants(), value).is_empty() && node.tree.all().any(|it| is_hex_field(&it))
+            .filter(|it| it.is_interactive())
+            .min_by_key(|it| it.visible.map(|it| (it.y, it.x)))
+            .filter(is_button),
+        Role::List | Role::Listbox if is_hex && select::named(node.descendants(), value).is_empty() => {
+            node.tree.all().any(|it| is_hex_field(&it)).then(|| node.clone())
         }
-        _ => false,
+        _ => None,
     }
 }
 

@@ -46,7 +46,10 @@ pub async fn range_of(look: &Look<'_>, target: &Target<'_>) -> Result<Option<(Fo
             break;
         }
     }
-    let in_sheet = holders.iter().flat_map(Found::self_and_descendants).find(Found::is_sheet);
+    let in_sheet = holders
+        .iter()
+        .filter(|it| it.self_and_descendants().any(|it| it.is_sheet()))
+        .find_map(|it| sheet::in_tree(&it.tree));
     let Some((range, first)) = sheet::range_in(selector, in_sheet.is_some())?.zip(holders.first()) else {
         return Ok(None);
     };
@@ -134,7 +137,8 @@ pub async fn select_range(
 /// Or else its table.
 pub(super) async fn shown_cell(look: &Look<'_>, table: &Found, place: (i32, i32)) -> Result<Found> {
     let now = look.finder().reread(table).await?.unwrap_or(table.clone());
-    Ok(now.descendants().find(|it| it.name == address(place)).unwrap_or(now.clone()))
+    let own = || now.descendants().find(|it| it.name == address(place));
+    Ok(sheet::shown_cell(&now.tree, place).or_else(own).unwrap_or(now.clone()))
 }
 
 /// Selects a range through the Name Box, which also reaches what is hidden, or covered by a chart.

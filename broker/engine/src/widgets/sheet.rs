@@ -14,7 +14,7 @@ use crate::{
     gate::Purpose,
     not_actionable,
     observe::{Rows, UNTOLD_RESULT, check_for_a_question},
-    ports::Cell,
+    ports::{Cell, SheetKeys},
     time::{Attempt, Limit, Stage, durations::EDITOR_LAG},
 };
 
@@ -35,12 +35,12 @@ impl<'a> Editor<'a> {
     async fn await_editor(&self, cell: &Found, is_open: bool) -> Result<String> {
         let actor = self.actor;
         let attempt = async || {
-            let text = actor.elements().edited_text(self.sheet).await?;
             let is_in_front = actor.desktop().window(cell.window().id).await?.is_some_and(|it| it.focused);
-            let is_back = !is_open && text.is_none() && actor.elements().is_focused(self.sheet).await? == Some(true);
-            Ok(Attempt::from(
-                (is_in_front && (is_back || (is_open && text.is_some()))).then(|| text.unwrap_or_default()),
-            ))
+            Ok(match actor.elements().keys_of(self.sheet).await? {
+                SheetKeys::Editor(text) if is_open && is_in_front => Attempt::Done(text),
+                SheetKeys::Cells if !is_open && is_in_front => Attempt::Done(String::new()),
+                _ => Attempt::NotYet(()),
+            })
         };
         if let Attempt::Done(text) = actor.clock().retry(Limit::lag(EDITOR_LAG, cell.window()), attempt).await? {
             return Ok(text);

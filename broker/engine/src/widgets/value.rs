@@ -109,8 +109,8 @@ pub(super) async fn set_element(
     value: &str,
     kind: Option<ValueKind>,
 ) -> Result<(Found, Delivered)> {
-    if kind != Some(ValueKind::Checkbox) && colour::is_for(&node, value) {
-        return Box::pin(colour::set_colour(actor, node, value)).await;
+    if let Some(control) = colour::control_for(&node, value).filter(|_| kind != Some(ValueKind::Checkbox)) {
+        return Box::pin(colour::set_colour(actor, control, value)).await;
     }
     if let Some(kind) = kind.filter(|kind| !kinds_of(&node).contains(kind)) {
         return Err(wrong_kind(&node, kind));

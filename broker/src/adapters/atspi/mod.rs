@@ -198,8 +198,8 @@ impl Source for Atspi {
         self.object(node).await?.formats(offsets).await
     }
 
-    async fn edited_text(&self, sheet: &Found) -> Reply<String> {
-        self.object(sheet).await?.edited_text().await
+    async fn keys_of(&self, sheet: &Found) -> Reply<ports::SheetKeys> {
+        self.object(sheet).await?.sheet_keys().await
     }
 
     async fn focused_field(&self, near: &Found) -> Reply<NodeId> {

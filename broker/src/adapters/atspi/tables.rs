@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use aquarium_elements::{
     build::content::clean_name,
-    raw::{Coordinates, Flags, Text},
+    raw::{Coordinates, Flags, RawRole, Text},
     sheet,
 };
-use aquarium_engine::ports::{Cell, Fault, Marked, Reply};
+use aquarium_engine::ports::{Cell, Fault, Marked, Reply, SheetKeys};
 use aquarium_protocols::{
     Rect,
     cells::{CellRange, parse_address},
@@ -51,13 +51,33 @@ impl Object {
         row_by_row(range.rows.clone(), range.columns.clone().unwrap_or_default(), &read).await
     }
 
-    /// A cell's editor is the last child of the sheet's document.
-    pub async fn edited_text(&self) -> Reply<String> {
-        let document = self.parent().await?;
-        let last = document.child(document.child_count().await?.saturating_sub(1)).await?;
-        let lines = if last.id == self.id { Vec::new() } else { last.children().await? };
-        let states = try_join_all(lines.iter().map(Self::flags)).await?;
-        if !states.iter().any(|it| it.contains(Flags::FOCUSED)) {
+    /// Each pane of a sheet has a document of its own.
+    pub async fn sheet_keys(&self) -> Reply<SheetKeys> {
+        let mut keys = SheetKeys::Elsewhere;
+        for pane in self.parent().await?.parent().await?.children().await? {
+            if optional(pane.traits().await)?.is_none_or(|it| it.role != RawRole::DocumentSpreadsheet) {
+                continue;
+            }
+            let parts = pane.children().await?;
+            for part in parts.iter().rev() {
+                let Some(traits) = optional(part.traits().await)? else { continue };
+                if traits.role == RawRole::Table && part.flags().await?.contains(Flags::FOCUSED) {
+                    keys = SheetKeys::Cells;
+                } else if traits.role != RawRole::Table
+                    && Some(&part.id) == parts.last().map(|it| &it.id)
+                    && let Some(text) = optional(part.edited_text().await)?
+                {
+                    return Ok(SheetKeys::Editor(text));
+                }
+            }
+        }
+        Ok(keys)
+    }
+
+    /// Its paragraphs, if one of them has the focus.
+    async fn edited_text(&self) -> Reply<String> {
+        let lines = self.children().await?;
+        if !try_join_all(lines.iter().map(Self::flags)).await?.iter().any(|it| it.contains(Flags::FOCUSED)) {
             return Err(Fault::Missing);
         }
         let texts = try_join_all(lines.iter().map(|it| it.text(MAX_READ_CHARS))).await?;
