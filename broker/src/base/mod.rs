@@ -14,3 +14,4 @@ pub mod random;
 pub mod runtime;
 pub mod secrets;
 pub mod settings;
+pub mod stamps;

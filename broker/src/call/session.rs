@@ -95,6 +95,8 @@ fn run(origin: Origin<'_>, invocation: Invocation, queued: Duration) -> LocalBox
 impl Overseer for Origin<'_> {
     async fn limits(&self) -> Result<Limits> {
         let (session, caller) = (self.session, self.caller);
+        // This comes before each input, so whatever that makes an app write counts as written after the action began.
+        session.last_action.await_tick().await;
         let oversight = &session.oversight;
         let mode = oversight.mode();
         if mode == Mode::Paused {

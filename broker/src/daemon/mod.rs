@@ -178,7 +178,7 @@ async fn bring_up(spec: Spec, home: PathBuf) -> Result<Session> {
         screenshots: Default::default(),
         trace: Default::default(),
         turn: Default::default(),
-        last_action: crate::tools::file_clock().into(),
+        last_action: Default::default(),
         viewer_fault: Default::default(),
         kept: Default::default(),
         stop_requested: Default::default(),

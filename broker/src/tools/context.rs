@@ -3,7 +3,6 @@
 use std::{
     cell::{Cell, OnceCell, RefCell},
     rc::Rc,
-    time::Duration,
 };
 
 use aquarium_engine::{
@@ -25,7 +24,7 @@ use tokio::sync::SetOnce;
 use super::{browser::Browser, cred::Credentials};
 use crate::{
     adapters::compositor::Screen,
-    base::{picture::Screenshots, secrets, settings::Settings},
+    base::{picture::Screenshots, secrets, settings::Settings, stamps::Moment},
     policy::{Oversight, questions::Asker},
     session::{Spec, apps::Apps, environment::Environment, notifications::Inbox, tray::Tray},
     trace::Recorder,
@@ -49,8 +48,8 @@ pub struct Session {
     pub trace: OnceCell<Rc<Recorder>>,
     /// Held while an action runs. Reads and waits go on beside it.
     pub turn: tokio::sync::Mutex<()>,
-    /// When the last action began, by the clock that stamps files.
-    pub last_action: Cell<Duration>,
+    /// When the last action began.
+    pub last_action: Moment,
     /// Why no viewer opened at the start, if one was wanted.
     pub viewer_fault: RefCell<Option<String>>,
     /// Why it has outlived the client that started it.

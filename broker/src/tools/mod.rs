@@ -40,7 +40,6 @@ pub use context::{Context, Done, HostContext, Session, Windows};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 pub use observe::observed;
 pub use open::open_for_the_person;
-pub use wait::file_clock;
 pub use wm::title_of as title_of_host_window;
 
 type Run<'a, C> = Box<dyn FnOnce(&'a C) -> LocalBoxFuture<'a, Result<Answer>> + 'a>;

@@ -9,12 +9,12 @@ use aquarium_protocols::{
     },
 };
 
-use super::{Context, Done, file_clock, notifications, screenshot};
+use super::{Context, Done, notifications, screenshot};
 
 /// Runs an action. It is done by the time that anything is observed, so nothing here turns it into a failure.
 pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result<Answer>>) -> Result<Answer> {
     let last_notification = context.session.notifications.list().last().map(|notification| notification.id);
-    context.session.last_action.set(file_clock());
+    context.session.last_action.set_to_now();
     let mut answer = action.await?;
     let observe = context.common.observe.unwrap_or_default();
     if observe != Observe::None {

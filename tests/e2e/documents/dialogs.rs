@@ -15,7 +15,7 @@ fn a_dialog_is_searched_tab_by_tab_and_takes_a_colour() {
     form.got("email", "a@example.org");
     for (target, code) in [("Size", "AMBIGUOUS_TARGET"), ("Shoe size", "ELEMENT_NOT_FOUND")] {
         agent.fails("set_value", json!({"target": target, "value": "3", "timeout_ms": 2500}), code);
-        assert_eq!(agent.element("tab[selected]")["name"], "Account");
+        assert_eq!(agent.element("tablist")["name"], "Account");
     }
     agent.set_unverified("Text color", "#12ab34");
     form.got("colour", "#12ab34");
@@ -32,7 +32,7 @@ fn a_switch_that_asks_first_names_its_dialog() {
     agent.open(QUIET_CHROMIUM);
     agent.key("ctrl+l");
     agent.type_text("chrome://settings/cookies\n");
-    let arguments = json!({"target": r#"[name*="Do Not Track"][focusable]"#, "value": "true", "timeout_ms": 20_000});
+    let arguments = json!({"target": r#"switch[name*="Do Not Track"]"#, "value": "true", "timeout_ms": 20_000});
     let error = agent.fails("set_value", arguments, "ACTION_FAILED");
     let message = error["message"].as_str().unwrap();
     assert!(message.contains("has opened dialog") && message.contains(r#"button "Confirm""#), "{message}");
@@ -75,7 +75,7 @@ fn an_app_is_outlined_in_few_bytes() {
     for command in [&["mousepad", &file][..], &["libreoffice", "--calc"]] {
         let opened = world
             .command(crate::support::PROGRAM)
-            .args(["open", "--timeout-ms", "50000", "--"])
+            .args(["open", "--output", "text", "--timeout-ms", "50000", "--"])
             .args(command)
             .output()
             .unwrap();

@@ -62,10 +62,10 @@ fn words_and_a_background_are_changed_in_impress() {
     let slide = format!("<draw:page>{}{}</draw:page>", frame(2, points), frame(8, TABLE));
     let mut impress = Document::open("talk.fodp", "presentation", BULLETS, &slide);
     select(&mut impress, "point is");
-    let resized = impress.set(r#"combobox[name*="Font Size"]"#, "30");
+    let resized = impress.set(r#"group "Properties" > combobox "Font Size""#, "30");
     assert!(["document", "paragraph"].contains(&resized["focus"]["role"].as_str().unwrap()), "{resized}");
     assert_eq!(resized["changes"]["selection"], r#""point is""#);
-    impress.set(r#"button "Font Color""#, "Dark Red 2");
+    impress.set(r#"group "Properties" > button "Font Color""#, "Dark Red 2");
     assert_eq!(
         runs(&impress.read(json!({"selection": true, "formats": true}))),
         json!([["point is", 30.0, "#c9211e", false]])

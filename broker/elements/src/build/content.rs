@@ -345,6 +345,14 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
     if role == Role::Group && profile.reading.reverses_grids {
         put_in_reading_order(&mut branch.children);
     }
+    // The first cell of a table on a slide always says that it has the focus.
+    if role == Role::Cell
+        && profile.reading.has_spreadsheets
+        && branch.children.iter().any(|it| it.node.role == Role::Paragraph)
+    {
+        branch.node.flags.remove(Flags::FOCUSED);
+        branch.node.states.retain(|it| *it != State::Focused);
+    }
     if role == Role::Cell {
         // The text around a link in it is not its value.
         branch.node.value.take_if(|_| has_parts() && !branch.node.name.is_empty());

@@ -101,6 +101,18 @@ pub(super) fn make_combo(holder: &mut Branch) {
 
 /// Takes a combo box's value from the part of it that shows the choice, and leaves that part out.
 pub(super) fn read_choice(combo: &mut Branch) {
+    // The arrow beside a field may call itself a combo box too.
+    if let [entry, arrow] = &combo.children[..]
+        && (entry.node.role, arrow.node.role) == (Role::Textbox, Role::Combobox)
+        && combo.node.profile.reading.has_made_up_combos
+    {
+        combo.node.tooltip.clone_from(if entry.node.tooltip.is_empty() {
+            &arrow.node.name
+        } else {
+            &entry.node.tooltip
+        });
+        combo.children.pop();
+    }
     let shown_list = take_shown_list(combo, combo.node.bounds.unwrap_or_default());
     let entry = combo.children.iter().find(|child| child.node.role == Role::Textbox);
     // One that can be typed in is named after its label, whatever the others are named after.

@@ -25,7 +25,7 @@ pub const PROFILE: Profile = Profile {
         popup_origin: PopupOrigin::Surface,
         // The frozen rows of a sheet say that they do not show.
         is_showing: |flags, parent| {
-            let may_be_a_pane = matches!(parent, RawRole::Panel | RawRole::DocumentSpreadsheet);
+            let may_be_a_pane = matches!(parent, RawRole::Panel | RawRole::ScrollPane | RawRole::DocumentSpreadsheet);
             flags.contains(Flags::SHOWING) || (may_be_a_pane && flags.contains(Flags::VISIBLE | Flags::OPAQUE | Flags::ENABLED))
         },
         content_ignores_bars: true,

@@ -36,7 +36,8 @@ pub async fn range_of(look: &Look<'_>, target: &Target<'_>) -> Result<Option<(Fo
     let mut holders = Vec::new();
     for window in look.desktop().windows_to_search(*window).await? {
         let Some(tree) = look.trees().ready(&window, Reach::InView).await? else { continue };
-        if !select::select(&tree, selector).found.is_empty() {
+        let named = select::select(&tree, selector);
+        if named.found.iter().any(|it| !it.is_spreadsheet_cell()) {
             return Ok(None);
         }
         let outer = Selector(selector.0[..selector.0.len() - 1].into());

@@ -1,13 +1,10 @@
 //! Waiting until a file has been written and closed.
 
-use std::{convert::Infallible, fs, io, os::unix::fs::MetadataExt, path::Path, time::Duration};
+use std::{convert::Infallible, fs, io, path::Path, time::Duration};
 
 use aquarium_engine::time::Attempt;
 use aquarium_protocols::{Error, Result, tools::flow::Waited};
-use rustix::{
-    fs::inotify::{self, CreateFlags, WatchFlags},
-    time::{ClockId, clock_gettime},
-};
+use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use tokio::{io::AsyncReadExt, net::unix::pipe, time::Instant};
 
 use super::{Context, Done, timed_out};
@@ -16,11 +13,6 @@ use crate::base::{activity, processes};
 /// An app that is still at work may write a file again, as one does that first makes it empty. After this long it is
 /// taken to be at other work.
 const REWRITE: Duration = Duration::from_secs(1);
-
-/// The time as the kernel would stamp a file with it.
-pub fn file_clock() -> Duration {
-    clock_gettime(ClockId::RealtimeCoarse).try_into().unwrap_or_default()
-}
 
 /// Has the wait look again whenever a file in a folder is closed or moved there.
 async fn announce_events(context: &Context<'_>, folder: &Path) -> io::Result<Infallible> {
@@ -36,15 +28,13 @@ async fn announce_events(context: &Context<'_>, folder: &Path) -> io::Result<Inf
 /// Its size, or what it still lacks. It may have been written before the wait began, so its stamp decides.
 fn standing(context: &Context<'_>, path: &Path) -> Result<u64, String> {
     let file = fs::metadata(path).map_err(|_| "does not exist")?;
-    let stamp = Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
-    if stamp < context.session.last_action.get() {
-        return Err("has not been written since the last action began".into());
-    }
+    let age =
+        context.session.last_action.age_of_newer(&file).ok_or("has not been written since the last action began")?;
     let own = processes::descendants(std::process::id());
     if let Some(pid) = own.iter().find(|pid| processes::is_writing(**pid, &file)) {
         return Err(format!("is still open for writing, in pid {pid}"));
     }
-    if file_clock().saturating_sub(stamp) < REWRITE && activity::is_any_busy(&own) {
+    if age < REWRITE && activity::is_any_busy(&own) {
         return Err("is still being written".into());
     }
     Ok(file.len())

@@ -21,7 +21,6 @@ use aquarium_protocols::{
     },
     window::WindowInfo,
 };
-pub use file::file_clock;
 use serde::Serialize;
 use tokio::time::Instant;
 

@@ -50,6 +50,12 @@ pub(super) async fn search(actor: &Actor<'_>, tree: &Rc<Tree>, has_match: &dyn F
     Ok(false)
 }
 
+/// Qt says so only by naming the bar after it.
+fn is_current(tab: &Found) -> bool {
+    tab.is(State::Selected)
+        || tab.ancestors().next().is_some_and(|bar| bar.role == Role::TabList && bar.name == tab.name)
+}
+
 /// The tabs of the dialog in front. Those of two rows count as one set, and those on a page do not count.
 fn tabs_of_dialog(tree: &Rc<Tree>) -> Vec<Found> {
     let dialog = tree.all().rfind(|it| it.role == Role::Dialog && it.visible.is_some());
@@ -65,7 +71,7 @@ fn tabs_of_dialog(tree: &Rc<Tree>) -> Vec<Found> {
 /// By its name, since an app may make its tabs anew at each change. Returns all that the window then has.
 async fn show(actor: &Actor<'_>, tree: &Rc<Tree>, name: &str) -> Result<Option<Rc<Tree>>> {
     let now = actor.trees().read(tree.window.id, Reach::InView).await?;
-    if let Some(tab) = now.iter().flat_map(tabs_of_dialog).find(|it| it.name == name && !it.is(State::Selected)) {
+    if let Some(tab) = now.iter().flat_map(tabs_of_dialog).find(|it| it.name == name && !is_current(it)) {
         actor.aside(Box::pin(pointer::click_on(actor, &tab, Purpose::Preparation))).await?;
     }
     actor.trees().read(tree.window.id, Reach::Everything).await
@@ -74,7 +80,7 @@ async fn show(actor: &Actor<'_>, tree: &Rc<Tree>, name: &str) -> Result<Option<R
 /// Looks at each tab, and leaves in front the one that has a match, or else the one that was. Says whether there is one.
 pub(super) async fn search_pages(actor: &Actor<'_>, tree: &Rc<Tree>, selector: &Selector) -> Result<bool> {
     let tabs = tabs_of_dialog(tree);
-    let Some(first) = tabs.iter().find(|it| it.is(State::Selected)) else { return Ok(false) };
+    let Some(first) = tabs.iter().find(|it| is_current(it)) else { return Ok(false) };
     let is_free = tree.window.focused && actor.obstacles().of(first, true).await?.is_none();
     if !is_free || !actor.tables().is_first_search_of(&tree.root().id, 0) {
         return Ok(false);
