@@ -39,6 +39,7 @@ pub const PROFILE: Profile = Profile {
         has_made_up_combos: true,
         boxes_hold_tooltips: true,
         counts_bullets: true,
+        has_unlisted_fields: true,
         ..Reading::DEFAULT
     },
     acting: Acting { combos_need_enter: true, ..Acting::DEFAULT },

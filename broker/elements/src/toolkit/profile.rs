@@ -278,6 +278,8 @@ pub struct Reading {
     pub has_made_up_combos: bool,
     /// A control's tooltip may be the description of a box around it.
     pub boxes_hold_tooltips: bool,
+    /// A field may be no object's child, and be known only by getting the focus.
+    pub has_unlisted_fields: bool,
     /// A paragraph's selection and formats count its bullet, which its text and its caret do not.
     pub counts_bullets: bool,
     /// Its offsets into a text count UTF-16 units, and not characters.
@@ -342,6 +344,7 @@ impl Reading {
         has_spreadsheets: false,
         has_made_up_combos: false,
         boxes_hold_tooltips: false,
+        has_unlisted_fields: false,
         counts_bullets: false,
         counts_utf16: false,
         shifts_selection: false,

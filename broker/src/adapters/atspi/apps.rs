@@ -9,10 +9,12 @@ use std::{
 
 use aquarium_elements::{
     NodeId,
+    build::vocabulary::plain_role,
+    raw::Flags,
     toolkit::{self, AppIdentity, Profile},
 };
 use aquarium_engine::ports::{ChangeSignal, Reply};
-use aquarium_protocols::{Error, Result};
+use aquarium_protocols::{Error, Result, role::Role};
 use futures_util::future::try_join_all;
 use tokio::{sync::OnceCell, time::Instant};
 use zbus::zvariant::{Structure, Value};
@@ -239,10 +241,17 @@ impl Directory {
         others.into_iter().filter(|app| is_proxy(app) && is_companion(app.pid)).collect()
     }
 
-    /// The objects of an app that have last got the focus, and last become current.
-    pub fn last_focused(&self, app: &Rc<App>) -> Vec<Object> {
-        let own = [&self.focused, &self.current].into_iter().filter_map(|it| it.borrow().clone());
-        own.filter(|(peer, _)| **peer == *app.name).map(|(peer, path)| Object::new(app, &peer, &path)).collect()
+    /// The object of an app that has the focus, or is current in its table, if it has one of these roles.
+    pub async fn focused(&self, app: &Rc<App>, roles: &[Role]) -> Option<Object> {
+        let latest = [&self.focused, &self.current].map(|it| it.borrow().clone());
+        for (peer, path) in latest.into_iter().flatten().filter(|(peer, _)| **peer == *app.name) {
+            let object = Object::new(app, &peer, &path);
+            let Ok((role, flags)) = tokio::try_join!(object.role(), object.flags()) else { continue };
+            if roles.contains(&plain_role(role)) && flags.contains(Flags::FOCUSED) {
+                return Some(object);
+            }
+        }
+        None
     }
 
     /// The objects of an app that were shown last.

@@ -16,7 +16,6 @@ use std::{cell::Cell, collections::BTreeSet, ops::Range, path::Path, rc::Rc};
 
 use aquarium_elements::{
     Found, NodeId,
-    build::vocabulary::plain_role,
     raw::{Coordinates, Flags, RawTree, Text},
     search::Query,
 };
@@ -87,13 +86,7 @@ impl Atspi {
     /// The object of an element's app that has the focus, if it has one of these roles.
     async fn focused(&self, near: &Found, roles: &[Role]) -> Reply<Object> {
         let app = self.object(&near.tree.root()).await?.app;
-        for object in self.directory.iter().flat_map(|it| it.last_focused(&app)) {
-            let Ok((role, flags)) = tokio::try_join!(object.role(), object.flags()) else { continue };
-            if roles.contains(&plain_role(role)) && flags.contains(Flags::FOCUSED) {
-                return Ok(object);
-            }
-        }
-        Err(Fault::Missing)
+        self.directory.as_ref().map_err(|_| Fault::Missing)?.focused(&app, roles).await.ok_or(Fault::Missing)
     }
 }
 

@@ -7,7 +7,7 @@ use aquarium_elements::{
     raw::{Flags, RawRole},
 };
 use aquarium_engine::ports::{Reply, View};
-use aquarium_protocols::{Rect, window::WindowInfo};
+use aquarium_protocols::{Rect, role::Role, window::WindowInfo};
 use futures_util::future::join_all;
 
 use super::{
@@ -95,7 +95,10 @@ pub(super) async fn of_window(directory: &Directory, view: &View<'_>, apps: &App
     // Bubbles do not say whose they are. They come up over the window that is in use.
     let has_bubbles = reading.has_bubbles && siblings().next().is_some_and(|front| front.id == window.id);
     let is_bubble = |top: &mut TopLevel| has_bubbles && matches!(top.role, RawRole::Alert | RawRole::Dialog);
-    let bubbles = top_levels.extract_if(.., is_bubble).map(|top| top.object).collect();
+    let mut bubbles: Vec<Object> = top_levels.extract_if(.., is_bubble).map(|top| top.object).collect();
+    if reading.has_unlisted_fields && window.focused {
+        bubbles.extend(directory.focused(&frame.app, &[Role::Textbox]).await);
+    }
     top_levels.retain(|top| !matches!(top.role, RawRole::Dialog | RawRole::FileChooser));
     let mut loose: Vec<Object> = top_levels.into_iter().map(|top| top.object).collect();
     if reading.has_unlisted_popups {
