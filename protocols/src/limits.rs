@@ -36,3 +36,4 @@ pub const MAX_CHOSEN_FILES: usize = 100;
 pub const MAX_DRAG_POINTS: usize = 1000;
 pub const MAX_READ_CELLS: usize = 20_000;
 pub const MAX_SET_CELLS: usize = 5000;
+pub const MAX_FORMATTED_CELLS: usize = 1000;

@@ -13,7 +13,7 @@ use aquarium_protocols::{
 };
 
 use crate::{
-    Found,
+    Found, Tree,
     diff::{Change, Diff},
     refs::Refs,
     select::is_corner_button,
@@ -25,6 +25,7 @@ const FOLD_BYTES: usize = 32;
 /// This many like things side by side are a run, of which the first few stand for the rest.
 const LEAST_RUN: usize = 8;
 const HEAD_OF_RUN: usize = 3;
+const MAX_PARTS_OF_A_QUESTION: usize = 40;
 const MAX_TOGGLED: usize = 3;
 const COLOURS: &[&str] = &["black", "white", "red", "green", "blue", "yellow", "orange", "purple"];
 
@@ -48,6 +49,8 @@ enum Rank {
     Gone,
     /// It is in a run, past the head. A run is listed whole or not at all.
     InRun,
+    /// More has gone than is listed.
+    Counted,
     /// It repeats what another line says, or says nothing.
     Idle,
 }
@@ -73,20 +76,36 @@ fn is_one_of_many(node: &Found) -> bool {
     node.is_row() || matches!(node.role, Role::Option | Role::Radio | Role::Image | Role::Link | Role::Paragraph)
 }
 
-fn is_idle(node: &Found) -> bool {
-    let names_another =
-        || node.tree.all().any(|it| it.name == node.name && (it.index == 0 || !it.role.is_static_text()));
+/// What ranking needs to know of a whole tree.
+struct Survey {
+    /// Those of its window, and of all in it that is more than words.
+    names: HashSet<String>,
+    has_document: bool,
+    has_bars: bool,
+}
+
+impl Survey {
+    fn of(tree: &Rc<Tree>) -> Self {
+        let named = tree.all().filter(|it| it.index == 0 || !it.role.is_static_text());
+        let (has_document, has_bars) = (tree.all().any(|it| it.is_shown_document()), tree.all().any(|it| is_bar(&it)));
+        Self { names: named.map(|it| it.name.clone()).collect(), has_document, has_bars }
+    }
+}
+
+fn is_idle(node: &Found, survey: &Survey) -> bool {
     let is_in_combo = node.role == Role::Textbox && node.ancestors().next().is_some_and(|it| it.role == Role::Combobox);
     let only_holds =
         !node.is_interactive() && !matches!(node.role, Role::Table | Role::List | Role::Tree | Role::Status);
-    (node.role == Role::Label && names_another())
+    (node.role == Role::Label && survey.names.contains(&node.name))
         || (node.name.is_empty() && only_holds)
         || is_in_combo
         || is_corner_button(node)
 }
 
-fn rank_of(change: Change, node: &Found, lead: Option<&Found>) -> Rank {
-    let is_place = matches!(node.role, Role::Document | Role::Tab) || node.is_sheet();
+fn rank_of(change: Change, node: &Found, lead: Option<&Found>, survey: &Survey) -> Rank {
+    let is_place = (matches!(node.role, Role::Document | Role::Tab) && !node.name.is_empty()) || node.is_sheet();
+    let is_in_no_bar =
+        || node.ancestors().any(|it| it.role == Role::Dialog) || (node.parent == Some(0) && !survey.has_bars);
     match (change, lead) {
         (Change::Gone, _) => Rank::Gone,
         (Change::Toggled, _) => Rank::Changed,
@@ -97,13 +116,13 @@ fn rank_of(change: Change, node: &Found, lead: Option<&Found>) -> Rank {
             _ if node.descendants().count() < LEAST_RUN => Rank::Idle,
             _ => Rank::Appeared,
         },
-        _ if is_idle(node) => Rank::Idle,
+        _ if is_idle(node, survey) => Rank::Idle,
         (_, Some(lead)) if lead.role != Role::Window && node.parent == Some(lead.index) && is_of_question(node) => {
             Rank::Question
         }
         (Change::Appeared, _) if is_place => Rank::Place,
         (Change::Changed, _) if node.role == Role::Tab && node.is(State::Selected) => Rank::Place,
-        (_, Some(lead)) if lead.role == Role::Window && lead.descendants().any(|it| it.is_shown_document()) => {
+        (_, Some(lead)) if lead.role == Role::Window && survey.has_document => {
             match node.ancestors().any(|it| it.role == Role::Document) {
                 true => Rank::Field,
                 false if node.is(State::Disabled) => Rank::Idle,
@@ -111,7 +130,7 @@ fn rank_of(change: Change, node: &Found, lead: Option<&Found>) -> Rank {
             }
         }
         (_, Some(_)) if node.is(State::Disabled) => Rank::Appeared,
-        (_, Some(_)) if node.is_interactive() && (node.role != Role::Button || is_alone(node)) => Rank::Field,
+        (_, Some(_)) if node.is_interactive() && (node.role != Role::Button || is_in_no_bar()) => Rank::Field,
         (Change::Changed, _) => Rank::Changed,
         (Change::Appeared, _) => Rank::Appeared,
     }
@@ -119,20 +138,18 @@ fn rank_of(change: Change, node: &Found, lead: Option<&Found>) -> Rank {
 
 /// Whether a dialog's child is among the words that it begins with, or the buttons that it ends in.
 fn is_of_question(node: &Found) -> bool {
-    let siblings = node.parent.iter().flat_map(|parent| node.tree.children(*parent)).map(|it| node.tree.at(it));
-    let (before, after): (Vec<Found>, Vec<Found>) = siblings.partition(|it| it.index < node.index);
+    let siblings = || node.parent.iter().flat_map(|parent| node.tree.children(*parent)).map(|it| node.tree.at(it));
+    let may_follow = |it: Found| it.role == Role::Button || (!it.is_interactive() && it.descendants().next().is_none());
     match node.role {
-        Role::Button => {
-            after.iter().all(|it| it.role == Role::Button || !it.is_interactive() && it.descendants().next().is_none())
+        _ if siblings().nth(MAX_PARTS_OF_A_QUESTION).is_some() && node.role != Role::Button => false,
+        Role::Button => siblings().filter(|it| it.index > node.index).take(MAX_PARTS_OF_A_QUESTION).all(may_follow),
+        role => {
+            role.is_static_text()
+                && siblings()
+                    .take_while(|it| it.index < node.index)
+                    .all(|it| !it.is_interactive() || is_corner_button(&it))
         }
-        role => role.is_static_text() && before.iter().all(|it| !it.is_interactive() || is_corner_button(it)),
     }
-}
-
-/// Whether a button is in a dialog, or else in no bar of a window.
-fn is_alone(button: &Found) -> bool {
-    button.ancestors().any(|it| it.role == Role::Dialog)
-        || button.parent == Some(0) && !button.tree.all().any(|it| is_bar(&it))
 }
 
 /// `colours`, or `cells`.
@@ -166,9 +183,11 @@ impl Digest {
             *change == Change::Appeared && matches!(node.role, Role::Dialog | Role::Window)
         };
         let top = diff.changes.iter().find(is_new_top).map(|(_, node)| node);
+        let mut surveys = HashMap::new();
         let entry = |(change, node): &(Change, Found)| {
+            let survey = surveys.entry(Rc::as_ptr(&node.tree)).or_insert_with(|| Survey::of(&node.tree));
             let lead = top.filter(|top| Rc::ptr_eq(&top.tree, &node.tree) && top.is_or_contains(node));
-            let (rank, leads) = (rank_of(*change, node, lead), lead.is_some());
+            let (rank, leads) = (rank_of(*change, node, lead, survey), lead.is_some());
             Entry { change: *change, node: node.clone(), rank, leads, run: None, is_listed: false }
         };
         let toggled = diff.changes.iter().filter(|(change, _)| *change == Change::Toggled).count();
@@ -216,9 +235,14 @@ impl Digest {
         let is_inner = |it: &Entry| it.node.parent.is_some_and(|parent| gone.contains(&place(&it.node, parent)));
         let mut kept = 0;
         for entry in self.entries.iter_mut().filter(|it| it.change == Change::Gone && gone.len() > most) {
-            let is_kept = entry.rank == Rank::Gone && !is_inner(entry) && kept < most;
-            kept += usize::from(is_kept);
-            (entry.rank, entry.run) = (if is_kept { Rank::Gone } else { Rank::Idle }, None);
+            let is_outer = !is_inner(entry);
+            kept += usize::from(is_outer);
+            entry.run = None;
+            entry.rank = match is_outer {
+                true if kept <= most => Rank::Gone,
+                true => Rank::Counted,
+                false => Rank::Idle,
+            };
         }
     }
 
@@ -233,7 +257,8 @@ impl Digest {
             }
         }
         self.drop_inner_gone(room.elements / 5);
-        let mut order: Vec<usize> = (0..self.entries.len()).filter(|at| self.entries[*at].rank != Rank::Idle).collect();
+        let mut order: Vec<usize> =
+            (0..self.entries.len()).filter(|at| self.entries[*at].rank < Rank::Counted).collect();
         order.sort_by_key(|at| (self.entries[*at].rank, self.entries[*at].run));
         let mut left = Room { bytes: room.bytes.saturating_sub(FOLD_BYTES * self.runs.len().min(4)), ..room };
         let run_of: Vec<Option<RunKey>> = self.entries.iter().map(|it| it.run).collect();
@@ -272,13 +297,14 @@ impl Diff {
         in_order.sort_by_key(|it| section(it));
         let mut listed = ElementChanges { scrolled: self.came.len() + self.went, ..ElementChanges::default() };
         let mut selection = selection.map(|it| format!("selected: {it}"));
-        let (mut folds, mut untold) = (HashMap::new(), 0);
+        let (mut folds, mut untold, mut untold_gone) = (HashMap::new(), 0, 0);
         for entry in in_order {
             listed.lines.extend(selection.take_if(|_| !entry.leads));
             if !entry.is_listed {
-                let fold = |run: RunKey| digest.fold(run).map(|line| listed.lines.push(line)).is_some();
-                let is_folded = entry.run.is_some_and(|run| *folds.entry(run).or_insert_with_key(|run| { fold }(*run)));
-                untold += usize::from(!is_folded && entry.rank != Rank::Idle && entry.change != Change::Gone);
+                let mut fold = |run: &RunKey| digest.fold(*run).map(|line| listed.lines.push(line)).is_some();
+                let is_folded = entry.run.is_some_and(|run| *folds.entry(run).or_insert_with_key(&mut fold));
+                let count = if entry.change == Change::Gone { &mut untold_gone } else { &mut untold };
+                *count += usize::from(!is_folded && entry.rank != Rank::Idle);
                 listed.omitted += 1;
                 continue;
             }
@@ -296,6 +322,7 @@ impl Diff {
             .lines
             .extend((digest.toggled > 0).then(|| format!("~ {} tools were enabled or disabled", digest.toggled)));
         listed.omitted += digest.toggled;
+        listed.lines.extend((untold_gone > 0).then(|| format!("- {untold_gone} more have gone")));
         listed.lines.extend((untold > 0).then(|| format!("… and {untold} more; a snapshot has them")));
         listed.lines.extend(self.scroll_line());
         listed

@@ -111,7 +111,9 @@ fn add_lines(node: &Found, lines: &mut Vec<String>) {
             words::normalised(&lines[first..].join(" ")) == words::normalised(&own)
         }
     };
-    if node.parent.is_some() && !is_an_address && !is_blank_cell(node) && !repeats() {
+    // A list that is named after the label above it does not show that name.
+    let is_named_by_place = node.is_list() && node.raw_name.is_empty();
+    if node.parent.is_some() && !is_named_by_place && !is_an_address && !is_blank_cell(node) && !repeats() {
         lines.insert(first, own);
     }
 }

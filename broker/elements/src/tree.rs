@@ -405,6 +405,13 @@ impl Found {
         self.role == Role::Cell && self.profile.reading.has_spreadsheets && self.ancestors().any(|it| it.is_sheet())
     }
 
+    /// Whether it is in the list of slides beside the one that is being edited.
+    pub fn is_in_slide_list(&self) -> bool {
+        let is_slide = |it: &Node| it.raw_role == RawRole::DocumentPresentation;
+        self.self_and_ancestors().any(|it| it.role == Role::Document && !is_slide(&it))
+            && self.tree.nodes.iter().any(is_slide)
+    }
+
     pub fn is_sheet(&self) -> bool {
         self.is_table && self.ancestors().any(|above| above.raw_role == RawRole::DocumentSpreadsheet)
     }

@@ -133,7 +133,11 @@ pub(super) async fn text_at(actor: &Actor<'_>, spot: Option<Spot<'_>>, args: &Re
     let offset = args.offset.unwrap_or(0);
     // Masked before it is cut, which may be in the middle of a secret.
     let from_offset = |text: &str| secrets::masked(text).chars().skip(offset).collect::<String>();
-    let formats: Vec<Format> = formats.into_iter().map(|it| Format { text: secrets::masked(&it.text), ..it }).collect();
+    // A secret may lie across several runs.
+    let all: String = formats.iter().map(|it| &*it.text).collect();
+    let has_secret = secrets::masked(&all) != all;
+    let formats: Vec<Format> =
+        formats.into_iter().map(|it| if has_secret { Format { text: "…".into(), ..it } } else { it }).collect();
     let text = from_offset(&whole.text);
     let runs = args.formats.then(|| from_offset(&formats.iter().map(Format::to_string).collect::<Vec<_>>().join("\n")));
     let told = runs.as_ref().unwrap_or(&text);

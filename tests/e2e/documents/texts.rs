@@ -60,6 +60,7 @@ fn words_and_a_background_are_changed_in_impress() {
     let points = r#"<draw:text-box><text:list text:style-name="L"><text:list-item><text:p>First point is longer</text:p>
 </text:list-item></text:list></draw:text-box>"#;
     let slide = format!("<draw:page>{}{}</draw:page>", frame(2, points), frame(8, TABLE));
+    let slide = format!("{slide}<draw:page>{}</draw:page>", frame(2, &TABLE.replace("green apples", "pears")));
     let mut impress = Document::open("talk.fodp", "presentation", BULLETS, &slide);
     select(&mut impress, "point is");
     let resized = impress.set(r#"group "Properties" > combobox "Font Size""#, "30");
@@ -80,7 +81,11 @@ fn words_and_a_background_are_changed_in_impress() {
     impress.agent.click(r#"button "OK""#);
     assert!(impress.agent.screenshot(json!({})).0.count([0, 0, 255]) > 50_000);
 
+    impress.agent.click(r#"group "Slide 2""#);
+    impress.set(r#"cell "A1:B1""#, "plums\t7");
+
     let saved = impress.save();
+    assert!(saved.contains(">plums<") && !saved.contains("pears"));
     let style = style_before(&saved, ">point is</text:span>");
     assert!(style.contains(r##"fo:color="#c9211e""##) && style.contains(r#"fo:font-size="30pt""#), "{style}");
     for word in ["longer", "apples"] {

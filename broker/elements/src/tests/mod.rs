@@ -1,5 +1,6 @@
 //! Tests on raw trees that were recorded from real apps. docs/extending.md says how to record one.
 
+mod digests;
 mod effects;
 mod placement;
 mod selection;

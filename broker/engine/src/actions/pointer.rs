@@ -5,6 +5,7 @@ use aquarium_elements::{
     target::{self, Identity},
 };
 use aquarium_protocols::{Code, Error, Rect, Result, keys::Key, role::Role, tools::input::Button};
+use tokio::time::Instant;
 
 use super::{
     Actor, Spot,
@@ -59,11 +60,19 @@ pub async fn click(
             false => click_again(actor, &last, click(true)).await?,
         };
     }
+    await_slide(actor, first.element.as_ref()).await?;
     let delivered = actor.sender.finish(last.window.as_ref()).await?;
     if (button, count) == (Button::Left, 1) && modifiers.is_empty() {
         actor.witness().check_press(&first).await?;
     }
     Ok((first, delivered))
+}
+
+/// A slide that is chosen in the list comes up on a timer. Until then the old one would take the next call.
+pub(super) async fn await_slide(actor: &Actor<'_>, chosen: Option<&Found>) -> Result<()> {
+    let Some(window) = chosen.filter(|it| it.is_in_slide_list()).map(Found::window) else { return Ok(()) };
+    actor.sender.receipt(Some(window)).await?;
+    actor.reaction().await_commands(window, Instant::now()).await
 }
 
 /// One left click on an element that has been found already. Where the seat takes no input, its own action does that.

@@ -11,7 +11,7 @@ use aquarium_protocols::{
     window::WindowInfo,
 };
 
-use super::{Actor, keypad::Keypad};
+use super::{Actor, keypad::Keypad, pointer::await_slide};
 use crate::{
     Delivered,
     gate::Purpose,
@@ -363,6 +363,7 @@ impl<'a> Typist<'a> {
 
     pub async fn press(&mut self, chords: &[Chord]) -> Result<()> {
         let mut keypad = self.keypad().await?;
+        let first_focus = self.focused();
         self.is_unhurried = chords.len() <= MAX_HELD_KEYS;
         for (index, chord) in chords.iter().enumerate() {
             self.actor.clock().check_time(&format!("{index} of {} keys", chords.len()))?;
@@ -390,6 +391,7 @@ impl<'a> Typist<'a> {
                 self.note_key(chord);
             }
         }
+        await_slide(self.actor, first_focus.as_ref()).await?;
         if let Some(keypad) = &mut keypad {
             keypad.await_release(self.actor).await?;
         }

@@ -47,6 +47,11 @@ impl Rows {
     }
 }
 
+/// The last cell of a row that has a text, or a formula with none.
+fn last_used((_, cells): &(usize, Vec<Option<String>>)) -> Option<usize> {
+    cells.iter().rposition(|it| it.as_deref() != Some(""))
+}
+
 fn check_within(table: &Found, range: &CellRange, (rows, columns): (i32, i32)) -> Result<()> {
     if range.rows.start < rows && range.columns.as_ref().is_none_or(|it| it.start < columns) {
         return Ok(());
@@ -176,27 +181,27 @@ impl Tables<'_> {
                 break;
             }
             let read = self.shown_rows(table, start..end.min(start.saturating_add(step as i32)), block.clone()).await?;
-            doubt = doubt.or(read.iter().any(|(_, cells)| cells.contains(&None)).then_some(UNTOLD_RESULT));
             let picked = |cells: Vec<Option<String>>| {
-                columns.iter().map(|it| cells[(it - block.start) as usize].clone().unwrap_or_default()).collect()
+                columns.iter().map(|it| cells[(it - block.start) as usize].clone()).collect()
             };
-            let is_blank = |(_, cells): &(usize, Vec<Option<String>>)| cells.iter().all(|it| it.as_deref() == Some(""));
-            let has_ended = table.is_sheet() && range.rows == ALL_ROWS && read.iter().all(is_blank);
+            let has_ended = table.is_sheet() && range.rows == ALL_ROWS && read.iter().all(|it| last_used(it).is_none());
             rows.extend(read.into_iter().map(|(number, cells)| (number, picked(cells))));
             if has_ended {
-                let last_used = rows.iter().rposition(|(_, cells): &(_, Vec<String>)| !cells.concat().is_empty());
-                rows.truncate(last_used.map_or(1, |it| it + 1));
-                doubt = doubt.or(Some("blank rows follow, and what may lie far below them was not read"));
+                rows.truncate(rows.iter().rposition(|it| last_used(it).is_some()).map_or(1, |it| it + 1));
+                doubt = Some("blank rows follow, and what may lie far below them was not read");
                 break;
             }
         }
         if table.is_sheet() && range.columns.is_none() {
-            let last_used = |(_, cells): &(usize, Vec<String>)| cells.iter().rposition(|cell| !cell.is_empty());
             let used = rows.iter().filter_map(last_used).max().unwrap_or(0);
-            rows.iter_mut().map(|(_, cells)| cells).chain([&mut headers]).for_each(|row| row.truncate(used + 1));
+            rows.iter_mut().for_each(|(_, cells)| cells.truncate(used + 1));
+            headers.truncate(used + 1);
             let may_go_on = used + 1 == columns.len();
             doubt = doubt.or(may_go_on.then_some("the rows may go on: give their columns, as in A1:CZ9"));
         }
+        let doubt = doubt.or(rows.iter().any(|(_, cells)| cells.contains(&None)).then_some(UNTOLD_RESULT));
+        let texts = |cells: Vec<Option<String>>| cells.into_iter().map(Option::unwrap_or_default).collect();
+        let rows = rows.into_iter().map(|(number, cells)| (number, texts(cells))).collect();
         Ok(Rows { table: table.clone(), headers, rows, first_column: wanted.start, doubt })
     }
 

@@ -96,7 +96,10 @@ impl Elements<'_> {
             .find(|it| is_document(it) && it.is_editable() && field.as_ref().is_none_or(|own| it.contains(own)));
         if let Some(holder) = document.or(field) {
             let text = self.selected_text(&holder).await?.text;
-            return Ok((!text.is_empty()).then(|| quote_short(&text, MAX_TOLD_CHARS)));
+            // A text document describes only the paragraphs that show.
+            let may_go_on = holder.raw_role == RawRole::DocumentText && text.contains('\n');
+            let more = if may_go_on { ", as far as it shows" } else { "" };
+            return Ok((!text.is_empty()).then(|| quote_short(&text, MAX_TOLD_CHARS) + more));
         }
         let Some(sheet) = sheet::in_tree(tree) else { return Ok(None) };
         Ok(self.selected_cells(&sheet).await?.map(|selected| match selected {

@@ -5,6 +5,7 @@ use aquarium_protocols::{
     Code, Error, Result,
     cells::{ALL_ROWS, CellRange, address},
     element::{Format, State},
+    limits::MAX_FORMATTED_CELLS,
 };
 
 use super::Elements;
@@ -31,6 +32,10 @@ impl Elements<'_> {
     }
 
     pub async fn cell_formats(&self, sheet: &Found, range: &CellRange) -> Result<Vec<Format>> {
+        if range.count() > MAX_FORMATTED_CELLS {
+            let message = format!("{range} has more than {MAX_FORMATTED_CELLS} cells, which is the most for formats");
+            return Err(Error::invalid(message, "Read it in parts."));
+        }
         let mut all = Vec::new();
         for (place, cell) in range.places().zip(self.cells(sheet, range).await?) {
             all.extend(self.formats_of(&sheet::stand_in(sheet, cell.id, place), 0..i32::MAX).await?);

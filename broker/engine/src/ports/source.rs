@@ -77,6 +77,7 @@ pub struct Number {
 }
 
 /// A spreadsheet's cell.
+#[derive(PartialEq)]
 pub struct Cell {
     pub id: NodeId,
     /// False if it is protected.

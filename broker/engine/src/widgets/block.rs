@@ -25,6 +25,7 @@ use crate::{
     gate::Purpose,
     observe::check_for_a_question,
     ports::{Cell, Request},
+    time::Stage,
 };
 
 /// A cell takes a fifth of a second to type, and only then does the sheet check it against its rules for validity.
@@ -117,11 +118,17 @@ impl Writing<'_> {
         if self.slots.len() == 1 {
             return error;
         }
-        let is_set = |it: &&Slot<'_>| it.verdict.is_some_and(|it| it != Verdict::Different);
-        let set = sheet::as_ranges(&self.slots.iter().filter(is_set).map(|it| it.place).collect::<Vec<_>>());
+        let ranges = |is_right: bool| {
+            let slots =
+                self.slots.iter().filter(|it| it.verdict.is_some_and(|it| (it != Verdict::Different) == is_right));
+            sheet::as_ranges(&slots.map(|it| it.place).collect::<Vec<_>>())
+        };
+        let (set, wrong) = (ranges(true), ranges(false));
         let which = if set.is_empty() { "none".into() } else { set.join(", ") };
-        let message = format!("{}\nOf {}, these are set: {which}", error.message, self.range);
-        Error { message, ..error }.with("set", set)
+        let others =
+            if wrong.is_empty() { String::new() } else { format!("; these hold something else: {}", wrong.join(", ")) };
+        let message = format!("{}\nOf {}, these are set: {which}{others}", error.message, self.range);
+        Error { message, ..error }.with("set", set).with("wrong", wrong)
     }
 
     fn written(&self) -> Written {
@@ -207,7 +214,7 @@ impl Writing<'_> {
                 }
             }
         }
-        self.conclude(&mut editor).await
+        self.conclude(&mut editor, MAX_TYPED_CELLS).await
     }
 
     /// Ends any selection, and any editing if the cell shows.
@@ -227,7 +234,10 @@ impl Writing<'_> {
 
     async fn type_in(&mut self, editor: &mut Editor<'_>, which: &[usize]) -> Result<()> {
         for &at in which {
-            self.actor.clock().check_time("some of the cells")?;
+            // At the deadline there is still the time to close an editor.
+            if at != which[0] && self.actor.budget().has_passed(Stage::Deadline) {
+                return Err(Error::new(Code::Timeout, "the time ran out", "Set the other cells with another call."));
+            }
             let slot = self.slots[at];
             if slot.entry != Entry::Empty || slot.verdict_on(&self.cells[at]) != Verdict::Equal {
                 editor.enter(&self.node(at), slot.text, if self.slots.len() == 1 { "Enter" } else { "Tab" }).await?;
@@ -241,51 +251,61 @@ impl Writing<'_> {
     /// By the middle button, which leaves the clipboard alone. A plain click first shows that it would meet the cell.
     async fn paste(&mut self, which: &[usize]) -> Result<()> {
         let (actor, (top, left)) = (self.actor, self.range.first());
-        actor
-            .aside(go_to(actor, self.table, &CellRange::between((top, left), (top, left)), Purpose::Preparation))
-            .await?;
+        let corner = CellRange::between((top, left), (top, left));
+        actor.aside(go_to(actor, self.table, &corner, Purpose::Preparation)).await?;
         let first = shown_cell(actor, self.table, (top, left)).await?;
-        if first.is_spreadsheet_cell() && first.visible.is_some() {
+        let shows = first.is_spreadsheet_cell() && first.visible.is_some();
+        if shows {
             actor.aside(pointer::click_on(actor, &first, Purpose::Preparation)).await?;
         }
-        if first.is_spreadsheet_cell()
-            && first.visible.is_some()
-            && actor.elements().is_focused(&first).await? == Some(true)
-        {
-            let cells =
-                which.iter().map(|at| self.slots[*at]).map(|it| ((it.place.0 - top, it.place.1 - left), it.entry));
-            actor
-                .aside(clipboard::set(actor, Selection::Primary, Some(entry::SYLK), Some(&entry::sylk(cells))))
-                .await?;
+        if shows && actor.elements().is_focused(&first).await? == Some(true) {
+            let slots = which.iter().map(|at| self.slots[*at]);
+            let sylk = entry::sylk(slots.map(|it| ((it.place.0 - top, it.place.1 - left), it.entry)));
+            actor.aside(clipboard::set(actor, Selection::Primary, Some(entry::SYLK), Some(&sylk))).await?;
             let pasting = actor.aside(pointer::click(actor, &Spot::on(&first), Button::Middle, &[], 1)).await;
             actor.aside(clipboard::set(actor, Selection::Primary, None, None)).await?;
             pasting?;
             check_for_a_question(actor, &first).await?;
         }
         give_keys(actor, self.table).await?;
-        self.cells = actor.elements().cells(self.table, self.range).await?;
-        which.iter().for_each(|at| self.slots[*at].verdict = Some(self.slots[*at].verdict_on(&self.cells[*at])));
+        let has_landed = self.read_again().await? != self.cells;
+        for &at in which {
+            let verdict = self.slots[at].verdict_on(&self.cells[at]);
+            self.slots[at].verdict =
+                Some(if has_landed || verdict < Verdict::Unknown { verdict } else { Verdict::Different });
+        }
         Ok(())
     }
 
-    /// The app fills a selection by itself, and moves a formula's references along.
+    /// Returns the cells as they were.
+    async fn read_again(&mut self) -> Result<Vec<Cell>> {
+        Ok(std::mem::replace(&mut self.cells, self.actor.elements().cells(self.table, self.range).await?))
+    }
+
+    /// The app fills a selection by itself, and moves a formula's references along. It skips rows that a filter hides.
     async fn fill(&mut self, editor: &mut Editor<'_>) -> Result<()> {
         self.actor.aside(go_to(self.actor, self.table, self.range, Purpose::Preparation)).await?;
         editor.enter(&self.node(0), self.slots[0].text, "alt+Enter").await?;
-        self.cells = self.actor.elements().cells(self.table, self.range).await?;
-        for (at, (slot, cell)) in self.slots.iter_mut().zip(&self.cells).enumerate() {
-            let is_a_copy = at > 0 && matches!(slot.entry, Entry::Formula(_));
-            slot.verdict = Some(if is_a_copy { cell.formula.is_some().into() } else { slot.verdict_on(cell) });
+        let before = self.read_again().await?;
+        let is_new = |at: usize| before[at].formula != self.cells[at].formula;
+        let signs = |at: usize| Some(self.cells[at].formula.as_ref()?.text.replace(char::is_alphanumeric, ""));
+        for (at, slot) in self.slots.iter_mut().enumerate() {
+            slot.verdict = Some(match slot.entry {
+                Entry::Formula(_) if at > 0 && (signs(at).is_none() || signs(at) != signs(0)) => Verdict::Different,
+                Entry::Formula(_) if at > 0 && is_new(0) && !is_new(at) => Verdict::Unknown,
+                Entry::Formula(_) if at > 0 => Verdict::Equal,
+                _ => slot.verdict_on(&self.cells[at]),
+            });
         }
-        self.conclude(editor).await
+        self.conclude(editor, 1).await
     }
 
-    /// Reads the first formulas that were cut whole, and fails on a cell that is wrong.
-    async fn conclude(&mut self, editor: &mut Editor<'_>) -> Result<()> {
+    /// Reads up to `most` formulas that were cut whole, and fails on a cell that is wrong.
+    async fn conclude(&mut self, editor: &mut Editor<'_>, most: usize) -> Result<()> {
         let cut = self.which(|slot, cell| {
             slot.verdict == Some(Verdict::Unknown) && cell.formula.as_ref().is_some_and(|it| it.is_cut)
         });
-        for at in cut.into_iter().take(MAX_TYPED_CELLS) {
+        for at in cut.into_iter().take(most) {
             let whole = editor.formula(&self.node(at), &self.cells[at]).await?.map_or(Held::Unknown, Held::Formula);
             self.slots[at].verdict = Some(verify(Asked::Entry(self.slots[at].text), &whole));
         }

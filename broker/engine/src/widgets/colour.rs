@@ -7,7 +7,7 @@ use aquarium_elements::{
     verify::{Asked, Held, Verdict, verify},
 };
 use aquarium_protocols::{
-    Code, Error, Point, Result, element::State, role::Role, selector::loose_name, text::quote_short,
+    Code, Error, Point, Result, element::State, role::Role, selector::loose_name, text::quote_short, window::WindowId,
 };
 
 use super::{text::set_text, value::parse_switch};
@@ -20,12 +20,15 @@ use crate::{
         scroll,
     },
     gate::Purpose,
+    observe::check_for_a_question,
     ports::Stroke,
     time::{Attempt, Limit, durations::LIST_LAG},
 };
 
 /// Parts of the names of controls that open a picker.
 const COLOUR_WORDS: &[&str] = &["color", "colour", "farbe", "couleur", "kleur", "kolor", "цвет", "色"];
+/// A button with one of these does something to colours, and opens no picker.
+const VERBS: &[&str] = &["reset", "clear", "remove", "delete", "default", "swap", "invert", "apply", "add ", "help"];
 const CUSTOM_WORDS: &[&str] = &["custom", "benutzerdefiniert", "personnalis", "personaliz", "more colo"];
 const ACCEPTING: &[&str] = &["ok", "select", "choose"];
 /// Fewer things side by side are no palette.
@@ -64,13 +67,15 @@ pub(super) fn control_for(node: &Found, value: &str) -> Option<Found> {
             && is_named_so(&label)
             && first_beside(&label).is_some_and(|it| it.index == node.index)
     };
-    let is_button = |it: &Found| it.role == Role::Button;
+    let is_button = |it: &Found| it.role == Role::Button && !has_any(&it.name, VERBS);
     match node.role {
         _ if value.trim().is_empty() || parse_switch(value).is_ok() => None,
-        Role::Button => (is_named_so(node) || node.tree.all().any(is_labelled_so)).then(|| node.clone()),
+        Role::Button if is_button(node) => {
+            (is_named_so(node) || node.tree.all().any(is_labelled_so)).then(|| node.clone())
+        }
         Role::Label if is_named_so(node) => first_beside(node).filter(is_button),
         Role::Group | Role::Tab if (is_hex || is_named_so(node)) && has_picker() => Some(node.clone()),
-        Role::Group if is_named_so(node) => node
+        Role::Group if is_named_so(node) && node.descendants().all(|it| it.role != Role::Radio) => node
             .descendants()
             .filter(|it| it.is_interactive())
             .min_by_key(|it| it.visible.map(|it| (it.y, it.x)))
@@ -127,7 +132,7 @@ async fn open(actor: &Actor<'_>, button: &Found) -> Result<Vec<Found>> {
         }
         None => Spot::on(&button),
     };
-    Box::pin(pointer::stroke_and_finish(actor, &spot, "click", Stroke::LEFT_CLICK, Purpose::Preparation)).await?;
+    Box::pin(pointer::stroke_and_finish(actor, &spot, "click", Stroke::LEFT_CLICK, Purpose::Main)).await?;
     await_picker(actor, &before, |it| is_swatch(it) || is_hex_field(it)).await
 }
 
@@ -140,7 +145,8 @@ fn no_such_colour(control: &Found, swatches: &[&Found], colour: &str) -> Error {
         .with("options", names)
 }
 
-async fn pick(actor: &Actor<'_>, control: &Found, mut picker: Vec<Found>, colour: &str) -> Result<()> {
+/// Returns the window that the picker is in.
+async fn pick(actor: &Actor<'_>, control: &Found, mut picker: Vec<Found>, colour: &str) -> Result<WindowId> {
     let Some(hex) = hex_of(colour).filter(|_| colour.trim().starts_with('#')) else {
         let swatches: Vec<&Found> = picker.iter().filter(|it| is_swatch(it)).collect();
         let is_it = |it: &&Found| verify(Asked::Option(colour), &Held::Text(it.name.clone())) != Verdict::Different;
@@ -149,9 +155,8 @@ async fn pick(actor: &Actor<'_>, control: &Found, mut picker: Vec<Found>, colour
             .copied()
             .chain(picker.iter().filter(|it| it.role == Role::Button && it.popup.is_some()))
             .find(is_it);
-        return click_on(actor, swatch.ok_or_else(|| no_such_colour(control, &swatches, colour))?, Purpose::Main)
-            .await
-            .map(drop);
+        let swatch = swatch.ok_or_else(|| no_such_colour(control, &swatches, colour))?;
+        return click_on(actor, swatch, Purpose::Main).await.map(|_| swatch.window().id);
     };
     let custom = picker.iter().rfind(|it| it.is_interactive() && has_any(&it.name, CUSTOM_WORDS)).cloned();
     if let Some(custom) = custom.filter(|_| !picker.iter().any(is_hex_field)) {
@@ -163,30 +168,32 @@ async fn pick(actor: &Actor<'_>, control: &Found, mut picker: Vec<Found>, colour
         Error::new(Code::ActionNotSupported, message, "Give the colour by the picker's name for it.")
     })?;
     let mark = if field.value.as_deref().is_some_and(|it| it.starts_with('#')) { "#" } else { "" };
-    set_text(actor, field, &format!("{mark}{hex}")).await?;
+    set_text(actor, field.clone(), &format!("{mark}{hex}")).await?;
     // A field may hand its colour on only as it is left.
-    press_named(actor, "Tab", &format!("set {}", control.label()), Purpose::Main).await.map(drop)
+    press_named(actor, "Tab", &format!("set {}", control.label()), Purpose::Main).await.map(|_| field.window().id)
 }
 
-/// Accepts a picker that is a window of its own, or gives up one that is still open.
-async fn close(actor: &Actor<'_>, control: &Found, accepts: bool) -> Result<()> {
-    let front = actor.desktop().named_or_focused(None).await?;
-    let is_apart = front.id != control.window().id;
-    let tree = actor.trees().read(front.id, Reach::InView).await?;
-    let all = || tree.iter().flat_map(Tree::all);
-    let accepting = all()
-        .filter(|it| is_apart && accepts && it.role == Role::Button && ACCEPTING.contains(&&*loose_name(&it.name)))
-        .last();
-    let has_popover = all().any(|it| it.role == Role::Dialog && control.tree.find(&it.id).is_none());
-    let description = format!("set {}", control.label());
-    match accepting {
-        Some(button) => click_on(actor, &button, Purpose::Main).await.map(drop),
-        None if is_apart && accepts => press_named(actor, "Enter", &description, Purpose::Main).await.map(drop),
-        None if !accepts && (is_apart || has_popover || front.popups.len() > control.window().popups.len()) => {
-            press_named(actor, "Escape", &description, Purpose::Preparation).await.map(drop)
-        }
-        None => Ok(()),
+/// Accepts a picker that is a window of its own. Any other window that has come up is a question.
+async fn accept(actor: &Actor<'_>, control: &Found, picker: WindowId) -> Result<()> {
+    let is_apart = picker != control.window().id && actor.desktop().window(picker).await?.is_some_and(|it| it.focused);
+    if is_apart {
+        let is_accepting = |it: &Found| it.role == Role::Button && ACCEPTING.contains(&&*loose_name(&it.name));
+        match actor.trees().read(picker, Reach::InView).await?.and_then(|tree| tree.all().rfind(is_accepting)) {
+            Some(button) => click_on(actor, &button, Purpose::Main).await?,
+            None => press_named(actor, "Enter", &format!("set {}", control.label()), Purpose::Main).await?,
+        };
     }
+    check_for_a_question(actor, control).await
+}
+
+/// Closes a picker that is still open.
+async fn give_up(actor: &Actor<'_>, control: &Found) -> Result<()> {
+    let front = actor.desktop().named_or_focused(None).await?;
+    let has_popup = front.popups.len() > control.window().popups.len();
+    if has_popup || actor.reaction().new_dialog(control).await?.is_some() {
+        press_named(actor, "Escape", "close the picker", Purpose::Preparation).await?;
+    }
+    Ok(())
 }
 
 /// No app tells which colour such a control then holds.
@@ -198,8 +205,9 @@ pub(super) async fn set_colour(actor: &Actor<'_>, control: Found, colour: &str) 
         Some(page) if shows_already => control.descendants().chain(page.descendants()).collect(),
         _ => open(actor, &control).await?,
     };
-    let picked = pick(actor, &control, picker, colour).await;
-    actor.aside(close(actor, &control, picked.is_ok())).await?;
-    picked?;
+    match pick(actor, &control, picker, colour).await {
+        Ok(window) => actor.aside(accept(actor, &control, window)).await?,
+        Err(error) => return actor.aside(give_up(actor, &control)).await.and(Err(error)),
+    }
     Ok((actor.finder().reread(&control).await?.unwrap_or(control), Delivered::of(Verdict::Unknown)))
 }

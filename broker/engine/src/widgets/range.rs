@@ -54,13 +54,31 @@ pub async fn range_of(look: &Look<'_>, target: &Target<'_>) -> Result<Option<(Fo
     let Some((range, first)) = sheet::range_in(selector, in_sheet.is_some())?.zip(holders.first()) else {
         return Ok(None);
     };
-    let table = in_sheet.map_or_else(|| table_of(first), Ok)?;
+    let table = in_sheet.map_or_else(|| table_in_document(first), Ok)?;
     check_size(look, &table, &range).await?;
     Ok(Some((table, range)))
 }
 
+/// The one whose cells have addresses, or else the one that a read would take.
+fn table_in_document(holder: &Found) -> Result<Found> {
+    let has_addresses = |it: &Found| {
+        it.is_table
+            && it.profile.reading.has_spreadsheets
+            && it.descendants().next().is_some_and(|first| first.name == "A1")
+    };
+    match &holder.self_and_descendants().filter(has_addresses).collect::<Vec<_>>()[..] {
+        [] => table_of(holder),
+        [only] => Ok(only.clone()),
+        [first, ..] => {
+            let hint = format!("Name the table too, as in {} > cell \"A1:B2\".", first.label());
+            Err(Error::new(Code::AmbiguousTarget, "several tables have such cells", hint))
+        }
+    }
+}
+
 pub(super) async fn check_size(look: &Look<'_>, table: &Found, range: &CellRange) -> Result<()> {
-    let Some(size) = look.tables().size(table).await?.filter(|_| table.is_sheet()) else { return Ok(()) };
+    let size = if table.is_sheet() { look.tables().size(table).await? } else { None };
+    let Some(size) = size else { return Ok(()) };
     let whole = CellRange::between((0, 0), (size.0 - 1, size.1 - 1));
     if !whole.contains(range.within(size).last()) {
         return Err(Error::invalid(
@@ -76,14 +94,17 @@ pub(super) async fn cell_of(look: &Look<'_>, table: &Found, place: (i32, i32)) -
     let name = address(place);
     let now = look.finder().refind(&Identity::of(table)).await?.unwrap_or(table.clone());
     let (whole, _) = look.elements().with_all_inside(now).await?;
-    whole.descendants().find(|it| it.role == Role::Cell && it.name == name).ok_or_else(|| {
-        let message = format!("{} has no cell called {name}", table.label());
-        Error::new(
-            Code::ElementNotFound,
-            message,
-            "Read it to see its size. Where cells have no addresses, name them by their text.",
-        )
-    })
+    whole
+        .descendants()
+        .find(|it| it.role == Role::Cell && it.profile.reading.has_spreadsheets && it.name == name)
+        .ok_or_else(|| {
+            let message = format!("{} has no cell called {name}", table.label());
+            Error::new(
+                Code::ElementNotFound,
+                message,
+                "Read it to see its size. Where cells have no addresses, name them by their text.",
+            )
+        })
 }
 
 async fn click(

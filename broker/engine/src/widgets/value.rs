@@ -93,7 +93,10 @@ pub async fn set_value(
             actor.note_secret(&node);
         }
         let is_for_cells = args.kind.is_none_or(|kind| kind == ValueKind::Field)
-            && (node.is_spreadsheet_cell() || (node.role == Role::Cell && args.value.contains(['\t', '\n'])));
+            && (node.is_spreadsheet_cell()
+                || (node.role == Role::Cell
+                    && node.profile.reading.has_spreadsheets
+                    && args.value.contains(['\t', '\n'])));
         if let Some((table, place)) = node.ancestors().next().zip(parse_address(&node.name)).filter(|_| is_for_cells) {
             return in_cells(&table, &CellRange::between(place, place)).await;
         }

@@ -16,7 +16,7 @@ use std::{cell::Cell, collections::BTreeSet, ops::Range, path::Path, rc::Rc};
 
 use aquarium_elements::{
     Found, NodeId,
-    raw::{Coordinates, Flags, RawTree, Text},
+    raw::{Coordinates, RawTree, Text},
     search::Query,
 };
 use aquarium_engine::ports::{self, ChangeSignal, Fault, Landing, Marked, Number, Probe, Reply, Request, Source, View};

@@ -58,7 +58,8 @@ fn is_current(tab: &Found) -> bool {
 
 /// The tabs of the dialog in front. Those of two rows count as one set, and those on a page do not count.
 fn tabs_of_dialog(tree: &Rc<Tree>) -> Vec<Found> {
-    let dialog = tree.all().rfind(|it| it.role == Role::Dialog && it.visible.is_some());
+    // A page may forget what has been entered on a tab that is left.
+    let dialog = tree.all().rfind(|it| it.role == Role::Dialog && it.visible.is_some()).filter(|it| !it.is_in_page());
     let is_outer =
         |it: &Found| it.role == Role::Tab && it.ancestors().all(|it| !matches!(it.role, Role::Tab | Role::TabPanel));
     dialog
