@@ -263,6 +263,7 @@ def preferences():
         log("colour", Widgets.QColorDialog.getColor(parent=dialog).name())
 
     email = Widgets.QLineEdit(accessibleName="Email address *", textChanged=lambda text: log("email", text))
+    log("has_icons", import_module(f"{binding}.QtGui").QIcon.hasThemeIcon("folder"))
     tabs = Widgets.QTabWidget()
     tabs.addTab(column(button("About")), "General")
     tabs.addTab(column(email), "Account")

@@ -10,6 +10,7 @@ use crate::support::{
 #[test]
 fn a_dialog_is_searched_tab_by_tab_and_takes_a_colour() {
     let (_world, mut agent, mut form) = open_scene(Kit::Qt, "preferences", &[]);
+    form.got("has_icons", true);
     agent.click("Preferences");
     agent.set(r#"textbox "Email address""#, "a@example.org");
     form.got("email", "a@example.org");

@@ -26,7 +26,8 @@ pub const PROFILE: Profile = Profile {
         // The frozen rows of a sheet say that they do not show.
         is_showing: |flags, parent| {
             let may_be_a_pane = matches!(parent, RawRole::Panel | RawRole::ScrollPane | RawRole::DocumentSpreadsheet);
-            flags.contains(Flags::SHOWING) || (may_be_a_pane && flags.contains(Flags::VISIBLE | Flags::OPAQUE | Flags::ENABLED))
+            flags.contains(Flags::SHOWING)
+                || (may_be_a_pane && flags.contains(Flags::VISIBLE | Flags::OPAQUE | Flags::ENABLED))
         },
         content_ignores_bars: true,
         has_undrawn_menu_bar: true,

@@ -14,7 +14,12 @@ pub const PROFILE: Profile = Profile {
     recognises: |app| app.toolkit == "qt",
     launch: Launch {
         // Qt 6 does not keep an input method's text in order with the keys around it. With `compose`, all text is keys.
-        variables: &[("QT_QPA_PLATFORM", "wayland;xcb"), ("QT_IM_MODULE", "compose")],
+        // On a desktop that it does not know, it takes no theme of icons.
+        variables: &[
+            ("QT_QPA_PLATFORM", "wayland;xcb"),
+            ("QT_IM_MODULE", "compose"),
+            ("QT_QPA_SYSTEM_ICON_THEME", "Adwaita"),
+        ],
         connections_to_host: &["QT_IM_MODULE"],
         host_settings: &["QT_"],
         home_files: &[(".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n")],
