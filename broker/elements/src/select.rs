@@ -80,8 +80,8 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     if let Some(role) = as_role.filter(|role| !found.iter().any(|node| loose_name(&node.name) == role.name())) {
         found.retain(|node| node.role == role);
     } else if let Some(name) = &step.name {
-        let (spaced, loose) = (words::normalised(name), loose_name(&words::normalised(name)));
-        let is_alike = |own: &str| own == name || loose_name(&words::normalised(own)) == loose;
+        let (spaced, loose) = (words::normalised(name), words::near_name(name));
+        let is_alike = |own: &str| own == name || words::near_name(own) == loose;
         let is_drawn_alike = |node: &Found| node.is_from_pixels() && drawn::reads_as(&node.name, name);
         let is_any_alike = |node: &Found| text::names_of(node).any(is_alike) || is_drawn_alike(node);
         match found.iter().any(is_any_alike) {

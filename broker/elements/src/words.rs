@@ -1,6 +1,6 @@
 //! Comparing words as a person reads them, to whom one space is like another.
 
-use aquarium_protocols::selector::Test;
+use aquarium_protocols::selector::{Test, loose_name};
 use unicode_normalization::UnicodeNormalization;
 
 /// A soft hyphen, a space with no width, or a mark of the writing direction.
@@ -25,6 +25,15 @@ pub fn normalised(text: &str) -> String {
     with_single_spaces(text).trim().into()
 }
 
+/// A name as a caller may give it: loosely, and without the star of a required field or the shortcut in a tooltip.
+pub fn near_name(name: &str) -> String {
+    let is_shortcut =
+        |keys: &str| keys.ends_with(')') && ["ctrl+", "alt+", "shift+"].iter().any(|it| keys.starts_with(it));
+    let loose = loose_name(&normalised(name));
+    let word = loose.rsplit_once('(').filter(|(_, keys)| is_shortcut(keys)).map_or(&*loose, |(word, _)| word);
+    Some(loose_name(word.trim_end_matches('*'))).filter(|it| !it.is_empty()).unwrap_or(loose)
+}
+
 /// A space at an end of `part` also matches the end of `text`.
 pub fn contains(text: &str, part: &str) -> bool {
     !text.is_empty() && (text.contains(part) || format!(" {} ", normalised(text)).contains(&with_single_spaces(part)))
@@ -46,5 +55,16 @@ pub fn pass_exactly(test: &Test, value: &str) -> bool {
         Test::Equals(whole) => value == whole,
         Test::Contains(part) => part.is_empty() || contains(value, part),
         Test::Matches(pattern) => pattern.is_match(value),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::near_name;
+
+    #[test]
+    fn a_star_and_a_shortcut_are_no_part_of_a_name() {
+        let names = ["Email: *", "Save (Ctrl+S)", "Save (3)", "*", "(Ctrl+S)"];
+        assert_eq!(names.map(near_name), ["email", "save", "save (3)", "*", "(ctrl+s)"]);
     }
 }

@@ -233,18 +233,15 @@ fn is_icon(c: char) -> bool {
 
 /// A name with case, mnemonics, icons, extra spaces and a trailing `…` or `:` taken out.
 pub fn loose_name(name: &str) -> String {
-    let is_shortcut = |keys: &str| ["Ctrl+", "Alt+", "Shift+"].iter().any(|modifier| keys.starts_with(modifier));
     let without_icons = name.replace(is_icon, " ");
     let mut name = if without_icons.trim().is_empty() { name.trim() } else { without_icons.trim() };
     loop {
-        let shorter = name.trim_end_matches(['…', ':', '：', '*']).trim_end_matches("...").trim_end();
-        // A tooltip ends in its shortcut. Chinese and Japanese put the mnemonic after the word: 保存(S).
+        let shorter = name.trim_end_matches(['…', ':', '：']).trim_end_matches("...").trim_end();
+        // Chinese and Japanese put the mnemonic after the word: 保存(S).
         let shorter = shorter
             .strip_suffix(')')
             .and_then(|open| open.rsplit_once('('))
-            .filter(|(word, key)| {
-                is_shortcut(key) || (!word.is_ascii() && key.trim_start_matches(['_', '&']).len() == 1)
-            })
+            .filter(|(word, key)| !word.is_ascii() && key.trim_start_matches(['_', '&']).len() == 1)
             .map_or(shorter, |(word, _)| word);
         if shorter == name || shorter.is_empty() {
             break;
