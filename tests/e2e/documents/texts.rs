@@ -83,9 +83,12 @@ fn words_and_a_background_are_changed_in_impress() {
 
     impress.agent.click(r#"group "Slide 2""#);
     impress.set(r#"cell "A1:B1""#, "plums\t7");
+    impress.agent.click(r#"cell "A1:B1""#);
+    impress.agent.key("ctrl+i");
 
     let saved = impress.save();
-    assert!(saved.contains(">plums<") && !saved.contains("pears"));
+    assert!(!saved.contains("pears"));
+    assert!([">plums</text:p>", ">7</text:p>"].iter().all(|end| style_before(&saved, end).contains("italic")));
     let style = style_before(&saved, ">point is</text:span>");
     assert!(style.contains(r##"fo:color="#c9211e""##) && style.contains(r#"fo:font-size="30pt""#), "{style}");
     for word in ["longer", "apples"] {

@@ -1,6 +1,6 @@
 //! A range of cells as a target, and selecting it.
 
-use aquarium_elements::{Found, Reach, select, sheet, target::Identity, verify::Verdict};
+use aquarium_elements::{Found, Reach, raw::RawRole, select, sheet, target::Identity, verify::Verdict};
 use aquarium_protocols::{
     Code, Error, Result,
     cells::{CellRange, address},
@@ -123,12 +123,15 @@ async fn click(
     Ok(Box::pin(pointer::click(actor, &spot, button, modifiers, 1)).await?.1)
 }
 
-/// A table on a slide takes no click with Shift.
+/// A table on a slide takes no click with Shift, and does not tell which of its cells are selected.
 async fn drag_over(actor: &Actor<'_>, table: &Found, range: &CellRange) -> Result<Delivered> {
     let (first, last) = (cell_of(actor, table, range.first()).await?, cell_of(actor, table, range.last()).await?);
     pointer::click_on(actor, &first, Purpose::Preparation).await?;
     let route = Route { start: Spot::on(&first), path: Vec::new(), end: Spot::on(&last), side: None };
-    Box::pin(drag::drag(actor, &route, Button::Left, &[])).await?;
+    let (.., received) = Box::pin(drag::drag(actor, &route, Button::Left, &[])).await?;
+    if table.ancestors().any(|it| it.raw_role == RawRole::DocumentPresentation) {
+        return Ok(received);
+    }
     let has_both =
         |now: &Found| [&first, &last].iter().all(|it| now.tree.find(&it.id).is_some_and(|it| it.is(State::Selected)));
     Ok(read_back(actor, &last, async |now| Ok(has_both(now))).await?.1)
