@@ -68,6 +68,10 @@ impl CellRange {
         Self { rows: span(a.0, b.0), columns: Some(span(a.1, b.1)) }
     }
 
+    pub fn of_cell(place: (i32, i32)) -> Self {
+        Self::between(place, place)
+    }
+
     pub fn first(&self) -> (i32, i32) {
         (self.rows.start, self.columns.as_ref().map_or(0, |it| it.start))
     }

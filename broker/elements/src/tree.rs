@@ -405,6 +405,10 @@ impl Found {
         self.role == Role::Cell && self.profile.reading.has_spreadsheets && self.ancestors().any(|it| it.is_sheet())
     }
 
+    pub fn is_on_slide(&self) -> bool {
+        self.ancestors().any(|it| it.raw_role == RawRole::DocumentPresentation)
+    }
+
     /// Whether it is in the list of slides beside the one that is being edited.
     pub fn is_in_slide_list(&self) -> bool {
         let is_slide = |it: &Node| it.raw_role == RawRole::DocumentPresentation;

@@ -4,7 +4,7 @@ use std::{path::PathBuf, rc::Rc};
 
 use aquarium_engine::observe::windows;
 use aquarium_protocols::{
-    Code, Delivery, Error, Result,
+    Code, Error, Result,
     text::{quote, quote_short},
     tools::app::{Apps, Close, Closed, InstalledApp, List, OpenedApp},
     window::WindowInfo,
@@ -129,7 +129,7 @@ pub(super) fn processes_named(
 pub async fn close(context: &Context<'_>, args: &Close) -> Result<Done<Closed>> {
     let (pid, pids) = processes_named(context, &args.app, &context.actor.desktop().windows().await?)?;
     let delivered = super::launching::close(context, pid, &pids, args.force).await?;
-    let closed = delivered.delivery() == Delivery::DeliveredVerified;
+    let closed = delivered.is_verified();
     let text = match closed {
         true => format!("closed pid {pid}"),
         false => format!("pid {pid} is still open: see whether it asks something, or use force"),

@@ -58,7 +58,7 @@ async fn range_in(look: &Look<'_>, node: &Found, args: &Read) -> Result<Option<C
         return CellRange::parse(range).map(Some);
     }
     if let Some(place) = sheet::place_of(node).filter(|_| args.formulas || args.formats) {
-        return Ok(Some(CellRange::between(place, place)));
+        return Ok(Some(CellRange::of_cell(place)));
     }
     if let Some(sheet) = sheet.as_ref().filter(|_| args.selection && !is_in_text) {
         let Some(Selected::Range(range)) = look.elements().selected_cells(sheet).await? else {

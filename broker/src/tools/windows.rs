@@ -2,7 +2,7 @@
 
 use aquarium_engine::actions;
 use aquarium_protocols::{
-    Delivery, Result,
+    Result,
     tools::screen::{Arranged, ListWindows, Window, WindowAction, Windows},
     window::WindowInfo,
 };
@@ -19,7 +19,7 @@ pub async fn arrange(context: &Context<'_>, args: &Window) -> Result<Done<Arrang
     let window = context.actor.desktop().named_or_focused(Some(&args.window)).await?;
     let (after, delivered) = actions::window::arrange(context.actor, &window, args).await?;
     let text = match &after {
-        Some(after) if delivered.delivery() == Delivery::DeliveredVerified => after.to_string(),
+        Some(after) if delivered.is_verified() => after.to_string(),
         Some(after) if args.action == WindowAction::Close => {
             format!("{} was asked to close, and is still open", after.label())
         }

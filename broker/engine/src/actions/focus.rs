@@ -2,7 +2,7 @@
 
 use aquarium_elements::{
     Found, effect,
-    raw::{Flags, RawRole},
+    raw::Flags,
     target::{self, Identity},
     toolkit::Focusing,
 };
@@ -85,8 +85,7 @@ async fn gains_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
 
 /// A slide's text takes the focus on request, but the app's commands for text stay off. So its shape is opened by key.
 async fn edit_shape(actor: &Actor<'_>, paragraph: &Found) -> Result<()> {
-    let is_on_slide = paragraph.ancestors().any(|it| it.raw_role == RawRole::DocumentPresentation);
-    let shape = paragraph.ancestors().next().filter(|it| is_on_slide && it.role == Role::Group);
+    let shape = paragraph.ancestors().next().filter(|it| paragraph.is_on_slide() && it.role == Role::Group);
     let Some(shape) = shape.filter(|it| !it.descendants().any(|it| it.is(State::Focused))) else { return Ok(()) };
     let description = format!("edit {}", shape.label());
     if paragraph.tree.focused().is_some_and(|it| it.role == Role::Paragraph) {

@@ -28,7 +28,7 @@ impl Elements<'_> {
     }
 
     pub(crate) async fn cell(&self, sheet: &Found, place: (i32, i32)) -> Result<Cell> {
-        Ok(self.cells(sheet, &CellRange::between(place, place)).await?.remove(0))
+        Ok(self.cells(sheet, &CellRange::of_cell(place)).await?.remove(0))
     }
 
     pub async fn cell_formats(&self, sheet: &Found, range: &CellRange) -> Result<Vec<Format>> {
@@ -60,7 +60,7 @@ impl Elements<'_> {
         else {
             let cursor = sheet.tree.all().find(|it| it.is_spreadsheet_cell() && it.is(State::Focused));
             let place = if let Some(cell) = cursor { sheet::place_of(&cell) } else { self.cursor(sheet).await? };
-            return Ok(place.map(|it| Selected::Range(CellRange::between(it, it))));
+            return Ok(place.map(|it| Selected::Range(CellRange::of_cell(it))));
         };
         let mut range = CellRange::between(first, last);
         let agrees =

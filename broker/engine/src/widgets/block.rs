@@ -225,9 +225,7 @@ impl Writing<'_> {
         }
         if first.is_none() || self.actor.elements().is_focused(&self.node(0)).await? != Some(true) {
             let place = self.range.first();
-            self.actor
-                .aside(go_to(self.actor, self.table, &CellRange::between(place, place), Purpose::Preparation))
-                .await?;
+            self.actor.aside(go_to(self.actor, self.table, &CellRange::of_cell(place), Purpose::Preparation)).await?;
         }
         give_keys(self.actor, self.table).await
     }
@@ -251,7 +249,7 @@ impl Writing<'_> {
     /// By the middle button, which leaves the clipboard alone. A plain click first shows that it would meet the cell.
     async fn paste(&mut self, which: &[usize]) -> Result<()> {
         let (actor, (top, left)) = (self.actor, self.range.first());
-        let corner = CellRange::between((top, left), (top, left));
+        let corner = CellRange::of_cell((top, left));
         actor.aside(go_to(actor, self.table, &corner, Purpose::Preparation)).await?;
         let first = shown_cell(actor, self.table, (top, left)).await?;
         let shows = first.is_spreadsheet_cell() && first.visible.is_some();

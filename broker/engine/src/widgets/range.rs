@@ -1,6 +1,6 @@
 //! A range of cells as a target, and selecting it.
 
-use aquarium_elements::{Found, Reach, raw::RawRole, select, sheet, target::Identity, verify::Verdict};
+use aquarium_elements::{Found, Reach, select, sheet, target::Identity, verify::Verdict};
 use aquarium_protocols::{
     Code, Error, Result,
     cells::{CellRange, address},
@@ -129,7 +129,7 @@ async fn drag_over(actor: &Actor<'_>, table: &Found, range: &CellRange) -> Resul
     pointer::click_on(actor, &first, Purpose::Preparation).await?;
     let route = Route { start: Spot::on(&first), path: Vec::new(), end: Spot::on(&last), side: None };
     let (.., received) = Box::pin(drag::drag(actor, &route, Button::Left, &[])).await?;
-    if table.ancestors().any(|it| it.raw_role == RawRole::DocumentPresentation) {
+    if table.is_on_slide() {
         return Ok(received);
     }
     let has_both =

@@ -98,7 +98,7 @@ pub async fn set_value(
                     && node.profile.reading.has_spreadsheets
                     && args.value.contains(['\t', '\n'])));
         if let Some((table, place)) = node.ancestors().next().zip(parse_address(&node.name)).filter(|_| is_for_cells) {
-            return in_cells(&table, &CellRange::between(place, place)).await;
+            return in_cells(&table, &CellRange::of_cell(place)).await;
         }
         set_element(actor, node, &args.value, args.kind).await.map(|(node, delivered)| (node, delivered, None))
     };
