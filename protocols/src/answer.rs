@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Rect, Result, element::ElementChanges, limits::MAX_ANSWER_TEXT_BYTES, text, window::WindowInfo};
+use crate::{
+    Rect, Result, element::ElementChanges, limits::MAX_ANSWER_TEXT_BYTES, text, tools::health::LogLine,
+    window::WindowInfo,
+};
 
 pub const ENVELOPE_VERSION: &str = "1";
 
@@ -34,6 +37,11 @@ impl Answer {
         }
     }
 
+    /// A lint's findings fail a command or a script, though the call has succeeded.
+    pub fn has_findings(&self) -> bool {
+        self.data["findings"].as_array().is_some_and(|it| !it.is_empty())
+    }
+
     pub fn add_line(&mut self, line: impl AsRef<str>) {
         if !self.text.is_empty() {
             self.text.push('\n');
@@ -55,6 +63,8 @@ pub struct Changes {
     /// What is now selected, in a line, such as `D1:D31`.
     pub selection: Option<String>,
     pub elements: ElementChanges,
+    /// What has gone wrong in an app since the last action that said so.
+    pub problems: Vec<LogLine>,
     #[serde(flatten)]
     pub coverage: Coverage,
 }

@@ -57,7 +57,7 @@ fn a_frame_from_another_site_below_the_fold_is_not_gone_and_is_clicked() {
 
 #[test]
 fn a_field_that_wxwidgets_ties_to_the_label_of_another_goes_by_its_own() {
-    let (_world, mut agent, mut form) = start(script("wx_form.py"), &[]);
+    let (_world, mut agent, mut form) = start(script("wx_labels.py"), &[]);
     for name in ["Last", "First", "Email"] {
         agent.set(name, &format!("my {name}"));
         form.got(name, format!("my {name}"));

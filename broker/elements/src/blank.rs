@@ -10,6 +10,7 @@ use crate::{Found, Node, Tree};
 const MARGIN: i32 = 12;
 /// A blank is searched for words if this many of it would fill the window.
 const MAX_PANES: i64 = 8;
+const MAX_FIELDS: i64 = 150;
 
 /// Whether it says what is in its rectangle. A container says so only through its children.
 fn is_content(node: &Node, has_children: bool) -> bool {
@@ -72,7 +73,8 @@ pub fn regions_of(tree: &Rc<Tree>) -> Vec<Rect> {
         return Vec::new();
     }
     let canvases = tree.all().filter(|it| it.role == Role::Canvas).filter_map(|it| it.visible);
-    free_areas(tree.window.bounds, content_of(tree), MAX_PANES).into_iter().chain(canvases).collect()
+    let parts = if tree.embedded.is_some_and(|it| it.reading.may_omit_fields) { MAX_FIELDS } else { MAX_PANES };
+    free_areas(tree.window.bounds, content_of(tree), parts).into_iter().chain(canvases).collect()
 }
 
 /// The elements whose words are known only by their names, which an app can set to anything.

@@ -12,7 +12,7 @@ use aquarium_protocols::{
     selector::loose_name,
     window::WindowInfo,
 };
-use aquarium_sight::Phrase;
+use aquarium_sight::{Phrase, Picture, fields};
 
 use crate::{
     Found, Gap, Node, NodeId, Presence, Reach, Tree,
@@ -77,7 +77,7 @@ fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
 }
 
 /// `phrases` are in reading order. `gap` says why they may not be all.
-pub fn tree(window: &WindowInfo, phrases: &[Phrase], gap: Option<Gap>) -> Tree {
+pub fn tree(window: &WindowInfo, picture: &Picture, phrases: &[Phrase], gap: Option<Gap>) -> Tree {
     let mut nodes = vec![Node { gap, ..node(window.id.to_string(), Role::Window, &window.title, window.bounds, 0) }];
     for (index, Phrase { text, bounds, confidence }) in phrases.iter().enumerate() {
         let mut popups = window.popups.iter().map(|popup| popup.bounds);
@@ -92,12 +92,20 @@ pub fn tree(window: &WindowInfo, phrases: &[Phrase], gap: Option<Gap>) -> Tree {
         let all = (text, first.map(|it| &it.text), place.x, place.y);
         let id = format!("{}:{:x}", window.id, BuildHasherDefault::<DefaultHasher>::default().hash_one(all));
         let details = Details { confidence: Some(*confidence), ..Details::default() };
-        nodes.push(Node { details, popup, parent: Some(0), ..node(id, Role::Text, text, *bounds, nodes.len() + 1) });
+        let is_on_button = popup.is_none() && *text != window.title && fields::button_of(picture, *bounds).is_some();
+        let raw_role = if is_on_button { RawRole::Button } else { RawRole::default() };
+        nodes.push(Node {
+            details,
+            raw_role,
+            popup,
+            parent: Some(0),
+            ..node(id, Role::Text, text, *bounds, nodes.len() + 1)
+        });
     }
     nodes[0].end = nodes.len();
     let profile = nodes[0].profile;
-    let (bubbles, panes) = Default::default();
-    Tree { window: window.clone(), profile, reach: Reach::Everything, nodes, bubbles, panes, out_of_view: 0 }
+    let (embedded, bubbles, panes) = Default::default();
+    Tree { window: window.clone(), profile, embedded, reach: Reach::Everything, nodes, bubbles, panes, out_of_view: 0 }
 }
 
 /// The window's text, with a line for each on the screen.
@@ -167,7 +175,7 @@ mod tests {
         let at =
             |text: &str, x, y| Phrase { text: text.into(), bounds: Rect::new(corner + x, y, 40, 10), confidence: 0.9 };
         let rows = (0..).step_by(20).zip(rows).flat_map(|(y, name)| [at(name, 0, y), at("Delete", 100, y)]);
-        Rc::new(tree(&window, &rows.collect::<Vec<_>>(), None))
+        Rc::new(tree(&window, &Picture::of(window.bounds, &[]), &rows.collect::<Vec<_>>(), None))
     }
 
     #[test]

@@ -12,6 +12,7 @@ use crate::{
 const SAVING: &[&str] = &["save", "export", "speichern", "enregistrer", "guardar", "сохранить", "保存"];
 const CHOOSING: &[&str] =
     &["open", "select", "choose", "upload", "import", "extract", "öffnen", "ouvrir", "abrir", "открыть", "打开"];
+const PLACES_AND_COLUMNS: &[&str] = &["recent", "home", "other locations", "name", "size", "modified", "accessed"];
 
 fn has_word(text: &str, words: &[&str]) -> bool {
     let text = loose_name(text);
@@ -21,6 +22,8 @@ fn has_word(text: &str, words: &[&str]) -> bool {
 pub struct FileDialog {
     pub window: WindowInfo,
     pub tree: Option<Rc<Tree>>,
+    /// With no tree, the words on the button that accepts it.
+    drawn_button: String,
 }
 
 impl FileDialog {
@@ -38,7 +41,15 @@ impl FileDialog {
             }
             None => is_titled_so,
         };
-        is_one.then(|| Self { window: window.clone(), tree })
+        is_one.then(|| Self { window: window.clone(), tree, drawn_button: String::new() })
+    }
+
+    /// For one with neither a tree nor a title that tells: it has the columns of a list of files, and a button to accept.
+    pub fn recognise_drawn(words: &Rc<Tree>) -> Option<Self> {
+        let is_word = |it: &Found, words: &[&str]| words.contains(&loose_name(&it.name).as_str());
+        let button = words.all().rfind(|it| it.parent.is_some() && (is_word(it, SAVING) || is_word(it, CHOOSING)))?;
+        let lists_files = words.all().filter(|it| has_word(&it.name, PLACES_AND_COLUMNS)).count() > 1;
+        lists_files.then(|| Self { window: words.window.clone(), tree: None, drawn_button: button.name.clone() })
     }
 
     /// The field that takes a file's name or its path.
@@ -65,7 +76,9 @@ impl FileDialog {
     }
 
     pub fn saves(&self) -> bool {
-        has_word(&self.window.title, SAVING) || self.accept_button().is_some_and(|it| has_word(&it.name, SAVING))
+        has_word(&self.window.title, SAVING)
+            || has_word(&self.drawn_button, SAVING)
+            || self.accept_button().is_some_and(|it| has_word(&it.name, SAVING))
     }
 }
 

@@ -18,6 +18,7 @@ pub mod file_dialog;
 mod filter;
 pub mod formats;
 mod grid;
+pub mod lint;
 pub mod number;
 pub mod outline;
 pub mod pressed;

@@ -33,6 +33,7 @@ pub fn has_role(node: &Node, role: Role) -> bool {
     node.role == role
         || match role {
             Role::Window => node.role == Role::Dialog,
+            Role::Button => node.is_from_pixels() && node.raw_role == crate::raw::RawRole::Button,
             Role::Checkbox => node.role == Role::Switch,
             Role::Switch => node.role == Role::Checkbox,
             Role::Dialog => node.role == Role::Alert,

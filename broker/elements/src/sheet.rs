@@ -61,7 +61,17 @@ pub fn stand_in(sheet: &Found, id: NodeId, place: (i32, i32)) -> Found {
     }
     let Tree { window, profile, reach, .. } = &*sheet.tree;
     let (window, bubbles, panes) = (window.clone(), Vec::new(), Vec::new());
-    Rc::new(Tree { window, profile, reach: *reach, nodes, bubbles, panes, out_of_view: Tree::COUNTLESS }).at(end - 1)
+    Rc::new(Tree {
+        window,
+        profile,
+        embedded: None,
+        reach: *reach,
+        nodes,
+        bubbles,
+        panes,
+        out_of_view: Tree::COUNTLESS,
+    })
+    .at(end - 1)
 }
 
 /// The part of a sheet that shows in each of its panes.

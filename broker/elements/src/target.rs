@@ -27,7 +27,7 @@ const MAX_HIDDEN_SIDE: i32 = 4;
 const MAX_NEIGHBOURS: usize = 12;
 
 /// What toolkits call the action that a click would set off.
-pub const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open"];
+pub const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open", "tap"];
 pub const TOGGLES: &[&str] = &["toggle", "check", "uncheck"];
 
 /// What makes an element the same one. Its id alone does not: lists hand their objects from row to row.

@@ -202,6 +202,8 @@ impl Node {
 pub struct Tree {
     pub window: WindowInfo,
     pub profile: &'static Profile,
+    /// That of another toolkit, whose view the window embeds.
+    pub embedded: Option<&'static Profile>,
     pub reach: Reach,
     /// In document order. The first is the window, which is always there.
     pub nodes: Vec<Node>,

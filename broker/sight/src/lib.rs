@@ -1,6 +1,7 @@
 //! Text that an app draws and does not describe. This crate does no I/O: it finds where the text is, cuts each piece out
 //! for a recogniser, and puts together what that reads.
 
+pub mod contrast;
 mod cutting;
 pub mod fields;
 mod glyphs;

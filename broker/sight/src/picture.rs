@@ -13,11 +13,11 @@ const PIXEL_BYTES: usize = 4;
 pub struct Picture {
     /// Where on the screen it is from.
     pub area: Rect,
-    /// Rows of three colours and an unused byte.
+    /// Rows of blue, green, red and an unused byte.
     pub bytes: Vec<u8>,
 }
 
-pub(crate) type Colour = [u8; 3];
+pub type Colour = [u8; 3];
 
 /// By the channel that differs most.
 pub(crate) fn contrast(a: &[u8], b: &[u8]) -> u8 {

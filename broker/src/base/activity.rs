@@ -50,7 +50,7 @@ pub fn with_helpers(pid: u32) -> Vec<u32> {
 }
 
 /// All that this process has started.
-fn session() -> Vec<u32> {
+pub fn session() -> Vec<u32> {
     let own = std::process::id();
     SESSION.with_borrow_mut(|all| all.of(own, || descendants(own).into_iter())).split_off(1)
 }

@@ -52,6 +52,11 @@ pub fn command_of(pid: u32) -> Vec<String> {
     String::from_utf8_lossy(&bytes).split_terminator('\0').map(Into::into).collect()
 }
 
+/// The start of its program's file name.
+pub fn name_of(pid: u32) -> String {
+    String::from_utf8_lossy(fs::read(format!("/proc/{pid}/comm")).unwrap_or_default().trim_ascii()).into_owned()
+}
+
 pub fn mappings(pid: u32) -> String {
     String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/maps")).unwrap_or_default()).into_owned()
 }
@@ -185,16 +190,21 @@ impl Process {
     }
 }
 
-/// Asks every descendant to end, and kills those that have not after a second.
-pub async fn end_descendants() {
-    let remaining = descendants(std::process::id());
-    for pid in &remaining {
+/// Asks processes to end, and kills those that have not after a second.
+pub async fn end(pids: Vec<u32>) {
+    let all: Vec<Process> = pids.into_iter().filter_map(Process::open).collect();
+    for process in &all {
         // An interactive shell ignores SIGTERM, and a stopped process handles nothing.
         for it in [Signal::TERM, Signal::HUP, Signal::CONT] {
-            signal(*pid, it);
+            signal(process.pid, it);
         }
     }
-    let _ = timeout(Duration::from_secs(1), futures_util::future::join_all(remaining.into_iter().map(ended))).await;
+    let _ = timeout(Duration::from_secs(1), futures_util::future::join_all(all.iter().map(Process::ended))).await;
+    all.iter().filter(|it| !it.has_ended()).for_each(|it| signal(it.pid, Signal::KILL));
+}
+
+pub async fn end_descendants() {
+    end(descendants(std::process::id())).await;
     kill_descendants();
 }
 

@@ -140,7 +140,8 @@ impl Venue for InSession<'_> {
             refusals::check_guards(&caller.guards, &session.spec.settings.guards)?;
         }
         // A formula may have to be read in its cell's editor.
-        let sends_input = matches!(call.invocation.call, Call::Batch(_) | Call::Read(Read { formulas: true, .. }));
+        let sends_input =
+            matches!(call.invocation.call, Call::Batch(_) | Call::Lint(_) | Call::Read(Read { formulas: true, .. }));
         if has_turn || !(call.is_action() || sends_input) {
             return Ok(None);
         }

@@ -23,6 +23,7 @@ pub fn report(command: &str, outcome: &Result<Answer>, format: Format) -> ExitCo
         (Format::Text, Err(_)) => drop(writeln!(stderr(), "{}", compact_text(outcome))),
     }
     match outcome {
+        Ok(answer) if answer.has_findings() => ExitCode::FAILURE,
         Ok(_) => ExitCode::SUCCESS,
         Err(error) if error.code == Code::InvalidArgs => ExitCode::from(2),
         Err(_) => ExitCode::FAILURE,

@@ -15,6 +15,12 @@ pub struct Screen {
     /// HiDPI factor [default: 1]
     #[arg(long)]
     scale: Option<f64>,
+    /// The apps' language, such as de_DE
+    #[arg(long)]
+    locale: Option<String>,
+    /// Ask apps for their dark theme
+    #[arg(long)]
+    dark: bool,
     /// Open a viewer
     #[arg(long)]
     watch: bool,
@@ -50,7 +56,9 @@ impl Screen {
     /// For `agent_session_start`.
     pub fn arguments(&self) -> Result<Map<String, Value>> {
         let (width, height) = self.size.unzip();
-        Ok(Invocation::parse("start", &json!({"width": width, "height": height, "scale": self.scale}))?.args)
+        let (scale, locale, dark) = (self.scale, &self.locale, self.dark.then_some(true));
+        let all = json!({"width": width, "height": height, "scale": scale, "locale": locale, "dark": dark});
+        Ok(Invocation::parse("start", &all)?.args)
     }
 
     /// A person wrote what runs here, so the ceiling is L4 unless they have set one.

@@ -8,7 +8,14 @@ mod recording;
 mod server;
 mod viewers;
 
-use std::{fs, path::PathBuf, process::ExitCode, rc::Rc, time::Duration};
+use std::{
+    fs,
+    os::unix::process::ExitStatusExt,
+    path::PathBuf,
+    process::{ExitCode, ExitStatus},
+    rc::Rc,
+    time::Duration,
+};
 
 use aquarium_compositor::{Compositor, Config, X11Config};
 use aquarium_engine::{
@@ -109,11 +116,12 @@ async fn live(spec: Spec) -> Result<()> {
     spawn_local(async move {
         while child_ended.recv().await.is_some() {
             while let Ok(Some((pid, status))) = wait(WaitOptions::NOHANG) {
-                apps.note_exit(pid.as_raw_nonzero().get() as u32, status);
+                apps.note_exit(pid.as_raw_nonzero().get() as u32, ExitStatus::from_raw(status.as_raw()));
             }
             changes.announce();
         }
     });
+    spawn_local(session.apps.clone().keep_scanning());
     let control_socket = session.spec.runtime.control_socket(&session.spec.name);
     spawn_local(server::serve(daemon.clone(), server::listen(&control_socket)?));
     if !session.spec.settings.headless {

@@ -7,7 +7,11 @@ use std::{
     time::Duration,
 };
 
-use aquarium_protocols::{Code, Error, Result, limits::MAX_SESSIONS, tools::session::Start};
+use aquarium_protocols::{
+    Code, Error, Result,
+    limits::MAX_SESSIONS,
+    tools::session::{Start, locale_name},
+};
 use tokio::{task::spawn_blocking, time::timeout};
 
 use super::Front;
@@ -78,6 +82,8 @@ fn describe(front: &Front, name: &str, start: &Start) -> Result<Spec> {
         height: start.height.unwrap_or(800) as u32,
         scale: start.scale.unwrap_or(1.0),
         profile: start.profile.clone().unwrap_or_else(|| name.into()),
+        locale: start.locale.as_deref().map(locale_name).transpose()?,
+        is_dark: start.dark == Some(true),
         is_throwaway: front.role == super::Role::Throwaway,
         directory: paths::working_dir(),
         starter: front.id.clone(),

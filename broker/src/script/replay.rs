@@ -6,10 +6,10 @@ use std::{
     time::Instant,
 };
 
-use aquarium_protocols::{Code, Error, Result, text::printable};
+use aquarium_protocols::{Code, Error, Result, answer::Answer, text::printable};
 use futures_util::future::{LocalBoxFuture, Shared};
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Script, ScriptLine, report};
 use crate::{
@@ -43,7 +43,7 @@ pub struct Outcome {
 
 #[derive(Serialize)]
 pub struct Failure {
-    /// Absent if no step was reached.
+    /// Absent if no step failed.
     pub line: Option<usize>,
     pub step: Option<String>,
     pub error: Error,
@@ -59,7 +59,7 @@ impl Outcome {
     }
 }
 
-async fn run_step(session: &Throwaway, step: &ScriptLine, options: &Options<'_>) -> Result<()> {
+async fn run_step(session: &Throwaway, step: &ScriptLine, options: &Options<'_>) -> Result<Answer> {
     let mut args = step.args.clone();
     if let Some(timeout) = options.timeout_ms
         && step.tool.kind.common_arguments().contains(&"timeout_ms")
@@ -67,7 +67,28 @@ async fn run_step(session: &Throwaway, step: &ScriptLine, options: &Options<'_>)
         args.entry("timeout_ms").or_insert(timeout.into());
     }
     let mut answer = session.call(step.tool.name, args.into()).await?;
-    step.picture_path.as_deref().map_or(Ok(()), |path| save_picture(&mut answer, Some(path)))
+    if answer.has_findings() {
+        return Err(Error::new(Code::ActionFailed, answer.text, "Mend them, or give fewer checks."));
+    }
+    step.picture_path.as_deref().map_or(Ok(()), |path| save_picture(&mut answer, Some(path)))?;
+    Ok(answer)
+}
+
+/// Fails if an app has crashed, thrown or failed since `cursor`.
+async fn check_health(session: &Throwaway, mut cursor: Value) -> Result<()> {
+    let mut faults = String::new();
+    // A script may have stopped its session.
+    while let Ok(log) = session.call("logs", json!({"level": "problems", "cursor": cursor})).await {
+        let lines = log.data["lines"].as_array().into_iter().flatten().filter(|it| it["problem"] != "warning");
+        faults.extend(lines.filter_map(|it| it["text"].as_str()).map(|text| format!("\n  | {text}")));
+        if log.data["more"] == 0 {
+            break;
+        }
+        cursor = log.data["cursor"].clone();
+    }
+    let hint = "If that is meant to happen, put the step `logs` after it.";
+    let failed = Error::new(Code::ActionFailed, format!("every step passed, but an app went wrong:{faults}"), hint);
+    if faults.is_empty() { Ok(()) } else { Err(failed) }
 }
 
 async fn run_steps(
@@ -80,6 +101,7 @@ async fn run_steps(
     let status =
         session.call("start", start.into()).await.map_err(|error| Failure { line: None, step: None, error })?;
     outcome.trace = status.data["trace"].as_str().map(Into::into);
+    let mut cursor = json!(0);
     for step in &script.steps {
         let began = Instant::now();
         let result = tokio::select! {
@@ -90,9 +112,13 @@ async fn run_steps(
         let line = printable(&format!("{verdict} {:>3}  {} ({took} ms)", step.line, step.source));
         (options.progress)(format!("  {line}"));
         outcome.log.push(line);
-        result.map_err(|error| Failure { line: Some(step.line), step: Some(step.source.clone()), error })?;
+        let answer =
+            result.map_err(|error| Failure { line: Some(step.line), step: Some(step.source.clone()), error })?;
+        if step.tool.command == "logs" {
+            cursor = answer.data["cursor"].clone();
+        }
     }
-    Ok(())
+    check_health(session, cursor).await.map_err(|error| Failure { line: None, step: None, error })
 }
 
 fn write_report(dir: &Path, script: &Script, steps_run: usize) -> Result<PathBuf> {

@@ -3,9 +3,14 @@
 use std::{
     cell::{Cell, RefCell},
     collections::VecDeque,
-    os::{fd::OwnedFd, unix::process::CommandExt},
+    os::{
+        fd::OwnedFd,
+        unix::process::{CommandExt, ExitStatusExt},
+    },
     path::{Path, PathBuf},
+    process::ExitStatus,
     rc::Rc,
+    time::Duration,
 };
 
 use aquarium_engine::ports::ChangeSignal;
@@ -16,18 +21,26 @@ use aquarium_protocols::{
     window::{WindowId, WindowInfo},
 };
 use command_fds::{CommandFdExt, FdMapping};
-use rustix::process::WaitStatus;
-use tokio::net::unix::pipe;
+use tokio::{
+    net::unix::pipe,
+    time::{Instant, sleep},
+};
 
 use super::{
     environment::{Environment, flags_for},
+    health::Health,
+    log::{LineReader, endings},
     packaged,
 };
-use crate::base::{processes, secrets};
+use crate::base::{activity, processes, secrets};
 
 /// Stays with an app's processes after they have left its process tree.
 const MARKER: &str = "AQUARIUM_APP";
 const MAX_REMEMBERED_ENDED: usize = 50;
+/// Work that no call has asked for is followed by this many times as much rest, so that a flood slows no call.
+const REST_FACTOR: u32 = 20;
+/// While the apps are at work, their new processes are looked for this often.
+const SCAN_GAP: Duration = Duration::from_millis(250);
 const SHOWN_OUTPUT_LINES: usize = 12;
 
 /// The end of an app's output, to follow a message.
@@ -41,6 +54,7 @@ pub struct Apps {
     changes: ChangeSignal,
     list: RefCell<Vec<Rc<App>>>,
     launches: Cell<u64>,
+    pub health: Rc<Health>,
 }
 
 /// What an app gets beside the session's own environment.
@@ -58,6 +72,8 @@ pub struct App {
     pub pid: u32,
     pub command: Vec<String>,
     pub program: PathBuf,
+    /// Where it was started.
+    pub directory: PathBuf,
     marker: String,
     /// The window that it opened with, and that window's process. An app that was running already may have made it.
     pub first_window: Cell<Option<(WindowId, Option<u32>)>>,
@@ -65,25 +81,26 @@ pub struct App {
     pub is_dealt_with: Cell<bool>,
     /// It had ended, and its program has been started again.
     pub is_replaced: Cell<bool>,
-    exit: Cell<Option<WaitStatus>>,
+    exit: Cell<Option<ExitStatus>>,
     output: RefCell<VecDeque<u8>>,
     printed_bytes: Cell<u64>,
     pipe: pipe::Receiver,
+    lines: RefCell<LineReader>,
+    health: Rc<Health>,
 }
 
 impl App {
     pub fn exit_status(&self) -> Option<i32> {
-        self.exit.get()?.exit_status()
+        self.exit.get()?.code()
     }
 
     pub fn signal(&self) -> Option<i32> {
-        self.exit.get()?.terminating_signal()
+        self.exit.get()?.signal()
     }
 
     /// How the process that was started ended. Others of the app may live on.
     pub fn ending(&self) -> Option<String> {
-        let by_signal = || self.signal().map(|signal| format!("was ended by signal {signal}"));
-        self.exit_status().map(|status| format!("exited with status {status}")).or_else(by_signal)
+        self.exit.get().map(endings::describe)
     }
 
     /// By a signal. A shell that it runs under passes that on as a status above 128.
@@ -105,6 +122,11 @@ impl App {
         self.program.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
+    /// By its pid, or by the name of its program.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.pid.to_string() == name || self.name() == name || self.command[0] == name
+    }
+
     /// The end of what it has printed. It is masked here, before a caller cuts it into lines.
     pub fn output(&self) -> String {
         self.output_since(&mut 0)
@@ -124,11 +146,16 @@ impl App {
     }
 
     fn bare_output_since(&self, seen: &mut u64) -> String {
-        self.take_in(|buffer| Ok(rustix::io::read(&self.pipe, buffer)?));
+        self.take_in_all();
         let new = self.printed_bytes.get().saturating_sub(std::mem::replace(seen, self.printed_bytes.get()));
         let mut output = self.output.borrow_mut();
         let start = output.len().saturating_sub(new as usize);
         String::from_utf8_lossy(&output.make_contiguous()[start..]).into_owned()
+    }
+
+    /// Takes in what it has printed until now.
+    pub fn take_in_all(&self) {
+        self.take_in(|buffer| Ok(rustix::io::read(&self.pipe, buffer)?));
     }
 
     /// Reads as much as a pipe holds, and says whether it is still open.
@@ -140,6 +167,13 @@ impl App {
         output.extend(&buffer[count.saturating_sub(MAX_APP_OUTPUT_BYTES)..count]);
         let excess = output.len().saturating_sub(MAX_APP_OUTPUT_BYTES);
         output.drain(..excess);
+        let (mut lines, mut log) = (self.lines.borrow_mut(), self.health.log.borrow_mut());
+        lines.read(&buffer[..count], |line| log.add(line));
+        if count == 0
+            && let Some(last) = lines.end_line()
+        {
+            log.add(last);
+        }
         count > 0
     }
 
@@ -163,7 +197,7 @@ impl App {
 
 impl Apps {
     pub fn new(changes: ChangeSignal) -> Self {
-        Self { changes, list: RefCell::default(), launches: Cell::default() }
+        Self { changes, list: RefCell::default(), launches: Cell::default(), health: Rc::default() }
     }
 
     /// `command` starts with the name under which `program` was asked for.
@@ -204,6 +238,7 @@ impl Apps {
             pid,
             command,
             program,
+            directory: directory.into(),
             marker,
             first_window,
             is_dealt_with,
@@ -212,13 +247,20 @@ impl Apps {
             output,
             printed_bytes,
             pipe,
+            lines: LineReader::new(pid).into(),
+            health: self.health.clone(),
         });
+        self.health.watch(pid, app.clone());
 
         let (reading, changes) = (app.clone(), self.changes.clone());
         tokio::task::spawn_local(async move {
-            while reading.pipe.readable().await.is_ok() && reading.take_in(|buffer| reading.pipe.try_read(buffer)) {
+            while reading.pipe.readable().await.is_ok() {
+                let began = Instant::now();
+                if !reading.take_in(|buffer| reading.pipe.try_read(buffer)) {
+                    break;
+                }
                 changes.announce();
-                tokio::task::yield_now().await;
+                sleep((began.elapsed() * REST_FACTOR).min(SCAN_GAP)).await;
             }
         });
         let mut list = self.list.borrow_mut();
@@ -231,9 +273,28 @@ impl Apps {
         Ok(app)
     }
 
-    pub fn note_exit(&self, pid: u32, status: WaitStatus) {
+    pub fn note_exit(&self, pid: u32, status: ExitStatus) {
         if let Some(app) = self.list.borrow().iter().find(|app| app.pid == pid && app.exit.get().is_none()) {
             app.exit.set(Some(status));
+        }
+        self.health.note_end(pid, Some(status));
+    }
+
+    /// Watches the processes that the apps have started since the last time.
+    pub fn scan(&self) {
+        let is_new = |pid: &u32| !self.health.is_watching(*pid) && processes::is_alive(*pid);
+        for pid in activity::session().into_iter().filter(is_new) {
+            self.owner_of(pid).into_iter().for_each(|app| self.health.watch(pid, app));
+        }
+    }
+
+    /// Scans for as long as the session lasts. It sleeps while nothing changes.
+    pub async fn keep_scanning(self: Rc<Self>) {
+        let mut changes = self.changes.subscribe();
+        while changes.changed().await.is_ok() {
+            let began = Instant::now();
+            self.scan();
+            sleep(SCAN_GAP.max(began.elapsed() * REST_FACTOR)).await;
         }
     }
 

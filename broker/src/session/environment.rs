@@ -143,11 +143,19 @@ impl Environment {
         joining.extend(x11_display.map(|number| ("DISPLAY", format!(":{number}"))));
         let for_toolkits = toolkit::launches().flat_map(|launch| launch.variables);
         joining.extend(DESKTOP.iter().chain(for_toolkits).map(|(name, value)| (*name, (*value).into())));
+        let for_root = toolkit::launches().flat_map(|launch| launch.variables_for_root).filter(|_| paths::uid() == 0);
+        joining.extend(for_root.map(|(name, value)| (*name, (*value).into())));
         if spec.settings.has_no_accessibility {
             let quieting = toolkit::launches().flat_map(|launch| launch.variables_without_trees);
             joining.extend(quieting.map(|(name, value)| (*name, (*value).into())));
         } else {
             joining.extend(bridges(!spec.settings.guards.sandbox));
+        }
+        if let Some(name) = &spec.locale {
+            joining.extend(super::locale::variables(name, &run.join("locales"))?);
+        }
+        if spec.is_dark {
+            joining.extend(super::theme::dark_variables(&run.join("dark"))?);
         }
         let _ = std::os::unix::fs::symlink(WAYLAND_SOCKET, run.join(USUAL_WAYLAND_SOCKET));
 
@@ -162,6 +170,8 @@ impl Environment {
             variables.insert(name.into(), value);
         }
         variables.insert(packaged::FLATPAK_USER_DIR.into(), packaged::flatpak_user_dir().into());
+        // Into a pipe, Python would print only when its buffer is full.
+        variables.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
         use_utf8(&mut variables);
 
         let sandbox = Sandbox::new(spec, &home, x11_display)?;

@@ -6,13 +6,17 @@ pub mod buses;
 pub mod command_line;
 pub mod desktop_entries;
 pub mod environment;
+pub mod health;
 mod key_files;
 pub mod keyring;
+mod locale;
+mod log;
 pub mod notifications;
 pub mod packaged;
 pub mod portal;
 pub mod profile;
 mod sandbox;
+mod theme;
 mod trash;
 pub mod tray;
 
@@ -41,6 +45,9 @@ pub struct Spec {
     pub height: u32,
     pub scale: f64,
     pub profile: String,
+    /// Such as `de_DE`, or `de`.
+    pub locale: Option<String>,
+    pub is_dark: bool,
     /// Its profile is kept in its own directory, and goes with it.
     pub is_throwaway: bool,
     /// Where it was started from.

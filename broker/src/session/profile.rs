@@ -38,6 +38,7 @@ impl Profile {
                 paths::write_whole(&path, text.as_bytes())?;
             }
         }
+        super::theme::set_in_profile(&profile.home(), spec.is_dark)?;
         super::keyring::make_if_absent(&profile.home())?;
         Ok(profile)
     }

@@ -82,10 +82,7 @@ pub(super) fn processes_named(
 ) -> Result<(u32, Vec<u32>)> {
     let apps = &context.session.apps;
     let running: Vec<Rc<App>> = apps.all().into_iter().filter(|app| app.is_running()).collect();
-    let by_name: Vec<&Rc<App>> = running
-        .iter()
-        .filter(|app| app.pid.to_string() == name || app.name() == name || app.command[0] == name)
-        .collect();
+    let by_name: Vec<&Rc<App>> = running.iter().filter(|app| app.is_called(name)).collect();
     let by_window = || {
         let by_pid = all_windows.iter().filter(|window| window.pid.is_some_and(|pid| pid.to_string() == name));
         let by_pid: Vec<_> = by_pid.collect();

@@ -60,6 +60,7 @@ pub(super) async fn open(
         actor.budget().limit(Stage::Deadline, actor.trees().ready(&first, Reach::InView)).await;
         await_document(context, &app, &first, document).await?;
         let _ = actor.reaction().settle(Some(&first)).await;
+        context.session.apps.scan();
         window = Some(actor.desktop().window(first.id).await.ok().flatten().unwrap_or(first));
     }
     let delivered = delivered.compared(true, window.is_some());
@@ -197,6 +198,9 @@ pub(super) async fn close(context: &Context<'_>, pid: u32, pids: &[u32], by_forc
     let own_windows =
         async || actor.desktop().windows().await.map(|all| Vec::from_iter(all.into_iter().filter(is_its_own)));
     let (asked, description) = (own_windows().await?, format!("{} pid {pid}", if by_force { "kill" } else { "close" }));
+    let app = context.session.apps.all().into_iter().rfind(|app| app.pid == pid);
+    app.iter().for_each(|app| app.is_dealt_with.set(true));
+    let is_still_open = scopeguard::guard((), |()| app.iter().for_each(|app| app.is_dealt_with.set(false)));
     let delivered = if by_force || asked.is_empty() {
         check_is_in_session(pid, pids)?;
         let signal_all = || {
@@ -208,13 +212,13 @@ pub(super) async fn close(context: &Context<'_>, pid: u32, pids: &[u32], by_forc
     } else {
         window::ask_to_close(actor, &asked, &description).await?
     };
-    let app = context.session.apps.all().into_iter().rfind(|app| app.pid == pid);
-    app.iter().for_each(|app| app.is_dealt_with.set(true));
     // A new window is a question, which no waiting will answer.
     let is_settled = |left: &[WindowInfo]| left.is_empty() || left.iter().any(|it| is_new(it, &asked));
     let attempt = async || own_windows().await.map(|left| Attempt::done_if(is_settled(&left), left));
     let left = actor.clock().retry(Limit::Deadline, attempt).await?.latest();
-    app.iter().for_each(|app| app.is_dealt_with.set(left.is_empty()));
+    if left.is_empty() {
+        scopeguard::ScopeGuard::into_inner(is_still_open);
+    }
     if let Some(first) = pids.first().filter(|_| left.is_empty()) {
         actor.budget().limit(Stage::Deadline, processes::ended(*first)).await;
         // A turn of the event loop, in which the process is reaped.
@@ -222,6 +226,26 @@ pub(super) async fn close(context: &Context<'_>, pid: u32, pids: &[u32], by_forc
     }
     let runs_on = asked.is_empty() && pids.iter().any(|pid| processes::is_alive(*pid));
     Ok(delivered.compared((0, false), (left.len(), runs_on)))
+}
+
+/// Closes an app, and then ends what its windows leave behind, such as a server that would keep its port.
+pub(super) async fn close_for_restart(context: &Context<'_>, app: &App) -> Result<()> {
+    let actor = context.actor;
+    let own_windows = async || {
+        let all = actor.desktop().windows().await?;
+        Ok::<_, Error>(Vec::from_iter(all.into_iter().filter(|it| it.pid.is_some_and(|pid| app.owns(pid)))))
+    };
+    let description = format!("restart pid {}", app.pid);
+    app.is_dealt_with.set(true);
+    let is_still_open = scopeguard::guard((), |()| app.is_dealt_with.set(false));
+    let is_its_own = |window: &WindowInfo| window.pid.is_some_and(|pid| app.owns(pid));
+    window::close_before(actor, &description, is_its_own).await?;
+    let (ending, _) = outside::start(actor, description, || Ok(processes::end(app.processes()))).await?;
+    ending.await;
+    scopeguard::ScopeGuard::into_inner(is_still_open);
+    let has_gone = async || Ok(Attempt::done_if(app.ending().is_some() && own_windows().await?.is_empty(), ()));
+    let stays = || Error::new(Code::Timeout, format!("pid {} has not ended", app.pid), "Close it with force.");
+    actor.clock().retry(Limit::Deadline, has_gone).await?.into_result().map_err(|()| stays())
 }
 
 fn check_is_in_session(pid: u32, pids: &[u32]) -> Result<()> {

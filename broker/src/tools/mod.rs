@@ -16,6 +16,8 @@ mod gesture;
 pub mod host;
 mod keyboard;
 mod launching;
+mod lint;
+mod logs;
 mod notifications;
 mod observe;
 mod open;
@@ -78,6 +80,8 @@ pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
         Call::OpenApp(args) => in_session(bind(args, open::open)),
         Call::ListApps(args) => in_session(bind(args, apps::list)),
         Call::CloseApp(args) => in_session(bind(args, apps::close)),
+        Call::Logs(args) => in_session(bind(args, logs::read)),
+        Call::Lint(args) => in_session(bind(args, lint::run)),
         Call::ListWindows(args) => in_session(bind(args, windows::list)),
         Call::Window(args) => in_session(bind(args, windows::arrange)),
         Call::Screenshot(args) => in_session(bind(args, screenshot::take)),

@@ -1,7 +1,7 @@
 //! What every action in a session adds to its answer: the changes, and a screenshot if one is wanted.
 
 use aquarium_protocols::{
-    Result,
+    Error, Result,
     answer::{Answer, Changes},
     tools::{
         Observe,
@@ -9,16 +9,25 @@ use aquarium_protocols::{
     },
 };
 
-use super::{Context, Done, notifications, screenshot};
+use super::{Context, Done, logs, notifications, screenshot};
 
 /// Runs an action. It is done by the time that anything is observed, so nothing here turns it into a failure.
 pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result<Answer>>) -> Result<Answer> {
     let last_notification = context.session.notifications.list().last().map(|notification| notification.id);
     context.session.last_action.set_to_now();
-    let mut answer = action.await?;
+    // The action may close a window that shows an exception.
+    logs::note_exception_windows(context).await;
+    let outcome = action.await;
     let observe = context.common.observe.unwrap_or_default();
+    let mut answer = match outcome {
+        Ok(answer) => answer,
+        Err(error) => return Err(with_problems(context, error).await),
+    };
     if observe != Observe::None {
-        let changes = context.actor.reaction().changes().await;
+        let mut changes = context.actor.reaction().changes().await;
+        let problem_lines;
+        (changes.problems, problem_lines) = logs::untold_problems(context).await;
+        problem_lines.into_iter().for_each(|line| answer.add_line(line));
         let newest = notifications::visible(context).pop().filter(|it| Some(it.id) > last_notification);
         answer.add_line(describe(&changes, newest.as_ref().map(notifications::line), "nothing changed on screen"));
         answer.set("changes", changes);
@@ -27,6 +36,13 @@ pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result
         add_screenshot(&mut answer, screenshot::take(context, &Screenshot::default()).await);
     }
     Ok(answer)
+}
+
+/// What has gone wrong in an app is the likeliest cause of an error.
+async fn with_problems(context: &Context<'_>, mut error: Error) -> Error {
+    let (problems, lines) = logs::untold_problems(context).await;
+    lines.iter().for_each(|line| error.message += &format!("\n{line}"));
+    if problems.is_empty() { error } else { error.with("problems", problems) }
 }
 
 pub(super) fn add_screenshot(answer: &mut Answer, taken: Result<Done<Captured>>) {

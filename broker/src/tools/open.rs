@@ -102,6 +102,11 @@ pub async fn open(context: &Context<'_>, args: &Open) -> Result<Done<Opened>> {
         let message = format!("the app's desktop entry starts it in {}, which is not a directory", directory.display());
         return Err(Error::invalid(message, "Give cwd."));
     }
+    let is_earlier_run =
+        |app: &Rc<App>| args.restart && app.command == command && app.directory == directory && app.is_running();
+    for earlier in session.apps.all().into_iter().filter(is_earlier_run) {
+        super::launching::close_for_restart(context, &earlier).await?;
+    }
     let description = describe(&program);
     let file = args.command[1..].iter().map(|word| directory.join(word)).rfind(|path| path.is_file());
     let document = file.as_ref().and_then(|path| path.file_stem()?.to_str());

@@ -89,7 +89,15 @@ pub async fn take(context: &Context<'_>, args: &Screenshot) -> Result<Done<Captu
     let session = context.session;
     let (mut pixels, window) = capture(context, args).await?;
     let (area, zoom) = (pixels.area, session.spec.scale.round() as i32);
-    let marks = if args.marks { marks(context, area, window.as_ref()).await? } else { Vec::new() };
+    let mut marks = if args.marks { marks(context, area, window.as_ref()).await? } else { Vec::new() };
+    for target in args.mark.iter().take(MAX_MARKS) {
+        let node = context.actor.finder().find(&Target::parse(target, args.window.as_deref())?).await?;
+        let outside = || not_actionable(&node, "is not in the picture", "Scroll to it, or leave it out.");
+        marks.push((
+            session.engine.refs.show(&node),
+            node.visible.and_then(|it| it.intersection(area)).ok_or_else(outside)?,
+        ));
+    }
     for (element, bounds) in &marks {
         annotate::mark(&mut pixels, *bounds, &format!("e{}", element.reference.number), zoom);
     }
@@ -119,7 +127,7 @@ pub async fn take(context: &Context<'_>, args: &Screenshot) -> Result<Done<Captu
     let path = path.map(|path| path.display().to_string());
     lines.extend(path.as_ref().map(|path| format!("saved as {path}")));
     lines.extend(marks.iter().map(|(element, _)| element.to_string()));
-    let marks = args.marks.then(|| marks.into_iter().map(|(element, _)| element).collect());
+    let marks = (args.marks || !args.mark.is_empty()).then(|| marks.into_iter().map(|(element, _)| element).collect());
     let captured = Captured { image, width, height, origin: area.origin(), image_scale, path, marks };
     Ok(Done::new(captured, lines.join("\n")).with_picture(Some(encoded.picture)))
 }

@@ -6,7 +6,7 @@ use aquarium_protocols::{
     error::json_name,
     tools::{
         TOOLS, Tool,
-        session::{Running, SessionState, Start, Status, Stop, Stopped},
+        session::{Running, SessionState, Start, Status, Stop, Stopped, locale_name},
     },
     window::WindowInfo,
 };
@@ -22,6 +22,8 @@ pub async fn start(context: &Context<'_>, args: &Start) -> Result<Done<SessionSt
         ("height", json!(args.height), json!(spec.height)),
         ("scale", json!(args.scale), json!(spec.scale)),
         ("profile", json!(args.profile), json!(spec.profile)),
+        ("locale", json!(args.locale.as_deref().map(locale_name).transpose()?), json!(spec.locale)),
+        ("dark", json!(args.dark), json!(spec.is_dark)),
         ("trace", json!(context.caller.trace), json!(session.trace.get().and_then(|it| it.dir.parent()))),
         ("headless", json!(args.headless.filter(|headless| *headless)), json!(!opened_viewer)),
     ];
@@ -98,6 +100,8 @@ pub async fn status(context: &Context<'_>, _: &Status) -> Result<Done<SessionSta
         offline: guards.offline,
         confinement: confinement.into(),
         profile: spec.profile.clone(),
+        locale: spec.locale.clone(),
+        dark: spec.is_dark,
         home: session.environment.home.to_string_lossy().into(),
         env: session.environment.joining.iter().map(|(name, value)| ((*name).into(), value.clone())).collect(),
         trace,

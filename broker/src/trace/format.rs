@@ -36,6 +36,10 @@ pub struct Header {
     pub width: u32,
     pub height: u32,
     pub scale: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dark: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

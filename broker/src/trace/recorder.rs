@@ -126,6 +126,8 @@ impl Recorder {
             width: spec.width,
             height: spec.height,
             scale: spec.scale,
+            locale: spec.locale.clone(),
+            dark: spec.is_dark,
         }));
         recorder.take_fault().map_or(Ok(recorder), |fault| Err(io::Error::other(fault)))
     }

@@ -9,7 +9,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from ._generated import OpenedApp, Tools
+from ._error import AquariumError
+from ._generated import LogLine, OpenedApp, Tools
 from ._locator import Scope, milliseconds
 from ._program import Connection
 
@@ -33,6 +34,8 @@ class Desktop(Scope):
         width: int | None = None,
         height: int | None = None,
         scale: float | None = None,
+        locale: str | None = None,
+        dark: bool = False,
         watch: bool = False,
         trace: StrPath | None = None,
         flags: Sequence[str] = (),
@@ -43,12 +46,13 @@ class Desktop(Scope):
         self.baselines = Path("baselines")
         self.updates_baselines = False
         self.calls: list[dict[str, str]] = []
-        self._ended_on_purpose: set[int] = set()
+        self._problems_cursor = 0
+        self._failed_to_open: set[int] = set()
         self._opened = 0
         own = [*(["--watch"] if watch else []), *(["--trace", os.fspath(trace)] if trace else [])]
         self._connection = Connection([*own, *flags])
         try:
-            status = self.call("agent_session_start", width=width, height=height, scale=scale)
+            status = self.call("agent_session_start", width=width, height=height, scale=scale, locale=locale, dark=dark)
         except BaseException:
             self.close()
             raise
@@ -69,10 +73,14 @@ class Desktop(Scope):
         """Any tool, by its name or its command's. Returns its data."""
         __tracebackhide__ = True
         self.calls.append({"tool": tool, "place": place_of_call()})
-        answer = self._connection.call(tool, {name: it for name, it in arguments.items() if it is not None})
-        self._opened += tool in ("agent_open_app", "open")
-        if tool in ("agent_close_app", "close") and arguments.get("force"):
-            self._ended_on_purpose.add(answer["pid"])
+        opens = tool in ("agent_open_app", "open")
+        try:
+            answer = self._connection.call(tool, {name: it for name, it in arguments.items() if it is not None})
+        except AquariumError as error:
+            if opens and error.code == "ACTION_FAILED" and "pid" in error.details:
+                self._failed_to_open.add(error.details["pid"])
+            raise
+        self._opened += opens
         return answer
 
     def open(
@@ -80,10 +88,13 @@ class Desktop(Scope):
         *command: StrPath,
         env: Mapping[str, str] | None = None,
         cwd: StrPath | None = None,
+        restart: bool = False,
         timeout: float | None = None,
     ) -> App:
         variables = [f"{name}={value}" for name, value in (env or {}).items()]
-        opened = self.call("agent_open_app", command=command, env=variables, cwd=cwd, timeout_ms=milliseconds(timeout))
+        opened = self.call(
+            "agent_open_app", command=command, env=variables, cwd=cwd, restart=restart or None, timeout_ms=milliseconds(timeout)
+        )
         window = opened["window"]
         return App(self, opened["pid"], window["id"] if window else None)
 
@@ -100,9 +111,15 @@ class Desktop(Scope):
         apps: list[OpenedApp] = self.call("agent_list_apps")["apps"]
         return apps
 
-    def crashes(self) -> list[OpenedApp]:
-        """The apps that a signal has ended, other than by `close(force=True)`."""
-        return [app for app in self.apps() if app["signal"] and app["pid"] not in self._ended_on_purpose]
+    def problems(self) -> list[LogLine]:
+        """What has gone wrong in the apps since this was last called. What it returns no longer fails a test."""
+        lines: list[LogLine] = []
+        while True:
+            log = self.call("agent_logs", level="problems", cursor=self._problems_cursor)
+            self._problems_cursor = log["cursor"]
+            lines += [line for line in log["lines"] if line["pid"] not in self._failed_to_open]
+            if not log["more"]:
+                return lines
 
 
 class App(Scope):

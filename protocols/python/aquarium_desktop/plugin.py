@@ -10,7 +10,6 @@ import pytest
 
 from ._desktop import Desktop
 from ._error import AquariumError
-from ._generated import OpenedApp
 from ._program import SECRETS, masked, run
 
 DESKTOP = pytest.StashKey[Desktop]()
@@ -63,15 +62,17 @@ def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
         return (yield)
     finally:
         # A crash is the cause of whatever else went wrong, which pytest then shows as its context.
-        for app in crashes_in(item):
-            pytest.fail(f"{' '.join(app['command'])} crashed: it was ended by signal {app['signal']}", pytrace=False)
+        if faults := faults_in(item):
+            hint = "If that is meant to happen, call desktop.problems() after it."
+            pytest.fail("\n".join(["An app went wrong:", *faults, hint]), pytrace=False)
 
 
-def crashes_in(item: pytest.Item) -> list[OpenedApp]:
+def faults_in(item: pytest.Item) -> list[str]:
     try:
-        return item.stash[DESKTOP].crashes()
+        problems = item.stash[DESKTOP].problems()
     except (KeyError, AquariumError):
         return []
+    return [f"  {line['problem']}: {line['text']}" for line in problems if line["problem"] != "warning"]
 
 
 def how_things_stand(session: Desktop) -> Iterator[tuple[str, str]]:

@@ -17,6 +17,9 @@ pub struct Open {
     pub cwd: Option<String>,
     /// Wait for a window; default true
     pub wait: Option<bool>,
+    /// First close the app that was opened with this command
+    #[serde(default)]
+    pub restart: bool,
 }
 
 impl Arguments for Open {

@@ -1,8 +1,8 @@
 //! The table of tools.
 
 use super::{
-    Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, gesture, host, input,
-    schema, screen, session, system, tray, wm,
+    Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, gesture, health, host,
+    input, schema, screen, session, system, tray, wm,
 };
 use crate::{Level, Result};
 
@@ -44,6 +44,8 @@ catalog! {
         OpenApp(app::Open): "agent_open_app", "open", Acts, L2..=L2, ["command"];
         ListApps(app::List): "agent_list_apps", "apps", Reads, L0..=L0, [];
         CloseApp(app::Close): "agent_close_app", "close", Acts, L2..=L2, ["app"];
+        Logs(health::Logs): "agent_logs", "logs", Reads, L0..=L0, ["app"];
+        Lint(health::Lint): "agent_lint", "lint", Reads, L0..=L1, ["window"];
         ListWindows(screen::ListWindows): "agent_list_windows", "windows", Reads, L0..=L0, [];
         Window(screen::Window): "agent_window", "window", Acts, L1..=L2, ["window", "action"];
         Screenshot(screen::Screenshot): "agent_screenshot", "screenshot", Reads, L0..=L0, [];

@@ -16,6 +16,7 @@ pub mod element;
 pub mod files;
 pub mod flow;
 pub mod gesture;
+pub mod health;
 pub mod host;
 pub mod input;
 pub mod screen;
@@ -156,7 +157,7 @@ impl Invocation {
             Call::AskUser(_) => return MAX_TIMEOUT_MS,
             Call::FilesDownload(_) => return 60_000,
             Call::SystemPackageInstall(_) => return 1_800_000,
-            Call::OpenApp(_) | Call::HostScreenshot(_) => return 20_000,
+            Call::OpenApp(_) | Call::Lint(_) | Call::HostScreenshot(_) => return 20_000,
             _ if !matches!(self.tool.set, Toolset::Default | Toolset::Computer | Toolset::Host) => return 20_000,
             Call::Type(args) => count(&args.text),
             Call::SetValue(args) => count(&args.value),

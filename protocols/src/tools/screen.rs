@@ -96,6 +96,8 @@ pub struct Screenshot {
     pub pointer: bool,
     /// Draw refs on the controls
     pub marks: bool,
+    /// Draw refs on just these targets, such as agent_lint's findings
+    pub mark: Vec<String>,
     /// Also save it under this name
     pub name: Option<String>,
 }

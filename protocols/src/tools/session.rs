@@ -25,6 +25,10 @@ pub struct Start {
     pub headless: Option<bool>,
     /// The apps' HOME, kept between runs; default the session's name
     pub profile: Option<String>,
+    /// The apps' language, such as de_DE
+    pub locale: Option<String>,
+    /// Ask apps for their dark theme
+    pub dark: Option<bool>,
 }
 
 impl Arguments for Start {
@@ -34,8 +38,21 @@ impl Arguments for Start {
         check_range("width", self.width, MIN_SCREEN.0.into(), MAX_SCREEN.0.into())?;
         check_range("height", self.height, MIN_SCREEN.1.into(), MAX_SCREEN.1.into())?;
         check_range("scale", self.scale, MIN_SCALE, MAX_SCALE)?;
+        self.locale.as_deref().map(locale_name).transpose()?;
         self.profile.as_deref().map_or(Ok(()), |profile| check_name("profile", profile))
     }
+}
+
+/// `de_DE`, from that or from `de-de` or `de_DE.UTF-8`. A language may stand alone.
+pub fn locale_name(given: &str) -> Result<String> {
+    let plain = given.split('.').next().unwrap_or_default();
+    let (language, country) = plain.split_once(['_', '-']).unwrap_or((plain, ""));
+    let is_code = |code: &str| (2..=3).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphabetic());
+    if !is_code(language) || !(country.is_empty() || is_code(country)) {
+        let message = format!("{} is not the name of a locale", quote_short(given, 60));
+        return Err(Error::invalid(message, "Give a language and a country, as in de_DE or pt-BR."));
+    }
+    Ok(format!("{}_{}", language.to_lowercase(), country.to_uppercase()).trim_end_matches('_').into())
 }
 
 /// For names that become part of a path.
@@ -98,6 +115,8 @@ pub struct Running {
     pub offline: bool,
     pub confinement: String,
     pub profile: String,
+    pub locale: Option<String>,
+    pub dark: bool,
     pub home: String,
     pub env: std::collections::BTreeMap<String, String>,
     pub trace: Option<String>,

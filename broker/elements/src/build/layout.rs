@@ -160,6 +160,13 @@ impl Layout {
         let (index, popup) = later.find(|(index, popup)| {
             misfit(popup) <= placement.popup_slack && !self.used_popups.borrow().contains(index)
         })?;
+        // A menu may fit the popup of its submenu too.
+        let fits_its_own = |own: &Frame| own.surface.encloses(placed) && misfit(own) <= misfit(popup);
+        if placement.popup_origin == PopupOrigin::Window
+            && anchor.popup.is_some_and(|it| fits_its_own(&self.popups[it]))
+        {
+            return None;
+        }
         let origin = match placement.popup_origin {
             PopupOrigin::Surface | PopupOrigin::SurfaceOfItems => return self.on_popup_surface(index),
             PopupOrigin::Container => popup.surface.origin().minus(extents.origin()),

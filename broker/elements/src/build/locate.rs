@@ -43,7 +43,8 @@ impl Scope {
     /// Whether an object is an embedded page, or lies between one and the widget that holds it. Those lack flags, and
     /// move as the page scrolls.
     fn is_joint(self, node: &RawNode) -> bool {
-        self.profile_of(node).reading.embedded_as.is_some() && !self.ancestry.in_page
+        let reading = &self.profile_of(node).reading;
+        reading.embedded_as.is_some() && reading.is_browser && !self.ancestry.in_page
     }
 
     fn is_embedded(self) -> bool {
@@ -190,7 +191,7 @@ impl Layout {
     pub fn locate(&self, node: &RawNode, scope: Scope) -> Result<Place, Dropped> {
         self.check_shows(node, scope)?;
         let profile = scope.profile_of(node);
-        let role = vocabulary::role((profile.reading.true_role)(node.role, scope.ancestry), node.flags, scope.ancestry);
+        let role = vocabulary::role((profile.reading.true_role)(node, scope.ancestry), node.flags, scope.ancestry);
         let anchor = self.anchor_for(node, scope);
         let is_popup = anchor.popup != scope.anchor.popup;
         if scope.is_loose && !is_popup {
@@ -234,7 +235,7 @@ impl Layout {
         self.reach != Reach::Frame
             && !is_closed
             && !are_listed_elsewhere
-            && !(place.profile.reading.is_leaf)((place.profile.reading.true_role)(node.role, place.ancestry))
+            && !(place.profile.reading.is_leaf)((place.profile.reading.true_role)(node, place.ancestry))
     }
 
     /// Where an object is reported to be, unless it lies apart from its parent or is another toolkit's.

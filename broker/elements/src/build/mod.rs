@@ -85,7 +85,17 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
         nodes[page.unwrap_or(0)].gap = Some(Gap::Loading);
     }
     let out_of_view = builder.out_of_view;
-    Some(Tree { window: scene.window.clone(), profile, reach: scene.reach, nodes, bubbles, panes, out_of_view })
+    let embedded = raw.nodes.iter().find_map(|node| toolkit::embedding(&node.id));
+    Some(Tree {
+        window: scene.window.clone(),
+        profile,
+        embedded,
+        reach: scene.reach,
+        nodes,
+        bubbles,
+        panes,
+        out_of_view,
+    })
 }
 
 struct Builder<'a> {

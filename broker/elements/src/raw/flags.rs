@@ -35,6 +35,8 @@ bitflags! {
         const CHECKABLE = 1 << 41;
         const HAS_POPUP = 1 << 42;
         const READ_ONLY = 1 << 43;
+        /// Not AT-SPI's. A source sets it on an object whose child is the top of an embedded tree.
+        const HOLDS_PLUG = 1 << 63;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

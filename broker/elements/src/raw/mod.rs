@@ -12,6 +12,9 @@ pub use flags::{Flags, Interfaces};
 pub use role::RawRole;
 use serde::{Deserialize, Serialize};
 
+/// Ends the id of each object that one part of a process embeds in the window of another part.
+pub const OWN_PLUG: &str = " plugged";
+
 /// Names an object to the source that read it. A toolkit may later give the same id to another object.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NodeId(pub Rc<str>);

@@ -1,12 +1,16 @@
 //! Chromium, and the browsers and Electron apps that are built on it.
 
-use super::{Acting, DevTools, HitTest, Launch, Placement, Profile, Reading};
+use aquarium_protocols::tools::health::Problem;
+use super::{Sign, Acting, DevTools, HitTest, Launch, Placement, Profile, Reading};
+
+const CONSOLE_END: Option<&str> = Some("\", source: ");
 
 pub const PROFILE: Profile = Profile {
     name: "chromium",
     recognises: |app| app.toolkit == "chromium",
     launch: Launch {
-        variables: &[("ACCESSIBILITY_ENABLED", "1"), ("ELECTRON_OZONE_PLATFORM_HINT", "auto")],
+        variables: &[("ACCESSIBILITY_ENABLED", "1"), ("ELECTRON_OZONE_PLATFORM_HINT", "auto"), ("ELECTRON_ENABLE_LOGGING", "1")],
+        variables_for_root: &[("ELECTRON_DISABLE_SANDBOX", "1")],
         host_settings: &["ELECTRON_OZONE"],
         programs: &["chromium", "chromium-browser", "chrome", "google-chrome", "google-chrome-stable", "brave-browser"],
         flags: &[
@@ -20,6 +24,8 @@ pub const PROFILE: Profile = Profile {
             "--animation-duration-scale=0",
             // Without this it drops the keys that come before a new page's first frame.
             "--allow-pre-commit-input",
+            // For its pages' consoles.
+            "--enable-logging=stderr",
         ],
         // It refuses to start as root with its own sandbox on.
         flags_for_root: &["--no-sandbox"],
@@ -51,7 +57,14 @@ pub const PROFILE: Profile = Profile {
             first_file: ("Default/Preferences", r#"{"credentials_enable_service": false}"#),
         }),
         switch_on: Some(("resources.pak", "Start it with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility.")),
-        ..Launch::DEFAULT
+        signs: &[
+            Sign::console(Some(Problem::Exception), r#"^\[[^\]]*:CONSOLE[^\]]*\] (?<text>"Uncaught .*)"#, CONSOLE_END),
+            Sign::console(None, r"^\[[^\]]*:CONSOLE[^\]]*\] (?<text>.*)", CONSOLE_END),
+            Sign::of(Problem::Crash, "^Renderer process (crashed|killed|oom|abnormal-exit|launch-failed) - "),
+            Sign::of(Problem::Crash, "electron exited with signal SIG(SEGV|ABRT|BUS|ILL|FPE|TRAP)$"),
+        ],
+        exception_window: Some(("Error", "error occurred in the main process")),
+..Launch::DEFAULT
     },
     placement: Placement::DEFAULT,
     reading: Reading {
@@ -62,6 +75,8 @@ pub const PROFILE: Profile = Profile {
         searches_pages: true,
         must_be_woken: true,
         has_bubbles: true,
+        has_treeless_dialogs: true,
+        reports_modality: false,
         has_undescribed_suggestions: true,
         ..Reading::BROWSER
     },

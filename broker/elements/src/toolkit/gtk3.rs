@@ -1,9 +1,11 @@
 //! GTK 3.
 
-use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading};
+use aquarium_protocols::tools::health::Problem;
+use super::{Sign, Acting, Launch, Placement, PopupOrigin, Profile, Reading};
 use crate::raw::{Flags, RawRole};
 
 pub(super) const SETTINGS: &str = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n";
+const DARK_SETTINGS: &str = "[Settings]\ngtk-application-prefer-dark-theme=true\n";
 const GNOME_SETTINGS: &str =
     "[org/gnome/desktop/interface]\nenable-animations=false\ncursor-blink=false\ntoolkit-accessibility=true\n";
 
@@ -23,7 +25,14 @@ pub const PROFILE: Profile = Profile {
         libraries: &["libatk-bridge"],
         portal_backend: Some("org.freedesktop.impl.portal.desktop.gtk"),
         switch_on: Some(("libgtk-3", "Start it without NO_AT_BRIDGE.")),
-        ..Launch::DEFAULT
+        signs: &[
+            Sign::of(Problem::Exception, r"-(CRITICAL|WARNING) \*\*: .*JS ERROR: "),
+            Sign::of(Problem::Warning, r"[- ]CRITICAL \*\*: "),
+        ],
+        dark_files: &[("gtk-3.0/settings.ini", DARK_SETTINGS), ("gtk-4.0/settings.ini", DARK_SETTINGS)],
+        // libadwaita otherwise asks only the portal, which a session may not have.
+        dark_variables: &[("ADW_DEBUG_COLOR_SCHEME", "prefer-dark")],
+..Launch::DEFAULT
     },
     placement: Placement {
         popup_origin: PopupOrigin::Surface,

@@ -1,6 +1,7 @@
 //! Java's AWT and Swing, through java-atk-wrapper.
 
-use super::{Acting, Bridge, Launch, Placement, PopupOrigin, Profile, Reading};
+use aquarium_protocols::tools::health::Problem;
+use super::{Sign, Acting, Bridge, Launch, Placement, PopupOrigin, Profile, Reading};
 use crate::raw::{Coordinates, RawRole};
 
 pub const PROFILE: Profile = Profile {
@@ -25,7 +26,8 @@ pub const PROFILE: Profile = Profile {
             format!(r#"-Duser.home="{home}" -Djava.io.tmpdir="{temp_dir}""#)
         })),
         switch_on: Some(("libawt_xawt", "Install libatk-wrapper-java-jni, and name it in accessibility.properties.")),
-        ..Launch::DEFAULT
+        signs: &[Sign::of(Problem::Exception, "^Exception in thread \"")],
+..Launch::DEFAULT
     },
     placement: Placement {
         // It guesses at a frame around the window, and its idea of the screen is off by that.
@@ -38,9 +40,9 @@ pub const PROFILE: Profile = Profile {
         ..Placement::DEFAULT
     },
     reading: Reading {
-        true_role: |role, around| match (role, around.parent) {
+        true_role: |node, around| match (node.role, around.parent) {
             (RawRole::Label, RawRole::List) => RawRole::ListItem,
-            _ => role,
+            (role, _) => role,
         },
         names_combo_after_choice: true,
         remakes_rows: true,

@@ -4,7 +4,7 @@ mod profile;
 
 pub use profile::{
     Acting, AppIdentity, Bridge, ChoiceLookup, DevTools, Focusing, HitTest, Launch, Placement, PopupOrigin, Profile,
-    Reading, Witness,
+    Reading, Sign, Witness,
 };
 
 macro_rules! profiles {
@@ -26,6 +26,7 @@ profiles! {
     chromium,
     firefox,
     webkit,
+    flutter,
     java,
     unknown,
 }

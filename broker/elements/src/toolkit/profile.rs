@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use aquarium_protocols::role::Role;
+use aquarium_protocols::{role::Role, tools::health::Problem};
 
 use crate::{
     build::vocabulary::Ancestry,
-    raw::{Coordinates, Flags, RawRole},
+    raw::{Coordinates, Flags, RawNode, RawRole},
 };
 
 /// What an app says that it is.
@@ -36,6 +36,8 @@ pub struct Launch {
     pub variables: &'static [(&'static str, &'static str)],
     /// And these, where there is no accessibility bus, so that it does not warn of that.
     pub variables_without_trees: &'static [(&'static str, &'static str)],
+    /// And these, if it runs as root.
+    pub variables_for_root: &'static [(&'static str, &'static str)],
     /// Prefixes of the host's variables that would connect an app to the host's desktop.
     pub connections_to_host: &'static [&'static str],
     /// Prefixes of the host's variables that only configure the toolkit. Apps do not inherit them.
@@ -70,6 +72,33 @@ pub struct Launch {
     /// The D-Bus name of a portal backend whose dialogs are made with it.
     pub portal_backend: Option<&'static str>,
     pub devtools: Option<DevTools>,
+    /// How it prints a page's console, and what has gone wrong.
+    pub signs: &'static [Sign],
+    /// The title of the window in which it shows an uncaught exception that it does not print, and that window's heading.
+    pub exception_window: Option<(&'static str, &'static str)>,
+    /// In a dark session, every app gets these variables, and finds these files among the system's settings.
+    pub dark_variables: &'static [(&'static str, &'static str)],
+    pub dark_files: &'static [(&'static str, &'static str)],
+}
+
+/// A kind of line that an app prints.
+pub struct Sign {
+    /// If it has a group called `text`, only that part of the line is kept.
+    pub pattern: &'static str,
+    pub problem: Option<Problem>,
+    pub is_of_console: bool,
+    /// A message may run over several lines, of which the last has this in it.
+    pub end: Option<&'static str>,
+}
+
+impl Sign {
+    pub const fn of(problem: Problem, pattern: &'static str) -> Self {
+        Self { pattern, problem: Some(problem), is_of_console: false, end: None }
+    }
+
+    pub const fn console(problem: Option<Problem>, pattern: &'static str, end: Option<&'static str>) -> Self {
+        Self { pattern, problem, is_of_console: true, end }
+    }
 }
 
 type FolderOptions = fn(&str, &str) -> String;
@@ -97,6 +126,7 @@ impl Launch {
     pub const DEFAULT: Self = Self {
         variables: &[],
         variables_without_trees: &[],
+        variables_for_root: &[],
         connections_to_host: &[],
         host_settings: &[],
         home_files: &[],
@@ -116,6 +146,10 @@ impl Launch {
         switch_on: None,
         portal_backend: None,
         devtools: None,
+        signs: &[],
+        exception_window: None,
+        dark_variables: &[],
+        dark_files: &[],
     };
 }
 
@@ -223,12 +257,14 @@ pub enum ChoiceLookup {
 pub struct Reading {
     /// It shows web pages, which run apart from its window and are described a little late.
     pub is_browser: bool,
-    /// Its objects are embedded in another toolkit's window, and this is in the id of the topmost.
+    /// Its objects are embedded in another toolkit's window, and this is in their ids.
     pub embedded_as: Option<&'static str>,
     /// A window's id tells which of several profiles is the right one for it.
     pub has_kinds_of_window: bool,
-    /// The role that an object should have had, given the one that it reports and its surroundings.
-    pub true_role: fn(RawRole, Ancestry) -> RawRole,
+    /// The role that an object should have had, given its surroundings. A source asks before it has read the name and
+    /// the children.
+    pub true_role: fn(&RawNode, Ancestry) -> RawRole,
+    pub true_flags: fn(Flags) -> Flags,
     /// An id is never reused, and only a text field changes its role. So roles can be remembered.
     pub has_stable_roles: bool,
     /// Whether the children of an object with this role are never worth reading.
@@ -280,6 +316,10 @@ pub struct Reading {
     pub boxes_hold_tooltips: bool,
     /// A field may be no object's child, and be known only by getting the focus.
     pub has_unlisted_fields: bool,
+    /// Its apps may leave their fields out of the tree, so even a small blank is searched for words.
+    pub may_omit_fields: bool,
+    /// Its message boxes and file dialogs are another toolkit's, and have no tree. They do not say that they are modal.
+    pub has_treeless_dialogs: bool,
     /// A paragraph's selection and formats count its bullet, which its text and its caret do not.
     pub counts_bullets: bool,
     /// Its offsets into a text count UTF-16 units, and not characters.
@@ -318,7 +358,8 @@ impl Reading {
         is_browser: false,
         embedded_as: None,
         has_kinds_of_window: false,
-        true_role: |role, _| role,
+        true_role: |node, _| node.role,
+        true_flags: |flags| flags,
         has_stable_roles: false,
         is_leaf: Self::is_widget_leaf,
         clean_name: |name| name,
@@ -345,6 +386,8 @@ impl Reading {
         has_made_up_combos: false,
         boxes_hold_tooltips: false,
         has_unlisted_fields: false,
+        may_omit_fields: false,
+        has_treeless_dialogs: false,
         counts_bullets: false,
         counts_utf16: false,
         shifts_selection: false,
@@ -424,6 +467,8 @@ pub struct Acting {
     pub forgets_paths_unfocused: bool,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,
+    /// It answers a ping before it has handled the keys, and an input method's text would overtake them.
+    pub handles_keys_late: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
     pub wheel_changes_values: bool,
     /// A turn of the wheel sets a list gliding for up to this long. Meanwhile a notch cancels the rest of the way, and a
@@ -450,6 +495,7 @@ impl Acting {
         location_keys: Some("ctrl+l"),
         forgets_paths_unfocused: false,
         cuts_characters: false,
+        handles_keys_late: false,
         wheel_changes_values: true,
         wheel_glide: None,
         merges_notches: false,

@@ -4,10 +4,18 @@ use std::time::Duration;
 
 use aquarium_protocols::role::Role;
 
-use super::{Acting, ChoiceLookup, Launch, Placement, Profile, Reading};
+use aquarium_protocols::tools::health::Problem;
+use super::{Sign, Acting, ChoiceLookup, Launch, Placement, Profile, Reading};
 
 /// A little more than the 100 ms of `QAbstractButton::animateClick`.
 const ANIMATED_CLICK: Duration = Duration::from_millis(120);
+const DARK_COLOURS: &str = "[KDE]\nSingleClick=false\n[General]\nColorScheme=Dark\nwidgetStyle=Fusion\n\
+    [Colors:Window]\nBackgroundNormal=42,46,50\nForegroundNormal=252,252,252\n\
+    [Colors:Button]\nBackgroundNormal=49,54,59\nForegroundNormal=252,252,252\n\
+    [Colors:View]\nBackgroundNormal=27,30,32\nBackgroundAlternate=35,38,41\nForegroundNormal=252,252,252\n\
+    ForegroundLink=110,180,245\nForegroundVisited=190,150,220\n\
+    [Colors:Selection]\nBackgroundNormal=30,100,170\nForegroundNormal=252,252,252\n\
+    [Colors:Tooltip]\nBackgroundNormal=49,54,59\nForegroundNormal=252,252,252\n";
 
 pub const PROFILE: Profile = Profile {
     name: "qt",
@@ -19,6 +27,9 @@ pub const PROFILE: Profile = Profile {
             ("QT_QPA_PLATFORM", "wayland;xcb"),
             ("QT_IM_MODULE", "compose"),
             ("QT_QPA_SYSTEM_ICON_THEME", "Adwaita"),
+            ("QT_FORCE_STDERR_LOGGING", "1"),
+            // Its own pattern, which does not tell a critical message from any other.
+            ("QT_MESSAGE_PATTERN", "%{if-critical}Qt critical: %{endif}%{if-category}%{category}: %{endif}%{message}"),
         ],
         connections_to_host: &["QT_IM_MODULE"],
         host_settings: &["QT_"],
@@ -27,7 +38,11 @@ pub const PROFILE: Profile = Profile {
         // Debian's Qt 5.15.15 would register before it has the bus's address. So `QT_LINUX_ACCESSIBILITY_ALWAYS_ON` stays unset.
         enabled_late: &["libQt5Gui"],
         switch_on: Some(("libQt", "Start it with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1.")),
-        ..Launch::DEFAULT
+        signs: &[Sign::of(Problem::Warning, "^Qt critical: ")],
+        // Its theme for KDE is built in, and takes its colours from a file.
+        dark_variables: &[("QT_QPA_PLATFORMTHEME", "kde"), ("KDE_SESSION_VERSION", "5")],
+        dark_files: &[("kdeglobals", DARK_COLOURS)],
+..Launch::DEFAULT
     },
     placement: Placement {
         clips: |_, role, _| {

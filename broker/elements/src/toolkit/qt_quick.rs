@@ -5,7 +5,8 @@ use std::{sync::LazyLock, time::Duration};
 use aquarium_protocols::role::Role;
 use regex::{Captures, Regex};
 
-use super::{Acting, Launch, Placement, Profile, Reading, Witness, qt};
+use aquarium_protocols::tools::health::Problem;
+use super::{Sign, Acting, Launch, Placement, Profile, Reading, Witness, qt};
 use crate::raw::RawRole;
 
 /// A `Flickable` glides for 300 ms, and takes 400 ms more to spring back from beyond its end. A few frames are added.
@@ -22,7 +23,7 @@ pub const PROFILE: Profile = Profile {
     name: "qt_quick",
     // One app may have windows of both kinds. An id ends in the name of the window's class.
     recognises: |app| app.toolkit == "qt" && ["QQuick", "QML"].iter().any(|class| app.window.contains(class)),
-    launch: Launch::DEFAULT,
+    launch: Launch { signs: &[Sign::of(Problem::Exception, r"^(file|qrc):.*:\d+: \w*Error: ")], ..Launch::DEFAULT },
     placement: Placement {
         draws_popups_in_window: true,
         clips: |raw, role, in_page| role == Role::TabList || (Placement::DEFAULT.clips)(raw, role, in_page),
@@ -33,9 +34,9 @@ pub const PROFILE: Profile = Profile {
         ..Placement::DEFAULT
     },
     reading: Reading {
-        true_role: |role, around| match (role, around.parent) {
+        true_role: |node, around| match (node.role, around.parent) {
             (RawRole::MenuBar, RawRole::MenuBar) => RawRole::MenuItem,
-            _ => role,
+            (role, _) => role,
         },
         access_key_mark: Some('&'),
         without_markup,

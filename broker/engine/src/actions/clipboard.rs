@@ -1,11 +1,13 @@
-//! Setting the clipboard.
+//! Setting the clipboard, and pasting without it.
 
+use aquarium_elements::Found;
 use aquarium_protocols::{
     Result,
     seat::{PLAIN_TEXT, Selection},
+    tools::input::Button,
 };
 
-use super::Actor;
+use super::{Actor, Spot, pointer};
 use crate::{Delivered, input::Act};
 
 /// No text clears the selection. Returns the types that it then offers, since an app may have replaced it at once.
@@ -25,4 +27,12 @@ pub async fn set(
     let offered = actor.desktop().clipboard_types(selection).await?;
     let delivered = delivered.compared(&types, &offered);
     Ok((offered, delivered))
+}
+
+/// Pastes with the middle button, which leaves the clipboard alone.
+pub(crate) async fn paste_at(actor: &Actor<'_>, node: &Found, mime: Option<&str>, text: &str) -> Result<()> {
+    actor.aside(set(actor, Selection::Primary, mime, Some(text))).await?;
+    let pasting = actor.aside(pointer::click(actor, &Spot::on(node), Button::Middle, &[], 1)).await;
+    actor.aside(set(actor, Selection::Primary, None, None)).await?;
+    pasting.map(drop)
 }

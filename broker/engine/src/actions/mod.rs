@@ -12,6 +12,7 @@ pub mod pointer;
 pub mod request;
 pub mod scroll;
 pub(crate) mod sheet;
+pub mod tab_order;
 mod typist;
 pub mod window;
 

@@ -210,6 +210,9 @@ impl<'a> Typist<'a> {
         };
         if sent != Sent::Nothing {
             actor.sender.receipt(self.window.as_ref()).await?;
+            if let Some(tree) = self.tree().filter(|it| it.embedded.is_some_and(|it| it.acting.handles_keys_late)) {
+                actor.desktop().until_idle(&tree.window).await;
+            }
             let presses = matches!(next, effect::Input::Key(it) if it.key.is_enter() || it.holds(Key::ALT));
             self.may_have_answered = presses && self.tree().is_some_and(|it| it.root().role == Role::Dialog);
             let is_tab = matches!(next, effect::Input::Key(it) if it.key == Key::TAB);

@@ -121,6 +121,13 @@ impl<'a> Desktop<'a> {
         window.pid.is_some_and(|pid| self.processes.is_stopped(pid))
     }
 
+    /// An app that stays busy is not waited for long.
+    pub(crate) async fn until_idle(&self, window: &WindowInfo) {
+        if let Some(pid) = window.pid {
+            let _ = self.processes.until_idle(pid).await;
+        }
+    }
+
     /// What a window's app finds at a path.
     pub(crate) fn file(&self, window: &WindowInfo, path: &Path) -> Option<FileKind> {
         self.processes.file(window, path)

@@ -6,6 +6,7 @@ mod desktop;
 mod elements;
 mod finder;
 mod link;
+pub mod lint;
 mod misses;
 mod obstacles;
 mod pages;

@@ -98,9 +98,13 @@ impl<'a> Obstacles<'a> {
         let is_related = |other: &WindowInfo| other.pid == window.pid || other.parent == Some(id);
         let mut others = all.iter().filter(|other| is_related(other) && !lineage.contains(&other.id)).peekable();
         // Of two modal dialogs, the upper one has the input.
-        let is_itself_modal = others.peek().is_some() && self.is_modal(window).await?;
+        let is_itself_modal = others.peek().is_some() && self.is_modal(window).await? == Some(true);
         for other in others.filter(|other| !is_itself_modal || other.id > id) {
-            if self.is_modal(other).await? {
+            let is_modal = match self.is_modal(other).await? {
+                Some(is_modal) => is_modal,
+                None => other.id > id && self.has_treeless_dialogs(window).await?,
+            };
+            if is_modal {
                 return Ok(Some(other.clone()));
             }
         }
@@ -108,9 +112,13 @@ impl<'a> Obstacles<'a> {
     }
 
     /// Where a toolkit does not say, a dialog is taken to be modal: a click that a blocked window drops would look
-    /// like a success.
-    async fn is_modal(&self, window: &WindowInfo) -> Result<bool> {
-        let Some(tree) = self.trees.read(window.id, Reach::Frame).await? else { return Ok(false) };
-        Ok(tree.root().is(State::Modal) || (!tree.profile.reading.reports_modality && window.parent.is_some()))
+    /// like a success. `None` if the window has no tree.
+    async fn is_modal(&self, window: &WindowInfo) -> Result<Option<bool>> {
+        let Some(tree) = self.trees.read(window.id, Reach::Frame).await? else { return Ok(None) };
+        Ok(Some(tree.root().is(State::Modal) || (!tree.profile.reading.reports_modality && window.parent.is_some())))
+    }
+
+    async fn has_treeless_dialogs(&self, window: &WindowInfo) -> Result<bool> {
+        Ok(self.trees.read(window.id, Reach::Frame).await?.is_some_and(|it| it.profile.reading.has_treeless_dialogs))
     }
 }

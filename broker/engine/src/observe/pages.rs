@@ -138,6 +138,11 @@ impl<'a> Pages<'a> {
         self.test(node, point, false).await
     }
 
+    /// The same, asked again if it misses.
+    pub(super) async fn sure_landing(&self, node: &Found, point: Point) -> Result<Landing> {
+        self.test(node, point, true).await
+    }
+
     /// Whether an element shows at a point. A page's tree may not know what a box that scrolls cuts off.
     pub(crate) async fn shows_at(&self, node: &Found, point: Point) -> Result<bool> {
         Ok(!matches!(self.test(node, point, true).await?.reaches, Reaches::OnlyAround | Reaches::CoveredBy(_)))

@@ -111,7 +111,7 @@ impl<'a> Pixels<'a> {
         };
         let Words { phrases, gap } = self.read(&picture, is_wanted).await?;
         let was_asked_for = self.source() == ElementSource::Pixels;
-        Ok(Some(Rc::new(drawn::tree(&window, &phrases, gap.or((!was_asked_for).then_some(Gap::OnlyPixels))))))
+        Ok(Some(Rc::new(drawn::tree(&window, &picture, &phrases, gap.or((!was_asked_for).then_some(Gap::OnlyPixels))))))
     }
 
     /// Like [`Self::tree`], and `None` if no recogniser is installed.

@@ -191,6 +191,7 @@ impl<'a> Reaction<'a> {
         let room = if before.window.is_none() && read.iter().any(is_an_app) { ROOM_FOR_A_WINDOW } else { ROOM };
         let unsettled = self.is_unsettled().then(|| "the app was still at work".into());
         Ok(Changes {
+            problems: Vec::new(),
             other_window: before.window.filter(|window| had_focus.is_some_and(|front| front != window.id)),
             closed: missing_from(&before.windows, &windows),
             focus: focused(&windows).filter(|window| Some(window.id) != had_focus),

@@ -127,8 +127,15 @@ impl<'a> Searcher<'a> {
         }
         let has_exact = matches.iter().any(|it| it.is_exact && !it.found.is_empty());
         search.found.extend(matches.into_iter().filter(|it| it.is_exact || !has_exact).flat_map(|it| it.found));
-        if search.found.is_empty() && self.pixels.source() == ElementSource::Auto {
+        // A dialog that has no tree comes before the window of its app that it is over.
+        let dialog = search.treeless.iter().find(|it| it.focused && extent == Extent::Nearest);
+        let is_behind = |node: &Found| dialog.is_some_and(|dialog| dialog.pid == node.window().pid);
+        if search.found.iter().all(is_behind) && self.pixels.source() == ElementSource::Auto {
+            let behind = std::mem::take(&mut search.found);
             self.search_pixels(selector, window.is_some(), &mut search).await?;
+            if search.found.is_empty() {
+                search.found = behind;
+            }
         }
         // The words may run across a page's tags, which the next try then sees.
         let is_small_page =

@@ -9,9 +9,7 @@ use aquarium_elements::{
 use aquarium_protocols::{
     Code, Error, Result,
     cells::{CellRange, address},
-    seat::Selection,
     text::quote_short,
-    tools::input::Button,
 };
 
 use super::{
@@ -21,7 +19,7 @@ use super::{
 };
 use crate::{
     Actor, Delivered,
-    actions::{Spot, clipboard, pointer, request, sheet::give_keys},
+    actions::{clipboard, pointer, request, sheet::give_keys},
     gate::Purpose,
     observe::check_for_a_question,
     ports::{Cell, Request},
@@ -246,7 +244,7 @@ impl Writing<'_> {
         Ok(())
     }
 
-    /// By the middle button, which leaves the clipboard alone. A plain click first shows that it would meet the cell.
+    /// A plain click first shows that the middle button would meet the cell.
     async fn paste(&mut self, which: &[usize]) -> Result<()> {
         let (actor, (top, left)) = (self.actor, self.range.first());
         let corner = CellRange::of_cell((top, left));
@@ -259,10 +257,7 @@ impl Writing<'_> {
         if shows && actor.elements().is_focused(&first).await? == Some(true) {
             let slots = which.iter().map(|at| self.slots[*at]);
             let sylk = entry::sylk(slots.map(|it| ((it.place.0 - top, it.place.1 - left), it.entry)));
-            actor.aside(clipboard::set(actor, Selection::Primary, Some(entry::SYLK), Some(&sylk))).await?;
-            let pasting = actor.aside(pointer::click(actor, &Spot::on(&first), Button::Middle, &[], 1)).await;
-            actor.aside(clipboard::set(actor, Selection::Primary, None, None)).await?;
-            pasting?;
+            clipboard::paste_at(actor, &first, Some(entry::SYLK), &sylk).await?;
             check_for_a_question(actor, &first).await?;
         }
         give_keys(actor, self.table).await?;

@@ -65,7 +65,12 @@ async fn find_file_dialog(actor: &Actor<'_>) -> Result<Attempt<FileDialog>> {
         let tree = actor.trees().ready(window, Reach::InView).await?;
         // A terminal's title may say anything.
         let is_secondary = window.parent.is_some() || all.iter().filter(|it| it.pid == window.pid).count() > 1;
-        if let Some(dialog) = FileDialog::recognise(window, tree).filter(|it| it.tree.is_some() || is_secondary) {
+        let is_only_drawn = tree.is_none() && is_secondary;
+        let mut dialog = FileDialog::recognise(window, tree).filter(|it| it.tree.is_some() || is_secondary);
+        if dialog.is_none() && is_only_drawn {
+            dialog = actor.pixels().fallback(window.id).await?.as_ref().and_then(FileDialog::recognise_drawn);
+        }
+        if let Some(dialog) = dialog {
             return Ok(Attempt::Done(dialog));
         }
     }

@@ -56,10 +56,15 @@ impl Link {
     pub fn new(connection: Connection, on_signal: impl Fn(&Message) + 'static) -> Self {
         let pending = Rc::new(Pending::default());
         let (mut messages, waiting) = (MessageStream::from(&connection), pending.clone());
+        let answering = connection.clone();
         let reader = tokio::task::spawn_local(async move {
             while let Some(Ok(message)) = messages.next().await {
                 if message.message_type() == Kind::Signal {
                     on_signal(&message);
+                } else if message.message_type() == Kind::MethodCall {
+                    if let Ok(answer) = super::plugs::answer_as_socket(&message.header()) {
+                        let _ = answering.send(&answer).await;
+                    }
                 } else if let Some(call) =
                     message.header().reply_serial().and_then(|it| waiting.calls.borrow_mut().remove(&it))
                 {

@@ -6,6 +6,7 @@ mod link;
 mod lists;
 mod object;
 mod pages;
+mod plugs;
 mod search;
 mod selection;
 mod tables;

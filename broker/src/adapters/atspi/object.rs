@@ -5,7 +5,8 @@ use std::{collections::HashMap, rc::Rc};
 use aquarium_elements::{
     NodeId,
     build::vocabulary::plain_role,
-    raw::{Coordinates, Flags, Interfaces, RawRole, Text},
+    raw::{Coordinates, Flags, Interfaces, OWN_PLUG, RawRole, Text},
+    toolkit::{self, Profile},
 };
 use aquarium_engine::ports::{Edge, Fault, Reply};
 use aquarium_protocols::{Point, Rect, cells::parse_address, element::Details, role::Role};
@@ -85,13 +86,30 @@ impl Object {
         split(&id.0).0
     }
 
+    pub fn peer(&self) -> &str {
+        split(&self.address).0
+    }
+
+    pub fn path(&self) -> &str {
+        split(&self.address).1
+    }
+
+    /// Its app's, unless another toolkit has embedded it.
+    pub fn profile(&self) -> &'static Profile {
+        toolkit::embedding(&self.id).unwrap_or_else(|| self.app.profile())
+    }
+
+    pub fn in_own_plug(self) -> Self {
+        Self { id: NodeId(format!("{}{OWN_PLUG}", self.address).into()), ..self }
+    }
+
     pub async fn with_id(app: &Rc<App>, id: &NodeId) -> Reply<Self> {
         let mut words = id.0.split(' ');
         let (peer, path) = split(words.next().unwrap_or_default());
         let object = Self::new(app, peer, path);
         match words.flat_map(str::parse).collect::<Vec<i32>>()[..] {
             [row, column] => object.cell(row, column).await,
-            _ => Ok(object),
+            _ => Ok(Self { id: id.clone(), ..object }),
         }
     }
 
@@ -99,7 +117,8 @@ impl Object {
         if path.as_str() == NULL_PATH {
             return Err(Fault::Missing);
         }
-        Ok(Self::new(&self.app, if peer.is_empty() { split(&self.address).0 } else { &peer }, &path))
+        let object = Self::new(&self.app, if peer.is_empty() { self.peer() } else { &peer }, &path);
+        Ok(if self.id.0.ends_with(OWN_PLUG) { object.in_own_plug() } else { object })
     }
 
     pub async fn call<R: DeserializeOwned + Type>(
@@ -137,7 +156,11 @@ impl Object {
         let halves: Vec<u32> = self.call(ACCESSIBLE, "GetState", &()).await?;
         let [low, high, ..] = halves[..] else { return Err(Fault::Missing) };
         let flags = Flags::from_bits_truncate(u64::from(low) | u64::from(high) << 32);
-        if flags.contains(Flags::DEFUNCT) { Err(Fault::Missing) } else { Ok(flags) }
+        if flags.contains(Flags::DEFUNCT) {
+            Err(Fault::Missing)
+        } else {
+            Ok((self.profile().reading.true_flags)(flags))
+        }
     }
 
     pub async fn role(&self) -> Reply<RawRole> {
@@ -155,8 +178,7 @@ impl Object {
         if let Some(known) = known {
             // "Show password" changes a field's role in every toolkit, and a menu item may become one with a tick.
             let may_change = plain_role(known.role) == Role::Textbox || plain_role(known.role).is_menu_item();
-            let is_embedded = *split(&self.address).0 != *self.app.name;
-            let is_stable = self.app.profile().reading.has_stable_roles && !is_embedded && !may_change;
+            let is_stable = self.profile().reading.has_stable_roles && *self.peer() == *self.app.name && !may_change;
             if is_stable || self.role().await? == known.role {
                 return Ok(known);
             }

@@ -31,6 +31,7 @@ const MAX_OBJECTS: usize = 20_000;
 const MAX_DEPTH: u32 = 150;
 const OBJECTS_AT_ONCE: usize = 64;
 const MAX_RELISTINGS: usize = 4;
+const SOCKET: Flags = Flags::VISIBLE.union(Flags::SHOWING).union(Flags::HOLDS_PLUG);
 
 struct Walk {
     layout: Layout,
@@ -64,7 +65,10 @@ impl From<Fault> for Skipped {
 
 /// An object's flags and extents, which are enough to drop most of what does not show.
 async fn read_head(object: &Object, coordinates: aquarium_elements::raw::Coordinates) -> Reply<RawNode> {
-    let (flags, extents) = tokio::try_join!(object.flags(), object.extents(coordinates))?;
+    let (mut flags, mut extents) = tokio::try_join!(object.flags(), object.extents(coordinates))?;
+    if let Some(plug) = Box::pin(object.plug(flags)).await? {
+        (flags, extents) = (SOCKET, object.extents_of_view(&plug, coordinates).await?);
+    }
     let mut node = RawNode { id: object.id.clone(), flags, far_row: object.far_row, ..RawNode::default() };
     node.set_extents(coordinates, extents);
     Ok(node)
@@ -225,7 +229,11 @@ impl Walk {
     }
 
     async fn list(&self, container: Container<'_>, interfaces: Interfaces, flags: Flags) -> Reply<Children> {
-        if self.layout.profile.reading.must_be_woken && container.scope.depth == 2 {
+        if flags.contains(Flags::HOLDS_PLUG) {
+            let objects = container.object.plug(Flags::empty()).await?.into_iter().collect();
+            return Ok(Children { objects, ..Children::default() });
+        }
+        if self.layout.profile.reading.must_be_woken && container.scope.depth <= 2 {
             let _ = tokio::join!(container.object.attributes(), container.object.label());
         }
         if self.layout.profile.reading.describes_actions_late && container.scope.ancestry.parent == RawRole::DocumentWeb

@@ -1,0 +1,88 @@
+//! What a reviewer would find in a window. A check says nothing where it is not sure.
+
+pub mod clipped;
+pub mod tab_stops;
+
+use aquarium_protocols::{Rect, element::State, role::Role};
+
+use crate::{Found, Presence, build::vocabulary::is_enabled, target};
+
+/// In logical pixels: how far from a window's top corners its own buttons reach.
+const TITLE_BAR: (f64, f64) = (150.0, 56.0);
+
+/// Whether an element shows, in the part of its window that takes input.
+pub fn shows(node: &Found) -> bool {
+    let is_covered_by_bubble =
+        |area: Rect| node.tree.bubble_at(area.centre(), None).is_some_and(|it| !it.is_or_contains(node));
+    node.parent.is_some()
+        && node.presence == Presence::InView
+        && node.popup.is_none()
+        && node.visible.is_some_and(|area| !is_covered_by_bubble(area))
+        && !target::is_shrunk(node)
+        && target::modal_over(node).is_none()
+}
+
+/// A control that stands by itself: no row, no menu's item, and no part of another control.
+pub fn is_lone_control(node: &Found) -> bool {
+    let is_compound = |it: Found| matches!(it.role, Role::Combobox | Role::SpinButton | Role::Textbox | Role::Slider);
+    let is_of_a_kind = node.role.is_checkable()
+        || matches!(node.role, Role::Button | Role::Link | Role::Tab | Role::Textbox | Role::Combobox)
+        || matches!(node.role, Role::Slider | Role::SpinButton);
+    is_of_a_kind
+        && !node.role.is_menu_item()
+        && !node.ancestors().any(is_compound)
+        && target::boxed_field(node).is_none()
+}
+
+/// Such as Close. The toolkit makes it, and not the app.
+pub fn is_window_button(node: &Found, scale: f64) -> bool {
+    let (window, area) = (node.window().bounds, node.visible.unwrap_or_default());
+    let is_near = |pixels: i32, most: f64| f64::from(pixels) <= most * scale;
+    node.role == Role::Button
+        && !node.is_in_page()
+        && !node.flags.contains(crate::raw::Flags::FOCUSABLE)
+        && is_near(area.bottom() - window.y, TITLE_BAR.1)
+        && is_near((area.right() - window.x).min(window.right() - area.x), TITLE_BAR.0)
+}
+
+/// An icon font's character says nothing when it is read aloud. A name that Aquarium takes from a label nearby, a
+/// placeholder or a tooltip counts.
+pub fn is_unnamed(node: &Found) -> bool {
+    let is_private = |c: char| matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..);
+    let says_nothing =
+        |it: &Found| it.name.chars().chain(it.tooltip.chars()).all(|c| c.is_whitespace() || is_private(c));
+    // An editor's document is named by its window, and a row's tick box by its row.
+    let is_document = node.is_text_area() && node.visible.is_some_and(|it| it.area() * 3 > node.window().bounds.area());
+    let is_in_row = node.role.is_checkable() && !node.is_in_page() && node.ancestors().any(|it| it.is_row());
+    let has_words_inside =
+        (node.is_pressable() || node.role == Role::Tab) && !node.descendants().all(|it| says_nothing(&it));
+    is_lone_control(node) && says_nothing(node) && !is_document && !is_in_row && !has_words_inside
+}
+
+/// WCAG asks nothing of what is disabled.
+pub fn is_active(node: &Found) -> bool {
+    is_enabled(node.flags) && !node.ancestors().any(|it| it.is(State::Disabled))
+}
+
+/// The words that an element says it draws, unless they are a field's value or are those of an element inside it.
+pub fn words_of(node: &Found) -> Option<&str> {
+    let is_named_by_words = node.role.is_checkable() || node.is_pressable() || node.is_row() || node.is_cell();
+    let draws_words =
+        node.role.is_static_text() || is_named_by_words || matches!(node.role, Role::Tab | Role::MenuItem);
+    let has_inner = node.role != Role::Tab && node.descendants().any(|it| it.role.is_static_text() || it.is_cell());
+    let own = node.own_text.as_ref().map(|it| it.text.as_str()).filter(|it| !it.is_empty() && !it.contains('\u{fffc}'));
+    let words = own.unwrap_or(&node.name);
+    (draws_words && !node.is_editable() && !has_inner && words.contains(char::is_alphanumeric)).then_some(words)
+}
+
+/// Whether a page could be scrolled to bring an element out from under a bar at its top or bottom.
+pub fn may_scroll_clear(node: &Found) -> bool {
+    let Some((view, area)) = node.page().and_then(|it| it.visible).zip(node.visible) else { return false };
+    let all = || {
+        node.tree.nodes.iter().filter_map(|it| it.bounds.filter(|_| it.parent.is_some() && it.role != Role::Document))
+    };
+    let (margin, is_in_page) = (view.height / 5, |it: &Rect| it.intersection(view).is_some());
+    let is_scrolled = all().filter(is_in_page).any(|it| it.y < view.y);
+    let goes_on = node.tree.out_of_view > 0 || all().filter(is_in_page).any(|it| it.bottom() > view.bottom());
+    (is_scrolled && area.y < view.y + margin) || (goes_on && area.bottom() > view.bottom() - margin)
+}
