@@ -28,7 +28,7 @@ def main(page):
 
     def ask():
         answers = [ft.TextButton(label, on_click=lambda _, label=label: answer(label)) for label in ["No", "Yes"]]
-        page.show_dialog(ft.AlertDialog(modal=True, title=ft.Text("Confirm"), content=field("Amount"), actions=answers))
+        page.show_dialog(ft.AlertDialog(modal=True, title=ft.Text("Confirm"), content=ft.Text("Permanently delete 312 files?"), actions=answers))
 
     def item(label):
         return ft.MenuItemButton(content=ft.Text(label), on_click=lambda: log("menu", label))

@@ -16,7 +16,7 @@ pub fn work_through(kit: Kit, scale: f64, env: &[&str]) {
         json!({"headless": true, "scale": scale, "width": 1280.0 * scale, "height": 800.0 * scale}),
     );
     let mut form = Form::open(&world, &mut agent, kit, env);
-    assert_eq!(form.window["x11"], !env.is_empty() || matches!(kit, Kit::Gtk2 | Kit::Swing));
+    assert_eq!(form.window["x11"], env == X11 || matches!(kit, Kit::Gtk2 | Kit::Swing | Kit::ElectronOnX11));
     let is_page = kit.is_page();
     let first = names(&agent.ok("snapshot", json!({}))["tree"]);
     assert!(first.contains(&"Subscribe".into()), "the first snapshot is not full: {first:?}");
@@ -109,6 +109,17 @@ forms! {
     qt: Qt, 1.0, &[];
     chromium: Chromium, 1.0, &[];
     firefox: Firefox, 1.0, &[];
+    electron: Electron, 1.0, &[];
+    electron_on_x11: ElectronOnX11, 1.0, &[];
+    #[ignore = "slow"]
+    electron_at_two: Electron, 2.0, &[];
+    webkit2: WebKit2, 1.0, &[];
+    #[ignore = "slow"]
+    webkit2_on_x11: WebKit2, 1.0, X11;
+    #[ignore = "slow"]
+    webkit2_at_two: WebKit2, 2.0, &[];
+    wx: Wx, 1.0, &[];
+    newest_qt: Qt6, 1.0, &[&format!("PYTHONPATH={}", crate::support::in_repo("target/pyqt").display())];
     gtk3_on_x11: Gtk3, 1.0, X11;
     gtk4_on_x11: Gtk4, 1.0, X11;
     qt_on_x11: Qt, 1.5, X11;

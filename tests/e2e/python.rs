@@ -2,7 +2,12 @@
 
 use std::fs;
 
-use crate::support::{PROGRAM, World, in_repo, x11::Desktop};
+use crate::support::{
+    PROGRAM, World,
+    form::{npm_start, serve_page},
+    in_repo,
+    x11::Desktop,
+};
 
 fn pytest(world: &World, arguments: &[&str], summary: &str) {
     let mut command = world.command(in_repo("target/venv/bin/pytest"));
@@ -20,7 +25,9 @@ fn the_example_suite_passes_in_two_workers() {
 
 #[test]
 fn the_plugin_passes_its_own_tests() {
-    pytest(&World::new(), &[in_repo("tests/python").to_str().unwrap()], "10 passed");
+    let (url, _posts) = serve_page();
+    let world = World::new().with("NPM_START", &serde_json::json!(npm_start(&url, "wayland")).to_string());
+    pytest(&world, &[in_repo("tests/python").to_str().unwrap()], "11 passed");
 }
 
 #[test]

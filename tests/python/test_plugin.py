@@ -97,7 +97,32 @@ def test_a_failure_shows_the_tree_and_the_output_and_keeps_a_report(pytester):
 def test_a_crash_fails_a_test_that_would_have_passed(pytester):
     result = run_test(pytester, ["os.kill(form.pid, 11)", "desktop.call('wait', window='Form', state='gone')"])
     result.assert_outcomes(failed=1)
-    result.stdout.fnmatch_lines(["*gtk3_form.py crashed*signal 11"])
+    result.stdout.fnmatch_lines(["*crash: python3 was ended by signal 11"])
+
+
+def test_a_fault_in_any_process_fails_a_test_unless_it_is_expected(pytester):
+    start = json.loads(os.environ["NPM_START"])
+    faults = ["Segfault", "Renderer", "Exception", "Status"]
+    pytester.makepyfile(f"""
+        import pytest
+
+        @pytest.mark.parametrize("fault", {faults})
+        def test_electron(desktop, fault):
+            desktop.open(*{start})
+            try:
+                desktop.tools.menu(path="Faults > " + fault)
+            except Exception:
+                assert fault == "Segfault"
+
+        @pytest.mark.parametrize("is_expected", [False, True])
+        def test_gtk(desktop, is_expected):
+            desktop.open("/usr/bin/python3", "{APPS}/gtk3_planted.py").get_by_text("Throw").click()
+            if is_expected:
+                assert [it["problem"] for it in desktop.problems()] == ["exception"]
+    """)
+    result = pytester.runpytest_subprocess("-p", "aquarium_desktop.plugin")
+    result.assert_outcomes(failed=5, passed=1)
+    result.stdout.fnmatch_lines(["*crash: *", "*crash: *", "*exception: *planted*", "*failure: *status 1", "*KeyError*"])
 
 
 def test_baselines_are_made_only_when_asked_for_and_then_compared(pytester):

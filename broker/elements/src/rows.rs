@@ -23,6 +23,12 @@ pub fn wanted_by(selector: &Selector) -> Option<&str> {
     of_row.or(last)?.name.as_deref()
 }
 
+/// The same in one window, where a button may be a row too.
+pub fn wanted_in<'a>(tree: &Tree, selector: &'a Selector) -> Option<&'a str> {
+    let has_few_roles = tree.embedded.is_some_and(|it| it.reading.has_few_roles);
+    wanted_by(selector).or_else(|| selector.0.last().filter(|_| has_few_roles)?.name.as_deref())
+}
+
 /// A table of which only the part in view was read, and that answers for any cell.
 pub fn is_large_table(node: &Found) -> bool {
     node.is_table && node.gap == Some(Gap::FarRows) && node.descendants().all(|it| it.row_number.is_none())
@@ -95,7 +101,9 @@ pub fn lists_to_search(tree: &Rc<Tree>, name: &str, is_a_row: bool) -> Vec<Kind>
         let is_alike = label(&row).is_some_and(|it| numbered(&it).0 == stem);
         let is_cut_tab =
             row.role == Role::Tab && row.profile.placement.row_cache.is_some() && row.bounds != row.visible;
-        let is_entry = is_of_a_row(row.role) || (row.role.is_menu_item() && !row.is_in_page()) || is_cut_tab;
+        let is_plain_row = row.profile.reading.has_few_roles && row.presence == Presence::ScrolledAway;
+        let is_entry =
+            is_of_a_row(row.role) || (row.role.is_menu_item() && !row.is_in_page()) || is_cut_tab || is_plain_row;
         if !(is_alike || is_entry) || !may_be_made_late(&row) {
             continue;
         }

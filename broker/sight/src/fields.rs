@@ -59,7 +59,7 @@ fn box_from(picture: &Picture, point: Point, line: i32) -> Option<Rect> {
 pub fn field_around(picture: &Picture, words: Rect) -> Option<Rect> {
     let field = box_from(picture, Point::new(words.right() + 4, words.centre().y), words.height)?;
     let (before, after) = (words.x - field.x, field.right() - words.right());
-    (field.grown_by(1).encloses(words) && before < words.height && before * 2 < after).then_some(field)
+    (field.grown_by(1).encloses(words) && before * 2 <= words.height * 3 && before * 2 < after).then_some(field)
 }
 
 /// The field that a label names: to its right, or else below it. `others` are the other words in the picture.

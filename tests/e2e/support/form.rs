@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Agent, Helper, TEST_TIMEOUT, World, in_repo, site};
+use super::{Agent, Helper, TEST_TIMEOUT, World, in_repo, node, site};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(clippy::enum_variant_names, reason = "WebKit is its name")]
@@ -18,6 +18,11 @@ pub enum Kit {
     Qt,
     Chromium,
     Firefox,
+    Electron,
+    ElectronOnX11,
+    /// The 4.1 API in GTK 3, as Tauri has it.
+    WebKit2,
+    Wx,
     // These need the Debian 13 root.
     Adwaita,
     Gtk2,
@@ -33,7 +38,10 @@ pub enum Kit {
 
 impl Kit {
     pub fn is_page(self) -> bool {
-        matches!(self, Self::Chromium | Self::Firefox | Self::WebKit)
+        matches!(
+            self,
+            Self::Chromium | Self::Firefox | Self::Electron | Self::ElectronOnX11 | Self::WebKit | Self::WebKit2
+        )
     }
 }
 
@@ -88,9 +96,24 @@ pub fn scene_command(kit: Kit, scene: &str) -> Vec<String> {
     command
 }
 
+/// `npm start` in the test's Electron app, which shows the page at `url`.
+pub fn npm_start(url: &str, platform: &str) -> Vec<String> {
+    let electron = std::env::var_os("ELECTRON").map_or(in_repo("target/electron/electron"), Into::into);
+    let path =
+        format!("PATH={}:{}:/usr/bin:/bin", electron.parent().unwrap().display(), node().parent().unwrap().display());
+    let (app, platform) =
+        (in_repo("tests/apps/electron").display().to_string(), format!("--ozone-platform={platform}"));
+    ["env", &path, &format!("FORM_URL={url}"), "npm", "--offline", "--prefix", &app, "start", "--", &platform]
+        .map(Into::into)
+        .into()
+}
+
 pub fn browser(world: &World, kit: Kit, url: &str) -> Vec<String> {
     match kit {
         Kit::Firefox => quiet_firefox(world, url),
+        Kit::Electron => npm_start(url, "wayland"),
+        Kit::ElectronOnX11 => npm_start(url, "x11"),
+        Kit::WebKit2 => [script("webkit_form.py"), vec![url.into(), "3".into()]].concat(),
         Kit::WebKit => [script("webkit_form.py"), vec![url.into()]].concat(),
         _ => QUIET_CHROMIUM.iter().copied().chain([url]).map(Into::into).collect(),
     }
@@ -142,7 +165,10 @@ impl Form {
             Kit::QtQuick => script("qt_quick_form.py"),
             Kit::Swing => vec!["java".into(), in_repo("tests/apps/SwingForm.java").display().to_string()],
             Kit::Adwaita => panic!("it has only scenes"),
-            Kit::Chromium | Kit::Firefox | Kit::WebKit => browser(world, kit, &url),
+            Kit::Wx => script("wx_form.py"),
+            Kit::Chromium | Kit::Firefox | Kit::Electron | Kit::ElectronOnX11 | Kit::WebKit | Kit::WebKit2 => {
+                browser(world, kit, &url)
+            }
         };
         (command, posts)
     }

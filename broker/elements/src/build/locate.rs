@@ -359,7 +359,7 @@ impl Layout {
     fn inner_scope(&self, node: &RawNode, place: &Place, scope: Scope) -> Scope {
         let placement = &place.profile.placement;
         let in_page = scope.ancestry.in_page || node.role == RawRole::DocumentWeb;
-        let is_combo = node.role == RawRole::ComboBox;
+        let is_combo = place.role == Role::Combobox;
         let scrolls = in_page
             || matches!(place.role, Role::Table | Role::Tree | Role::List | Role::Listbox)
             || matches!(node.role, RawRole::ScrollPane | RawRole::Viewport);

@@ -12,7 +12,7 @@ use aquarium_protocols::{
 use super::{Effect, Evidence, Press, Question, activated, as_press, choosing, context::is_field, hiding};
 use crate::{
     Found, Presence, Reach, Tree,
-    lint::tab_stops::may_keep_tab,
+    lint::tab_stops,
     raw::{Flags, RawRole},
 };
 
@@ -32,7 +32,7 @@ pub(super) fn key(tree: &Rc<Tree>, chord: &Chord) -> Effect {
         Key::ESCAPE => Effect::Nothing,
         // In a text area a plain Tab is text.
         Key::TAB if !chord.modifiers.is_empty() => Effect::Nothing,
-        Key::TAB if tree.focused().map_or(tree.is_whole(), |it| !may_keep_tab(&it)) => Effect::Nothing,
+        Key::TAB if tab_stops::only_moves(tree) => Effect::Nothing,
         key if key.moves_selection() && !chord.modifiers.contains(&Key::ALT) => step(tree, key),
         key if chord.is_text() => text(tree, &key.to_char().map(String::from).unwrap_or_default()),
         _ => Effect::EDITS,

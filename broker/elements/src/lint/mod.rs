@@ -5,7 +5,7 @@ pub mod tab_stops;
 
 use aquarium_protocols::{Rect, element::State, role::Role};
 
-use crate::{Found, Presence, build::vocabulary::is_enabled, target};
+use crate::{Found, Presence, build::vocabulary::is_enabled, cover, raw::Flags, target};
 
 /// In logical pixels: how far from a window's top corners its own buttons reach.
 const TITLE_BAR: (f64, f64) = (150.0, 56.0);
@@ -34,29 +34,32 @@ pub fn is_lone_control(node: &Found) -> bool {
         && target::boxed_field(node).is_none()
 }
 
-/// Such as Close. The toolkit makes it, and not the app.
-pub fn is_window_button(node: &Found, scale: f64) -> bool {
+/// Whether a button is where those of the window itself are, such as Close. The toolkit makes those, and not the app.
+fn is_in_window_corner(node: &Found, scale: f64) -> bool {
     let (window, area) = (node.window().bounds, node.visible.unwrap_or_default());
     let is_near = |pixels: i32, most: f64| f64::from(pixels) <= most * scale;
     node.role == Role::Button
         && !node.is_in_page()
-        && !node.flags.contains(crate::raw::Flags::FOCUSABLE)
         && is_near(area.bottom() - window.y, TITLE_BAR.1)
         && is_near((area.right() - window.x).min(window.right() - area.x), TITLE_BAR.0)
 }
 
 /// An icon font's character says nothing when it is read aloud. A name that Aquarium takes from a label nearby, a
 /// placeholder or a tooltip counts.
-pub fn is_unnamed(node: &Found) -> bool {
+pub fn is_unnamed(node: &Found, scale: f64) -> bool {
     let is_private = |c: char| matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..);
     let says_nothing =
         |it: &Found| it.name.chars().chain(it.tooltip.chars()).all(|c| c.is_whitespace() || is_private(c));
     // An editor's document is named by its window, and a row's tick box by its row.
     let is_document = node.is_text_area() && node.visible.is_some_and(|it| it.area() * 3 > node.window().bounds.area());
     let is_in_row = node.role.is_checkable() && !node.is_in_page() && node.ancestors().any(|it| it.is_row());
-    let has_words_inside =
-        (node.is_pressable() || node.role == Role::Tab) && !node.descendants().all(|it| says_nothing(&it));
-    is_lone_control(node) && says_nothing(node) && !is_document && !is_in_row && !has_words_inside
+    let names_it =
+        |it: Found| (node.is_pressable() || node.role == Role::Tab || it.role == Role::Textbox) && !says_nothing(&it);
+    let is_exempt = is_document
+        || is_in_row
+        || node.is(State::Readonly)
+        || (is_in_window_corner(node, scale) && !node.flags.contains(Flags::FOCUSABLE));
+    is_lone_control(node) && says_nothing(node) && !is_exempt && !node.descendants().any(names_it)
 }
 
 /// WCAG asks nothing of what is disabled.
@@ -67,12 +70,21 @@ pub fn is_active(node: &Found) -> bool {
 /// The words that an element says it draws, unless they are a field's value or are those of an element inside it.
 pub fn words_of(node: &Found) -> Option<&str> {
     let is_named_by_words = node.role.is_checkable() || node.is_pressable() || node.is_row() || node.is_cell();
-    let draws_words =
-        node.role.is_static_text() || is_named_by_words || matches!(node.role, Role::Tab | Role::MenuItem);
-    let has_inner = node.role != Role::Tab && node.descendants().any(|it| it.role.is_static_text() || it.is_cell());
+    let draws_words = node.role.is_static_text()
+        || is_named_by_words
+        || matches!(node.role, Role::Tab | Role::MenuItem | Role::Status);
+    let has_inner = node.role != Role::Tab
+        && node.descendants().any(|it| it.role != Role::Image && !it.name.is_empty() && it.visible.is_some());
     let own = node.own_text.as_ref().map(|it| it.text.as_str()).filter(|it| !it.is_empty() && !it.contains('\u{fffc}'));
     let words = own.unwrap_or(&node.name);
     (draws_words && !node.is_editable() && !has_inner && words.contains(char::is_alphanumeric)).then_some(words)
+}
+
+/// Rows never lie on their like, so where they seem to, a toolkit has misplaced one.
+pub fn is_among_its_like(node: &Found) -> bool {
+    let column = |it: Rect| (it.x, it.width);
+    let is_next_row = |it: Rect| node.bounds.is_some_and(|own| column(own) == column(it) && own.y != it.y);
+    cover::rivals(node).iter().all(|it| is_next_row(it.area)) && node.profile.placement.row_cache.is_some()
 }
 
 /// Whether a page could be scrolled to bring an element out from under a bar at its top or bottom.

@@ -1,11 +1,14 @@
 //! Which controls Tab should reach.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, rc::Rc};
 
-use aquarium_protocols::role::Role;
+use aquarium_protocols::{Rect, element::State, role::Role};
 
-use super::{is_active, is_lone_control, is_window_button, shows};
-use crate::{Found, NodeId};
+use super::{is_active, is_in_window_corner, is_lone_control, shows};
+use crate::{Found, NodeId, Tree, raw::Flags};
+
+/// In logical pixels: the size of the buttons with which a toolkit closes or floats a pane.
+const PANE_BUTTON: f64 = 16.0;
 
 /// What is in a bar or a list is reached with the arrow keys, or has a key of its own.
 fn is_reached_by_arrows(node: &Found) -> bool {
@@ -27,11 +30,15 @@ pub fn is_due(node: &Found, scale: f64) -> bool {
         && !node.name.is_empty()
         && node.role != Role::Label
         && !node.descendants().chain(node.ancestors()).any(|it| it.is_interactive());
+    let is_tiny = |it: Rect| f64::from(it.width.max(it.height)) <= PANE_BUTTON * scale;
+    let is_of_a_pane = node.role == Role::Button && !node.is_in_page() && node.bounds.is_some_and(is_tiny);
     (is_lone_control(node) || only_takes_clicks)
         && shows(node)
         && is_active(node)
         && !is_reached_by_arrows(node)
-        && !is_window_button(node, scale)
+        && !node.is(State::Readonly)
+        && !is_in_window_corner(node, scale)
+        && !is_of_a_pane
 }
 
 /// Tab stops at one button of a group of radio buttons.
@@ -45,14 +52,27 @@ pub fn is_reached(node: &Found, stops: &HashSet<NodeId>) -> bool {
     its_own.any(|it| stops.contains(&it.id)) || node.tree.all().filter(is_of_its_group).any(|it| stops.contains(&it.id))
 }
 
-/// Whether Tab may be typed into what has the focus, or may go from cell to cell for ever.
-pub fn may_keep_tab(focused: &Found) -> bool {
-    focused.is_text_area()
-        || (focused.role == Role::Textbox
-            && focused.is_editable()
-            && !focused.profile.reading.describes_fields
-            && focused.visible.is_some_and(|it| it.height * 4 > it.width))
-        || matches!(focused.role, Role::Canvas | Role::Paragraph)
-        || (focused.role == Role::Document && !focused.is_of_browser())
-        || (!focused.is_in_page() && focused.self_and_ancestors().any(|it| it.role == Role::Table))
+/// The element that has the focus. A tab or a row may only be the current one, so any other comes first.
+pub fn stop_in(tree: &Rc<Tree>) -> Option<Found> {
+    let mut flagged = tree.focus_candidates();
+    flagged.retain(|it| it.parent.is_some() && (it.flags.contains(Flags::FOCUSED) || it.role.is_control()));
+    flagged.iter().rfind(|it| it.role != Role::Tab && !it.is_row()).or(flagged.last()).cloned()
+}
+
+/// Whether Tab may be typed into an element, or may go from cell to cell for ever.
+pub fn may_keep_tab(node: &Found) -> bool {
+    let may_have_lines = node.role == Role::Textbox && node.is_editable() && !node.profile.reading.describes_fields;
+    let keeps_it = node.is_text_area()
+        || may_have_lines
+        || matches!(node.role, Role::Canvas | Role::Paragraph)
+        || (node.role == Role::Document && !node.is_of_browser())
+        || (!node.is_in_page() && node.self_and_ancestors().any(|it| it.role == Role::Table));
+    keeps_it && !node.profile.acting.never_types_tab
+}
+
+/// Whether Tab is known to do no more than move the focus. What has the focus and is not described may be an editor.
+pub fn only_moves(tree: &Rc<Tree>) -> bool {
+    let has_text_area = tree.focus_candidates().iter().any(|it| it.is_text_area());
+    tree.embedded.is_some_and(|it| it.acting.never_types_tab)
+        || (!has_text_area && stop_in(tree).is_some_and(|it| !may_keep_tab(&it)))
 }

@@ -3,8 +3,8 @@
 use aquarium_protocols::role::Role;
 
 use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, Launch, Placement, Profile, Reading, Witness};
-use crate::raw::{Coordinates, Flags, RawNode, RawRole};
+use super::{Sign, Acting, Focusing, Launch, Placement, Profile, Reading, Witness};
+use crate::{build::vocabulary::Ancestry, raw::{Coordinates, Flags, RawNode, RawRole}};
 
 pub const PROFILE: Profile = Profile {
     name: "flutter",
@@ -26,9 +26,10 @@ pub const PROFILE: Profile = Profile {
     },
     reading: Reading {
         embedded_as: Some(crate::raw::OWN_PLUG),
-        true_role: |node, _| true_role(node),
+        true_role,
         true_flags,
         may_omit_fields: true,
+        has_few_roles: true,
         describes_fields: false,
         reports_default_button: false,
         reports_submenus: false,
@@ -36,7 +37,8 @@ pub const PROFILE: Profile = Profile {
     },
     acting: Acting {
         witness: Witness::Pixels,
-        focusing: super::Focusing::Tab,
+        focusing: Focusing::Tab,
+        never_types_tab: true,
         handles_keys_late: true,
         slides_by_keys: true,
         wheel_changes_values: false,
@@ -45,10 +47,11 @@ pub const PROFILE: Profile = Profile {
 };
 
 /// Whatever has no role of its own is a panel: words, a menu's item, a row that can be tapped.
-fn true_role(node: &RawNode) -> RawRole {
+fn true_role(node: &RawNode, around: Ancestry) -> RawRole {
     match node.role {
-        RawRole::Button if node.flags.contains(Flags::EDITABLE) => RawRole::ComboBox,
+        RawRole::Button if node.flags.intersects(Flags::EDITABLE | Flags::READ_ONLY) => RawRole::ComboBox,
         RawRole::Panel if node.name.is_empty() => RawRole::Panel,
+        RawRole::Panel | RawRole::Button if around.in_combo => RawRole::ListItem,
         RawRole::Panel if node.flags.contains(Flags::FOCUSABLE) => RawRole::Button,
         RawRole::Panel if node.children.is_empty() => RawRole::Label,
         role => role,
@@ -60,5 +63,6 @@ fn true_flags(mut flags: Flags) -> Flags {
     let is_enabled = flags.contains(Flags::ENABLED) || !flags.contains(Flags::SENSITIVE);
     flags.set(Flags::ENABLED | Flags::SENSITIVE, is_enabled);
     flags.set(Flags::SHOWING, flags.contains(Flags::VISIBLE));
+    flags.set(Flags::EDITABLE, flags.contains(Flags::EDITABLE) && !flags.contains(Flags::READ_ONLY));
     flags
 }

@@ -318,6 +318,8 @@ pub struct Reading {
     pub has_unlisted_fields: bool,
     /// Its apps may leave their fields out of the tree, so even a small blank is searched for words.
     pub may_omit_fields: bool,
+    /// A list's rows and a menu's items are plain buttons or words.
+    pub has_few_roles: bool,
     /// Its message boxes and file dialogs are another toolkit's, and have no tree. They do not say that they are modal.
     pub has_treeless_dialogs: bool,
     /// A paragraph's selection and formats count its bullet, which its text and its caret do not.
@@ -387,6 +389,7 @@ impl Reading {
         boxes_hold_tooltips: false,
         has_unlisted_fields: false,
         may_omit_fields: false,
+        has_few_roles: false,
         has_treeless_dialogs: false,
         counts_bullets: false,
         counts_utf16: false,
@@ -467,6 +470,8 @@ pub struct Acting {
     pub forgets_paths_unfocused: bool,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,
+    /// Tab moves the focus on even from a text area.
+    pub never_types_tab: bool,
     /// It answers a ping before it has handled the keys, and an input method's text would overtake them.
     pub handles_keys_late: bool,
     /// The wheel changes the combo box, slider or spin button that is under the pointer.
@@ -495,6 +500,7 @@ impl Acting {
         location_keys: Some("ctrl+l"),
         forgets_paths_unfocused: false,
         cuts_characters: false,
+        never_types_tab: false,
         handles_keys_late: false,
         wheel_changes_values: true,
         wheel_glide: None,

@@ -40,6 +40,10 @@ fn is_offered(node: &Found, opener: Option<&Found>, is_last: bool) -> bool {
         Some(opener) if node.is_from_pixels() => node.popup.is_some() && node.popup != opener.popup,
         // Nothing tells a menu bar's words from any others, so they are only pressed to open a menu.
         None if node.is_from_pixels() => node.parent.is_some() && (!is_last || node.popup.is_some()),
+        Some(opener) if node.profile.reading.has_few_roles => {
+            node.role.is_control()
+                && (opener.tree.find(&node.id).is_none() || opener.descendants().any(|it| it.id == node.id))
+        }
         Some(opener) => {
             (node.role.is_menu_item() || (node.popup.is_some() && node.role.is_control())) && !is_beside(node, opener)
         }
@@ -168,8 +172,13 @@ async fn open_menu(actor: &Actor<'_>, item: &Found, next: &str) -> Result<()> {
     }
     match actor.desktop().check_input(&format!("to open {}", item.label())) {
         Err(refusal) if !item.is_in_page() => return Err(refusal),
-        // In a page, an item that opens on hover may do something else when it is clicked.
-        Ok(()) if item.is_in_page() && opens_on_hover(actor, item, next).await? => return Ok(()),
+        // An item that opens on hover may do something else when it is clicked, such as close again.
+        Ok(())
+            if (item.is_in_page() || item.profile.reading.has_few_roles)
+                && opens_on_hover(actor, item, next).await? =>
+        {
+            return Ok(());
+        }
         _ => {}
     }
     let seems_a_command = item.role.is_menu_item()

@@ -1,10 +1,10 @@
-//! Finding the controls that Tab never reaches, by pressing it.
+//! Finding the controls that Tab never reaches, by pressing it. It is never pressed where it could be typed.
 
 use std::{collections::HashSet, rc::Rc};
 
 use aquarium_elements::{
     Found, NodeId, Reach, Tree,
-    lint::tab_stops::{is_due, is_reached, may_keep_tab},
+    lint::tab_stops::{is_due, is_reached, may_keep_tab, only_moves, stop_in},
     raw::Flags,
     toolkit::Focusing,
 };
@@ -22,8 +22,8 @@ struct Tour<'a> {
     actor: &'a Actor<'a>,
     window: &'a WindowInfo,
     stops: HashSet<NodeId>,
-    /// At some stop, no element said that it had the focus.
-    has_unknown_stop: bool,
+    /// With Ctrl, Tab also skips the rest of a pane that scrolls.
+    may_have_skipped: bool,
 }
 
 pub async fn review(actor: &Actor<'_>, tree: &Rc<Tree>, review: &mut Review) -> Result<()> {
@@ -37,26 +37,32 @@ pub async fn review(actor: &Actor<'_>, tree: &Rc<Tree>, review: &mut Review) -> 
         return Ok(());
     }
     window::focus(actor, &tree.window).await?;
-    let mut tour = Tour { actor, window: &tree.window, stops: HashSet::new(), has_unknown_stop: false };
-    let first = tour.focused().await?;
+    let mut tour = Tour { actor, window: &tree.window, stops: HashSet::new(), may_have_skipped: false };
+    let first = stop_in(&tour.look().await?).filter(|it| it.role != Role::Document);
     let selection = match first.as_ref().filter(|it| it.is_editable()) {
         Some(field) => actor.elements().selection(field).await?,
         None => None,
     };
     let is_round = tour.go_round(&due, review).await?;
+    let mut missed = Vec::new();
     for control in &due {
         if is_reached(control, &tour.stops) || !review.has_time(actor) {
             continue;
         }
-        match tour.verdict_on(control, is_round).await? {
+        let is_left_out = is_round && !(tour.may_have_skipped && control.flags.contains(Flags::FOCUSABLE));
+match if is_left_out { Some(false) } else { tour.is_a_stop(control).await? } {
             Some(true) => _ = tour.stops.insert(control.id.clone()),
-            Some(false) => review.findings.push((Check::TabOrder, control.clone(), "is never reached by Tab".into())),
-            None => review.doubts.push(format!("it is not known whether Tab reaches {}", control.label())),
+            verdict => missed.push((control, verdict.is_some())),
         }
     }
-    review.findings.retain(|(check, control, _)| *check != Check::TabOrder || !is_reached(control, &tour.stops));
+    for (control, is_sure) in missed.into_iter().filter(|(it, _)| !is_reached(it, &tour.stops)) {
+        match is_sure {
+            true => review.findings.push((Check::TabOrder, control.clone(), "is never reached by Tab".into())),
+            false => review.doubts.push(format!("it is not known whether Tab reaches {}", control.label())),
+        }
+    }
     // Tab selects a field's text, which the next key would replace.
-    if let Some(first) = first.filter(|it| it.role != Role::Document) {
+    if let Some(first) = first {
         tour.ask(&first, Request::Focus).await?;
         if let Some(selection) = selection {
             tour.ask(&first, Request::Select(selection)).await?;
@@ -66,71 +72,71 @@ pub async fn review(actor: &Actor<'_>, tree: &Rc<Tree>, review: &mut Review) -> 
 }
 
 impl Tour<'_> {
-    async fn focused(&self) -> Result<Option<Found>> {
+    async fn look(&self) -> Result<Rc<Tree>> {
         self.actor.pages().sync_if_redrawn(self.window).await?;
-        Ok(self.actor.trees().read(self.window.id, Reach::InView).await?.and_then(|tree| tree.focused()))
+        self.actor.required_tree(self.window, Reach::InView).await
     }
 
     async fn ask(&self, node: &Found, request: Request) -> Result<()> {
         request::send(self.actor, node, request, DESCRIPTION.into(), Purpose::Preparation).await.map(drop)
     }
 
-    async fn press(&self, keys: &str) -> Result<Option<Found>> {
+    async fn press(&self, keys: &str) -> Result<Rc<Tree>> {
         press_named(self.actor, keys, DESCRIPTION, Purpose::Preparation).await?;
-        self.focused().await
+        self.look().await
     }
 
-    /// Says whether Tab has come round to an earlier stop. It is not pressed where it could be typed.
+    /// Says whether Tab has come round to an earlier stop, or is trapped in one. Then no other control is a stop.
     async fn go_round(&mut self, due: &[Found], review: &mut Review) -> Result<bool> {
-        let (mut now, mut repeats) = (self.focused().await?, 0);
-        let (first, mut order) = (now.as_ref().map(|it| it.id.clone()), Vec::new());
+        let stop = |tree: &Rc<Tree>| stop_in(tree).map(|it| it.id.clone());
+        let (mut now, mut repeats, mut steps) = (self.look().await?, 0, HashSet::new());
+        let first = stop(&now);
         for _ in 0..MAX_STOPS {
-            let keys = match now.as_ref().filter(|it| may_keep_tab(it)) {
-                None => "Tab",
-                Some(it) if it.profile.acting.focusing == Focusing::Tab && it.role != Role::Terminal => "ctrl+Tab",
-                Some(_) => break,
-            };
-            let before = now.map(|it| it.id.clone());
-            now = self.press(keys).await?;
-            let id = now.as_ref().map(|it| it.id.clone());
-            repeats = if id == before { repeats + 1 } else { 0 };
-            self.has_unknown_stop |= id.is_none() || id == before;
-            self.stops.extend(id.clone());
-            let has_all = id == first && due.iter().all(|it| is_reached(it, &self.stops));
-            // The same step twice, since a page itself may have the focus both before its first stop and after its last.
-            if has_all || (repeats == 0 && id.is_some() && order.contains(&(before.clone(), id.clone()))) {
+            // A toolkit that will not move the focus on request leaves any widget with Ctrl.
+            let can_leave = now.profile.acting.focusing == Focusing::Tab
+                && now.focused().is_none_or(|it| it.role != Role::Terminal);
+            if !(only_moves(&now) || can_leave) || !review.has_time(self.actor) {
+                break;
+            }
+            let before = stop(&now);
+            self.may_have_skipped |= !only_moves(&now);
+            now = self.press(if only_moves(&now) { "Tab" } else { "ctrl+Tab" }).await?;
+            let after = stop(&now);
+            repeats = if after == before { repeats + 1 } else { 0 };
+            self.stops.extend(after.clone());
+            if repeats == MAX_STOPS_IN_ONE {
+                return Ok(after.is_some() && only_moves(&now));
+            }
+            // It takes a whole step to tell, since a page has the focus both before its first stop and after its last.
+            let is_again = repeats == 0 && after.is_some() && !steps.insert((before, after.clone()));
+            if is_again || (after == first && due.iter().all(|it| is_reached(it, &self.stops))) {
                 return Ok(true);
             }
-            if repeats == MAX_STOPS_IN_ONE || !review.has_time(self.actor) {
-                return Ok(repeats == MAX_STOPS_IN_ONE && id.is_some());
-            }
-            order.push((before, id));
         }
         Ok(false)
     }
 
-    /// Whether Tab reaches a control that the tour has not. If it is a stop, a step away from it and back leads to it.
-    async fn verdict_on(&self, control: &Found, is_round: bool) -> Result<Option<bool>> {
+    /// For a control that the tour has not got to. If it is a stop, a step away from it and back leads to it.
+    async fn is_a_stop(&self, control: &Found) -> Result<Option<bool>> {
         let takes_focus = control.self_and_descendants().any(|it| it.flags.contains(Flags::FOCUSABLE));
         // A toolkit may not say when a combo box has the focus, nor that it can have it.
-        if control.role == Role::Combobox && !takes_focus && !control.is_in_page() {
+        if (control.role == Role::Combobox && !control.is_in_page()) || (takes_focus && may_keep_tab(control)) {
             return Ok(Some(true));
         }
-        if !takes_focus && control.profile.acting.focusing == Focusing::Request || (is_round && !self.has_unknown_stop)
-        {
+        if control.profile.acting.focusing == Focusing::Tab {
+            return Ok(None);
+        } else if !takes_focus {
             return Ok(Some(false));
         }
-        let is_it = |now: &Option<Found>| now.as_ref().is_some_and(|it| is_reached(control, &[it.id.clone()].into()));
-        if may_keep_tab(control) {
-            return Ok(Some(true));
-        }
+        let is_it = |tree: &Rc<Tree>| stop_in(tree).map(|it| is_reached(control, &[it.id.clone()].into()));
         for (away, back) in [("Tab", "shift+Tab"), ("shift+Tab", "Tab")] {
             self.ask(control, Request::Focus).await?;
-            if !is_it(&self.focused().await?) {
+            let now = self.look().await?;
+            if is_it(&now) != Some(true) || !only_moves(&now) {
                 break;
             }
-            if self.press(away).await?.is_none_or(|it| !may_keep_tab(&it)) {
-                return Ok(self.press(back).await?.map(|it| is_it(&Some(it))));
+            if only_moves(&self.press(away).await?) {
+                return Ok(is_it(&self.press(back).await?));
             }
         }
         Ok(None)

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use aquarium_elements::{
-    Found, Gap, Tree,
+    Found, Gap, Tree, cover,
     lint::{self, clipped},
     target,
 };
@@ -43,7 +43,7 @@ pub async fn review(look: &Look<'_>, tree: &Rc<Tree>, wanted: &Lint) -> Result<R
     review.doubts.extend((tree.out_of_view > 0).then(|| "what is scrolled out of view was not checked".into()));
     let mut shown: Vec<Found> = tree.all().filter(lint::shows).collect();
     if wanted.has(Check::Unnamed) {
-        let unnamed = shown.iter().filter(|it| lint::is_unnamed(it) && !lint::is_window_button(it, scale));
+        let unnamed = shown.iter().filter(|it| lint::is_unnamed(it, scale));
         review.findings.extend(unnamed.map(|it| (Check::Unnamed, it.clone(), "has no name".into())));
     }
     if !tree.window.popups.is_empty() || tree.has_open_menu() {
@@ -72,6 +72,9 @@ pub async fn review(look: &Look<'_>, tree: &Rc<Tree>, wanted: &Lint) -> Result<R
 async fn cover_of(look: &Look<'_>, control: &Found) -> Result<Option<String>> {
     let unnamed = || "something that has no name".to_string();
     if !control.is_in_page() {
+        if cover::rivals(control).is_empty() || lint::is_among_its_like(control) {
+            return Ok(None);
+        }
         let Proof::Covered(cover) = look.witness().proof(control, false).await else { return Ok(None) };
         return Ok(Some(cover.unwrap_or_else(unnamed)));
     }

@@ -185,12 +185,20 @@ impl<'a> Witness<'a> {
 
     /// Of the elements that claim an area, the one whose name is drawn in it is really there.
     async fn proof_by_words(&self, node: &Found, area: Rect, rivals: &[Rival]) -> Option<Proof> {
-        let words = self.pixels.tree(node.window().id, vec![area]).await.ok()??;
+        let areas = std::iter::once(area).chain(rivals.iter().map(|rival| rival.area)).collect();
+        let words = self.pixels.tree(node.window().id, areas).await.ok()??;
         if let [only] = places_of(node, &words, area)[..] {
             return Some(Proof::Within(only));
         }
         let mut covers = rivals.iter().flat_map(|rival| &rival.element);
-        let cover = covers.find(|it| !places_of(it, &words, area).is_empty())?;
+        // A wide cover's words may only start in the area.
+        let is_drawn_over = |it: &&Found| {
+            let places = places_of(it, &words, it.visible.unwrap_or(area));
+            places.iter().any(|place| {
+                place.intersection(area).is_some_and(|it| it.area() * 3 >= place.area().min(area.area() / 2))
+            })
+        };
+        let cover = covers.find(is_drawn_over)?;
         Some(Proof::Covered(Some(cover.label())))
     }
 

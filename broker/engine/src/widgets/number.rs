@@ -62,10 +62,11 @@ pub(super) async fn set_number(actor: &Actor<'_>, node: Found, value: &str) -> R
         && (node.is_of_browser() || node.profile.acting.slides_by_keys);
     // With no range, the app may store any number that it is given and ignore it, so only the text counts.
     let goes_by_text = range.is_none() && !is_typed && !by_arrows;
+    let is_untold = node.role == Role::Slider && before.is_none() && node.value.is_none();
     let start = node.number.or(before.map(|before| before.value)).unwrap_or(number);
     let is_unmoved = |now: Found| now.number == Some(start) && now.value == node.value;
-    if goes_by_text && !shows_its_number(&node) {
-        let message = format!("{} does not hold a plain number", node.label());
+    if is_untold || (goes_by_text && !shows_its_number(&node)) {
+        let message = format!("{} does not tell its value as a plain number", node.label());
         return Err(Error::new(
             Code::ActionNotSupported,
             message,

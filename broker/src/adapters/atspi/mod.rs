@@ -17,7 +17,7 @@ use std::{cell::Cell, collections::BTreeSet, ops::Range, path::Path, rc::Rc};
 
 use aquarium_elements::{
     Found, NodeId,
-    raw::{Coordinates, RawTree, Text},
+    raw::{Coordinates, Interfaces, RawTree, Text},
     search::Query,
 };
 use aquarium_engine::ports::{self, ChangeSignal, Fault, Landing, Marked, Number, Probe, Reply, Request, Source, View};
@@ -234,6 +234,10 @@ impl Source for Atspi {
 
     async fn number(&self, node: &Found, id: &NodeId) -> Reply<Number> {
         let object = self.object_by_id(node, id).await?;
+        // Asked all the same, an app would log a critical warning.
+        if !object.traits().await?.interfaces.contains(Interfaces::VALUE) {
+            return Err(Fault::Missing);
+        }
         let (value, low, high) =
             tokio::join!(object.value("CurrentValue"), object.value("MinimumValue"), object.value("MaximumValue"));
         Ok(Number { value: value?, range: low.ok().zip(high.ok()) })

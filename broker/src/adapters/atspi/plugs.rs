@@ -2,7 +2,7 @@
 
 use aquarium_elements::raw::{Coordinates, Flags};
 use aquarium_engine::ports::Reply;
-use aquarium_protocols::Rect;
+use aquarium_protocols::{Point, Rect};
 use zbus::{Message, message::Header};
 
 use super::{link::Method, object::Object, optional};
@@ -21,9 +21,14 @@ impl Object {
         }
     }
 
-    /// Where a plug's view is. A socket gives the place of the widget around it, which may be larger.
+    /// Where a plug's view is. A socket gives the place of the widget around it, which may be larger. A plug moves as
+    /// its page scrolls, but its two kinds of position always differ by the corner of the view.
     pub async fn extents_of_view(&self, plug: &Self, coordinates: Coordinates) -> Reply<Option<Rect>> {
-        if plug.peer() == self.peer() { self.extents(coordinates).await } else { plug.extents(coordinates).await }
+        if plug.peer() == self.peer() {
+            return self.extents(coordinates).await;
+        }
+        let (outer, inner) = tokio::try_join!(plug.extents(Coordinates::Screen), plug.extents(Coordinates::Window))?;
+        Ok(outer.zip(inner).map(|(outer, inner)| outer.moved_by(Point::default().minus(inner.origin()))))
     }
 
     /// Asked where one of its objects is, a plug asks its socket over the bus and blocks. If both are in one process, as

@@ -43,7 +43,7 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
         trees.extend(search.trees.iter().find(|it| it.window.id == dialog.id).cloned());
     }
     for tree in trees {
-        let has_changed = match rows::wanted_by(selector) {
+        let has_changed = match rows::wanted_in(&tree, selector) {
             Some(name) if Box::pin(search_lists(actor, &tree, name, is_a_row, &has_match)).await? => true,
             _ if is_a_tab && Box::pin(tabs::search(actor, &tree, &has_match)).await? => true,
             _ if may_turn_pages && Box::pin(tabs::search_pages(actor, &tree, selector)).await? => true,
