@@ -31,7 +31,7 @@ for child in [
     faint,
     short,
     button("Throw", lambda _: {}["missing"]),
-    button("Warn", lambda _: box.remove(Gtk.Label())),
+    button("Warn", lambda _: Gtk.Box().reorder_child(faint, 0)),
     button("Segfault", lambda _: os.kill(os.getpid(), signal.SIGSEGV)),
     button("Status", lambda _: os._exit(1)),
     button("Locked", sensitive=False),

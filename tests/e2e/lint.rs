@@ -32,7 +32,8 @@ fn each_planted_fault_is_found_and_nothing_else() {
         planted.extend(kit.is_page().then_some("clipped Delivery address for this order"));
         planted.extend(["contrast Faint words", "tab_order Skipped"]);
         assert_eq!(findings(&linted), planted, "{kit:?}: {linted}");
-        assert_eq!(linted["complete"], true, "{kit:?}: {linted}");
+        // WebKit does not say where the focus goes after a page's last stop.
+        assert_eq!(linted["complete"], kit != Kit::WebKit2, "{kit:?}: {linted}");
         assert_eq!(form.all("notes"), [""; 0], "Tab was typed");
 
         let refs: Vec<_> = linted["findings"].as_array().unwrap().iter().map(|it| &it["element"]["ref"]).collect();

@@ -155,7 +155,10 @@ impl App {
 
     /// Takes in what it has printed until now.
     pub fn take_in_all(&self) {
-        self.take_in(|buffer| Ok(rustix::io::read(&self.pipe, buffer)?));
+        // The second read tells whether that was the end.
+        for _ in 0..2 {
+            self.take_in(|buffer| Ok(rustix::io::read(&self.pipe, buffer)?));
+        }
     }
 
     /// Reads as much as a pipe holds, and says whether it is still open.

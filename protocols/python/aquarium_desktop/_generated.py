@@ -41,9 +41,11 @@ Changes = TypedDict("Changes", {
     "redrawn": 'Rect | None',
     "selection": 'str | None',
     "elements": 'ElementChanges',
+    "problems": 'list[LogLine]',
     "complete": 'bool',
     "reason": NotRequired['str | None'],
 })
+Check: TypeAlias = 'Literal["unnamed", "covered", "clipped", "contrast", "tab_order"]'
 ChooseFileAnswer = TypedDict("ChooseFileAnswer", {
     "paths": 'list[str]',
     "window": 'WindowInfo',
@@ -109,6 +111,11 @@ FindAnswer = TypedDict("FindAnswer", {
     "complete": 'bool',
     "reason": NotRequired['str | None'],
 })
+Finding = TypedDict("Finding", {
+    "check": 'Check',
+    "element": 'Element',
+    "message": 'str',
+})
 Format = TypedDict("Format", {
     "text": 'str',
     "cell": NotRequired['str | None'],
@@ -147,6 +154,24 @@ KeyAnswer = TypedDict("KeyAnswer", {
     "changes": NotRequired['Changes'],
 })
 Level: TypeAlias = 'Literal["L0", "L1", "L2", "L3", "L4"]'
+LintAnswer = TypedDict("LintAnswer", {
+    "findings": 'list[Finding]',
+    "complete": 'bool',
+    "reason": NotRequired['str | None'],
+})
+LogLine = TypedDict("LogLine", {
+    "pid": 'int',
+    "source": 'LogSource',
+    "text": 'str',
+    "problem": 'Problem | None',
+})
+LogSource: TypeAlias = 'Literal["output", "console", "exit"]'
+LogsAnswer = TypedDict("LogsAnswer", {
+    "lines": 'list[LogLine]',
+    "cursor": 'int',
+    "dropped": 'int',
+    "more": 'int',
+})
 MenuAnswer: TypeAlias = 'MenuAnswer1 | MenuAnswer2'
 MenuAnswer1 = TypedDict("MenuAnswer1", {
     "element": 'Element',
@@ -201,6 +226,7 @@ Point = TypedDict("Point", {
 Popup = TypedDict("Popup", {
     "bounds": 'Rect',
 })
+Problem: TypeAlias = 'Literal["crash", "exception"] | Literal["failure"] | Literal["warning"]'
 ReadAnswer = TypedDict("ReadAnswer", {
     "text": 'str',
     "formats": NotRequired['list[Format] | None'],
@@ -231,6 +257,8 @@ Running = TypedDict("Running", {
     "offline": 'bool',
     "confinement": 'str',
     "profile": 'str',
+    "locale": 'str | None',
+    "dark": 'bool',
     "home": 'str',
     "env": 'dict[str, Any]',
     "trace": 'str | None',
@@ -361,9 +389,11 @@ class Tools:
         scale: float | None = None,
         headless: bool | None = None,
         profile: str | None = None,
+        locale: str | None = None,
+        dark: bool | None = None,
     ) -> "StartAnswer":
         """Start a private desktop, or return the one that is running. The person watches it in a window if there is a display."""
-        return cast("StartAnswer", self._caller.call("agent_session_start", width=width, height=height, scale=scale, headless=headless, profile=profile))
+        return cast("StartAnswer", self._caller.call("agent_session_start", width=width, height=height, scale=scale, headless=headless, profile=profile, locale=locale, dark=dark))
 
     def stop(
         self,
@@ -384,13 +414,14 @@ class Tools:
         env: Sequence[str] | None = None,
         cwd: str | None = None,
         wait: bool | None = None,
+        restart: bool | None = None,
         timeout_ms: int | None = None,
         intent: str | None = None,
         reversible: bool | None = None,
         observe: Literal["changes", "none", "screenshot"] | None = None,
     ) -> "OpenAnswer":
         """Open an app and wait for its window. Starts the default session if need be."""
-        return cast("OpenAnswer", self._caller.call("agent_open_app", command=command, env=env, cwd=cwd, wait=wait, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+        return cast("OpenAnswer", self._caller.call("agent_open_app", command=command, env=env, cwd=cwd, wait=wait, restart=restart, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
 
     def apps(
         self,
@@ -413,6 +444,28 @@ class Tools:
     ) -> "CloseAnswer":
         """Ask an app's windows to close, or end it by force."""
         return cast("CloseAnswer", self._caller.call("agent_close_app", app=app, force=force, timeout_ms=timeout_ms, intent=intent, reversible=reversible, observe=observe))
+
+    def logs(
+        self,
+        *,
+        app: str | None = None,
+        level: Literal["all", "problems"] | None = None,
+        text: str | None = None,
+        cursor: int | None = None,
+        timeout_ms: int | None = None,
+    ) -> "LogsAnswer":
+        """Read the apps' output, their pages' consoles and their exits."""
+        return cast("LogsAnswer", self._caller.call("agent_logs", app=app, level=level, text=text, cursor=cursor, timeout_ms=timeout_ms))
+
+    def lint(
+        self,
+        *,
+        window: str | None = None,
+        checks: Sequence[Literal["unnamed", "covered", "clipped", "contrast", "tab_order"]] | None = None,
+        timeout_ms: int | None = None,
+    ) -> "LintAnswer":
+        """Check what a window shows for controls that have no name, are covered or are not reached by Tab, and for text that is cut off or has too little contrast."""
+        return cast("LintAnswer", self._caller.call("agent_lint", window=window, checks=checks, timeout_ms=timeout_ms))
 
     def windows(
         self,
@@ -449,12 +502,13 @@ class Tools:
         format: Literal["png", "jpeg"] | None = None,
         pointer: bool | None = None,
         marks: bool | None = None,
+        mark: Sequence[str] | None = None,
         name: str | None = None,
         source: Literal["auto", "tree", "pixels"] | None = None,
         timeout_ms: int | None = None,
     ) -> "ScreenshotAnswer":
         """Take a picture of the screen, a window, an element or a region."""
-        return cast("ScreenshotAnswer", self._caller.call("agent_screenshot", window=window, target=target, region=region, max_width=max_width, format=format, pointer=pointer, marks=marks, name=name, source=source, timeout_ms=timeout_ms))
+        return cast("ScreenshotAnswer", self._caller.call("agent_screenshot", window=window, target=target, region=region, max_width=max_width, format=format, pointer=pointer, marks=marks, mark=mark, name=name, source=source, timeout_ms=timeout_ms))
 
     def snapshot(
         self,

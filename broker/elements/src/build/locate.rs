@@ -153,6 +153,7 @@ impl Layout {
             && (node.flags.contains(Flags::VISIBLE)
                 || (placement.scrolled_rows_look_hidden && node.flags.contains(Flags::SENSITIVE)));
         overflows
+            || (placement.only_scrolling_hides && extents.is_some())
             || (scope.can_scroll && (node.flags.contains(Flags::VISIBLE) || only_looks_hidden))
             || (placement.outside_looks_hidden && extents.is_some_and(is_outside))
     }

@@ -82,6 +82,7 @@ pub const PROFILE: Profile = Profile {
     },
     acting: Acting {
         hit_test: HitTest { guesses_first: true, wants_device_pixels: false, is_coarse: false },
+        cuts_characters_on_wayland: true,
         wheel_changes_values: false,
         ..Acting::DEFAULT
     },

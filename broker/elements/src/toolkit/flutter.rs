@@ -19,7 +19,7 @@ pub const PROFILE: Profile = Profile {
         draws_popups_in_window: true,
         // It cuts each element's bounds down by itself.
         clips: |_, role, _| role == Role::Window,
-        outside_looks_hidden: true,
+        only_scrolling_hides: true,
         // The default `cacheExtent`.
         row_cache: Some(250.0),
         ..Placement::DEFAULT

@@ -201,6 +201,8 @@ pub struct Placement {
     pub rows_include_headings: bool,
     /// Whatever lies outside the window claims to be hidden, and nothing says that it is in something that scrolls.
     pub outside_looks_hidden: bool,
+    /// It describes nothing that is hidden, but for what is scrolled out of view.
+    pub only_scrolling_hides: bool,
     /// What a list or a pane cuts off claims to show, and so does what lies under its scroll bars.
     pub only_bars_tell_views: bool,
     /// A list makes its rows only up to this many logical pixels beyond its view, and does not say whether it has more.
@@ -235,6 +237,7 @@ impl Placement {
         scrolled_rows_look_hidden: false,
         rows_include_headings: false,
         outside_looks_hidden: false,
+        only_scrolling_hides: false,
         only_bars_tell_views: false,
         row_cache: None,
         holders_look_hidden: false,
@@ -470,6 +473,8 @@ pub struct Acting {
     pub forgets_paths_unfocused: bool,
     /// It cuts a key's character down to 16 bits, so that an emoji arrives as another character.
     pub cuts_characters: bool,
+    /// Its older versions do so on Wayland, where they also take no text from an input method.
+    pub cuts_characters_on_wayland: bool,
     /// Tab moves the focus on even from a text area.
     pub never_types_tab: bool,
     /// It answers a ping before it has handled the keys, and an input method's text would overtake them.
@@ -500,6 +505,7 @@ impl Acting {
         location_keys: Some("ctrl+l"),
         forgets_paths_unfocused: false,
         cuts_characters: false,
+        cuts_characters_on_wayland: false,
         never_types_tab: false,
         handles_keys_late: false,
         wheel_changes_values: true,

@@ -192,7 +192,20 @@ async fn open_menu(actor: &Actor<'_>, item: &Found, next: &str) -> Result<()> {
             return Err(Error::new(Code::ElementNotFound, message, "End the path there."));
         }
     }
-    pointer::click_on(actor, item, Purpose::Preparation).await.map(drop)
+    pointer::click_on(actor, item, Purpose::Preparation).await?;
+    // On Wayland, a submenu of wxWidgets opens only by key.
+    if let Some(own) = item.popup.filter(|_| item.opens_menu) {
+        let has_opened = async || {
+            let now = actor.desktop().window(item.window().id).await?;
+            Ok(Attempt::done_if(now.is_none_or(|it| it.popups.last().is_none_or(|last| last.bounds != own)), ()))
+        };
+        if !actor.clock().retry(Limit::lag(HOVER_INTENT, item.window()), has_opened).await?.is_done()
+            && actor.elements().is_current(item).await?
+        {
+            let _ = keyboard::press_named(actor, "Right", "open the submenu", Purpose::Preparation).await?;
+        }
+    }
+    Ok(())
 }
 
 async fn opens_on_hover(actor: &Actor<'_>, item: &Found, next: &str) -> Result<bool> {

@@ -50,7 +50,7 @@ pub async fn review(actor: &Actor<'_>, tree: &Rc<Tree>, review: &mut Review) -> 
             continue;
         }
         let is_left_out = is_round && !(tour.may_have_skipped && control.flags.contains(Flags::FOCUSABLE));
-match if is_left_out { Some(false) } else { tour.is_a_stop(control).await? } {
+        match if is_left_out { Some(false) } else { tour.is_a_stop(control).await? } {
             Some(true) => _ = tour.stops.insert(control.id.clone()),
             verdict => missed.push((control, verdict.is_some())),
         }

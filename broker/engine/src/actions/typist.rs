@@ -238,9 +238,22 @@ impl<'a> Typist<'a> {
         Ok(self.tree().and_then(Keypad::of))
     }
 
-    fn check_can_take(&self, text: &str) -> Result<()> {
-        let cuts_characters = self.tree().is_some_and(|tree| tree.profile.acting.cuts_characters);
-        if cuts_characters && text.chars().any(|c| c.len_utf16() > 1) {
+    /// Whether keys would bring the focused window other characters than those of a text.
+    pub async fn would_garble(&mut self, text: &str) -> Result<bool> {
+        if text.chars().all(|c| c.len_utf16() == 1) {
+            return Ok(false);
+        }
+        let window = self.look_for(Key::SHIFT).await?;
+        Ok(match self.tree().map(|tree| &tree.profile.acting) {
+            Some(acting) if acting.cuts_characters_on_wayland && !window.x11 => {
+                !self.actor.desktop().state().await?.is_taking_text
+            }
+            acting => acting.is_some_and(|it| it.cuts_characters),
+        })
+    }
+
+    async fn check_can_take(&mut self, text: &str) -> Result<()> {
+        if self.would_garble(text).await? {
             let message = "this app's toolkit cannot take emoji and other rare characters from the keyboard";
             return Err(Error::new(
                 Code::ActionNotSupported,
@@ -256,7 +269,7 @@ impl<'a> Typist<'a> {
         if self.keypad().await?.is_some() {
             return self.press(&text.chars().map(|c| Chord::from(Key::from_char(c))).collect::<Vec<_>>()).await;
         }
-        self.check_can_take(&text)?;
+        self.check_can_take(&text).await?;
         let (mut rest, mut typed, length) = (&text[..], 0, text.chars().count());
         // Enter and Tab go alone, so that the gate sees the window as the text before them left it.
         while let Some(next) = rest.chars().next() {

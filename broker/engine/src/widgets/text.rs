@@ -58,7 +58,8 @@ pub(super) async fn retype(actor: &Actor<'_>, node: &Found, text: &str) -> Resul
     let (node, _) = focus::give(actor, node).await?;
     let mut typist = Typist::new(actor, format!("set {}", node.label()), Purpose::Main);
     typist.press(&parse_keys(if text.is_empty() { "ctrl+a BackSpace" } else { "ctrl+a" })?).await?;
-    if !text.contains(['\n', '\t']) {
+    let needs_pasting = node.is_in_page() && typist.would_garble(text).await?;
+    if !text.contains(['\n', '\t']) && !needs_pasting {
         typist.type_text(text).await?;
     } else if !typist.insert(text).await? {
         typist.press(&parse_keys("BackSpace")?).await?;
