@@ -28,6 +28,7 @@ fn an_exception_is_in_the_answer_of_the_click_that_caused_it_and_of_no_other() {
         (Kit::Qt, "KeyError"),
         (Kit::Electron, "missing is not defined"),
         (Kit::Chromium, "missing is not defined"),
+        (Kit::WebKit2, "find variable: missing"),
     ] {
         let world = World::new();
         let mut agent = Agent::start(&world, &[]);
@@ -38,7 +39,7 @@ fn an_exception_is_in_the_answer_of_the_click_that_caused_it_and_of_no_other() {
         assert_eq!(problems.as_array().unwrap().len(), 1, "{problems}");
         if kit == Kit::Gtk3 {
             assert_has(&agent.click("Warn")["changes"]["problems"], "warning", "Gtk-CRITICAL");
-        } else if kit.is_page() {
+        } else if kit.is_page() && kit != Kit::WebKit2 {
             assert_eq!(agent.ok("logs", json!({"text": "LINES\""}))["lines"][0]["source"], "console");
         }
     }

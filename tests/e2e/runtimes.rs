@@ -147,3 +147,13 @@ fn flutter_on_x11_and_at_two() {
     work_through_flutter(1.0, crate::support::form::X11);
     work_through_flutter(2.0, &[]);
 }
+
+#[test]
+fn the_persons_build_tools_are_found_from_the_sessions_home() {
+    let world = World::new();
+    world.write("home/.rustup/settings.toml", "the person's own");
+    let mut agent = Agent::start(&world, &[]);
+    let line = r#"test ! -e ~/.rustup && cat "$RUSTUP_HOME/settings.toml""#;
+    agent.ok("open_app", json!({"command": ["sh", "-c", line], "wait": false}));
+    agent.ok("wait", json!({"output": "the person's own"}));
+}

@@ -13,6 +13,7 @@ use crate::base::{paths, paths::write_file};
 #[serde(rename_all = "snake_case")]
 pub enum Skill {
     Desktop,
+    Develop,
     Platform,
     Ffi,
 }
@@ -37,6 +38,7 @@ impl Skill {
     fn text(self) -> String {
         let text = match self {
             Self::Desktop => include_str!("../../../assets/skills/desktop.md"),
+            Self::Develop => include_str!("../../../assets/skills/develop.md"),
             Self::Platform => include_str!("../../../assets/skills/platform.md"),
             Self::Ffi => include_str!("../../../assets/skills/ffi.md"),
         };

@@ -71,6 +71,18 @@ const OF_THE_HOST: &[&str] = &[
 const HARMLESS: &[&str] =
     &["LANG", "LC_", "LOGNAME", "PATH", "SHELL", "TZ", "USER", "XDG_CONFIG_DIRS", "XDG_DATA_DIRS"];
 
+/// Where the person's build tools are kept, under their home. Without these, `cargo run` would find no compiler.
+const TOOLCHAINS: &[(&str, &str)] = &[
+    ("ASDF_DATA_DIR", ".asdf"),
+    ("CARGO_HOME", ".cargo"),
+    ("MISE_DATA_DIR", ".local/share/mise"),
+    ("PUB_CACHE", ".pub-cache"),
+    ("PYENV_ROOT", ".pyenv"),
+    ("PYTHONUSERBASE", ".local"),
+    ("RUSTUP_HOME", ".rustup"),
+    ("VOLTA_HOME", ".volta"),
+];
+
 const DESKTOP: &[(&str, &str)] = &[("XDG_SESSION_TYPE", "wayland"), ("XDG_CURRENT_DESKTOP", DESKTOP_NAME)];
 
 fn starts_with_any(name: &OsStr, prefixes: &[&str]) -> bool {
@@ -151,6 +163,11 @@ impl Environment {
         } else {
             joining.extend(bridges(!spec.settings.guards.sandbox));
         }
+        for (variable, bytes) in toolkit::launches().filter_map(|launch| launch.module) {
+            let path = run.join(format!("{}.so", variable.to_lowercase()));
+            paths::write_whole(&path, bytes)?;
+            joining.insert(variable, path.display().to_string());
+        }
         if let Some(name) = &spec.locale {
             joining.extend(super::locale::variables(name, &run.join("locales"))?);
         }
@@ -170,6 +187,11 @@ impl Environment {
             variables.insert(name.into(), value);
         }
         variables.insert(packaged::FLATPAK_USER_DIR.into(), packaged::flatpak_user_dir().into());
+        for (name, dir) in TOOLCHAINS.iter().map(|(name, dir)| (name, paths::home().join(dir))) {
+            if dir.is_dir() && !spec.settings.guards.sandbox {
+                variables.entry(name.into()).or_insert(dir.into());
+            }
+        }
         // Into a pipe, Python would print only when its buffer is full.
         variables.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
         use_utf8(&mut variables);

@@ -1,7 +1,6 @@
 //! Firefox, and other apps that are built on Gecko.
 
-use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, ChoiceLookup, HitTest, Launch, Placement, Profile, Reading};
+use super::{Acting, ChoiceLookup, HitTest, Launch, Placement, Profile, Reading};
 
 pub const PROFILE: Profile = Profile {
     name: "firefox",
@@ -12,8 +11,7 @@ pub const PROFILE: Profile = Profile {
         variables: &[("GNOME_ACCESSIBILITY", "1"), ("MOZ_ENABLE_WAYLAND", "1"), ("MOZ_DISABLE_WAYLAND_PROXY", "1")],
         host_settings: &["MOZ_"],
         switch_on: Some(("libxul", "Start it with GNOME_ACCESSIBILITY=1.")),
-        signs: &[Sign::console(Some(Problem::Exception), "^JavaScript error: (https?|file):", None)],
-..Launch::DEFAULT
+        ..Launch::DEFAULT
     },
     placement: Placement { holders_look_hidden: true, ..Placement::DEFAULT },
     reading: Reading {

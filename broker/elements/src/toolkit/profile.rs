@@ -72,6 +72,8 @@ pub struct Launch {
     /// The D-Bus name of a portal backend whose dialogs are made with it.
     pub portal_backend: Option<&'static str>,
     pub devtools: Option<DevTools>,
+    /// A shared library of ours that its apps load, after the variable that names it.
+    pub module: Option<(&'static str, &'static [u8])>,
     /// How it prints a page's console, and what has gone wrong.
     pub signs: &'static [Sign],
     /// The title of the window in which it shows an uncaught exception that it does not print, and that window's heading.
@@ -146,6 +148,7 @@ impl Launch {
         switch_on: None,
         portal_backend: None,
         devtools: None,
+        module: None,
         signs: &[],
         exception_window: None,
         dark_variables: &[],

@@ -4,11 +4,15 @@ use aquarium_protocols::tools::health::Problem;
 use super::{Sign, Acting, Launch, Placement, Profile, Reading};
 use crate::raw::Coordinates;
 
+// build.rs builds it. It is named here for the linters.
+#[cfg(test)]
+mod console;
+
 pub const PROFILE: Profile = Profile {
     name: "webkit",
     // The window is GTK's.
     recognises: |_| false,
-    launch: Launch { host_settings: &["WEBKIT_"], helpers: &["WebKitWebProcess"], // It prints these only if the app has asked for that.
+    launch: Launch { host_settings: &["WEBKIT_"], helpers: &["WebKitWebProcess"],        module: Some(("GTK3_MODULES", include_bytes!(concat!(env!("OUT_DIR"), "/console.so")))),
 signs: &[
             Sign::console(Some(Problem::Exception), r"^(\S*: )?CONSOLE JS ERROR ", None),
             Sign::console(None, r"^(\S*: )?CONSOLE [A-Z]+ ", None),

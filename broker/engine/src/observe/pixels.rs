@@ -171,7 +171,9 @@ impl<'a> Pixels<'a> {
         let area = blank::area_of(tree).filter(|_| tree.gap().is_none() && !tree.is_from_pixels())?;
         let is_drawn = self.desktop.picture(tree.window.id).await?.has_detail(area);
         let hint = "read it with source pixels, or look with agent_screenshot";
-        is_drawn.then(|| format!("{} does not describe what it shows in {area}: {hint}", tree.window.label()))
+        let cure = tree.profile.launch.switch_on.filter(|_| tree.lacks_page()).map(|(_, how)| format!(". {how}"));
+        let (window, cure) = (tree.window.label(), cure.unwrap_or_default());
+        is_drawn.then(|| format!("{window} does not describe what it shows in {area}: {hint}{cure}"))
     }
 
     /// A window's elements, from the source that the caller has chosen. It waits for a tree that is on its way.
