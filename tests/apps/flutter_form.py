@@ -28,7 +28,11 @@ def main(page):
 
     def ask():
         answers = [ft.TextButton(label, on_click=lambda _, label=label: answer(label)) for label in ["No", "Yes"]]
-        page.show_dialog(ft.AlertDialog(modal=True, title=ft.Text("Confirm"), content=ft.Text("Permanently delete 312 files?"), actions=answers))
+        page.show_dialog(
+            ft.AlertDialog(
+                modal=True, title=ft.Text("Confirm"), content=ft.Text("Permanently delete 312 files?"), actions=answers
+            )
+        )
 
     def item(label):
         return ft.MenuItemButton(content=ft.Text(label), on_click=lambda: log("menu", label))
@@ -38,7 +42,9 @@ def main(page):
         field("Name"),
         field("Password", password=True),
         field("Notes", multiline=True),
-        ft.CupertinoTextField(placeholder_text="City", width=300, on_change=lambda event: log("city", event.control.value)),
+        ft.CupertinoTextField(
+            placeholder_text="City", width=300, on_change=lambda event: log("city", event.control.value)
+        ),
         ft.Slider(max=100, divisions=100, on_change=lambda event: log("volume", round(event.control.value))),
         ft.Dropdown(
             label="Colour",

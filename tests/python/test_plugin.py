@@ -122,7 +122,9 @@ def test_a_fault_in_any_process_fails_a_test_unless_it_is_expected(pytester):
     """)
     result = pytester.runpytest_subprocess("-p", "aquarium_desktop.plugin")
     result.assert_outcomes(failed=5, passed=1)
-    result.stdout.fnmatch_lines(["*crash: *", "*crash: *", "*exception: *planted*", "*failure: *status 1", "*KeyError*"])
+    result.stdout.fnmatch_lines(
+        ["*crash: *", "*crash: *", "*exception: *planted*", "*failure: *status 1", "*KeyError*"]
+    )
 
 
 def test_baselines_are_made_only_when_asked_for_and_then_compared(pytester):

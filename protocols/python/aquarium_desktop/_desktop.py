@@ -93,7 +93,12 @@ class Desktop(Scope):
     ) -> App:
         variables = [f"{name}={value}" for name, value in (env or {}).items()]
         opened = self.call(
-            "agent_open_app", command=command, env=variables, cwd=cwd, restart=restart or None, timeout_ms=milliseconds(timeout)
+            "agent_open_app",
+            command=command,
+            env=variables,
+            cwd=cwd,
+            restart=restart or None,
+            timeout_ms=milliseconds(timeout),
         )
         window = opened["window"]
         return App(self, opened["pid"], window["id"] if window else None)
