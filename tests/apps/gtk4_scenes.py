@@ -32,6 +32,28 @@ def far_list():
     return recycling(Gtk.ListView, 10_000)
 
 
+def settings():
+    """A sidebar whose rows turn a stack's pages as they get the focus."""
+    stack, general = Gtk.Stack(hexpand=True), Gtk.Box(orientation=Gtk.Orientation.VERTICAL, halign=Gtk.Align.START)
+    size = Gtk.SpinButton.new_with_range(1, 40, 0.5)
+    size.connect("value-changed", lambda it: log("size", it.get_value()))
+    for name, field in [
+        ("City", Gtk.Entry()),
+        ("Language", Gtk.DropDown.new_from_strings(["English"])),
+        ("Size", size),
+    ]:
+        general.append(row := Gtk.Box())
+        row.append(Gtk.Label(label=name, mnemonic_widget=field))
+        row.append(field)
+    stack.add_titled(general, "general", "General")
+    stack.add_titled(Gtk.Label(label="Nothing here"), "privacy", "Privacy")
+    stack.connect("notify::visible-child-name", lambda *_: log("page", stack.get_visible_child_name()))
+    box = Gtk.Box()
+    box.append(Gtk.StackSidebar(stack=stack))
+    box.append(stack)
+    return box
+
+
 def hard_values():
     box = Gtk.Box(valign=Gtk.Align.START)
     sizes = ["Small", "Medium", "Large", "Extra large", "Delete all"]

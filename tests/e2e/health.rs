@@ -67,10 +67,18 @@ fn a_crash_counts_behind_a_wrapper_that_hides_it() {
         let mut agent = Agent::start(&world, &[]);
         // It never reaps the app, so that any kernel tells how that has ended.
         let line = format!("{} & exec sleep 600", script("gtk3_planted.py").join(" "));
-        Form::run(&world, &mut agent, vec!["sh".into(), "-c".into(), line], &[], None);
+        agent.ok("open_app", json!({"command": ["sh", "-c", line], "wait": button == "Segfault"}));
+        agent.ok("wait", json!({"target": button, "timeout_ms": 20_000}));
         agent.call("click", json!({"target": button}));
         assert_has(&agent.ok("logs", json!({"app": "sh", "level": "problems"}))["lines"], kind, words);
     }
+}
+
+#[test]
+fn an_app_that_is_killed_by_its_window_has_not_crashed() {
+    let (_world, mut agent, _form) = open_scene(Kit::Electron, "planted", &["--ceiling", "L4"]);
+    agent.ok("close_app", json!({"app": "Planted", "force": true}));
+    assert_eq!(agent.ok("logs", json!({"level": "problems"}))["lines"], json!([]));
 }
 
 #[test]
@@ -106,6 +114,8 @@ fn the_log_is_read_from_a_cursor_and_is_bounded_and_masked() {
     assert_eq!(agent.ok("logs", json!({"text": "hunter"}))["lines"], json!([]));
     assert_eq!(agent.ok("logs", json!({"cursor": cursor}))["dropped"], 1003);
     assert_has(&agent.ok("logs", json!({"level": "problems"}))["lines"], "crash", "Segmentation");
+    let wrapped = run(&mut agent, "echo hunter2-Zq81 | fold -w 6");
+    assert_eq!(texts(&agent.ok("logs", json!({"app": wrapped.to_string()}))["lines"])[..2], ["- ‹secret›", "- "]);
     agent.fails("logs", json!({"cursor": 99_999}), "INVALID_ARGS");
     agent.fails("logs", json!({"app": "nothing"}), "APP_NOT_FOUND");
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    form::{Form, Kit, script},
+    form::{Form, Kit, open_scene, script},
 };
 
 pub fn open_planted(world: &World, agent: &mut Agent, kit: Kit) -> Form {
@@ -72,4 +72,27 @@ fn the_command_fails_on_a_finding_and_tab_needs_l1() {
     world.fails(&["--ceiling", "L0", "lint", "--checks", "tab_order"], "POLICY_DENIED");
     let at_l0 = &world.cli(&["--ceiling", "L0", "lint"]).1["data"];
     assert!(findings(at_l0).len() == 4 && at_l0["reason"].as_str().unwrap().contains("Tab was not tried"), "{at_l0}");
+}
+
+#[test]
+fn a_lint_turns_no_page_and_sees_only_the_one_that_shows() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "settings", &[]);
+    agent.set(r#"spinbutton "Size""#, "12.5");
+    assert_eq!(form.all("size"), [12.5]);
+    assert_eq!(findings(&agent.ok("lint", json!({}))), [""; 0]);
+    assert_eq!(form.all("page"), [""; 0]);
+    agent.click(r#"listitem "Privacy""#);
+    assert_eq!(findings(&agent.ok("lint", json!({}))), [""; 0]);
+    agent.gives_up("click", json!({"target": r#"spinbutton "Size""#}), "ELEMENT_NOT_FOUND");
+}
+
+#[test]
+fn what_a_page_scrolls_away_or_keeps_for_screen_readers_is_no_finding() {
+    let (_world, mut agent, _form) = open_scene(Kit::Electron, "sound", &[]);
+    let linted = agent.ok("lint", json!({}));
+    assert_eq!(findings(&linted), [""; 0], "{linted}");
+    assert_eq!(agent.element(r#"combobox "Assignee""#)["value"], "", "a suggestion was taken");
+    agent.ok("menu", json!({"path": "Faults > Renderer"}));
+    agent.ok("wait", json!({"output": "Renderer process crashed"}));
+    assert_eq!(agent.ok("lint", json!({}))["complete"], false);
 }

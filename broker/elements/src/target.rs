@@ -270,6 +270,9 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if node.role == Role::SpinButton && node.is_in_page() && area.width < 3 * area.height {
         // Its arrows have no elements, and reach to the middle.
         area.width = (area.width / 3).max(1);
+    } else if node.role == Role::SpinButton && area.width < 5 * area.height {
+        // GTK's are side by side, and reach past the middle.
+        area.width -= area.width / 4;
     }
     if is_expander(node) {
         (area.width, area.height) = (TITLE_HEIGHT, area.height.min(TITLE_HEIGHT));

@@ -155,7 +155,9 @@ pub fn passes(node: &Node, text: &str, test: &Test) -> bool {
 
 /// What an element goes by: its name, and the words that are drawn in it.
 pub fn names_of(node: &Node) -> impl Iterator<Item = &str> {
-    std::iter::once(&node.name).chain(&node.phrases).map(String::as_str)
+    // Flutter joins a control's title and what else it says, such as "Tab 2 of 2", a line for each.
+    let title = node.name.split_once('\n').filter(|_| node.profile.reading.has_few_roles).map(|(first, _)| first);
+    std::iter::once(&node.name).chain(&node.phrases).map(String::as_str).chain(title)
 }
 
 /// The element in `root` that has `part` in its name or its text. If that runs over several, it is the one around them.

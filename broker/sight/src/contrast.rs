@@ -11,13 +11,22 @@ const LEAST_COVERAGE: f64 = 0.85;
 /// In logical pixels, from the top of a line to its baseline. It is that of 14 points, which is large if it is bold.
 const LARGE_ASCENT: f64 = 13.5;
 
+#[derive(PartialEq)]
 pub struct Contrast {
     /// Of the colours as they were measured.
-    pub ratio: f64,
+    ratio: f64,
     /// What WCAG's level AA asks of words of this size.
-    pub needed: f64,
-    pub ink: Colour,
-    pub ground: Colour,
+    needed: f64,
+    ink: Colour,
+    ground: Colour,
+}
+
+impl std::fmt::Display for Contrast {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [ink, ground] =
+            [self.ink, self.ground].map(|[blue, green, red]| format!("#{red:02x}{green:02x}{blue:02x}"));
+        write!(f, "has a contrast of about {:.1}, and needs {}: {ink} on {ground}", self.ratio, self.needed)
+    }
 }
 
 fn luminance(colour: [f64; 3]) -> f64 {

@@ -17,7 +17,7 @@ pub struct Picture {
     pub bytes: Vec<u8>,
 }
 
-pub type Colour = [u8; 3];
+pub(crate) type Colour = [u8; 3];
 
 /// By the channel that differs most.
 pub(crate) fn contrast(a: &[u8], b: &[u8]) -> u8 {

@@ -89,15 +89,22 @@ impl Masks {
     }
 
     pub fn text(&self, text: &mut String) {
-        self.with_starts(text, LEAST_UNCOMMON_BYTES);
+        self.with_starts(text, LEAST_UNCOMMON_BYTES, false);
     }
 
     /// An app may print a field's text after every key.
     pub fn output(&self, text: &mut String) {
-        self.with_starts(text, LEAST_TELLING_BYTES);
+        self.with_starts(text, LEAST_TELLING_BYTES, false);
     }
 
-    fn with_starts(&self, text: &mut String, least_start: usize) {
+    /// The same for lines of output, over which a secret may be wrapped. Each stays a line of its own.
+    pub fn lines(&self, lines: &mut [&mut String]) {
+        let mut text = lines.iter().map(|it| it.as_str()).collect::<Vec<_>>().join("\n");
+        self.with_starts(&mut text, LEAST_TELLING_BYTES, true);
+        lines.iter_mut().zip(text.split('\n')).for_each(|(line, masked)| masked.clone_into(line));
+    }
+
+    fn with_starts(&self, text: &mut String, least_start: usize, keeps_lines: bool) {
         if self.0.is_empty() {
             return;
         }
@@ -108,6 +115,7 @@ impl Masks {
                 false => self.0.iter().filter_map(|form| length_at(rest, form.as_bytes(), least_start)).max(),
             };
             masked.extend(if found.is_some() { STAND_IN.as_bytes() } else { std::slice::from_ref(first) });
+            masked.extend(rest[..found.unwrap_or(0)].iter().filter(|it| keeps_lines && **it == b'\n'));
             rest = &rest[found.unwrap_or(1)..];
         }
         *text = String::from_utf8_lossy(&masked).into();

@@ -53,6 +53,10 @@ pub fn masked_output(mut text: String) -> String {
     text
 }
 
+pub fn mask_lines(lines: &mut [&mut String]) {
+    known().masks.lines(lines);
+}
+
 pub fn mask_value(value: &mut Value) {
     known().masks.value(value);
 }

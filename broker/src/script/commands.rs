@@ -114,7 +114,7 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Value> {
             ("steps", [json]) => text_or_stdin(json)?.into(),
             ("region" | "coordinate" | "start_coordinate", [numbers]) => (*numbers).into(),
             ("path", _) if schema["type"] == "array" => values.join(",").into(),
-            ("modifiers", _) => values.iter().flat_map(|list| list.split([',', '+'])).collect(),
+            ("modifiers" | "checks", _) => values.iter().flat_map(|list| list.split([',', '+'])).collect(),
             _ if schema["type"] == "array" => values.into(),
             (_, [value]) => (*value).into(),
             _ => return Err(Error::invalid(format!("{name} is given twice"), "Give it once.")),

@@ -77,8 +77,8 @@ async fn run_step(session: &Throwaway, step: &ScriptLine, options: &Options<'_>)
 /// Fails if an app has crashed, thrown or failed since `cursor`.
 async fn check_health(session: &Throwaway, mut cursor: Value) -> Result<()> {
     let mut faults = String::new();
-    // A script may have stopped its session.
-    while let Ok(log) = session.call("logs", json!({"level": "problems", "cursor": cursor})).await {
+    loop {
+        let log = session.call("logs", json!({"level": "problems", "cursor": cursor})).await?;
         let lines = log.data["lines"].as_array().into_iter().flatten().filter(|it| it["problem"] != "warning");
         faults.extend(lines.filter_map(|it| it["text"].as_str()).map(|text| format!("\n  | {text}")));
         if log.data["more"] == 0 {

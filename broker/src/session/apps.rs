@@ -77,6 +77,10 @@ pub struct App {
     marker: String,
     /// The window that it opened with, and that window's process. An app that was running already may have made it.
     pub first_window: Cell<Option<(WindowId, Option<u32>)>>,
+    /// The process that shows its windows. After a rebuild, that is another.
+    pub shown_by: Cell<Option<u32>>,
+    /// That process had no window left at the last look.
+    pub was_closed: Cell<bool>,
     /// Its end is no news: the agent has closed it, or has gone on to open it again.
     pub is_dealt_with: Cell<bool>,
     /// It had ended, and its program has been started again.
@@ -244,6 +248,8 @@ impl Apps {
             directory: directory.into(),
             marker,
             first_window,
+            shown_by: Cell::default(),
+            was_closed: Cell::default(),
             is_dealt_with,
             is_replaced,
             exit,
@@ -281,6 +287,18 @@ impl Apps {
             app.exit.set(Some(status));
         }
         self.health.note_end(pid, Some(status));
+    }
+
+    /// Says whether a window is new. If so, and its app has no other process with a window, its process is that one.
+    pub fn note_window(&self, window: &WindowInfo) -> bool {
+        let is_new = self.health.known_windows.borrow_mut().insert(window.id);
+        if let Some(app) = window.pid.filter(|_| is_new).and_then(|pid| self.owner_of(pid))
+            && !app.shown_by.get().is_some_and(|pid| self.health.is_watching(pid))
+        {
+            app.shown_by.set(window.pid);
+            self.scan();
+        }
+        is_new
     }
 
     /// Watches the processes that the apps have started since the last time.

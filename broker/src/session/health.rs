@@ -32,8 +32,8 @@ struct Watched {
 #[derive(Default)]
 pub struct Health {
     pub log: RefCell<Log>,
-    /// The windows that have been read for an exception.
-    pub read_windows: RefCell<HashSet<WindowId>>,
+    /// The windows that have been looked at.
+    pub known_windows: RefCell<HashSet<WindowId>>,
     watched: RefCell<HashMap<u32, Rc<Watched>>>,
 }
 
@@ -65,7 +65,7 @@ impl Health {
     pub fn note_end(&self, pid: u32, status: Option<ExitStatus>) {
         let (Some(watched), Some(status)) = (self.watched.borrow_mut().remove(&pid), status) else { return };
         let (app, is_first) = (&watched.app, pid == watched.app.pid);
-        let has_window = app.first_window.get().is_some_and(|(_, its_pid)| its_pid == Some(pid));
+        let has_window = app.shown_by.get() == Some(pid);
         let problem = endings::problem_of(status, app.is_dealt_with.get() || !(is_first || has_window));
         if is_first || problem.is_some() {
             app.take_in_all();

@@ -10,6 +10,7 @@ use aquarium_engine::{
 };
 use aquarium_protocols::{Code, Error, Result, limits::MAX_WINDOWS, role::Role, window::WindowInfo};
 use rustix::process::Signal;
+use scopeguard::ScopeGuard;
 use tokio::time::Instant;
 
 use super::Context;
@@ -60,6 +61,7 @@ pub(super) async fn open(
         actor.budget().limit(Stage::Deadline, actor.trees().ready(&first, Reach::InView)).await;
         await_document(context, &app, &first, document).await?;
         let _ = actor.reaction().settle(Some(&first)).await;
+        app.shown_by.set(first.pid);
         context.session.apps.scan();
         window = Some(actor.desktop().window(first.id).await.ok().flatten().unwrap_or(first));
     }
@@ -191,6 +193,12 @@ fn no_window(context: &Context<'_>, app: &App, has_ended: bool) -> Error {
         .with("output", output)
 }
 
+/// The app's end is no problem from now on, unless the guard is dropped because the app has stayed.
+fn expect_end(app: &App) -> ScopeGuard<(), impl FnOnce(())> {
+    app.is_dealt_with.set(true);
+    scopeguard::guard((), |()| app.is_dealt_with.set(false))
+}
+
 /// `pids` are all of the app's processes. The delivery is verified if the app has closed.
 pub(super) async fn close(context: &Context<'_>, pid: u32, pids: &[u32], by_force: bool) -> Result<Delivered> {
     let actor = context.actor;
@@ -198,9 +206,8 @@ pub(super) async fn close(context: &Context<'_>, pid: u32, pids: &[u32], by_forc
     let own_windows =
         async || actor.desktop().windows().await.map(|all| Vec::from_iter(all.into_iter().filter(is_its_own)));
     let (asked, description) = (own_windows().await?, format!("{} pid {pid}", if by_force { "kill" } else { "close" }));
-    let app = context.session.apps.all().into_iter().rfind(|app| app.pid == pid);
-    app.iter().for_each(|app| app.is_dealt_with.set(true));
-    let is_still_open = scopeguard::guard((), |()| app.iter().for_each(|app| app.is_dealt_with.set(false)));
+    let app = context.session.apps.all().into_iter().rfind(|app| app.pid == pid || app.shown_by.get() == Some(pid));
+    let closing = app.as_deref().map(expect_end);
     let delivered = if by_force || asked.is_empty() {
         check_is_in_session(pid, pids)?;
         let signal_all = || {
@@ -216,9 +223,7 @@ pub(super) async fn close(context: &Context<'_>, pid: u32, pids: &[u32], by_forc
     let is_settled = |left: &[WindowInfo]| left.is_empty() || left.iter().any(|it| is_new(it, &asked));
     let attempt = async || own_windows().await.map(|left| Attempt::done_if(is_settled(&left), left));
     let left = actor.clock().retry(Limit::Deadline, attempt).await?.latest();
-    if left.is_empty() {
-        scopeguard::ScopeGuard::into_inner(is_still_open);
-    }
+    closing.filter(|_| left.is_empty()).map(ScopeGuard::into_inner);
     if let Some(first) = pids.first().filter(|_| left.is_empty()) {
         actor.budget().limit(Stage::Deadline, processes::ended(*first)).await;
         // A turn of the event loop, in which the process is reaped.
@@ -230,20 +235,15 @@ pub(super) async fn close(context: &Context<'_>, pid: u32, pids: &[u32], by_forc
 
 /// Closes an app, and then ends what its windows leave behind, such as a server that would keep its port.
 pub(super) async fn close_for_restart(context: &Context<'_>, app: &App) -> Result<()> {
-    let actor = context.actor;
-    let own_windows = async || {
-        let all = actor.desktop().windows().await?;
-        Ok::<_, Error>(Vec::from_iter(all.into_iter().filter(|it| it.pid.is_some_and(|pid| app.owns(pid)))))
-    };
-    let description = format!("restart pid {}", app.pid);
-    app.is_dealt_with.set(true);
-    let is_still_open = scopeguard::guard((), |()| app.is_dealt_with.set(false));
+    let (actor, description, closing) = (context.actor, format!("restart pid {}", app.pid), expect_end(app));
     let is_its_own = |window: &WindowInfo| window.pid.is_some_and(|pid| app.owns(pid));
     window::close_before(actor, &description, is_its_own).await?;
     let (ending, _) = outside::start(actor, description, || Ok(processes::end(app.processes()))).await?;
     ending.await;
-    scopeguard::ScopeGuard::into_inner(is_still_open);
-    let has_gone = async || Ok(Attempt::done_if(app.ending().is_some() && own_windows().await?.is_empty(), ()));
+    ScopeGuard::into_inner(closing);
+    let has_gone = async || {
+        Ok(Attempt::done_if(app.ending().is_some() && !actor.desktop().windows().await?.iter().any(is_its_own), ()))
+    };
     let stays = || Error::new(Code::Timeout, format!("pid {} has not ended", app.pid), "Close it with force.");
     actor.clock().retry(Limit::Deadline, has_gone).await?.into_result().map_err(|()| stays())
 }

@@ -1,8 +1,8 @@
 //! The apps' log, and what has newly gone wrong in them.
 
-use std::rc::Rc;
+use std::time::Duration;
 
-use aquarium_elements::{drawn, toolkit};
+use aquarium_elements::{Gap, Reach, drawn, toolkit};
 use aquarium_protocols::{
     Error, Result,
     limits::MAX_ANSWER_TEXT_BYTES,
@@ -10,62 +10,67 @@ use aquarium_protocols::{
     tools::health::{LogLevel, LogLine, LogSource, Logged, Logs, Problem},
     window::WindowInfo,
 };
+use tokio::time::timeout;
 
 use super::{Context, Done};
-use crate::{
-    base::{activity, secrets},
-    session::apps::App,
-};
+use crate::base::activity;
 
 /// Leaves room for what is said about the lines.
 const MAX_SHOWN_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 400;
+const LONGEST_EXIT: Duration = Duration::from_secs(1);
 const MAX_PROBLEMS_IN_ANSWER: usize = 5;
 /// Of the words in a window that shows an exception, after its heading.
 const EXCEPTION_LINES: usize = 3;
 
 /// Brings the log up to this moment.
 async fn catch_up(context: &Context<'_>) {
-    let (apps, windows) = (&context.session.apps, context.actor.desktop().windows().await.unwrap_or_default());
+    let (apps, windows) = (&context.session.apps, look_at_windows(context).await);
     for app in apps.all() {
         // An app closes its windows a moment before it exits.
-        let has_closed = |(_, pid): (_, Option<u32>)| windows.iter().all(|it| it.pid != pid);
-        if app.first_window.get().is_some_and(has_closed) && app.ending().is_none() {
-            let _ = activity::until_idle(app.pid, &app.processes()).await;
+        let has_closed = app.shown_by.get().is_some_and(|pid| windows.iter().all(|it| it.pid != Some(pid)));
+        if !app.was_closed.replace(has_closed) && has_closed && app.ending().is_none() {
+            let _ = timeout(LONGEST_EXIT, activity::until_idle(app.pid, &app.processes())).await;
         }
         app.take_in_all();
     }
-    note_exception_windows(context).await;
     apps.health.catch_up();
 }
 
-pub(super) async fn note_exception_windows(context: &Context<'_>) {
-    for window in context.actor.desktop().windows().await.unwrap_or_default() {
-        note_exception_in(context, &window).await;
+/// Notes which process shows each app, and any exception that a window shows.
+pub(super) async fn look_at_windows(context: &Context<'_>) -> Vec<WindowInfo> {
+    let windows = context.actor.desktop().windows().await.unwrap_or_default();
+    for window in &windows {
+        if context.session.apps.note_window(window) && note_exception_in(context, window).await.is_none() {
+            context.session.apps.health.known_windows.borrow_mut().remove(&window.id);
+        }
     }
+    windows
 }
 
+/// `None` if the window has to be read again.
 async fn note_exception_in(context: &Context<'_>, window: &WindowInfo) -> Option<()> {
-    let apps = &context.session.apps;
-    let (_, heading) = toolkit::launches().find_map(|it| it.exception_window.filter(|it| it.0 == window.title))?;
-    if apps.health.read_windows.borrow().contains(&window.id) {
-        return None;
+    let (actor, apps) = (context.actor, &context.session.apps);
+    let its_kind = toolkit::launches().find_map(|it| it.exception_window.filter(|it| it.0 == window.title));
+    let Some(((_, heading), app)) = its_kind.and_then(|it| Some((it, apps.owner_of(window.pid?)?))) else {
+        return Some(());
+    };
+    if actor.trees().read(window.id, Reach::Frame).await.ok()?.is_some() {
+        return Some(());
     }
-    let text = drawn::text(&*context.actor.pixels().tree_if_legible(window.id, Vec::new()).await.ok()??);
-    apps.health.read_windows.borrow_mut().insert(window.id).then_some(())?;
-    let lines: Vec<&str> = text.split_once(heading)?.1.lines().map(str::trim).filter(|it| !it.is_empty()).collect();
-    let text = format!("{} (read from {})", lines[..lines.len().min(EXCEPTION_LINES)].join(" "), window.label());
-    let pid = apps.owner_of(window.pid?)?.pid;
+    let words = actor.pixels().tree_if_legible(window.id, Vec::new()).await.ok()??;
+    let text = drawn::text(&words);
+    let Some((_, rest)) = text.split_once(heading) else {
+        return (!text.is_empty() && words.gap().is_none_or(|gap| gap == Gap::OnlyPixels)).then_some(());
+    };
+    let lines: Vec<&str> = rest.lines().map(str::trim).filter(|it| !it.is_empty()).take(EXCEPTION_LINES).collect();
+    let text = format!("{} (read from {})", lines.join(" "), window.label());
     apps.health.log.borrow_mut().add(LogLine {
-        pid,
+        pid: app.pid,
         source: LogSource::Output,
         text,
         problem: Some(Problem::Exception),
     });
     Some(())
-}
-
-fn masked(line: LogLine) -> LogLine {
-    LogLine { text: secrets::masked_output(line.text), ..line }
 }
 
 /// The problems that no action has told of yet, the worst first, and the lines that say so.
@@ -75,7 +80,7 @@ pub(super) async fn untold_problems(context: &Context<'_>) -> (Vec<LogLine>, Vec
     all.dedup();
     all.sort_by_key(|it| it.problem == Some(Problem::Warning));
     let more = all.len().saturating_sub(MAX_PROBLEMS_IN_ANSWER);
-    let shown: Vec<LogLine> = all.into_iter().take(MAX_PROBLEMS_IN_ANSWER).map(masked).collect();
+    let shown: Vec<LogLine> = all.into_iter().take(MAX_PROBLEMS_IN_ANSWER).collect();
     let rest = (more > 0).then(|| format!("and {more} more problems, which agent_logs lists"));
     let lines = shown.iter().map(|line| format!("problem in {line}")).chain(rest).collect();
     (shown, lines)
@@ -93,7 +98,7 @@ async fn apps_named(context: &Context<'_>, name: &str) -> Result<Vec<u32>> {
         let message = format!("{} was not opened with agent_open_app, so it has no log", quote_short(name, 60));
         Error::invalid(message, "Its output goes to whatever started it.")
     };
-    apps.owner_of(pid).map(|app: Rc<App>| vec![app.pid]).ok_or_else(unknown)
+    apps.owner_of(pid).map(|app| vec![app.pid]).ok_or_else(unknown)
 }
 
 pub async fn read(context: &Context<'_>, args: &Logs) -> Result<Done<Logged>> {
@@ -105,10 +110,9 @@ pub async fn read(context: &Context<'_>, args: &Logs) -> Result<Done<Logged>> {
         return Err(Error::invalid(message, "Give a cursor from this session, or none."));
     }
     let only_problems = args.level == Some(LogLevel::Problems);
-    let (kept, dropped) = if only_problems { log.problems_from(from) } else { log.lines_from(from) };
+    let (mut all, dropped) = if only_problems { log.problems_from(from) } else { log.lines_from(from) };
     let part = args.text.as_deref().map(str::to_lowercase);
-    let of_apps = kept.into_iter().filter(|(_, line)| pids.as_ref().is_none_or(|it| it.contains(&line.pid)));
-    let mut all: Vec<_> = of_apps.map(|(number, line)| (number, masked(line))).collect();
+    all.retain(|(_, line)| pids.as_ref().is_none_or(|it| it.contains(&line.pid)));
     all.retain(|(_, line)| part.as_ref().is_none_or(|part| line.text.to_lowercase().contains(part)));
 
     let sizes = all.iter().map(|(_, line)| line.to_string().len() + 1);

@@ -16,7 +16,7 @@ pub async fn observed(context: &Context<'_>, action: impl Future<Output = Result
     let last_notification = context.session.notifications.list().last().map(|notification| notification.id);
     context.session.last_action.set_to_now();
     // The action may close a window that shows an exception.
-    logs::note_exception_windows(context).await;
+    logs::look_at_windows(context).await;
     let outcome = action.await;
     let observe = context.common.observe.unwrap_or_default();
     let mut answer = match outcome {

@@ -80,7 +80,14 @@ fn is_scrolled_out(node: &Found) -> bool {
 
 /// What is drawn of an element's words, if they are cut off. `drawn` are all the lines in its window.
 pub fn shown_part(node: &Found, words: &str, drawn: &[Line<'_>], scale: f64) -> Option<String> {
-    let area = node.visible.filter(|_| !is_scrolled_out(node) && !node.is_text_cut)?;
+    let area = node.visible.filter(|_| !is_scrolled_out(node) && !node.is_text_cut && node.role != Role::Textbox)?;
+    if node.role == Role::Group {
+        let is_cut_line = |line: &&Line<'_>| {
+            let is_part = |one: &str| is_cut(one, std::slice::from_ref(line), area, None);
+            area.contains(line.bounds.centre()) && words.lines().any(is_part)
+        };
+        return drawn.iter().find(is_cut_line).map(|line| line.text.into());
+    }
     // In a page, words may reach out of a box that hides the rest.
     let panes = node.tree.panes.iter().filter(|it| it.span.contains(&node.span.start)).map(|it| it.area);
     let holders = panes.chain(node.ancestors().filter_map(|it| it.visible)).filter(|_| node.is_in_page());

@@ -3,9 +3,12 @@
 pub mod clipped;
 pub mod tab_stops;
 
-use aquarium_protocols::{Rect, element::State, role::Role};
+use std::rc::Rc;
 
-use crate::{Found, Presence, build::vocabulary::is_enabled, cover, raw::Flags, target};
+use aquarium_protocols::{Rect, element::State, role::Role};
+use aquarium_sight::Picture;
+
+use crate::{Found, Presence, Tree, build::vocabulary::is_enabled, cover, raw::Flags, target};
 
 /// In logical pixels: how far from a window's top corners its own buttons reach.
 const TITLE_BAR: (f64, f64) = (150.0, 56.0);
@@ -19,6 +22,8 @@ pub fn shows(node: &Found) -> bool {
         && node.popup.is_none()
         && node.visible.is_some_and(|area| !is_covered_by_bubble(area))
         && !target::is_shrunk(node)
+        // A page keeps it for screen readers.
+        && node.bounds.is_some_and(|it| it.width.min(it.height) > 2)
         && target::modal_over(node).is_none()
 }
 
@@ -67,17 +72,45 @@ pub fn is_active(node: &Found) -> bool {
     is_enabled(node.flags) && !node.ancestors().any(|it| it.is(State::Disabled))
 }
 
-/// The words that an element says it draws, unless they are a field's value or are those of an element inside it.
+/// The words that an element says it draws, unless they are those of an element inside it.
 pub fn words_of(node: &Found) -> Option<&str> {
     let is_named_by_words = node.role.is_checkable() || node.is_pressable() || node.is_row() || node.is_cell();
-    let draws_words = node.role.is_static_text()
-        || is_named_by_words
-        || matches!(node.role, Role::Tab | Role::MenuItem | Role::Status);
-    let has_inner = node.role != Role::Tab
-        && node.descendants().any(|it| it.role != Role::Image && !it.name.is_empty() && it.visible.is_some());
+    let has_inner = node.descendants().any(|it| it.role != Role::Image && !it.name.is_empty() && it.visible.is_some());
     let own = node.own_text.as_ref().map(|it| it.text.as_str()).filter(|it| !it.is_empty() && !it.contains('\u{fffc}'));
-    let words = own.unwrap_or(&node.name);
-    (draws_words && !node.is_editable() && !has_inner && words.contains(char::is_alphanumeric)).then_some(words)
+    let words = match node.role {
+        Role::Textbox if !node.is_multi_line() => node.value.as_deref()?,
+        _ if node.is_editable() => return None,
+        Role::Tab => &node.name,
+        // It has taken in the words that are in it.
+        Role::Group if node.profile.reading.has_few_roles => &node.name,
+        _ if has_inner => return None,
+        Role::MenuItem | Role::Status => own.unwrap_or(&node.name),
+        role if role.is_static_text() || is_named_by_words => own.unwrap_or(&node.name),
+        _ => return None,
+    };
+    words.contains(char::is_alphanumeric).then_some(words)
+}
+
+/// Where an element's words are drawn, a line at a time.
+pub fn inked_areas(node: &Found, words: &str, drawn: &[clipped::Line<'_>], picture: &Picture) -> Vec<Rect> {
+    let Some(area) = node.visible.filter(|it| node.bounds == Some(*it)) else { return Vec::new() };
+    let is_of_another = |at: Rect| node.descendants().any(|it| !it.name.is_empty() && it.shows_at(at.centre()));
+    let inside: Vec<_> = drawn.iter().filter(|it| area.contains(it.bounds.centre())).collect();
+    // Very faint words cannot be read, but are all that a label draws.
+    if inside.is_empty() && node.role.is_static_text() {
+        return Vec::from_iter(picture.ink(area).filter(|it| picture.has_detail(*it)));
+    }
+    inside
+        .into_iter()
+        .filter(|it| clipped::is_part_of(it.text, words) && (node.role == Role::Tab || !is_of_another(it.bounds)))
+        .map(|it| it.bounds)
+        .collect()
+}
+
+/// Whether a window that is made to show a page has nothing in one.
+pub fn has_no_page(tree: &Rc<Tree>) -> bool {
+    let has_page = tree.all().any(|it| it.is_in_page());
+    !has_page && (tree.lacks_page() || tree.embedded.is_some_and(|it| it.reading.is_browser))
 }
 
 /// Rows never lie on their like, so where they seem to, a toolkit has misplaced one.

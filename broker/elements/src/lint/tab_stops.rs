@@ -52,18 +52,23 @@ pub fn is_reached(node: &Found, stops: &HashSet<NodeId>) -> bool {
     its_own.any(|it| stops.contains(&it.id)) || node.tree.all().filter(is_of_its_group).any(|it| stops.contains(&it.id))
 }
 
-/// The element that has the focus. A tab or a row may only be the current one, so any other comes first.
+/// The element that has the focus. A tab or a row may only be the current one.
 pub fn stop_in(tree: &Rc<Tree>) -> Option<Found> {
     let mut flagged = tree.focus_candidates();
     flagged.retain(|it| it.parent.is_some() && (it.flags.contains(Flags::FOCUSED) || it.role.is_control()));
-    flagged.iter().rfind(|it| it.role != Role::Tab && !it.is_row()).or(flagged.last()).cloned()
+    flagged.retain(|it| it.role != Role::Tab || !it.profile.reading.current_rows_look_focused);
+    flagged.iter().rfind(|it| !it.is_row()).or(flagged.last()).cloned()
 }
 
-/// Whether Tab may be typed into an element, or may go from cell to cell for ever.
+/// Whether Tab may do more in an element than leave it: be typed, take a suggestion, or select the next row.
 pub fn may_keep_tab(node: &Found) -> bool {
     let may_have_lines = node.role == Role::Textbox && node.is_editable() && !node.profile.reading.describes_fields;
     let keeps_it = node.is_text_area()
         || may_have_lines
+        || node
+            .self_and_ancestors()
+            .any(|it| it.role == Role::Combobox && (it.is_open() || (it.is_editable() && it.is_in_page())))
+        || (node.is_row() && !node.is_in_page() && node.flags.contains(Flags::SELECTABLE))
         || matches!(node.role, Role::Canvas | Role::Paragraph)
         || (node.role == Role::Document && !node.is_of_browser())
         || (!node.is_in_page() && node.self_and_ancestors().any(|it| it.role == Role::Table));

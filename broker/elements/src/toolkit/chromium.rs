@@ -60,6 +60,7 @@ pub const PROFILE: Profile = Profile {
         signs: &[
             Sign::console(Some(Problem::Exception), r#"^\[[^\]]*:CONSOLE[^\]]*\] (?<text>"Uncaught .*)"#, CONSOLE_END),
             Sign::console(None, r"^\[[^\]]*:CONSOLE[^\]]*\] (?<text>.*)", CONSOLE_END),
+            Sign::of(Problem::Warning, r"^\(node:\d+\) electron: Failed to load URL: "),
             Sign::of(Problem::Crash, "^Renderer process (crashed|killed|oom|abnormal-exit|launch-failed) - "),
             Sign::of(Problem::Crash, "electron exited with signal SIG(SEGV|ABRT|BUS|ILL|FPE|TRAP)$"),
         ],

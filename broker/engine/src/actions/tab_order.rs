@@ -8,9 +8,9 @@ use aquarium_elements::{
     raw::Flags,
     toolkit::Focusing,
 };
-use aquarium_protocols::{Result, role::Role, tools::health::Check, window::WindowInfo};
+use aquarium_protocols::{Code, Result, role::Role, tools::health::Check, window::WindowInfo};
 
-use super::{Actor, keyboard::press_named, request, window};
+use super::{Actor, focus, keyboard::press_named, request, window};
 use crate::{gate::Purpose, observe::lint::Review, ports::Request};
 
 const DESCRIPTION: &str = "check the order of Tab";
@@ -22,7 +22,7 @@ struct Tour<'a> {
     actor: &'a Actor<'a>,
     window: &'a WindowInfo,
     stops: HashSet<NodeId>,
-    /// With Ctrl, Tab also skips the rest of a pane that scrolls.
+    /// Some stop was not told, or was left with Ctrl, which also skips the rest of a pane that scrolls.
     may_have_skipped: bool,
 }
 
@@ -43,35 +43,50 @@ pub async fn review(actor: &Actor<'_>, tree: &Rc<Tree>, review: &mut Review) -> 
         Some(field) => actor.elements().selection(field).await?,
         None => None,
     };
-    let is_round = tour.go_round(&due, review).await?;
-    let mut missed = Vec::new();
-    for control in &due {
-        if is_reached(control, &tour.stops) || !review.has_time(actor) {
-            continue;
-        }
-        let is_left_out = is_round && !(tour.may_have_skipped && control.flags.contains(Flags::FOCUSABLE));
-        match if is_left_out { Some(false) } else { tour.is_a_stop(control).await? } {
-            Some(true) => _ = tour.stops.insert(control.id.clone()),
-            verdict => missed.push((control, verdict.is_some())),
-        }
-    }
-    for (control, is_sure) in missed.into_iter().filter(|(it, _)| !is_reached(it, &tour.stops)) {
-        match is_sure {
-            true => review.findings.push((Check::TabOrder, control.clone(), "is never reached by Tab".into())),
-            false => review.doubts.push(format!("it is not known whether Tab reaches {}", control.label())),
-        }
-    }
+    let toured = tour.review(&due, review).await;
     // Tab selects a field's text, which the next key would replace.
-    if let Some(first) = first {
-        tour.ask(&first, Request::Focus).await?;
-        if let Some(selection) = selection {
-            tour.ask(&first, Request::Select(selection)).await?;
+    if let Some(first) = first.filter(|_| !toured.as_ref().is_err_and(|it| it.code == Code::PolicyDenied)) {
+        let is_back = stop_in(&tour.look().await?).is_some_and(|now| now.id == first.id)
+            || focus::move_without_pointer(actor, &first).await?;
+        match selection {
+            _ if !is_back => review.doubts.insert(0, format!("the focus is no longer on {}", first.label())),
+            Some(selection) => tour.ask(&first, Request::Select(selection)).await?,
+            None => {}
         }
     }
-    Ok(())
+    for now in tour.look().await?.all().filter(|it| it.role.is_control() && !it.is_row()) {
+        if let Some(old) = tree.find(&now.id).filter(|old| old.value != now.value || old.is_on() != now.is_on()) {
+            review.doubts.insert(0, format!("{} has changed while Tab was pressed", old.label()));
+        }
+    }
+    toured
 }
 
 impl Tour<'_> {
+    async fn review(&mut self, due: &[Found], review: &mut Review) -> Result<()> {
+        let is_round = self.go_round(due, review).await?;
+        let mut missed = Vec::new();
+        for control in due {
+            if is_reached(control, &self.stops) || !review.has_time() {
+                continue;
+            }
+            let is_left_out = is_round
+                && !(self.may_have_skipped
+                    && (control.flags.contains(Flags::FOCUSABLE) || control.role == Role::Combobox));
+            match if is_left_out { Some(false) } else { self.is_a_stop(control).await? } {
+                Some(true) => _ = self.stops.insert(control.id.clone()),
+                verdict => missed.push((control, verdict.is_some())),
+            }
+        }
+        for (control, is_sure) in missed.into_iter().filter(|(it, _)| !is_reached(it, &self.stops)) {
+            match is_sure {
+                true => review.findings.push((Check::TabOrder, control.clone(), "is never reached by Tab".into())),
+                false => review.doubts.push(format!("it is not known whether Tab reaches {}", control.label())),
+            }
+        }
+        Ok(())
+    }
+
     async fn look(&self) -> Result<Rc<Tree>> {
         self.actor.pages().sync_if_redrawn(self.window).await?;
         self.actor.required_tree(self.window, Reach::InView).await
@@ -86,26 +101,26 @@ impl Tour<'_> {
         self.look().await
     }
 
-    /// Says whether Tab has come round to an earlier stop, or is trapped in one. Then no other control is a stop.
+    /// Says whether Tab has come round to an earlier stop. Then no other control is a stop.
     async fn go_round(&mut self, due: &[Found], review: &mut Review) -> Result<bool> {
         let stop = |tree: &Rc<Tree>| stop_in(tree).map(|it| it.id.clone());
         let (mut now, mut repeats, mut steps) = (self.look().await?, 0, HashSet::new());
         let first = stop(&now);
         for _ in 0..MAX_STOPS {
-            // A toolkit that will not move the focus on request leaves any widget with Ctrl.
+            // A toolkit that will not move the focus on request leaves any widget with Ctrl, unless that turns a page.
             let can_leave = now.profile.acting.focusing == Focusing::Tab
-                && now.focused().is_none_or(|it| it.role != Role::Terminal);
-            if !(only_moves(&now) || can_leave) || !review.has_time(self.actor) {
+                && !now.all().any(|it| matches!(it.role, Role::Tab | Role::Terminal));
+            if !(only_moves(&now) || can_leave) || !review.has_time() {
                 break;
             }
             let before = stop(&now);
-            self.may_have_skipped |= !only_moves(&now);
+            self.may_have_skipped |= !only_moves(&now) || before.is_none();
             now = self.press(if only_moves(&now) { "Tab" } else { "ctrl+Tab" }).await?;
             let after = stop(&now);
             repeats = if after == before { repeats + 1 } else { 0 };
             self.stops.extend(after.clone());
             if repeats == MAX_STOPS_IN_ONE {
-                return Ok(after.is_some() && only_moves(&now));
+                break;
             }
             // It takes a whole step to tell, since a page has the focus both before its first stop and after its last.
             let is_again = repeats == 0 && after.is_some() && !steps.insert((before, after.clone()));

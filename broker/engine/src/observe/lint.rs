@@ -8,25 +8,30 @@ use aquarium_elements::{
     target,
 };
 use aquarium_protocols::{
-    Result,
+    Rect, Result,
     text::quote_short,
     tools::health::{Check, Lint},
 };
-use aquarium_sight::{Picture, contrast};
+use aquarium_sight::contrast;
+use tokio::time::Instant;
 
 use super::{Look, Proof};
-use crate::{ports::Reaches, time::Stage};
+use crate::{
+    ports::Reaches,
+    time::{self, Stage, durations::FADE_STEP},
+};
 
 /// What the checks have found so far, and why they may have missed something.
-#[derive(Default)]
 pub struct Review {
     pub findings: Vec<(Check, Found, String)>,
     pub doubts: Vec<String>,
+    /// Each key counts as progress, which would put the call's own deadline off.
+    end: Instant,
 }
 
 impl Review {
-    pub(crate) fn has_time(&mut self, look: &Look<'_>) -> bool {
-        let has_time = !look.budget().has_passed(Stage::Deadline);
+    pub(crate) fn has_time(&mut self) -> bool {
+        let has_time = Instant::now() < self.end;
         if !has_time && self.doubts.last().is_none_or(|last| last != OUT_OF_TIME) {
             self.doubts.push(OUT_OF_TIME.into());
         }
@@ -37,10 +42,14 @@ impl Review {
 const OUT_OF_TIME: &str = "the time ran out";
 
 pub async fn review(look: &Look<'_>, tree: &Rc<Tree>, wanted: &Lint) -> Result<Review> {
-    let (mut review, scale) = (Review::default(), look.desktop().screen().scale);
+    let (end, scale) = (look.budget().at(Stage::Deadline), look.desktop().screen().scale);
+    let mut review = Review { findings: Vec::new(), doubts: Vec::new(), end };
+    review.doubts.extend(lint::has_no_page(tree).then(|| "the page is blank, has not loaded, or has crashed".into()));
     review.doubts.extend(tree.gap().map(|gap| gap.reason().into()));
     review.doubts.extend(look.pixels().undescribed(tree).await);
-    review.doubts.extend((tree.out_of_view > 0).then(|| "what is scrolled out of view was not checked".into()));
+    review
+        .doubts
+        .extend((tree.out_of_view > 0).then(|| "what is out of view, or on another tab, was not checked".into()));
     let mut shown: Vec<Found> = tree.all().filter(lint::shows).collect();
     if wanted.has(Check::Unnamed) {
         let unnamed = shown.iter().filter(|it| lint::is_unnamed(it, scale));
@@ -53,7 +62,7 @@ pub async fn review(look: &Look<'_>, tree: &Rc<Tree>, wanted: &Lint) -> Result<R
     // The pixels of what is covered are another element's.
     if [Check::Covered, Check::Clipped, Check::Contrast].into_iter().any(|it| wanted.has(it)) {
         for control in shown.clone().iter().filter(|it| lint::is_lone_control(it)) {
-            if review.has_time(look)
+            if review.has_time()
                 && let Some(cover) = cover_of(look, control).await?
             {
                 shown.retain(|it| !control.is_or_contains(it));
@@ -79,7 +88,8 @@ async fn cover_of(look: &Look<'_>, control: &Found) -> Result<Option<String>> {
         return Ok(Some(cover.unwrap_or_else(unnamed)));
     }
     let (points, mut cover) = (target::points_on(control, None), None);
-    if control.visible != control.bounds || lint::may_scroll_clear(control) {
+    let is_scrolled_out = points.iter().any(|it| cover::is_outside_a_holder(control, *it));
+    if control.visible != control.bounds || is_scrolled_out || lint::may_scroll_clear(control) {
         return Ok(None);
     }
     let mut covered = 0;
@@ -112,10 +122,9 @@ async fn review_words(look: &Look<'_>, tree: &Tree, shown: &[Found], wanted: &Li
     if wanted.has(Check::Contrast) && !window.focused {
         review.doubts.push("a window is dimmed while it lacks the focus, so its contrast was not checked".into());
     }
+    let mut faint = Vec::new();
     for (node, words) in with_words {
-        if wanted.has(Check::Clipped)
-            && let Some(part) = clipped::shown_part(node, words, &lines, scale)
-        {
+        if let Some(part) = clipped::shown_part(node, words, &lines, scale).filter(|_| wanted.has(Check::Clipped)) {
             review.findings.push((
                 Check::Clipped,
                 node.clone(),
@@ -123,27 +132,21 @@ async fn review_words(look: &Look<'_>, tree: &Tree, shown: &[Found], wanted: &Li
             ));
         }
         if wanted.has(Check::Contrast) && window.focused && lint::is_active(node) {
-            let message = low_contrast(node, words, &lines, &picture, scale);
-            review.findings.extend(message.map(|it| (Check::Contrast, node.clone(), it)));
+            let too_low = |area: Rect| Some((node, area, contrast::if_too_low(&picture, area, scale)?));
+            faint.extend(lint::inked_areas(node, words, &lines, &picture).into_iter().find_map(too_low));
+        }
+    }
+    if faint.is_empty() {
+        return Ok(());
+    }
+    time::sleep_until(Instant::now() + FADE_STEP, Some("to see whether words are only fading")).await;
+    let later = look.desktop().picture(window.id).await;
+    for (node, area, found) in faint {
+        if later.as_ref().and_then(|it| contrast::if_too_low(it, area, scale)).as_ref() == Some(&found) {
+            review.findings.push((Check::Contrast, node.clone(), found.to_string()));
+        } else {
+            review.doubts.push(format!("the colours of {} were changing", node.label()));
         }
     }
     Ok(())
-}
-
-fn low_contrast(
-    node: &Found,
-    words: &str,
-    lines: &[clipped::Line<'_>],
-    picture: &Picture,
-    scale: f64,
-) -> Option<String> {
-    let area = node.visible.filter(|it| node.bounds == Some(*it))?;
-    let inside: Vec<_> = lines.iter().filter(|it| area.contains(it.bounds.centre())).collect();
-    let longest = inside.iter().filter(|it| clipped::is_part_of(it.text, words)).max_by_key(|it| it.bounds.width);
-    // Very faint words cannot be read, but are all that a label draws.
-    let unread =
-        || picture.ink(area).filter(|it| inside.is_empty() && node.role.is_static_text() && picture.has_detail(*it));
-    let found = contrast::if_too_low(picture, longest.map(|it| it.bounds).or_else(unread)?, scale)?;
-    let [ink, ground] = [found.ink, found.ground].map(|[blue, green, red]| format!("#{red:02x}{green:02x}{blue:02x}"));
-    Some(format!("has a contrast of about {:.1}, and needs {}: {ink} on {ground}", found.ratio, found.needed))
 }

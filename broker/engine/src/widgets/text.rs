@@ -62,22 +62,17 @@ pub(super) async fn retype(actor: &Actor<'_>, node: &Found, text: &str) -> Resul
     if !text.contains(['\n', '\t']) && !needs_pasting {
         typist.type_text(text).await?;
     } else if !typist.insert(text).await? {
+        if !node.is_in_page() {
+            let message =
+                format!("{} takes a newline or a tab only as a key, which could send it or leave it", node.label());
+            return Err(Error::new(Code::ActionNotSupported, message, PASTE_IT));
+        }
         typist.press(&parse_keys("BackSpace")?).await?;
         typist.finish().await;
-        paste_with_pointer(actor, &node, text).await?;
+        clipboard::paste_at(actor, &node, None, text).await?;
     }
     typist.finish().await;
     Ok(node)
-}
-
-/// For an empty field that takes a newline or a tab only as a key.
-async fn paste_with_pointer(actor: &Actor<'_>, field: &Found, text: &str) -> Result<()> {
-    if !field.is_in_page() {
-        let message =
-            format!("{} takes a newline or a tab only as a key, which could send it or leave it", field.label());
-        return Err(Error::new(Code::ActionNotSupported, message, PASTE_IT));
-    }
-    clipboard::paste_at(actor, field, None, text).await
 }
 
 /// In a document, keys would be corrected as they came, and ctrl+a would select far more than the paragraph.

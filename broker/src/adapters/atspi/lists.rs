@@ -195,6 +195,36 @@ impl Container<'_> {
         (0, 0)
     }
 
+    /// A stack's page that has once been shown keeps its place. The app's hit test says which page is there now.
+    pub async fn mark_hidden_pages(self, children: &mut [(Object, RawNode)]) -> Reply<()> {
+        let coordinates = self.scope.anchor.coordinates;
+        let mut pages: Vec<_> = children.iter_mut().filter(|(_, node)| node.flags.contains(Flags::VISIBLE)).collect();
+        if !self.scope.profile.reading.lists_hidden_pages || pages.len() < 2 {
+            return Ok(());
+        }
+        // Any widget has actions, and a page is none.
+        if !pages[0].0.traits().await.is_ok_and(|it| it.role == RawRole::Panel && it.interfaces.is_empty()) {
+            return Ok(());
+        }
+        let placed = async |page: &Object| {
+            let content = page.child(0).await.ok()?;
+            Some((content.extents(coordinates).await.ok()?.filter(|it| !it.is_empty())?, content.id))
+        };
+        let contents = join_all(pages.iter().map(|(page, _)| placed(page))).await;
+        if contents.iter().flatten().count() < 2 {
+            return Ok(());
+        }
+        let hit = async |(extents, _): &(Rect, _)| {
+            self.object.deepest_at(extents.centre(), coordinates).await?.lineage_up_to(&self.object.id).await
+        };
+        let hit = try_join_all(contents.iter().flatten().map(hit)).await?.concat();
+        let is_hit: Vec<bool> = contents.iter().map(|it| it.as_ref().is_some_and(|(_, id)| hit.contains(id))).collect();
+        for (index, (_, page)) in pages.iter_mut().enumerate().filter(|_| is_hit.contains(&true)) {
+            page.flags.set(Flags::VISIBLE, is_hit[index] || contents[index].is_none());
+        }
+        Ok(())
+    }
+
     /// Where rows claim the same place, the app's hit test says which of them are really there.
     pub async fn mark_stale_rows(self, rows: &mut [(Object, RawNode)]) -> Reply<()> {
         let Scope { anchor, clip, ancestry, .. } = self.scope;

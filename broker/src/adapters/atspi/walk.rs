@@ -323,7 +323,8 @@ impl Walk {
                 Err(skipped) => outcomes.push(Err(skipped)),
             }
         }
-        if let Err(fault) = container.mark_stale_rows(&mut rows).await {
+        if let Err(fault) = container.mark_stale_rows(&mut rows).await.and(container.mark_hidden_pages(&mut rows).await)
+        {
             return vec![Err(Skipped::Lost(fault)), Err(Skipped::Unread(Gap::Failed))];
         }
         outcomes.extend(join_all(rows.iter().map(|(row, head)| self.visit(row, Some(head.clone()), scope))).await);

@@ -85,8 +85,10 @@ impl LineReader {
                 (LogSource::Console, None, line)
             }
             _ => {
-                let names_it = self.is_in_traceback && !line.starts_with(' ');
-                self.is_in_traceback = line == TRACEBACK || (self.is_in_traceback && !names_it);
+                // A group's traceback is drawn in a frame.
+                let inner = line.strip_prefix("  | ").unwrap_or(line);
+                let names_it = self.is_in_traceback && !inner.starts_with(' ');
+                self.is_in_traceback = line.ends_with(TRACEBACK) || (self.is_in_traceback && !names_it);
                 (LogSource::Output, names_it.then_some(Problem::Exception), line)
             }
         }
@@ -132,13 +134,18 @@ mod tests {
             ("file:///a/main.qml:12: ReferenceError: x is not defined", "[exception]"),
             ("[ERROR:flutter/runtime/dart_vm_initializer.cc(40)] Unhandled Exception: Bad state", "[exception]"),
             ("./run: line 2:  4711 Segmentation fault      (core dumped) ./app", "[crash]"),
+            ("Saving...Traceback (most recent call last):\n  File \"a.py\"\nOSError", "[exception]"),
+            (
+                "  + Exception Group Traceback (most recent call last):\n  |   File \"a.py\"\n  | ExceptionGroup: 2",
+                "[exception]",
+            ),
             ("Segmentation fault", "[crash]"),
             ("checking that no Segmentation fault occurs", "output:"),
             ("(app:5): Gtk-WARNING **: 10:00:00.000: cannot load theme", "output:"),
             ("[5:0101/10.1:ERROR:bus.cc(399)] Failed to connect to the bus", "output:"),
             ("ValueError: with no traceback", "output:"),
         ] {
-            assert!(lines_of(line, 9)[0].contains(problem), "{line}");
+            assert!(lines_of(line, 9).last().unwrap().contains(problem), "{line}");
         }
     }
 

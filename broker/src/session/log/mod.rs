@@ -3,7 +3,7 @@
 pub mod endings;
 mod lines;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use aquarium_protocols::{
     limits::{MAX_LOG_LINES, MAX_LOG_PROBLEMS},
@@ -11,10 +11,22 @@ use aquarium_protocols::{
 };
 pub use lines::LineReader;
 
+use crate::base::secrets;
+
 /// A line, after the cursor that leads to it.
 type Numbered = (u64, LogLine);
 
-/// Its texts are not masked yet, since a secret may become known only later.
+/// A secret that starts this far before a cursor is still masked after it.
+const MAX_WRAPPED_LINES: u64 = 100;
+
+fn masked(mut lines: Vec<Numbered>) -> Vec<Numbered> {
+    let mut by_app = HashMap::<u32, Vec<&mut String>>::new();
+    lines.iter_mut().for_each(|(_, line)| by_app.entry(line.pid).or_default().push(&mut line.text));
+    by_app.values_mut().for_each(|texts| secrets::mask_lines(texts));
+    lines
+}
+
+/// Lines are masked as they are read, since a secret may become known only after it was printed.
 #[derive(Default)]
 pub struct Log {
     lines: VecDeque<Numbered>,
@@ -67,7 +79,10 @@ impl Log {
     /// With how many lines since the cursor have been dropped.
     pub fn lines_from(&self, cursor: u64) -> (Vec<Numbered>, u64) {
         let start = self.end - self.lines.len() as u64;
-        (self.lines.iter().filter(|(number, _)| *number >= cursor).cloned().collect(), start.saturating_sub(cursor))
+        let is_near = |(number, _): &&Numbered| number + MAX_WRAPPED_LINES >= cursor;
+        let mut lines = masked(self.lines.iter().filter(is_near).cloned().collect());
+        lines.retain(|(number, _)| *number >= cursor);
+        (lines, start.saturating_sub(cursor))
     }
 
     /// With how many may have been dropped since the cursor.
@@ -76,7 +91,7 @@ impl Log {
         let mut kept: Vec<_> =
             both.iter().flat_map(|it| &it.kept).filter(|(number, _)| *number >= cursor).cloned().collect();
         kept.sort_by_key(|(number, _)| *number);
-        (kept, both.iter().map(|it| it.dropped.min(it.start.saturating_sub(cursor))).sum())
+        (masked(kept), both.iter().map(|it| it.dropped.min(it.start.saturating_sub(cursor))).sum())
     }
 
     /// The problems that this has not returned before.
