@@ -1,7 +1,7 @@
 //! Chromium, and the browsers and Electron apps that are built on it.
 
+use super::{Acting, DevTools, HitTest, Launch, Placement, Profile, Reading, Sign};
 use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, DevTools, HitTest, Launch, Placement, Profile, Reading};
 
 const CONSOLE_END: Option<&str> = Some("\", source: ");
 
@@ -9,7 +9,11 @@ pub const PROFILE: Profile = Profile {
     name: "chromium",
     recognises: |app| app.toolkit == "chromium",
     launch: Launch {
-        variables: &[("ACCESSIBILITY_ENABLED", "1"), ("ELECTRON_OZONE_PLATFORM_HINT", "auto"), ("ELECTRON_ENABLE_LOGGING", "1")],
+        variables: &[
+            ("ACCESSIBILITY_ENABLED", "1"),
+            ("ELECTRON_OZONE_PLATFORM_HINT", "auto"),
+            ("ELECTRON_ENABLE_LOGGING", "1"),
+        ],
         variables_for_root: &[("ELECTRON_DISABLE_SANDBOX", "1")],
         host_settings: &["ELECTRON_OZONE"],
         programs: &["chromium", "chromium-browser", "chrome", "google-chrome", "google-chrome-stable", "brave-browser"],
@@ -65,7 +69,7 @@ pub const PROFILE: Profile = Profile {
             Sign::of(Problem::Crash, "electron exited with signal SIG(SEGV|ABRT|BUS|ILL|FPE|TRAP)$"),
         ],
         exception_window: Some(("Error", "error occurred in the main process")),
-..Launch::DEFAULT
+        ..Launch::DEFAULT
     },
     placement: Placement::DEFAULT,
     reading: Reading {

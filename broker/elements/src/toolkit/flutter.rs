@@ -2,18 +2,24 @@
 
 use aquarium_protocols::role::Role;
 
+use super::{Acting, Focusing, Launch, Placement, Profile, Reading, Sign, Witness};
+use crate::{
+    build::vocabulary::Ancestry,
+    raw::{Coordinates, Flags, RawNode, RawRole},
+};
 use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, Focusing, Launch, Placement, Profile, Reading, Witness};
-use crate::{build::vocabulary::Ancestry, raw::{Coordinates, Flags, RawNode, RawRole}};
 
 pub const PROFILE: Profile = Profile {
     name: "flutter",
     // The window is GTK's.
     recognises: |_| false,
-    launch: Launch { signs: &[Sign::of(
+    launch: Launch {
+        signs: &[Sign::of(
             Problem::Exception,
             r"^\[ERROR:flutter/.*\] Unhandled Exception: |╡ EXCEPTION CAUGHT BY |^(flutter: )?Another exception was thrown: ",
-        )], ..Launch::DEFAULT },
+        )],
+        ..Launch::DEFAULT
+    },
     placement: Placement {
         coordinates: Coordinates::Window,
         draws_popups_in_window: true,

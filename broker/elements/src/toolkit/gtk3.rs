@@ -1,8 +1,8 @@
 //! GTK 3.
 
-use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, Launch, Placement, PopupOrigin, Profile, Reading};
+use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading, Sign};
 use crate::raw::{Flags, RawRole};
+use aquarium_protocols::tools::health::Problem;
 
 pub(super) const SETTINGS: &str = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n";
 const DARK_SETTINGS: &str = "[Settings]\ngtk-application-prefer-dark-theme=true\n";
@@ -32,7 +32,7 @@ pub const PROFILE: Profile = Profile {
         dark_files: &[("gtk-3.0/settings.ini", DARK_SETTINGS), ("gtk-4.0/settings.ini", DARK_SETTINGS)],
         // libadwaita otherwise asks only the portal, which a session may not have.
         dark_variables: &[("ADW_DEBUG_COLOR_SCHEME", "prefer-dark")],
-..Launch::DEFAULT
+        ..Launch::DEFAULT
     },
     placement: Placement {
         popup_origin: PopupOrigin::Surface,

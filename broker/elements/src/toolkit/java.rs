@@ -1,8 +1,8 @@
 //! Java's AWT and Swing, through java-atk-wrapper.
 
-use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, Bridge, Launch, Placement, PopupOrigin, Profile, Reading};
+use super::{Acting, Bridge, Launch, Placement, PopupOrigin, Profile, Reading, Sign};
 use crate::raw::{Coordinates, RawRole};
+use aquarium_protocols::tools::health::Problem;
 
 pub const PROFILE: Profile = Profile {
     name: "java",
@@ -27,7 +27,7 @@ pub const PROFILE: Profile = Profile {
         })),
         switch_on: Some(("libawt_xawt", "Install libatk-wrapper-java-jni, and name it in accessibility.properties.")),
         signs: &[Sign::of(Problem::Exception, "^Exception in thread \"")],
-..Launch::DEFAULT
+        ..Launch::DEFAULT
     },
     placement: Placement {
         // It guesses at a frame around the window, and its idea of the screen is off by that.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use aquarium_protocols::role::Role;
 
+use super::{Acting, ChoiceLookup, Launch, Placement, Profile, Reading, Sign};
 use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, ChoiceLookup, Launch, Placement, Profile, Reading};
 
 /// A little more than the 100 ms of `QAbstractButton::animateClick`.
 const ANIMATED_CLICK: Duration = Duration::from_millis(120);
@@ -42,7 +42,7 @@ pub const PROFILE: Profile = Profile {
         // Its theme for KDE is built in, and takes its colours from a file.
         dark_variables: &[("QT_QPA_PLATFORMTHEME", "kde"), ("KDE_SESSION_VERSION", "5")],
         dark_files: &[("kdeglobals", DARK_COLOURS)],
-..Launch::DEFAULT
+        ..Launch::DEFAULT
     },
     placement: Placement {
         clips: |_, role, _| {

@@ -5,9 +5,9 @@ use std::{sync::LazyLock, time::Duration};
 use aquarium_protocols::role::Role;
 use regex::{Captures, Regex};
 
-use aquarium_protocols::tools::health::Problem;
-use super::{Sign, Acting, Launch, Placement, Profile, Reading, Witness, qt};
+use super::{Acting, Launch, Placement, Profile, Reading, Sign, Witness, qt};
 use crate::raw::RawRole;
+use aquarium_protocols::tools::health::Problem;
 
 /// A `Flickable` glides for 300 ms, and takes 400 ms more to spring back from beyond its end. A few frames are added.
 const GLIDE: Duration = Duration::from_millis(750);
