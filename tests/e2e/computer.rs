@@ -74,7 +74,7 @@ fn it_is_opt_in_passes_the_gate_and_follows_a_shrunk_screenshot() {
     assert!(off["error"]["suggestion"].to_string().contains("--tools computer"), "{off}");
 
     let mut agent = Agent::connect(&world, &["--tools", "computer"]);
-    assert_eq!(agent.request("tools/list", json!({}))["tools"].as_array().unwrap().len(), 31);
+    assert_eq!(agent.request("tools/list", json!({}))["tools"].as_array().unwrap().len(), 33);
     agent.ok("session_start", json!({"headless": true, "width": 4000, "height": 1600, "scale": 2}));
     let mut form = Form::open(&world, &mut agent, Kit::Gtk3, &[]);
     assert_eq!(act(&mut agent, "screenshot", json!({}))["width"], 2000);

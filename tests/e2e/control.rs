@@ -42,6 +42,7 @@ fn uses_of(command: &str) -> Vec<(Level, Value)> {
         "clipboard" => vec![(Level::L2, json!({"text": "x"}))],
         "notifications" => vec![(Level::L2, json!({"action": "dismiss_all"}))],
         "tray" => vec![(Level::L2, json!({"action": "activate"}))],
+        "lint" => vec![(Level::L1, json!({"checks": ["tab_order"]}))],
         "stop" => vec![(Level::L2, json!({}))],
         other => panic!("{other} is above L0, and this test has no use of it"),
     }

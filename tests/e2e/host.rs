@@ -28,7 +28,7 @@ fn none_is_offered_unasked_and_the_host_ceiling_comes_before_all_else() {
     plain.fails("files_list", json!({}), "INVALID_ARGS");
 
     let mut agent = Agent::connect(&world, &["--tools", ALL, "--ceiling", "L4"]);
-    assert_eq!(names(&mut agent).len(), 77);
+    assert_eq!(names(&mut agent).len(), 79);
     let mut looker = Agent::connect(&world, &["--headless", "--tools", ALL, "--ceiling", "L0", "--session", "looking"]);
     looker.ok("session_start", json!({}));
     for tool in TOOLS.iter().filter(|tool| !tool.set.is_on(&[]) && tool.levels.0 > Level::L0) {

@@ -29,7 +29,7 @@ fn the_oldest_revision_works_and_the_tool_list_is_small() {
     let world = World::new();
     let mut agent = Agent::with_capabilities(&world, &[], "2024-11-05", json!({}));
     let tools = agent.request("tools/list", json!({}));
-    assert_eq!(tools["tools"].as_array().unwrap().len(), 30);
+    assert_eq!(tools["tools"].as_array().unwrap().len(), 32);
     assert!(tools.to_string().len() <= 22_000, "{} bytes", tools.to_string().len());
     assert_eq!(agent.ok("session_start", json!({"headless": "true", "width": "800"}))["width"], 800);
     agent.begin("clik", json!({}));

@@ -77,11 +77,12 @@ fn a_drawn_button_that_commits_asks_first_wherever_it_is_clicked() {
 fn what_nearly_matches_or_is_blocked_is_not_clicked() {
     let world = World::new();
     let (mut agent, mut form) = open_tk(&world, &[]);
-    for target in ["Stone", r#"button "Store""#, "Contacts"] {
+    for target in ["Stone", r#"checkbox "Store""#, "Contacts"] {
         let miss = agent.fails("click", json!({"target": target, "timeout_ms": 300}), "ELEMENT_NOT_FOUND");
         assert!(target == "Contacts" || miss["details"]["candidates"][0]["name"] == "Store", "{miss}");
     }
-    let store = agent.element("Store")["ref"].clone();
+    agent.gives_up("click", json!({"target": r#"button "Nothing stored""#}), "ELEMENT_NOT_FOUND");
+    let store = agent.element(r#"button "Store""#)["ref"].clone();
     agent.click("Options");
     agent.ok("wait", json!({"window": "Options"}));
     agent.fails("click", json!({"target": store, "timeout_ms": 300}), "NOT_ACTIONABLE");

@@ -198,29 +198,27 @@ impl Container<'_> {
     /// A stack's page that has once been shown keeps its place. The app's hit test says which page is there now.
     pub async fn mark_hidden_pages(self, children: &mut [(Object, RawNode)]) -> Reply<()> {
         let coordinates = self.scope.anchor.coordinates;
-        let mut pages: Vec<_> = children.iter_mut().filter(|(_, node)| node.flags.contains(Flags::VISIBLE)).collect();
-        if !self.scope.profile.reading.lists_hidden_pages || pages.len() < 2 {
+        let place =
+            |it: &RawNode| it.extents(coordinates).filter(|at| it.flags.contains(Flags::VISIBLE) && !at.is_empty());
+        let places: Vec<Rect> = children.iter().filter_map(|(_, node)| place(node)).collect();
+        let is_stacked = matches!(places[..], [a, b, ..] if a.intersection(b).is_some());
+        if !self.scope.profile.reading.lists_hidden_pages || !is_stacked || self.scope.ancestry.parent != RawRole::Panel
+        {
             return Ok(());
         }
-        // Any widget has actions, and a page is none.
-        if !pages[0].0.traits().await.is_ok_and(|it| it.role == RawRole::Panel && it.interfaces.is_empty()) {
+        // A stack lists what is on its pages as its own children, but each of those has its page for a parent.
+        if !children[0].0.parent().await.is_ok_and(|parent| parent.id != self.object.id) {
             return Ok(());
         }
-        let placed = async |page: &Object| {
-            let content = page.child(0).await.ok()?;
-            Some((content.extents(coordinates).await.ok()?.filter(|it| !it.is_empty())?, content.id))
+        let hit = async |at: &Rect| {
+            self.object.deepest_at(at.centre(), coordinates).await?.lineage_up_to(&self.object.id).await
         };
-        let contents = join_all(pages.iter().map(|(page, _)| placed(page))).await;
-        if contents.iter().flatten().count() < 2 {
-            return Ok(());
-        }
-        let hit = async |(extents, _): &(Rect, _)| {
-            self.object.deepest_at(extents.centre(), coordinates).await?.lineage_up_to(&self.object.id).await
-        };
-        let hit = try_join_all(contents.iter().flatten().map(hit)).await?.concat();
-        let is_hit: Vec<bool> = contents.iter().map(|it| it.as_ref().is_some_and(|(_, id)| hit.contains(id))).collect();
-        for (index, (_, page)) in pages.iter_mut().enumerate().filter(|_| is_hit.contains(&true)) {
-            page.flags.set(Flags::VISIBLE, is_hit[index] || contents[index].is_none());
+        let hit: Vec<_> = join_all(places.iter().map(hit)).await.into_iter().flatten().flatten().collect();
+        if children.iter().any(|(page, _)| hit.contains(&page.id)) {
+            children
+                .iter_mut()
+                .filter(|(page, _)| !hit.contains(&page.id))
+                .for_each(|(_, node)| node.flags.remove(Flags::VISIBLE));
         }
         Ok(())
     }

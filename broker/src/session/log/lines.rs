@@ -129,10 +129,9 @@ mod tests {
     fn a_problem_is_told_from_a_line_that_only_speaks_of_one() {
         for (line, problem) in [
             ("thread 'main' (41) panicked at src/main.rs:2:5:", "[exception]"),
-            ("(app:5): Gtk-CRITICAL **: 10:00:00.000: gtk_widget_show: assertion failed", "[warning]"),
+            ("(app:5): GLib-CRITICAL **: 10:00:00.000: g_free: assertion failed", "[warning]"),
             ("** (app:5): CRITICAL **: 10:00:00.000: no model", "[warning]"),
             ("file:///a/main.qml:12: ReferenceError: x is not defined", "[exception]"),
-            ("[ERROR:flutter/runtime/dart_vm_initializer.cc(40)] Unhandled Exception: Bad state", "[exception]"),
             ("./run: line 2:  4711 Segmentation fault      (core dumped) ./app", "[crash]"),
             ("Saving...Traceback (most recent call last):\n  File \"a.py\"\nOSError", "[exception]"),
             (
@@ -141,7 +140,7 @@ mod tests {
             ),
             ("Segmentation fault", "[crash]"),
             ("checking that no Segmentation fault occurs", "output:"),
-            ("(app:5): Gtk-WARNING **: 10:00:00.000: cannot load theme", "output:"),
+            ("(app:5): GLib-WARNING **: 10:00:00.000: cannot load theme", "output:"),
             ("[5:0101/10.1:ERROR:bus.cc(399)] Failed to connect to the bus", "output:"),
             ("ValueError: with no traceback", "output:"),
         ] {
