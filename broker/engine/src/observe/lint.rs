@@ -44,7 +44,9 @@ const OUT_OF_TIME: &str = "the time ran out";
 pub async fn review(look: &Look<'_>, tree: &Rc<Tree>, wanted: &Lint) -> Result<Review> {
     let (end, scale) = (look.budget().at(Stage::Deadline), look.desktop().screen().scale);
     let mut review = Review { findings: Vec::new(), doubts: Vec::new(), end };
-    review.doubts.extend(lint::has_no_page(tree).then(|| "the page is blank, has not loaded, or has crashed".into()));
+    review
+        .doubts
+        .extend(lint::has_no_page(tree).then(|| "it describes no page: one may be blank, loading or crashed".into()));
     review.doubts.extend(tree.gap().map(|gap| gap.reason().into()));
     review.doubts.extend(look.pixels().undescribed(tree).await);
     review
