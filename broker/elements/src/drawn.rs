@@ -92,9 +92,7 @@ pub fn tree(window: &WindowInfo, picture: &Picture, phrases: &[Phrase], gap: Opt
         let all = (text, first.map(|it| &it.text), place.x, place.y);
         let id = format!("{}:{:x}", window.id, BuildHasherDefault::<DefaultHasher>::default().hash_one(all));
         let details = Details { confidence: Some(*confidence), ..Details::default() };
-        // A small dialog's message is in the middle of a box too, but no line is drawn above it.
-        let button = fields::button_of(picture, *bounds).filter(|it| it.y > window.bounds.y);
-        let is_on_button = popup.is_none() && *text != window.title && button.is_some();
+        let is_on_button = popup.is_none() && *text != window.title && fields::is_on_button(picture, *bounds);
         let raw_role = if is_on_button { RawRole::Button } else { RawRole::default() };
         nodes.push(Node {
             details,

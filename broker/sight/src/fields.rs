@@ -36,6 +36,15 @@ pub fn button_of(picture: &Picture, words: Rect) -> Option<Rect> {
     is_a_button.then(|| ground.grown_by(3))
 }
 
+/// Whether words are surely on a button: a line runs all along its top. A label may only lie between other things.
+pub fn is_on_button(picture: &Picture, words: Rect) -> bool {
+    let Some(ground) = button_of(picture, words).map(|it| it.grown_by(-3)) else { return false };
+    let is_bounded = |x: i32| ground.y - end_of_ground(picture, Point::new(x, ground.y + 1), UP).y <= 2;
+    // Its corners may be round.
+    let corner = ground.width / 8;
+    ground.y > picture.area.y + 3 && (ground.x + corner..ground.right() - corner).all(is_bounded)
+}
+
 /// The inside of the one-line box that a point is just within, at its left edge.
 fn box_from(picture: &Picture, point: Point, line: i32) -> Option<Rect> {
     let (top, bottom) = (end_of_ground(picture, point, UP), end_of_ground(picture, point, DOWN));
