@@ -36,7 +36,13 @@ fn use_electrons_own_windows(kit: Kit) {
         is_blocked(&mut agent);
         agent.click(r#"button "Done""#);
     }
+    assert_eq!(form.all("click"), [""; 0]);
+}
 
+fn answer_electrons_file_dialogs(kit: Kit) {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let mut form = Form::open(&world, &mut agent, kit, &[]);
     let (old, new) = (world.write("old.txt", ""), world.path("new.txt"));
     agent.ok("menu", json!({"path": "Dialogs > Open"}));
     agent.ok("choose_file", json!({"paths": [old]}));
@@ -46,7 +52,17 @@ fn use_electrons_own_windows(kit: Kit) {
     form.got("saved", new);
     agent.ok("menu", json!({"path": "Dialogs > Save"}));
     agent.is_refused("choose_file", json!({"paths": [old]}), "nobody_to_ask");
-    assert_eq!(form.all("click"), [""; 0]);
+}
+
+#[test]
+fn electrons_file_dialogs_need_no_title_on_x11() {
+    answer_electrons_file_dialogs(Kit::ElectronOnX11);
+}
+
+#[test]
+#[ignore = "on a busy machine Electron 25 itself crashes here, so this runs alone"]
+fn electrons_file_dialogs_need_no_title_on_wayland() {
+    answer_electrons_file_dialogs(Kit::Electron);
 }
 
 #[test]
