@@ -1,10 +1,11 @@
 //! Toolkit profiles. All that is particular to one toolkit is in its file here, and no other code branches on one.
 
+mod launch;
 mod profile;
 
+pub use launch::{Bridge, DevTools, Launch, Sign};
 pub use profile::{
-    Acting, AppIdentity, Bridge, ChoiceLookup, DevTools, Focusing, HitTest, Launch, Placement, PopupOrigin, Profile,
-    Reading, Sign, Witness,
+    Acting, AppIdentity, ChoiceLookup, Focusing, HitTest, Placement, PopupOrigin, Profile, Reading, Witness,
 };
 
 macro_rules! profiles {

@@ -104,4 +104,4 @@ pub const LONGEST_CLOSING: Duration = ms(8000);
 /// An idle app that does not answer a ping within this time has hung.
 pub const HUNG: Duration = ms(500);
 /// In this time, words that are fading in or out get another colour.
-pub const FADE_STEP: Duration = Duration::from_millis(100);
+pub const FADE_STEP: Duration = ms(100);
