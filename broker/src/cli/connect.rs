@@ -19,8 +19,21 @@ pub enum Client {
     Goose,
 }
 
+/// Print the set-up for an MCP client, with the limits that are given here
+#[derive(clap::Args)]
+pub struct Connect {
+    #[arg(ignore_case = true)]
+    client: Client,
+}
+
+impl Connect {
+    pub fn run(self, flags: &Flags, format: Format) -> Result<Answer> {
+        print(self.client, flags, format)
+    }
+}
+
 /// The set-up goes to standard output alone, so that it can be piped to a file.
-pub fn print(client: Client, flags: &Flags, format: Format) -> Result<Answer> {
+fn print(client: Client, flags: &Flags, format: Format) -> Result<Answer> {
     // By its whole path, since a client that was started from a menu has a shorter PATH.
     let program = paths::own_program()?.display().to_string();
     let args = [vec!["mcp".to_owned()], flags.as_words()].concat();

@@ -110,11 +110,7 @@ enum Other {
         #[command(subcommand)]
         action: Option<skills::Skills>,
     },
-    /// Print the set-up for an MCP client, with the limits that are given here
-    Connect {
-        #[arg(ignore_case = true)]
-        client: connect::Client,
-    },
+    Connect(connect::Connect),
     /// Print a shell's completions
     Completions {
         shell: clap_complete::Shell,
@@ -249,7 +245,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
         Other::Replay(replay) => replay.run(globals.flags, format).await,
         Other::Compare(compare) => compare.run(),
         Other::Skills { action } => action.unwrap_or(skills::Skills::List).run(),
-        Other::Connect { client } => connect::print(client, &globals.flags, format),
+        Other::Connect(connect) => connect.run(&globals.flags, format),
         Other::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "aquarium", &mut script);
