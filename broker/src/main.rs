@@ -22,6 +22,8 @@ use std::{env, path::Path, process::ExitCode};
 use base::runtime::{DAEMON, KEEPER, NOTIFIER, VIEWER, X11_CLIENT};
 
 fn main() -> ExitCode {
+    // SAFETY: no thread has been started.
+    unsafe { base::own_program::hold() };
     let arguments: Vec<_> = env::args_os().collect();
     if arguments.first().is_some_and(|program| Path::new(program).ends_with("Xwayland")) {
         eprintln!("could not run Xwayland: {}", aquarium_compositor::exec_xwayland());

@@ -56,6 +56,7 @@ mod traces;
 mod typing;
 mod unruly_viewers;
 mod unsaved;
+mod upgrades;
 mod values;
 mod viewer;
 mod widgets;

@@ -7,6 +7,7 @@ pub mod frames;
 pub mod logging;
 pub mod masks;
 pub mod memory;
+pub mod own_program;
 pub mod paths;
 pub mod picture;
 pub mod processes;

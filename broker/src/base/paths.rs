@@ -190,6 +190,7 @@ pub fn find_installed(name: &str) -> Option<PathBuf> {
     find_program(name, &search_path(), Path::new("/"))
 }
 
+/// For showing and comparing. [`super::own_program`] runs it.
 pub fn own_program() -> Result<PathBuf> {
     env::current_exe().map_err(|cause| Error::io("find the aquarium program", cause))
 }

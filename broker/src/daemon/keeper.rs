@@ -4,15 +4,19 @@
 
 use std::{
     fs,
-    process::{Command, ExitCode, Stdio},
+    os::fd::BorrowedFd,
+    process::{ExitCode, Stdio},
 };
 
 use aquarium_protocols::{Error, Result};
-use rustix::process::{Pid, WaitOptions, getpid, set_child_subreaper, setsid, wait};
+use rustix::{
+    io::{FdFlags, fcntl_getfd},
+    process::{Pid, WaitOptions, getpid, set_child_subreaper, setsid, wait},
+};
 
 use super::{close_report, report_start};
 use crate::{
-    base::{paths, processes, runtime::DAEMON},
+    base::{own_program, paths, processes, runtime::DAEMON},
     session::Spec,
 };
 
@@ -33,8 +37,12 @@ fn close_inherited_files() {
     // The listing's own descriptor is gone again by now.
     for path in open.iter().filter(|path| path.is_symlink()) {
         if let Some(descriptor @ 3..) = path.file_name().and_then(|name| name.to_str()?.parse().ok()) {
-            // SAFETY: it is open, and nothing in this process, which has opened nothing yet, owns it.
-            unsafe { rustix::io::close(descriptor) };
+            // SAFETY: it is open. What this process has opened itself closes on `exec`, so nothing here owns the others.
+            unsafe {
+                if fcntl_getfd(BorrowedFd::borrow_raw(descriptor)).is_ok_and(|it| !it.contains(FdFlags::CLOEXEC)) {
+                    rustix::io::close(descriptor);
+                }
+            }
         }
     }
 }
@@ -52,7 +60,7 @@ fn keep(spec_json: &str) -> Result<()> {
 
     // The daemon shares the lock, in case it is the keeper that is killed.
     let shared_lock = Stdio::from(lock.try_clone().map_err(Error::internal)?);
-    let daemon = Command::new(paths::own_program()?).args([DAEMON, spec_json]).stdin(shared_lock).spawn();
+    let daemon = own_program::command(DAEMON).arg(spec_json).stdin(shared_lock).spawn();
     let daemon = Pid::from_child(&daemon.map_err(|cause| Error::io("start the session's daemon", cause))?);
     close_report();
     while wait(WaitOptions::empty()).is_ok_and(|ended| ended.is_none_or(|(pid, _)| pid != daemon)) {}

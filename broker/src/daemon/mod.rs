@@ -42,7 +42,7 @@ use crate::{
         ocr::Sight,
         procfs::Procfs,
     },
-    base::{logging, paths, processes, random, runtime},
+    base::{logging, own_program, paths, processes, random, runtime},
     host,
     policy::{Oversight, allowed_apps::AllowedApps},
     session::{
@@ -207,5 +207,11 @@ fn x11_config(spec: &Spec) -> Option<X11Config> {
     std::os::unix::fs::symlink(format!("/proc/{}/exe", std::process::id()), shim_dir.join("Xwayland")).ok()?;
     let a11y_bus_address =
         if spec.settings.has_no_accessibility { String::new() } else { buses::address(spec, buses::A11Y) };
-    Some(X11Config { xwayland, shim_dir, a11y_bus_address, has_readable_root: spec.settings.is_for_a_suite })
+    Some(X11Config {
+        xwayland,
+        shim_dir,
+        shim_variables: own_program::variables(),
+        a11y_bus_address,
+        has_readable_root: spec.settings.is_for_a_suite,
+    })
 }

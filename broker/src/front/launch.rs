@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     path::PathBuf,
-    process::{Command, Stdio},
+    process::Stdio,
     time::Duration,
 };
 
@@ -18,6 +18,7 @@ use super::Front;
 use crate::{
     base::{
         frames::first_line,
+        own_program,
         paths::{self, Runtime},
     },
     session::Spec,
@@ -48,8 +49,8 @@ pub async fn start_unless_running(front: &Front, name: &str, start: &Start) -> R
     let log_path = runtime.side_file(name, "log");
     let log =
         File::create(&log_path).map_err(|cause| Error::io(format_args!("write {}", log_path.display()), cause))?;
-    let mut command = Command::new(paths::own_program()?);
-    command.args([crate::base::runtime::KEEPER, &spec]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
+    let mut command = own_program::command(crate::base::runtime::KEEPER);
+    command.arg(&spec).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
     // Apps can read the environment of these processes.
     for name in crate::base::runtime::TOKEN_VARIABLES {
         command.env_remove(name);

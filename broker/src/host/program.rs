@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use super::{bus, display};
-use crate::base::paths;
+use crate::base::{own_program, paths};
 
 pub const MAX_OUTPUT_BYTES: usize = 8 << 20;
 /// How long after a program has ended its pipes are read. A helper that it leaves behind may hold them open.
@@ -29,7 +29,15 @@ pub struct Output {
 }
 
 pub fn at(program: &Path) -> Command {
-    let mut command = Command::new(program);
+    prepared(Command::new(program))
+}
+
+/// This program, in another role.
+pub fn own(role: &str) -> Command {
+    prepared(own_program::command(role).into())
+}
+
+fn prepared(mut command: Command) -> Command {
     for name in crate::base::runtime::TOKEN_VARIABLES {
         command.env_remove(name);
     }

@@ -3,14 +3,14 @@
 use std::{
     os::unix::process::CommandExt,
     path::Path,
-    process::{ChildStdout, Command, ExitCode, Stdio},
+    process::{ChildStdout, ExitCode, Stdio},
     time::Duration,
 };
 
 use aquarium_protocols::{Code, Error, Result};
 
 use super::display;
-use crate::base::{frames::first_line, paths};
+use crate::base::{frames::first_line, own_program};
 
 const READY: &str = "ready";
 const TIMEOUT: Duration = Duration::from_secs(8);
@@ -27,8 +27,8 @@ fn unavailable(cause: impl std::fmt::Display) -> Error {
 
 pub fn open(control_socket: &Path) -> Result<Opening> {
     let variables = display::find().ok_or_else(|| unavailable("no display was found"))?;
-    let mut command = Command::new(paths::own_program()?);
-    command.arg(crate::base::runtime::VIEWER).arg(control_socket).process_group(0);
+    let mut command = own_program::command(crate::base::runtime::VIEWER);
+    command.arg(control_socket).process_group(0);
     // A token would ask the host for the focus.
     for name in ["WAYLAND_DISPLAY", "WAYLAND_SOCKET", "DISPLAY", "XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"] {
         command.env_remove(name);

@@ -12,10 +12,7 @@ use x11rb::{
 };
 
 use super::program;
-use crate::base::{
-    paths,
-    runtime::{X11_CLIENT, print_line},
-};
+use crate::base::runtime::{X11_CLIENT, print_line};
 
 /// A window manager puts a window this deep inside its frame at most.
 const MAX_FRAMES: usize = 3;
@@ -32,8 +29,8 @@ pub struct Shown {
 }
 
 async fn ask_helper(picture: Option<&Path>) -> Result<String> {
-    let mut helper = program::on_the_desktop(program::at(&paths::own_program()?))?;
-    program::run(helper.arg(X11_CLIENT).args(picture)).await?.or_error("looking at the X11 screen")
+    let mut helper = program::on_the_desktop(program::own(X11_CLIENT))?;
+    program::run(helper.args(picture)).await?.or_error("looking at the X11 screen")
 }
 
 /// With those that no window manager lists, such as notifications.

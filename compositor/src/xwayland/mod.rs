@@ -37,6 +37,8 @@ pub struct X11Config {
     pub xwayland: PathBuf,
     /// Holds a link named `Xwayland` to a program that calls [`exec_xwayland`] when run by that name.
     pub shim_dir: PathBuf,
+    /// What that program needs to start.
+    pub shim_variables: Vec<(&'static str, std::ffi::OsString)>,
     /// Put on the root window, where Qt 5 looks for it.
     pub a11y_bus_address: String,
     /// Apps can take a picture of the root window. All that they send then takes a detour.

@@ -16,12 +16,13 @@ use super::X11Config;
 const PROGRAM: &str = "AQUARIUM_XWAYLAND";
 const DISPLAY: &str = "AQUARIUM_XWAYLAND_DISPLAY";
 
-pub(super) fn environment(config: &X11Config, display: u32) -> [(&'static str, OsString); 3] {
-    [
+pub(super) fn environment(config: &X11Config, display: u32) -> Vec<(&'static str, OsString)> {
+    let own = [
         ("PATH", config.shim_dir.clone().into()),
         (PROGRAM, config.xwayland.clone().into()),
         (DISPLAY, format!(":{display}").into()),
-    ]
+    ];
+    [&own[..], &config.shim_variables].concat()
 }
 
 /// Becomes the real Xwayland. Returns only if that fails.

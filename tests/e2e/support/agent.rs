@@ -2,7 +2,7 @@
 
 use std::{
     io::Write,
-    process::{Child, Stdio},
+    process::{Child, Command, Stdio},
     sync::mpsc::Receiver,
 };
 
@@ -24,7 +24,10 @@ pub struct Agent {
 impl Agent {
     /// A server that has not been spoken to yet.
     pub fn unintroduced(world: &World, flags: &[&str]) -> Self {
-        let mut command = world.command(PROGRAM);
+        Self::of_server(world.command(PROGRAM), flags)
+    }
+
+    pub fn of_server(mut command: Command, flags: &[&str]) -> Self {
         let mut server = command
             .args(["mcp", "--output", "json"])
             .args(flags)
@@ -36,11 +39,14 @@ impl Agent {
     }
 
     pub fn with_capabilities(world: &World, flags: &[&str], version: &str, capabilities: Value) -> Self {
-        let mut agent = Self::unintroduced(world, flags);
+        Self::unintroduced(world, flags).introduced(version, capabilities)
+    }
+
+    pub fn introduced(mut self, version: &str, capabilities: Value) -> Self {
         let hello = json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}});
-        assert_eq!(agent.request("initialize", hello)["protocolVersion"], version);
-        agent.send(json!({"method": "notifications/initialized"}));
-        agent
+        assert_eq!(self.request("initialize", hello)["protocolVersion"], version);
+        self.send(json!({"method": "notifications/initialized"}));
+        self
     }
 
     pub fn connect(world: &World, flags: &[&str]) -> Self {

@@ -17,10 +17,7 @@ use tokio::{
 use zbus::{Proxy, proxy::SignalStream, zvariant::Value};
 
 use crate::{
-    base::{
-        paths,
-        runtime::{NOTIFIER, block_on, print_line},
-    },
+    base::runtime::{NOTIFIER, block_on, print_line},
     host::{bus, program},
 };
 
@@ -110,8 +107,8 @@ pub struct Offer {
 impl Offer {
     /// The click may come long after the caller has ended, so a process of its own waits for it.
     pub async fn show(&self) -> Result<u32> {
-        let mut helper = program::on_the_desktop(program::at(&paths::own_program()?))?;
-        helper.arg(NOTIFIER).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(false);
+        let mut helper = program::on_the_desktop(program::own(NOTIFIER))?;
+        helper.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(false);
         let asking = async {
             let mut helper = helper.spawn().ok()?;
             helper.stdin.take()?.write_all(&serde_json::to_vec(self).ok()?).await.ok()?;
