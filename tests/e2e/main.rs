@@ -36,6 +36,7 @@ mod office;
 mod partial_looks;
 mod pixels;
 mod presses;
+mod profiles;
 mod python;
 mod questions;
 mod random;

@@ -159,10 +159,12 @@ fn what_a_release_stored_opens_whole() {
         lines("state/audit.jsonl").iter().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(world.audit(), logged);
 
-    assert_eq!(world.ok(&["start", "--profile", "kept"])["ceiling"], "L2");
-    world.ok(&["open", "--", "foot", "sh", "-c", r#"printf '\033]2;%s\007' "$(cat ~/note.txt)"; cat"#]);
-    world.ok(&["wait", "--window", "kept from before"]);
-    world.ok(&["stop"]);
+    for flag in ["--from", "--profile"] {
+        assert_eq!(world.ok(&["start", flag, "kept"])["ceiling"], "L2");
+        world.ok(&["open", "--", "foot", "sh", "-c", r#"printf '\033]2;%s\007' "$(cat ~/note.txt)"; cat"#]);
+        world.ok(&["wait", "--window", "kept from before"]);
+        world.ok(&["stop"]);
+    }
 
     let trace = stored.join("trace").display().to_string();
     let steps = lines("trace/trace.jsonl").iter().filter(|line| line.contains(r#""type":"end""#)).count();

@@ -9,6 +9,7 @@ mod install_deps;
 mod library;
 mod output;
 mod person;
+mod profile;
 mod record;
 mod replay;
 mod run;
@@ -95,6 +96,9 @@ enum Other {
     /// Keep credentials that an agent may use but not see
     #[command(subcommand)]
     Cred(cred::Cred),
+    /// List, copy or remove profiles, which are the homes of sessions' apps
+    #[command(subcommand)]
+    Profile(profile::Profile),
     /// Try each dependency, and say what to install or change
     Doctor,
     InstallDeps(install_deps::InstallDeps),
@@ -125,7 +129,7 @@ enum Other {
     Library(Serving),
     /// Serve the Python package, with one session that is thrown away
     #[command(hide = true)]
-    Client(throwaway::Screen),
+    Client(library::Client),
     /// Mask secrets in a test's report, for the Python package
     #[command(hide = true)]
     Mask,
@@ -224,7 +228,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
             crate::mcp::serve(front, format).await.map(|()| Answer::new((), ""))
         }
         Other::Library(serving) => library::serve(serving.front(Role::Library { keep: serving.keep }, globals)?).await,
-        Other::Client(screen) => library::serve_throwaway(screen.settings(globals.flags)?).await,
+        Other::Client(client) => client.serve(globals.flags).await,
         Other::Mask => library::mask(),
         Other::InstallDeps(install) => install.run(),
         Other::Call { tool, json } => call(globals, &tool, json.as_deref()).await,
@@ -238,6 +242,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
         Other::Ceiling(ceiling) => ceiling.run(cli_front(globals)?.as_ref()).await,
         Other::Audit(audit) => audit.run(globals.session.as_deref(), format),
         Other::Cred(cred) => cred.run().await,
+        Other::Profile(profile) => profile.run(),
         Other::Doctor => doctor::run(globals.flags).await,
         Other::Run(_) => Err(Error::internal("run ends with its command's status, not with an answer")),
         Other::Trace(product) => product.make().await,

@@ -84,6 +84,7 @@ impl Record {
         let steps: Vec<TracedStep> = serde_json::from_value(answer?.data).map_err(Error::internal)?;
         let side = |name: &str| status[name].as_u64().unwrap_or_default() as u32;
         let header = Header {
+            from: self.screen.from.clone(),
             locale: status["locale"].as_str().map(Into::into),
             dark: status["dark"] == true,
             version: VERSION,

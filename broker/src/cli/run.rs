@@ -33,7 +33,7 @@ const FORWARDED: [Signal; 6] = [Signal::TERM, Signal::INT, Signal::HUP, Signal::
 pub struct Run {
     #[command(flatten)]
     screen: Screen,
-    /// Give the command a throw-away HOME too
+    /// Give the command a throw-away HOME too, as --from does
     #[arg(long)]
     private_home: bool,
     /// Start no accessibility bus. Apps then have no trees
@@ -108,7 +108,7 @@ impl Run {
         let joining = status["env"].as_object().into_iter().flatten();
         command.envs(joining.filter_map(|(name, value)| Some((name, value.as_str()?))));
         if let Some(home) = status["home"].as_str()
-            && self.private_home
+            && (self.private_home || self.screen.from.is_some())
         {
             let present = |name: &str| status["env"][name].as_str().map(Into::into).or_else(|| env::var_os(name));
             command.envs(environment::folder_variables(home.as_ref(), &session.temp_dir(), present));

@@ -15,6 +15,9 @@ pub struct Screen {
     /// HiDPI factor [default: 1]
     #[arg(long)]
     scale: Option<f64>,
+    /// Start with a copy of this profile, which stays as it is
+    #[arg(long, value_name = "PROFILE")]
+    pub from: Option<String>,
     /// The apps' language, such as de_DE
     #[arg(long)]
     locale: Option<String>,
@@ -57,7 +60,9 @@ impl Screen {
     pub fn arguments(&self) -> Result<Map<String, Value>> {
         let (width, height) = self.size.unzip();
         let (scale, locale, dark) = (self.scale, &self.locale, self.dark.then_some(true));
-        let all = json!({"width": width, "height": height, "scale": scale, "locale": locale, "dark": dark});
+        let all = json!({
+            "width": width, "height": height, "scale": scale, "from": self.from, "locale": locale, "dark": dark
+        });
         Ok(Invocation::parse("start", &all)?.args)
     }
 

@@ -10,6 +10,7 @@ mod viewers;
 
 use std::{
     fs,
+    io::Write,
     os::unix::process::ExitStatusExt,
     path::PathBuf,
     process::{ExitCode, ExitStatus},
@@ -89,10 +90,11 @@ fn allow_more_open_files() {
     let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
 }
 
-/// Tells the front that waits on standard output.
-fn report_start(outcome: Result<()>) {
-    runtime::print_line(serde_json::json!(outcome));
+/// Tells the front that waits on standard output, and says whether it was still there.
+fn report_start(outcome: Result<()>) -> bool {
+    let was_heard = writeln!(std::io::stdout(), "{}", serde_json::json!(outcome)).is_ok();
     close_report();
+    was_heard
 }
 
 fn close_report() {
@@ -129,7 +131,10 @@ async fn live(spec: Spec) -> Result<()> {
             async { host::viewer::open(&control_socket).inspect(|it| daemon.viewers.trust(it.pid))?.shown().await };
         session.viewer_fault.replace(opened.await.err().map(|error| error.message));
     }
-    report_start(Ok(()));
+    // A front that has gone meanwhile, as during a long copy, takes no lease, and nothing would end the session.
+    if !report_start(Ok(())) {
+        session.stop(Windows::AreDealtWith);
+    }
 
     let windows = tokio::select! {
         windows = session.stop_requested.wait() => *windows,

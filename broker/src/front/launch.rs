@@ -25,6 +25,8 @@ use crate::{
 };
 
 pub const TIMEOUT: Duration = Duration::from_secs(30);
+/// A profile may hold gigabytes.
+const TIMEOUT_WITH_COPY: Duration = Duration::from_secs(600);
 
 async fn locked(file: File) -> Option<File> {
     if file.try_lock().is_ok() {
@@ -58,7 +60,8 @@ pub async fn start_unless_running(front: &Front, name: &str, start: &Start) -> R
     let mut keeper = command.spawn().map_err(|cause| Error::io("start the session", cause))?;
     let report = keeper.stdout.take();
     std::thread::spawn(move || keeper.wait());
-    let outcome = match first_line(report, TIMEOUT).await.and_then(|line| serde_json::from_str(&line).ok()) {
+    let longest = if start.from.is_some() { TIMEOUT_WITH_COPY } else { TIMEOUT };
+    let outcome = match first_line(report, longest).await.and_then(|line| serde_json::from_str(&line).ok()) {
         Some(outcome) => outcome,
         None => Err(Error::internal(format_args!("the session did not start; see {}", log_path.display()))),
     };
@@ -77,15 +80,18 @@ fn describe(front: &Front, name: &str, start: &Start) -> Result<Spec> {
     };
     settings.share = settings.share.iter().map(resolve).collect::<Result<_>>()?;
     settings.headless |= start.headless == Some(true);
+    let is_throwaway = front.role == super::Role::Throwaway;
     Ok(Spec {
         name: name.into(),
         width: start.width.unwrap_or(1280) as u32,
         height: start.height.unwrap_or(800) as u32,
         scale: start.scale.unwrap_or(1.0),
         profile: start.profile.clone().unwrap_or_else(|| name.into()),
+        from: start.from.clone(),
+        keeps_profile: start.profile.is_some() || (!is_throwaway && start.from.is_none()),
         locale: start.locale.as_deref().map(locale_name).transpose()?,
         is_dark: start.dark == Some(true),
-        is_throwaway: front.role == super::Role::Throwaway,
+        is_throwaway,
         directory: paths::working_dir(),
         starter: front.id.clone(),
         runtime: front.runtime.clone(),

@@ -61,7 +61,7 @@ pub enum Role {
     Library {
         keep: bool,
     },
-    /// Its one session ends with it, and so does that session's profile.
+    /// Its one session ends with it, and so does that session's profile, unless one is named.
     Throwaway,
     Http {
         max_sessions: usize,

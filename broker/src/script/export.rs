@@ -129,7 +129,9 @@ pub fn script(trace: &Trace) -> Export {
     }
     text += &format!("version {}\n", super::VERSION);
     text += &format!("start --width {} --height {} --scale {}", header.width, header.height, header.scale);
-    text.extend(header.locale.iter().map(|it| format!(" --locale {}", shlex::try_quote(it).unwrap_or_default())));
+    for (flag, value) in [("from", &header.from), ("locale", &header.locale)] {
+        text.extend(value.iter().map(|it| format!(" --{flag} {}", shlex::try_quote(it).unwrap_or_default())));
+    }
     text += if header.dark { " --dark\n\n" } else { "\n\n" };
     Export { text: lines.iter().fold(text, |text, line| text + line + "\n"), steps, variables, warnings }
 }

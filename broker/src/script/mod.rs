@@ -23,6 +23,7 @@ use aquarium_protocols::{
 use serde_json::{Map, Value};
 
 pub const VERSION: u32 = 1;
+const START_ARGUMENTS: [&str; 6] = ["width", "height", "scale", "from", "locale", "dark"];
 /// Such a variable is passed on to no app, and its value is kept out of answers and traces.
 pub const SECRET_VARIABLE: &str = "AQUARIUM_SECRET_";
 
@@ -144,10 +145,10 @@ impl Script {
         }
         if !matches!(call, Call::Start(_)) {
             self.steps.push(ScriptLine { line, source: source.into(), tool, args, picture_path });
-        } else if self.steps.is_empty() && args.keys().all(|name| ["width", "height", "scale"].contains(&&**name)) {
+        } else if self.steps.is_empty() && args.keys().all(|name| START_ARGUMENTS.contains(&&**name)) {
             self.start = args;
         } else {
-            let message = "start goes before the first step, and takes only --width, --height and --scale";
+            let message = "start goes before the first step, and takes only --width, --height, --scale, --from, --locale and --dark";
             return Err(Error::invalid(message, "Each script gets one new session."));
         }
         Ok(())

@@ -79,14 +79,15 @@ pub fn test(trace: &Trace, script: Export) -> Export {
     let (header, body) = (&trace.header, trace.steps.iter().filter_map(statement).collect::<String>());
     let text = format!(
         "{}import pytest\n\nfrom aquarium_desktop import Desktop{}\n\n\n\
-        @pytest.mark.desktop(width={}, height={}, scale={}{}{})\ndef test_task(desktop: Desktop) -> None:\n{body}",
+        @pytest.mark.desktop(width={}, height={}, scale={}{}{}{})\ndef test_task(desktop: Desktop) -> None:\n{body}",
         if body.contains("os.environ") { "import os\n\n" } else { "" },
         if body.contains("expect(") { ", expect" } else { "" },
         header.width,
         header.height,
         header.scale,
         header.locale.as_ref().map(|it| format!(", locale={}", serde_json::json!(it))).unwrap_or_default(),
-        if header.dark { ", dark=True" } else { "" }
+        if header.dark { ", dark=True" } else { "" },
+        header.from.as_ref().map(|it| format!(r#", flags=["--from", {}]"#, serde_json::json!(it))).unwrap_or_default(),
     );
     Export { text, ..script }
 }

@@ -23,7 +23,7 @@ pub mod tray;
 use std::{
     env, fs,
     os::unix::fs::{DirBuilderExt, symlink},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use aquarium_protocols::{Error, Rect, Result};
@@ -45,10 +45,14 @@ pub struct Spec {
     pub height: u32,
     pub scale: f64,
     pub profile: String,
+    /// The profile that its own starts as a copy of.
+    pub from: Option<String>,
+    /// Otherwise its profile goes with it, and is only called `profile`.
+    pub keeps_profile: bool,
     /// Such as `de_DE`, or `de`.
     pub locale: Option<String>,
     pub is_dark: bool,
-    /// Its profile is kept in its own directory, and goes with it.
+    /// Its name is never used again.
     pub is_throwaway: bool,
     /// Where it was started from.
     pub directory: Option<PathBuf>,
@@ -65,29 +69,31 @@ impl Spec {
 
     pub fn make_dir(&self) -> Result<()> {
         paths::make_private_dir(&self.apps_dir())?;
-        let entry = self.runtime.temp_entry(&self.name);
-        if self.settings.guards.sandbox {
-            return paths::make_private_dir(&entry);
+        if self.from.is_some() && !self.keeps_profile {
+            link_to_new_temp_dir(&self.profile_entry())?;
         }
-        // The runtime directory is small, and apps put sockets in this folder, so its path has to be short.
-        let parent = Some(env::temp_dir()).filter(|it| it.is_dir() && it.as_os_str().len() <= MAX_TEMP_PARENT_BYTES);
-        let dir = parent.unwrap_or("/tmp".into()).join(format!("aquarium-{}", random::tag(10)));
-        let made = fs::DirBuilder::new().mode(0o700).create(&dir).and_then(|()| symlink(&dir, entry));
-        made.map_err(|cause| Error::io(format_args!("create {}", dir.display()), cause))
+        let entry = self.runtime.temp_entry(&self.name);
+        if self.settings.guards.sandbox { paths::make_private_dir(&entry) } else { link_to_new_temp_dir(&entry) }
     }
 
     pub fn temp_dir(&self) -> PathBuf {
         self.runtime.temp_dir(&self.name)
     }
 
-    /// Where a profile is kept that goes with its session.
-    fn throwaway_profile(&self) -> PathBuf {
+    /// A profile that goes with its session. If that is a copy, this is a link to it.
+    fn profile_entry(&self) -> PathBuf {
         self.dir().join("profile")
+    }
+
+    fn throwaway_profile(&self) -> PathBuf {
+        fs::read_link(self.profile_entry()).unwrap_or_else(|_| self.profile_entry())
     }
 
     pub fn remove_dir(&self) {
         portal::unmount_documents(self);
-        trash::hand_over(self);
+        let (profile, last_trash) = (self.throwaway_profile(), self.runtime.0.join(".Trash"));
+        let _ = trash::hand_over(&profile, &[self.dir(), self.temp_dir()], Some(last_trash));
+        let _ = fs::remove_dir_all(profile);
         let _ = fs::remove_dir_all(self.temp_dir());
         let _ = fs::remove_dir_all(self.dir());
     }
@@ -100,4 +106,12 @@ impl Spec {
     pub fn screen(&self) -> Rect {
         Rect::new(0, 0, self.width as i32, self.height as i32)
     }
+}
+
+/// The runtime directory is small, and apps put sockets in these folders, so their paths have to be short.
+fn link_to_new_temp_dir(entry: &Path) -> Result<()> {
+    let parent = Some(env::temp_dir()).filter(|it| it.is_dir() && it.as_os_str().len() <= MAX_TEMP_PARENT_BYTES);
+    let dir = parent.unwrap_or("/tmp".into()).join(format!("aquarium-{}", random::tag(10)));
+    let made = fs::DirBuilder::new().mode(0o700).create(&dir).and_then(|()| symlink(&dir, entry));
+    made.map_err(|cause| Error::io(format_args!("create {}", dir.display()), cause))
 }

@@ -6,38 +6,52 @@ use std::{
     ffi::OsStr,
     fs::{self, File},
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
     process::Command,
 };
 
-use super::Spec;
+use aquarium_protocols::{Code, Error, Result};
+
 use crate::base::{paths, random};
 
-/// Moves what came from outside the session to the person's own trash, from where they can restore it.
-pub(super) fn hand_over(spec: &Spec) {
-    let trash = spec.throwaway_profile().join("home/.local/share/Trash");
+pub const IN_HOME: &str = ".local/share/Trash";
+
+/// Moves what came from outside the profile and its session's `own_dirs` to the person's own trash, from where they can
+/// restore it. Returns where each is now, or fails, once it has tried all, if one had to stay.
+pub(super) fn hand_over(profile: &Path, own_dirs: &[PathBuf], last_trash: Option<PathBuf>) -> Result<Vec<PathBuf>> {
+    let trash = profile.join("home").join(IN_HOME);
     // An app could have made a link of it, to files that it may not touch.
     let is_inside =
-        |dir: &Path| dir.canonicalize().is_ok_and(|it| spec.dir().canonicalize().is_ok_and(|own| it.starts_with(own)));
-    if !is_inside(&trash.join("files")) || !is_inside(&trash.join("info")) {
-        return;
+        |path: &Path| path.canonicalize().is_ok_and(|it| profile.canonicalize().is_ok_and(|own| it.starts_with(own)));
+    if !is_inside(&trash.join("files")) {
+        return Ok(Vec::new());
     }
-    let own_places = [spec.dir(), spec.temp_dir()].map(|dir| format!("\nPath={}/", dir.display()));
-    for entry in fs::read_dir(trash.join("files")).into_iter().flatten().flatten() {
-        let info = fs::read_to_string(trash.join("info").join(info_name(&entry.file_name()))).unwrap_or_default();
-        if !own_places.iter().any(|place| info.contains(place)) {
-            // The last is on the same file system, so nothing has to be copied there.
-            let trashes = [paths::trash_dir(), paths::state_dir().join("Trash"), spec.runtime.0.join(".Trash")];
-            trashes.iter().any(|trash| move_to(trash, &entry.path(), &info).is_ok());
-        }
-    }
+    let own_dirs = own_dirs.iter().map(PathBuf::as_path).chain([profile]);
+    let own_places: Vec<String> = own_dirs.map(|dir| format!("\nPath={}/", dir.display())).collect();
+    let trashes: Vec<PathBuf> =
+        [paths::trash_dir(), paths::state_dir().join("Trash")].into_iter().chain(last_trash).collect();
+    let rescue = |entry: fs::DirEntry| {
+        let info = Some(trash.join("info").join(info_name(&entry.file_name()))).filter(|it| is_inside(it));
+        let info = info.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
+        let is_the_persons = !own_places.iter().any(|place| info.contains(place));
+        is_the_persons.then(|| {
+            trashes.iter().find_map(|trash| move_to(trash, &entry.path(), &info).ok()).ok_or_else(|| {
+                let message = format!("{} could not be moved to your own trash", entry.path().display());
+                Error::new(Code::ActionFailed, message, "Move or delete it yourself, and try again.")
+            })
+        })
+    };
+    let entries = fs::read_dir(trash.join("files"))
+        .map_err(|cause| Error::io(format_args!("read {}", trash.display()), cause))?;
+    let outcomes: Vec<Result<PathBuf>> = entries.flatten().filter_map(rescue).collect();
+    outcomes.into_iter().collect()
 }
 
 fn info_name(name: &OsStr) -> std::ffi::OsString {
     [name, ".trashinfo".as_ref()].join(OsStr::new(""))
 }
 
-fn move_to(trash: &Path, file: &Path, info: &str) -> io::Result<()> {
+fn move_to(trash: &Path, file: &Path, info: &str) -> io::Result<PathBuf> {
     for dir in ["files", "info"] {
         paths::make_private_dir(&trash.join(dir)).map_err(|error| io::Error::other(error.message))?;
     }
@@ -51,5 +65,5 @@ fn move_to(trash: &Path, file: &Path, info: &str) -> io::Result<()> {
     // The two may be on different file systems.
     let is_moved =
         fs::rename(file, &place).is_ok() || Command::new("mv").arg("-T").args([file, &place]).status()?.success();
-    if is_moved { Ok(()) } else { fs::remove_file(info_place).and(Err(io::ErrorKind::Other.into())) }
+    if is_moved { Ok(place) } else { fs::remove_file(info_place).and(Err(io::ErrorKind::Other.into())) }
 }

@@ -21,7 +21,8 @@ pub async fn start(context: &Context<'_>, args: &Start) -> Result<Done<SessionSt
         ("width", json!(args.width), json!(spec.width)),
         ("height", json!(args.height), json!(spec.height)),
         ("scale", json!(args.scale), json!(spec.scale)),
-        ("profile", json!(args.profile), json!(spec.profile)),
+        ("profile", json!(args.profile), json!((spec.keeps_profile || spec.is_throwaway).then_some(&spec.profile))),
+        ("from", json!(args.from), json!(spec.from)),
         ("locale", json!(args.locale.as_deref().map(locale_name).transpose()?), json!(spec.locale)),
         ("dark", json!(args.dark), json!(spec.is_dark)),
         ("trace", json!(context.caller.trace), json!(session.trace.get().and_then(|it| it.dir.parent()))),
@@ -72,6 +73,8 @@ pub async fn status(context: &Context<'_>, _: &Status) -> Result<Done<SessionSta
         format!("{}; ceiling {ceiling}: you may {}", json_name(mode).replace('_', " "), ceiling.meaning()),
         confinement.into(),
     ];
+    let fate = if spec.keeps_profile { format!("is kept as {}", spec.profile) } else { "goes with it".into() };
+    lines.extend(spec.from.as_ref().map(|from| format!("its copy of the profile {from} {fate}")));
     let kept = session.kept.borrow().clone();
     lines.extend(kept.as_ref().map(|why| format!("kept: {why}")));
     lines.extend(trace.as_ref().map(|dir| format!("traced in {dir}")));
@@ -100,6 +103,7 @@ pub async fn status(context: &Context<'_>, _: &Status) -> Result<Done<SessionSta
         offline: guards.offline,
         confinement: confinement.into(),
         profile: spec.profile.clone(),
+        from: spec.from.clone(),
         locale: spec.locale.clone(),
         dark: spec.is_dark,
         home: session.environment.home.to_string_lossy().into(),

@@ -37,6 +37,8 @@ pub struct Header {
     pub height: u32,
     pub scale: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub locale: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub dark: bool,

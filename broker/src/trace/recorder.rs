@@ -126,6 +126,7 @@ impl Recorder {
             width: spec.width,
             height: spec.height,
             scale: spec.scale,
+            from: spec.from.clone(),
             locale: spec.locale.clone(),
             dark: spec.is_dark,
         }));

@@ -124,10 +124,13 @@ fn method(tool: &Tool, answer: &str) -> String {
             Some("object") => "Sequence[dict[str, Any]]".into(),
             _ => Types::default().of(schema, "").replace("list[", "Sequence["),
         };
-        format!("        {name}: {kind}{},\n", if tool.requires(name) { "" } else { " | None = None" })
+        let keyword = if name == "from" { "_" } else { "" };
+        format!("        {name}{keyword}: {kind}{},\n", if tool.requires(name) { "" } else { " | None = None" })
     };
     let parameters: String = properties.iter().map(parameter).collect();
-    let arguments: String = properties.keys().map(|name| format!(", {name}={name}")).collect();
+    let pass =
+        |name: &String| if name == "from" { r#", **{"from": from_}"#.into() } else { format!(", {name}={name}") };
+    let arguments: String = properties.keys().map(pass).collect();
     let (name, star) = (tool.command.replace('-', "_"), if parameters.is_empty() { "" } else { "        *,\n" });
     format!(
         "\n    def {name}(\n        self,\n{star}{parameters}    ) -> \"{answer}\":\n        \"\"\"{}\"\"\"\n        \

@@ -25,6 +25,8 @@ pub struct Start {
     pub headless: Option<bool>,
     /// The apps' HOME, kept between runs; default the session's name
     pub profile: Option<String>,
+    /// Start with a copy of this profile
+    pub from: Option<String>,
     /// The apps' language, such as de_DE
     pub locale: Option<String>,
     /// Ask apps for their dark theme
@@ -39,7 +41,7 @@ impl Arguments for Start {
         check_range("height", self.height, MIN_SCREEN.1.into(), MAX_SCREEN.1.into())?;
         check_range("scale", self.scale, MIN_SCALE, MAX_SCALE)?;
         self.locale.as_deref().map(locale_name).transpose()?;
-        self.profile.as_deref().map_or(Ok(()), |profile| check_name("profile", profile))
+        self.profile.iter().chain(&self.from).try_for_each(|profile| check_name("profile", profile))
     }
 }
 
@@ -115,6 +117,8 @@ pub struct Running {
     pub offline: bool,
     pub confinement: String,
     pub profile: String,
+    /// The profile that it started with a copy of
+    pub from: Option<String>,
     pub locale: Option<String>,
     pub dark: bool,
     pub home: String,

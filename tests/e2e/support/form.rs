@@ -72,7 +72,7 @@ pub const QUIET_CHROMIUM: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
-const QUIET_FIREFOX: &str = r#"user_pref("datareporting.policy.dataSubmissionEnabled", false);
+pub const QUIET_FIREFOX: &str = r#"user_pref("datareporting.policy.dataSubmissionEnabled", false);
 user_pref("browser.preonboarding.enabled", false);
 user_pref("browser.aboutwelcome.enabled", false);
 user_pref("signon.rememberSignons", false);
