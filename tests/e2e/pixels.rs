@@ -10,7 +10,7 @@ use crate::{
         Agent, World,
         agent::{centre, names},
         form::{BROWSERS, Form, Kit, open_scene, sample_of, script},
-        processes_under,
+        in_repo, processes_under,
     },
 };
 
@@ -245,4 +245,62 @@ fn a_huge_screen_of_changing_text_ends_by_the_timeout() {
     let began = Instant::now();
     let snapshot = agent.ok("snapshot", json!({"source": "pixels", "timeout_ms": 4000}));
     assert!(snapshot["complete"] == false && began.elapsed().as_secs() < 8, "{:.400}", snapshot.to_string());
+}
+
+fn with_tesseract(body: &str) -> World {
+    let world = World::new();
+    world.script("bin/tesseract", body);
+    let path = format!("{}:/usr/bin:/bin", world.path("bin"));
+    // A display that is not there, so that the doctor opens no window on a real one.
+    world.with("PATH", &path).with("DISPLAY", ":9999")
+}
+
+fn tesseracts_fault(world: &World) -> Value {
+    let checks = world.ok(&["doctor"])["checks"].clone();
+    checks.as_array().unwrap().iter().find(|it| it["name"] == "tesseract").unwrap()["fault"].clone()
+}
+
+fn reads_with_tesseract(body: &str) {
+    let world = with_tesseract(body);
+    world.write("home/.config/aquarium/config.toml", "ocr-languages = ['eng']");
+    assert_eq!(tesseracts_fault(&world), Value::Null);
+    let (mut agent, mut form) = open_tk(&world, &[]);
+    agent.set("Name", "Ada Lovelace");
+    agent.click("Store");
+    agent.ok("wait", json!({"text": "Contact stored"}));
+    assert_eq!(form.all("stored")[0]["Name"], "Ada Lovelace");
+}
+
+#[test]
+fn a_tesseract_that_does_not_flush_is_heard() {
+    // sed holds its output back in a pipe, as version 4 does.
+    reads_with_tesseract("/usr/bin/tesseract \"$@\" | sed ''");
+}
+
+#[test]
+#[ignore = "slow"]
+fn tesseract_4_reads() {
+    let program = in_repo("target/tesseract4/bin/tesseract");
+    assert!(program.exists(), "./dev release-check installs it");
+    reads_with_tesseract(&format!("exec {} \"$@\"", program.display()));
+}
+
+#[test]
+fn a_tesseract_that_never_answers_hangs_nothing() {
+    let stays_silent = |body: &str| {
+        let world = with_tesseract(&format!("{body}\nexec tail -f /dev/null"));
+        let (mut agent, _form) = open_tk(&world, &[]);
+        for (tool, arguments) in [("click", json!({"target": "Subscribe"})), ("wait", json!({"text": "Имя"}))] {
+            let (began, mut arguments) = (Instant::now(), arguments);
+            arguments["timeout_ms"] = 1000.into();
+            assert_eq!(agent.call(tool, arguments)["ok"], false);
+            assert!(began.elapsed().as_secs() < 10, "{tool}");
+        }
+        assert!(tesseracts_fault(&world).to_string().contains("has not answered"));
+    };
+    std::thread::scope(|threads| {
+        for body in ["", r#"[ "$1" != --list-langs ] || exec echo eng"#] {
+            threads.spawn(move || stays_silent(body));
+        }
+    });
 }

@@ -4,6 +4,7 @@ use std::{
     fs::File,
     os::{fd::AsRawFd, unix::fs::FileExt},
     process::Stdio,
+    time::Duration,
 };
 
 use aquarium_protocols::{Code, Error, Result};
@@ -12,17 +13,25 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines},
     process::{Child, ChildStdin, ChildStdout, Command},
+    time::timeout,
 };
 
-use crate::host::program;
+use crate::{base::paths, host::program};
 
 /// Each one makes every doubtful word slower to read.
 const MOST_LANGUAGES: usize = 4;
 /// Nothing marks the end of a picture's rows but the first row of the next, so this one follows each.
 const BLANK: &[u8] = b"P5 1 1 255\n\xff";
+/// Starting takes it a fraction of a second, and a strip less.
+const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 
 fn command() -> Result<Command> {
     let mut command = program::command("tesseract", "tesseract-ocr")?;
+    // Version 4 does not flush its rows, so through a pipe they would come only when it ends.
+    if let Some(stdbuf) = paths::find_installed("stdbuf") {
+        let tesseract = std::mem::replace(&mut command, program::at(&stdbuf));
+        command.arg("-oL").arg(tesseract.as_std().get_program());
+    }
     // Its threads only slow it down on pictures this small.
     command.env("OMP_THREAD_LIMIT", "1");
     Ok(command)
@@ -35,7 +44,7 @@ pub fn missing_language(language: &str) -> Error {
 
 /// The ones that the person has `chosen`, or else the first few that are installed.
 pub async fn languages(chosen: &[String]) -> Result<Vec<String>> {
-    let listed = program::run(command()?.arg("--list-langs")).await?.stdout;
+    let listed = in_time(program::run(command()?.arg("--list-langs"))).await??.stdout;
     let is_language = |name: &&str| !name.contains(' ') && !["osd", "equ"].contains(name);
     let mut installed: Vec<String> = listed.lines().filter(is_language).map(Into::into).collect();
     installed.sort_by_key(|name| name != "eng");
@@ -58,6 +67,11 @@ pub struct Tesseract {
 fn failed(cause: std::io::Error) -> Error {
     let hint = "Install tesseract-ocr and its languages again; aquarium doctor tries it.";
     Error::new(Code::MissingDependency, format!("tesseract does not work: {cause}"), hint)
+}
+
+async fn in_time<T>(answer: impl Future<Output = T>) -> Result<T> {
+    let silent = |_| failed(std::io::Error::other(format!("it has not answered in {LONGEST_SILENCE:?}")));
+    timeout(LONGEST_SILENCE, answer).await.map_err(silent)
 }
 
 impl Tesseract {
@@ -97,6 +111,6 @@ impl Tesseract {
             }
             Ok(words)
         };
-        talk.await.map_err(failed)
+        in_time(talk).await?.map_err(failed)
     }
 }
