@@ -22,7 +22,7 @@ use std::{ffi::OsString, path::PathBuf, process::ExitCode, sync::Arc};
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     answer::Answer,
-    tools::{Tool, python, reference},
+    tools::{Tool, computer, python, reference},
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, error::ErrorKind};
 
@@ -210,7 +210,9 @@ async fn call(globals: Globals, tool: &str, json: Option<&str>) -> Result<Answer
     let args = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|fault| {
         Error::invalid(format!("the arguments are not JSON: {fault}"), r#"Write them as in '{"keys": "Enter"}'."#)
     })?;
-    let mut answer = carry(&cli_front(globals)?, tool, args).await?;
+    let front = cli_front(globals)?;
+    let (tool, args) = computer::by_action(tool, &args, &front.settings.toolsets).unwrap_or((tool, args));
+    let mut answer = carry(&front, tool, args).await?;
     save_picture(&mut answer, None).map(|()| answer)
 }
 

@@ -9,7 +9,7 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 use aquarium_protocols::{
     Error, Level, Result,
     answer::{Answer, compact_text, envelope},
-    tools::{Kind, TOOLS, Tool},
+    tools::{Kind, TOOLS, Tool, computer},
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rmcp::{
@@ -143,9 +143,15 @@ impl ServerHandler for Server {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let args = request.arguments.clone().map_or(Value::Null, Value::Object);
+        if let Some((name, Value::Object(args))) =
+            computer::by_action(&request.name, &args, &self.front.settings.toolsets)
+        {
+            (request.name, request.arguments) = (name.into(), Some(args));
+        }
         if let Err(error) = Tool::named(&request.name)
             && request.name != input::OVERLONG
         {

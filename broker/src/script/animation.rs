@@ -8,7 +8,7 @@ use color_quant::NeuQuant;
 use image::RgbaImage;
 
 use super::export::command_line;
-use crate::{base::picture::encode::shrink_four_channels, trace::format::Trace};
+use crate::{base::picture::encode::resize_four_channels, trace::format::Trace};
 
 /// In hundredths of a second.
 const AIMING: u16 = 70;
@@ -99,7 +99,7 @@ pub fn pictures(trace: &Trace, max_width: u32) -> impl Iterator<Item = Result<(R
     shots(trace).into_iter().filter_map(with_screen).map(move |(screen, shot)| {
         let zoom = (f64::from(max_width) / f64::from(screen.width())).min(1.0);
         let size = [screen.width(), screen.height()].map(|side| ((f64::from(side) * zoom).round() as u32).max(1));
-        let rgba = shrink_four_channels(&screen, screen.dimensions(), size.into())?;
+        let rgba = resize_four_channels(&screen, screen.dimensions(), size.into())?;
         let scene =
             Scene { rgba, size: size.into(), zoom, caption: &shot.caption, aim: shot.aim, has_failed: shot.has_failed };
         let picture = film.draw(scene).and_then(|(rgba, height)| RgbaImage::from_vec(size[0], height, rgba));

@@ -8,14 +8,30 @@ use aquarium_protocols::{
     answer::Answer,
     keys::parse_key,
     tools::{
-        Common, Invocation, Kind, Observe,
+        Call, Common, Invocation, Kind, Observe,
         computer::{Action, Computer, Delegated},
     },
 };
 use serde_json::{Value, json};
 
 use super::{Context, Done, batch::after_earlier_steps};
-use crate::base::picture::Shot;
+use crate::base::picture::{Shot, encode::scaled};
+
+/// Anthropic's API shrinks a picture with a longer side or more pixels than these, and the model's coordinates then miss.
+const LONGEST_SIDE: f64 = 1568.0;
+const MOST_PIXELS: f64 = 1_150_000.0;
+
+/// The factor at which a picture of an area is as large as it may be.
+fn filling(area: Rect) -> f64 {
+    let (width, height) = (f64::from(area.width), f64::from(area.height));
+    (LONGEST_SIDE / width.max(height)).min((MOST_PIXELS / (width * height)).sqrt())
+}
+
+/// What a screenshot will be, before there is one.
+fn first_shot(screen: Rect) -> Shot {
+    let [width, height] = [screen.width, screen.height].map(|side| scaled(side as u32, filling(screen).min(1.0)));
+    Shot { area: screen, width, height, window: None }
+}
 
 struct Delegator<'a, 'c> {
     context: &'a Context<'c>,
@@ -26,7 +42,19 @@ struct Delegator<'a, 'c> {
 
 impl Delegator<'_, '_> {
     async fn call(&self, tool: &str, args: Value) -> Result<Answer> {
-        let (context, mut invocation) = (self.context, Invocation::parse(tool, &args)?);
+        self.run(Invocation::parse(tool, &args)?).await
+    }
+
+    async fn picture(&self, args: Value, factor: Option<f64>) -> Result<Answer> {
+        let mut invocation = Invocation::parse("screenshot", &args)?;
+        if let Call::Screenshot(screenshot) = &mut invocation.call {
+            screenshot.factor = factor;
+        }
+        self.run(invocation).await
+    }
+
+    async fn run(&self, mut invocation: Invocation) -> Result<Answer> {
+        let context = self.context;
         if invocation.tool.kind == Kind::Acts {
             invocation.common = Common { observe: Some(Observe::None), ..context.common.clone() };
         }
@@ -52,7 +80,7 @@ impl Delegator<'_, '_> {
     }
 
     async fn screenshot(&self) -> Result<Answer> {
-        let mut answer = self.call("screenshot", json!({})).await?;
+        let mut answer = self.picture(json!({}), Some(filling(self.shot.area).min(1.0))).await?;
         self.context.session.screenshots.borrow_mut().use_last_for_computer_tool();
         // The rest would be about `image`, which this tool sees to.
         answer.text = format!("screenshot, {}x{}", answer.data["width"], answer.data["height"]);
@@ -64,8 +92,10 @@ impl Delegator<'_, '_> {
         let edge = |index: usize| region.get(index).map_or(0, |given| (given * zoom).clamp(-1e6, 1e6).round() as i32);
         let [left, top, right, bottom] = std::array::from_fn(edge);
         let area = Rect::new(left, top, right - left, bottom - top);
-        let mut answer = self.call("screenshot", json!({"region": [area.x, area.y, area.width, area.height]})).await?;
-        answer.text = "that region at full size; coordinates stay those of the whole screenshot".into();
+        let factor = area.intersection(self.shot.area).map(filling);
+        let mut answer = self.picture(json!({"region": [area.x, area.y, area.width, area.height]}), factor).await?;
+        answer.text =
+            "that region, as large as a picture may be; coordinates stay those of the whole screenshot".into();
         Ok(answer)
     }
 
@@ -155,7 +185,8 @@ impl Delegator<'_, '_> {
 }
 
 pub async fn run(context: &Context<'_>, args: &Computer) -> Result<Done<Delegated>> {
-    let shot = context.session.screenshots.borrow().computer_tool_shot(context.session.spec.screen());
+    let shot = context.session.screenshots.borrow().computer_tool_shot();
+    let shot = shot.unwrap_or_else(|| first_shot(context.session.spec.screen()));
     let delegator = Delegator { context, shot, has_delivered: Cell::new(false) };
     let Answer { data, text, mut picture } = delegator.act(args).await?;
     let mut delegated = Delegated { own: data.as_object().cloned().unwrap_or_default(), screenshot: None };

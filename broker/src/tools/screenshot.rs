@@ -16,7 +16,7 @@ use aquarium_protocols::{
 use super::{Context, Done};
 use crate::base::picture::{
     self, Shot, annotate,
-    encode::{EncodeOptions, encode},
+    encode::{EncodeOptions, encode_at},
 };
 
 const MAX_MARKS: usize = 150;
@@ -109,7 +109,9 @@ pub async fn take(context: &Context<'_>, args: &Screenshot) -> Result<Done<Captu
         max_width: args.max_width.map(|it| it as u32),
         must_fit_client: context.caller.fit_pictures,
     };
-    let encoded = tokio::task::spawn_blocking(move || encode(&pixels, options)).await.map_err(Error::internal)??;
+    let factor = args.factor;
+    let encoded =
+        tokio::task::spawn_blocking(move || encode_at(&pixels, factor, options)).await.map_err(Error::internal)??;
     let (width, height) = (encoded.width, encoded.height);
     let path =
         args.name.as_ref().map(|name| picture::save_named(&session.spec.name, name, &encoded.picture)).transpose()?;

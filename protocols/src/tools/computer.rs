@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Arguments, check_range, input::Direction};
+use super::{Arguments, Invocation, Tool, Toolset, check_range, input::Direction};
 use crate::{
     Error, Result,
     error::json_name,
@@ -56,6 +57,18 @@ pub struct Computer {
     pub duration: Option<f64>,
     /// [x1, y1, x2, y2], the corners to zoom in on
     pub region: Option<Vec<f64>>,
+}
+
+/// Anthropic's toolset makes a tool of each action. Returns the call of `computer` that a call by such a name means.
+pub fn by_action(name: &str, args: &Value, toolsets: &[Toolset]) -> Option<(&'static str, Value)> {
+    Action::deserialize(Value::from(name)).ok()?;
+    let mut args = if args.is_null() { Default::default() } else { args.as_object()?.clone() };
+    args.insert("action".into(), name.into());
+    let (tool, args) = ("computer", Value::Object(args));
+    // A few are also the names of our own commands, whose other arguments tell them apart.
+    let is_meant =
+        Tool::named(name).is_err() || (Toolset::Computer.is_on(toolsets) && Invocation::parse(tool, &args).is_ok());
+    is_meant.then_some((tool, args))
 }
 
 impl Computer {

@@ -100,6 +100,9 @@ pub struct Screenshot {
     pub mark: Vec<String>,
     /// Also save it under this name
     pub name: Option<String>,
+    /// The `computer` tool's: how much to shrink or enlarge it.
+    #[serde(skip)]
+    pub factor: Option<f64>,
 }
 
 impl Arguments for Screenshot {

@@ -28,17 +28,25 @@ pub struct Encoded {
     pub was_shrunk_unasked: bool,
 }
 
+pub fn scaled(side: u32, factor: f64) -> u32 {
+    ((f64::from(side) * factor).round() as u32).max(1)
+}
+
 pub fn encode(pixels: &Pixels, options: EncodeOptions) -> Result<Encoded> {
+    encode_at(pixels, None, options)
+}
+
+/// A `factor` takes the place of the width that was asked for, and may enlarge.
+pub fn encode_at(pixels: &Pixels, factor: Option<f64>, options: EncodeOptions) -> Result<Encoded> {
     let (full_width, full_height) = (pixels.area.width as u32, pixels.area.height as u32);
     let asked = options.max_width.map_or(1.0, |most| f64::from(most) / f64::from(full_width)).min(1.0);
     let fitting = f64::from(MAX_CLIENT_IMAGE_SIDE) / f64::from(full_width.max(full_height));
-    let mut factor = if options.must_fit_client { asked.min(fitting) } else { asked };
+    let mut factor = factor.unwrap_or(asked).min(if options.must_fit_client { fitting } else { f64::MAX });
     let mut format = options.format.unwrap_or(Format::Png);
     loop {
-        let side = |full: u32| ((f64::from(full) * factor).round() as u32).max(1);
-        let (width, height) = (side(full_width), side(full_height));
-        let shrunk = || shrink_four_channels(&pixels.bytes, (full_width, full_height), (width, height));
-        let rgb = if factor < 1.0 { to_rgb(&shrunk()?) } else { to_rgb(&pixels.bytes) };
+        let (width, height) = (scaled(full_width, factor), scaled(full_height, factor));
+        let resized = || resize_four_channels(&pixels.bytes, (full_width, full_height), (width, height));
+        let rgb = if factor == 1.0 { to_rgb(&pixels.bytes) } else { to_rgb(&resized()?) };
         let picture = compress(&rgb, width, height, format)?;
         if !options.must_fit_client || picture.bytes.len() <= MAX_CLIENT_IMAGE_BYTES {
             return Ok(Encoded { picture, width, height, was_shrunk_unasked: factor < asked });
@@ -48,12 +56,13 @@ pub fn encode(pixels: &Pixels, options: EncodeOptions) -> Result<Encoded> {
     }
 }
 
-pub fn shrink_four_channels(bytes: &[u8], from: (u32, u32), to: (u32, u32)) -> Result<Vec<u8>> {
+pub fn resize_four_channels(bytes: &[u8], from: (u32, u32), to: (u32, u32)) -> Result<Vec<u8>> {
     let source = ImageRef::new(from.0, from.1, bytes, PixelType::U8x4).map_err(Error::internal)?;
-    let mut shrunk = Image::new(to.0, to.1, PixelType::U8x4);
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Hamming)).use_alpha(false);
-    Resizer::new().resize(&source, &mut shrunk, &options).map_err(Error::internal)?;
-    Ok(shrunk.into_vec())
+    let mut resized = Image::new(to.0, to.1, PixelType::U8x4);
+    let filter = if to.0 > from.0 { FilterType::CatmullRom } else { FilterType::Hamming };
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter)).use_alpha(false);
+    Resizer::new().resize(&source, &mut resized, &options).map_err(Error::internal)?;
+    Ok(resized.into_vec())
 }
 
 fn to_rgb(bgrx: &[u8]) -> Vec<u8> {

@@ -56,8 +56,8 @@ impl Screenshots {
         self.for_computer_tool = self.shots.back().map(|(_, shot)| *shot);
     }
 
-    pub fn computer_tool_shot(&self, screen: Rect) -> Shot {
-        self.for_computer_tool.unwrap_or(Shot::of_screen(screen))
+    pub fn computer_tool_shot(&self) -> Option<Shot> {
+        self.for_computer_tool
     }
 
     /// The next `x` and `y` are known to be pixels of the screen.
