@@ -30,13 +30,39 @@ fn the_oldest_revision_works_and_the_tool_list_is_small() {
     let mut agent = Agent::with_capabilities(&world, &[], "2024-11-05", json!({}));
     let tools = agent.request("tools/list", json!({}));
     assert_eq!(tools["tools"].as_array().unwrap().len(), 32);
-    assert!(tools.to_string().len() <= 22_000, "{} bytes", tools.to_string().len());
+    assert!(tools.to_string().len() <= 24_000, "{} bytes", tools.to_string().len());
     assert_eq!(agent.ok("session_start", json!({"headless": "true", "width": "800"}))["width"], 800);
     agent.begin("clik", json!({}));
     let error = agent.receive()["error"].clone();
     assert_eq!((&error["code"], &error["data"]["error"]["code"]), (&json!(-32602), &json!("INVALID_ARGS")));
     assert!(error["message"].to_string().contains("agent_click"), "{error}");
     assert!(agent.fails("click", json!({"targit": "OK"}), "INVALID_ARGS")["suggestion"].to_string().contains("target"));
+}
+
+#[test]
+fn every_tool_says_what_it_may_do_at_worst() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &["--tools", "computer,browser,cred,files,desktop,wm,host,system"]);
+    let listed = agent.request("tools/list", json!({}));
+    let tools = listed["tools"].as_array().unwrap();
+    for tool in tools {
+        let hints = &tool["annotations"];
+        assert_ne!(hints["readOnlyHint"] == true, hints["destructiveHint"].is_boolean(), "{tool}");
+        assert!(hints["readOnlyHint"] != true || tool["inputSchema"]["properties"]["reversible"].is_null(), "{tool}");
+    }
+    for (names, hints) in [
+        ("agent_snapshot agent_screenshot agent_wait desktop_clipboard_read", json!({"readOnlyHint": true})),
+        ("agent_session_status files_read", json!({"readOnlyHint": true, "openWorldHint": false})),
+        ("agent_hover agent_lint desktop_notify", json!({"destructiveHint": false})),
+        ("agent_session_start", json!({"destructiveHint": false, "idempotentHint": true, "openWorldHint": false})),
+        ("agent_click agent_session_stop agent_menu files_download", json!({"destructiveHint": true})),
+        ("agent_batch computer agent_scroll", json!({"destructiveHint": true})),
+        ("files_delete", json!({"destructiveHint": true, "openWorldHint": false})),
+    ] {
+        for name in names.split(' ') {
+            assert_eq!(tools.iter().find(|tool| tool["name"] == name).unwrap()["annotations"], hints, "{name}");
+        }
+    }
 }
 
 #[test]

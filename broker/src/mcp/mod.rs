@@ -7,9 +7,9 @@ mod input;
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use aquarium_protocols::{
-    Error, Level, Result,
+    Error, Result,
     answer::{Answer, compact_text, envelope},
-    tools::{Kind, TOOLS, Tool, computer},
+    tools::{Effect, TOOLS, Tool, computer},
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rmcp::{
@@ -52,11 +52,15 @@ pub async fn serve(front: Arc<Front>, format: Format) -> Result<()> {
     outcome
 }
 
+/// Defaults are left out to keep the list small. `destructiveHint` is not, since clients differ on its default.
 fn declare(tool: &Tool) -> model::Tool {
-    let only_looks =
-        matches!(tool.kind, Kind::Plain | Kind::Reads) && tool.levels.1 == Level::L0 && tool.command != "start";
-    let declared = model::Tool::new(tool.name, tool.description(), Arc::new(tool.schema().clone()));
-    if only_looks { declared.with_annotations(ToolAnnotations::new().read_only(true)) } else { declared }
+    let mut hints = match tool.effect() {
+        Effect::Looks => ToolAnnotations::new().read_only(true),
+        effect => ToolAnnotations::new().destructive(effect == Effect::MayDestroy),
+    };
+    hints.idempotent_hint = tool.is_idempotent().then_some(true);
+    hints.open_world_hint = (!tool.is_open_world()).then_some(false);
+    model::Tool::new(tool.name, tool.description(), Arc::new(tool.schema().clone())).with_annotations(hints)
 }
 
 /// Tells a client that asked for it that a long call is still alive.

@@ -1,5 +1,6 @@
 //! The tools, each declared once. MCP, the CLI and the reference page are all made from this.
 
+mod annotations;
 mod arguments;
 mod catalog;
 pub mod python;
@@ -27,6 +28,7 @@ pub mod wm;
 
 use std::time::Duration;
 
+pub use annotations::Effect;
 pub use catalog::{Call, TOOLS};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
