@@ -418,7 +418,7 @@ fn what_is_switched_off_is_named_with_its_mend_and_stays_off() {
     let services = Services::bus(world);
     assert!(mend(&mut agent, "host_snapshot", json!({})).contains("at-spi2-core"));
     let _services = services.with_accessibility(world, false);
-    assert!(mend(&mut agent, "host_list_apps", json!({})).contains("toolkit-accessibility true"));
+    let advice = mend(&mut agent, "host_list_apps", json!({}));
 
     // GTK describes itself all the same.
     let (form, _process) = open(world, &mut agent, Kit::Gtk3, |program| world.command(program));
@@ -426,10 +426,15 @@ fn what_is_switched_off_is_named_with_its_mend_and_stays_off() {
     let mut silent = on_bus(world, world.command("mousepad"));
     let _silent = Helper::start(silent.env("NO_AT_BRIDGE", "1"));
     desktop.until("the editor", |it| it.find("mousepad").or(it.find("org.xfce.mousepad")));
-    assert!(mend(&mut agent, "host_snapshot", json!({"app": "mousepad"})).contains("toolkit-accessibility true"));
+    assert!(mend(&mut agent, "host_snapshot", json!({"app": "mousepad"})) == advice);
     let doctor = world.command(PROGRAM).args(["--output", "text", "doctor"]).output().unwrap();
     let report = String::from_utf8_lossy(&doctor.stdout);
     assert!(report.contains("mousepad: Start it without NO_AT_BRIDGE") && !report.contains("gtk3_form"), "{report}");
     assert!(world.read(SETTINGS).contains("toolkit-accessibility=false"));
     assert_eq!(agent.ok("host_list_apps", json!({}))["complete"], false);
+
+    // Qt describes itself only once the advice has been taken.
+    let mut shell = on_bus(world, world.command("sh"));
+    assert!(shell.args(["-c", advice.split('`').nth(1).unwrap()]).output().unwrap().status.success());
+    open(world, &mut agent, Kit::Qt, |program| world.command(program));
 }

@@ -12,8 +12,10 @@ const LAUNCHER: &str = "org.a11y.Bus";
 const PATH: &str = "/org/a11y/bus";
 const INSTALL: &str = "Install at-spi2-core.";
 
-pub const SWITCH_ON: &str = "The person can switch it on with \
-    `gsettings set org.gnome.desktop.interface toolkit-accessibility true`, and then start the app again.";
+/// Since 2.61 the launcher reads no setting. Every version takes this.
+pub const SWITCH_ON: &str = "The person can switch it on with `dbus-send --print-reply --dest=org.a11y.Bus /org/a11y/bus \
+    org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled variant:boolean:true`, and then start \
+    the app again.";
 
 async fn ask_for_address(session_bus: &Connection) -> zbus::Result<String> {
     session_bus.call_method(Some(LAUNCHER), PATH, Some(LAUNCHER), "GetAddress", &()).await?.body().deserialize()
