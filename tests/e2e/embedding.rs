@@ -1,10 +1,10 @@
 //! The C library, the examples, the guides, and the set-up of MCP clients.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, process::Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{PROGRAM, World, has_ended, in_repo, picture::Picture};
+use crate::support::{Helper, PROGRAM, World, has_ended, in_repo, picture::Picture};
 
 fn library() -> String {
     Path::new(PROGRAM).with_file_name("deps/libaquarium.so").display().to_string()
@@ -70,6 +70,50 @@ fn each_client_gets_a_setup_that_its_own_format_reads() {
         format!("aquarium {PROGRAM} mcp --ceiling L2 XDG_RUNTIME_DIR\n")
     );
     world.fails(&["connect", "emacs"], "INVALID_ARGS");
+}
+
+#[test]
+fn a_setup_outlives_the_cache_that_the_program_ran_from() {
+    let world = World::new();
+    let moved = world.path("caches");
+    let world = world.with("XDG_CACHE_HOME", &moved);
+    let mut running = Vec::new();
+    for cache in ["uv/archive-v0/x", "home/.cache/pipx/x", "home/.npm/_npx/x", "caches/pipx/x"] {
+        world.write(&format!("{cache}/aquarium_desktop.libs/libpixman.so"), cache);
+        let cached = world.path(&format!("{cache}/package/bin/aquarium"));
+        assert!(world.command("install").args(["-D", PROGRAM, &cached]).status().unwrap().success());
+        let printed = world.command(cached).args(["connect", "cursor"]).output().unwrap();
+        fs::remove_dir_all(world.path(cache)).unwrap();
+        let setup: Value = serde_json::from_slice(&printed.stdout).unwrap_or_else(|_| panic!("{printed:?}"));
+        let program = Path::new(setup["mcpServers"]["aquarium"]["command"].as_str().unwrap());
+        assert!(String::from_utf8_lossy(&printed.stderr).contains(program.to_str().unwrap()), "{printed:?}");
+        let library = program.with_file_name("../../aquarium_desktop.libs/libpixman.so");
+        assert_eq!(fs::read_to_string(library).unwrap(), cache);
+        // The next round replaces the copy under this server.
+        running.push(Helper::start(world.command(program).arg("mcp").stdin(Stdio::piped())));
+    }
+}
+
+#[test]
+fn a_clients_approvals_are_switched_off_only_on_request() {
+    let world = World::new();
+    for (client, needs, switch) in [
+        ("codex", "--unattended", Some("default_tools_approval_mode")),
+        ("gemini", "--unattended", Some("\"trust\"")),
+        ("claude-code", "--allowedTools mcp__aquarium", None),
+    ] {
+        let printed = world.command(PROGRAM).args(["connect", client]).output().unwrap();
+        let advice = String::from_utf8_lossy(&printed.stderr);
+        assert!(advice.contains(needs) && advice.contains("any program as you"), "{advice}");
+        let asked = ["connect", client, "--unattended"];
+        if let Some(switch) = switch {
+            assert!(!String::from_utf8_lossy(&printed.stdout).contains(switch));
+            assert!(world.ok(&asked)["setup"].as_str().unwrap().contains(switch));
+        } else {
+            assert!(world.fails(&asked, "INVALID_ARGS")["suggestion"].to_string().contains(needs));
+        }
+    }
+    world.fails(&["connect", "cursor", "--unattended"], "INVALID_ARGS");
 }
 
 #[test]
