@@ -117,6 +117,19 @@ fn a_clients_approvals_are_switched_off_only_on_request() {
 }
 
 #[test]
+fn install_deps_upgrades_arch_only_where_there_is_no_package_database() {
+    let world = World::new();
+    world.script("bin/sudo", r#"exec "$@""#);
+    world.script("bin/pacman", "case $1 in -Syu) : >database ;; *) [ -e database ] || exit 1 ;; esac; echo $1 >>calls");
+    std::os::unix::fs::symlink("/bin/sh", world.path("bin/sh")).unwrap();
+    let bin = world.path("bin");
+    let world = world.with("PATH", &bin);
+    world.ok(&["install-deps"]);
+    world.ok(&["install-deps"]);
+    assert_eq!(world.read("home/calls"), "-Syu\n-S\n-Si\n-S\n");
+}
+
+#[test]
 fn a_moved_config_binds_a_client_that_strips_the_environment() {
     let world = World::new();
     world.write("moved/aquarium/config.toml", "ceiling = \"L1\"\n");

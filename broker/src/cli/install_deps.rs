@@ -12,7 +12,8 @@ const MANAGERS: &[(&str, &[&str], &str)] = &[
     (
         "apt-get",
         &["apt-get update -qq", "env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends"],
-        "dbus-daemon at-spi2-core xkb-data xwayland bubblewrap fonts-dejavu-core tesseract-ocr libwayland-client0 \
+        // Ubuntu 22.04 has no package dbus-daemon.
+        "dbus at-spi2-core xkb-data xwayland bubblewrap fonts-dejavu-core tesseract-ocr libwayland-client0 \
         libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0",
     ),
     (
@@ -23,7 +24,8 @@ const MANAGERS: &[(&str, &[&str], &str)] = &[
     ),
     (
         "pacman",
-        &["pacman -S --needed --noconfirm"],
+        // A new container has no package database. Arch supports fetching one only as a part of an upgrade.
+        &["sh -c 'pacman -Si dbus >/dev/null 2>&1 || pacman -Syu --noconfirm'", "pacman -S --needed --noconfirm"],
         "dbus at-spi2-core xkeyboard-config xorg-xwayland bubblewrap ttf-dejavu tesseract tesseract-data-eng \
         libxkbcommon-x11",
     ),
