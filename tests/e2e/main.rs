@@ -40,6 +40,7 @@ mod profiles;
 mod python;
 mod questions;
 mod random;
+mod real_clients;
 mod recorder;
 mod released;
 mod remote_viewers;
