@@ -1,5 +1,5 @@
 # GUI tests with Aquarium. Save this under .github/workflows/, and set the repository
-# variable AQUARIUM_GIT_URL to the address that you get Aquarium from.
+# variable AQUARIUM_WHEEL to the address of a release's wheel, or to its path in your repository.
 name: GUI tests
 on: [push, pull_request]
 permissions:
@@ -10,22 +10,13 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
-      - name: Install what Aquarium needs, and the app to test
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y --no-install-recommends libxkbcommon-dev libpixman-1-dev xkb-data \
-            dbus-daemon at-spi2-core xwayland fonts-dejavu-core mousepad
-      - id: cache
-        uses: actions/cache@v4
-        with:
-          path: ~/.cargo/bin/aquarium
-          # Change the key to upgrade.
-          key: aquarium-1-${{ runner.arch }}
-      - name: Install Aquarium
-        if: steps.cache.outputs.cache-hit != 'true'
+      - name: Install Aquarium, what it needs, and the app to test
         env:
-          URL: ${{ vars.AQUARIUM_GIT_URL }}
-        run: cargo install --locked --git "$URL"
+          WHEEL: ${{ vars.AQUARIUM_WHEEL }}
+        run: |
+          pipx install "$WHEEL"
+          aquarium install-deps
+          sudo apt-get install -y --no-install-recommends mousepad
       - name: Replay the scripts
         env:
           AQUARIUM_SECRET_1: ${{ secrets.TEST_PASSWORD }}
@@ -39,17 +30,3 @@ jobs:
           path: |
             aquarium-traces
             results.xml
-
-  # For those who work on Aquarium: its tests of today's toolkits, in the Debian 13 root that ./dev makes.
-  debian-13:
-    if: vars.TEST_AQUARIUM_ITSELF == 'true'
-    runs-on: ubuntu-24.04
-    steps:
-      - name: Get Aquarium
-        env:
-          URL: ${{ vars.AQUARIUM_GIT_URL }}
-        run: git clone --depth 1 "$URL" .
-      - name: Let the sandboxes of WebKit and Flatpak start
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Make the root, and run the tests in it
-        run: ./dev test today

@@ -11,16 +11,30 @@ jobs:
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
-    # A package runs on the release that built it and on later ones, so this is the oldest that is supported.
     container: rust:1-bookworm
     steps:
       - uses: actions/checkout@v4
+      # With it, the packages are linked for glibc 2.28.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: ./dev package
+      - run: tests/install/oldest.sh
       - uses: actions/upload-artifact@v4
         with:
           name: packages-${{ matrix.runner }}
           path: target/package/*
           if-no-files-found: error
+
+  # The tests of today's toolkits, in the Debian 13 root that ./dev makes.
+  debian-13:
+    if: vars.TEST_AQUARIUM_ITSELF == 'true'
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - name: Let the sandboxes of WebKit and Flatpak start
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: ./dev test today
 
   release:
     if: github.ref_type == 'tag'

@@ -1,25 +1,26 @@
 #!/usr/bin/env bash
-# Packs the release build as a tarball and, where dpkg is installed, as a .deb. `./dev package` runs it.
+# Packs a build as a tarball and, where dpkg is installed, as a .deb. Takes the folder that Cargo left it in.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 umask 022
 
-program=target/release/aquarium
-version=$($program --version | cut -d' ' -f2)
+built=${1:-target/release}
+program=$built/aquarium
+version=$("$program" --version | cut -d' ' -f2)
 out=$PWD/target/package
 rm -rf "$out"
 
 # Takes a prefix, and the library's folder within it.
 stage() {
-  install -Ds $program "$1/bin/aquarium"
-  install -Dsm644 target/release/libaquarium.so "$1/$2/libaquarium.so.1"
+  install -Ds "$program" "$1/bin/aquarium"
+  install -Dsm644 "$built/libaquarium.so" "$1/$2/libaquarium.so.1"
   ln -s libaquarium.so.1 "$1/$2/libaquarium.so"
   install -Dm644 protocols/ffi/aquarium.h "$1/include/aquarium.h"
-  $program manual "$1/share/man/man1" >/dev/null
+  "$program" manual "$1/share/man/man1" >/dev/null
   gzip -9n "$1"/share/man/man1/*
-  $program completions bash | install -Dm644 /dev/stdin "$1/share/bash-completion/completions/aquarium"
-  $program completions zsh | install -Dm644 /dev/stdin "$1/share/zsh/vendor-completions/_aquarium"
-  $program completions fish | install -Dm644 /dev/stdin "$1/share/fish/vendor_completions.d/aquarium.fish"
+  "$program" completions bash | install -Dm644 /dev/stdin "$1/share/bash-completion/completions/aquarium"
+  "$program" completions zsh | install -Dm644 /dev/stdin "$1/share/zsh/vendor-completions/_aquarium"
+  "$program" completions fish | install -Dm644 /dev/stdin "$1/share/fish/vendor_completions.d/aquarium.fish"
   mkdir -p "$1/share/doc/aquarium"
   cp -r README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE docs examples "$1/share/doc/aquarium"
 }

@@ -35,20 +35,23 @@ cp tests/install/{main-job,two-users}.sh "$root/usr/share"
 cp examples/note.aq examples/greet.py "$root/usr/share"
 in_root useradd --create-home user
 
-# The wheel, on a system that has nothing but Python: the README's example, as an ordinary user.
-mkdir "$root/opt/wheels"
-target/venv/bin/pip download -q --disable-pip-version-check --dest "$root/opt/wheels" pytest target/package/*.whl
-# shellcheck disable=SC2016 # They are Markdown's fences.
-sed -n '/^```python/,/^```$/{/^```/!p}' README.md >"$root/home/user/test_readme.py"
-in_root apt-get install -qq --no-install-recommends python3-venv >/dev/null
-as_user() {
-  in_root setpriv --reuid=user --regid=user --init-groups --reset-env sh -ec "cd; $1"
-}
+# The wheel, on a system that has nothing but sudo: the docs' commands and the README's example, as an ordinary user.
 cp -a "$root" "$scratch/without-wheel"
-as_user 'python3 -m venv venv; venv/bin/pip install -q --no-index --find-links /opt/wheels aquarium-desktop pytest'
-in_root /home/user/venv/bin/aquarium install-deps 2>"$scratch/log" || { tail "$scratch/log"; exit 1; }
-in_root apt-get install -qq --no-install-recommends mousepad >/dev/null
-as_user 'venv/bin/pytest -q test_readme.py'
+mkdir "$root/opt/wheels"
+target/venv/bin/pip download -q --disable-pip-version-check --dest "$root/opt/wheels" pytest
+cp target/package/*.whl "$root/home/user"
+# Takes a language and a page, and prints the first example in that language.
+example() {
+  awk -v start="\`\`\`$1" 'inside && /^```$/ { exit } inside { print } $0 == start { inside = 1 }' "$2"
+}
+example sh docs/install.md >"$root/home/user/install.sh"
+example python README.md >"$root/home/user/test_readme.py"
+in_root apt-get install -qq --no-install-recommends sudo >/dev/null
+echo "user ALL=(ALL) NOPASSWD: ALL" >"$root/etc/sudoers.d/user"
+in_root setpriv --reuid=user --regid=user --init-groups --reset-env env PIP_NO_INDEX=1 PIP_FIND_LINKS=/opt/wheels \
+  sh -ec 'cd; . ./install.sh; aquarium doctor; sudo apt-get install -qq --no-install-recommends mousepad
+    pytest -q test_readme.py' >"$scratch/log" 2>&1 || { tail -30 "$scratch/log"; exit 1; }
+echo "ok: the wheel, by the docs' commands"
 rm -rf --one-file-system "$root"
 mv "$scratch/without-wheel" "$root"
 
