@@ -6,6 +6,7 @@ mod adapters;
 mod base;
 mod call;
 mod cli;
+mod client;
 mod daemon;
 mod front;
 mod host;

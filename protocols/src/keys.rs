@@ -113,7 +113,7 @@ impl Chord {
 }
 
 const EVERYDAY_NAMES: &[(&[&str], Keysym)] = &[
-    (&["ctrl", "control", "ctl", "controlleft"], Keysym::Control_L),
+    (&["ctrl", "control", "ctl", "controlleft", "controlormeta"], Keysym::Control_L),
     (&["shift", "shiftleft"], Keysym::Shift_L),
     (&["alt", "option", "altleft"], Keysym::Alt_L),
     (&["super", "meta", "win", "windows", "cmd", "command", "metaleft"], Keysym::Super_L),

@@ -1,6 +1,7 @@
 //! What crosses a process boundary: the tools, their answers, the grammars and the wire.
 
 pub mod answer;
+pub mod bindings;
 pub mod cells;
 pub mod client;
 pub mod element;
@@ -10,6 +11,7 @@ pub mod geometry;
 pub mod keys;
 pub mod level;
 pub mod limits;
+pub mod locator;
 pub mod pattern;
 pub mod role;
 pub mod seat;

@@ -6,6 +6,8 @@ pub const MIN_SCALE: f64 = 1.0;
 pub const MAX_SCALE: f64 = 4.0;
 pub const MAX_NAME_BYTES: usize = 48;
 pub const MAX_TIMEOUT_MS: u64 = 50_000;
+/// What a test gets that asks for no limit: a week.
+pub const NO_TIMEOUT_MS: u64 = 7 * 24 * 3_600_000;
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 pub const MAX_TYPED_CHARS: usize = 100_000;
 pub const MAX_READ_CHARS: usize = 4 << 20;

@@ -8,7 +8,7 @@ use crate::support::in_repo;
 const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["remote"],
-    &["mcp", "script"],
+    &["client", "mcp", "script"],
     &["front"],
     &["daemon"],
     &["call"],

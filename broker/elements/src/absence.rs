@@ -9,7 +9,7 @@ use aquarium_protocols::{
 };
 
 use crate::{
-    Found, Gap, Tree, filter,
+    Found, Gap, Tree, filter, locate,
     select::{is_cell_address, select},
     states, text,
 };
@@ -17,7 +17,8 @@ use crate::{
 /// Whether a match may be in the rows that `list` has not made.
 fn may_be_in_far_rows(list: &Found, selector: &Selector) -> bool {
     let Some((last, outer)) = selector.0.split_last() else { return false };
-    let looks_inside = |filter: &Filter| matches!(filter, Filter::Field(Field::Text, _) | Filter::Has(_));
+    let looks_inside =
+        |filter: &Filter| matches!(filter, Filter::Field(Field::Text, _) | Filter::Has(_) | Filter::HasText(_));
     let may_be_in_a_row = match last.role {
         Some(Role::Window | Role::Dialog | Role::Alert) => selector.has_filter(&looks_inside),
         role if list.role == Role::TabList => role.is_none_or(|role| role == Role::Tab),
@@ -38,7 +39,7 @@ fn unfiltered(tree: &Rc<Tree>, selector: &Selector) -> Vec<(Filter, Vec<Found>)>
     for (index, step) in selector.0.iter().enumerate() {
         let is_identifying = |it: &&Filter| matches!(it, Filter::Field(Field::Id | Field::Name, _) | Filter::Near(_));
         let filters = step.filters.iter().filter(is_identifying).cloned().collect();
-        let bare = Step { role: step.role, name: step.name.clone(), filters, ..Step::default() };
+        let bare = Step { role: step.role, name: step.name.clone(), by: step.by.clone(), filters, ..Step::default() };
         for filter in step.filters.iter().chain(&step.checks).filter(|it| !is_identifying(it)) {
             let found = match bare == Step::default() {
                 true => tree.all().collect(),
@@ -64,13 +65,14 @@ pub fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
         Filter::Field(Field::Value, _) => {
             nodes.iter().filter(|it| filter::has_a_value(it)).find_map(|it| text::of(it).doubt)
         }
-        Filter::Field(Field::Text, _) => {
+        Filter::Field(Field::Text, _) | Filter::HasText(_) => {
             nodes.iter().any(|it| text::of(it).doubt == Some(text::TOO_LONG)).then_some(text::TOO_LONG)
         }
         _ => None,
     };
     let gap = Gap::worst(tree.all().filter_map(|node| hides_a_match(&node)));
-    gap.map(Gap::reason).or_else(|| unfiltered(tree, selector).into_iter().find_map(unread))
+    let unread = || unfiltered(tree, selector).into_iter().find_map(unread);
+    gap.map(Gap::reason).or_else(unread).or_else(|| locate::doubt(tree, selector))
 }
 
 /// An element of which a selector asks a state that it cannot have, if that is so of all that the step names.

@@ -47,6 +47,8 @@ fn node(id: String, role: Role, name: &str, bounds: Rect, end: usize) -> Node {
         prose: None,
         tooltip: String::new(),
         phrases: Vec::new(),
+        markup: None,
+        placeholder: String::new(),
         display: Display::Unknown,
         row_number: None,
         is_unlisted: false,

@@ -6,7 +6,7 @@ use aquarium_protocols::{
     selector::{Field, Filter, Test},
 };
 
-use crate::{Found, select, states, text, words};
+use crate::{Found, locate, select, states, text, words};
 
 /// Whether it has a value to compare: a field's, or the text of a cell.
 pub(crate) fn has_a_value(node: &Found) -> bool {
@@ -36,6 +36,8 @@ pub(crate) fn passes(node: &Found, filter: &Filter) -> bool {
         Filter::State(state, is_wanted) => states::holds(node, *state, *is_wanted),
         Filter::Has(inner) => !select::within(&node.tree, node.tree.descendants(node.index), inner).found.is_empty(),
         Filter::Near(_) => true,
+        Filter::HasText(words) => locate::has_text(node, words),
+        Filter::Not(inner) => !passes(node, inner),
     }
 }
 

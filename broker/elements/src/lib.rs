@@ -19,6 +19,7 @@ mod filter;
 pub mod formats;
 mod grid;
 pub mod lint;
+pub mod locate;
 pub mod number;
 pub mod outline;
 pub mod pressed;

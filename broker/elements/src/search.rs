@@ -25,8 +25,10 @@ pub struct Query {
 impl Query {
     /// `None` where only a whole tree tells, as when a selector counts before it names.
     pub fn of(selector: &Selector) -> Option<Self> {
-        if selector
-            .has_filter(&|filter| matches!(filter, Filter::Has(_) | Filter::Near(_) | Filter::Field(Field::Text, _)))
+        if selector.is_locator()
+            || selector.has_filter(&|filter| {
+                matches!(filter, Filter::Has(_) | Filter::Near(_) | Filter::Field(Field::Text, _))
+            })
         {
             return None;
         }

@@ -4,14 +4,15 @@ use std::{ops::Range, rc::Rc};
 
 use aquarium_protocols::{
     Rect,
+    locator::By,
     role::Role,
     selector::{Field, Filter, Selector, Step, Test, loose_name},
     text::similarity,
 };
 
 use crate::{
-    Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, drawn, filter, search::wins_by_name, sheet, text,
-    words,
+    Found, Gap, Node, Presence, Tree, build::vocabulary::plain_role, drawn, filter, locate, search::wins_by_name,
+    sheet, text, words,
 };
 
 const NEAREST: usize = 5;
@@ -57,8 +58,10 @@ pub(crate) fn within(tree: &Rc<Tree>, scope: Range<usize>, selector: &Selector) 
     let mut scopes = vec![scope.clone()];
     let mut matches = Matches { found: Vec::new(), is_exact: true };
     for step in &selector.0 {
-        let within =
-            scope.clone().filter(|index| scopes.iter().any(|it| it.contains(index))).map(|index| tree.at(index));
+        // Words may be those of the very element that they are looked for in.
+        let own = usize::from(matches!(step.by, Some(By::Text(_))));
+        let is_within = |index: &usize| scopes.iter().any(|it| (it.start.saturating_sub(own)..it.end).contains(index));
+        let within = (scope.start.saturating_sub(own)..scope.end).filter(is_within).map(|index| tree.at(index));
         let Matches { found, is_exact } = match_step(within, step);
         scopes = found.iter().map(|node| tree.descendants(node.index)).collect();
         matches = Matches { found, is_exact: matches.is_exact && is_exact };
@@ -66,14 +69,12 @@ pub(crate) fn within(tree: &Rc<Tree>, scope: Range<usize>, selector: &Selector) 
     matches
 }
 
-fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
+/// `first` are the filters that are asked before the name.
+fn by_role_and_name(within: impl Iterator<Item = Found>, step: &Step, first: &[Filter]) -> Matches {
     let mut found: Vec<Found> = within.filter(|node| step.role.is_none_or(|role| has_role(node, role))).collect();
     // A title must not stand in for words that were misread.
     found.retain(|node| !node.is_from_pixels() || node.parent.is_some() || step.role.is_some());
     let can_mean_a_holder = step.name.is_some() || step.filters.iter().any(|it| matches!(it, Filter::Field(..)));
-    // What follows `near` is asked of the nearest one. Asked first, it would make another the nearest.
-    let near = step.filters.iter().position(|it| matches!(it, Filter::Near(_)));
-    let (first, later) = step.filters.split_at(near.unwrap_or(step.filters.len()));
     found.retain(|node| (can_mean_a_holder || !node.is_unlisted) && first.iter().all(|it| filter::passes(node, it)));
     let mut is_exact = true;
     let as_role =
@@ -121,6 +122,17 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
         let mut next = next.into_iter();
         found.retain(|node| !(next.next().is_some_and(|next| next < node.end) && node.is_unlisted));
     }
+    Matches { found, is_exact }
+}
+
+fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
+    // What follows `near` is asked of the nearest one. Asked first, it would make another the nearest.
+    let near = step.filters.iter().position(|it| matches!(it, Filter::Near(_)));
+    let (first, later) = step.filters.split_at(near.unwrap_or(step.filters.len()));
+    let (Matches { mut found, is_exact }, later) = match &step.by {
+        Some(by) => (Matches { found: locate::matching(within.collect(), by), is_exact: true }, &step.filters[..]),
+        None => (by_role_and_name(within, step, first), later),
+    };
     sheet::drop_twins(&mut found);
     let narrow = |found: &mut Vec<Found>, filters: &[Filter]| {
         for filter in filters {
@@ -132,7 +144,8 @@ fn match_step(within: impl Iterator<Item = Found>, step: &Step) -> Matches {
     };
     narrow(&mut found, later);
     if let Some(index) = step.index {
-        found = found.into_iter().nth(index - 1).into_iter().collect();
+        let mut all = found.into_iter();
+        found = if step.counts_back { all.nth_back(index - 1) } else { all.nth(index - 1) }.into_iter().collect();
     }
     narrow(&mut found, &step.checks);
     Matches { found, is_exact }
@@ -156,6 +169,9 @@ fn keep_innermost(found: &mut Vec<Found>) {
 
 /// Whether an element has matched by words that are only one part of its text, and so may be anywhere in it.
 pub fn is_matched_in_part(node: &Found, selector: &Selector) -> bool {
+    if selector.0.last().is_some_and(|step| step.by.is_some()) {
+        return locate::is_matched_in_part(node, selector);
+    }
     let misses_its_name = |step: &Step| {
         let fails = |it: &Filter| matches!(it, Filter::Field(Field::Name, test) if !words::pass(test, &node.name));
         step.filters.iter().any(fails) || step.name.as_ref().is_some_and(|it| loose_name(it) != loose_name(&node.name))
@@ -168,7 +184,7 @@ pub fn is_matched_in_part(node: &Found, selector: &Selector) -> bool {
 /// too, and is then the one that is meant.
 pub fn name_in_doubt<'a>(node: &Found, selector: &'a Selector) -> Option<&'a str> {
     let is_cut_short = node.is_row() && matches!(node.gap_inside(), Some(Gap::TooLarge | Gap::OutOfTime));
-    selector.0.last().filter(|step| is_cut_short && step.role.is_none())?.name.as_deref()
+    selector.0.last().filter(|step| is_cut_short && step.role.is_none() && step.by.is_none())?.name.as_deref()
 }
 
 pub(crate) fn is_cell_address(name: &str) -> bool {

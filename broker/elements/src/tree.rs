@@ -14,6 +14,7 @@ use aquarium_protocols::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    build::markup::Markup,
     cover::Pane,
     raw::{Coordinates, Display, Flags, Gap, NodeId, RawRole, Text},
     toolkit::Profile,
@@ -72,6 +73,10 @@ pub struct Node {
     pub prose: Option<Text>,
     /// Words that are drawn in it and are neither its name nor one child's, such as a sentence with a link in it.
     pub phrases: Vec<String>,
+    /// In a page that was read for a locator.
+    pub(crate) markup: Option<Rc<Markup>>,
+    /// A field's, if it was read for a locator.
+    pub(crate) placeholder: String,
     /// See [`crate::raw::RawNode::outer_hint`].
     pub(crate) tooltip: String,
     pub display: Display,

@@ -1,6 +1,9 @@
 //! Comparing words as a person reads them, to whom one space is like another.
 
-use aquarium_protocols::selector::{Test, loose_name};
+use aquarium_protocols::{
+    locator::Words,
+    selector::{Test, loose_name},
+};
 use unicode_normalization::UnicodeNormalization;
 
 /// A soft hyphen, a space with no width, or a mark of the writing direction.
@@ -47,6 +50,16 @@ pub fn pass(test: &Test, words: &str) -> bool {
             Test::Contains(_) => false,
             Test::Matches(pattern) => pattern.is_match(&normalised(words)),
         }
+}
+
+/// For a locator, or for one of its assertions.
+pub fn fit(words: &Words, text: &str) -> bool {
+    let plain = |text: &str| if words.ignores_case { normalised(text).to_lowercase() } else { normalised(text) };
+    match &words.test {
+        Test::Equals(whole) => plain(text) == plain(whole),
+        Test::Contains(part) => plain(text).contains(&plain(part)),
+        pattern => pass(pattern, text),
+    }
 }
 
 /// For an id, or a value that was typed. It is another value with another space in it.

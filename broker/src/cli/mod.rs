@@ -22,7 +22,8 @@ use std::{ffi::OsString, path::PathBuf, process::ExitCode, sync::Arc};
 use aquarium_protocols::{
     Code, Delivery, Error, Result,
     answer::Answer,
-    tools::{Tool, computer, python, reference},
+    bindings,
+    tools::{Tool, computer, reference},
 };
 use clap::{ArgMatches, CommandFactory, FromArgMatches, error::ErrorKind};
 
@@ -127,18 +128,18 @@ enum Other {
     /// Serve the C library
     #[command(hide = true)]
     Library(Serving),
-    /// Serve the Python package, with one session that is thrown away
+    /// Serve the Python and TypeScript packages, with one session that is thrown away
     #[command(hide = true)]
-    Client(library::Client),
+    Client(throwaway::Screen),
     /// Mask secrets in a test's report, for the Python package
     #[command(hide = true)]
     Mask,
     /// Print the tool reference
     #[command(hide = true)]
     Reference {
-        /// In its place, this module of the Python package
-        #[arg(value_parser = ["_generated", "errors"])]
-        module: Option<String>,
+        /// In its place, this generated file of a client's package
+        #[arg(value_parser = bindings::FILES.map(|(path, _)| path))]
+        file: Option<String>,
     },
 }
 
@@ -230,7 +231,7 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
             crate::mcp::serve(front, format).await.map(|()| Answer::new((), ""))
         }
         Other::Library(serving) => library::serve(serving.front(Role::Library { keep: serving.keep }, globals)?).await,
-        Other::Client(client) => client.serve(globals.flags).await,
+        Other::Client(screen) => crate::client::serve(screen.settings(globals.flags)?, screen.arguments()?).await,
         Other::Mask => library::mask(),
         Other::InstallDeps(install) => install.run(),
         Other::Call { tool, json } => call(globals, &tool, json.as_deref()).await,
@@ -262,11 +263,10 @@ async fn run_other(globals: Globals, other: Other) -> Result<Answer> {
             .and_then(|()| clap_mangen::generate_to(command(), &dir))
             .map(|()| Answer::new(serde_json::json!({}), format!("wrote the pages in {}", dir.display())))
             .map_err(|cause| Error::io(format_args!("write in {}", dir.display()), cause)),
-        Other::Reference { module } => print_whole(&match module.as_deref() {
-            None => reference::markdown(),
-            Some("errors") => python::errors(),
-            Some(_) => python::calls(),
-        }),
+        Other::Reference { file } => {
+            let generated = bindings::FILES.iter().find(|(path, _)| Some(*path) == file.as_deref());
+            print_whole(&generated.map_or_else(reference::markdown, |(_, write)| write()))
+        }
     }
 }
 

@@ -238,6 +238,9 @@ impl Front {
     async fn begin(self: &Arc<Self>, tool: &str, args: Value, client: Client<'_>) -> Result<Progress> {
         Tool::named(tool)?.check_is_on(&self.settings.toolsets)?;
         let invocation = Invocation::parse(tool, &args)?;
+        if self.role != Role::Throwaway {
+            invocation.check_timeout()?;
+        }
         let (tool, named) = (invocation.tool, invocation.common.session.as_deref());
         let opens = matches!(invocation.call, Call::OpenApp(_) | Call::BrowserOpen(_));
         let mut start =

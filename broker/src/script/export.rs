@@ -119,7 +119,7 @@ pub fn script(trace: &Trace) -> Export {
         .steps
         .iter()
         .flat_map(|it| Tool::named(&it.tool))
-        .filter(|it| !it.set.is_on(&[]))
+        .filter(|it| it.check_is_on(&[]).is_err())
         .map(|it| it.set.to_string())
         .collect();
     sets.sort();

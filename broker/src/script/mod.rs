@@ -133,7 +133,9 @@ impl Script {
             ));
         }
         let (args, picture_path) = commands::parse(tool, rest)?;
-        let Invocation { call, args, .. } = Invocation::parse(tool.name, &args)?;
+        let invocation = Invocation::parse(tool.name, &args)?;
+        invocation.check_timeout()?;
+        let Invocation { call, args, .. } = invocation;
         if ["target", "to_target", "root"]
             .iter()
             .any(|name| args.get(*name).and_then(Value::as_str).is_some_and(|it| it.starts_with('@')))

@@ -15,7 +15,7 @@ use super::{Script, ScriptLine, report};
 use crate::{
     base::{paths, picture::save_picture, settings::Settings},
     front::Throwaway,
-    trace::format::{Origin, SourceLine, Trace, VERSION},
+    trace::format::{Origin, SourceLine, Trace},
 };
 
 pub struct Options<'a> {
@@ -135,8 +135,7 @@ fn write_report(dir: &Path, script: &Script, steps_run: usize) -> Result<PathBuf
     let (ran, never_ran) = script.steps.split_at(steps_run);
     let steps = ran.iter().map(line).collect();
     let never_ran = never_ran.iter().map(line).collect();
-    let origin = Origin { version: VERSION, name: name.clone(), steps, never_ran };
-    paths::write_whole(&dir.join(Origin::FILE), &serde_json::to_vec(&origin).map_err(Error::internal)?)?;
+    Origin { name: name.clone(), steps, never_ran, ..Origin::default() }.keep_in(dir)?;
     let path = dir.join("report.html");
     paths::write_whole(&path, report::html(&Trace::open(dir, None)?).as_bytes()).map(|()| path)
 }

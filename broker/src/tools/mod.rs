@@ -89,6 +89,7 @@ pub fn handler_of<'a>(call: &'a Call) -> Handler<'a> {
         Call::Find(args) => in_session(bind(args, find::find)),
         Call::Read(args) => in_session(bind(args, read::read)),
         Call::Wait(args) => in_session(bind(args, wait::wait)),
+        Call::Locate(args) => in_session(bind(args, wait::locate)),
         Call::Click(args) => in_session(bind(args, pointer::click)),
         Call::Hover(args) => in_session(bind(args, pointer::hover)),
         Call::Scroll(args) => in_session(bind(args, pointer::scroll)),

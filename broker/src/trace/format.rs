@@ -119,7 +119,12 @@ pub struct SourceLine {
 }
 
 impl Origin {
-    pub const FILE: &str = "origin.json";
+    const FILE: &str = "origin.json";
+
+    pub fn keep_in(self, dir: &Path) -> Result<()> {
+        let json = serde_json::to_vec(&Self { version: VERSION, ..self }).map_err(Error::internal)?;
+        crate::base::paths::write_whole(&dir.join(Self::FILE), &json).map(drop)
+    }
 
     pub fn kept_in(dir: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(dir.join(Self::FILE)).ok()?).ok().filter(|it: &Self| it.version == VERSION)

@@ -151,7 +151,8 @@ impl<'a> Recording<'a> {
             return work.await;
         }
         let (recorder, secrets) = (self.recorder, &self.recorder.secrets);
-        let is_replayed = invocation.level() > Level::L0 || matches!(call, Call::Wait(_));
+        let asserts = matches!(call, Call::Wait(_)) || matches!(call, Call::Locate(it) if it.is_assertion());
+        let is_replayed = invocation.level() > Level::L0 || asserts;
         let mut args = invocation.args.clone();
         args.retain(|name, _| !["session", "intent"].contains(&name.as_str()));
         let typed = typed_argument(call).and_then(|name| Some((name, args.shift_remove(name)?.as_str()?.to_owned())));

@@ -9,6 +9,7 @@ use crate::{
     Result,
     element::State,
     error::json_name,
+    locator::Words,
     pattern::Pattern,
     text::{did_you_mean, quote, quote_short},
 };
@@ -50,6 +51,15 @@ pub enum Filter {
     State(State, bool),
     Has(Selector),
     Near(String),
+    /// Only a locator can ask for this and the next.
+    HasText(Words),
+    Not(Box<Filter>),
+}
+
+impl Filter {
+    pub fn unnegated(&self) -> &Self {
+        if let Self::Not(inner) = self { inner } else { self }
+    }
 }
 
 impl Parser<'_> {
@@ -127,6 +137,8 @@ impl fmt::Display for Filter {
             Self::State(state, is_wanted) => write!(f, "[{}{}]", if *is_wanted { "" } else { "!" }, json_name(state)),
             Self::Has(inner) => write!(f, "[has={inner}]"),
             Self::Near(words) => write!(f, "[near={}]", quote(words)),
+            Self::HasText(words) => write!(f, "[has text({words})]"),
+            Self::Not(inner) => write!(f, "[not {inner}]"),
         }
     }
 }

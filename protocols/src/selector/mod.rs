@@ -10,6 +10,7 @@ use crate::{
     Error, Result,
     element::{Ref, State},
     limits::{MAX_SELECTOR_BYTES, MAX_SELECTOR_STEPS},
+    locator::{self, By},
     role::Role,
     text::{did_you_mean, quote, quote_short},
 };
@@ -28,18 +29,47 @@ pub struct Selector(pub Vec<Step>);
 pub struct Step {
     pub role: Option<Role>,
     pub name: Option<String>,
+    /// A locator's step. This then decides what matches, in place of the role and the name.
+    pub by: Option<By>,
     pub filters: Vec<Filter>,
     /// Which of the matches, from 1.
     pub index: Option<usize>,
+    /// The index counts from the last match.
+    pub counts_back: bool,
     /// The filters that follow the index, and so apply to that one match.
     pub checks: Vec<Filter>,
 }
 
 impl Selector {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        Parser { text, at: 0, depth: 0 }.selector()
+    }
+
+    /// Its steps, and those of every selector within it.
+    pub fn all_steps(&self) -> Vec<&Step> {
+        let mut all = Vec::new();
+        for step in &self.0 {
+            all.push(step);
+            if let Some(By::Either(one, other) | By::Both(one, other)) = &step.by {
+                all.extend(one.all_steps().into_iter().chain(other.all_steps()));
+            }
+            for filter in step.filters.iter().chain(&step.checks) {
+                if let Filter::Has(inner) = filter.unnegated() {
+                    all.extend(inner.all_steps());
+                }
+            }
+        }
+        all
+    }
+
     /// Whether any of its filters passes `test`, those within `has` too.
     pub fn has_filter(&self, test: &impl Fn(&Filter) -> bool) -> bool {
-        let mut all = self.0.iter().flat_map(|step| step.filters.iter().chain(&step.checks));
-        all.any(|filter| test(filter) || matches!(filter, Filter::Has(inner) if inner.has_filter(test)))
+        self.all_steps().iter().flat_map(|step| step.filters.iter().chain(&step.checks)).any(|it| test(it.unnegated()))
+    }
+
+    /// Whether it goes by Playwright's rules, under which no match is preferred to another in the same window.
+    pub fn is_locator(&self) -> bool {
+        self.all_steps().iter().any(|step| step.by.is_some()) || self.has_filter(&|it| matches!(it, Filter::HasText(_)))
     }
 
     /// Whether it asks about what an element's [`crate::element::Details`] hold.
@@ -57,10 +87,15 @@ impl Selector {
         let is_beyond = |filter: &Filter| match filter {
             Filter::Field(field, _) => !matches!(field, Field::Name | Field::Text),
             Filter::State(state, _) => *state != State::FromPixels,
-            Filter::Has(_) | Filter::Near(_) => false,
+            Filter::Has(_) | Filter::Near(_) | Filter::HasText(_) | Filter::Not(_) => false,
         };
         let fits = |role: Role| matches!(role, Role::Label | Role::Text | Role::Window);
-        self.0.iter().all(|step| step.role.is_none_or(fits)) && !self.has_filter(&is_beyond)
+        let fits = |step: &Step| match &step.by {
+            Some(By::Role { .. }) => step.role.is_some_and(fits),
+            Some(By::Placeholder(_) | By::AltText(_) | By::TestId { .. }) => false,
+            _ => step.role.is_none_or(fits),
+        };
+        self.0.iter().all(fits) && !self.has_filter(&is_beyond)
     }
 }
 
@@ -74,7 +109,9 @@ impl Target {
         if text.trim_start().starts_with('@') {
             return parse_ref(text.trim()).map(Self::Ref);
         }
-        Parser { text, at: 0, depth: 0 }.selector().map(Self::Selector)
+        locator::links_in(text)
+            .map_or_else(|| Selector::parse(text), |links| locator::compile(&links?))
+            .map(Self::Selector)
     }
 }
 
@@ -257,9 +294,9 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words: Vec<String> =
             self.role.map(|role| role.to_string()).into_iter().chain(self.name.as_deref().map(quote)).collect();
-        f.write_str(&words.join(" "))?;
+        f.write_str(&self.by.as_ref().map_or_else(|| words.join(" "), By::to_string))?;
         self.filters.iter().try_for_each(|filter| filter.fmt(f))?;
-        self.index.map_or(Ok(()), |index| write!(f, "[{index}]"))?;
+        self.index.map_or(Ok(()), |index| write!(f, "[{}{index}]", if self.counts_back { "-" } else { "" }))?;
         self.checks.iter().try_for_each(|filter| filter.fmt(f))
     }
 }

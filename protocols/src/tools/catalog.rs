@@ -2,7 +2,7 @@
 
 use super::{
     Arguments, Kind, Tool, Toolset, app, browser, computer, cred, desktop, element, files, flow, gesture, health, host,
-    input, schema, screen, session, system, tray, wm,
+    input, locate, schema, screen, session, system, tray, wm,
 };
 use crate::{Level, Result};
 
@@ -70,6 +70,9 @@ catalog! {
         Tray(tray::Tray): "agent_tray", "tray", Acts, L0..=L2, ["action", "item", "path"];
         Batch(flow::Batch): "agent_batch", "batch", Acts, L0..=L0, ["steps"];
         AskUser(flow::AskUser): "agent_ask_user", "ask", Reads, L0..=L0, ["message"];
+    }
+    Clients {
+        Locate(locate::Locate): "client_locate", "locate", Reads, L0..=L0, ["call", "target"];
     }
     Computer {
         Computer(computer::Computer): "computer", "computer", Acts, L0..=L0, ["action"];

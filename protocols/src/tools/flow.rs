@@ -53,7 +53,7 @@ impl Awaited {
 }
 
 /// Wait until an element, a window or some text is in a state, or until the screen is still.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Wait {
     pub target: Option<String>,
     pub window: Option<String>,

@@ -3,9 +3,8 @@
 mod annotations;
 mod arguments;
 mod catalog;
-pub mod python;
 pub mod reference;
-mod schema;
+pub(crate) mod schema;
 mod toolset;
 
 pub mod app;
@@ -20,6 +19,7 @@ pub mod gesture;
 pub mod health;
 pub mod host;
 pub mod input;
+pub mod locate;
 pub mod screen;
 pub mod session;
 pub mod system;
@@ -37,7 +37,7 @@ pub use toolset::Toolset;
 
 use crate::{
     Error, Level, Result,
-    limits::MAX_TIMEOUT_MS,
+    limits::{MAX_TIMEOUT_MS, NO_TIMEOUT_MS},
     text::{did_you_mean, quote_short},
 };
 
@@ -134,18 +134,27 @@ impl Invocation {
         if let Some(source) = args.get("source").filter(|_| tool.takes_source()) {
             common.source = ElementSource::deserialize(source).map_err(unreadable)?;
         }
-        if common.timeout_ms.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
-            return Err(Error::invalid(
-                format!("timeout_ms may be {MAX_TIMEOUT_MS} at most"),
-                "Clients give up on a call after a minute. To wait longer, call again.",
-            ));
-        }
+        check_range("timeout_ms", common.timeout_ms, 0, NO_TIMEOUT_MS)?;
         let call = (tool.read)(&args).map_err(unreadable)?;
         call.check()?;
         if let Call::Wait(wait) = &call {
             wait.check_source(common.source)?;
         }
         Ok(Self { tool, common, call, args })
+    }
+
+    /// For every caller but a test's own client, which waits as long as it is told to.
+    pub fn check_timeout(&self) -> Result<()> {
+        if let Call::Batch(batch) = &self.call {
+            batch.steps.iter().try_for_each(|step| step.invocation()?.check_timeout())?;
+        }
+        if self.common.timeout_ms.is_some_and(|timeout| timeout > MAX_TIMEOUT_MS) {
+            return Err(Error::invalid(
+                format!("timeout_ms may be {MAX_TIMEOUT_MS} at most"),
+                "Clients give up on a call after a minute. To wait longer, call again.",
+            ));
+        }
+        Ok(())
     }
 
     pub fn timeout(&self) -> Duration {
@@ -160,7 +169,9 @@ impl Invocation {
             Call::FilesDownload(_) => return 60_000,
             Call::SystemPackageInstall(_) => return 1_800_000,
             Call::OpenApp(_) | Call::Lint(_) | Call::HostScreenshot(_) => return 20_000,
-            _ if !matches!(self.tool.set, Toolset::Default | Toolset::Computer | Toolset::Host) => return 20_000,
+            _ if !matches!(self.tool.set, Toolset::Default | Toolset::Clients | Toolset::Computer | Toolset::Host) => {
+                return 20_000;
+            }
             Call::Type(args) => count(&args.text),
             Call::SetValue(args) => count(&args.value),
             Call::Key(args) => 10 * args.keys.split_whitespace().count() as u64 * args.count.unwrap_or(1) as u64,
@@ -201,7 +212,7 @@ impl Tool {
     }
 
     pub fn check_is_on(&self, chosen: &[Toolset]) -> Result<()> {
-        if self.set.is_on(chosen) {
+        if self.set.is_on(chosen) || self.set == Toolset::Clients {
             return Ok(());
         }
         let hint = format!("The person can switch it on with --tools {}.", self.set);

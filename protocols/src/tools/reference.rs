@@ -47,7 +47,7 @@ fn section(tool: &Tool) -> String {
         ""
     }
     .to_owned();
-    if tool.set != super::Toolset::Default {
+    if tool.check_is_on(&[]).is_err() {
         action += &format!(". Needs `--tools {}`", tool.set);
     }
     let mut text = format!("\n## {}\n\n{}\n\n`{usage}`. {level}{action}.\n\n", tool.name, tool.description());

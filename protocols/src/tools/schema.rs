@@ -36,7 +36,7 @@ fn describe(tool: &Tool) -> Described {
     let description = input.shift_remove("description").and_then(|text| text.as_str().map(String::from));
     let common = flatten(&raw::<Common>());
     let finds_elements = own["properties"].get("target").is_some() || ["snapshot", "find"].contains(&tool.command);
-    let takes_source = finds_elements && matches!(tool.set, Toolset::Default | Toolset::Host);
+    let takes_source = finds_elements && matches!(tool.set, Toolset::Default | Toolset::Clients | Toolset::Host);
     if let Value::Object(properties) = input.entry("properties").or_insert(json!({})) {
         if takes_source {
             properties.insert("source".into(), flatten(&raw::<ElementSource>()).into());

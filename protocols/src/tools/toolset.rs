@@ -11,6 +11,8 @@ use crate::{error::json_name, text::quote_short};
 pub enum Toolset {
     /// Always on.
     Default,
+    /// Always answers, and is in no list of tools.
+    Clients,
     Computer,
     Browser,
     Cred,

@@ -221,6 +221,8 @@ fn node(raw: &RawNode, place: &Place) -> Node {
         own_text: raw.text.as_ref().map(|it| Text { text: it.text.replace(EMBEDDED, ""), is_cut: it.is_cut }),
         prose: None,
         phrases: Vec::new(),
+        markup: None,
+        placeholder: raw.attributes.tag.as_ref().map(|tag| tag.placeholder.clone()).unwrap_or_default(),
         tooltip: clean_name(&raw.outer_hint, place.profile),
         display: raw.attributes.display,
         row_number: if role == Role::Row { raw.attributes.row_index } else { raw.attributes.position },

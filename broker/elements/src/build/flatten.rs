@@ -135,7 +135,7 @@ impl Flat {
             self.panes.push(Pane { area, popup: node.popup, span: node.span.clone() });
         }
         let has_id = !node.details.id.is_empty() && (node.bounds.is_some() || self.count > first + 1);
-        if has_id || !node.phrases.is_empty() {
+        if has_id || !node.phrases.is_empty() || node.markup.as_ref().is_some_and(|it| it.can_be_located()) {
             self.holders.push(Node { role: Role::Generic, name: String::new(), is_unlisted: true, ..node });
         }
     }

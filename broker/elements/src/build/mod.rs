@@ -7,6 +7,7 @@ mod flatten;
 mod labels;
 mod layout;
 mod locate;
+pub(crate) mod markup;
 mod overlays;
 pub mod padding;
 mod prose;
@@ -191,6 +192,7 @@ impl Builder<'_> {
         let mut branch = content::branch(raw, &place, children, is_whole);
         if place.ancestry.in_page || raw.role == RawRole::DocumentWeb {
             prose::read(raw, &place, &mut branch, self.raw.has_texts);
+            markup::read(raw, &mut branch);
             if sets::has_unmade_rows(raw, &branch, is_whole) {
                 branch.node.gap.get_or_insert(Gap::FarRows);
             }

@@ -47,12 +47,10 @@ impl Flow {
     }
 
     fn add_child(&mut self, child: &Branch, before: Option<&Branch>) {
-        let bounds = before.and_then(|it| it.node.bounds).zip(child.node.bounds);
-        let is_apart = bounds.is_some_and(|(a, b)| {
-            let is_level = a.y < b.bottom() && b.y < a.bottom();
-            is_level && b.x.saturating_sub(a.right()).max(a.x.saturating_sub(b.right())) > TOUCHING
-        });
-        if is_apart && !self.text.ends_with(char::is_whitespace) && !child.flow.starts_with(char::is_whitespace) {
+        if before.is_some_and(|before| lie_apart(&before.node, &child.node))
+            && !self.text.ends_with(char::is_whitespace)
+            && !child.flow.starts_with(char::is_whitespace)
+        {
             self.text.push(' ');
         }
         // Run together, 10 and a raised 2 would be another number.
@@ -63,6 +61,14 @@ impl Flow {
         }
         self.add(&child.flow, 1);
     }
+}
+
+/// Whether two objects on one line have a space between them.
+pub(super) fn lie_apart(one: &Node, other: &Node) -> bool {
+    one.bounds.zip(other.bounds).is_some_and(|(a, b)| {
+        let is_level = a.y < b.bottom() && b.y < a.bottom();
+        is_level && b.x.saturating_sub(a.right()).max(a.x.saturating_sub(b.right())) > TOUCHING
+    })
 }
 
 /// One line for each block. A block that holds only a line break is a blank line.

@@ -27,6 +27,36 @@ pub struct Attributes {
     pub row_index: Option<usize>,
     pub row_count: Option<i64>,
     pub is_for_search: bool,
+    /// Read only for a locator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<Tag>,
+}
+
+/// What is told of the markup behind an object. A run of text has no tag's name, and a widget only a placeholder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tag {
+    pub name: String,
+    pub role: String,
+    pub level: Option<usize>,
+    pub placeholder: String,
+    /// Where its name comes from, in Chromium's words. Empty if that is not told.
+    pub name_from: String,
+    /// Its name is not made of its text.
+    pub has_own_name: bool,
+}
+
+impl Tag {
+    pub fn of(all: &HashMap<String, String>) -> Self {
+        let text = |name: &str| all.get(name).cloned().unwrap_or_default();
+        Self {
+            name: text("tag"),
+            role: text("xml-roles").split(' ').next().unwrap_or_default().into(),
+            level: text("level").parse().ok(),
+            placeholder: all.get("placeholder").cloned().unwrap_or_else(|| text("placeholder-text")),
+            name_from: text("name-from"),
+            has_own_name: text("explicit-name") == "true",
+        }
+    }
 }
 
 impl Attributes {
@@ -47,6 +77,7 @@ impl Attributes {
             row_index: text("rowindex").parse().ok(),
             row_count: text("rowcount").parse().ok(),
             is_for_search: text("text-input-type") == "search" || text("xml-roles").contains("searchbox"),
+            tag: None,
         }
     }
 }

@@ -7,7 +7,7 @@ mod role;
 use std::{fmt, rc::Rc};
 
 use aquarium_protocols::{Rect, element::Details};
-pub use attributes::{Attributes, Display};
+pub use attributes::{Attributes, Display, Tag};
 pub use flags::{Flags, Interfaces};
 pub use role::RawRole;
 use serde::{Deserialize, Serialize};

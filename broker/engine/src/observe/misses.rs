@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Presence, Reach, Tree, absence, select};
+use aquarium_elements::{Found, Gap, Presence, Reach, Tree, absence, locate, select};
 use aquarium_protocols::{
     Code, Error, Result,
     element::{Element, State, describe},
@@ -29,6 +29,8 @@ impl Finder<'_> {
         Ok(match &search.found[..] {
             [only] => self.doubt_about_twins(only, selector).map_or(Attempt::Done(only.clone()), Attempt::NotYet),
             [] => Attempt::NotYet(self.miss(search, selector)?),
+            // Playwright does not wait for a twin to go.
+            several if selector.is_locator() => return Err(self.ambiguous(selector, several)),
             several => Attempt::NotYet(self.ambiguous(selector, several)),
         })
     }
@@ -52,6 +54,7 @@ impl Finder<'_> {
         if let Some(error) = &search.no_window {
             return Ok(error.clone());
         }
+        search.trees.iter().try_for_each(|tree| locate::check_is_told(tree, selector))?;
         let last = selector.0.last().cloned().unwrap_or_default();
         let near = select::nearest(search.trees.iter().chain(&search.drawn).flat_map(Tree::all), &last);
         let (candidates, listing) = self.list(&near);
@@ -121,7 +124,7 @@ impl Finder<'_> {
         (elements, listing)
     }
 
-    fn ambiguous(&self, selector: &Selector, found: &[Found]) -> Error {
+    pub fn ambiguous(&self, selector: &Selector, found: &[Found]) -> Error {
         let (candidates, listing) = self.list(found);
         let holds_only_one = |holder: &Found| {
             found.iter().filter(|it| Rc::ptr_eq(&it.tree, &holder.tree) && holder.contains(it)).count() == 1

@@ -95,19 +95,28 @@ impl<'a> Searcher<'a> {
         if selector.needs_texts() {
             self.trees.read_texts();
         }
+        if selector.is_locator() {
+            self.trees.read_markup();
+        }
         // To tell the second match, or the nearest, takes all of them.
         let counts = extent == Extent::Everywhere
+            || selector.is_locator()
             || selector.0.iter().any(|step| step.index.is_some())
             || selector.has_filter(&|it| matches!(it, Filter::Near(_)));
         let mut search = Search::default();
-        let all = match self.desktop.windows_to_search(window).await {
+        let mut all = match self.desktop.windows_to_search(window).await {
             Err(error) if error.code == Code::WindowNotFound => return Ok(Search { no_window: Some(error), ..search }),
             all => all?,
         };
         let rank = |it: &WindowInfo| (!self.desktop.seat.is_in_front(it), it.state == WindowState::Minimized);
         let (mut matches, mut by_app) = (Vec::new(), HashMap::new());
         let is_open = |node: &Found| node.presence != Presence::InClosedMenu;
-        for group in [(false, false), (true, false), (false, true), (true, true)] {
+        let mut groups = [(false, false), (true, false), (false, true), (true, true)];
+        if selector.0.iter().find(|step| step.index.is_some()).is_some_and(|step| step.counts_back) {
+            groups.reverse();
+            all.reverse();
+        }
+        for group in groups {
             for window in all.iter().filter(|window| rank(window) == group) {
                 let (rest, goes_on) = by_app.entry(window.pid).or_insert_with(|| (selector.clone(), true));
                 if self.desktop.is_skipped(window, &all) {

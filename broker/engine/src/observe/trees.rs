@@ -53,6 +53,11 @@ impl<'a> Trees<'a> {
         self.extras.update(|extras| Extras { texts: true, ..extras });
     }
 
+    /// From now on, the call reads all that a locator goes by.
+    pub fn read_markup(&self) {
+        self.extras.set(Extras { details: true, texts: true, markup: true });
+    }
+
     /// The next reading asks the app, however recent the last one is.
     pub fn forget(&self) {
         self.cache.forget_all();

@@ -39,12 +39,14 @@ pub struct Extras {
     pub details: bool,
     /// Each text whole, with the words that an element draws and is not named after.
     pub texts: bool,
+    /// What a locator goes by: a page's tags, and a field's placeholder.
+    pub markup: bool,
 }
 
 impl Extras {
     /// A tree with texts has more in it than one without, so it serves only a caller that has asked for texts.
     pub(crate) fn serves(self, wanted: Self) -> bool {
-        self.details >= wanted.details && self.texts == wanted.texts
+        self.details >= wanted.details && (self.texts, self.markup) == (wanted.texts, wanted.markup)
     }
 }
 

@@ -6,7 +6,7 @@ use aquarium_elements::{
         content::{self, Content, MAX_VALUE_CHARS},
         values, vocabulary,
     },
-    raw::{Attributes, Coordinates, Flags, Interfaces, RawNode, RawRole, Text},
+    raw::{Attributes, Coordinates, Flags, Interfaces, RawNode, RawRole, Tag, Text},
     toolkit::{ChoiceLookup, Reading},
 };
 use aquarium_engine::ports::{Extras, Reply};
@@ -51,10 +51,13 @@ impl Contents {
         let says_more = is_broad || has_range || matches!(place.role, Role::Textbox | Role::Combobox);
         if place.ancestry.in_page && (says_more || has_details || (self.extras.texts && !is_a_run)) {
             let mut all = object.attributes().await.unwrap_or_default();
-            node.attributes = Attributes::of(&all);
+            node.attributes = Attributes { tag: self.extras.markup.then(|| Tag::of(&all)), ..Attributes::of(&all) };
             node.details.id = all.remove("id").filter(|_| has_details).unwrap_or_default();
             let roles = all.remove("xml-roles").filter(|_| is_broad).unwrap_or_default();
             node.aria_role = roles.split(' ').next().unwrap_or_default().into();
+        }
+        if self.extras.markup && matches!(place.role, Role::Textbox | Role::Combobox | Role::SpinButton) {
+            read_placeholder(object, node, place).await?;
         }
         if content::needs_labels_text(node, place)
             && let Some(label) = object.label().await?
@@ -91,6 +94,19 @@ impl Contents {
         }
         Ok(())
     }
+}
+
+async fn read_placeholder(object: &Object, node: &mut RawNode, place: &Place) -> Reply<()> {
+    let Some(tag) = node.attributes.tag.as_mut().filter(|_| place.ancestry.in_page) else {
+        node.attributes.tag = Some(Tag::of(&object.attributes().await.unwrap_or_default()));
+        return Ok(());
+    };
+    // A browser does not repeat a placeholder that has become the name.
+    let may_be_the_name = tag.name_from.is_empty() && tag.placeholder.is_empty() && object.label().await?.is_none();
+    if tag.name_from == "placeholder" || may_be_the_name {
+        tag.placeholder.clone_from(&node.name);
+    }
+    Ok(())
 }
 
 async fn hint(object: &Object, role: Role) -> String {

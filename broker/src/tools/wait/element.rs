@@ -31,7 +31,7 @@ struct Shown {
 }
 
 impl Waiting<'_> {
-    async fn target(&self, target: &str) -> Result<Target<'_>> {
+    pub(super) async fn target(&self, target: &str) -> Result<Target<'_>> {
         let (look, window) = (self.look, self.args.window.as_deref());
         let target = Target::parse(target, window)?;
         if let (Target::Ref(reference), Some(window)) = (&target, window) {
@@ -98,7 +98,7 @@ impl Waiting<'_> {
     }
 
     /// The element, and why it may be there though it is not found.
-    async fn look_for_ref(&self, reference: Ref) -> Result<(Option<Found>, Option<Doubt>)> {
+    pub(super) async fn look_for_ref(&self, reference: Ref) -> Result<(Option<Found>, Option<Doubt>)> {
         let shown = self.look.refs().look_up(&reference).ok();
         let (found, doubt) = self.look.finder().find_under_any_name(&Target::Ref(reference)).await?;
         let part = shown.filter(|shown| !matches!(shown.role, Role::Window | Role::Dialog));

@@ -2,7 +2,9 @@
 
 mod element;
 mod file;
+mod locator;
 mod proof;
+mod property;
 mod session;
 mod text;
 mod window;
@@ -21,6 +23,7 @@ use aquarium_protocols::{
     },
     window::WindowInfo,
 };
+pub use locator::locate;
 use serde::Serialize;
 use tokio::time::Instant;
 
@@ -60,18 +63,8 @@ pub(super) async fn until(
     args: &Wait,
     otherwise: impl AsyncFn() -> Outcome,
 ) -> Result<Done<Waited>> {
-    let began = Instant::now();
-    let (state, may_read_pixels) = (args.state.unwrap_or_default(), look.pixels().source() == ElementSource::Auto);
-    let waiting = Waiting { look, apps, args, state, seen_in: RefCell::default(), may_read_pixels };
-    look.trees().read_texts();
-    look.pixels().count_all_words();
-    if args.target.is_some() {
-        look.trees().read_details();
-    }
-    // Pixels tell no state, and prove no absence and no count unless the caller has asked for them.
-    if (state != Awaited::Visible || args.count.is_some()) && may_read_pixels {
-        look.pixels().use_source(ElementSource::Tree);
-    }
+    let (began, waiting) = (Instant::now(), Waiting::new(look, apps, args));
+    let state = waiting.state;
     let test = args.comparison()?;
     let condition = async || match (args, &test) {
         (Wait { target: Some(target), count: Some(count), .. }, _) => waiting.for_count(target, *count).await,
@@ -115,7 +108,21 @@ fn partial(error: Error, doubt: &str) -> Error {
     error.with("complete", false).with("reason", doubt)
 }
 
-impl Waiting<'_> {
+impl<'a> Waiting<'a> {
+    fn new(look: &'a Look<'a>, apps: Option<&'a Apps>, args: &'a Wait) -> Self {
+        let (state, may_read_pixels) = (args.state.unwrap_or_default(), look.pixels().source() == ElementSource::Auto);
+        look.trees().read_texts();
+        look.pixels().count_all_words();
+        if args.target.is_some() {
+            look.trees().read_details();
+        }
+        // Pixels tell no state, and prove no absence and no count unless the caller has asked for them.
+        if (state != Awaited::Visible || args.count.is_some()) && may_read_pixels {
+            look.pixels().use_source(ElementSource::Tree);
+        }
+        Self { look, apps, args, state, seen_in: RefCell::default(), may_read_pixels }
+    }
+
     /// With a comparison or a count.
     fn is_negated(&self) -> bool {
         self.state == Awaited::Gone

@@ -3,7 +3,7 @@
 use std::{cmp::Ordering, collections::HashMap, rc::Rc};
 
 use aquarium_elements::{
-    Found, Gap, NodeId, Reach, Tree,
+    Found, Gap, NodeId, Reach, Tree, locate,
     rows::{self, Kind},
     select,
     target::is_in_view,
@@ -60,7 +60,8 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
             let why = "has those words among others, and does not say where they are";
             Attempt::NotYet(not_actionable(&node, why, "Give source pixels, or act by x and y."))
         }
-        found => found,
+        Attempt::Done(node) => Attempt::Done(locate::aim(&node, selector)),
+        not_yet => not_yet,
     })
 }
 

@@ -1,0 +1,157 @@
+//! The Python and TypeScript packages' end in this program: one session, and the methods of their objects.
+//!
+//! A request is a line of JSON. Its answer is an envelope with the same `id`, and may overtake an earlier one's.
+
+mod hints;
+mod locators;
+mod methods;
+mod place;
+mod session;
+
+use std::{
+    cell::{Cell, RefCell},
+    os::unix::process::parent_id,
+    path::PathBuf,
+};
+
+use aquarium_protocols::{
+    Error, Result,
+    answer::{Answer, envelope},
+    locator::{Language, Link},
+    tools::Tool,
+};
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use crate::{
+    base::{
+        picture::save_picture,
+        processes,
+        runtime::{asked_to_end, print_line},
+        secrets,
+        settings::Settings,
+    },
+    front::Throwaway,
+    trace::format::{Origin, SourceLine},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    /// The chain of the object that the method is called on. The desktop's is empty.
+    on: Vec<Link>,
+    method: Link,
+    /// `FILE:LINE` of the call.
+    place: String,
+    /// The calling program's, which may change from call to call.
+    directory: Option<PathBuf>,
+}
+
+#[derive(Default)]
+struct Options {
+    language: Language,
+    /// A page's test ids are its `id` attributes.
+    has_ids_in_pages: bool,
+    /// In milliseconds.
+    timeout: Option<f64>,
+}
+
+struct Client {
+    session: Throwaway,
+    /// What the command line says of the session.
+    start: Map<String, Value>,
+    options: RefCell<Options>,
+    opened: Cell<usize>,
+    /// The apps that `open` has already reported.
+    failed_to_open: RefCell<Vec<u64>>,
+    problems_cursor: Cell<u64>,
+    trace: RefCell<Option<PathBuf>>,
+    origin: RefCell<Origin>,
+}
+
+/// One request, while it is answered.
+struct Calling<'a> {
+    client: &'a Client,
+    request: &'a Request,
+}
+
+/// The session ends with standard input or with the parent, however that ends, and its HOME goes with it.
+pub async fn serve(settings: Settings, start: Map<String, Value>) -> Result<Answer> {
+    let (options, opened, failed_to_open, problems_cursor, trace, origin) = Default::default();
+    let session = Throwaway::new("test", settings)?;
+    let client = Client { session, start, options, opened, failed_to_open, problems_cursor, trace, origin };
+    tokio::select! {
+        () = client.answer_requests() => {}
+        () = asked_to_end()? => {}
+        () = processes::ended(parent_id()) => {}
+    }
+    client.session.end().await;
+    client.trace.take().map_or(Ok(()), |dir| client.origin.take().keep_in(&dir))?;
+    Ok(Answer::new((), ""))
+}
+
+impl Client {
+    async fn answer_requests(&self) {
+        let (mut lines, mut running) = (BufReader::new(tokio::io::stdin()).lines(), FuturesUnordered::new());
+        loop {
+            tokio::select! {
+                biased;
+                Some(()) = running.next() => {}
+                line = lines.next_line() => match line {
+                    Ok(Some(line)) => running.push(self.answer(line)),
+                    _ => return,
+                },
+            }
+        }
+    }
+
+    async fn answer(&self, line: String) {
+        let read = serde_json::from_str::<Request>(&line);
+        let unreadable =
+            |fault| Error::invalid(format!("the arguments cannot be read: {fault}"), "Give plain text and numbers.");
+        // The clients put the id first.
+        let id = line.strip_prefix(r#"{"id":"#).and_then(|rest| rest.split(',').next()?.trim().parse::<u64>().ok());
+        let outcome = match read.map_err(unreadable) {
+            Ok(mut request) => {
+                let _ = request.directory.take().map(std::env::set_current_dir);
+                let options = &self.options;
+                let has_ids = options.borrow().has_ids_in_pages;
+                request.on.iter_mut().chain([&mut request.method]).for_each(|link| place::normalise(link, has_ids));
+                let outcome = Calling { client: self, request: &request }.run().await;
+                outcome.map_err(|error| hints::for_client(error, &request, options.borrow().language))
+            }
+            Err(error) => Err(error),
+        };
+        let mut answer = envelope("call", &outcome.map(|value| Answer::new(value, "")));
+        // An error may repeat an argument.
+        secrets::mask_value(&mut answer["error"]);
+        answer["id"] = id.into();
+        print_line(answer);
+    }
+}
+
+impl Calling<'_> {
+    async fn tool(&self, tool: &str, args: Value) -> Result<Value> {
+        self.tool_saving(tool, args, None).await
+    }
+
+    async fn tool_saving(&self, tool: &str, args: Value, picture: Option<PathBuf>) -> Result<Value> {
+        let (client, tool) = (self.client, Tool::named(tool)?);
+        let line = SourceLine { tool: tool.name.into(), place: self.request.place.clone(), ..SourceLine::default() };
+        client.origin.borrow_mut().steps.push(line);
+        let outcome = client.session.call(tool.name, args).await;
+        match &outcome {
+            _ if tool.command != "open" => {}
+            Ok(_) => client.opened.update(|count| count + 1),
+            Err(error) if error.code == aquarium_protocols::Code::ActionFailed => {
+                client.failed_to_open.borrow_mut().extend(error.details.get("pid").and_then(Value::as_u64));
+            }
+            Err(_) => {}
+        }
+        let mut answer = outcome?;
+        save_picture(&mut answer, picture.as_deref())?;
+        Ok(answer.data)
+    }
+}
