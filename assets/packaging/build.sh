@@ -35,9 +35,11 @@ if command -v dpkg-shlibdeps >/dev/null; then
   cp LICENSE-MIT "$root/usr/share/doc/aquarium/copyright"
   mkdir "$root/DEBIAN"
   touch "$out/debian/control"
-  linked=$(cd "$out" && dpkg-shlibdeps -O "$root/usr/bin/aquarium" "$root"/usr/lib/*/libaquarium.so.1)
+  linked=$(cd "$out" && dpkg-shlibdeps --warnings=1 -O "$root/usr/bin/aquarium" "$root"/usr/lib/*/libaquarium.so.1)
+  # It asks for 2.34 for any symbol that moved from libpthread to libc, though the program finds it in either.
+  glibc=$(objdump -T "$program" "$built/libaquarium.so" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -1)
   sed -e "s/@VERSION@/$version/; s/@ARCHITECTURE@/$(dpkg --print-architecture)/; s/@SIZE@/$(du -sk "$root" | cut -f1)/" \
-    -e "s/@LINKED@/${linked#*=}/" assets/packaging/control >"$root/DEBIAN/control"
+    -e "s/@LINKED@/${linked#*=}/; s/libc6 ([^)]*)/libc6 (>= ${glibc#*_})/" assets/packaging/control >"$root/DEBIAN/control"
   echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
   echo "libaquarium 1 aquarium (>= $version)" >"$root/DEBIAN/shlibs"
   dpkg-deb --root-owner-group --build "$root" "$out" >/dev/null
