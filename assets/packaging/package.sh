@@ -32,3 +32,4 @@ fi
 cargo build --locked --release -p aquarium-desktop -p aquarium-ffi
 assets/packaging/build.sh "$built"
 assets/packaging/wheel.sh "$built" "${root:-}"
+assets/packaging/npm.sh

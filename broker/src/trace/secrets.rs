@@ -64,6 +64,7 @@ impl Secrets {
                     self.scrub_argument(item);
                 }
             }
+            Value::Object(arguments) => self.scrub_arguments(arguments),
             Value::String(text) if !text.contains(NUMBERED_START) => *text = self.numbered(text, 0),
             _ => {}
         }

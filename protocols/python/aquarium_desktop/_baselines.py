@@ -1,6 +1,7 @@
 """Comparing a tree or a picture with the one that was kept."""
 
 import difflib
+import math
 import tempfile
 import time
 from collections.abc import Callable
@@ -8,9 +9,10 @@ from pathlib import Path
 
 from . import errors
 from ._desktop import Desktop
-from ._locator import Scope
+from ._generated_objects import Scope
 from ._program import run
 
+__tracebackhide__ = True
 DEFAULT_TIMEOUT = 5000
 
 
@@ -29,7 +31,6 @@ def compare(
     timeout: float | None,
 ) -> None:
     """Tries again until there is no difference, or the time is up."""
-    __tracebackhide__ = True
     baseline = desktop.baselines / name
     if desktop.updates_baselines:
         wait_until_still(desktop)
@@ -37,11 +38,11 @@ def compare(
         baseline.write_bytes(take())
         return
     if not baseline.exists():
-        raise AssertionError(f"there is no baseline {baseline}\nRun pytest with --update-snapshots to make it.")
-    end = time.monotonic() + (DEFAULT_TIMEOUT if timeout is None else timeout) / 1000
+        raise AssertionError(f"there is no baseline {baseline}\nRun pytest with --aquarium-update-snapshots to make it.")
+    end = time.monotonic() + (DEFAULT_TIMEOUT if timeout is None else timeout or math.inf) / 1000
     while found := difference(baseline, take()):
         if time.monotonic() >= end:
-            raise AssertionError(f"{found}\nIf that is right, run pytest with --update-snapshots.")
+            raise AssertionError(f"{found}\nIf that is right, run pytest with --aquarium-update-snapshots.")
         wait_until_still(desktop)
 
 
@@ -51,14 +52,11 @@ def tree_difference(baseline: Path, actual: bytes) -> str | None:
     return "\n".join(lines) or None
 
 
-def compare_tree(desktop: Desktop, scope: Scope, name: str, timeout: float | None) -> None:
-    __tracebackhide__ = True
+def compare_tree(desktop: Desktop, scope: Scope, timeout: float | None, name: str) -> None:
     compare(desktop, name, lambda: scope.aria_snapshot().encode(), tree_difference, timeout)
 
 
-def compare_picture(desktop: Desktop, scope: Scope, name: str, flags: list[str], timeout: float | None) -> None:
-    __tracebackhide__ = True
-
+def compare_picture(desktop: Desktop, scope: Scope, timeout: float | None, name: str, flags: list[str]) -> None:
     def difference(baseline: Path, actual: bytes) -> str | None:
         with tempfile.NamedTemporaryFile(suffix=".png") as file:
             Path(file.name).write_bytes(actual)

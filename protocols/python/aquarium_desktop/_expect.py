@@ -2,45 +2,39 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from typing import Any, cast, overload
+from typing import NoReturn, overload
 
 from . import _baselines, errors
-from ._desktop import App, Desktop
-from ._locator import Locator, Scope, milliseconds
-from ._selector import Text, source
+from ._chain import Chain
+from ._desktop import DESKTOPS, Desktop
+from ._generated_objects import (
+    App,
+    AppExpectations,
+    DesktopExpectations,
+    Locator,
+    LocatorExpectations,
+    Scope,
+    Window,
+    WindowExpectations,
+)
+
+__tracebackhide__ = True
 
 
-def whole(expected: Text) -> dict[str, Any]:
-    return {"equals": expected} if isinstance(expected, str) else {"matches": source(expected)}
+class Comparisons(Chain):
+    def _compared(self, timeout: float | None) -> tuple[Desktop, Scope, float | None]:
+        if self._connection not in DESKTOPS:
+            raise errors.SessionNotFoundError("this desktop has been closed", "Make another.")
+        scope = Scope(self._connection, self._links)
+        return DESKTOPS[self._connection], scope, self._timeout if timeout is None else timeout
 
-
-def part(expected: Text) -> dict[str, Any]:
-    if not isinstance(expected, str):
-        return {"matches": source(expected)}
-    # `re.escape` also escapes characters that Aquarium's patterns take only as they are.
-    escaped = re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", expected)
-    return {"matches": re.sub(r"\s+", r"\\s+", escaped)}
-
-
-class Assertions:
-    """Timeouts are in milliseconds."""
-
-    def __init__(self, scope: Scope) -> None:
-        self._scope, self._desktop = scope, cast(Desktop, scope._caller)
-
-    def _holds(self, timeout: float | None, **arguments: object) -> None:
-        __tracebackhide__ = True
-        try:
-            self._desktop.call("agent_wait", **arguments, timeout_ms=milliseconds(timeout))
-        except (errors.TimedOutError, errors.WindowNotFoundError) as unmet:
-            raise AssertionError(unmet.message) from None
-
-    def to_match_aria_snapshot(self, *, name: str, timeout: float | None = None) -> None:
+    def to_match_aria_snapshot(self, *template: NoReturn, name: str = "", timeout: float | None = None) -> None:
         """`name` is that of the baseline's file."""
-        __tracebackhide__ = True
-        _baselines.compare_tree(self._desktop, self._scope, name, timeout)
+        if template or not name:
+            message = "a desktop's tree has other roles and states than Playwright's templates"
+            raise errors.ActionNotSupportedError(message, 'Compare it with a baseline, as in name="form.txt".')
+        _baselines.compare_tree(*self._compared(timeout), name)
 
     def to_have_screenshot(
         self,
@@ -51,121 +45,47 @@ class Assertions:
         timeout: float | None = None,
     ) -> None:
         """A mask is x, y, width and height, within the picture."""
-        __tracebackhide__ = True
         flags = [f"--threshold={max_diff_pixel_ratio}", *(f"--mask={','.join(map(str, area))}" for area in mask)]
-        _baselines.compare_picture(self._desktop, self._scope, name, flags, timeout)
+        _baselines.compare_picture(*self._compared(timeout), name, flags)
 
 
-class DesktopAssertions(Assertions):
-    def to_have_output(self, text: str, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._holds(timeout, output=text)
-
-    def to_have_notification(self, text: str, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._holds(timeout, notification=text)
+class LocatorAssertions(LocatorExpectations, Comparisons): ...
 
 
-class AppAssertions(Assertions):
-    def __init__(self, app: App) -> None:
-        super().__init__(app)
-        self._app = app
-
-    def to_have_title(self, title: Text, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._holds(timeout, window=self._app.main_window, **whole(title))
-
-    def not_to_have_title(self, title: Text, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._holds(timeout, window=self._app.main_window, state="gone", **whole(title))
+class WindowAssertions(WindowExpectations, Comparisons): ...
 
 
-class LocatorAssertions(Assertions):
-    def _is(self, timeout: float | None, suffix: str = "", **arguments: object) -> None:
-        __tracebackhide__ = True
-        scope = self._scope
-        self._holds(
-            timeout, target=f"{scope._selector}{suffix}", window=scope._window(), source=scope._source, **arguments
-        )
-
-    def _is_in(self, state: str, timeout: float | None) -> None:
-        __tracebackhide__ = True
-        self._is(timeout, state=state, matches="")
-
-    def to_be_visible(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is_in("visible", timeout)
-
-    def to_be_hidden(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is(timeout, state="gone")
-
-    def to_be_enabled(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is_in("enabled", timeout)
-
-    def to_be_disabled(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is_in("disabled", timeout)
-
-    def to_be_checked(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is_in("checked", timeout)
-
-    def not_to_be_checked(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is_in("unchecked", timeout)
-
-    def to_be_focused(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is_in("focused", timeout)
-
-    def not_to_be_focused(self, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is_in("visible", timeout)
-        self._is(timeout, "[focused]", state="gone")
-
-    def to_have_text(self, expected: Text, *, timeout: float | None = None) -> None:
-        """A string is all of its value, or else of its text."""
-        __tracebackhide__ = True
-        self._is(timeout, **whole(expected))
-
-    def not_to_have_text(self, expected: Text, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is(timeout, state="gone", **whole(expected))
-
-    def to_contain_text(self, expected: Text, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is(timeout, **part(expected))
-
-    def not_to_contain_text(self, expected: Text, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is(timeout, state="gone", **part(expected))
-
-    def to_have_count(self, count: int, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is(timeout, count=count)
-
-    def not_to_have_count(self, count: int, *, timeout: float | None = None) -> None:
-        __tracebackhide__ = True
-        self._is(timeout, state="gone", count=count)
-
-    to_have_value, not_to_have_value = to_have_text, not_to_have_text
-    not_to_be_visible, not_to_be_hidden = to_be_hidden, to_be_visible
-    not_to_be_enabled, not_to_be_disabled = to_be_disabled, to_be_enabled
+class AppAssertions(AppExpectations, Comparisons): ...
 
 
-@overload
-def expect(subject: Locator) -> LocatorAssertions: ...
-@overload
-def expect(subject: App) -> AppAssertions: ...
-@overload
-def expect(subject: Desktop) -> DesktopAssertions: ...
-def expect(subject: Scope) -> Assertions:
-    if isinstance(subject, App):
-        return AppAssertions(subject)
-    if isinstance(subject, Locator):
-        return LocatorAssertions(subject)
-    if isinstance(subject, Desktop):
-        return DesktopAssertions(subject)
-    raise TypeError(f"expect takes a locator, an app or a desktop, and not {subject!r}")
+class DesktopAssertions(DesktopExpectations, Comparisons): ...
+
+
+ASSERTIONS = {Locator: LocatorAssertions, Window: WindowAssertions, App: AppAssertions, Desktop: DesktopAssertions}
+
+
+class Expect:
+    _timeout: float | None = None
+
+    def set_options(self, timeout: float | None = None) -> None:
+        """The timeout of every assertion that is given none, in milliseconds. 0 is no limit."""
+        self._timeout = timeout
+
+    @overload
+    def __call__(self, subject: Locator, message: str | None = None) -> LocatorAssertions: ...
+    @overload
+    def __call__(self, subject: Window, message: str | None = None) -> WindowAssertions: ...
+    @overload
+    def __call__(self, subject: App, message: str | None = None) -> AppAssertions: ...
+    @overload
+    def __call__(self, subject: Desktop, message: str | None = None) -> DesktopAssertions: ...
+    def __call__(self, subject: Scope, message: str | None = None) -> Comparisons:
+        kind = next((its for owner, its in ASSERTIONS.items() if isinstance(subject, owner)), None)
+        if kind is None:
+            raise TypeError(f"expect takes a locator, a window, an app or a desktop, and not {subject!r}")
+        assertions = kind(subject._connection, subject._links)
+        assertions._heading, assertions._timeout = f"{message}\n" if message else "", self._timeout
+        return assertions
+
+
+expect = Expect()

@@ -1,17 +1,22 @@
 """The `aquarium` program, and a process of it that answers calls."""
 
+import contextlib
+import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from . import errors
 from ._error import AquariumError
 
+__tracebackhide__ = True
+PACKAGE = str(Path(__file__).parent) + os.sep
 BUNDLED = Path(__file__).with_name("bin") / "aquarium"
 # Those that this process has typed or set.
 SECRETS: set[str] = set()
@@ -29,10 +34,9 @@ def main() -> None:
     os.execv(BUNDLED, ["aquarium", *sys.argv[1:]])
 
 
-def unwrap(line: str) -> Any:
-    if not line:
+def unwrap(envelope: dict[str, Any] | None) -> Any:
+    if not envelope:
         raise errors.InternalError("aquarium ended without an answer", "`aquarium doctor` tries its dependencies.")
-    envelope = json.loads(line)
     if envelope["ok"]:
         return envelope["data"]
     error = envelope["error"]
@@ -43,7 +47,8 @@ def unwrap(line: str) -> Any:
 def run(*arguments: str | Path, given: str | None = None) -> Any:
     """For a command that needs no session."""
     command = [find(), "--output", "json", *arguments]
-    return unwrap(subprocess.run(command, input=given, stdout=subprocess.PIPE, encoding="utf-8").stdout)
+    printed = subprocess.run(command, input=given, stdout=subprocess.PIPE, encoding="utf-8").stdout
+    return unwrap(json.loads(printed or "null"))
 
 
 def secrets_in(arguments: object) -> Iterator[str]:
@@ -70,6 +75,13 @@ def working_directory() -> str | None:
         return None
 
 
+def place_of_call() -> str:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename.startswith(PACKAGE):
+        frame = frame.f_back
+    return f"{os.path.relpath(frame.f_code.co_filename)}:{frame.f_lineno}" if frame else ""
+
+
 class Connection:
     """Its session ends when its standard input does, and so with this process, however that ends."""
 
@@ -77,37 +89,25 @@ class Connection:
         command = [find(), "--output", "json", "client", *flags]
         # A terminal's Ctrl+C is for the test, which then closes this in order.
         self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", process_group=0
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True
         )
-        self._unanswered = 1
-        try:
-            self._receive()
-        except BaseException:
-            self.close()
-            raise
+        self._ids = itertools.count(1)
 
-    def _receive(self) -> Any:
-        assert self._process.stdout
-        line = ""
-        # An interrupted call's answer comes first.
-        while self._unanswered:
-            line = self._process.stdout.readline()
-            self._unanswered -= 1
-        return unwrap(line)
-
-    def call(self, tool: str, arguments: dict[str, object]) -> Any:
-        assert self._process.stdin
-        if self._process.stdin.closed or self._process.poll() is not None:
+    def call(self, on: Sequence[object], method: dict[str, object], encode: Callable[[Any], object]) -> Any:
+        assert self._process.stdin and self._process.stdout
+        if self._process.stdin.closed:
             raise errors.SessionNotFoundError("this desktop has been closed", "Make another.")
-        request = {"tool": tool, "args": arguments, "directory": working_directory()}
-        SECRETS.update(secrets_in(arguments))
-        self._process.stdin.write(json.dumps(request, default=os.fspath) + "\n")
-        self._process.stdin.flush()
-        self._unanswered += 1
-        return self._receive()
+        number = next(self._ids)
+        request = {"id": number, "on": on, "method": method, "place": place_of_call(), "directory": working_directory()}
+        SECRETS.update(secrets_in(method))
+        # A program that has ended has said why.
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(json.dumps(request, default=encode, allow_nan=False) + "\n")
+            self._process.stdin.flush()
+        # An interrupted call's answer may come first.
+        envelopes = map(json.loads, self._process.stdout)
+        return unwrap(next((it for it in envelopes if it.get("id", number) == number), None))
 
     def close(self) -> None:
         if self._process.stdin and not self._process.stdin.closed:
-            if self._unanswered:
-                self._process.terminate()
             self._process.communicate()

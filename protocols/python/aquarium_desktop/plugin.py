@@ -1,10 +1,17 @@
-"""The pytest plugin: the fixture `desktop`, and what a failed test leaves behind."""
+"""The pytest plugin: the fixture `desktop`, and what a failed test leaves behind.
 
-import json
+Every pytest run in the environment loads it. So until a test takes the fixture, it uses only what old releases of pytest
+have, and takes no name that another plugin may want.
+"""
+
+from __future__ import annotations
+
+import contextlib
 import re
 import shutil
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -12,16 +19,25 @@ from ._desktop import Desktop
 from ._error import AquariumError
 from ._program import SECRETS, masked, run
 
-DESKTOP = pytest.StashKey[Desktop]()
-HAS_FAILED = pytest.StashKey[bool]()
-SHOWN_OUTPUT_LINES = 30
+SHORT_OPTIONS = ("--watch", "--update-snapshots", "--traces")
+# By the ids of the tests that are running.
+DESKTOPS: dict[str, Desktop] = {}
+FAILED: set[str] = set()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("aquarium")
-    group.addoption("--watch", action="store_true", help="show each test's desktop in a viewer")
-    group.addoption("--update-snapshots", action="store_true", help="write baselines in place of comparing with them")
-    group.addoption("--traces", default="aquarium-traces", metavar="DIR", help="where failed tests leave their traces")
+    add = parser.getgroup("aquarium", "Aquarium (aquarium- may be left out, unless that option is taken)").addoption
+    add("--aquarium-watch", action="store_true", help="show each test's desktop in a viewer")
+    add("--aquarium-update-snapshots", action="store_true", help="write baselines in place of comparing with them")
+    add("--aquarium-traces", default="aquarium-traces", metavar="DIR", help="where failed tests leave their traces")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None, Any, None]:
+    yield
+    if short := [word for word in args if word.split("=")[0] in SHORT_OPTIONS]:
+        unclaimed = set(short) & set(parser.parse_known_and_unknown_args(args)[1])
+        args[:] = [f"--aquarium{word[1:]}" if word in unclaimed else word for word in args]
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -29,72 +45,63 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def kept_trace(item: pytest.Item) -> Path:
-    traces: str = item.config.getoption("--traces")
+    traces: str = item.config.getoption("--aquarium-traces")
     return item.config.invocation_params.dir / traces / re.sub(r"[^\w.-]+", "-", item.nodeid).strip("-")[-200:]
 
 
 @pytest.fixture
 def desktop(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Desktop]:
     """A session and a HOME of the test's own."""
-    item, marker = request.node, request.node.get_closest_marker("desktop")
-    options = {"watch": request.config.getoption("--watch"), **(marker.kwargs if marker else {})}
+    __tracebackhide__ = True
+    item = request.node
+    options = {"watch": request.config.getoption("--aquarium-watch"), "name": item.nodeid}
+    for marker in reversed([*item.iter_markers("desktop")]):
+        options |= marker.kwargs
     with Desktop(**options, trace=tmp_path_factory.mktemp("trace")) as session:
         session.baselines = request.path.parent / "baselines" / request.path.stem
-        session.updates_baselines = request.config.getoption("--update-snapshots")
-        item.stash[DESKTOP] = session
+        session.updates_baselines = request.config.getoption("--aquarium-update-snapshots")
+        DESKTOPS[item.nodeid] = session
         yield session
-        del item.stash[DESKTOP]
+        del DESKTOPS[item.nodeid]
     assert session.trace
     shutil.rmtree(kept_trace(item), ignore_errors=True)
-    if not item.stash.get(HAS_FAILED, False):
+    if item.nodeid not in FAILED:
         shutil.rmtree(session.trace)
         return
+    FAILED.remove(item.nodeid)
     kept_trace(item).parent.mkdir(parents=True, exist_ok=True)
-    kept = Path(shutil.copytree(session.trace, kept_trace(item)))
-    (kept / "origin.json").write_text(json.dumps({"version": 1, "name": item.nodeid, "steps": session.calls}))
-    run("trace", "report", kept)
+    run("trace", "report", shutil.copytree(session.trace, kept_trace(item)))
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
-    __tracebackhide__ = True
+def fail_for_faults(session: Desktop, call: pytest.CallInfo[None]) -> None:
+    """A crash is the cause of whatever else went wrong, which pytest then shows as its context."""
     try:
-        return (yield)
-    finally:
-        # A crash is the cause of whatever else went wrong, which pytest then shows as its context.
-        if faults := faults_in(item):
-            hint = "If that is meant to happen, call desktop.problems() after it."
-            pytest.fail("\n".join(["An app went wrong:", *faults, hint]), pytrace=False)
+        with contextlib.suppress(AquariumError):
+            if faults := session._call("faults"):
+                raise pytest.fail.Exception(faults, pytrace=False) from call.excinfo and call.excinfo.value
+    except pytest.fail.Exception:
+        call.excinfo = pytest.ExceptionInfo.from_current()
 
 
-def faults_in(item: pytest.Item) -> list[str]:
-    try:
-        problems = item.stash[DESKTOP].problems()
-    except (KeyError, AquariumError):
-        return []
-    return [f"  {line['problem']}: {line['text']}" for line in problems if line["problem"] != "warning"]
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    session = DESKTOPS.get(item.nodeid)
+    if session and call.when == "call":
+        fail_for_faults(session, call)
+    outcome = yield
+    if outcome.excinfo:
+        return
+    report: pytest.TestReport = outcome.get_result()
+    if session and report.failed:
+        FAILED.add(item.nodeid)
+        with contextlib.suppress(AquariumError):
+            report.sections += [(title, text) for title, text in session._call("how_things_stand")]
+        report.sections.append(("Trace", str(kept_trace(item) / "report.html")))
+    if SECRETS:
+        mask_secrets(report, item.config)
 
 
-def how_things_stand(session: Desktop) -> Iterator[tuple[str, str]]:
-    try:
-        for app in session.apps():
-            if lines := app["output"].strip().splitlines()[-SHOWN_OUTPUT_LINES:]:
-                yield f"Output of {' '.join(app['command'])}", "\n".join(lines)
-        yield "Tree of the focused window", session.aria_snapshot()
-    except AquariumError as error:
-        yield "Tree of the focused window", f"It cannot be read: {error.message}"
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
-    if report.failed and DESKTOP in item.stash:
-        item.stash[HAS_FAILED] = True
-        report.sections += [*how_things_stand(item.stash[DESKTOP]), ("Trace", str(kept_trace(item) / "report.html"))]
-    return without_secrets(report, item.config) if SECRETS else report
-
-
-def without_secrets(report: pytest.TestReport, config: pytest.Config) -> pytest.TestReport:
+def mask_secrets(report: pytest.TestReport, config: pytest.Config) -> None:
     """A traceback shows source lines and arguments, and a test may print what it reads."""
     if report.longrepr or report.sections:
         data = config.hook.pytest_report_to_serializable(config=config, report=report)
@@ -102,4 +109,3 @@ def without_secrets(report: pytest.TestReport, config: pytest.Config) -> pytest.
         clean = config.hook.pytest_report_from_serializable(config=config, data=data)
         report.longrepr = tuple(clean.longrepr) if isinstance(clean.longrepr, list) else clean.longrepr
         report.sections = [(name, text) for name, text in clean.sections]
-    return report

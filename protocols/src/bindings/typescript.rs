@@ -26,6 +26,12 @@ import { Chain, type Text } from "./chain.js";
 import type { Element, LogLine, OpenedApp, Rect, Role } from "./generated.js";
 "#;
 
+const PID: &str = r#"
+  get pid(): number {
+    return Number(this._links[0]?.["pid"]);
+  }
+"#;
+
 fn tool_method(tool: &Tool, answer: &str) -> String {
     let key = |(name, schema): (&String, &Value)| {
         let kind = Types::new(TypeScript).of(schema, "").replace("Array<", "ReadonlyArray<");
@@ -88,7 +94,8 @@ pub fn objects() -> String {
     text += &format!("\nexport class Scope extends Chain {{{}}}\n", methods(None, false));
     for owner in Owner::VARIANTS {
         let class = if *owner == Owner::Desktop { "DesktopCalls".into() } else { format!("{owner:?}") };
-        text += &format!("\nexport class {class} extends Scope {{{}}}\n", methods(Some(*owner), false));
+        let pid = if *owner == Owner::App { PID } else { "" };
+        text += &format!("\nexport class {class} extends Scope {{{pid}{}}}\n", methods(Some(*owner), false));
         text += &format!("\nexport class {owner:?}Expectations extends Chain {{{}}}\n", methods(Some(*owner), true));
     }
     text

@@ -1,0 +1,83 @@
+// The `aquarium` program, and a process of it that answers calls.
+
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { fileURLToPath } from "node:url";
+
+import { AquariumError, type Fault } from "./error.js";
+
+type Envelope = { id?: number } & ({ ok: true; data: unknown } | { ok: false; error: Fault });
+
+const BUNDLED = join(__dirname, "..", "program", "bin", "aquarium");
+const CLOSED: Fault = { code: "SESSION_NOT_FOUND", message: "this desktop has been closed", suggestion: "Start another." };
+
+export function program(): string {
+  return process.env["AQUARIUM_PROGRAM"] || (existsSync(BUNDLED) ? BUNDLED : "aquarium");
+}
+
+/** The stack from the first frame that is not this package's. */
+function callersFrames(): string[] {
+  const frames = (new Error().stack ?? "").split("\n").slice(1);
+  return frames.slice(frames.findLastIndex((frame) => frame.includes(__dirname + sep)) + 1);
+}
+
+function placeOf(frame = ""): string {
+  const [, file, line] = /((?:file:\/\/)?\/.*):(\d+):\d+\)?$/.exec(frame) ?? [];
+  return file ? `${relative(".", file.startsWith("file:") ? fileURLToPath(file) : file)}:${line}` : "";
+}
+
+/** Its session ends when its standard input does, and so with this process, however that ends. */
+export class Connection {
+  readonly #process: ChildProcessByStdio<Writable, Readable, null>;
+  readonly #waiting = new Map<number, (envelope: Envelope) => void>();
+  readonly #ended: Promise<void>;
+  #fault: Fault | undefined;
+  #lastId = 0;
+
+  constructor(flags: readonly string[]) {
+    // A terminal's Ctrl+C is for the test runner, which then closes this in order.
+    const command = ["--output", "json", "client", ...flags];
+    this.#process = spawn(program(), command, { stdio: ["pipe", "pipe", "inherit"], detached: true });
+    // A program that has ended says why by itself.
+    this.#process.stdin.on("error", () => undefined);
+    this.#process.on("error", ({ message }) => {
+      const suggestion = "Install the package that holds it, put it on PATH, or name it in AQUARIUM_PROGRAM.";
+      this.#fault = { code: "MISSING_DEPENDENCY", message: `the program could not be run: ${message}`, suggestion };
+    });
+    createInterface(this.#process.stdout).on("line", (line) => this.#receive(JSON.parse(line) as Envelope));
+    this.#ended = new Promise<void>((resolve) => this.#process.on("close", () => resolve())).then(() => {
+      const error = (this.#fault ??= CLOSED);
+      this.#waiting.forEach((answer) => answer({ ok: false, error }));
+    });
+  }
+
+  #receive(envelope: Envelope): void {
+    if (envelope.id !== undefined) {
+      this.#waiting.get(envelope.id)?.(envelope);
+      this.#waiting.delete(envelope.id);
+    } else if (!envelope.ok) {
+      this.#fault = envelope.error;
+    }
+  }
+
+  async call(on: unknown, method: object, encode: (key: string, value: unknown) => unknown): Promise<unknown> {
+    const frames = callersFrames();
+    const request = { id: ++this.#lastId, on, method, place: placeOf(frames[0]), directory: process.cwd() };
+    const line = `${JSON.stringify(request, encode)}\n`;
+    const envelope = await new Promise<Envelope>((answer) => {
+      if (this.#fault) return answer({ ok: false, error: this.#fault });
+      this.#waiting.set(request.id, answer);
+      this.#process.stdin.write(line);
+    });
+    if (envelope.ok) return envelope.data;
+    throw new AquariumError(envelope.error, frames);
+  }
+
+  close(): Promise<void> {
+    this.#process.stdin.end();
+    return this.#ended;
+  }
+}
