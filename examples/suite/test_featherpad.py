@@ -22,7 +22,7 @@ def editor(desktop: Desktop, note: Path) -> App:
 
 
 def test_saves_a_change(editor: App, note: Path) -> None:
-    save = editor.get_by_role("toolbar").get_by_role("button", name="Save")
+    save = editor.get_by_role("toolbar").get_by_role("button", name="Save", exact=True)
     expect(save).to_be_disabled()
     editor.get_by_role("textbox").first.fill("cyan")
     save.click()

@@ -55,6 +55,7 @@ mod support;
 mod system;
 mod today;
 mod traces;
+mod typescript;
 mod typing;
 mod unruly_viewers;
 mod unsaved;

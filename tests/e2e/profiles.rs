@@ -3,19 +3,21 @@
 use std::{
     collections::BTreeMap,
     fs,
+    io::Write,
     os::unix::{
         fs::{MetadataExt, symlink},
         net::UnixListener,
     },
     path::{Path, PathBuf},
+    process::Stdio,
 };
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    Agent, PROGRAM, World,
+    Agent, PROGRAM, TEST_TIMEOUT, World,
     form::{QUIET_CHROMIUM, QUIET_FIREFOX},
-    in_repo, site,
+    in_repo, lines_of, site,
 };
 
 const PROFILES: &str = "home/.local/share/aquarium/profiles";
@@ -78,11 +80,10 @@ fn stays_signed_in(world: World, browser: &[&str], flags: &[&str]) {
     let url = format!("{origin}/as/ada");
     let command = [browser, &[&url]].concat();
     let signing_in = [
-        ("start", json!({})),
         ("open", json!({"command": command, "timeout_ms": 50_000})),
         ("wait", json!({"text": "Hi user=ada", "timeout_ms": 50_000})),
     ];
-    let answers = as_fixture(&world, &["--profile", "saved"], &signing_in);
+    let answers = as_fixture(&world, "profile", "saved", &signing_in);
     assert_eq!(answers[2]["ok"], true, "{answers:?}");
     let before = contents(world.path(PROFILES));
 
@@ -109,12 +110,20 @@ fn firefox_is_signed_in_in_each_copy() {
 }
 
 /// Makes calls as a test's fixture does, and returns their envelopes once the session has ended.
-fn as_fixture(world: &World, flags: &[&str], calls: &[(&str, Value)]) -> Vec<Value> {
-    let lines: String = calls.iter().map(|(tool, args)| format!("{}\n", json!({"tool": tool, "args": args}))).collect();
-    let input = fs::File::open(world.write("calls", &lines)).unwrap();
-    let ended = world.command(PROGRAM).args(["--output", "json", "client"]).args(flags).stdin(input).output().unwrap();
-    let printed = String::from_utf8(ended.stdout).unwrap();
-    printed.lines().skip(1).take(calls.len()).map(|line| line.parse().unwrap()).collect()
+fn as_fixture(world: &World, option: &str, name: &str, calls: &[(&str, Value)]) -> Vec<Value> {
+    let mut client = world.command(PROGRAM);
+    client.args(["--output", "json", "client"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut client = client.spawn().unwrap();
+    let (mut input, answers) = (client.stdin.take().unwrap(), lines_of(client.stdout.take().unwrap()));
+    let calls = calls.iter().map(|(tool, args)| json!({"call": "tool", "name": tool, "arguments": args}));
+    let answer = |method: Value| {
+        writeln!(input, "{}", json!({"method": method})).unwrap();
+        answers.recv_timeout(TEST_TIMEOUT).unwrap().parse().unwrap()
+    };
+    let answers = [json!({"call": "start", option: name})].into_iter().chain(calls).map(answer).collect();
+    drop(input);
+    assert!(client.wait().unwrap().success());
+    answers
 }
 
 #[test]
@@ -122,16 +131,15 @@ fn one_test_saves_a_profile_and_others_start_from_it() {
     let world = World::new();
     let adding = |line: &str| {
         let script = format!("echo {line} >> ~/note; cat ~/note; exit 3");
-        [("start", json!({"width": 800, "from": null})), ("open", json!({"command": ["sh", "-c", script]}))]
+        [("open", json!({"command": ["sh", "-c", script]}))]
     };
-    for (flag, line, note) in
-        [("--profile", "saved", "saved\n"), ("--from", "one", "saved\none\n"), ("--from", "two", "saved\ntwo\n")]
+    for (option, line, note) in
+        [("profile", "saved", "saved\n"), ("from", "one", "saved\none\n"), ("from", "two", "saved\ntwo\n")]
     {
-        let answers = as_fixture(&world, &[flag, "saved"], &adding(line));
-        assert_eq!(answers[0]["data"]["width"], 800, "{answers:?}");
+        let answers = as_fixture(&world, option, "saved", &adding(line));
         assert_eq!(answers[1]["error"]["details"]["output"], note, "{answers:?}");
     }
-    let refused = as_fixture(&world, &["--from", "absent"], &[("agent_session_start", json!({}))]);
+    let refused = as_fixture(&world, "from", "absent", &[]);
     assert_eq!(refused[0]["error"]["message"], "there is no profile absent");
     assert_eq!(names_in(&world, PROFILES), ["saved"]);
     assert_eq!(names_in(&world, "tmp"), [""; 0]);

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::{
     PROGRAM, World,
-    form::{npm_start, serve_page},
+    form::{npm_start, serve_page, with_a_page_to_compare},
     in_repo,
     x11::Desktop,
 };
@@ -27,7 +27,17 @@ fn the_example_suite_passes_in_two_workers() {
 fn the_plugin_passes_its_own_tests() {
     let (url, _posts) = serve_page();
     let world = World::new().with("NPM_START", &serde_json::json!(npm_start(&url, "wayland")).to_string());
-    pytest(&world, &[in_repo("tests/python").to_str().unwrap()], "11 passed");
+    pytest(&world, &[in_repo("tests/python/test_plugin.py").to_str().unwrap()], "14 passed");
+}
+
+#[test]
+fn playwrights_names_have_their_meanings_outside_pages() {
+    pytest(&World::new(), &[in_repo("tests/python/test_objects.py").to_str().unwrap()], "10 passed");
+}
+
+#[test]
+fn locators_agree_with_playwrights_or_raise() {
+    pytest(&with_a_page_to_compare(World::new()), &[in_repo("tests/parity").to_str().unwrap()], "1 passed");
 }
 
 #[test]
@@ -45,9 +55,7 @@ fn the_web_viewer_on_a_phone_and_a_bad_connection() {
 
 #[test]
 fn the_generated_modules_are_up_to_date() {
-    for module in ["_generated", "errors"] {
-        let printed = World::new().command(PROGRAM).args(["reference", module]).output().unwrap().stdout;
-        let kept = fs::read(in_repo(&format!("protocols/python/aquarium_desktop/{module}.py"))).unwrap();
-        assert!(printed == kept, "run ./dev docs");
+    for (path, write) in aquarium_protocols::bindings::FILES {
+        assert!(fs::read_to_string(in_repo("protocols").join(path)).unwrap() == write(), "run ./dev docs");
     }
 }

@@ -1,4 +1,4 @@
-// The cases, in Playwright Test and in our fixture. PAGE is the page's address, and BROWSER a command.
+// The cases, in Playwright Test and in our fixture. PAGE is the page's address, and BROWSER a command that shows it alone.
 import { execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
@@ -26,13 +26,13 @@ test("both agree, or ours raises", async ({ desktop, page }) => {
   const all = readFileSync(new URL("cases.txt", import.meta.url), "utf8").split("\n");
   const lines = all.filter((line) => line && !line.startsWith("#"));
   await page.goto(process.env.PAGE);
-  const document = (await desktop.open(JSON.parse(process.env.BROWSER))).getByRole("document");
-  await ours(document).toContainText("The end", { timeout: PATIENT });
+  const app = await desktop.open(JSON.parse(process.env.BROWSER));
+  await app.getByText("The end").waitFor();
   const wrong = [];
   for (const line of lines) {
     const [, mark = "agrees", source] = /^(?:(fails|raises): )?(.*)$/.exec(line);
     const reference = await outcome(source, page, page, theirs, mark === "fails" ? BRIEF : PATIENT);
-    const actual = await outcome(source, document, desktop, ours, mark === "agrees" ? PATIENT : BRIEF);
+    const actual = await outcome(source, app, desktop, ours, mark === "agrees" ? PATIENT : BRIEF);
     const isSame = mark !== "agrees" || JSON.stringify(actual) === JSON.stringify(reference);
     if (!isSame || `${[reference[0], actual[0]]}` !== `${KINDS[mark]}`) wrong.push({ line, reference, actual });
   }

@@ -1,4 +1,4 @@
-"""The cases, in Playwright's Python package and in ours. PAGE is the page's address, and BROWSER a command."""
+"""The cases, in Playwright's Python package and in ours. PAGE is the page's address, and BROWSER a command that shows it alone."""
 
 import json
 import os
@@ -49,12 +49,12 @@ def test_both_agree_or_ours_raises(desktop):
     with theirs.sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(os.environ["PAGE"])
-        document = desktop.open(*json.loads(os.environ["BROWSER"])).get_by_role("document")
-        ours.expect(document).to_contain_text("The end", timeout=PATIENT)
+        app = desktop.open(*json.loads(os.environ["BROWSER"]))
+        app.get_by_text("The end").wait_for()
         for line in lines:
             mark, case = re.fullmatch(r"(?:(fails|raises): )?(.*)", line).groups()
             reference = outcome(case, page, page, theirs.expect, BRIEF if mark == "fails" else PATIENT)
-            actual = outcome(case, document, desktop, ours.expect, BRIEF if mark else PATIENT)
+            actual = outcome(case, app, desktop, ours.expect, BRIEF if mark else PATIENT)
             kinds = {None: ("gives", "gives"), "fails": ("fails", "fails"), "raises": ("gives", "fails")}[mark]
             if (reference[0], actual[0]) != kinds or (not mark and actual != reference):
                 wrong.append(f"{line}\n  Playwright: {reference}\n  Aquarium: {actual}")

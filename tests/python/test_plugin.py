@@ -43,7 +43,7 @@ def test_locators_are_lazy_strict_and_within_their_app(desktop):
     with pytest.raises(errors.ElementNotFoundError) as refused:
         absent.click(timeout=100)
     assert refused.value.delivery == "not_delivered"
-    with pytest.raises(AssertionError, match=r'expected .* to be "8", but it is "say \\"8\\""'):
+    with pytest.raises(AssertionError, match=r'to_have_value\("8".* it is "say \\"8\\""'):
         expect(first.get_by_label("Name")).to_have_value("8", timeout=100)
     with pytest.raises(AssertionError, match="nothing matches"):
         expect(absent).not_to_have_text("8", timeout=100)
@@ -55,7 +55,7 @@ def test_an_app_is_looked_at_in_all_its_windows_and_only_while_it_runs(desktop):
     second = open_form(desktop, "qt_form.py")
     for locator in [first.get_by_text("Disk full"), first.get_by_label("Sum")]:
         expect(locator).to_be_visible()
-        with pytest.raises(AssertionError, match="there is still"):
+        with pytest.raises(AssertionError, match="it is visible"):
             expect(locator).not_to_be_visible(timeout=100)
     assert sorted(label.inner_text() for label in first.get_by_role("label").all()) == ["Disk full", "Other", "Scene"]
     expect(second.get_by_text("Disk full")).not_to_be_visible()
@@ -130,7 +130,7 @@ def test_a_fault_in_any_process_fails_a_test_unless_it_is_expected(pytester):
 def test_baselines_are_made_only_when_asked_for_and_then_compared(pytester):
     body = ["expect(form).to_match_aria_snapshot(name='form.txt', timeout=1)"]
     body += ["expect(form.get_by_label('Greet')).to_have_screenshot('greet.png', timeout=1)"]
-    run_test(pytester, body).stdout.fnmatch_lines(["*no baseline*form.txt", "*--update-snapshots*"])
+    run_test(pytester, body).stdout.fnmatch_lines(["*no baseline*form.txt", "*-update-snapshots*"])
     run_test(pytester, body, "--update-snapshots").assert_outcomes(passed=1)
     run_test(pytester, body).assert_outcomes(passed=1)
     assert not any((pytester.path / "aquarium-traces").iterdir())
@@ -181,3 +181,32 @@ def test_a_relative_path_is_that_of_the_moment(desktop, tmp_path, monkeypatch):
     (tmp_path / "notes.txt").write_text("the right one")
     monkeypatch.chdir(tmp_path)
     expect(desktop.open("mousepad", "notes.txt").get_by_role("textbox")).to_have_value("the right one")
+
+
+def test_a_traceback_starts_and_ends_in_the_test(pytester):
+    printed = run_test(pytester, ["form.get_by_text('Nowhere').click(timeout=1)"]).stdout.str()
+    assert 'nothing matches get_by_text("Nowhere")' in printed and "test_inner.py:5" in printed
+    assert not re.search(r"aquarium_desktop/\w+\.py", printed)
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_run_that_does_not_use_it_is_left_alone(pytester, monkeypatch, is_old):
+    if is_old:
+        monkeypatch.setenv("PYTHONPATH", f"{APPS.parents[1]}/target/old-pytest:{os.environ['PYTHONPATH']}")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytester.makepyfile(other="def pytest_addoption(parser): parser.addoption('--update-snapshots', default='no')")
+    pytester.makeconftest("def pytest_addoption(parser): parser.addoption('--watch', action='store_true')")
+    pytester.makepyfile(f"""
+        import pytest
+
+        def test_theirs(pytestconfig):
+            assert pytest.__version__.startswith("7.2") == {is_old}
+            assert pytestconfig.option.update_snapshots == "all" and pytestconfig.option.watch
+            assert not pytestconfig.option.aquarium_update_snapshots and not pytestconfig.option.aquarium_watch
+
+        def test_ours(desktop):
+            assert desktop.windows()
+    """)
+    flags = ["--update-snapshots=all", "--watch", "--traces=kept"]
+    pytester.runpytest_subprocess("-p", "aquarium_desktop.plugin", "-p", "other", *flags).assert_outcomes(1, failed=1)
+    assert len([*pytester.path.glob("kept/*/report.html")]) == 1

@@ -191,6 +191,17 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
     })
 }
 
+/// Whether a tree has a locator's words in what is no match, such as a field's value. Then they are drawn too.
+pub fn tells_its_words(tree: &Rc<Tree>, selector: &Selector) -> bool {
+    let Some(words) = selector.0.last().and_then(|step| step.by.as_ref()?.words()) else { return false };
+    let all = text::of(&tree.root()).text;
+    let part = words.plain().map(|part| Words { test: Test::Contains(part.into()), ignores_case: words.ignores_case });
+    all.lines()
+        .flat_map(|line| line.split(": "))
+        .chain([&*all])
+        .any(|it| words::fit(part.as_ref().unwrap_or(words), it))
+}
+
 /// Refuses a locator that has matched nothing because it asks what a window never tells.
 pub fn check_is_told(tree: &Rc<Tree>, selector: &Selector) -> Result<()> {
     let has_page = || tree.nodes.iter().any(|it| it.markup.is_some());

@@ -70,7 +70,10 @@ impl Calling<'_> {
             }
             "how_things_stand" => self.how_things_stand().await,
             call => {
-                return Err(Error::invalid(format!("`{call}` is a locator's"), "Start with `get_by_role` or the like."));
+                return Err(Error::invalid(
+                    format!("`{call}` is a locator's"),
+                    "Start with `get_by_role` or the like.",
+                ));
             }
         })
     }

@@ -1,7 +1,10 @@
 //! A trace as a pytest test.
 
-use aquarium_protocols::tools::Tool;
-use serde_json::Value;
+use aquarium_protocols::{
+    locator::{Link, compile},
+    tools::Tool,
+};
+use serde_json::{Map, Value};
 
 use super::{SECRET_VARIABLE, export::Export};
 use crate::trace::{
@@ -25,6 +28,11 @@ fn literal(value: &Value) -> String {
         Value::Null => "None".into(),
         Value::Bool(is_true) => if *is_true { "True" } else { "False" }.into(),
         Value::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
+        Value::Object(all) => {
+            let items: Vec<String> =
+                all.iter().map(|(key, value)| format!("{}: {}", string(key), literal(value))).collect();
+            format!("{{{}}}", items.join(", "))
+        }
         Value::String(text) => {
             let mut pieces = text.split(NUMBERED_START);
             let first = string(pieces.next().unwrap_or_default());
@@ -35,21 +43,29 @@ fn literal(value: &Value) -> String {
     }
 }
 
-/// A step as a locator says it, if one does. `value_of` gives an argument as Python.
-fn idiom(command: &str, names: &[&str], value_of: impl Fn(&str) -> String) -> Option<String> {
-    let locator = format!("desktop.locator({})", value_of("target"));
-    Some(match (command, names) {
+/// `None` for what `locator` would refuse, since it may be CSS.
+fn locator(target: &str) -> Option<String> {
+    let link = Link { call: "locator".into(), args: Map::from_iter([("selector".into(), target.into())]) };
+    compile(&[link]).ok().map(|_| format!("desktop.locator({})", literal(&target.into())))
+}
+
+/// A step as a locator says it, if one does.
+fn idiom(command: &str, args: &Map<String, Value>) -> Option<String> {
+    let mut names: Vec<&str> = args.keys().map(String::as_str).collect();
+    names.sort_unstable();
+    let (value_of, target) =
+        (|name: &str| args.get(name).map(literal).unwrap_or_default(), args.get("target").and_then(Value::as_str));
+    let locator = || locator(target?);
+    let is_a_field = target.is_some_and(|it| it.starts_with("textbox") && !it.contains('>'));
+    Some(match (command, &names[..]) {
         ("open", ["command"]) => format!("desktop.open({})", value_of("command").strip_prefix('[')?.strip_suffix(']')?),
-        ("click", ["target"]) => format!("{locator}.click()"),
-        // Only a field can be filled.
-        ("set", ["target", "value"])
-            if value_of("target")[1..].starts_with("textbox") && !value_of("target").contains('>') =>
-        {
-            format!("{locator}.fill({})", value_of("value"))
-        }
+        ("click", ["target"]) => format!("{}.click()", locator()?),
+        ("set", ["target", "value"]) if is_a_field => format!("{}.fill({})", locator()?, value_of("value")),
         ("key", ["keys"]) => format!("desktop.press({})", value_of("keys")),
         ("type", ["text"]) => format!("desktop.type({})", value_of("text")),
-        ("wait", ["equals", "target"]) => format!("expect({locator}).to_have_value({})", value_of("equals")),
+        ("wait", ["equals", "target"]) if is_a_field => {
+            format!("expect({}).to_have_value({})", locator()?, value_of("equals"))
+        }
         _ => return None,
     })
 }
@@ -61,10 +77,7 @@ fn statement(step: &TracedStep) -> Option<String> {
     let given = args.iter().filter(|(name, _)| withheld.as_ref().is_none_or(|it| it.0 != *name && *name != "secret"));
     let mut arguments: Vec<String> = given.map(|(name, value)| format!("{name}={}", literal(value))).collect();
     arguments.extend(withheld.map(|(name, value)| format!("{name}={value}, secret=True")));
-    let mut names: Vec<&str> = args.keys().map(String::as_str).collect();
-    names.sort_unstable();
-    let value_of = |name: &str| args.get(name).map(literal).unwrap_or_default();
-    let call = match idiom(tool.command, &names, value_of).filter(|_| step.withheld.is_none()) {
+    let call = match idiom(tool.command, &args).filter(|_| step.withheld.is_none()) {
         Some(idiom) => idiom,
         None if tool.set.is_on(&[]) => {
             format!("desktop.tools.{}({})", tool.command.replace('-', "_"), arguments.join(", "))

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use aquarium_protocols::{error::json_name, tools::Tool};
+use aquarium_protocols::{
+    error::json_name,
+    locator::{Language, links_in},
+    tools::Tool,
+};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
@@ -15,7 +19,13 @@ const SCRIPT: &str = include_str!("../../../assets/report/script.js");
 
 fn step_row(step: &TracedStep) -> Value {
     let mut row = json!(step);
-    row["title"] = command_line(step, step.portable_args.as_ref().unwrap_or(&step.args)).into();
+    let mut args = step.portable_args.as_ref().unwrap_or(&step.args).clone();
+    for value in args.values_mut() {
+        if let Some(Ok(links)) = value.as_str().and_then(links_in) {
+            *value = Language::Python.chain(&links).into();
+        }
+    }
+    row["title"] = command_line(step, &args).into();
     row["outcome"] = match (step.error, step.took_ms) {
         (Some(code), _) => json_name(code),
         (None, Some(_)) => "ok".into(),

@@ -9,7 +9,9 @@ use crate::{
     error::json_name,
     locator::{
         Language::TypeScript,
+        REFUSED_CALLS,
         methods::{Form, Kind, Method, Owner},
+        refusal,
     },
     tools::Tool,
 };
@@ -87,10 +89,16 @@ fn method(method: &Method) -> String {
 
 pub fn objects() -> String {
     let methods = |owner, are_assertions| methods_of(owner, are_assertions).map(method).collect::<String>();
-    let refused: serde_json::Map<_, _> =
-        refused_names().into_iter().map(|it| (TypeScript.name(it), json!(it))).collect();
+    let reason = |name: &str| {
+        let error = refusal(REFUSED_CALLS, name)?;
+        Some((TypeScript.name(name), json!([error.message, error.suggestion].map(|it| TypeScript.text(&it)))))
+    };
+    let refused: serde_json::Map<_, _> = refused_names().into_iter().filter_map(reason).collect();
     let mut text = format!("{OBJECTS_PREAMBLE}\n/** Playwright's names that have no meaning here. */\n");
-    text += &format!("export const REFUSED: Record<string, string> = {:#};\n", Value::from(refused));
+    text += &format!(
+        "export const REFUSED: Record<string, [message: string, suggestion: string]> = {:#};\n",
+        Value::from(refused)
+    );
     text += &format!("\nexport class Scope extends Chain {{{}}}\n", methods(None, false));
     for owner in Owner::VARIANTS {
         let class = if *owner == Owner::Desktop { "DesktopCalls".into() } else { format!("{owner:?}") };

@@ -33,7 +33,7 @@ pub fn links_in(target: &str) -> Option<Result<Vec<Link>>> {
     target.starts_with("[{").then(|| serde_json::from_str(target).map_err(unreadable))
 }
 
-fn refusal(table: &[(&[&str], &str)], name: &str) -> Option<Error> {
+pub(crate) fn refusal(table: &[(&[&str], &str)], name: &str) -> Option<Error> {
     let (_, reason) = table.iter().find(|(names, _)| names.contains(&name))?;
     let (why, instead) = reason.split_once(". ")?;
     Some(Error::new(Code::ActionNotSupported, format!("a desktop has no `{name}`: {why}"), instead))

@@ -1,7 +1,8 @@
 import { CLASSES, Chain } from "./chain.js";
+import { AquariumError } from "./error.js";
 import { Tools } from "./generated.js";
 import { App, DesktopCalls, Locator, REFUSED, Window } from "./generated-objects.js";
-import { Connection } from "./program.js";
+import { Connection, callersFrames } from "./program.js";
 
 export interface DesktopOptions {
   width?: number;
@@ -100,11 +101,11 @@ export class Desktop extends DesktopCalls implements AsyncDisposable {
 
 CLASSES.set("App", App).set("Locator", Locator).set("Window", Window);
 
-// The types lack these. For a caller in plain JavaScript, the program says why.
-for (const [name, call] of Object.entries(REFUSED)) {
+// The types lack these, and a test runner may not check types.
+for (const [name, [message, suggestion]] of Object.entries(REFUSED)) {
   Object.defineProperty(Chain.prototype, name, {
-    value(this: Chain): Promise<never> {
-      return this._call(call);
+    value(): never {
+      throw new AquariumError({ code: "ACTION_NOT_SUPPORTED", message, suggestion }, callersFrames());
     },
   });
 }

@@ -4,33 +4,111 @@ import { Chain, type Text } from "./chain.js";
 import type { Element, LogLine, OpenedApp, Rect, Role } from "./generated.js";
 
 /** Playwright's names that have no meaning here. */
-export const REFUSED: Record<string, string> = {
-  "evaluate": "evaluate",
-  "evaluateAll": "evaluate_all",
-  "evaluateHandle": "evaluate_handle",
-  "elementHandle": "element_handle",
-  "elementHandles": "element_handles",
-  "dispatchEvent": "dispatch_event",
-  "innerHtml": "inner_html",
-  "getAttribute": "get_attribute",
-  "toHaveAttribute": "to_have_attribute",
-  "toHaveClass": "to_have_class",
-  "toContainClass": "to_contain_class",
-  "toHaveCss": "to_have_css",
-  "toHaveJsProperty": "to_have_js_property",
-  "textContent": "text_content",
-  "allTextContents": "all_text_contents",
-  "toBeAttached": "to_be_attached",
-  "toHaveValues": "to_have_values",
-  "getByTitle": "get_by_title",
-  "frameLocator": "frame_locator",
-  "contentFrame": "content_frame",
-  "setInputFiles": "set_input_files",
-  "tap": "tap",
-  "blur": "blur",
-  "goto": "goto",
-  "reload": "reload",
-  "toHaveUrl": "to_have_url"
+export const REFUSED: Record<string, [message: string, suggestion: string]> = {
+  "evaluate": [
+    "a desktop has no `evaluate`: it needs a DOM",
+    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+  ],
+  "evaluateAll": [
+    "a desktop has no `evaluateAll`: it needs a DOM",
+    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+  ],
+  "evaluateHandle": [
+    "a desktop has no `evaluateHandle`: it needs a DOM",
+    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+  ],
+  "elementHandle": [
+    "a desktop has no `elementHandle`: it needs a DOM",
+    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+  ],
+  "elementHandles": [
+    "a desktop has no `elementHandles`: it needs a DOM",
+    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+  ],
+  "dispatchEvent": [
+    "a desktop has no `dispatchEvent`: it needs a DOM",
+    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+  ],
+  "innerHtml": [
+    "a desktop has no `innerHtml`: it needs a DOM",
+    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+  ],
+  "getAttribute": [
+    "a desktop has no `getAttribute`: an accessibility tree has no attributes or styles",
+    "`element` gives the role, name, value, states and id."
+  ],
+  "toHaveAttribute": [
+    "a desktop has no `toHaveAttribute`: an accessibility tree has no attributes or styles",
+    "`element` gives the role, name, value, states and id."
+  ],
+  "toHaveClass": [
+    "a desktop has no `toHaveClass`: an accessibility tree has no attributes or styles",
+    "`element` gives the role, name, value, states and id."
+  ],
+  "toContainClass": [
+    "a desktop has no `toContainClass`: an accessibility tree has no attributes or styles",
+    "`element` gives the role, name, value, states and id."
+  ],
+  "toHaveCss": [
+    "a desktop has no `toHaveCss`: an accessibility tree has no attributes or styles",
+    "`element` gives the role, name, value, states and id."
+  ],
+  "toHaveJsProperty": [
+    "a desktop has no `toHaveJsProperty`: an accessibility tree has no attributes or styles",
+    "`element` gives the role, name, value, states and id."
+  ],
+  "textContent": [
+    "a desktop has no `textContent`: a page's tree has the text as it is drawn, and not as it is written",
+    "Use `innerText` or `allInnerTexts`."
+  ],
+  "allTextContents": [
+    "a desktop has no `allTextContents`: a page's tree has the text as it is drawn, and not as it is written",
+    "Use `innerText` or `allInnerTexts`."
+  ],
+  "toBeAttached": [
+    "a desktop has no `toBeAttached`: an app does not describe what it hides",
+    "Assert `toBeVisible` or `toBeHidden`."
+  ],
+  "toHaveValues": [
+    "a desktop has no `toHaveValues`: a tree has the labels of options, and not their values",
+    "Use `getByRole` with `selected`."
+  ],
+  "getByTitle": [
+    "a desktop has no `getByTitle`: a tree does not tell a title from a description",
+    "Use `getByRole` with `name`."
+  ],
+  "frameLocator": [
+    "a desktop has no `frameLocator`: a frame is part of its window's tree",
+    "Locate what is in it directly."
+  ],
+  "contentFrame": [
+    "a desktop has no `contentFrame`: a frame is part of its window's tree",
+    "Locate what is in it directly."
+  ],
+  "setInputFiles": [
+    "a desktop has no `setInputFiles`: files are chosen in a dialog",
+    "Click the button, then call `chooseFile` of the desktop."
+  ],
+  "tap": [
+    "a desktop has no `tap`: it has no touch screen",
+    "Use `click`."
+  ],
+  "blur": [
+    "a desktop has no `blur`: the focus cannot be taken away, only moved",
+    "Press Tab."
+  ],
+  "goto": [
+    "a desktop has no `goto`: a window has no address",
+    "Use `open`, and `toHaveTitle`."
+  ],
+  "reload": [
+    "a desktop has no `reload`: a window has no address",
+    "Use `open`, and `toHaveTitle`."
+  ],
+  "toHaveUrl": [
+    "a desktop has no `toHaveUrl`: a window has no address",
+    "Use `open`, and `toHaveTitle`."
+  ]
 };
 
 export class Scope extends Chain {

@@ -19,7 +19,7 @@ export function program(): string {
 }
 
 /** The stack from the first frame that is not this package's. */
-function callersFrames(): string[] {
+export function callersFrames(): string[] {
   const frames = (new Error().stack ?? "").split("\n").slice(1);
   return frames.slice(frames.findLastIndex((frame) => frame.includes(__dirname + sep)) + 1);
 }

@@ -96,9 +96,13 @@ pub fn scene_command(kit: Kit, scene: &str) -> Vec<String> {
     command
 }
 
+pub fn electron() -> std::path::PathBuf {
+    std::env::var_os("ELECTRON").map_or(in_repo("target/electron/electron"), Into::into)
+}
+
 /// `npm start` in the test's Electron app, which shows the page at `url`.
 pub fn npm_start(url: &str, platform: &str) -> Vec<String> {
-    let electron = std::env::var_os("ELECTRON").map_or(in_repo("target/electron/electron"), Into::into);
+    let electron = electron();
     let path =
         format!("PATH={}:{}:/usr/bin:/bin", electron.parent().unwrap().display(), node().parent().unwrap().display());
     let (app, platform) =
@@ -245,4 +249,11 @@ pub fn serve_page() -> (String, Option<Receiver<String>>) {
         site::page(&fs::read_to_string(in_repo("tests/apps/pages").join(name)).unwrap_or_default())
     });
     (origin + "/", Some(posts))
+}
+
+/// For the tests in `tests/parity`. The browser shows nothing but the page.
+pub fn with_a_page_to_compare(world: World) -> World {
+    let page = serve_page().0 + "locators.html";
+    let browser = [QUIET_CHROMIUM, &["--kiosk", "--test-type", &page]].concat();
+    world.with("BROWSER", &serde_json::json!(browser).to_string()).with("PAGE", &page)
 }

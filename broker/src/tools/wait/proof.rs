@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Reach, Tree, absence, select};
+use aquarium_elements::{Found, Gap, Reach, Tree, absence, locate, select};
 use aquarium_engine::{observe::Search, time::Attempt};
 use aquarium_protocols::{
     Code, Error, Result,
@@ -153,6 +153,7 @@ impl Waiting<'_> {
         match &search.undescribed {
             _ if doubt.is_some() || is_known => Ok(doubt),
             Some(undescribed) => Ok(Some(undescribed.into())),
+            None if search.trees.iter().any(|tree| locate::tells_its_words(tree, selector)) => Ok(None),
             None => self.doubt_from_pixels(&search.trees, |it| !select::select(it, selector).found.is_empty()).await,
         }
     }
