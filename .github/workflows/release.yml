@@ -1,4 +1,4 @@
-# Builds the wheel, the .deb and the tarball for each processor, and attaches them to a draft release.
+# Builds the wheel, the npm package, the .deb and the tarball for each processor, and attaches them to a draft release.
 name: Release
 on:
   push:
@@ -18,6 +18,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - run: ./dev package
       - run: tests/install/oldest.sh
       - uses: actions/upload-artifact@v4

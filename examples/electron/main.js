@@ -11,6 +11,7 @@ app.whenReady().then(() => {
     writeFileSync(filePath, await window.webContents.executeJavaScript("note.value"));
     await window.webContents.executeJavaScript("state.textContent = 'Saved'");
   }
-  Menu.setApplicationMenu(Menu.buildFromTemplate([{ label: "File", submenu: [{ label: "Save As…", click: saveAs }] }]));
+  const submenu = [{ label: "Save As…", click: saveAs }, { role: "quit" }];
+  Menu.setApplicationMenu(Menu.buildFromTemplate([{ label: "File", submenu }]));
   window.loadFile(`${__dirname}/index.html`);
 });

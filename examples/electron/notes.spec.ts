@@ -15,5 +15,5 @@ test("saves a note through the native menu", async ({ desktop }, info) => {
 
   await expect(page.getByRole("status")).toHaveText("Saved");
   expect(readFileSync(info.outputPath("note.txt"), "utf8")).toBe("Hello");
-  await app.close();
+  await Promise.all([app.waitForEvent("close"), desktop.menu("File > Quit")]);
 });

@@ -52,6 +52,21 @@ in_root setpriv --reuid=user --regid=user --init-groups --reset-env env PIP_NO_I
   sh -ec 'cd; . ./install.sh; aquarium doctor; sudo apt-get install -qq --no-install-recommends mousepad
     pytest -q test_readme.py' >"$scratch/log" 2>&1 || { tail -30 "$scratch/log"; exit 1; }
 echo "ok: the wheel, by the docs' commands"
+
+# The npm package, with this machine's Node.js. The root has no registry, so Playwright comes as files.
+mkdir -p "$root/home/user/project" "$root/opt/node/bin"
+cp -L "$(command -v node)" "$root/opt/node/bin"
+cp -r "$(dirname "$(realpath "$(command -v npm)")")/.." "$root/opt/node/npm"
+ln -s ../npm/bin/npm-cli.js "$root/opt/node/bin/npm"
+ln -s ../npm/bin/npx-cli.js "$root/opt/node/bin/npx"
+npm pack --silent --pack-destination "$root/home/user/project" {@playwright/test,playwright,playwright-core}@1.66.1 >/dev/null
+cp target/package/aquarium-desktop-*.tgz "$root/home/user/project"
+example ts README.md >"$root/home/user/project/readme.spec.ts"
+in_root chown -R user /home/user/project
+in_root setpriv --reuid=user --regid=user --init-groups --reset-env env PATH=/opt/node/bin:/usr/bin \
+  sh -ec 'cd ~/project; npm install --save-dev --offline --omit=optional ./*.tgz; npx aquarium install-deps; npx playwright test
+    npx aquarium connect cursor' >"$scratch/log" 2>&1 || { tail -30 "$scratch/log"; exit 1; }
+echo "ok: the npm package, by the README's example"
 rm -rf --one-file-system "$root"
 mv "$scratch/without-wheel" "$root"
 

@@ -38,8 +38,8 @@ def test_words_match_in_part_and_in_any_case(desktop, toolkit):
 
 def test_drawn_words_are_found_and_their_absence_is_not_known(desktop):
     form = open_app(desktop, "tk_form.py")
-    form.get_by_text("greet").click()
-    expect(desktop).to_have_output("Greet")
+    form.get_by_text("DELETE").click()
+    expect(desktop).to_have_output("deleted")
     with pytest.raises(AssertionError, match="no accessibility tree"):
         expect(form.get_by_text("Nowhere")).to_be_hidden(timeout=1)
     assert form.pixels.get_by_text("Nowhere").is_hidden()

@@ -1,5 +1,5 @@
 // Each of these fails, and another test looks at how that is reported.
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 
 import { expect, test } from "aquarium-desktop/playwright";
 
@@ -18,8 +18,7 @@ test("a crash", async ({ desktop }) => {
 
 test("a killed worker", async ({ desktop }) => {
   const form = await desktop.open(FORM);
-  const client = Number(readFileSync(`/proc/self/task/${process.pid}/children`, "utf8"));
-  writeFileSync("left.json", JSON.stringify([[form.pid, client], desktop.home]));
+  writeFileSync("left.json", JSON.stringify([[form.pid, desktop._connection.pid], desktop.home]));
   void form.getByText("never").waitFor({ timeout: 0 });
   process.kill(process.pid, "SIGKILL");
 });

@@ -11,7 +11,7 @@ pub const REFUSED_CALLS: &[(&[&str], &str)] = &[
             "dispatch_event",
             "inner_html",
         ],
-        "it needs a DOM. Use the locator's other calls, or drive an Electron app's page with Playwright itself.",
+        "it needs a DOM. Use the locator's other calls, or drive the app's page with Playwright itself.",
     ),
     (
         &[

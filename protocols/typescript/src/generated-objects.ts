@@ -7,31 +7,31 @@ import type { Element, LogLine, OpenedApp, Rect, Role } from "./generated.js";
 export const REFUSED: Record<string, [message: string, suggestion: string]> = {
   "evaluate": [
     "a desktop has no `evaluate`: it needs a DOM",
-    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+    "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "evaluateAll": [
     "a desktop has no `evaluateAll`: it needs a DOM",
-    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+    "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "evaluateHandle": [
     "a desktop has no `evaluateHandle`: it needs a DOM",
-    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+    "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "elementHandle": [
     "a desktop has no `elementHandle`: it needs a DOM",
-    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+    "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "elementHandles": [
     "a desktop has no `elementHandles`: it needs a DOM",
-    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+    "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "dispatchEvent": [
     "a desktop has no `dispatchEvent`: it needs a DOM",
-    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+    "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "innerHtml": [
     "a desktop has no `innerHtml`: it needs a DOM",
-    "Use the locator's other calls, or drive an Electron app's page with Playwright itself."
+    "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "getAttribute": [
     "a desktop has no `getAttribute`: an accessibility tree has no attributes or styles",

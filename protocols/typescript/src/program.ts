@@ -18,10 +18,11 @@ export function program(): string {
   return process.env["AQUARIUM_PROGRAM"] || (existsSync(BUNDLED) ? BUNDLED : "aquarium");
 }
 
-/** The stack from the first frame that is not this package's. */
+/** The stack from the first frame that is not this package's, or a test runner's. */
 export function callersFrames(): string[] {
   const frames = (new Error().stack ?? "").split("\n").slice(1);
-  return frames.slice(frames.findLastIndex((frame) => frame.includes(__dirname + sep)) + 1);
+  const isCallers = (frame: string): boolean => frame.includes(sep) && !frame.includes(__dirname) && !frame.includes("node_modules");
+  return frames.slice(Math.max(frames.findIndex(isCallers), 0));
 }
 
 function placeOf(frame = ""): string {
@@ -52,6 +53,10 @@ export class Connection {
       const error = (this.#fault ??= CLOSED);
       this.#waiting.forEach((answer) => answer({ ok: false, error }));
     });
+  }
+
+  get pid(): number | undefined {
+    return this.#process.pid;
   }
 
   #receive(envelope: Envelope): void {
