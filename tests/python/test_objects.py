@@ -1,6 +1,7 @@
 """What Playwright's names mean outside a page: in GTK, Qt and Tk, and for windows and profiles."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,13 @@ import pytest
 from aquarium_desktop import Desktop, errors, expect
 
 APPS = Path(__file__).parents[1] / "apps"
+SHEET = """<?xml version="1.0"?>
+<office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+  xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0" xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
+  office:mimetype="application/vnd.oasis.opendocument.spreadsheet"><office:body><office:spreadsheet><table:table>
+<table:table-row table:number-rows-repeated="500"><table:table-cell/></table:table-row>
+<table:table-row><table:table-cell><text:p>Overdue invoice</text:p></table:table-cell></table:table-row>
+</table:table></office:spreadsheet></office:body></office:document>"""
 
 
 def open_app(desktop, name, *arguments):
@@ -42,7 +50,60 @@ def test_drawn_words_are_found_and_their_absence_is_not_known(desktop):
     expect(desktop).to_have_output("deleted")
     with pytest.raises(AssertionError, match="no accessibility tree"):
         expect(form.get_by_text("Nowhere")).to_be_hidden(timeout=1)
+    with pytest.raises(AssertionError, match="no accessibility tree"):
+        expect(form.get_by_text("DELETE")).not_to_have_text("Deleted", timeout=1)
     assert form.pixels.get_by_text("Nowhere").is_hidden()
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt"])
+def test_an_index_in_a_long_list_is_right_or_refused(desktop, toolkit):
+    app = open_app(desktop, f"{toolkit}_scenes.py", "far_list")
+    rows = app.get_by_text("Row")
+    rows.nth(2).click()
+    expect(desktop).to_have_output('"Row 3"')
+    with pytest.raises(errors.ElementNotFoundError, match="cannot be known"):
+        rows.last.click(timeout=1)
+    app.get_by_text("Row 9000").first.click()
+    expect(app.get_by_text("Row 9000").first).to_be_in_viewport()
+    for attempt in [rows.first.click, rows.first.inner_text, rows.last.inner_text]:
+        with pytest.raises(errors.AquariumError, match="cannot be known"):
+            attempt(timeout=1)
+    assert re.findall(r'"(Row \d+)"', app.output) == ["Row 3", "Row 9000"]
+
+
+def test_words_in_a_far_cell_are_not_taken_to_be_absent(desktop, tmp_path):
+    (tmp_path / "far.fods").write_text(SHEET)
+    calc = desktop.open("soffice", "--calc", "--norestore", tmp_path / "far.fods", timeout=60_000)
+    expect(calc.get_by_role("cell", name="A1", exact=True)).to_be_visible(timeout=30_000)
+    with pytest.raises(AssertionError, match="only the rows near"):
+        expect(calc.get_by_text("overdue")).to_be_hidden(timeout=1)
+
+
+def test_a_locator_keeps_to_its_app(desktop):
+    gtk = open_app(desktop, "gtk3_form.py")
+    # As Playwright's `_electron.launch` starts one.
+    with subprocess.Popen(["/usr/bin/python3", APPS / "gtk3_splash.py"], env=desktop.env) as other:
+        expect(desktop.get_by_text("Go on")).to_be_visible(timeout=30_000)
+        assert gtk.get_by_text("Go on").count() == 0
+        other.kill()
+    qt = open_app(desktop, "qt_form.py")
+    greet = desktop.get_by_role("button", name="Greet")
+    assert [it.element()["window"]["pid"] for it in greet.all()] == [qt.pid, gtk.pid]
+    with pytest.raises(errors.InvalidArgsError, match="different places"):
+        gtk.get_by_text("Nowhere").or_(qt.get_by_text("Greet")).count()
+    window = gtk.first_window()
+    assert window.get_by_role("button").and_(gtk.get_by_text("Greet")).count() == 1
+
+
+def test_no_error_repeats_a_secret_and_no_negation_holds_by_a_slip(desktop):
+    field = open_app(desktop, "gtk3_form.py").get_by_label("Name")
+    field.fill("hunter2-Zq81", secret=True)
+    with pytest.raises(AssertionError) as unmet:
+        expect(field).not_to_have_value("hunter2-Zq81", timeout=1)
+    assert "‹secret›" in str(unmet.value) and "hunter2" not in str(unmet.value)
+    for slip in [lambda it: it.not_to_have_count(None), lambda it: it.not_to_have_role("chekbox")]:
+        with pytest.raises(errors.InvalidArgsError):
+            slip(expect(field))
 
 
 def test_a_title_is_that_of_the_window_after_a_splash_screen(desktop):

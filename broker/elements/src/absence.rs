@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use aquarium_protocols::{
     element::State,
+    locator::By,
     role::Role,
     selector::{Field, Filter, Selector, Step},
 };
 
 use crate::{
-    Found, Gap, Tree, filter, locate,
+    Found, Gap, Presence, Tree, filter, locate, rows,
     select::{is_cell_address, select},
     states, text,
 };
@@ -24,7 +25,8 @@ fn may_be_in_far_rows(list: &Found, selector: &Selector) -> bool {
         role if list.role == Role::TabList => role.is_none_or(|role| role == Role::Tab),
         // The far rows of a spreadsheet hold only cells, which are named after their addresses.
         role if list.profile.reading.has_spreadsheets => {
-            role.is_none_or(|role| role == Role::Cell) && last.name.as_deref().is_none_or(is_cell_address)
+            let is_by_part = matches!(last.by, Some(By::Text(_) | By::Role { .. }));
+            role.is_none_or(|it| it == Role::Cell) && (is_by_part || last.name.as_deref().is_none_or(is_cell_address))
         }
         _ => true,
     };
@@ -45,9 +47,9 @@ fn unfiltered(tree: &Rc<Tree>, selector: &Selector) -> Vec<(Filter, Vec<Found>)>
                 true => tree.all().collect(),
                 false => select(tree, &Selector([&selector.0[..index], std::slice::from_ref(&bare)].concat())).found,
             };
-            match filter {
+            match filter.unnegated() {
                 Filter::Has(inner) => all.extend(unfiltered(tree, inner)),
-                _ => all.push((filter.clone(), found)),
+                filter => all.push((filter.clone(), found)),
             }
         }
     }
@@ -73,6 +75,52 @@ pub fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     let gap = Gap::worst(tree.all().filter_map(|node| hides_a_match(&node)));
     let unread = || unfiltered(tree, selector).into_iter().find_map(unread);
     gap.map(Gap::reason).or_else(unread).or_else(|| locate::doubt(tree, selector))
+}
+
+/// Whether every row of a long list has been read, from its first up to `node`.
+fn is_read_up_to(list: &Found, node: &Found) -> bool {
+    let before = || list.descendants().take_while(|it| it.index <= node.index);
+    let mut numbers: Vec<i32> = before().filter_map(|it| Some(it.far_row?.0)).collect();
+    numbers.dedup();
+    let is_unscrolled = || before().all(|it| it.presence != Presence::ScrolledAway);
+    list.contains(node)
+        && if numbers.is_empty() { is_unscrolled() } else { numbers.iter().zip(0..).all(|(a, b)| *a == b) }
+}
+
+/// Why what a locator has matched may be the wrong thing: it is the last, or lacks something, only as far as was read.
+pub fn doubt_about_matches(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
+    selector.0.iter().enumerate().find_map(|(at, step)| {
+        let mut so_far = Selector(selector.0[..=at].into());
+        let of_halves = match &step.by {
+            Some(By::Either(one, other) | By::Both(one, other)) => {
+                doubt_about_matches(tree, one).or_else(|| doubt_about_matches(tree, other))
+            }
+            _ => None,
+        };
+        let own = Selector(vec![step.clone()]);
+        let is_negated = |it: &&Step| it.filters.iter().chain(&it.checks).any(|it| matches!(it, Filter::Not(_)));
+        let of_negation = own.all_steps().into_iter().find(is_negated).and_then(|_| {
+            let unread = select(tree, &so_far).found.iter().find_map(Found::gap_inside);
+            unread.filter(|gap| *gap != Gap::Removed).map(Gap::reason).or_else(|| locate::doubt(tree, &own))
+        });
+        let counts = step.counts_back || (step.by.is_some() && step.index.is_some());
+        let chosen = counts.then(|| select(tree, &so_far).found.pop()).flatten();
+        let of_index = chosen.and_then(|chosen| {
+            (so_far.0[at].index, so_far.0[at].checks) = (None, Vec::new());
+            let may_hide_one = |list: Found| {
+                list.gap == Some(Gap::FarRows) && list.index < chosen.index && may_be_in_far_rows(&list, &so_far)
+                    // A page's own rows are all that Playwright counts.
+                    && (!list.is_in_page() || rows::is_large_table(&list)) && !is_read_up_to(&list, &chosen)
+            };
+            match step.counts_back {
+                // Words that have one match are as good with an index as without.
+                _ if step.name.is_some() && select(tree, &so_far).found.len() == 1 => None,
+                true => doubt(tree, &so_far),
+                false => tree.all().any(may_hide_one).then_some(Gap::FarRows.reason()),
+            }
+        });
+        of_halves.or(of_negation).or(of_index)
+    })
 }
 
 /// An element of which a selector asks a state that it cannot have, if that is so of all that the step names.

@@ -1,6 +1,6 @@
 //! Which elements a locator's step matches. In a page that is Playwright's rule, and elsewhere the nearest to it.
 
-use std::{collections::HashSet, rc::Rc};
+use std::rc::Rc;
 
 use aquarium_protocols::{
     Code, Error, Result,
@@ -13,10 +13,6 @@ use aquarium_protocols::{
 use crate::{Found, Presence, Tree, build::content, drawn, select, text, words};
 
 pub(crate) fn matching(mut found: Vec<Found>, by: &By) -> Vec<Found> {
-    let indexes = |selector: &Selector| -> HashSet<usize> {
-        let matches = found.first().map(|any| select::select(&any.tree, selector).found);
-        matches.into_iter().flatten().map(|it| it.index).collect()
-    };
     match by {
         By::Role { role, name, level } => found.retain(|node| {
             let has_level = || node.markup.as_ref().is_some_and(|it| it.tag.level == *level);
@@ -44,11 +40,7 @@ pub(crate) fn matching(mut found: Vec<Found>, by: &By) -> Vec<Found> {
             let own = &node.details.id;
             !own.is_empty() && (*in_pages || !node.is_in_page()) && words::pass_exactly(&id.test, own)
         }),
-        By::Either(one, other) | By::Both(one, other) => {
-            let (one, other) = (indexes(one), indexes(other));
-            let wanted = if matches!(by, By::Either(..)) { &one | &other } else { &one & &other };
-            found.retain(|node| wanted.contains(&node.index));
-        }
+        By::Either(..) | By::Both(..) => {}
     }
     // What a closed menu holds would be the twin of much that shows. A page's options count, as they do in Playwright.
     if found.iter().any(is_counted) {
@@ -136,6 +128,14 @@ pub fn has_text(node: &Found, words: &Words) -> bool {
     }
 }
 
+/// ARIA takes what is in some roles for decoration.
+pub fn hides_its_words(node: &Found) -> bool {
+    node.markup.as_ref().is_some_and(|it| {
+        let has_such_a_role = ["img", "meter", "progressbar", "separator", "slider"].contains(&&*it.role);
+        has_such_a_role && !["hr", "img"].contains(&&*it.tag.name) && it.inner_text().is_empty()
+    })
+}
+
 /// `None` outside a page.
 pub fn inner_text(node: &Found) -> Option<String> {
     node.markup.as_ref().map(|it| it.inner_text())
@@ -176,7 +176,8 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
         _ => false,
     };
     let is_in_text_area = |it: &Found, words| tag_of(it) == Some("textarea") && words::fit(words, &text::of(it).text);
-    let hides_placeholder = |it: Found| it.is_text_field() && it.markup.is_none() && it.placeholder.is_empty();
+    let hides_placeholders =
+        || tree.all().any(|it| it.is_text_field()) && tree.all().all(|it| it.placeholder.is_empty());
     selector.all_steps().into_iter().find_map(|step| match step.by.as_ref()? {
         By::Text(words) if tree.all().any(|it| may_be_tagged(&it, words)) => Some(
             "those words are part of a longer text, and the browser does not say whether they have a tag of their own",
@@ -184,35 +185,36 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
         By::Text(words) if tree.all().any(|it| is_in_text_area(&it, words)) => {
             Some("a text area has those words, and the browser does not say whether they were typed")
         }
-        By::Placeholder(_) if !tree.is_browser() && tree.all().any(hides_placeholder) => {
+        By::Placeholder(_) if !tree.is_browser() && hides_placeholders() => {
             Some("a toolkit may not tell a field's placeholder")
         }
         _ => None,
     })
 }
 
-/// Whether a tree has a locator's words in what is no match, such as a field's value. Then they are drawn too.
-pub fn tells_its_words(tree: &Rc<Tree>, selector: &Selector) -> bool {
-    let Some(words) = selector.0.last().and_then(|step| step.by.as_ref()?.words()) else { return false };
-    let all = text::of(&tree.root()).text;
-    let part = words.plain().map(|part| Words { test: Test::Contains(part.into()), ignores_case: words.ignores_case });
-    all.lines()
-        .flat_map(|line| line.split(": "))
-        .chain([&*all])
-        .any(|it| words::fit(part.as_ref().unwrap_or(words), it))
+/// Whether some drawn words are those of the element that is there, though it is no match: a field's value, say.
+pub fn is_told(tree: &Rc<Tree>, drawn: &Found, wanted: &Words) -> bool {
+    let part = wanted.plain().map(|part| Words { test: Test::Contains(part.into()), ignores_case: true });
+    let has_them = |node: &Found| {
+        let texts = [&*node.name, &node.placeholder, &text::of(node).text];
+        texts.iter().flat_map(|it| it.lines()).any(|line| words::fit(part.as_ref().unwrap_or(wanted), line))
+    };
+    let is_there = |node: &Found| node.visible.zip(drawn.bounds).is_some_and(|(a, b)| a.intersection(b).is_some());
+    let is_innermost = |node: &Found| !tree.children(node.index).any(|child| has_them(&tree.at(child)));
+    tree.all().skip(1).any(|it| it.role != Role::Document && is_there(&it) && has_them(&it) && is_innermost(&it))
 }
 
-/// Refuses a locator that has matched nothing because it asks what a window never tells.
+/// Refuses a locator that asks what a window never tells.
 pub fn check_is_told(tree: &Rc<Tree>, selector: &Selector) -> Result<()> {
     let has_page = || tree.nodes.iter().any(|it| it.markup.is_some());
     let untold = selector.all_steps().into_iter().find_map(|step| match step.by.as_ref()? {
-        By::TestId { in_pages: false, .. } if has_page() => Some((
-            "a page does not tell its data-testid attributes",
-            "Use `get_by_role`, or give the element an id and set `test_id_attribute` to \"id\".",
-        )),
-        By::Role { level: Some(_), .. } if !tree.is_browser() => {
-            Some(("only a page tells levels", "Leave `level` out."))
+        by @ By::TestId { in_pages: false, .. } if has_page() && matching(tree.all().collect(), by).is_empty() => {
+            Some((
+                "a page does not tell its data-testid attributes",
+                "Use `get_by_role`, or give the element an id and set `test_id_attribute` to \"id\".",
+            ))
         }
+        By::Role { level: Some(_), .. } if !has_page() => Some(("only a page tells levels", "Leave `level` out.")),
         _ => None,
     });
     untold.map_or(Ok(()), |(message, hint)| Err(Error::new(Code::ActionNotSupported, message, hint)))

@@ -1,6 +1,6 @@
 //! Which elements a selector matches.
 
-use std::{ops::Range, rc::Rc};
+use std::{collections::BTreeSet, ops::Range, rc::Rc};
 
 use aquarium_protocols::{
     Rect,
@@ -55,18 +55,32 @@ pub fn select(tree: &Rc<Tree>, selector: &Selector) -> Matches {
 
 /// Among the elements with those indexes.
 pub(crate) fn within(tree: &Rc<Tree>, scope: Range<usize>, selector: &Selector) -> Matches {
-    let mut scopes = vec![scope.clone()];
+    let mut scopes = vec![scope];
     let mut matches = Matches { found: Vec::new(), is_exact: true };
     for step in &selector.0 {
-        // Words may be those of the very element that they are looked for in.
-        let own = usize::from(matches!(step.by, Some(By::Text(_))));
-        let is_within = |index: &usize| scopes.iter().any(|it| (it.start.saturating_sub(own)..it.end).contains(index));
-        let within = (scope.start.saturating_sub(own)..scope.end).filter(is_within).map(|index| tree.at(index));
-        let Matches { found, is_exact } = match_step(within, step);
+        let of = |inner: &Selector| -> BTreeSet<usize> {
+            scopes.iter().flat_map(|it| within(tree, it.clone(), inner).found).map(|it| it.index).collect()
+        };
+        let candidates = match &step.by {
+            Some(By::Either(one, other)) => (&of(one) | &of(other)).into_iter().collect(),
+            Some(By::Both(one, other)) => (&of(one) & &of(other)).into_iter().collect(),
+            // Words may be those of the very element that they are looked for in.
+            by => covered(&scopes, usize::from(matches!(by, Some(By::Text(_))))),
+        };
+        let Matches { found, is_exact } = match_step(candidates.into_iter().map(|index| tree.at(index)), step);
         scopes = found.iter().map(|node| tree.descendants(node.index)).collect();
         matches = Matches { found, is_exact: matches.is_exact && is_exact };
     }
     matches
+}
+
+/// Each index that is in a range or up to `before` ahead of it, once. The ranges are in the order of their starts.
+fn covered(ranges: &[Range<usize>], before: usize) -> Vec<usize> {
+    let mut all: Vec<usize> = Vec::new();
+    for range in ranges {
+        all.extend(range.start.saturating_sub(before).max(all.last().map_or(0, |last| last + 1))..range.end);
+    }
+    all
 }
 
 /// `first` are the filters that are asked before the name.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{
     Calling,
     methods::{merged, object},
-    place::{self, Place},
+    place::Place,
 };
 
 /// A tree in the form of the stored baselines.
@@ -75,7 +75,16 @@ impl Calling<'_> {
                 act("select-text", json!({"text": text})).await?
             }
             "drag_to" => {
-                act("drag", json!({"to_target": place::target(&link.required::<Vec<Link>>("target")?)?})).await?
+                let to = Place::of(&link.required::<Vec<Link>>("target")?)?;
+                // The tool looks for a destination in every window.
+                let to = match to.windows() {
+                    None if to.is_in_pixels == place.is_in_pixels => json!(to.target()?),
+                    _ => {
+                        let found = self.timed("locate", merged(self.at(&to)?, json!({"call": "element"}))).await?;
+                        found["value"]["ref"].clone()
+                    }
+                };
+                act("drag", json!({"to_target": to})).await?
             }
             "wait_for" => match link.get::<String>("state")?.as_deref() {
                 None | Some("visible" | "attached") => self.ask("to_be_visible", at).await?,

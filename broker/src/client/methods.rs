@@ -7,7 +7,7 @@ use aquarium_protocols::{
 };
 use serde_json::{Value, json};
 
-use super::{Calling, place, place::Place};
+use super::{Calling, place::Place};
 
 /// Playwright's, in milliseconds.
 const ACTION_TIMEOUT: f64 = 30_000.0;
@@ -59,15 +59,10 @@ impl Calling<'_> {
         self.tool(tool, merged(args, json!({"timeout_ms": self.timeout_ms()?}))).await
     }
 
-    /// While an app is the only one, a dialog that a service shows for it is found too.
-    pub(super) fn window_to_search(&self, place: &Place) -> Option<String> {
-        if self.client.opened.get() < 2 { place.window.clone() } else { place.windows() }
-    }
-
     /// The arguments that say where.
     pub(super) fn at(&self, place: &Place) -> Result<Value> {
-        let (target, source) = (place::target(&place.locator)?, place.is_in_pixels.then_some("pixels"));
-        Ok(json!({"target": target, "window": self.window_to_search(place), "source": source}))
+        let (target, source) = (place.target()?, place.is_in_pixels.then_some("pixels"));
+        Ok(json!({"target": target, "window": place.windows(), "source": source}))
     }
 
     /// A read or an assertion.
@@ -95,21 +90,21 @@ impl Calling<'_> {
 
     async fn of_windows(&self, place: &Place) -> Result<Value> {
         let (call, own) = (&*self.link().call, json!({"window": place.windows()}));
-        let window = |id: Value| object("Window", [json!({"call": "in_window", "id": id})]);
+        let app = place.pid.map(|pid| json!({"call": "app", "pid": pid}));
+        let window =
+            |id: Value| object("Window", app.clone().into_iter().chain([json!({"call": "in_window", "id": id})]));
         match call {
             "windows" => {
                 return Ok(self.ask(call, own).await?.as_array().into_iter().flatten().cloned().map(window).collect());
             }
             "window" | "first_window" => return self.ask(call, own).await.map(window),
             "title" | "is_closed" | "to_have_title" | "not_to_have_title" => return self.ask(call, own).await,
-            "menu" => {
-                self.timed("menu", json!({"path": self.given("path"), "window": self.window_to_search(place)})).await?
-            }
+            "menu" => self.timed("menu", json!({"path": self.given("path"), "window": place.windows()})).await?,
             "bring_to_front" => self.timed("window", merged(own, json!({"action": "focus"}))).await?,
             "close" if place.window.is_some() => self.timed("window", merged(own, json!({"action": "close"}))).await?,
             "close" => self.timed("close", json!({"app": place.pid, "force": self.given("force")})).await?,
             "press" | "type" => {
-                if let Some(window) = self.window_to_search(place) {
+                if let Some(window) = place.windows() {
                     self.timed("window", json!({"window": window, "action": "focus"})).await?;
                 }
                 match call {

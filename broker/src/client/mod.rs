@@ -15,10 +15,10 @@ use std::{
 };
 
 use aquarium_protocols::{
-    Error, Result,
+    Code, Error, Result,
     answer::{Answer, envelope},
     locator::{Language, Link},
-    tools::Tool,
+    tools::{Tool, secret_in},
 };
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use serde::Deserialize;
@@ -63,7 +63,6 @@ struct Client {
     /// What the command line says of the session.
     start: Map<String, Value>,
     options: RefCell<Options>,
-    opened: Cell<usize>,
     /// The apps that `open` has already reported.
     failed_to_open: RefCell<Vec<u64>>,
     problems_cursor: Cell<u64>,
@@ -79,17 +78,31 @@ struct Calling<'a> {
 
 /// The session ends with standard input or with the parent, however that ends, and its HOME goes with it.
 pub async fn serve(settings: Settings, start: Map<String, Value>) -> Result<Answer> {
-    let (options, opened, failed_to_open, problems_cursor, trace, origin) = Default::default();
+    let (options, failed_to_open, problems_cursor, trace, origin) = Default::default();
     let session = Throwaway::new("test", settings)?;
-    let client = Client { session, start, options, opened, failed_to_open, problems_cursor, trace, origin };
+    let client = Client { session, start, options, failed_to_open, problems_cursor, trace, origin };
     tokio::select! {
         () = client.answer_requests() => {}
         () = asked_to_end()? => {}
         () = processes::ended(parent_id()) => {}
     }
     client.session.end().await;
-    client.trace.take().map_or(Ok(()), |dir| client.origin.take().keep_in(&dir))?;
+    let mut origin = client.origin.take();
+    origin.name = secrets::masked(&origin.name);
+    client.trace.take().map_or(Ok(()), |dir| origin.keep_in(&dir))?;
     Ok(Answer::new((), ""))
+}
+
+/// Those of a tool's arguments and of a batch's steps too. The session masks only its own answers.
+fn keep_secrets(value: &Value) {
+    match value {
+        Value::Object(args) => {
+            secret_in(args).into_iter().for_each(secrets::keep);
+            args.values().for_each(keep_secrets);
+        }
+        Value::Array(items) => items.iter().for_each(keep_secrets),
+        _ => {}
+    }
 }
 
 impl Client {
@@ -116,6 +129,7 @@ impl Client {
         let outcome = match read.map_err(unreadable) {
             Ok(mut request) => {
                 let _ = request.directory.take().map(std::env::set_current_dir);
+                keep_secrets(&request.method.args.clone().into());
                 let options = &self.options;
                 let has_ids = options.borrow().has_ids_in_pages;
                 request.on.iter_mut().chain([&mut request.method]).for_each(|link| place::normalise(link, has_ids));
@@ -142,13 +156,10 @@ impl Calling<'_> {
         let line = SourceLine { tool: tool.name.into(), place: self.request.place.clone(), ..SourceLine::default() };
         client.origin.borrow_mut().steps.push(line);
         let outcome = client.session.call(tool.name, args).await;
-        match &outcome {
-            _ if tool.command != "open" => {}
-            Ok(_) => client.opened.update(|count| count + 1),
-            Err(error) if error.code == aquarium_protocols::Code::ActionFailed => {
-                client.failed_to_open.borrow_mut().extend(error.details.get("pid").and_then(Value::as_u64));
-            }
-            Err(_) => {}
+        if let Err(error) = &outcome
+            && (tool.command, error.code) == ("open", Code::ActionFailed)
+        {
+            client.failed_to_open.borrow_mut().extend(error.details.get("pid").and_then(Value::as_u64));
         }
         let mut answer = outcome?;
         save_picture(&mut answer, picture.as_deref())?;

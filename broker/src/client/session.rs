@@ -33,8 +33,10 @@ impl Calling<'_> {
             "start" => self.start().await?,
             "tool" => self.tool(&link.required::<String>("name")?, self.given("arguments")).await?,
             "open" => {
-                let variables = link.get::<BTreeMap<String, String>>("env")?.unwrap_or_default();
-                let env: Vec<String> = variables.iter().map(|(name, value)| format!("{name}={value}")).collect();
+                let variables = link.get::<BTreeMap<String, Value>>("env")?.unwrap_or_default();
+                let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+                let given = variables.iter().filter(|(_, value)| !value.is_null());
+                let env: Vec<String> = given.map(|(name, value)| format!("{name}={}", written(value))).collect();
                 let [command, cwd, restart] = ["command", "cwd", "restart"].map(|name| self.given(name));
                 let opened =
                     self.timed("open", json!({"command": command, "env": env, "cwd": cwd, "restart": restart})).await?;

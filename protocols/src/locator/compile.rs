@@ -54,7 +54,13 @@ fn add(steps: &mut Vec<Step>, link: &Link) -> Result<()> {
         }
         "locator" => steps.extend(match link.args.get("selector") {
             Some(Value::String(text)) => without_css(text)?.0,
-            _ => inner(link, "selector")?.0,
+            _ => match inner(link, "selector")? {
+                // Its index counts within each of the outer matches, as the halves of a pair do.
+                it if it.0.iter().any(|step| step.index.is_some()) && !steps.is_empty() => {
+                    vec![step(By::Both(it.clone(), it))]
+                }
+                it => it.0,
+            },
         }),
         call @ ("or_" | "and_") => {
             let (one, other) = (Selector(std::mem::take(steps)), inner(link, "locator")?);
@@ -95,19 +101,26 @@ fn narrow(step: &mut Step, link: &Link) -> Result<()> {
     Ok(())
 }
 
+impl Link {
+    /// Its argument `role`, as a tree spells it.
+    pub fn role(&self) -> Result<String> {
+        let role = self.required::<String>("role")?.to_lowercase();
+        let role = if role == "image" { "img".into() } else { role };
+        if ["generic", "none", "presentation", "rowgroup"].contains(&role.as_str()) {
+            let message = format!("browsers leave most elements with the role {role} out of their trees");
+            return Err(Error::new(Code::ActionNotSupported, message, "Locate what is in them, or what they are in."));
+        }
+        let known = || Role::ALL.iter().map(|it| it.name()).chain(ARIA_ROLES.iter().copied());
+        if known().all(|it| it != role) {
+            let hint = did_you_mean(&role, known()) + "`aria_snapshot` shows the roles that an app has.";
+            return Err(Error::invalid(format!("{} is not a role", quote_short(&role, 40)), hint));
+        }
+        Ok(role)
+    }
+}
+
 fn by_role(link: &Link) -> Result<Step> {
-    let role = link.required::<String>("role")?.to_lowercase();
-    let role = if role == "image" { "img".into() } else { role };
-    if ["generic", "none", "presentation", "rowgroup"].contains(&role.as_str()) {
-        let message = format!("browsers leave most elements with the role {role} out of their trees");
-        return Err(Error::new(Code::ActionNotSupported, message, "Locate what is in them, or what they are in."));
-    }
-    let known = || Role::ALL.iter().map(|it| it.name()).chain(ARIA_ROLES.iter().copied());
-    if known().all(|it| it != role) {
-        let hint = did_you_mean(&role, known()) + "`aria_snapshot` shows the roles that an app has.";
-        return Err(Error::invalid(format!("{} is not a role", quote_short(&role, 40)), hint));
-    }
-    let mut step = step(By::Role { role, name: link.words("name")?, level: link.get("level")? });
+    let mut step = step(By::Role { role: link.role()?, name: link.words("name")?, level: link.get("level")? });
     for state in [State::Checked, State::Disabled, State::Expanded, State::Pressed, State::Selected] {
         step.filters.extend(link.get(&json_name(state))?.map(|is_wanted| Filter::State(state, is_wanted)));
     }

@@ -46,5 +46,5 @@ pub const REFUSED_OPTIONS: &[(&[&str], &str)] = &[
     ),
     (&["delay", "steps"], "input goes as fast as the app takes it. Leave it out."),
     (&["index"], "an option is chosen by its label. Give `label`."),
-    (&["indeterminate"], "a box that is half ticked is neither checked nor unchecked. Use `locator` with [mixed]."),
+    (&["indeterminate"], "it is a state of its own here. Use `locator` with [mixed]."),
 ];

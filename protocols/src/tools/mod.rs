@@ -183,8 +183,7 @@ impl Invocation {
 
     /// The text that it types or sets, if the caller has called that a secret.
     pub fn secret(&self) -> Option<&str> {
-        let text = ["text", "value"].into_iter().find_map(|name| self.args.get(name)?.as_str());
-        text.filter(|_| self.args.get("secret") == Some(&Value::Bool(true)))
+        secret_in(&self.args)
     }
 
     /// Whether it may change something, as opposed to looking or asking.
@@ -196,6 +195,12 @@ impl Invocation {
     pub fn level(&self) -> Level {
         self.call.level().unwrap_or(self.tool.levels.0)
     }
+}
+
+/// The text that some arguments mark as a secret.
+pub fn secret_in(args: &Map<String, Value>) -> Option<&str> {
+    let text = ["text", "value"].into_iter().find_map(|name| args.get(name)?.as_str());
+    text.filter(|_| args.get("secret") == Some(&Value::Bool(true)))
 }
 
 impl Tool {

@@ -26,6 +26,11 @@ fn whereabouts(node: &Found) -> String {
 
 impl Finder<'_> {
     pub(crate) fn one_of(&self, search: &Search, selector: &Selector) -> Result<Attempt<Found>> {
+        if let Some(doubt) = search.doubt {
+            let message = format!("which element {selector} means cannot be known: {doubt}");
+            let error = Error::new(Code::ElementNotFound, message, "Name it by its words.");
+            return Ok(Attempt::NotYet(error.with("complete", false).with("reason", doubt)));
+        }
         Ok(match &search.found[..] {
             [only] => self.doubt_about_twins(only, selector).map_or(Attempt::Done(only.clone()), Attempt::NotYet),
             [] => Attempt::NotYet(self.miss(search, selector)?),

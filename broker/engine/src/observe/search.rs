@@ -3,7 +3,7 @@
 use std::{cell::Cell, collections::HashMap, rc::Rc, time::Duration};
 
 use aquarium_elements::{
-    Found, Gap, Presence, Reach, Tree, absence, rows,
+    Found, Gap, Presence, Reach, Tree, absence, locate, rows,
     search::Query,
     select::{self, Matches},
 };
@@ -47,6 +47,8 @@ pub struct Search {
     /// If nothing was found, a part of a window that could not be searched.
     pub undescribed: Option<String>,
     pub no_window: Option<Error>,
+    /// Why what was found may be the wrong thing.
+    pub doubt: Option<&'static str>,
 }
 
 /// Lowers a selector's first index by the matches in one window, so that the count goes on in the next. False if this
@@ -56,7 +58,7 @@ fn count_on(selector: &mut Selector, tree: &Rc<Tree>) -> bool {
     let mut all = Selector(selector.0[..=at].into());
     let index = all.0[at].index.take().unwrap_or(1);
     all.0[at].checks.clear();
-    let here = select::select(tree, &all).found.iter().filter(|it| it.presence != Presence::InClosedMenu).count();
+    let here = select::select(tree, &all).found.iter().filter(|it| locate::is_counted(it)).count();
     selector.0[at].index = Some(index.saturating_sub(here).max(1));
     index > here && absence::doubt(tree, &all).is_none()
 }
@@ -87,7 +89,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// Searches the focused window, then the others that show, then the minimized ones. An index counts on from one
-    /// window of an app to the next.
+    /// window of an app to the next, and a locator's from one app to the next too.
     pub async fn search(&self, selector: &Selector, window: Option<&str>, extent: Extent) -> Result<Search> {
         if selector.needs_details() {
             self.trees.read_details();
@@ -110,7 +112,6 @@ impl<'a> Searcher<'a> {
         };
         let rank = |it: &WindowInfo| (!self.desktop.seat.is_in_front(it), it.state == WindowState::Minimized);
         let (mut matches, mut by_app) = (Vec::new(), HashMap::new());
-        let is_open = |node: &Found| node.presence != Presence::InClosedMenu;
         let mut groups = [(false, false), (true, false), (false, true), (true, true)];
         if selector.0.iter().find(|step| step.index.is_some()).is_some_and(|step| step.counts_back) {
             groups.reverse();
@@ -118,21 +119,28 @@ impl<'a> Searcher<'a> {
         }
         for group in groups {
             for window in all.iter().filter(|window| rank(window) == group) {
-                let (rest, goes_on) = by_app.entry(window.pid).or_insert_with(|| (selector.clone(), true));
+                let (rest, goes_on) = by_app
+                    .entry(window.pid.filter(|_| !selector.is_locator()))
+                    .or_insert_with(|| (selector.clone(), true));
                 if self.desktop.is_skipped(window, &all) {
                     search.skipped.push(window.clone());
                 } else if *goes_on {
-                    matches.push(self.search_window(rest, window, counts, &mut search).await?);
+                    let here = self.search_window(rest, window, counts, &mut search).await?;
+                    if let Some(Found { tree, .. }) = here.found.first() {
+                        locate::check_is_told(tree, rest)?;
+                        search.doubt = search.doubt.or_else(|| absence::doubt_about_matches(tree, rest));
+                    }
+                    matches.push(here);
                     let tree = search.trees.last().filter(|tree| tree.window.id == window.id);
                     *goes_on = tree.is_none_or(|tree| count_on(rest, tree));
                 }
             }
-            if extent == Extent::Nearest && matches.iter().flat_map(|it| &it.found).any(is_open) {
+            if extent == Extent::Nearest && matches.iter().flat_map(|it| &it.found).any(locate::is_counted) {
                 break;
             }
         }
-        if matches.iter().flat_map(|it| &it.found).any(is_open) {
-            matches.iter_mut().for_each(|it| it.found.retain(is_open));
+        if matches.iter().flat_map(|it| &it.found).any(locate::is_counted) {
+            matches.iter_mut().for_each(|it| it.found.retain(locate::is_counted));
         }
         let has_exact = matches.iter().any(|it| it.is_exact && !it.found.is_empty());
         search.found.extend(matches.into_iter().filter(|it| it.is_exact || !has_exact).flat_map(|it| it.found));
@@ -224,7 +232,7 @@ impl<'a> Searcher<'a> {
         search.trees.push(whole);
         far.found = self.looked_into(window, far.found, selector).await?;
         if !near.found.is_empty() {
-            far.found.retain(|it| it.presence != Presence::InClosedMenu);
+            far.found.retain(locate::is_counted);
         }
         Ok(if far.found.is_empty() || (!far.is_exact && !counts && !near.found.is_empty()) { near } else { far })
     }

@@ -9,6 +9,7 @@ use aquarium_protocols::{
     Code, Error, Result,
     locator::{Language, Link, Words},
     tools::{
+        ElementSource,
         flow::{Awaited, Wait},
         locate::{Locate, Located},
     },
@@ -52,6 +53,10 @@ pub async fn locate(context: &Context<'_>, args: &Locate) -> Result<Done<Located
     let (target, window, count) = (args.target.clone(), args.window.clone(), counts.then_some(0));
     let wait = Wait { target, window, state: Some(state), count, ..Wait::default() };
     let asking = Asking { waiting: Waiting::new(look, Some(&context.session.apps), &wait), link, wanted };
+    // Words that were misread differ from any that are expected.
+    if wanted == Some(false) && asking.waiting.may_read_pixels && asking.link.call != "to_be_hidden" {
+        look.pixels().use_source(ElementSource::Tree);
+    }
     let attempt = async || {
         // A page's tree may be behind what it draws. Only what is waited for comes in time by itself.
         if wait.target.is_some() && (wanted != Some(true) || counts || state.is_absence()) {
@@ -95,7 +100,25 @@ impl Asking<'_> {
             Some(node) => property::of_one(look, link, node, self.wanted).await?,
             None => Err("nothing matches"),
         };
-        Ok(seen.map_err(|reason| self.unknown(reason.into())))
+        let doubt = match (&seen, &found[..]) {
+            (Ok(Seen { holds: false, .. }), [node]) if self.wanted == Some(false) => {
+                self.doubt_from_pixels(node).await?
+            }
+            _ => None,
+        };
+        Ok(doubt.map_or(seen.map_err(Doubt::from), Err).map_err(|doubt| self.unknown(doubt)))
+    }
+
+    /// Words that an element's text lacks may be drawn in it all the same.
+    async fn doubt_from_pixels(&self, node: &Found) -> Result<Option<Doubt>> {
+        let (link, is_whole) = (&self.link, self.link.call == "to_have_text");
+        let expected = link.args.get("expected").filter(|it| !it.is_array() && (!is_whole || it.is_object()));
+        let (Some(expected), Some(area)) = (expected, node.visible) else { return Ok(None) };
+        let wanted = Words::of(expected, is_whole, link.get("ignore_case")?)?;
+        let is_in_it = |it: &Found| it.parent.is_some() && it.bounds.is_some_and(|it| area.contains(it.centre()));
+        let is_untold =
+            |it: Found| is_in_it(&it) && words::fit(&wanted, &it.name) && !locate::is_told(&node.tree, &it, &wanted);
+        self.waiting.doubt_from_pixels(std::slice::from_ref(&node.tree), |_, drawn| drawn.all().any(is_untold)).await
     }
 
     fn unknown(&self, Doubt { reason, hint }: Doubt) -> Error {
@@ -116,7 +139,9 @@ impl Asking<'_> {
         };
         let mut search = finder.search(selector, window, extent).await?;
         search.found.retain(locate::is_counted);
-        if search.found.is_empty() {
+        if let Some(doubt) = search.doubt {
+            return Ok(Err(self.unknown(doubt.into())));
+        } else if search.found.is_empty() {
             let miss = finder.miss(&search, selector)?;
             let is_to_come =
                 self.wanted.is_some() && self.waiting.state == Awaited::Visible && extent == Extent::Nearest;

@@ -100,14 +100,15 @@ impl Waiting<'_> {
     }
 
     /// Pixels prove no absence, but they can disprove it. A tree may leave out any words, as a page does with `aria-hidden`.
+    /// `has_it` takes a tree, and the words that its window draws.
     pub(super) async fn doubt_from_pixels(
         &self,
         trees: &[Rc<Tree>],
-        has_it: impl Fn(&Rc<Tree>) -> bool,
+        has_it: impl Fn(&Rc<Tree>, &Rc<Tree>) -> bool,
     ) -> Result<Option<Doubt>> {
         for tree in trees.iter().filter(|tree| self.may_read_pixels && tree.window.state != WindowState::Minimized) {
             match self.look.pixels().tree_if_legible(tree.window.id, Vec::new()).await? {
-                Some(words) if has_it(&words) => {
+                Some(words) if has_it(tree, &words) => {
                     return Ok(Some(format!("{} draws it, and does not describe it", tree.window.label()).into()));
                 }
                 Some(words) if words.has_gap(Gap::OutOfTime) => return Ok(Some(Gap::OutOfTime.reason().into())),
@@ -153,8 +154,14 @@ impl Waiting<'_> {
         match &search.undescribed {
             _ if doubt.is_some() || is_known => Ok(doubt),
             Some(undescribed) => Ok(Some(undescribed.into())),
-            None if search.trees.iter().any(|tree| locate::tells_its_words(tree, selector)) => Ok(None),
-            None => self.doubt_from_pixels(&search.trees, |it| !select::select(it, selector).found.is_empty()).await,
+            None => {
+                let words = selector.0.last().and_then(|step| step.by.as_ref()?.words());
+                let has_it = |tree: &Rc<Tree>, drawn: &Rc<Tree>| {
+                    let is_untold = |it: &Found| words.is_none_or(|words| !locate::is_told(tree, it, words));
+                    select::select(drawn, selector).found.iter().any(is_untold)
+                };
+                self.doubt_from_pixels(&search.trees, has_it).await
+            }
         }
     }
 }

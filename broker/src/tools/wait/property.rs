@@ -69,6 +69,13 @@ impl Read {
         if node.is(State::Password) {
             return Err(untold(node, "holds a password, which is never read", "Check what the app does with it."));
         }
+        if !is_value && must_be_all && locate::hides_its_words(node) {
+            return Err(untold(
+                node,
+                "has a role whose words a browser leaves out",
+                "Ask for its name, or use `pixels`.",
+            ));
+        }
         let (node, gap) = look.elements().with_all_inside(node.clone()).await?;
         let whole = look.elements().whole_text(&node).await?;
         let of_page = locate::inner_text(&node).filter(|_| !is_value);
@@ -86,7 +93,8 @@ impl Read {
 
 pub(super) async fn of_all(look: &Look<'_>, link: &Link, found: &[Found]) -> Known<Seen> {
     if link.call.ends_with("count") {
-        return Ok(Ok(Seen { value: found.len().into(), holds: link.get("count")? == Some(found.len()) }));
+        let holds = link.call == "count" || link.required::<usize>("count")? == found.len();
+        return Ok(Ok(Seen { value: found.len().into(), holds }));
     }
     let mut reads = Vec::new();
     for node in found {
@@ -147,10 +155,7 @@ pub(super) async fn of_one(look: &Look<'_>, link: &Link, node: &Found, wanted: O
         "to_have_accessible_name" => compared("name", locate::name_of(node))?,
         "to_have_accessible_description" => compared("description", &node.details.description)?,
         "to_have_id" => compared("id", &node.details.id)?,
-        "to_have_role" => Seen {
-            value: locate::role_of(node).into(),
-            holds: locate::has_role(node, &link.required::<String>("role")?),
-        },
+        "to_have_role" => Seen { value: locate::role_of(node).into(), holds: locate::has_role(node, &link.role()?) },
         _ => return of_text(look, link, node, wanted != Some(true)).await,
     }))
 }

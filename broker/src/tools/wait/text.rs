@@ -87,7 +87,9 @@ impl Waiting<'_> {
         }
         let doubt = self.doubt_about_apps(has_a_tree).or(self.doubt_about_text(read, is_known).await);
         let doubt = match doubt.or_else(|| self.doubt_from_treeless(&read.treeless, is_shown, has_a_tree)) {
-            None if !is_known => self.doubt_from_pixels(&read.trees, |it| drawn::with_text(it, part).is_some()).await?,
+            None if !is_known => {
+                self.doubt_from_pixels(&read.trees, |_, it| drawn::with_text(it, part).is_some()).await?
+            }
             doubt => doubt,
         };
         self.absent(&quote_short(part, 80), doubt)
