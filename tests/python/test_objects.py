@@ -99,7 +99,7 @@ def test_no_error_repeats_a_secret_and_no_negation_holds_by_a_slip(desktop):
     field = open_app(desktop, "gtk3_form.py").get_by_label("Name")
     field.fill("hunter2-Zq81", secret=True)
     with pytest.raises(AssertionError) as unmet:
-        expect(field).not_to_have_value("hunter2-Zq81", timeout=1)
+        expect(desktop.get_by_text("hunter2-Zq81")).to_be_visible(timeout=1)
     assert "‹secret›" in str(unmet.value) and "hunter2" not in str(unmet.value)
     for slip in [lambda it: it.not_to_have_count(None), lambda it: it.not_to_have_role("chekbox")]:
         with pytest.raises(errors.InvalidArgsError):

@@ -101,7 +101,7 @@ pub fn doubt_about_matches(tree: &Rc<Tree>, selector: &Selector) -> Option<&'sta
         let is_negated = |it: &&Step| it.filters.iter().chain(&it.checks).any(|it| matches!(it, Filter::Not(_)));
         let of_negation = own.all_steps().into_iter().find(is_negated).and_then(|_| {
             let unread = select(tree, &so_far).found.iter().find_map(Found::gap_inside);
-            unread.filter(|gap| *gap != Gap::Removed).map(Gap::reason).or_else(|| locate::doubt(tree, &own))
+            unread.filter(|gap| *gap != Gap::Removed).map(Gap::reason).or_else(|| locate::doubt(tree, &so_far))
         });
         let counts = step.counts_back || (step.by.is_some() && step.index.is_some());
         let chosen = counts.then(|| select(tree, &so_far).found.pop()).flatten();
@@ -116,7 +116,8 @@ pub fn doubt_about_matches(tree: &Rc<Tree>, selector: &Selector) -> Option<&'sta
                 // Words that have one match are as good with an index as without.
                 _ if step.name.is_some() && select(tree, &so_far).found.len() == 1 => None,
                 true => doubt(tree, &so_far),
-                false => tree.all().any(may_hide_one).then_some(Gap::FarRows.reason()),
+                false if tree.all().any(may_hide_one) => Some(Gap::FarRows.reason()),
+                false => locate::doubt_from_modal(tree, &so_far),
             }
         });
         of_halves.or(of_negation).or(of_index)

@@ -6,8 +6,9 @@ use aquarium_protocols::{
     Code, Error, Result,
     element::State,
     locator::{By, Words},
+    pattern::Pattern,
     role::Role,
-    selector::{Selector, Test},
+    selector::{Selector, Step, Test},
 };
 
 use crate::{Found, Presence, Tree, build::content, drawn, select, text, words};
@@ -55,7 +56,9 @@ pub fn is_counted(node: &Found) -> bool {
 
 /// In view or not.
 pub fn is_visible(node: &Found) -> bool {
-    let has_no_size = |it: Found| it.bounds.is_some_and(|it| it.area() == 0);
+    let is_blank = |it: &Found| !it.is_interactive() && inner_text(it).is_some_and(|it| it.is_empty());
+    let has_no_size =
+        |it: Found| it.bounds.map_or_else(|| it.role != Role::Image && is_blank(&it), |it| it.area() == 0);
     node.presence != Presence::InClosedMenu && !(node.is_in_page() && node.self_and_descendants().all(has_no_size))
 }
 
@@ -164,6 +167,32 @@ pub(crate) fn is_matched_in_part(node: &Found, selector: &Selector) -> bool {
     has_no_runs && text_wanted_by(selector).and_then(Words::plain).is_some_and(|part| !is_all(part))
 }
 
+pub const RESTYLED: &str =
+    "those words are there in capitals, and the browser does not say whether a style made them so";
+
+/// Whether a text of a page's element would fit, were it not all in capitals.
+pub fn may_be_restyled(node: &Found, text: &str, words: &Words) -> bool {
+    let test = || match &words.test {
+        Test::Matches(it) => Pattern::new(&format!("(?i){}", it.as_str())).map_or(words.test.clone(), Test::Matches),
+        plain => plain.clone(),
+    };
+    let is_in_capitals = text.contains(char::is_uppercase) && !text.contains(char::is_lowercase);
+    node.markup.is_some()
+        && is_in_capitals
+        && !words.ignores_case
+        && !words::fit(words, text)
+        && words::fit(&Words { test: test(), ignores_case: true }, text)
+}
+
+/// A browser tells nothing of a page but its modal `dialog`.
+pub(crate) fn doubt_from_modal(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
+    let is_modal = |it: Found| it.is(State::Modal) && tag_of(&it) == Some("dialog");
+    let first = selector.0.first().filter(|_| selector.is_locator() && tree.all().any(is_modal))?;
+    let is_dialog = matches!(&first.by, Some(By::Role { role, .. }) if role.ends_with("dialog"));
+    let is_within = selector.0.len() > 1 && !select::select(tree, &Selector(vec![first.clone()])).found.is_empty();
+    (!is_dialog && !is_within).then_some("the page behind a modal dialog is not told, so locate within the dialog")
+}
+
 /// Why a locator may match what the tree does not tell.
 pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     let may_be_tagged = |node: &Found, words: &Words| match (&node.markup, &words.test) {
@@ -173,12 +202,24 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
         (Some(_), Test::Equals(whole)) if !node.profile.reading.has_text_runs && !node.is_interactive() => {
             node.own_text.as_ref().is_some_and(|it| words::contains(&it.text, whole)) && !has_text(node, words)
         }
+        // An editor is told as one text.
+        (Some(_), Test::Equals(whole)) if node.role == Role::Textbox => {
+            has_text(node, &Words { test: Test::Contains(whole.clone()), ..*words }) && !has_text(node, words)
+        }
         _ => false,
     };
-    let is_in_text_area = |it: &Found, words| tag_of(it) == Some("textarea") && words::fit(words, &text::of(it).text);
+    let is_restyled = |it: Found, by: &By| match by {
+        By::Text(words) => inner_text(&it).is_some_and(|text| may_be_restyled(&it, &text, words)),
+        By::Role { role, name: Some(words), .. } => may_be_restyled(&it, name_of(&it), words) && has_role(&it, role),
+        By::Label(words) => may_be_restyled(&it, name_of(&it), words) && can_have_a_label(&it),
+        _ => false,
+    };
+    let is_in_text_area =
+        |it: &Found, words: &Words| tag_of(it) == Some("textarea") && words::fit(words, &text::of(it).text);
     let hides_placeholders =
         || tree.all().any(|it| it.is_text_field()) && tree.all().all(|it| it.placeholder.is_empty());
-    selector.all_steps().into_iter().find_map(|step| match step.by.as_ref()? {
+    let of_step = |step: &Step| match step.by.as_ref()? {
+        by if tree.all().any(|it| is_restyled(it, by)) => Some(RESTYLED),
         By::Text(words) if tree.all().any(|it| may_be_tagged(&it, words)) => Some(
             "those words are part of a longer text, and the browser does not say whether they have a tag of their own",
         ),
@@ -189,7 +230,8 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
             Some("a toolkit may not tell a field's placeholder")
         }
         _ => None,
-    })
+    };
+    doubt_from_modal(tree, selector).or_else(|| selector.all_steps().into_iter().find_map(of_step))
 }
 
 /// Whether some drawn words are those of the element that is there, though it is no match: a field's value, say.

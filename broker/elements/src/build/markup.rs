@@ -41,6 +41,7 @@ const ROLES: &[(&str, &[&str])] = &[
     ("paragraph", &["p"]),
     ("row", &["tr"]),
     ("separator", &["hr"]),
+    ("status", &["output"]),
     ("strong", &["strong"]),
     ("subscript", &["sub"]),
     ("superscript", &["sup"]),
@@ -115,6 +116,7 @@ fn role_of(tag: &Tag, node: &Node) -> String {
     let by_tag = ROLES.iter().find(|(_, tags)| tags.contains(&&*tag.name)).map(|(role, _)| *role);
     let role = match &*tag.role {
         "image" => "img",
+        "" if node.raw_role == RawRole::DateEditor => "textbox",
         "" if node.is_for_search && node.role == Role::Textbox => "searchbox",
         "" if TAGS_WITH_TOLD_ROLES.contains(&&*tag.name) && !node.role.is_static_text() => node.role.name(),
         "" => by_tag.unwrap_or_default(),
@@ -136,6 +138,14 @@ fn mark_bare_runs(children: &mut [Branch]) {
         let is_at_a_break = breaks.iter().take(index + 2).skip(index.saturating_sub(1)).any(|it| *it);
         let is_bare = is_alone || is_at_a_break || node.raw_name.trim() != node.raw_name;
         node.markup.iter_mut().for_each(|markup| Rc::make_mut(markup).is_bare = is_bare);
+    }
+}
+
+/// A browser makes the parts of a date field or a player, and no locator sees them.
+fn mark_as_built_in(parts: &mut [Branch]) {
+    for part in parts {
+        part.node.markup = Some(Rc::new(Markup { is_bare: true, ..Markup::default() }));
+        mark_as_built_in(&mut part.children);
     }
 }
 
@@ -187,7 +197,10 @@ pub(super) fn read(raw: &RawNode, branch: &mut Branch) {
         branch.children.iter().any(|it| it.node.markup.is_some()).then(|| Tag { name: "body".into(), ..Tag::default() })
     };
     let Some(tag) = raw.attributes.tag.clone().or_else(of_page) else { return };
-    mark_bare_runs(&mut branch.children);
+    match &*tag.name {
+        "audio" | "input" | "video" if branch.node.role != Role::Button => mark_as_built_in(&mut branch.children),
+        _ => mark_bare_runs(&mut branch.children),
+    }
     let own = own_text(raw, &tag, branch);
     let (mut text, mut before, mut children) = (String::new(), None, branch.children.iter().peekable());
     let mut pieces = own.split(EMBEDDED).enumerate().peekable();

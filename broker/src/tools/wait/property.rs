@@ -84,10 +84,13 @@ impl Read {
         Ok(doubt.map_or(Ok(Self { node, text: of_page.unwrap_or(whole.text) }), Err))
     }
 
-    fn fits(&self, link: &Link, expected: &Value) -> Result<bool> {
+    fn fits(&self, link: &Link, expected: &Value) -> Known<bool> {
         let words = Words::of(expected, link.call == "to_have_text", link.get("ignore_case")?)?;
-        let is_as_written = locate::tag_of(&self.node).is_some() && !link.is_on("use_inner_text")?;
-        Ok(if is_as_written { locate::has_text(&self.node, &words) } else { words::fit(&words, &self.text) })
+        Ok(match locate::tag_of(&self.node).is_some() && !link.is_on("use_inner_text")? {
+            true if locate::may_be_restyled(&self.node, &self.text, &words) => Err(locate::RESTYLED),
+            true => Ok(locate::has_text(&self.node, &words)),
+            false => Ok(words::fit(&words, &self.text)),
+        })
     }
 }
 
@@ -107,7 +110,10 @@ pub(super) async fn of_all(look: &Look<'_>, link: &Link, found: &[Found]) -> Kno
     let expected: Vec<Value> = link.get("expected")?.unwrap_or_default();
     let mut fitted = 0;
     for read in &reads {
-        fitted += usize::from(expected.get(fitted).map_or(Ok(false), |next| read.fits(link, next))?);
+        match expected.get(fitted).map_or(Ok(Ok(false)), |next| read.fits(link, next))? {
+            Ok(fits) => fitted += usize::from(fits),
+            Err(doubt) => return Ok(Err(doubt)),
+        }
     }
     let holds = fitted == expected.len() && (link.call != "to_have_text" || reads.len() == fitted);
     Ok(Ok(Seen { value: reads.into_iter().map(|it| it.text).collect(), holds }))
@@ -196,7 +202,10 @@ async fn of_text(look: &Look<'_>, link: &Link, node: &Found, must_be_all: bool) 
                 words::fit(&expected, &read.text)
             }
         }
-        "to_have_text" | "to_contain_text" => read.fits(link, &link.required("expected")?)?,
+        "to_have_text" | "to_contain_text" => match read.fits(link, &link.required("expected")?)? {
+            Ok(fits) => fits,
+            Err(doubt) => return Ok(Err(doubt)),
+        },
         "inner_text" | "input_value" => true,
         _ => return Err(Error::invalid(format!("`{call}` is no read or assertion of a locator"), "Use its own tool.")),
     };
