@@ -16,6 +16,18 @@ SHEET = """<?xml version="1.0"?>
 <table:table-row table:number-rows-repeated="500"><table:table-cell/></table:table-row>
 <table:table-row><table:table-cell><text:p>Overdue invoice</text:p></table:table-cell></table:table-row>
 </table:table></office:spreadsheet></office:body></office:document>"""
+QUICK_TABS = """
+from PyQt6 import QtGui, QtQml
+app, engine = QtGui.QGuiApplication([]), QtQml.QQmlApplicationEngine()
+engine.loadData(b'''import QtQuick.Controls; ApplicationWindow { visible: true; width: 300; height: 100; title: bar.currentIndex
+    header: TabBar { id: bar; TabButton { text: "One" } TabButton { text: "Two" } } }''')
+app.exec()"""
+GTK4_TOGGLE = """
+import gi; gi.require_version("Gtk", "4.0")
+from gi.repository import GLib, Gtk
+window = Gtk.Window(title="False", child=Gtk.ToggleButton(label="Bold"))
+window.get_child().connect("toggled", lambda it: window.set_title(str(it.get_active())))
+window.present(); GLib.MainLoop().run()"""
 
 
 def open_app(desktop, name, *arguments):
@@ -69,6 +81,36 @@ def test_an_index_in_a_long_list_is_right_or_refused(desktop, toolkit):
         with pytest.raises(errors.AquariumError, match="cannot be known"):
             attempt(timeout=1)
     assert re.findall(r'"(Row \d+)"', app.output) == ["Row 3", "Row 9000"]
+
+
+def test_a_tab_has_its_label_and_is_selected(desktop):
+    qt = open_app(desktop, "qt_scenes.py", "preferences")
+    qt.get_by_text("Preferences").click()
+    gtk = desktop.open("mousepad", "--preferences")
+    for app, name, inside in [(gtk, "Editor", "Tab width"), (qt, "Account", "Email address")]:
+        app.get_by_role("tab", name=name).click()
+        expect(app.get_by_label(inside)).to_be_visible()
+        expect(app.get_by_role("tab", selected=True)).to_have_text(name)
+
+
+def test_a_state_holds_whatever_its_toolkit_calls_it(desktop):
+    quick = desktop.open("/usr/bin/python3", "-c", QUICK_TABS, env={"PYTHONPATH": APPS / "../../target/pyqt"})
+    quick.get_by_text("Two").click()
+    expect(quick).to_have_title("1")
+    expect(quick.get_by_role("tab", selected=True)).to_have_text("Two")
+    gtk = desktop.open("/usr/bin/python3", "-c", GTK4_TOGGLE)
+    gtk.get_by_role("button", pressed=False).click()
+    expect(gtk).to_have_title("True")
+    expect(gtk.get_by_role("button", pressed=True)).to_have_text("Bold")
+
+
+def test_a_drag_goes_to_another_app(desktop):
+    first, second = [open_app(desktop, "gtk3_scenes.py", "drop_zone") for _ in range(2)]
+    for app, x in [(first, 20), (second, 640)]:
+        desktop.tools.window(window=f"app:{app.pid}", action="move", x=x, y=50)
+    second.get_by_text("Card").drag_to(first.get_by_text("Zone"))
+    expect(desktop).to_have_output('"drop"')
+    assert '"drop"' in first.output and '"drop"' not in second.output
 
 
 def test_words_in_a_far_cell_are_not_taken_to_be_absent(desktop, tmp_path):

@@ -11,7 +11,12 @@ use aquarium_protocols::{
     selector::{Selector, Step, Test},
 };
 
-use crate::{Found, Presence, Tree, build::content, drawn, select, text, words};
+use crate::{
+    Found, Presence, Tree,
+    build::content,
+    dates::{self, Part},
+    drawn, select, target, text, words,
+};
 
 pub(crate) fn matching(mut found: Vec<Found>, by: &By) -> Vec<Found> {
     match by {
@@ -127,8 +132,20 @@ fn shows(node: &Found, words: &Words) -> bool {
 pub fn has_text(node: &Found, words: &Words) -> bool {
     match &node.markup {
         Some(markup) => markup.texts().iter().any(|text| words::fit(words, text)),
-        None => words::fit(words, &text::of(node).text),
+        None => words::fit(words, &inner_text(node).unwrap_or_else(|| text::of(node).text)),
     }
+}
+
+/// The value of a page's field for a day, as HTML writes it.
+pub fn date_of(field: &Found) -> Option<String> {
+    let boxes = target::boxes_of(field);
+    let number = |part: Part| {
+        let own = boxes.iter().find(|it| dates::part_of(&it.name, None, &[]) == Some(part))?;
+        Some(own.value.as_deref().and_then(dates::number_in).unwrap_or(0))
+    };
+    let (year, month, day) = (number(Part::Year)?, number(Part::Month)?, number(Part::Day)?);
+    let is_filled = ![year, month, day].contains(&0);
+    (boxes.len() == 3).then(|| if is_filled { format!("{year:04}-{month:02}-{day:02}") } else { String::new() })
 }
 
 /// ARIA takes what is in some roles for decoration.
@@ -139,9 +156,9 @@ pub fn hides_its_words(node: &Found) -> bool {
     })
 }
 
-/// `None` outside a page.
+/// `None` where it is all the text in the element. GTK 3 puts a tab's page in the tab.
 pub fn inner_text(node: &Found) -> Option<String> {
-    node.markup.as_ref().map(|it| it.inner_text())
+    node.markup.as_ref().map(|it| it.inner_text()).or_else(|| (node.role == Role::Tab).then(|| node.name.clone()))
 }
 
 /// The name of its tag, in a page.

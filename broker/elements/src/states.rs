@@ -41,6 +41,15 @@ pub fn applies_to(node: &Found, state: State) -> bool {
     }
 }
 
+/// Qt Quick calls the current tab of a bar checked, and Qt 5 calls it focused.
+fn current_tab(tab: &Found) -> Option<Found> {
+    let bar = tab.ancestors().next()?;
+    let tabs = || bar.tree.children(bar.index).map(|index| bar.tree.at(index)).filter(|it| it.role == Role::Tab);
+    [Flags::SELECTED, Flags::CHECKED, Flags::FOCUSED]
+        .into_iter()
+        .find_map(|flag| tabs().find(|it| it.flags.contains(flag)))
+}
+
 /// Whether an element is known to be in a state, or known not to be.
 pub fn holds(node: &Found, state: State, is_wanted: bool) -> bool {
     let has_it = match state {
@@ -50,6 +59,11 @@ pub fn holds(node: &Found, state: State, is_wanted: bool) -> bool {
         State::Checked => ticked_by(node).is_on(),
         State::Disabled => !vocabulary::is_enabled(node.flags),
         State::Focused => node.is(state) || (node.flags.contains(Flags::FOCUSED) && node.role != Role::Document),
+        State::Selected if node.role == Role::Tab && !node.is_in_page() => {
+            node.is(state) || current_tab(node).is_some_and(|it| it.index == node.index)
+        }
+        // GTK 4.8 calls a button that stays in a push button.
+        State::Pressed => node.is(state) || node.flags.contains(Flags::PRESSED),
         State::Expanded => node.is_open(),
         State::Collapsed => !node.is_open(),
         _ => node.is(state),

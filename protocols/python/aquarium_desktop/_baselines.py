@@ -38,7 +38,9 @@ def compare(
         baseline.write_bytes(take())
         return
     if not baseline.exists():
-        raise AssertionError(f"there is no baseline {baseline}\nRun pytest with --aquarium-update-snapshots to make it.")
+        raise AssertionError(
+            f"there is no baseline {baseline}\nRun pytest with --aquarium-update-snapshots to make it."
+        )
     end = time.monotonic() + (DEFAULT_TIMEOUT if timeout is None else timeout or math.inf) / 1000
     while found := difference(baseline, take()):
         if time.monotonic() >= end:

@@ -139,7 +139,15 @@ async fn aim_at_both(actor: &Actor<'_>, start: &Spot<'_>, end: &Spot<'_>) -> Res
 
 async fn in_view_now(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
     let tree = actor.trees().read(node.window().id, Reach::InView).await?;
-    Ok(tree.and_then(|tree| Identity::of(node).find_in(&tree)).filter(target::is_in_view))
+    // A drop zone may change its words under the pointer. A row that does so has become another.
+    let is_reworded = |it: &Found| {
+        let may_be_a_row =
+            it.profile.reading.reuses_parts_of_rows || it.self_and_ancestors().any(|it| it.is_row() || it.is_cell());
+        it.bounds == node.bounds && !may_be_a_row
+    };
+    let now =
+        tree.and_then(|tree| Identity::of(node).find_in(&tree).or_else(|| tree.find(&node.id).filter(is_reworded)));
+    Ok(now.filter(target::is_in_view))
 }
 
 impl Drag<'_> {

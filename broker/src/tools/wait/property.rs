@@ -169,7 +169,12 @@ pub(super) async fn of_one(look: &Look<'_>, link: &Link, node: &Found, wanted: O
 async fn of_text(look: &Look<'_>, link: &Link, node: &Found, must_be_all: bool) -> Known<Seen> {
     let (call, is_field) = (&*link.call, text::holds_a_value(node));
     let is_value = call.ends_with("value") || (is_field && call == "to_be_empty");
+    let date = if is_value && node.is_in_page() { locate::date_of(node) } else { None };
     match (locate::tag_of(node), is_value) {
+        (Some("input"), true) if date.is_some() => {}
+        (Some("input"), true) if !is_field && node.value.is_none() => {
+            return Err(untold(node, "does not tell its value", "Check what the app does with it."));
+        }
         (Some("select"), true) => {
             let hint = "Assert on the text of `get_by_role` for an option, with `selected`.";
             return Err(untold(node, "tells the label of its option, and not the value", hint));
@@ -183,7 +188,7 @@ async fn of_text(look: &Look<'_>, link: &Link, node: &Found, must_be_all: bool) 
         _ => {}
     }
     let read = match Read::of(look, node, is_value, must_be_all).await? {
-        Ok(read) => read,
+        Ok(read) => Read { text: date.unwrap_or(read.text), ..read },
         Err(doubt) => return Ok(Err(doubt)),
     };
     let holds = match call {
