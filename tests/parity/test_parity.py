@@ -1,4 +1,7 @@
-"""The cases, in Playwright's Python package and in ours. PAGE is the page's address, and BROWSER a command that shows it alone."""
+"""The cases, in Playwright's Python package and in ours.
+
+PAGE is the page's address, and BROWSER a command that shows it alone.
+"""
 
 import json
 import os

@@ -11,7 +11,8 @@ from aquarium_desktop import Desktop, errors, expect
 APPS = Path(__file__).parents[1] / "apps"
 SHEET = """<?xml version="1.0"?>
 <office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
-  xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0" xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
+  xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
+  xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
   office:mimetype="application/vnd.oasis.opendocument.spreadsheet"><office:body><office:spreadsheet><table:table>
 <table:table-row table:number-rows-repeated="500"><table:table-cell/></table:table-row>
 <table:table-row><table:table-cell><text:p>Overdue invoice</text:p></table:table-cell></table:table-row>
@@ -19,7 +20,8 @@ SHEET = """<?xml version="1.0"?>
 QUICK_TABS = """
 from PyQt6 import QtGui, QtQml
 app, engine = QtGui.QGuiApplication([]), QtQml.QQmlApplicationEngine()
-engine.loadData(b'''import QtQuick.Controls; ApplicationWindow { visible: true; width: 300; height: 100; title: bar.currentIndex
+engine.loadData(b'''import QtQuick.Controls; ApplicationWindow { visible: true; width: 300; height: 100
+    title: bar.currentIndex
     header: TabBar { id: bar; TabButton { text: "One" } TabButton { text: "Two" } } }''')
 app.exec()"""
 GTK4_TOGGLE = """
@@ -99,7 +101,7 @@ def test_a_state_holds_whatever_its_toolkit_calls_it(desktop):
     expect(quick).to_have_title("1")
     expect(quick.get_by_role("tab", selected=True)).to_have_text("Two")
     gtk = desktop.open("/usr/bin/python3", "-c", GTK4_TOGGLE)
-    gtk.get_by_role("button", pressed=False).click()
+    gtk.get_by_role("button", name="Bold", pressed=False).click()
     expect(gtk).to_have_title("True")
     expect(gtk.get_by_role("button", pressed=True)).to_have_text("Bold")
 

@@ -1,7 +1,7 @@
 """The pytest plugin: the fixture `desktop`, and what a failed test leaves behind.
 
-Every pytest run in the environment loads it. So until a test takes the fixture, it uses only what old releases of pytest
-have, and takes no name that another plugin may want.
+Every pytest run in the environment loads it. So until a test takes the fixture, it uses only what old releases of
+pytest have, and takes no name that another plugin may want.
 """
 
 from __future__ import annotations
