@@ -32,7 +32,7 @@ fn the_plugin_passes_its_own_tests() {
 
 #[test]
 fn playwrights_names_have_their_meanings_outside_pages() {
-    pytest(&World::new(), &[in_repo("tests/python/test_objects.py").to_str().unwrap()], "19 passed");
+    pytest(&World::new(), &[in_repo("tests/python/test_objects.py").to_str().unwrap()], "20 passed");
 }
 
 #[test]

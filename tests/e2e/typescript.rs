@@ -33,7 +33,7 @@ fn all_pass(report: &Value, count: usize) {
 
 #[test]
 fn the_package_passes_its_own_tests() {
-    all_pass(&playwright(&World::new(), "tests/typescript", "passing"), 7);
+    all_pass(&playwright(&World::new(), "tests/typescript", "passing"), 9);
 }
 
 #[test]
@@ -60,6 +60,7 @@ fn a_failure_is_reported_at_its_line_with_a_trace_and_a_killed_run_leaves_nothin
     says(crashed, "signal 11");
     says(killed, "SIGKILL");
     assert_eq!(unmet["error"]["location"]["line"], 10);
+    assert_eq!(unmet["steps"][0]["title"], "open");
     let trace = unmet["attachments"].as_array().unwrap().iter().find(|it| it["name"] == "Desktop trace").unwrap();
     assert!(fs::read_to_string(trace["path"].as_str().unwrap()).unwrap().contains("failing.spec.ts:10"));
 

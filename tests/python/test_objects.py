@@ -106,6 +106,21 @@ def test_a_state_holds_whatever_its_toolkit_calls_it(desktop):
     expect(gtk.get_by_role("button", pressed=True)).to_have_text("Bold")
 
 
+def test_what_stays_open_or_holds_a_secret_is_not_called_gone(desktop):
+    editor = desktop.open("mousepad")
+    main = editor.first_window()
+    editor.get_by_role("textbox").fill("hunter2-Zq81", secret=True)
+    editor.type("\nPlain line")
+    with pytest.raises(AssertionError, match="holds a secret"):
+        expect(editor.get_by_text("Plain line")).to_be_hidden(timeout=1)
+    for closing in [main, editor]:
+        with pytest.raises(errors.ActionFailedError, match="still open"):
+            closing.close()
+        editor.get_by_role("button", name="Cancel").click()
+    main.close(run_before_unload=True)
+    expect(editor.get_by_role("button", name="Cancel")).to_be_visible()
+
+
 def test_a_drag_goes_to_another_app(desktop):
     first, second = [open_app(desktop, "gtk3_scenes.py", "drop_zone") for _ in range(2)]
     for app, x in [(first, 20), (second, 640)]:

@@ -1,5 +1,6 @@
 // The npm package, against apps that log what they get. APPS is the folder of those.
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 
 import { AquariumError, Desktop, expect as plainExpect } from "aquarium-desktop";
 import { expect, test } from "aquarium-desktop/playwright";
@@ -70,4 +71,17 @@ test.describe.serial("profiles", () => {
       test(line, async ({ desktop }) => expect(await append(desktop, line)).toBe(`ready\n${line}\n`));
     }
   });
+});
+
+test("an action's time follows the test's", async ({ desktop }) => {
+  const form = await desktop.open(app("gtk3_form.py"));
+  test.setTimeout(15_000);
+  await expect(form.getByRole("button", { name: "Nowhere" }).click()).rejects.toThrow("nothing matches");
+});
+
+test("a desktop that is never closed lets its program end", async () => {
+  const script = `require("aquarium-desktop").Desktop.start().then((it) => console.log(it.home))`;
+  const home = execFileSync(process.execPath, ["-e", script], { encoding: "utf8", timeout: 60_000 }).trim();
+  expect(home).toMatch(/home$/);
+  await expect.poll(() => existsSync(home), { timeout: 30_000 }).toBe(false);
 });

@@ -64,7 +64,10 @@ pub fn is_visible(node: &Found) -> bool {
     let is_blank = |it: &Found| !it.is_interactive() && inner_text(it).is_some_and(|it| it.is_empty());
     let has_no_size =
         |it: Found| it.bounds.map_or_else(|| it.role != Role::Image && is_blank(&it), |it| it.area() == 0);
-    node.presence != Presence::InClosedMenu && !(node.is_in_page() && node.self_and_descendants().all(has_no_size))
+    let is_folded = node.markup.as_ref().is_some_and(|it| it.has_no_size);
+    node.presence != Presence::InClosedMenu
+        && !is_folded
+        && !(node.is_in_page() && node.self_and_descendants().all(has_no_size))
 }
 
 pub fn role_of(node: &Found) -> String {
@@ -136,8 +139,16 @@ pub fn has_text(node: &Found, words: &Words) -> bool {
     }
 }
 
-/// The value of a page's field for a day, as HTML writes it.
-pub fn date_of(field: &Found) -> Option<String> {
+/// The value of a page's field for a number or a day, as HTML has it.
+pub fn html_value(field: &Found) -> Option<String> {
+    match field.role {
+        _ if tag_of(field) != Some("input") => None,
+        Role::SpinButton => field.own_text.as_ref().map(|it| it.text.clone()),
+        _ => date_of(field),
+    }
+}
+
+fn date_of(field: &Found) -> Option<String> {
     let boxes = target::boxes_of(field);
     let number = |part: Part| {
         let own = boxes.iter().find(|it| dates::part_of(&it.name, None, &[]) == Some(part))?;
@@ -242,6 +253,9 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
         ),
         By::Text(words) if tree.all().any(|it| is_in_text_area(&it, words)) => {
             Some("a text area has those words, and the browser does not say whether they were typed")
+        }
+        By::Text(_) if tree.all().any(|it| it.is(State::Password) && it.is_multi_line()) => {
+            Some("a text area holds a secret, so it is never read")
         }
         By::Placeholder(_) if !tree.is_browser() && hides_placeholders() => {
             Some("a toolkit may not tell a field's placeholder")

@@ -13,6 +13,10 @@ const PHRASES: &[(&str, &str)] = &[
     ("give window to look in one window alone", "look in one `window` alone"),
     ("wait for the state hidden", "assert `not_to_be_in_viewport`"),
     ("give source pixels", "use `pixels`"),
+    ("source pixels", "`pixels`"),
+    ("agent_menu with no path", "`desktop.tools.menu` with no path"),
+    ("agent_key", "`press`"),
+    ("agent_type", "`type`"),
     ("give window", "use that app's locators"),
     ("wait for its window to be gone", "ask whether its window `is_closed`"),
     ("wait again with a longer timeout_ms", "give a longer `timeout`"),
@@ -40,6 +44,8 @@ fn capitalised(text: &str) -> String {
 pub(super) fn for_client(mut error: Error, request: &Request, language: Language) -> Error {
     let (method, locator) = (&request.method, Place::of(&request.on).unwrap_or_default().locator);
     if method.call != "tool" {
+        // A doubt may come with its own advice.
+        error.message = error.message.replace("source pixels", "`pixels`").replace("agent_screenshot", "`screenshot`");
         for (ours, theirs) in PHRASES {
             error.suggestion = error.suggestion.replace(ours, theirs).replace(&capitalised(ours), &capitalised(theirs));
         }

@@ -38,7 +38,7 @@ impl Calling<'_> {
 
     /// A method that has none of Playwright's names has its tool's default, which grows while it makes progress.
     pub(super) fn timeout_ms(&self) -> Result<Option<u64>> {
-        let (link, chosen) = (self.link(), self.client.options.borrow().timeout);
+        let (link, chosen) = (self.link(), self.client.options.borrow().timeout.or(self.request.runners_timeout));
         let timeout = match &*link.call {
             call if AT_ONCE.contains(&call) => None,
             _ if link.args.contains_key("timeout") => link.get("timeout")?,
@@ -88,6 +88,21 @@ impl Calling<'_> {
         }
     }
 
+    async fn close(&self, place: &Place) -> Result<Value> {
+        let is_closed = if let Some(window) = &place.window {
+            self.timed("window", json!({"window": window, "action": "close"})).await?;
+            let asked = json!({"call": "is_closed", "window": window});
+            self.tool("locate", asked).await?["value"].take()
+        } else {
+            self.timed("close", json!({"app": place.pid, "force": self.given("force")})).await?["closed"].take()
+        };
+        if is_closed == false && !self.link().is_on("run_before_unload")? {
+            let hint = "If the app is expected to ask first, give `run_before_unload`, and answer its question.";
+            return Err(Error::new(Code::ActionFailed, "it was asked to close, and is still open", hint));
+        }
+        Ok(Value::Null)
+    }
+
     async fn of_windows(&self, place: &Place) -> Result<Value> {
         let (call, own) = (&*self.link().call, json!({"window": place.windows()}));
         let app = place.pid.map(|pid| json!({"call": "app", "pid": pid}));
@@ -101,8 +116,7 @@ impl Calling<'_> {
             "title" | "is_closed" | "to_have_title" | "not_to_have_title" => return self.ask(call, own).await,
             "menu" => self.timed("menu", json!({"path": self.given("path"), "window": place.windows()})).await?,
             "bring_to_front" => self.timed("window", merged(own, json!({"action": "focus"}))).await?,
-            "close" if place.window.is_some() => self.timed("window", merged(own, json!({"action": "close"}))).await?,
-            "close" => self.timed("close", json!({"app": place.pid, "force": self.given("force")})).await?,
+            "close" => self.close(place).await?,
             "press" | "type" => {
                 if let Some(window) = place.windows() {
                     self.timed("window", json!({"window": window, "action": "focus"})).await?;

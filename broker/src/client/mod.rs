@@ -47,6 +47,8 @@ struct Request {
     place: String,
     /// The calling program's, which may change from call to call.
     directory: Option<PathBuf>,
+    /// The default that a test runner has now, in milliseconds. One that the test has set comes first.
+    runners_timeout: Option<f64>,
 }
 
 #[derive(Default)]

@@ -299,9 +299,9 @@ class Window(Scope):
     def is_closed(self, **others: NoReturn) -> bool:
         return cast("bool", self._call("is_closed", **others))
 
-    def close(self, *, timeout: float | None = None, **others: NoReturn) -> None:
-        """As its close button does. The app may ask first."""
-        self._call("close", timeout=timeout, **others)
+    def close(self, *, run_before_unload: bool | None = None, timeout: float | None = None, **others: NoReturn) -> None:
+        """As its close button does. If the app asks first, that is an error unless it is expected to."""
+        self._call("close", run_before_unload=run_before_unload, timeout=timeout, **others)
 
 
 class WindowExpectations(Chain):
@@ -352,8 +352,8 @@ class App(Scope):
         """The end of what it has printed."""
         return cast("str", self._call("output"))
 
-    def close(self, *, force: bool | None = None, timeout: float | None = None, **others: NoReturn) -> None:
-        self._call("close", force=force, timeout=timeout, **others)
+    def close(self, *, force: bool | None = None, run_before_unload: bool | None = None, timeout: float | None = None, **others: NoReturn) -> None:
+        self._call("close", force=force, run_before_unload=run_before_unload, timeout=timeout, **others)
 
 
 class AppExpectations(Chain):

@@ -129,11 +129,13 @@ fn by_role(link: &Link) -> Result<Step> {
 
 /// Read as a selector of ours, `#title` or `h1` is a name that nothing has, and so is always hidden.
 fn without_css(text: &str) -> Result<Selector> {
+    const TAGS: &str = "A BODY BUTTON DIV FORM H1 H2 H3 H4 H5 H6 IMG INPUT LI OL P SELECT SPAN TABLE TD TH TR UL";
     let selector = Selector::parse(text)
         .map_err(|error| Error { suggestion: format!("{NO_CSS} {}", error.suggestion), ..error })?;
     let may_be_css = |name: &String| {
         let is_bare = !text.contains(&crate::text::quote(name)) && Role::parse(name).is_none();
-        is_bare && name.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_punctuation())
+        let is_tag = TAGS.split(' ').any(|tag| tag == name);
+        is_bare && (is_tag || name.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_punctuation()))
     };
     // In CSS, that is the name under which a form sends a field.
     let is_attribute = |it: &Filter| matches!(it, Filter::Field(Field::Name, Test::Equals(_)));
@@ -160,6 +162,7 @@ mod tests {
             "#title",
             ".card",
             "h1",
+            "H1",
             "div > span",
             "ul li",
             "//button",

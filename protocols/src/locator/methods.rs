@@ -75,7 +75,7 @@ const LOCATOR: Type = Type("Locator", "Locator");
 const WINDOW: Type = Type("Window", "Window");
 const BUTTON: Type = Type(r#"Literal["left", "middle", "right"]"#, r#""left" | "middle" | "right""#);
 const OPTION: Type = Type("str", "string | { label: string }");
-const KEYS: Type = Type("Sequence[str]", "readonly string[]");
+const KEYS: Type = Type("Sequence[str]", r#"readonly ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[]"#);
 const STATE: Type = Type(r#"Literal["attached", "hidden", "visible"]"#, r#""attached" | "hidden" | "visible""#);
 
 const ALL: &[Owner] = &[Locator, Window, App, Desktop];
@@ -194,13 +194,13 @@ methods! {
     Call &[Window] => {
         bring_to_front(; timeout: FLOAT);
         is_closed() -> BOOL;
-        /// As its close button does. The app may ask first.
-        close(; timeout: FLOAT);
+        /// As its close button does. If the app asks first, that is an error unless it is expected to.
+        close(; run_before_unload: BOOL, timeout: FLOAT);
     }
     Call &[App] => {
         /// The end of what it has printed.
         output() -> STRING;
-        close(; force: BOOL, timeout: FLOAT);
+        close(; force: BOOL, run_before_unload: BOOL, timeout: FLOAT);
     }
     Call &[Desktop] => {
         /// For actions and reads, in milliseconds. 0 is no limit.

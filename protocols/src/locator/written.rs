@@ -26,8 +26,10 @@ impl Language {
         if let Some(assertion) = name.strip_prefix("not_") {
             return format!("not.{}", self.name(assertion));
         }
-        let capitalised =
-            |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
+        let capitalised = |word: &str| match word {
+            "css" | "html" | "js" | "url" => word.to_uppercase(),
+            _ => word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect(),
+        };
         name.split('_')
             .enumerate()
             .map(|(index, word)| if index == 0 { word.to_owned() } else { capitalised(word) })
@@ -99,5 +101,6 @@ mod tests {
         let written = r#"getByRole("row", { exact: true }).filter({ hasNot: getByText(/a+/i) }).last()"#;
         assert_eq!(TypeScript.literal(&chain), written);
         assert_eq!(TypeScript.text("a_b: `not_to_be_hidden`, `or_`"), "a_b: `not.toBeHidden`, `or`");
+        assert_eq!(TypeScript.name("to_have_css"), "toHaveCSS");
     }
 }

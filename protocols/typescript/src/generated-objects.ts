@@ -29,8 +29,8 @@ export const REFUSED: Record<string, [message: string, suggestion: string]> = {
     "a desktop has no `dispatchEvent`: it needs a DOM",
     "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
-  "innerHtml": [
-    "a desktop has no `innerHtml`: it needs a DOM",
+  "innerHTML": [
+    "a desktop has no `innerHTML`: it needs a DOM",
     "Use the locator's other calls, or drive the app's page with Playwright itself."
   ],
   "getAttribute": [
@@ -49,12 +49,12 @@ export const REFUSED: Record<string, [message: string, suggestion: string]> = {
     "a desktop has no `toContainClass`: an accessibility tree has no attributes or styles",
     "`element` gives the role, name, value, states and id."
   ],
-  "toHaveCss": [
-    "a desktop has no `toHaveCss`: an accessibility tree has no attributes or styles",
+  "toHaveCSS": [
+    "a desktop has no `toHaveCSS`: an accessibility tree has no attributes or styles",
     "`element` gives the role, name, value, states and id."
   ],
-  "toHaveJsProperty": [
-    "a desktop has no `toHaveJsProperty`: an accessibility tree has no attributes or styles",
+  "toHaveJSProperty": [
+    "a desktop has no `toHaveJSProperty`: an accessibility tree has no attributes or styles",
     "`element` gives the role, name, value, states and id."
   ],
   "textContent": [
@@ -105,8 +105,8 @@ export const REFUSED: Record<string, [message: string, suggestion: string]> = {
     "a desktop has no `reload`: a window has no address",
     "Use `open`, and `toHaveTitle`."
   ],
-  "toHaveUrl": [
-    "a desktop has no `toHaveUrl`: a window has no address",
+  "toHaveURL": [
+    "a desktop has no `toHaveURL`: a window has no address",
     "Use `open`, and `toHaveTitle`."
   ]
 };
@@ -189,11 +189,11 @@ export class Locator extends Scope {
     return new Locator(this._connection, this._with("and_", { locator }));
   }
 
-  click(options?: { button?: "left" | "middle" | "right"; clickCount?: number; modifiers?: readonly string[]; timeout?: number }): Promise<void> {
+  click(options?: { button?: "left" | "middle" | "right"; clickCount?: number; modifiers?: readonly ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[]; timeout?: number }): Promise<void> {
     return this._call("click", { ...options });
   }
 
-  dblclick(options?: { button?: "left" | "middle" | "right"; modifiers?: readonly string[]; timeout?: number }): Promise<void> {
+  dblclick(options?: { button?: "left" | "middle" | "right"; modifiers?: readonly ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[]; timeout?: number }): Promise<void> {
     return this._call("dblclick", { ...options });
   }
 
@@ -410,8 +410,8 @@ export class Window extends Scope {
     return this._call("is_closed");
   }
 
-  /** As its close button does. The app may ask first. */
-  close(options?: { timeout?: number }): Promise<void> {
+  /** As its close button does. If the app asks first, that is an error unless it is expected to. */
+  close(options?: { runBeforeUnload?: boolean; timeout?: number }): Promise<void> {
     return this._call("close", { ...options });
   }
 }
@@ -466,7 +466,7 @@ export class App extends Scope {
     return this._call("output");
   }
 
-  close(options?: { force?: boolean; timeout?: number }): Promise<void> {
+  close(options?: { force?: boolean; runBeforeUnload?: boolean; timeout?: number }): Promise<void> {
     return this._call("close", { ...options });
   }
 }

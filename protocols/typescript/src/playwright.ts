@@ -9,7 +9,10 @@ import { type TestInfo, expect as baseExpect, test as base } from "@playwright/t
 
 import { Desktop, type DesktopOptions } from "./desktop.js";
 import { matchers } from "./matchers.js";
-import { program } from "./program.js";
+import { type Place, program } from "./program.js";
+
+export type { App, Locator, Window } from "./generated-objects.js";
+export type { Desktop, DesktopOptions };
 
 export interface DesktopFixtures {
   /** A session and a HOME of the test's own. */
@@ -28,6 +31,11 @@ async function examine(desktop: Desktop, info: TestInfo): Promise<{ faults: stri
   return { faults, hasFailed };
 }
 
+/** An assertion is a step already. A title has no arguments, since one may be a secret. */
+function step<T>(call: string, location: Place | undefined, run: () => Promise<T>): Promise<T> {
+  return /^(not_)?to_/.test(call) ? run() : base.step(call.replaceAll("_", " "), run, location && { location });
+}
+
 export const test = base.extend<DesktopFixtures>({
   desktopOptions: [{}, { option: true }],
   desktop: async ({ desktopOptions, actionTimeout, headless, testIdAttribute }, use, info) => {
@@ -35,8 +43,9 @@ export const test = base.extend<DesktopFixtures>({
     const name = info.titlePath.join(" › ");
     const desktop = await Desktop.start({ watch: !headless, testIdAttribute, name, ...desktopOptions, trace });
     // An action that gives up says why, and one that the test's own timeout cuts off does not.
-    await desktop.setDefaultTimeout(actionTimeout || (info.timeout * 2) / 3);
+    desktop._connection.runner = { defaultTimeout: () => actionTimeout || (info.timeout * 2) / 3, step };
     await use(desktop);
+    desktop._connection.runner = undefined;
     const { faults, hasFailed } = await examine(desktop, info);
     await desktop.close();
     if (hasFailed && desktop.trace) {

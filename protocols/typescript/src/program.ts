@@ -2,6 +2,7 @@
 
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
 import { join, relative, sep } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
@@ -12,7 +13,11 @@ import { AquariumError, type Fault } from "./error.js";
 type Envelope = { id?: number } & ({ ok: true; data: unknown } | { ok: false; error: Fault });
 
 const BUNDLED = join(__dirname, "..", "program", "bin", "aquarium");
-const CLOSED: Fault = { code: "SESSION_NOT_FOUND", message: "this desktop has been closed", suggestion: "Start another." };
+const CLOSED: Fault = {
+  code: "SESSION_NOT_FOUND",
+  message: "this desktop has been closed",
+  suggestion: "Start another. The fixture's ends with its test or its hook, or when that times out.",
+};
 
 export function program(): string {
   return process.env["AQUARIUM_PROGRAM"] || (existsSync(BUNDLED) ? BUNDLED : "aquarium");
@@ -25,9 +30,22 @@ export function callersFrames(): string[] {
   return frames.slice(Math.max(frames.findIndex(isCallers), 0));
 }
 
-function placeOf(frame = ""): string {
-  const [, file, line] = /((?:file:\/\/)?\/.*):(\d+):\d+\)?$/.exec(frame) ?? [];
-  return file ? `${relative(".", file.startsWith("file:") ? fileURLToPath(file) : file)}:${line}` : "";
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+}
+
+function placeOf(frame = ""): Place | undefined {
+  const [, file, line, column] = /((?:file:\/\/)?\/.*):(\d+):(\d+)\)?$/.exec(frame) ?? [];
+  if (!file) return undefined;
+  return { file: file.startsWith("file:") ? fileURLToPath(file) : file, line: Number(line), column: Number(column) };
+}
+
+/** What a test runner adds to each call. */
+export interface Runner {
+  defaultTimeout(): number;
+  step<T>(call: string, place: Place | undefined, run: () => Promise<T>): Promise<T>;
 }
 
 /** Its session ends when its standard input does, and so with this process, however that ends. */
@@ -37,6 +55,7 @@ export class Connection {
   readonly #ended: Promise<void>;
   #fault: Fault | undefined;
   #lastId = 0;
+  runner: Runner | undefined;
 
   constructor(flags: readonly string[]) {
     // A terminal's Ctrl+C is for the test runner, which then closes this in order.
@@ -59,30 +78,44 @@ export class Connection {
     return this.#process.pid;
   }
 
+  /** A desktop that nobody waits for does not keep Node.js running. */
+  #holdProcess(): void {
+    const isAwaited = this.#waiting.size > 0 || this.#process.stdin.writableEnded;
+    for (const handle of [this.#process, this.#process.stdout as Socket]) handle[isAwaited ? "ref" : "unref"]();
+  }
+
   #receive(envelope: Envelope): void {
     if (envelope.id !== undefined) {
       this.#waiting.get(envelope.id)?.(envelope);
       this.#waiting.delete(envelope.id);
+      this.#holdProcess();
     } else if (!envelope.ok) {
       this.#fault = envelope.error;
     }
   }
 
-  async call(on: unknown, method: object, encode: (key: string, value: unknown) => unknown): Promise<unknown> {
+  async call(on: unknown, method: { call: string }, encode: (key: string, value: unknown) => unknown): Promise<unknown> {
     const frames = callersFrames();
-    const request = { id: ++this.#lastId, on, method, place: placeOf(frames[0]), directory: process.cwd() };
-    const line = `${JSON.stringify(request, encode)}\n`;
-    const envelope = await new Promise<Envelope>((answer) => {
+    const [id, at, directory] = [++this.#lastId, placeOf(frames[0]), process.cwd()];
+    const place = at ? `${relative(".", at.file)}:${at.line}` : "";
+    const line = JSON.stringify({ id, on, method, place, directory, runners_timeout: this.runner?.defaultTimeout() }, encode);
+    const answered = new Promise<Envelope>((answer) => {
       if (this.#fault) return answer({ ok: false, error: this.#fault });
-      this.#waiting.set(request.id, answer);
-      this.#process.stdin.write(line);
+      this.#waiting.set(id, answer);
+      this.#holdProcess();
+      this.#process.stdin.write(`${line}\n`);
     });
-    if (envelope.ok) return envelope.data;
-    throw new AquariumError(envelope.error, frames);
+    const outcome = async (): Promise<unknown> => {
+      const envelope = await answered;
+      if (envelope.ok) return envelope.data;
+      throw new AquariumError(envelope.error, frames);
+    };
+    return this.runner ? this.runner.step(method.call, at, outcome) : outcome();
   }
 
   close(): Promise<void> {
     this.#process.stdin.end();
+    this.#holdProcess();
     return this.#ended;
   }
 }

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use aquarium_protocols::role::Role;
+use aquarium_protocols::{Rect, role::Role};
 
 use super::{content::EMBEDDED, flatten::Branch, prose};
 use crate::{
     Node,
-    raw::{Display, RawNode, RawRole, Tag},
+    raw::{Display, Flags, RawNode, RawRole, Tag},
     text,
 };
 
@@ -64,6 +64,8 @@ pub struct Markup {
     has_own_words: bool,
     /// It is a run of text, and no element.
     pub is_bare: bool,
+    /// It has no width or no height, whatever bounds are told.
+    pub has_no_size: bool,
 }
 
 fn is_mark(c: char) -> bool {
@@ -141,6 +143,19 @@ fn mark_bare_runs(children: &mut [Branch]) {
     }
 }
 
+/// Chromium gives an element of no size the bounds of its children, which then do not show. If they have no size
+/// either, it gives those of an ancestor, and the element does not show itself.
+fn mark_borrowed_bounds(branch: &mut Branch) -> bool {
+    let told = |it: &Branch| it.node.reported.map(|(_, rect)| rect);
+    let shows = |it: &Branch| it.node.flags.contains(Flags::SHOWING);
+    let Some(all) = branch.children.iter().filter_map(told).reduce(Rect::union) else { return false };
+    let any_shows = branch.children.iter().any(shows);
+    for child in branch.children.iter_mut().filter(|it| any_shows && !shows(it) && told(it) == Some(all)) {
+        child.node.markup.iter_mut().for_each(|markup| Rc::make_mut(markup).has_no_size = true);
+    }
+    shows(branch) && !any_shows && told(branch) == Some(all)
+}
+
 /// A browser makes the parts of a date field or a player, and no locator sees them.
 fn mark_as_built_in(parts: &mut [Branch]) {
     for part in parts {
@@ -213,7 +228,9 @@ pub(super) fn read(raw: &RawNode, branch: &mut Branch) {
     }
     let has_own_words = own.contains(char::is_alphanumeric) || branch.children.iter().any(|it| is_run(&it.node));
     let role = role_of(&tag, &branch.node);
-    let mut markup = Markup { role, name: raw.name.clone(), tag, text, has_own_words, is_bare: false };
+    let is_flat = branch.node.display == Display::Block && branch.node.reported.is_some_and(|(_, it)| it.is_empty());
+    let has_no_size = if branch.node.profile.reading.has_text_runs { mark_borrowed_bounds(branch) } else { is_flat };
+    let mut markup = Markup { role, name: raw.name.clone(), tag, text, has_own_words, is_bare: false, has_no_size };
     if markup.role == "listitem" && !markup.tag.has_own_name {
         markup.name.clear();
     } else if markup.name.is_empty() && NAMED_BY_TEXT.contains(&&*markup.role) {

@@ -169,9 +169,9 @@ pub(super) async fn of_one(look: &Look<'_>, link: &Link, node: &Found, wanted: O
 async fn of_text(look: &Look<'_>, link: &Link, node: &Found, must_be_all: bool) -> Known<Seen> {
     let (call, is_field) = (&*link.call, text::holds_a_value(node));
     let is_value = call.ends_with("value") || (is_field && call == "to_be_empty");
-    let date = if is_value && node.is_in_page() { locate::date_of(node) } else { None };
+    let html_value = locate::html_value(node).filter(|_| is_value);
     match (locate::tag_of(node), is_value) {
-        (Some("input"), true) if date.is_some() => {}
+        (Some("input"), true) if html_value.is_some() => {}
         (Some("input"), true) if !is_field && node.value.is_none() => {
             return Err(untold(node, "does not tell its value", "Check what the app does with it."));
         }
@@ -188,7 +188,7 @@ async fn of_text(look: &Look<'_>, link: &Link, node: &Found, must_be_all: bool) 
         _ => {}
     }
     let read = match Read::of(look, node, is_value, must_be_all).await? {
-        Ok(read) => Read { text: date.unwrap_or(read.text), ..read },
+        Ok(read) => Read { text: html_value.unwrap_or(read.text), ..read },
         Err(doubt) => return Ok(Err(doubt)),
     };
     let holds = match call {
