@@ -167,6 +167,7 @@ mod tests {
         let sample = |name: &str, schema: &Value| match (name, schema["type"].as_str()) {
             ("steps", _) => json!([{"tool": "agent_list_windows"}]),
             ("url", _) => json!("http://127.0.0.1/"),
+            ("call", _) => json!("count"),
             _ if schema["enum"].is_array() => schema["enum"][0].clone(),
             (_, Some("array")) => json!(["a"]),
             (_, Some("integer")) => json!(1),

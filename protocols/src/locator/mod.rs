@@ -43,7 +43,12 @@ impl Link {
     /// Refuses a call, or an option of one, that has no meaning here.
     pub fn method(&self) -> Result<&'static Method> {
         let Some(method) = Method::named(&self.call) else {
-            let unknown = || Error::invalid(format!("there is no call {}", quote_short(&self.call, 40)), "Upgrade.");
+            let unknown = || {
+                Error::invalid(
+                    format!("there is no call {}", quote_short(&self.call, 40)),
+                    "Use a client and a program of the same version.",
+                )
+            };
             return Err(refusal(REFUSED_CALLS, self.call.trim_start_matches("not_")).unwrap_or_else(unknown));
         };
         let names = || method.params.iter().map(|it| it.name);
