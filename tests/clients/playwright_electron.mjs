@@ -11,4 +11,5 @@ const page = await app.firstWindow();
 await page.locator("#name").waitFor();
 execFileSync(process.env.AQUARIUM_PROGRAM, ["set", 'textbox "Name"', "Zoë", "--source", "tree"], { stdio: "inherit" });
 console.log("the page has", await page.locator("#name").inputValue());
-await app.close();
+// Playwright 1.66 cannot call into an Electron as old as this one, so its `close` would never return.
+app.process().kill();
