@@ -57,14 +57,25 @@ impl<'a> Editor<'a> {
     pub async fn enter(&mut self, cell: &Found, text: &str, last_key: &str) -> Result<()> {
         move_cursor(self.actor, cell).await?;
         if text.is_empty() {
-            // An emptied cell tells its old text until the cursor leaves it.
-            return self.close(cell, "Delete Tab").await;
+            return self.clear(cell).await;
         }
         if !self.typist.insert(text).await? {
             self.typist.type_text(text).await?;
         }
         self.await_editor(cell, true).await?;
         self.close(cell, last_key).await
+    }
+
+    /// No editor opens and closes to show that the keys have been handled, so only the cell can.
+    async fn clear(&mut self, cell: &Found) -> Result<()> {
+        // An emptied cell tells its old text until the cursor leaves it.
+        self.close(cell, "Delete Tab").await?;
+        let Some(place) = sheet::place_of(cell) else { return Ok(()) };
+        let attempt = async || {
+            let now = self.actor.elements().cell(self.sheet, place).await?;
+            Ok(Attempt::done_if(now.text.is_empty() && now.formula.is_none(), ()))
+        };
+        self.actor.clock().retry(Limit::lag(EDITOR_LAG, cell.window()), attempt).await.map(drop)
     }
 
     async fn close(&mut self, cell: &Found, keys: &str) -> Result<()> {
