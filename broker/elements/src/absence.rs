@@ -10,9 +10,9 @@ use aquarium_protocols::{
 };
 
 use crate::{
-    Found, Gap, Presence, Tree, filter, locate, rows,
+    Found, Gap, Presence, Tree, filter, rows,
     select::{is_cell_address, select},
-    states, text,
+    states, text, untold,
 };
 
 /// Whether a match may be in the rows that `list` has not made.
@@ -74,7 +74,7 @@ pub fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     };
     let gap = Gap::worst(tree.all().filter_map(|node| hides_a_match(&node)));
     let unread = || unfiltered(tree, selector).into_iter().find_map(unread);
-    gap.map(Gap::reason).or_else(unread).or_else(|| locate::doubt(tree, selector))
+    gap.map(Gap::reason).or_else(unread).or_else(|| untold::doubt(tree, selector))
 }
 
 /// Whether every row of a long list has been read, from its first up to `node`.
@@ -87,40 +87,48 @@ fn is_read_up_to(list: &Found, node: &Found) -> bool {
         && if numbers.is_empty() { is_unscrolled() } else { numbers.iter().zip(0..).all(|(a, b)| *a == b) }
 }
 
+/// A match may have what the last step says it lacks, in a part that was not read.
+fn doubt_about_negation(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
+    let own = Selector(vec![selector.0.last()?.clone()]);
+    let is_negated = |it: &Step| it.filters.iter().chain(&it.checks).any(|it| matches!(it, Filter::Not(_)));
+    if !own.all_steps().into_iter().any(is_negated) {
+        return None;
+    }
+    let unread = select(tree, selector).found.iter().find_map(Found::gap_inside);
+    unread.filter(|gap| *gap != Gap::Removed).map(Gap::reason).or_else(|| untold::doubt(tree, selector))
+}
+
+/// The last step's index may have counted past matches that were not read.
+fn doubt_about_index(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
+    let (step, outer) = selector.0.split_last()?;
+    let counts = step.counts_back || (step.by.is_some() && step.index.is_some());
+    let chosen = counts.then(|| select(tree, selector).found.pop())??;
+    let all = Selector([outer, &[Step { index: None, checks: Vec::new(), ..step.clone() }]].concat());
+    let may_hide_one = |list: Found| {
+        // A page's own rows are all that Playwright counts.
+        let has_more = list.gap == Some(Gap::FarRows) && (!list.is_in_page() || rows::is_large_table(&list));
+        has_more && list.index < chosen.index && may_be_in_far_rows(&list, &all) && !is_read_up_to(&list, &chosen)
+    };
+    match step.counts_back {
+        // Words that have one match are as good with an index as without.
+        _ if step.name.is_some() && select(tree, &all).found.len() == 1 => None,
+        true => doubt(tree, &all),
+        false if tree.all().any(may_hide_one) => Some(Gap::FarRows.reason()),
+        false => untold::doubt_from_modal(tree, &all),
+    }
+}
+
 /// Why what a locator has matched may be the wrong thing: it is the last, or lacks something, only as far as was read.
 pub fn doubt_about_matches(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     selector.0.iter().enumerate().find_map(|(at, step)| {
-        let mut so_far = Selector(selector.0[..=at].into());
+        let so_far = Selector(selector.0[..=at].into());
         let of_halves = match &step.by {
             Some(By::Either(one, other) | By::Both(one, other)) => {
                 doubt_about_matches(tree, one).or_else(|| doubt_about_matches(tree, other))
             }
             _ => None,
         };
-        let own = Selector(vec![step.clone()]);
-        let is_negated = |it: &&Step| it.filters.iter().chain(&it.checks).any(|it| matches!(it, Filter::Not(_)));
-        let of_negation = own.all_steps().into_iter().find(is_negated).and_then(|_| {
-            let unread = select(tree, &so_far).found.iter().find_map(Found::gap_inside);
-            unread.filter(|gap| *gap != Gap::Removed).map(Gap::reason).or_else(|| locate::doubt(tree, &so_far))
-        });
-        let counts = step.counts_back || (step.by.is_some() && step.index.is_some());
-        let chosen = counts.then(|| select(tree, &so_far).found.pop()).flatten();
-        let of_index = chosen.and_then(|chosen| {
-            (so_far.0[at].index, so_far.0[at].checks) = (None, Vec::new());
-            let may_hide_one = |list: Found| {
-                list.gap == Some(Gap::FarRows) && list.index < chosen.index && may_be_in_far_rows(&list, &so_far)
-                    // A page's own rows are all that Playwright counts.
-                    && (!list.is_in_page() || rows::is_large_table(&list)) && !is_read_up_to(&list, &chosen)
-            };
-            match step.counts_back {
-                // Words that have one match are as good with an index as without.
-                _ if step.name.is_some() && select(tree, &so_far).found.len() == 1 => None,
-                true => doubt(tree, &so_far),
-                false if tree.all().any(may_hide_one) => Some(Gap::FarRows.reason()),
-                false => locate::doubt_from_modal(tree, &so_far),
-            }
-        });
-        of_halves.or(of_negation).or(of_index)
+        of_halves.or_else(|| doubt_about_negation(tree, &so_far)).or_else(|| doubt_about_index(tree, &so_far))
     })
 }
 

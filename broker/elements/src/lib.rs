@@ -37,6 +37,7 @@ mod tests;
 pub mod text;
 pub mod toolkit;
 mod tree;
+pub mod untold;
 pub mod verify;
 pub mod view;
 pub mod words;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Presence, Reach, Tree, absence, locate, select};
+use aquarium_elements::{Found, Gap, Presence, Reach, Tree, absence, select, untold};
 use aquarium_protocols::{
     Code, Error, Result,
     element::{Element, State, describe},
@@ -59,7 +59,7 @@ impl Finder<'_> {
         if let Some(error) = &search.no_window {
             return Ok(error.clone());
         }
-        search.trees.iter().try_for_each(|tree| locate::check_is_told(tree, selector))?;
+        search.trees.iter().try_for_each(|tree| untold::check_is_told(tree, selector))?;
         let last = selector.0.last().cloned().unwrap_or_default();
         let near = select::nearest(search.trees.iter().chain(&search.drawn).flat_map(Tree::all), &last);
         let (candidates, listing) = self.list(&near);

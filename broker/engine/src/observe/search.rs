@@ -6,6 +6,7 @@ use aquarium_elements::{
     Found, Gap, Presence, Reach, Tree, absence, locate, rows,
     search::Query,
     select::{self, Matches},
+    untold,
 };
 use aquarium_protocols::{
     Code, Error, Result,
@@ -127,7 +128,7 @@ impl<'a> Searcher<'a> {
                 } else if *goes_on {
                     let here = self.search_window(rest, window, counts, &mut search).await?;
                     if let Some(Found { tree, .. }) = here.found.first() {
-                        locate::check_is_told(tree, rest)?;
+                        untold::check_is_told(tree, rest)?;
                         search.doubt = search.doubt.or_else(|| absence::doubt_about_matches(tree, rest));
                     }
                     matches.push(here);

@@ -1,6 +1,6 @@
 //! The clients' reads and assertions: which elements or windows each is about, and whether that is all of them.
 
-use aquarium_elements::{Found, Gap, locate, words};
+use aquarium_elements::{Found, Gap, locate, untold, words};
 use aquarium_engine::{
     observe::{Extent, Target},
     time::Attempt,
@@ -117,7 +117,7 @@ impl Asking<'_> {
         let wanted = Words::of(expected, is_whole, link.get("ignore_case")?)?;
         let is_in_it = |it: &Found| it.parent.is_some() && it.bounds.is_some_and(|it| area.contains(it.centre()));
         let is_untold =
-            |it: Found| is_in_it(&it) && words::fit(&wanted, &it.name) && !locate::is_told(&node.tree, &it, &wanted);
+            |it: Found| is_in_it(&it) && words::fit(&wanted, &it.name) && !untold::is_told(&node.tree, &it, &wanted);
         self.waiting.doubt_from_pixels(std::slice::from_ref(&node.tree), |_, drawn| drawn.all().any(is_untold)).await
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Reach, Tree, absence, locate, select};
+use aquarium_elements::{Found, Gap, Reach, Tree, absence, select, untold};
 use aquarium_engine::{observe::Search, time::Attempt};
 use aquarium_protocols::{
     Code, Error, Result,
@@ -157,7 +157,7 @@ impl Waiting<'_> {
             None => {
                 let words = selector.0.last().and_then(|step| step.by.as_ref()?.words());
                 let has_it = |tree: &Rc<Tree>, drawn: &Rc<Tree>| {
-                    let is_untold = |it: &Found| words.is_none_or(|words| !locate::is_told(tree, it, words));
+                    let is_untold = |it: &Found| words.is_none_or(|words| !untold::is_told(tree, it, words));
                     select::select(drawn, selector).found.iter().any(is_untold)
                 };
                 self.doubt_from_pixels(&search.trees, has_it).await

@@ -1,6 +1,6 @@
 //! What one of the clients' reads or assertions sees of the elements that it is about.
 
-use aquarium_elements::{Found, Gap, locate, states, text, words};
+use aquarium_elements::{Found, Gap, locate, states, text, untold, words};
 use aquarium_engine::Look;
 use aquarium_protocols::{
     Code, Error, Rect, Result,
@@ -69,7 +69,7 @@ impl Read {
         if node.is(State::Password) {
             return Err(untold(node, "holds a password, which is never read", "Check what the app does with it."));
         }
-        if !is_value && must_be_all && locate::hides_its_words(node) {
+        if !is_value && must_be_all && untold::hides_its_words(node) {
             return Err(untold(
                 node,
                 "has a role whose words a browser leaves out",
@@ -87,7 +87,7 @@ impl Read {
     fn fits(&self, link: &Link, expected: &Value) -> Known<bool> {
         let words = Words::of(expected, link.call == "to_have_text", link.get("ignore_case")?)?;
         Ok(match locate::tag_of(&self.node).is_some() && !link.is_on("use_inner_text")? {
-            true if locate::may_be_restyled(&self.node, &self.text, &words) => Err(locate::RESTYLED),
+            true if untold::may_be_restyled(&self.node, &self.text, &words) => Err(untold::RESTYLED),
             true => Ok(locate::has_text(&self.node, &words)),
             false => Ok(words::fit(&words, &self.text)),
         })
