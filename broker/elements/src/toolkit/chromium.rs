@@ -78,6 +78,7 @@ pub const PROFILE: Profile = Profile {
         shifts_selection: true,
         stop_button: Some(("Reload", "Stop loading this page")),
         searches_pages: true,
+        lists_children_slowly: true,
         must_be_woken: true,
         has_bubbles: true,
         has_treeless_dialogs: true,

@@ -217,6 +217,8 @@ pub struct Reading {
     pub password_action: Option<&'static str>,
     /// It searches a page on request, and a control there has the name that it goes by.
     pub searches_pages: bool,
+    /// To get a child by its place takes time in proportion to that place. To get it as a link in its parent's text does not.
+    pub lists_children_slowly: bool,
     /// It describes a window's content only after someone has asked for attributes and relations.
     pub must_be_woken: bool,
     /// A context menu is no object's child. It is known only from the event that says it is shown.
@@ -279,6 +281,7 @@ impl Reading {
         leaks_passwords: false,
         password_action: None,
         searches_pages: false,
+        lists_children_slowly: false,
         must_be_woken: false,
         has_unlisted_popups: false,
         has_bubbles: false,

@@ -29,6 +29,8 @@ const APPLICATION: &str = "org.a11y.atspi.Application";
 const COMPONENT: &str = "org.a11y.atspi.Component";
 const DOCUMENT: &str = "org.a11y.atspi.Document";
 pub(super) const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+const HYPERLINK: &str = "org.a11y.atspi.Hyperlink";
+const HYPERTEXT: &str = "org.a11y.atspi.Hypertext";
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 const SELECTION: &str = "org.a11y.atspi.Selection";
 const TABLE: &str = "org.a11y.atspi.Table";
@@ -263,6 +265,17 @@ impl Object {
 
     pub async fn children(&self) -> Reply<Vec<Self>> {
         self.list(ACCESSIBLE, "GetChildren", &()).await
+    }
+
+    /// How many of its children are no runs of text.
+    pub async fn embedded_count(&self) -> Reply<i32> {
+        self.call(HYPERTEXT, "GetNLinks", &()).await
+    }
+
+    /// One of those, by its place among them.
+    pub async fn embedded(&self, index: i32) -> Reply<Self> {
+        let link = self.follow(self.call(HYPERTEXT, "GetLink", &index).await?)?;
+        self.follow(link.call(HYPERLINK, "GetObject", &0).await?)
     }
 
     /// Makes a call that answers with objects.

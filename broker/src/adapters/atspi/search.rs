@@ -5,20 +5,23 @@ use std::collections::HashMap;
 use aquarium_elements::{
     NodeId,
     build::content::MAX_VALUE_CHARS,
-    raw::{Flags, RawRole},
+    raw::{Coordinates, Flags, RawRole},
     search::Query,
 };
 use aquarium_engine::ports::Reply;
-use futures_util::{
-    StreamExt, TryStreamExt,
-    future::{join_all, ready},
-    stream,
-};
+use aquarium_protocols::Rect;
+use futures_util::{StreamExt, TryStreamExt, future::join_all, stream};
 
 use super::{object::Object, optional};
 
 const COLLECTION: &str = "org.a11y.atspi.Collection";
-const NAMES_AT_ONCE: usize = 256;
+const OBJECTS_AT_ONCE: usize = 256;
+/// From this many children or matches on, a request for each child is quicker than one for all.
+const LONG_LIST: usize = 4000;
+/// No long list is looked for among more children than this.
+const MAX_BOXES: usize = 100;
+/// In pixels.
+const VERY_TALL: i32 = 20_000;
 
 /// A part of `AtspiCollectionMatchType`.
 const ALL: i32 = 1;
@@ -58,16 +61,73 @@ impl Object {
         Ok(query.may_match(&name, self.app.profile()))
     }
 
-    /// An app cannot search by name, so each object that has the role is asked for its own.
+    /// A browser cannot search a page by name, so each object that has the role is asked for its own.
     pub async fn search(&self, query: &Query) -> Reply<Vec<NodeId>> {
-        let id_if_it_may_match = async |object: Self| {
-            let may_match = optional(object.may_match(query).await)?;
-            Ok((may_match == Some(true)).then_some(object.id))
-        };
-        let candidates = stream::iter(self.matches(Rule { roles: &query.roles, ..Rule::default() }).await?);
-        let asked = candidates.map(id_if_it_may_match).buffered(NAMES_AT_ONCE);
-        asked.try_filter_map(|id| ready(Ok(id))).try_collect().await
+        let coordinates = self.app.profile().placement.coordinates;
+        let view = self.extents(coordinates).await?.unwrap_or_default();
+        let long_lists = Ways::to(&self.long_lists(view, coordinates).await, self).await;
+        Search { query, long_lists }.inside(self).await
     }
+
+    /// A guess, since it only saves time. Such a list is very tall, or is in a box that scrolls and takes room.
+    async fn long_lists(&self, view: Rect, coordinates: Coordinates) -> Vec<NodeId> {
+        let children = match self.child_count().await.unwrap_or_default() {
+            LONG_LIST.. => return vec![self.id.clone()],
+            ..=MAX_BOXES => self.children().await.unwrap_or_default(),
+            _ => return Vec::new(),
+        };
+        let inside = async |child: &Self| {
+            let area = child.extents(coordinates).await.ok().flatten()?;
+            let takes_room = area.intersection(view).is_some_and(|shown| shown.height > view.height / 8);
+            (takes_room || area.height > VERY_TALL).then_some(())?;
+            Some(Box::pin(child.long_lists(view, coordinates)).await)
+        };
+        join_all(children.iter().map(inside)).await.into_iter().flatten().flatten().collect()
+    }
+}
+
+/// One request for all of a page's matches takes time that grows with a square: at-spi2-core 2.46 goes through its list
+/// of matches to add each, and Chromium 156 goes through a list of children to get each. So what is long is split.
+struct Search<'a> {
+    query: &'a Query,
+    long_lists: Ways,
+}
+
+impl Search<'_> {
+    async fn inside(&self, holder: &Object) -> Reply<Vec<NodeId>> {
+        if self.long_lists.onwards(&holder.id).is_none() && !self.long_lists.ends.contains(&holder.id) {
+            let rule = Rule { roles: &self.query.roles, most: LONG_LIST as i32, ..Rule::default() };
+            let candidates = holder.matches(rule).await?;
+            if candidates.len() < LONG_LIST {
+                return gather(candidates.iter().map(|it| self.if_it_may_match(it))).await;
+            }
+        }
+        Box::pin(self.child_by_child(holder)).await
+    }
+
+    async fn child_by_child(&self, holder: &Object) -> Reply<Vec<NodeId>> {
+        let is_slow = holder.app.profile().reading.lists_children_slowly && holder.child_count().await? >= LONG_LIST;
+        match if is_slow { optional(holder.embedded_count().await)?.unwrap_or(0) } else { 0 } {
+            0 => gather(holder.children().await?.iter().map(|child| self.at_or_inside(child))).await,
+            count => gather((0..count).map(async |at| self.at_or_inside(&holder.embedded(at).await?).await)).await,
+        }
+    }
+
+    async fn at_or_inside(&self, object: &Object) -> Reply<Vec<NodeId>> {
+        let (role, inside) = tokio::try_join!(object.role(), self.inside(object))?;
+        let own = if self.query.roles.contains(&role) { self.if_it_may_match(object).await? } else { Vec::new() };
+        Ok([own, inside].concat())
+    }
+
+    async fn if_it_may_match(&self, object: &Object) -> Reply<Vec<NodeId>> {
+        Ok(object.may_match(self.query).await?.then(|| object.id.clone()).into_iter().collect())
+    }
+}
+
+/// In order. An object that has gone adds nothing.
+async fn gather(searches: impl Iterator<Item = impl Future<Output = Reply<Vec<NodeId>>>>) -> Reply<Vec<NodeId>> {
+    let found = stream::iter(searches).buffered(OBJECTS_AT_ONCE).map(|it| optional(it).map(Option::unwrap_or_default));
+    found.try_concat().await
 }
 
 /// The ways from a window's own object to the ones that are sought.
