@@ -108,16 +108,25 @@ def crowd():
 
 
 def procession():
-    """500 windows in all, each opened once the last has drawn."""
+    """500 windows in all, or as many as it is told, each opened once the last has drawn."""
+    count = int(sys.argv[2]) if sys.argv[2:] else 500
 
     def open_next(number):
         window = Gtk.Window(title=f"Window {number}", child=button(f"Count {number}"))
-        if number < 499:
+        if number < count - 1:
             window.connect("map-event", lambda *_: GLib.timeout_add(20, open_next, number + 1) and False)
         window.show_all()
 
     open_next(1)
     return button("Count")
+
+
+def several_windows():
+    """Several windows, of which one can be made modal. It has no parent, so only its tree says so."""
+    others = [Gtk.Window(title=f"Window {number}", child=button(f"Count {number}")) for number in range(1, 5)]
+    for other in others:
+        other.show_all()
+    return column(button("Count"), button("Block", lambda _: others[0].set_modal(True)))
 
 
 def drawing():

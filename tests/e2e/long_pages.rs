@@ -28,6 +28,20 @@ fn a_far_link_is_clicked_and_the_rows_around_it_are_described() {
 }
 
 #[test]
+fn a_search_that_is_split_finds_what_is_in_a_long_list_and_what_is_beside_it() {
+    for kit in sample_of(BROWSERS) {
+        let (_world, mut agent, mut form) = open_scene(kit, "many", &[]);
+        agent.ok("wait", json!({"target": r#"link "Tag 1""#, "timeout_ms": 50_000}));
+        let twins = agent.fails("click", json!({"target": r#"link "Twin""#}), "AMBIGUOUS_TARGET");
+        assert_eq!(twins["details"]["candidates"].as_array().unwrap().len(), 2);
+        for (target, id) in [(r#"link "Tag 4300""#, "4300"), ("Tag 3999", "3999"), ("Pick 42.100", "Pick 42.100")] {
+            agent.click(target);
+            form.got("click", id);
+        }
+    }
+}
+
+#[test]
 fn a_far_item_with_no_name_of_its_own_is_clicked_by_its_words() {
     for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
@@ -60,6 +74,21 @@ fn an_item_that_is_fixed_in_view_is_seen_among_hundreds_that_are_not() {
         assert!(shown.contains("Pinned") && shown.contains("Item 4\n") && !shown.contains("Item 249"), "{shown}");
         agent.click("Pinned");
         form.got("click", "Pinned");
+    }
+}
+
+#[test]
+fn what_overflows_a_box_or_is_fixed_in_it_is_reached_once_the_box_has_scrolled_away() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "overflow", &[]);
+        agent.click("Next");
+        form.got("click", "Next");
+        let shown = names(&agent.ok("snapshot", json!({}))["tree"]);
+        for (name, is_shown) in [("Last words", true), ("Next", true), ("Terms", false), ("Small print", false)] {
+            assert_eq!(shown.contains(&name.into()), is_shown, "{name} among {shown:?}");
+        }
+        agent.click("Help");
+        form.got("click", "Help");
     }
 }
 

@@ -35,6 +35,18 @@ fn a_click_that_selects_another_row_fails_and_names_it() {
 }
 
 #[test]
+fn a_modal_window_with_no_parent_blocks_the_others_of_its_app() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "several_windows", &[]);
+    agent.click("Count 3");
+    agent.click("Block");
+    let error = agent.gives_up("click", json!({"target": "Count 2"}), "NOT_ACTIONABLE");
+    assert!(error["message"].as_str().unwrap().contains("blocked by the modal dialog"), "{error}");
+    agent.click("Count 1");
+    form.got("click", "Count 1");
+    assert_eq!(form.all("click"), ["Count 3", "Count 1"]);
+}
+
+#[test]
 fn a_pages_question_blocks_its_buttons_in_firefox() {
     let (_world, mut agent, mut form) = open_scene(Kit::Firefox, "confirm", &[]);
     agent.click("Ask");

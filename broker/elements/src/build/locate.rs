@@ -133,11 +133,10 @@ impl Layout {
         scope.depth == 0 || (claims_to_show && self.is_open_to_view(node, scope) && !node.has_stale_extents)
     }
 
-    /// A page's long menu may reach into view from a bar that has scrolled away.
+    /// In a page, what is fixed or overflows may show though its holder has scrolled away.
     fn is_open_to_view(&self, node: &RawNode, scope: Scope) -> bool {
-        let is_of_a_menu = matches!(node.role, RawRole::Menu | RawRole::ListBox) && node.flags.contains(Flags::SHOWING);
-        scope.presence == Presence::InView
-            || (scope.presence == Presence::ScrolledAway && scope.ancestry.in_page && is_of_a_menu)
+        let shows_by_itself = scope.ancestry.in_page && node.flags.contains(Flags::SHOWING);
+        scope.presence == Presence::InView || (scope.presence == Presence::ScrolledAway && shows_by_itself)
     }
 
     /// Whether scrolling could show an object, if it does not show now.

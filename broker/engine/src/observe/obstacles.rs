@@ -13,6 +13,9 @@ use aquarium_protocols::{
 use super::{Desktop, Trees};
 use crate::{not_actionable, ports::Modality};
 
+/// Up to this many, to read each window is as quick as to ask about all of them first.
+const FEW_WINDOWS: usize = 2;
+
 pub(crate) struct Obstacles<'a> {
     desktop: Rc<Desktop<'a>>,
     trees: Rc<Trees<'a>>,
@@ -96,10 +99,16 @@ impl<'a> Obstacles<'a> {
         let lineage: Vec<_> = std::iter::successors(Some(window), parent_of).take(all.len()).map(|it| it.id).collect();
         // A portal's dialog belongs to another process.
         let is_related = |other: &WindowInfo| other.pid == window.pid || other.parent == Some(id);
-        let mut others = all.iter().filter(|other| is_related(other) && !lineage.contains(&other.id)).peekable();
+        let mut others: Vec<_> = all.iter().filter(|other| is_related(other) && !lineage.contains(&other.id)).collect();
+        if others.len() > FEW_WINDOWS
+            && !self.trees.may_have_modal_window(window).await?
+            && !self.has_treeless_dialogs(window).await?
+        {
+            others.retain(|other| other.parent.is_some());
+        }
         // Of two modal dialogs, the upper one has the input.
-        let is_itself_modal = others.peek().is_some() && self.is_modal(window).await? == Some(true);
-        for other in others.filter(|other| !is_itself_modal || other.id > id) {
+        let is_itself_modal = !others.is_empty() && self.is_modal(window).await? == Some(true);
+        for other in others.into_iter().filter(|other| !is_itself_modal || other.id > id) {
             let is_modal = match self.is_modal(other).await? {
                 Some(is_modal) => is_modal,
                 None => other.id > id && self.has_treeless_dialogs(window).await?,

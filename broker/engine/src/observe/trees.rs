@@ -158,6 +158,12 @@ impl<'a> Trees<'a> {
         self.desktop.clock.budget.limit(Stage::Cutoff, self.link.source.knows_any(pids)).await.unwrap_or(false)
     }
 
+    /// One question about all the windows of a window's app, which is quicker than reading each.
+    pub(super) async fn may_have_modal_window(&self, window: &WindowInfo) -> Result<bool> {
+        let Some(pid) = window.pid else { return Ok(true) };
+        self.link.ask(window, self.link.source.may_have_modal_window(pid)).await
+    }
+
     /// Returns once a window's app has read all the input so far. False if the app or the window has gone.
     pub(crate) async fn round_trip(&self, window: &WindowInfo) -> Result<bool> {
         // A desktop that is held up must not be taken for an app that is.

@@ -167,6 +167,8 @@ pub trait Source {
     /// When a process last answered any question.
     fn last_answer(&self, pid: u32) -> Option<Instant>;
     async fn knows_any(&self, pids: &[u32]) -> bool;
+    /// False only if the process says of each of its windows that it is not modal.
+    async fn may_have_modal_window(&self, pid: u32) -> bool;
 
     /// `None` if the window has no tree. What is not read by `deadline` is marked as a gap.
     async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<RawTree>>;

@@ -115,6 +115,10 @@ impl Source for AppSource {
         self.state().last_answer
     }
 
+    async fn may_have_modal_window(&self, _: u32) -> bool {
+        true
+    }
+
     async fn knows_any(&self, _: &[u32]) -> bool {
         true
     }

@@ -5,6 +5,7 @@ mod contents;
 mod link;
 mod lists;
 mod object;
+mod overflow;
 mod pages;
 mod plugs;
 mod search;
@@ -134,6 +135,11 @@ impl Source for Atspi {
     async fn knows_any(&self, pids: &[u32]) -> bool {
         let Ok(directory) = &self.directory else { return false };
         directory.registered().await.iter().any(|app| pids.contains(&app.pid))
+    }
+
+    async fn may_have_modal_window(&self, pid: u32) -> bool {
+        let Ok(directory) = &self.directory else { return true };
+        top_levels::are_all_modeless(directory, pid).await != Ok(true)
     }
 
     async fn read(&self, view: &View<'_>, deadline: Instant) -> Reply<Option<RawTree>> {

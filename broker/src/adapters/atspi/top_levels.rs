@@ -8,7 +8,7 @@ use aquarium_elements::{
 };
 use aquarium_engine::ports::{Reply, View};
 use aquarium_protocols::{Rect, role::Role, window::WindowInfo};
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 
 use super::{
     apps::{App, Directory},
@@ -127,6 +127,16 @@ pub(super) async fn describe(directory: &Directory, pid: u32) -> Reply<Described
         described.windows.extend(windows);
     }
     Ok(described)
+}
+
+/// False if the process has no connection of its own.
+pub(super) async fn are_all_modeless(directory: &Directory, pid: u32) -> Reply<bool> {
+    let mut listed = Vec::new();
+    for app in directory.apps_of(pid, &|_| false).await {
+        listed.extend(app.root().await.children().await?);
+    }
+    let flags = try_join_all(listed.iter().map(Object::flags)).await?;
+    Ok(!flags.is_empty() && flags.iter().all(|it| !it.contains(Flags::MODAL)))
 }
 
 /// With many windows, listing them all for each would take time that grows with the square of their number.

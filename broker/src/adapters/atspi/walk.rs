@@ -22,6 +22,7 @@ use super::{
     contents::Contents,
     lists::{Children, Container},
     object::Object,
+    overflow::Overflow,
     search::Ways,
     top_levels::TopLevels,
 };
@@ -41,6 +42,8 @@ struct Walk {
     slots: Semaphore,
     seen: RefCell<HashSet<NodeId>>,
     nodes: RefCell<Vec<RawNode>>,
+    /// The boxes that are taken to show, until their content has been read.
+    overflowing: RefCell<HashSet<NodeId>>,
     /// The holder and the node of each page whose loading is told by a toolbar.
     pages: RefCell<Vec<(Object, usize)>>,
 }
@@ -85,6 +88,7 @@ pub(super) async fn read(top_levels: TopLevels, view: &View<'_>, deadline: Insta
         slots: Semaphore::new(OBJECTS_AT_ONCE),
         seen: RefCell::new(HashSet::from([head.id.clone()])),
         nodes: RefCell::default(),
+        overflowing: RefCell::default(),
         pages: RefCell::default(),
     };
     let layout = &walk.layout;
@@ -149,7 +153,12 @@ impl Walk {
             return Err(Skipped::Seen);
         }
         let is_sought = object.is_found || self.ways.onwards(&object.id).is_some();
-        Ok(RawNode { is_sought, ..read_head(object, scope.anchor.coordinates).await? })
+        let mut head = RawNode { is_sought, ..read_head(object, scope.anchor.coordinates).await? };
+        if Box::pin(Overflow { layout: &self.layout, scope }.may_show(object, &head)).await {
+            head.flags |= Flags::SHOWING;
+            self.overflowing.borrow_mut().insert(head.id.clone());
+        }
+        Ok(head)
     }
 
     /// Reads an object and all that is in it, and returns the index of its node.
@@ -165,6 +174,12 @@ impl Walk {
                 self.visit_children(Container { object, layout: &self.layout, scope }, children, &mut node).await?;
             }
             let mut nodes = self.nodes.borrow_mut();
+            // A box that scrolls cuts its content off.
+            if self.overflowing.borrow().contains(&node.id)
+                && !node.children.iter().any(|child| nodes[*child].flags.contains(Flags::SHOWING))
+            {
+                node.flags.remove(Flags::SHOWING);
+            }
             nodes.push(node);
             Ok(nodes.len() - 1)
         }
