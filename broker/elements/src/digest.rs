@@ -27,6 +27,7 @@ const LEAST_RUN: usize = 8;
 const HEAD_OF_RUN: usize = 3;
 const MAX_PARTS_OF_A_QUESTION: usize = 40;
 const MAX_TOGGLED: usize = 3;
+const SEPARATORS: [char; 10] = ['.', ',', ':', ';', '/', '|', '(', ')', '·', '›'];
 const COLOURS: &[&str] = &["black", "white", "red", "green", "blue", "yellow", "orange", "purple"];
 
 /// How much may be listed.
@@ -46,6 +47,8 @@ enum Rank {
     Field,
     Changed,
     Appeared,
+    /// It has appeared in a page's header, footer or navigation, which most of a site's pages share.
+    Aside,
     Gone,
     /// It is in a run, past the head. A run is listed whole or not at all.
     InRun,
@@ -100,6 +103,24 @@ fn is_idle(node: &Found, survey: &Survey) -> bool {
         || (node.name.is_empty() && only_holds)
         || is_in_combo
         || is_corner_button(node)
+        || (node.is_in_page() && is_filler(node))
+}
+
+/// Punctuation between links, or a holder that has no more to say than what is in it.
+fn is_filler(node: &Found) -> bool {
+    let inner = node.descendants().next();
+    match node.role {
+        Role::Text => node.name.chars().count() == 1 && node.name.contains(SEPARATORS) && !node.is_clickable,
+        Role::List | Role::ListItem | Role::Cell | Role::RowHeader | Role::ColumnHeader => {
+            inner.is_some_and(|inner| node.name.is_empty() || (inner.name == node.name && inner.is_interactive()))
+        }
+        _ => false,
+    }
+}
+
+fn is_aside(node: &Found) -> bool {
+    let is_shared = |it: Found| matches!(it.role, Role::Banner | Role::Navigation | Role::ContentInfo);
+    node.self_and_ancestors().any(is_shared)
 }
 
 fn rank_of(change: Change, node: &Found, lead: Option<&Found>, survey: &Survey) -> Rank {
@@ -132,6 +153,7 @@ fn rank_of(change: Change, node: &Found, lead: Option<&Found>, survey: &Survey) 
         (_, Some(_)) if node.is(State::Disabled) => Rank::Appeared,
         (_, Some(_)) if node.is_interactive() && (node.role != Role::Button || is_in_no_bar()) => Rank::Field,
         (Change::Changed, _) => Rank::Changed,
+        (Change::Appeared, None) if is_aside(node) => Rank::Aside,
         (Change::Appeared, _) => Rank::Appeared,
     }
 }
