@@ -5,6 +5,7 @@ use std::{collections::HashMap, rc::Rc};
 use aquarium_protocols::{
     Error, Rect, Result,
     cells::{CellRange, address, parse_address},
+    element::State,
     limits::MAX_SET_CELLS,
     role::Role,
     selector::Selector,
@@ -23,6 +24,14 @@ pub fn in_tree(tree: &Rc<Tree>) -> Option<Found> {
 /// In whichever pane it shows.
 pub fn shown_cell(tree: &Rc<Tree>, place: (i32, i32)) -> Option<Found> {
     tree.all().find(|it| it.visible.is_some() && place_of(it) == Some(place))
+}
+
+/// An earlier reading of a sheet's window, as it is once the cursor has gone to a cell. `None` if it lacks that cell.
+pub fn with_cursor_on(tree: &Rc<Tree>, cell: &Found) -> Option<Rc<Tree>> {
+    let (index, mut tree) = (shown_cell(tree, place_of(cell)?)?.index, Tree::clone(tree));
+    tree.nodes.iter_mut().for_each(|it| it.states.retain(|state| *state != State::Focused));
+    tree.nodes[index].states.push(State::Focused);
+    Some(Rc::new(tree))
 }
 
 /// Of the panes' descriptions of one thing, keeps the one that shows most.

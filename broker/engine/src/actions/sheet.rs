@@ -33,6 +33,12 @@ pub(crate) async fn give_keys(actor: &Actor<'_>, sheet: &Found) -> Result<()> {
     }
 }
 
+/// For a sheet whose cell has just been clicked. That has shown that nothing is in the way.
+pub(crate) async fn has_keys(actor: &Actor<'_>, sheet: &Found) -> Result<bool> {
+    let is_in_front = actor.desktop().window(sheet.window().id).await?.is_some_and(|it| it.focused);
+    Ok(is_in_front && actor.elements().keys_of(sheet).await? == SheetKeys::Cells)
+}
+
 /// The cell that has the cursor, in a sheet that has the keys.
 pub(crate) async fn cursor_of(actor: &Actor<'_>, table: &Found) -> Result<Option<Found>> {
     let look = async || Ok(Attempt::from(actor.elements().cursor(table).await?));

@@ -78,6 +78,11 @@ impl<'a> Typist<'a> {
         self.actor.sender.authorize_submit(&self.enter_in(&window).step(&self.description, self.purpose)).await
     }
 
+    /// Saves a reading, for a caller that has just asked the app where the focus is. The tree has it there.
+    pub fn go_by(&mut self, tree: Rc<Tree>) {
+        self.view = Some(Some(tree));
+    }
+
     fn tree(&self) -> Option<&Rc<Tree>> {
         self.view.as_ref()?.as_ref()
     }
@@ -106,7 +111,7 @@ impl<'a> Typist<'a> {
     /// Whether the last tree still tells what a key does. For Enter and Space it does only in a field that takes them
     /// as text.
     async fn is_view_current(&self, window: &WindowInfo, input: effect::Input<'_>) -> Result<bool> {
-        if self.window.as_ref().is_some_and(|last| last.id != window.id) {
+        if self.window.iter().chain(self.tree().map(|it| &it.window)).any(|last| last.id != window.id) {
             return Ok(false);
         }
         let Some(view) = &self.view else { return Ok(false) };

@@ -93,9 +93,14 @@ impl<'a> Reaction<'a> {
     }
 
     /// The call has done nothing but scroll so far, so what has come and gone in its window is only counted.
-    pub(crate) async fn note_scrolling(&self) -> Result<()> {
+    /// `revealed` is from a reading since then.
+    pub(crate) async fn note_scrolling(&self, revealed: Option<&Found>) -> Result<()> {
         let Some(before) = self.baseline.borrow().as_ref().and_then(|it| it.tree.clone()) else { return Ok(()) };
-        if let Some(after) = self.trees.read(before.window.id, Reach::InView).await? {
+        let after = match revealed.filter(|it| it.tree.reach == Reach::InView && it.window().id == before.window.id) {
+            Some(revealed) => Some(revealed.tree.clone()),
+            None => self.trees.read(before.window.id, Reach::InView).await?,
+        };
+        if let Some(after) = after {
             self.scrolled.borrow_mut().add(&before, &after);
         }
         Ok(())

@@ -19,7 +19,10 @@ use super::{
 };
 use crate::{
     Actor, Delivered,
-    actions::{clipboard, pointer, request, sheet::give_keys},
+    actions::{
+        clipboard, pointer, request,
+        sheet::{give_keys, has_keys},
+    },
     gate::Purpose,
     observe::check_for_a_question,
     ports::{Cell, Request},
@@ -224,6 +227,8 @@ impl Writing<'_> {
         if first.is_none() || self.actor.elements().is_focused(&self.node(0)).await? != Some(true) {
             let place = self.range.first();
             self.actor.aside(go_to(self.actor, self.table, &CellRange::of_cell(place), Purpose::Preparation)).await?;
+        } else if has_keys(self.actor, self.table).await? {
+            return Ok(());
         }
         give_keys(self.actor, self.table).await
     }

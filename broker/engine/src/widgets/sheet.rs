@@ -56,6 +56,9 @@ impl<'a> Editor<'a> {
     /// The app may complete or correct the text.
     pub async fn enter(&mut self, cell: &Found, text: &str, last_key: &str) -> Result<()> {
         move_cursor(self.actor, cell).await?;
+        if let Some(tree) = sheet::with_cursor_on(&self.sheet.tree, cell) {
+            self.typist.go_by(tree);
+        }
         if text.is_empty() {
             return self.clear(cell).await;
         }

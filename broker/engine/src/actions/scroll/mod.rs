@@ -60,7 +60,7 @@ pub(crate) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
         false => Box::pin(reveal_hidden(actor, node)).await?,
     };
     if is_first_step {
-        actor.reaction().note_scrolling().await?;
+        actor.reaction().note_scrolling(revealed.as_ref()).await?;
     }
     Ok(revealed)
 }

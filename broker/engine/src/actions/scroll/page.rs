@@ -12,6 +12,9 @@ use crate::{
     time::Stage,
 };
 
+/// In logical pixels. Each hit test costs a frame, and for an element this low, one at its middle tells enough.
+const MAX_LINE_HEIGHT: f64 = 32.0;
+
 /// `None` for an element in a frame, to which a point means nothing, and for one that lies to the side.
 fn to_the_middle(node: &Found) -> Option<Request> {
     let (page, bounds) = (node.page()?, node.bounds?);
@@ -47,7 +50,9 @@ pub(super) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
 
 async fn is_clipped(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     let Some(area) = node.visible.filter(|_| node.is_in_page()) else { return Ok(false) };
-    for y in [area.y + area.height / 8, area.bottom() - 1 - area.height / 8] {
+    let is_a_line = f64::from(area.height) <= MAX_LINE_HEIGHT * actor.desktop().screen().scale;
+    let ends = vec![area.y + area.height / 8, area.bottom() - 1 - area.height / 8];
+    for y in if is_a_line { vec![area.centre().y] } else { ends } {
         if !actor.pages().shows_at(node, Point::new(area.centre().x, y)).await? {
             return Ok(true);
         }

@@ -84,7 +84,7 @@ pub async fn turn(
     }
     let delivered = actor.sender.finish(window).await?;
     if modifiers.is_empty() {
-        actor.reaction().note_scrolling().await?;
+        actor.reaction().note_scrolling(None).await?;
     }
     Ok((first, delivered))
 }
