@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -56,13 +57,21 @@ def refuse_ambiguity(watch: Stopwatch, env: dict[str, str]) -> None:
     client.close()
 
 
-def open_windows(watch: Stopwatch, env: dict[str, str]) -> None:
-    client = Client([PROGRAM, "mcp", "--headless", "--output", "json"], env)
-    client.call("agent_open_app", command=scene("procession"), env=[f"FORM_LOG={env['HOME']}/form.log"])
-    client.call("agent_wait", window="Window 499", timeout_ms=50_000)
+def open_windows(count: int, watch: Stopwatch, env: dict[str, str]) -> None:
+    client, log = Client([PROGRAM, "mcp", "--headless", "--output", "json"], env), Path(env["HOME"], "form.log")
+    client.call("agent_open_app", command=[*scene("procession"), str(count)], env=[f"FORM_LOG={log}"])
+    client.call("agent_wait", window=f"Window {count - 1}", timeout_ms=50_000)
     seconds = usage.processor_seconds([daemon_of(client)])
-    watch.samples["Processor time to open 500 windows, s"].append(seconds)
-    watch.time("Click by name in the last of them", partial(client.call, "agent_click", target="Count 1"))
+    watch.samples[f"Processor time to open {count} windows, s"].append(seconds)
+    for turn in range(ROUNDS):
+        name = f"Count {turn % 3 + 1}"
+        # The first click brings its window to the front.
+        for place in ["in one behind", "in the front one"]:
+            log.write_text("")
+            watch.time(
+                f"Click by name among {count} windows, {place}", partial(client.call, "agent_click", target=name)
+            )
+            assert json.loads(log.read_text()) == ["click", name]
     client.close()
 
 
@@ -90,4 +99,7 @@ def make_gif(watch: Stopwatch, env: dict[str, str]) -> None:
     watch.time("Make a GIF of 300 steps", partial(subprocess.check_output, [PROGRAM, "trace", "gif", traces], env=env))
 
 
-ALL = [set_cells, type_digits, refuse_ambiguity, open_windows, search_much, make_gif]
+ALL: list[Callable[[Stopwatch, dict[str, str]], None]] = [
+    *(set_cells, type_digits, refuse_ambiguity, partial(open_windows, 5), partial(open_windows, 500)),
+    *(search_much, make_gif),
+]

@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+import time
 from typing import Any
 
 Json = dict[str, Any]
@@ -10,10 +11,12 @@ Json = dict[str, Any]
 
 class Client:
     def __init__(self, command: list[str], env: dict[str, str]) -> None:
-        self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, env=env, cwd=env["HOME"], stdin=pipe, stdout=pipe)
         self.last_id = 0
         client = {"name": "bench", "version": "1"}
-        self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        self.instructions: str = self.request("initialize", greeting).get("instructions", "")
         self.send({"method": "notifications/initialized"})
 
     def send(self, message: Json) -> None:
@@ -30,6 +33,9 @@ class Client:
         result: Json = response["result"]
         return result
 
+    def tool_list(self) -> bytes:
+        return json.dumps(self.request("tools/list", {}), separators=(",", ":"), ensure_ascii=False).encode()
+
     def call(self, tool: str, /, **arguments: object) -> bytes:
         """The picture in the answer, or else its text."""
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
@@ -37,6 +43,20 @@ class Client:
             raise RuntimeError(f"{tool} {arguments}: {result['content']}")
         pictures = [base64.b64decode(part["data"]) for part in result["content"] if part["type"] == "image"]
         return pictures[0] if pictures else "\n".join(part["text"] for part in result["content"]).encode()
+
+    def call_at_once(self, tool: str, calls: list[Json]) -> list[float]:
+        """Sends them all before it reads an answer. Returns when each answer came, in milliseconds from the start."""
+        assert self.process.stdout
+        began = time.perf_counter()
+        for arguments in calls:
+            self.last_id += 1
+            self.send({"id": self.last_id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
+        times: list[float] = []
+        while len(times) < len(calls):
+            if result := json.loads(self.process.stdout.readline()).get("result"):
+                assert not result.get("isError"), result
+                times.append((time.perf_counter() - began) * 1000)
+        return times
 
     def close(self) -> None:
         assert self.process.stdin

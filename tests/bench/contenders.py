@@ -8,6 +8,7 @@ from client import Client
 
 REPO = Path(__file__).resolve().parents[2]
 PROGRAM = str(REPO / "target/release/aquarium")
+NODE_PEERS = REPO / "target/peers/node/node_modules"
 FORM = ["/usr/bin/python3", str(REPO / "tests/apps/gtk3_form.py")]
 
 

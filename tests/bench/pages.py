@@ -72,7 +72,10 @@ class InAquarium:
 
 
 class InPlaywright:
-    def __init__(self, url: str) -> None:
+    """Its click returns once it has been sent. Of its two ways to see what came of it, a screenshot is the quicker."""
+
+    def __init__(self, url: str, looks: bool) -> None:
+        self.looks = looks
         self.playwright = importlib.import_module("playwright.sync_api").sync_playwright().start()
         browser = self.playwright.chromium.launch(executable_path=shutil.which("chromium"))
         self.page = browser.new_page(viewport={"width": 1280, "height": 800})
@@ -80,9 +83,11 @@ class InPlaywright:
 
     def click(self, role: str, name: str) -> None:
         self.page.get_by_role(role, name=name, exact=True).click()
+        if self.looks:
+            self.page.screenshot()
 
     def touch(self, button: str) -> None:
-        self.click("button", button)
+        self.page.get_by_role("button", name=button, exact=True).click()
 
     def wait_for(self, text: str) -> None:
         self.page.get_by_text(text).wait_for()
@@ -97,7 +102,7 @@ def work(page: Page, rows: int, rounds: int) -> Stopwatch:
     watch, untimed = Stopwatch(), Stopwatch()
     click(untimed, "", page, "button", "Repaint")
     for _ in range(rounds):
-        click(watch, "Click after a repaint", page, "button", "Repaint")
+        click(watch, "Click, and see the result", page, "button", "Repaint")
     for turn in range(rounds):
         page.touch("Repaint")
         assert events.get(timeout=10) == ["click", "Repaint"]
@@ -106,6 +111,7 @@ def work(page: Page, rows: int, rounds: int) -> Stopwatch:
         # Another row each time, so that nothing is gained by remembering the last.
         click(watch, "Click the link of a far row", page, "link", f"Open {rows * 9 // 10 + turn}")
         click(untimed, "", page, "button", "Repaint")
+    watch.samples["The first such click, ms"] = watch.samples["Click the link of a far row, ms"][:1]
     return watch
 
 
@@ -120,9 +126,9 @@ def in_aquarium(env: dict[str, str], browser: str, rows: int, rounds: int) -> St
             aquarium.client.close()
 
 
-def in_playwright(rows: int, rounds: int) -> Stopwatch:
+def in_playwright(rows: int, rounds: int, looks: bool) -> Stopwatch:
     with serving(rows) as url:
-        page = InPlaywright(url)
+        page = InPlaywright(url, looks)
         try:
             return work(page, rows, rounds)
         finally:

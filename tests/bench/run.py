@@ -16,7 +16,9 @@ import peers
 import pixels
 import reference
 import suite
+import tasks
 import usage
+from agents import Agent, OnAquarium, OnPlaywright
 from contenders import FORM, PROGRAM, REPO, Aquarium, Contender, Minion
 from timing import Stopwatch, print_table
 
@@ -57,7 +59,7 @@ class Bench:
         pids = usage.processes(self.mark)
         self.samples["Idle processor, % of a core"].append(usage.percent_of_a_core(pids, IDLE_SECONDS))
         self.samples["Idle memory (PSS), MB"].append(usage.megabytes(usage.processes(self.mark)))
-        self.samples["Tool list, KB"].append(len(json.dumps(contender.client.request("tools/list", {}))) / 1000)
+        self.samples["Tool list, KB"].append(len(contender.client.tool_list()) / 1000)
 
         contender.open_form(self.form_variables)
         for turn in range(ROUNDS):
@@ -102,20 +104,23 @@ class Bench:
         aquarium.client.close()
 
     def many_sessions(self) -> None:
+        client = Aquarium(self.env).client
+        sessions = [{"session": f"s{number}"} for number in range(SESSIONS)]
+        self.samples[f"Start {SESSIONS} sessions at once, ms"] = client.call_at_once("agent_session_start", sessions)
+        for session in sessions:
+            client.call("agent_open_app", command=FORM, env=self.form_variables, **session)
+        each = usage.megabytes(usage.processes(self.mark)) / SESSIONS
+        self.samples[f"Memory of a session with its app, of {SESSIONS}, MB"].append(each)
+        self.log.write_text("")
+        clicks = [session | {"target": "Greet"} for session in sessions]
+        self.samples[f"Click in {SESSIONS} sessions at once, ms"] = client.call_at_once("agent_click", clicks)
+        assert self.log.read_text().splitlines().count('["click", "Greet"]') == SESSIONS
+        client.close()
+
+    def one_session(self) -> None:
         aquarium = Aquarium(self.env)
-        for number in range(SESSIONS):
-            session = {"session": f"s{number}"}
-            self.time(
-                f"Start, up to {SESSIONS} at once", lambda it=session: aquarium.client.call("agent_session_start", **it)
-            )
-            aquarium.client.call("agent_open_app", command=FORM, env=self.form_variables, **session)
-            if number in (0, SESSIONS - 1):
-                each = usage.megabytes(usage.processes(self.mark)) / (number + 1)
-                self.samples[f"Memory of a session with its app, of {number + 1}, MB"].append(each)
-        for number in range(SESSIONS):
-            click = {"session": f"s{number}", "target": "Greet"}
-            self.time(f"Click, {SESSIONS} at once", lambda click=click: aquarium.client.call("agent_click", **click))
-            self.expect(click="Greet")
+        aquarium.open_form(self.form_variables)
+        self.samples["Memory of a session with its app, of 1, MB"].append(usage.megabytes(usage.processes(self.mark)))
         aquarium.client.close()
 
     def references(self) -> None:
@@ -163,8 +168,21 @@ def in_a_page(rows: int, rounds: int) -> dict[str, Stopwatch]:
     return {
         f"Chromium, {rows:,} rows": in_new_home(lambda it: pages.in_aquarium(it.env, "Chromium", rows, rounds)),
         "Firefox": in_new_home(lambda it: pages.in_aquarium(it.env, "Firefox", rows, rounds)),
-        "Playwright": pages.in_playwright(rows, rounds),
+        "Playwright": pages.in_playwright(rows, rounds, looks=True),
+        "With no look": pages.in_playwright(rows, rounds, looks=False),
     }
+
+
+def for_tasks() -> dict[str, Stopwatch]:
+    return {
+        f"{name}, {manner}": in_new_home(partial(in_tasks, partial(agent, looks=looks)))
+        for manner, looks in [("looking", True), ("searching", False)]
+        for name, agent in [("Aquarium", OnAquarium), ("@playwright/mcp", OnPlaywright)]
+    }
+
+
+def in_tasks(start: Callable[[dict[str, str]], Agent], bench: Bench) -> Stopwatch:
+    return tasks.measure(start, bench.env)
 
 
 def in_apps() -> dict[str, Stopwatch]:
@@ -177,6 +195,7 @@ def in_apps() -> dict[str, Stopwatch]:
 
 def of_sessions() -> dict[str, Stopwatch]:
     with new_home() as bench:
+        bench.one_session()
         bench.many_sessions()
         bench.references()
         return {"": bench.watch}
@@ -190,6 +209,8 @@ PARTS: dict[str, Callable[[], dict[str, Stopwatch]]] = {
     "form": on_the_form,
     "page": partial(in_a_page, 1000, ROUNDS),
     "long-page": partial(in_a_page, 10_000, SLOW_ROUNDS),
+    "longest-page": partial(in_a_page, 30_000, SLOW_ROUNDS),
+    "tasks": for_tasks,
     "apps": in_apps,
     "sessions": of_sessions,
     "pixels": lambda: {"": in_new_home(lambda it: pixels.measure(it.env))},

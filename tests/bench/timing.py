@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 T = TypeVar("T")
+# Of fewer samples than this, the 95th percentile would be the slowest one.
+LEAST_FOR_P95 = 20
 
 
 class Stopwatch:
@@ -22,8 +24,11 @@ class Stopwatch:
 
 def figure(samples: list[float]) -> str:
     median, p95 = statistics.median(samples), sorted(samples)[round(0.95 * (len(samples) - 1))]
-    shown = [f"{it:,.0f}" if it >= 100 else f"{it:.1f}" if it >= 1 else f"{it:.2f}" for it in (median, p95)]
-    return shown[0] if len(samples) == 1 or shown[0] == shown[1] else f"{shown[0]} ({shown[1]})"
+    shown = [
+        f"{it:,.0f}" if it >= 100 or isinstance(it, int) else f"{it:.1f}" if it >= 1 else f"{it:.2f}"
+        for it in (median, p95)
+    ]
+    return shown[0] if len(samples) < LEAST_FOR_P95 or shown[0] == shown[1] else f"{shown[0]} ({shown[1]})"
 
 
 def print_table(columns: dict[str, Stopwatch]) -> None:
