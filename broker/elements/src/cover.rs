@@ -50,11 +50,23 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
     elements.chain(panes.map(|pane| Rival { area: pane.area, element: None })).collect()
 }
 
+/// The panes that an element is in.
+fn panes_around(node: &Found) -> impl Iterator<Item = Rect> {
+    node.tree.panes.iter().filter(|it| it.span.contains(&node.span.start)).map(|it| it.area)
+}
+
+/// Whether all of an element lies within each thing that it is in.
+pub fn is_within_its_holders(node: &Found) -> bool {
+    let mut holders = panes_around(node).chain(node.ancestors().filter_map(|it| it.bounds));
+    node.bounds.is_some_and(|bounds| holders.all(|holder| holder.grown_by(1).encloses(bounds)))
+}
+
 /// Whether a point lies outside something that an element is in. A box that scrolls cuts the element off there.
 pub fn is_outside_a_holder(node: &Found, point: Point) -> bool {
-    let panes = node.tree.panes.iter().filter(|it| it.span.contains(&node.span.start)).map(|it| it.area);
     let is_a_box = |it: &Found| matches!(it.role, Role::List | Role::Listbox | Role::Tree);
-    panes.chain(node.ancestors().filter(is_a_box).filter_map(|it| it.visible)).any(|area| !area.contains(point))
+    panes_around(node)
+        .chain(node.ancestors().filter(is_a_box).filter_map(|it| it.visible))
+        .any(|area| !area.contains(point))
 }
 
 /// The rivals that claim one point. Rows and tabs never lie on their like, so where two do, one has stale bounds, and

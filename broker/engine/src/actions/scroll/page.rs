@@ -1,7 +1,7 @@
 //! Having a page scroll to an element.
 
 use aquarium_elements::{
-    Found,
+    Found, cover,
     target::{Identity, is_in_view},
 };
 use aquarium_protocols::{Point, Result, role::Role};
@@ -11,9 +11,6 @@ use crate::{
     ports::{Edge, Request},
     time::Stage,
 };
-
-/// In logical pixels. Each hit test costs a frame, and for an element this low, one at its middle tells enough.
-const MAX_LINE_HEIGHT: f64 = 32.0;
 
 /// `None` for an element in a frame, to which a point means nothing, and for one that lies to the side.
 fn to_the_middle(node: &Found) -> Option<Request> {
@@ -50,9 +47,9 @@ pub(super) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
 
 async fn is_clipped(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     let Some(area) = node.visible.filter(|_| node.is_in_page()) else { return Ok(false) };
-    let is_a_line = f64::from(area.height) <= MAX_LINE_HEIGHT * actor.desktop().screen().scale;
+    // Each hit test costs a frame. Where no box ends within the element, one at its middle tells enough.
     let ends = vec![area.y + area.height / 8, area.bottom() - 1 - area.height / 8];
-    for y in if is_a_line { vec![area.centre().y] } else { ends } {
+    for y in if cover::is_within_its_holders(node) { vec![area.centre().y] } else { ends } {
         if !actor.pages().shows_at(node, Point::new(area.centre().x, y)).await? {
             return Ok(true);
         }
