@@ -93,6 +93,7 @@ class OnAquarium(Agent):
         self.seen, _, offer = self.seen.partition('alert "Save password?"')
         for ref in re.findall(self.line_of("button", "Never"), offer, re.MULTILINE):
             super().call("agent_click", target=ref)
+        self.seen += offer.partition('link "Password Manager"')[2]
 
     def go(self, url: str) -> None:
         if self.calls:

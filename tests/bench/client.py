@@ -53,8 +53,8 @@ class Client:
             self.send({"id": self.last_id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
         times: list[float] = []
         while len(times) < len(calls):
-            if result := json.loads(self.process.stdout.readline()).get("result"):
-                assert not result.get("isError"), result
+            if "id" in (response := json.loads(self.process.stdout.readline())):
+                assert not response["result"].get("isError"), response
                 times.append((time.perf_counter() - began) * 1000)
         return times
 

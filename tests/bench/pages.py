@@ -62,7 +62,9 @@ class InAquarium:
         self.client.call("agent_open_app", command=command, timeout_ms=50_000)
 
     def click(self, role: str, name: str) -> object:
-        return self.client.call("agent_click", target=f'{role} "{name}"')
+        answer = self.client.call("agent_click", target=f'{role} "{name}"')
+        assert (b"Painted" if name == "Repaint" else b"[focused]") in answer, f"{answer!r} does not show the result"
+        return answer
 
     def touch(self, button: str) -> object:
         return self.client.call("agent_click", target=f'button "{button}"', observe="none")
@@ -72,7 +74,7 @@ class InAquarium:
 
 
 class InPlaywright:
-    """Its click returns once it has been sent. Of its two ways to see what came of it, a screenshot is the quicker."""
+    """Its click returns once it has been sent. To see whatever came of it, a screenshot is quicker than a snapshot."""
 
     def __init__(self, url: str, looks: bool) -> None:
         self.looks = looks

@@ -168,8 +168,8 @@ def in_a_page(rows: int, rounds: int) -> dict[str, Stopwatch]:
     return {
         f"Chromium, {rows:,} rows": in_new_home(lambda it: pages.in_aquarium(it.env, "Chromium", rows, rounds)),
         "Firefox": in_new_home(lambda it: pages.in_aquarium(it.env, "Firefox", rows, rounds)),
-        "Playwright": pages.in_playwright(rows, rounds, looks=True),
-        "With no look": pages.in_playwright(rows, rounds, looks=False),
+        "Playwright, with a screenshot": pages.in_playwright(rows, rounds, looks=True),
+        "Playwright": pages.in_playwright(rows, rounds, looks=False),
     }
 
 

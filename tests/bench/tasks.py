@@ -1,4 +1,4 @@
-"""Ten whole tasks in pages, and how much a model has to read for them. Each app's own data judge the outcome."""
+"""Ten whole tasks in pages, and how much a model has to read for them. A task that changes something is judged by its app."""
 
 import sqlite3
 from collections.abc import Callable

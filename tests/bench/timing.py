@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 T = TypeVar("T")
-# Of fewer samples than this, the 95th percentile would be the slowest one.
+# Fewer samples than this have no slowest twentieth.
 LEAST_FOR_P95 = 20
 
 

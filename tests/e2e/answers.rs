@@ -84,3 +84,13 @@ fn a_tab_is_named_without_its_mnemonic() {
     agent.click(r#"tab "Page 2""#);
     form.got("page", 2);
 }
+
+#[test]
+fn a_pages_own_content_is_listed_where_its_header_does_not_fit() {
+    let (_world, mut agent, _form) = open_scene(Kit::Chromium, "site", &[]);
+    let elements = &agent.ok("click", json!({"target": "Open"}))["changes"]["elements"];
+    let listed: Vec<_> = elements["appeared"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    for (name, is_listed) in [("Order 5", true), ("Section 1", true), ("Section 60", false), ("/", false)] {
+        assert_eq!(listed.contains(&&json!(name)), is_listed, "{name} among {listed:?}");
+    }
+}

@@ -103,14 +103,14 @@ fn is_idle(node: &Found, survey: &Survey) -> bool {
         || (node.name.is_empty() && only_holds)
         || is_in_combo
         || is_corner_button(node)
-        || (node.is_in_page() && is_filler(node))
 }
 
 /// Punctuation between links, or a holder that has no more to say than what is in it.
 fn is_filler(node: &Found) -> bool {
     let inner = node.descendants().next();
     match node.role {
-        Role::Text => node.name.chars().count() == 1 && node.name.contains(SEPARATORS) && !node.is_clickable,
+        _ if !node.is_in_page() || node.is_clickable || !node.states.is_empty() => false,
+        Role::Text => node.name.chars().count() == 1 && node.name.contains(SEPARATORS),
         Role::List | Role::ListItem | Role::Cell | Role::RowHeader | Role::ColumnHeader => {
             inner.is_some_and(|inner| node.name.is_empty() || (inner.name == node.name && inner.is_interactive()))
         }
@@ -120,7 +120,8 @@ fn is_filler(node: &Found) -> bool {
 
 fn is_aside(node: &Found) -> bool {
     let is_shared = |it: Found| matches!(it.role, Role::Banner | Role::Navigation | Role::ContentInfo);
-    node.self_and_ancestors().any(is_shared)
+    let is_news = |it: Found| matches!(it.role, Role::Alert | Role::Status);
+    node.self_and_ancestors().any(is_shared) && !node.self_and_ancestors().any(is_news)
 }
 
 fn rank_of(change: Change, node: &Found, lead: Option<&Found>, survey: &Survey) -> Rank {
@@ -138,6 +139,7 @@ fn rank_of(change: Change, node: &Found, lead: Option<&Found>, survey: &Survey) 
             _ => Rank::Appeared,
         },
         _ if is_idle(node, survey) => Rank::Idle,
+        (Change::Appeared, _) if is_filler(node) => Rank::Idle,
         (_, Some(lead)) if lead.role != Role::Window && node.parent == Some(lead.index) && is_of_question(node) => {
             Rank::Question
         }

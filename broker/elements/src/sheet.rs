@@ -13,7 +13,7 @@ use aquarium_protocols::{
 
 use crate::{
     Found, Node, NodeId, Presence, Tree,
-    raw::{RawRole, Text},
+    raw::{Flags, RawRole, Text},
 };
 
 /// A sheet with frozen rows or columns is described once for each pane, and each answers for every cell.
@@ -26,12 +26,18 @@ pub fn shown_cell(tree: &Rc<Tree>, place: (i32, i32)) -> Option<Found> {
     tree.all().find(|it| it.visible.is_some() && place_of(it) == Some(place))
 }
 
-/// An earlier reading of a sheet's window, as it is once the cursor has gone to a cell. `None` if it lacks that cell.
+/// An earlier reading of a sheet's window, as it is once the cursor has gone to a cell. `None` if it lacks that cell,
+/// or had a menu open.
 pub fn with_cursor_on(tree: &Rc<Tree>, cell: &Found) -> Option<Rc<Tree>> {
     let (index, mut tree) = (shown_cell(tree, place_of(cell)?)?.index, Tree::clone(tree));
-    tree.nodes.iter_mut().for_each(|it| it.states.retain(|state| *state != State::Focused));
-    tree.nodes[index].states.push(State::Focused);
+    for (at, node) in tree.nodes.iter_mut().enumerate() {
+        node.flags.set(Flags::FOCUSED, at == index);
+        node.holds_focus = false;
+        node.states.retain(|state| *state != State::Focused);
+        node.states.extend((at == index).then_some(State::Focused));
+    }
     Some(Rc::new(tree))
+        .filter(|tree| tree.window.popups.is_empty() && tree.focused().is_some_and(|it| it.index == index))
 }
 
 /// Of the panes' descriptions of one thing, keeps the one that shows most.

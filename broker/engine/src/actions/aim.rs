@@ -218,7 +218,7 @@ impl Aiming<'_> {
             }
         }
         let node = target::label_of(&node).filter(|_| target::is_shrunk(&node)).unwrap_or(node);
-        Ok(match scroll::reveal(actor, &node).await? {
+        Ok(match scroll::reveal_as(actor, &node, scroll::Wanted::APoint).await? {
             Some(revealed) => Attempt::Done(revealed),
             None => {
                 actor.clock().retry_at_once();

@@ -33,7 +33,7 @@ pub(crate) async fn give_keys(actor: &Actor<'_>, sheet: &Found) -> Result<()> {
     }
 }
 
-/// For a sheet whose cell has just been clicked. That has shown that nothing is in the way.
+/// Whether keys would go to a sheet's cells now. It does not look for what is in the way, so it follows a click that did.
 pub(crate) async fn has_keys(actor: &Actor<'_>, sheet: &Found) -> Result<bool> {
     let is_in_front = actor.desktop().window(sheet.window().id).await?.is_some_and(|it| it.focused);
     Ok(is_in_front && actor.elements().keys_of(sheet).await? == SheetKeys::Cells)

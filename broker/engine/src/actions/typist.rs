@@ -78,7 +78,7 @@ impl<'a> Typist<'a> {
         self.actor.sender.authorize_submit(&self.enter_in(&window).step(&self.description, self.purpose)).await
     }
 
-    /// Saves a reading, for a caller that has just asked the app where the focus is. The tree has it there.
+    /// For a caller that has just asked the app where the focus is, and has a tree with the focus there. That spares a reading.
     pub fn go_by(&mut self, tree: Rc<Tree>) {
         self.view = Some(Some(tree));
     }

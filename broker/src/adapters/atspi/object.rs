@@ -269,7 +269,7 @@ impl Object {
 
     /// How many of its children are no runs of text.
     pub async fn embedded_count(&self) -> Reply<i32> {
-        self.call(HYPERTEXT, "GetNLinks", &()).await
+        self.call::<i32>(HYPERTEXT, "GetNLinks", &()).await.map(|count| count.max(0))
     }
 
     /// One of those, by its place among them.

@@ -11,8 +11,8 @@ use futures_util::future::join_all;
 
 use super::object::Object;
 
-/// The last child may be a message or a backdrop, which is out of the flow.
-const LAST_CHILDREN: usize = 2;
+/// After the content there may be a footer, a message or a backdrop.
+const LAST_CHILDREN: usize = 5;
 const MAX_BOXES: usize = 12;
 
 /// `scope` is that of the box.
@@ -50,4 +50,10 @@ impl Overflow<'_> {
         let count = holder.child_count().await.unwrap_or(0);
         join_all((count.saturating_sub(LAST_CHILDREN)..count).map(ends_lower)).await.contains(&Some(true))
     }
+}
+
+/// Whether something in a box that has been read shows, or is unknown.
+pub(super) fn may_hold_shown(holder: &RawNode, nodes: &[RawNode]) -> bool {
+    let shows = |child: &usize| nodes[*child].flags.contains(Flags::SHOWING) || may_hold_shown(&nodes[*child], nodes);
+    holder.gap.is_some() || holder.children.iter().any(shows)
 }

@@ -1,6 +1,6 @@
 //! Having an app search its own tree, and reading only the way to what it finds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use aquarium_elements::{
     NodeId,
@@ -8,7 +8,7 @@ use aquarium_elements::{
     raw::{Coordinates, Flags, RawRole},
     search::Query,
 };
-use aquarium_engine::ports::Reply;
+use aquarium_engine::ports::{Fault, Reply};
 use aquarium_protocols::Rect;
 use futures_util::{StreamExt, TryStreamExt, future::join_all, stream};
 
@@ -69,7 +69,24 @@ impl Object {
         Search { query, long_lists }.inside(self).await
     }
 
-    /// A guess, since it only saves time. Such a list is very tall, or is in a box that scrolls and takes room.
+    /// The children of a long list, without its runs of text. `None` for a short one, and for one that has changed
+    /// meanwhile, of which a child may have been passed over.
+    async fn children_as_links(&self) -> Reply<Option<Vec<Self>>> {
+        let count = optional(self.embedded_count().await)?.unwrap_or(0);
+        if (count as usize) < LONG_LIST {
+            return Ok(None);
+        }
+        let listing = stream::iter(0..count).map(|at| self.embedded(at)).buffered(OBJECTS_AT_ONCE);
+        let Some(children) = optional(listing.try_collect::<Vec<_>>().await)? else { return Ok(None) };
+        let again = optional(tokio::try_join!(self.embedded_count(), self.embedded(0), self.embedded(count - 1)))?;
+        let is_as_it_was = again.is_some_and(|(now, first, last)| {
+            now == count && first.id == children[0].id && last.id == children[children.len() - 1].id
+        });
+        let has_no_repeat = children.iter().map(|it| &it.id).collect::<HashSet<_>>().len() == children.len();
+        Ok((is_as_it_was && has_no_repeat).then_some(children))
+    }
+
+    /// One that is missed here is searched all the same, only more slowly. Such a list is very tall, or is in a box that scrolls and takes room.
     async fn long_lists(&self, view: Rect, coordinates: Coordinates) -> Vec<NodeId> {
         let children = match self.child_count().await.unwrap_or_default() {
             LONG_LIST.. => return vec![self.id.clone()],
@@ -102,19 +119,22 @@ impl Search<'_> {
                 return gather(candidates.iter().map(|it| self.if_it_may_match(it))).await;
             }
         }
-        Box::pin(self.child_by_child(holder)).await
-    }
-
-    async fn child_by_child(&self, holder: &Object) -> Reply<Vec<NodeId>> {
-        let is_slow = holder.app.profile().reading.lists_children_slowly && holder.child_count().await? >= LONG_LIST;
-        match if is_slow { optional(holder.embedded_count().await)?.unwrap_or(0) } else { 0 } {
-            0 => gather(holder.children().await?.iter().map(|child| self.at_or_inside(child))).await,
-            count => gather((0..count).map(async |at| self.at_or_inside(&holder.embedded(at).await?).await)).await,
-        }
+        let children = match holder.app.profile().reading.lists_children_slowly {
+            true => holder.children_as_links().await?,
+            false => None,
+        };
+        let children = match children {
+            Some(children) => children,
+            None => holder.children().await?,
+        };
+        Box::pin(gather(children.iter().map(|child| self.at_or_inside(child)))).await
     }
 
     async fn at_or_inside(&self, object: &Object) -> Reply<Vec<NodeId>> {
-        let (role, inside) = tokio::try_join!(object.role(), self.inside(object))?;
+        let Some((role, inside)) = optional(tokio::try_join!(object.role(), self.inside(object)))? else {
+            object.flags().await?;
+            return Err(Fault::Failed("a part of the page cannot be searched".into()));
+        };
         let own = if self.query.roles.contains(&role) { self.if_it_may_match(object).await? } else { Vec::new() };
         Ok([own, inside].concat())
     }

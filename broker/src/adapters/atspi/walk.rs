@@ -22,7 +22,7 @@ use super::{
     contents::Contents,
     lists::{Children, Container},
     object::Object,
-    overflow::Overflow,
+    overflow::{Overflow, may_hold_shown},
     search::Ways,
     top_levels::TopLevels,
 };
@@ -175,9 +175,7 @@ impl Walk {
             }
             let mut nodes = self.nodes.borrow_mut();
             // A box that scrolls cuts its content off.
-            if self.overflowing.borrow().contains(&node.id)
-                && !node.children.iter().any(|child| nodes[*child].flags.contains(Flags::SHOWING))
-            {
+            if self.overflowing.borrow().contains(&node.id) && !may_hold_shown(&node, &nodes) {
                 node.flags.remove(Flags::SHOWING);
             }
             nodes.push(node);

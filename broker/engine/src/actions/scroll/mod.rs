@@ -30,6 +30,14 @@ use crate::{
     ports::{Edge, Request},
 };
 
+/// How much of an element has to show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    All,
+    /// One that the pointer reaches. The caller tests that, and scrolls again if there is none.
+    APoint,
+}
+
 fn description(node: &Found) -> String {
     format!("scroll to {}", node.label())
 }
@@ -51,13 +59,17 @@ pub(crate) async fn scroll_to(actor: &Actor<'_>, target: &Target<'_>) -> Result<
 
 /// Returns the element as it then stands, in view or not. `None` if scrolling has made another element of it.
 pub(crate) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
+    reveal_as(actor, node, Wanted::All).await
+}
+
+pub(super) async fn reveal_as(actor: &Actor<'_>, node: &Found, wanted: Wanted) -> Result<Option<Found>> {
     if is_in_view(node) || node.presence == Presence::InClosedMenu {
         return Ok(Some(node.clone()));
     }
     let is_first_step = actor.progress() == Delivery::NotDelivered;
     let revealed = match node.is_spreadsheet_cell() {
         true => Box::pin(sheet::reveal(actor, node)).await?,
-        false => Box::pin(reveal_hidden(actor, node)).await?,
+        false => Box::pin(reveal_hidden(actor, node, wanted)).await?,
     };
     if is_first_step {
         actor.reaction().note_scrolling(revealed.as_ref()).await?;
@@ -82,8 +94,8 @@ pub(super) async fn reveal_with_room(actor: &Actor<'_>, node: &Found) -> Result<
     Ok(!views.is_empty() || !is_in_view(node))
 }
 
-async fn reveal_hidden(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
-    let mut now = if node.is_of_browser() { page::reveal(actor, node).await? } else { Some(node.clone()) };
+async fn reveal_hidden(actor: &Actor<'_>, node: &Found, wanted: Wanted) -> Result<Option<Found>> {
+    let mut now = if node.is_of_browser() { page::reveal(actor, node, wanted).await? } else { Some(node.clone()) };
     // An outer view first shows the next one within it, and on the second round the element itself.
     let views = views_of(node);
     for view in views.iter().chain(views.iter().filter(|view| !view.is_innermost(node))) {

@@ -6,6 +6,7 @@ use aquarium_elements::{
 };
 use aquarium_protocols::{Point, Result, role::Role};
 
+use super::Wanted;
 use crate::{
     Actor,
     ports::{Edge, Request},
@@ -27,7 +28,7 @@ async fn scroll(actor: &Actor<'_>, node: &Found, request: Request) -> Result<()>
 }
 
 /// The middle is clear of fixed bars and leaves room for a popup, but it may lie outside a box that scrolls.
-pub(super) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
+pub(super) async fn reveal(actor: &Actor<'_>, node: &Found, wanted: Wanted) -> Result<Option<Found>> {
     let (identity, mut now) = (Identity::of(node), None);
     for request in to_the_middle(node).into_iter().chain([Request::ScrollIntoView(Edge::Nearest)]) {
         scroll(actor, node, request).await?;
@@ -38,7 +39,8 @@ pub(super) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
             now = actor.finder().refind(&identity).await?;
         }
         let Some(shown) = now.as_ref().filter(|now| is_in_view(now)) else { continue };
-        if !is_clipped(actor, shown).await? {
+        // Each hit test costs a frame, and the pointer's aim makes its own.
+        if (wanted == Wanted::APoint && cover::is_within_its_holders(shown)) || !is_clipped(actor, shown).await? {
             break;
         }
     }
@@ -47,9 +49,7 @@ pub(super) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
 
 async fn is_clipped(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     let Some(area) = node.visible.filter(|_| node.is_in_page()) else { return Ok(false) };
-    // Each hit test costs a frame. Where no box ends within the element, one at its middle tells enough.
-    let ends = vec![area.y + area.height / 8, area.bottom() - 1 - area.height / 8];
-    for y in if cover::is_within_its_holders(node) { vec![area.centre().y] } else { ends } {
+    for y in [area.y + area.height / 8, area.bottom() - 1 - area.height / 8] {
         if !actor.pages().shows_at(node, Point::new(area.centre().x, y)).await? {
             return Ok(true);
         }
