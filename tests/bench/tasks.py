@@ -1,4 +1,4 @@
-"""Ten whole tasks in pages, and how much a model has to read for them. A task that changes something is judged by its app."""
+"""Ten whole tasks in pages, and how much a model reads for them. What a task changes is checked in its app."""
 
 import sqlite3
 from collections.abc import Callable
