@@ -63,7 +63,13 @@ impl Object {
 
     /// A browser cannot search a page by name, so each object that has the role is asked for its own.
     pub async fn search(&self, query: &Query) -> Reply<Vec<NodeId>> {
-        let coordinates = self.app.profile().placement.coordinates;
+        let (profile, whole) = (self.app.profile(), Search { query, long_lists: Ways::default() });
+        if !profile.reading.lists_children_slowly
+            && let Some(found) = whole.at_once(self).await?
+        {
+            return Ok(found);
+        }
+        let coordinates = profile.placement.coordinates;
         let view = self.extents(coordinates).await?.unwrap_or_default();
         let long_lists = Ways::to(&self.long_lists(view, coordinates).await, self).await;
         Search { query, long_lists }.inside(self).await
@@ -111,13 +117,20 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// `None` if too many objects have the role.
+    async fn at_once(&self, holder: &Object) -> Reply<Option<Vec<NodeId>>> {
+        let rule = Rule { roles: &self.query.roles, most: LONG_LIST as i32, ..Rule::default() };
+        let candidates = holder.matches(rule).await?;
+        if candidates.len() >= LONG_LIST {
+            return Ok(None);
+        }
+        gather(candidates.iter().map(|it| self.if_it_may_match(it))).await.map(Some)
+    }
+
     async fn inside(&self, holder: &Object) -> Reply<Vec<NodeId>> {
-        if self.long_lists.onwards(&holder.id).is_none() && !self.long_lists.ends.contains(&holder.id) {
-            let rule = Rule { roles: &self.query.roles, most: LONG_LIST as i32, ..Rule::default() };
-            let candidates = holder.matches(rule).await?;
-            if candidates.len() < LONG_LIST {
-                return gather(candidates.iter().map(|it| self.if_it_may_match(it))).await;
-            }
+        let is_long = self.long_lists.onwards(&holder.id).is_some() || self.long_lists.ends.contains(&holder.id);
+        if !is_long && let Some(found) = self.at_once(holder).await? {
+            return Ok(found);
         }
         let children = match holder.app.profile().reading.lists_children_slowly {
             true => holder.children_as_links().await?,
@@ -151,6 +164,7 @@ async fn gather(searches: impl Iterator<Item = impl Future<Output = Reply<Vec<No
 }
 
 /// The ways from a window's own object to the ones that are sought.
+#[derive(Default)]
 pub(super) struct Ways {
     onwards: HashMap<NodeId, Vec<NodeId>>,
     pub ends: Vec<NodeId>,
