@@ -94,3 +94,10 @@ fn a_pages_own_content_is_listed_where_its_header_does_not_fit() {
         assert_eq!(listed.contains(&&json!(name)), is_listed, "{name} among {listed:?}");
     }
 }
+
+#[test]
+fn a_field_goes_by_the_words_beside_it_though_the_browser_has_a_field_of_that_name() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Chromium, "namesake", &[]);
+    agent.ok("set_value", json!({"target": r#"main > textbox "Address and search bar""#, "value": "a"}));
+    form.got("field", "a");
+}

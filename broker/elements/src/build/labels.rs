@@ -180,6 +180,10 @@ fn is_tied_wrongly(index: usize, nodes: &[Node], by_place: &[(usize, Option<(usi
     is_tied && owners.peek().is_some() && owners.all(|owner| owner != index && nodes[owner].name != field.name)
 }
 
+fn document_of(index: usize, nodes: &[Node]) -> Option<usize> {
+    std::iter::successors(nodes[index].parent, |at| nodes[*at].parent).find(|at| nodes[*at].role == Role::Document)
+}
+
 pub(super) fn name_fields(nodes: &mut [Node]) {
     let is_whole_field = |node: &Node| is_field(node.role) && !node.parent.is_some_and(|at| is_field(nodes[at].role));
     let is_named_for_good = |node: &Node| node.is_of_browser() && !node.name.is_empty();
@@ -202,7 +206,9 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
                 .value
                 .as_ref()
                 .map_or(hides_value, |value| *value == field.name || (hides_value && value.is_empty()));
-        let is_taken = |name: &String| tied.iter().any(|(at, own)| at.abs_diff(index) < REACH && own == name);
+        // A browser's offer to save a password has fields with the same names as the page's.
+        let is_near = |at: usize| at.abs_diff(index) < REACH && document_of(at, nodes) == document_of(index, nodes);
+        let is_taken = |name: &String| tied.iter().any(|(at, own)| is_near(*at) && own == name);
         if (field.name.is_empty() || has_only_value)
             && let Some(name) = name_of_holder(index, nodes)
                 .or_else(|| label.map(|(at, _)| nodes[at].name.clone()).filter(|name| !is_taken(name)))
