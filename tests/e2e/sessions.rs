@@ -1,8 +1,12 @@
 //! Starting and stopping, what apps are given, and opening and closing them.
 
-use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+use std::{collections::HashSet, fs, os::unix::fs::PermissionsExt, path::Path, time::Duration};
 
 use serde_json::json;
+use x11rb::{
+    connection::Connection,
+    protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt},
+};
 
 use crate::support::{
     Agent, World,
@@ -100,6 +104,26 @@ fn the_x_server_runs_only_while_an_app_needs_it() {
         let running = x_server().unwrap();
         assert_eq!(agent.ok("close_app", json!({"app": "xterm"}))["closed"], true);
         assert!(has_ended(running));
+    }
+}
+
+#[test]
+fn an_x11_app_that_connects_while_the_server_is_ending_is_served() {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let display = agent.status()["env"]["DISPLAY"].as_str().unwrap().to_owned();
+    let visit = || {
+        let (connection, screen) = x11rb::connect(Some(&display)).map_err(|error| error.to_string()).unwrap();
+        let owner =
+            ClientIdSpec { client: connection.setup().roots[screen].root, mask: ClientIdMask::LOCAL_CLIENT_PID };
+        connection.res_query_client_ids(&[owner]).unwrap().reply().unwrap().ids[0].value[0]
+    };
+    let (mut servers, mut gap) = (HashSet::new(), Duration::ZERO);
+    while servers.len() < 3 {
+        servers.insert(visit());
+        // The gaps widen until the server finds itself unused in one.
+        gap += Duration::from_nanos(20);
+        std::thread::sleep(gap);
     }
 }
 

@@ -1,5 +1,5 @@
 //! A second connection to the X server, for what smithay's window manager does not do: pings, frame extents,
-//! apps' requests for the focus, noticing drags, counting clients, and ending apps that flood.
+//! apps' requests for the focus, noticing drags, and ending apps that flood.
 
 use std::{
     error::Error,
@@ -17,7 +17,6 @@ use x11rb::{
     connection::Connection,
     protocol::{
         Event,
-        res::ConnectionExt as _,
         xfixes::{ConnectionExt as _, SelectionEventMask},
         xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask, PropMode},
     },
@@ -28,8 +27,6 @@ use x11rb::{
 use super::flood::FloodMeter;
 use crate::{Desktop, Receipt};
 
-/// The server itself, the window manager, and this connection.
-const OWN_CLIENTS: usize = 3;
 const MAX_WAITING_ACTIVATIONS: usize = 64;
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -148,10 +145,5 @@ impl Companion {
         let extents = self.atoms._NET_FRAME_EXTENTS;
         let _ = self.connection.change_property32(PropMode::REPLACE, window, extents, AtomEnum::CARDINAL, &[0; 4]);
         let _ = self.connection.flush();
-    }
-
-    pub fn has_other_clients(&self) -> bool {
-        let reply = self.connection.res_query_clients().ok().and_then(|cookie| cookie.reply().ok());
-        reply.is_some_and(|reply| reply.clients.len() > OWN_CLIENTS)
     }
 }

@@ -10,17 +10,17 @@ use std::{
 };
 
 use aquarium_protocols::limits::MAX_X11_BACKLOG;
-use rustix::process::{Pid, Signal, getpid, kill_process};
+use rustix::process::{Signal, getpid, kill_process};
 use x11rb::{
     connection::{Connection, RequestConnection},
     protocol::{
-        Event,
-        res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
-        xfixes,
+        Event, xfixes,
         xproto::{ConnectionExt as _, CreateWindowAux, WindowClass},
     },
     rust_connection::RustConnection,
 };
+
+use super::process::process_of;
 
 const CHANGES_BETWEEN_MARKERS: u32 = 1000;
 /// For changes with no app to end, such as those to the root window. The manager's own are among them, so it is wide.
@@ -135,9 +135,7 @@ impl FloodMeter {
 
     /// By its process, since `KillClient` needs a window that still exists.
     fn end_app(&self, client: u32) -> Option<()> {
-        let wanted = [ClientIdSpec { client, mask: ClientIdMask::LOCAL_CLIENT_PID }];
-        let reply = self.connection.res_query_client_ids(&wanted).ok()?.reply().ok()?;
-        let pid = Pid::from_raw(i32::try_from(*reply.ids.first()?.value.first()?).ok()?)?;
+        let pid = process_of(&self.connection, client)?;
         // To the server, client 0 means all of them; and the manager's own frames are counted like any window.
         (client != 0 && pid != getpid()).then(|| kill_process(pid, Signal::KILL))?.ok()
     }

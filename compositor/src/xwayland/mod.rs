@@ -2,6 +2,7 @@
 
 mod companion;
 mod flood;
+mod process;
 mod relay;
 mod root;
 mod shim;
@@ -219,8 +220,8 @@ impl Desktop {
             return TimeoutAction::Drop;
         };
         let has_windows = self.stack.windows.iter().any(|window| window.x11().is_some());
-        let is_unused = || !has_windows && server.companion.as_ref().is_some_and(|it| !it.has_other_clients());
-        if !server.has_died(&self.display) && !is_unused() {
+        let end_if_unused = || process::end_server_if_unused(&server.companion.as_ref()?.connection);
+        if !server.has_died(&self.display) && (has_windows || end_if_unused().is_none()) {
             return TimeoutAction::ToDuration(USE_CHECK_INTERVAL);
         }
         if server.companion.is_none() {
