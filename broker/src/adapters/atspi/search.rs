@@ -61,11 +61,15 @@ impl Object {
         Ok(query.may_match(&name, self.app.profile()))
     }
 
+    async fn if_it_may_match(&self, query: &Query) -> Reply<Vec<NodeId>> {
+        Ok(self.may_match(query).await?.then(|| self.id.clone()).into_iter().collect())
+    }
+
     /// A browser cannot search a page by name, so each object that has the role is asked for its own.
     pub async fn search(&self, query: &Query) -> Reply<Vec<NodeId>> {
-        let (profile, whole) = (self.app.profile(), Search { query, long_lists: Ways::default() });
+        let profile = self.app.profile();
         if !profile.reading.lists_children_slowly
-            && let Some(found) = whole.at_once(self).await?
+            && let Some(found) = self.search_at_once(query).await?
         {
             return Ok(found);
         }
@@ -73,6 +77,15 @@ impl Object {
         let view = self.extents(coordinates).await?.unwrap_or_default();
         let long_lists = Ways::to(&self.long_lists(view, coordinates).await, self).await;
         Search { query, long_lists }.inside(self).await
+    }
+
+    /// `None` if too many objects have the role.
+    async fn search_at_once(&self, query: &Query) -> Reply<Option<Vec<NodeId>>> {
+        let candidates = self.matches(Rule { roles: &query.roles, most: LONG_LIST as i32, ..Rule::default() }).await?;
+        if candidates.len() >= LONG_LIST {
+            return Ok(None);
+        }
+        gather(candidates.iter().map(|it| it.if_it_may_match(query))).await.map(Some)
     }
 
     /// The children of a long list, without its runs of text. `None` for a short one, and for one that has changed
@@ -92,7 +105,7 @@ impl Object {
         Ok((is_as_it_was && has_no_repeat).then_some(children))
     }
 
-    /// One that is missed here is searched all the same, only more slowly. Such a list is very tall, or is in a box that scrolls and takes room.
+    /// A long list is very tall, or is in a box that takes room. One that is missed here is searched more slowly.
     async fn long_lists(&self, view: Rect, coordinates: Coordinates) -> Vec<NodeId> {
         let children = match self.child_count().await.unwrap_or_default() {
             LONG_LIST.. => return vec![self.id.clone()],
@@ -117,19 +130,9 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// `None` if too many objects have the role.
-    async fn at_once(&self, holder: &Object) -> Reply<Option<Vec<NodeId>>> {
-        let rule = Rule { roles: &self.query.roles, most: LONG_LIST as i32, ..Rule::default() };
-        let candidates = holder.matches(rule).await?;
-        if candidates.len() >= LONG_LIST {
-            return Ok(None);
-        }
-        gather(candidates.iter().map(|it| self.if_it_may_match(it))).await.map(Some)
-    }
-
     async fn inside(&self, holder: &Object) -> Reply<Vec<NodeId>> {
         let is_long = self.long_lists.onwards(&holder.id).is_some() || self.long_lists.ends.contains(&holder.id);
-        if !is_long && let Some(found) = self.at_once(holder).await? {
+        if !is_long && let Some(found) = holder.search_at_once(self.query).await? {
             return Ok(found);
         }
         let children = match holder.app.profile().reading.lists_children_slowly {
@@ -148,12 +151,8 @@ impl Search<'_> {
             object.flags().await?;
             return Err(Fault::Failed("a part of the page cannot be searched".into()));
         };
-        let own = if self.query.roles.contains(&role) { self.if_it_may_match(object).await? } else { Vec::new() };
+        let own = if self.query.roles.contains(&role) { object.if_it_may_match(self.query).await? } else { Vec::new() };
         Ok([own, inside].concat())
-    }
-
-    async fn if_it_may_match(&self, object: &Object) -> Reply<Vec<NodeId>> {
-        Ok(object.may_match(self.query).await?.then(|| object.id.clone()).into_iter().collect())
     }
 }
 
