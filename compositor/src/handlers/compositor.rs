@@ -1,6 +1,9 @@
 //! Surfaces, subsurfaces and their shared-memory buffers.
 
-use std::sync::{LazyLock, atomic::Ordering};
+use std::sync::{
+    LazyLock,
+    atomic::{Ordering, compiler_fence},
+};
 
 use smithay::{
     backend::renderer::utils::{on_commit_buffer_handler, with_renderer_surface_state},
@@ -59,9 +62,12 @@ fn check_buffer(surface: &WlSurface) {
     let _ = with_buffer_contents(&buffer, |pool, length, data| {
         let end = i64::from(data.offset) + i64::from(data.stride) * i64::from(data.height);
         if let Some(last) = usize::try_from(end - 1).ok().filter(|last| *last < length) {
+            // The fault's handler shares a note with smithay, which an optimiser that sees both ends would drop.
+            compiler_fence(Ordering::SeqCst);
             // SAFETY: `last` is within the `length` bytes mapped at `pool`. The app may be writing
             // there, so the read is volatile and its value unused.
             unsafe { pool.add(last).read_volatile() };
+            compiler_fence(Ordering::SeqCst);
         }
     });
 }
