@@ -86,7 +86,7 @@ main_job /opt/tarball/bin
 # What is committed, built with the checkout's compiled dependencies to save minutes.
 # Cargo would take the checkout's own crates for the clone's, and afterwards the other way round.
 forget_own_crates() {
-  cargo clean -q --release -p aquarium-desktop -p aquarium-compositor -p aquarium-viewer -p aquarium-protocols -p aquarium-elements
+  cargo clean -q --release --package=aquarium-{desktop,compositor,viewer,protocols,elements,engine,sight}
 }
 repository=$PWD
 forget_own_crates
