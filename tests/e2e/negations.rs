@@ -94,6 +94,34 @@ fn a_list_that_says_it_has_more_rows_is_partial() {
 }
 
 #[test]
+fn what_a_dialog_hides_of_its_page_is_not_gone() {
+    for kit in BROWSERS {
+        let (_world, mut agent, _form) = open_scene(kit, "dialogs", &[]);
+        for opener in ["Native", "Hidden", "Inert"] {
+            let link = agent.ok("wait", json!({"target": "link \"Show\""}))["element"]["ref"].clone();
+            agent.click(opener);
+            agent.ok("wait", json!({"target": "Dismiss"}));
+            for unproved in [
+                json!({"text": "Invoice 7", "state": "gone"}),
+                json!({"target": "link \"Show\"", "state": "gone"}),
+                json!({"target": "document > link", "state": "hidden"}),
+                json!({"target": "link", "count": 0}),
+                json!({"target": link, "state": "gone"}),
+            ] {
+                let why = fails_at_once(&mut agent, unproved, "TIMEOUT");
+                assert!(why.contains("behind a dialog"), "{kit:?}, {opener}: {why}");
+            }
+            agent.ok("wait", json!({"target": "Details > link", "state": "gone"}));
+            agent.ok("wait", json!({"target": "Details", "text": "Saving", "state": "gone"}));
+            agent.click("Dismiss");
+            agent.ok("wait", json!({"target": "Details", "state": "gone"}));
+        }
+        agent.click("Told");
+        agent.ok("wait", json!({"target": "link \"Hide\"", "state": "gone"}));
+    }
+}
+
+#[test]
 fn the_only_match_in_a_tree_that_was_cut_is_not_known_to_be_the_only_one() {
     let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "deep_twin", &[]);
     let doubt = agent.fails("click", json!({"target": "Twin", "timeout_ms": 0}), "AMBIGUOUS_TARGET");

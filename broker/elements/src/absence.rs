@@ -114,7 +114,7 @@ fn doubt_about_index(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static st
         _ if step.name.is_some() && select(tree, &all).found.len() == 1 => None,
         true => doubt(tree, &all),
         false if tree.all().any(may_hide_one) => Some(Gap::FarRows.reason()),
-        false => untold::doubt_from_modal(tree, &all),
+        false => untold::doubt_from_dialog(tree, &all),
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a locator may ask that a tree does not tell.
+//! What a selector may ask that a tree does not tell.
 
 use std::rc::Rc;
 
@@ -42,16 +42,41 @@ pub fn may_be_restyled(node: &Found, text: &str, words: &Words) -> bool {
         && words::fit(&Words { test: test(), ignores_case: true }, text)
 }
 
-/// A browser tells nothing of a page but its modal `dialog`.
-pub(crate) fn doubt_from_modal(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
-    let is_modal = |it: Found| it.is(State::Modal) && tag_of(&it) == Some("dialog");
-    let first = selector.0.first().filter(|_| selector.is_locator() && tree.all().any(is_modal))?;
-    let is_dialog = matches!(&first.by, Some(By::Role { role, .. }) if role.ends_with("dialog"));
-    let is_within = selector.0.len() > 1 && !select::select(tree, &Selector(vec![first.clone()])).found.is_empty();
-    (!is_dialog && !is_within).then_some("the page behind a modal dialog is not told, so locate within the dialog")
+pub const BEHIND_DIALOG: &str = "the page behind a dialog is not told, so look within the dialog or close it first";
+
+/// A dialog that is all that its page tells. A browser leaves out what is behind a modal `dialog`, and pages that make
+/// their own do so with `aria-hidden` or `inert`. They may spare their notices.
+pub fn dialog_hiding_its_page(tree: &Rc<Tree>) -> Option<Found> {
+    let is_dialog = |it: &Found| {
+        it.role == Role::Dialog || (it.role == Role::Alert && it.descendants().any(|it| it.role.is_control()))
+    };
+    let dialog = tree.all().rfind(|it| is_dialog(it) && it.is_in_page())?;
+    let is_content = |it: &Found| it.role.is_control() || it.role == Role::Heading;
+    let is_outside = |it: &Found| !it.ancestors().any(|above| is_dialog(&above));
+    (!dialog.page()?.descendants().any(|it| is_content(&it) && is_outside(&it))).then_some(dialog)
 }
 
-/// Why a locator may match what the tree does not tell.
+pub(crate) fn doubt_from_dialog(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
+    let first = selector.0.first()?;
+    let modal = || tree.all().find(|it| it.is(State::Modal) && tag_of(it) == Some("dialog"));
+    let dialog = match &first.by {
+        Some(By::Role { role, .. }) if role.ends_with("dialog") => None,
+        // Playwright's roles leave out what a page hides from the tree.
+        Some(By::Role { .. }) => modal(),
+        _ if selector.0.len() == 1 && first.role == Some(Role::Window) => None,
+        _ => modal().or_else(|| dialog_hiding_its_page(tree)),
+    }?;
+    let is_told = |steps: usize| {
+        let scopes = select::select(tree, &Selector(selector.0[..steps].into())).found;
+        match steps == selector.0.len() {
+            true => scopes.iter().any(|it| it.index == dialog.index),
+            false => !scopes.is_empty() && !scopes.iter().any(|scope| scope.contains(&dialog)),
+        }
+    };
+    (!(1..=selector.0.len()).any(is_told)).then_some(BEHIND_DIALOG)
+}
+
+/// Why a selector may match what the tree does not tell.
 pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     let may_be_tagged = |node: &Found, words: &Words| match (&node.markup, &words.test) {
         (Some(markup), _) if markup.is_bare => {
@@ -94,7 +119,7 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
         }
         _ => None,
     };
-    doubt_from_modal(tree, selector).or_else(|| selector.all_steps().into_iter().find_map(of_step))
+    doubt_from_dialog(tree, selector).or_else(|| selector.all_steps().into_iter().find_map(of_step))
 }
 
 /// Whether some drawn words are those of the element that is there, though it is no match: a field's value, say.

@@ -72,7 +72,6 @@ impl Finder<'_> {
             .iter()
             .filter(|it| !is_anywhere || has_outer(it))
             .find_map(|tree| absence::doubt(tree, selector));
-        let has_modal_page = |tree: &Rc<Tree>| tree.is_browser() && tree.all().skip(1).any(|it| it.is(State::Modal));
         let by_pixels =
             search.treeless.first().map(|window| self.searcher.pixels.treeless_hint(window)).unwrap_or_default();
         let (note, hint) = match (search.treeless.first(), gap) {
@@ -84,6 +83,9 @@ impl Finder<'_> {
             (Some(window), _) if search.trees.is_empty() => {
                 (format!(": {} has no accessibility tree", window.label()), by_pixels.as_str())
             }
+            (_, Some(untold::BEHIND_DIALOG)) => {
+                (", and a modal dialog hides the rest of the page".into(), "Answer or close that dialog first.")
+            }
             (_, Some(gap)) => (
                 format!(" in the part that could be read ({gap})"),
                 if gap == Gap::Loading.reason() {
@@ -92,9 +94,6 @@ impl Finder<'_> {
                     "Scroll to it, then try again."
                 },
             ),
-            _ if search.trees.iter().any(has_modal_page) => {
-                (", and a modal dialog hides the rest of the page".into(), "Answer or close that dialog first.")
-            }
             _ if near.is_empty() => (String::new(), "Take a snapshot to see what is there."),
             _ => ("; the nearest are".into(), "Use one of these, or take a snapshot."),
         };

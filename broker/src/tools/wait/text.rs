@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Gap, Reach, Tree, drawn, select, text, words};
+use aquarium_elements::{Gap, Reach, Tree, drawn, select, text, untold, words};
 use aquarium_engine::{observe::Untold, time::Attempt};
 use aquarium_protocols::{
     Code,
@@ -68,7 +68,10 @@ impl Waiting<'_> {
     /// Why a text may be in the windows all the same.
     async fn doubt_about_text(&self, read: &Read, is_known: bool) -> Option<Doubt> {
         let stopped = read.stopped.as_ref().map(|window| format!("the app of {} is stopped", window.label()));
-        let unread = |tree: &Rc<Tree>| text::of(&tree.root()).doubt.filter(|it| *it != Gap::Removed.reason());
+        let unread = |tree: &Rc<Tree>| {
+            let doubt = text::of(&tree.root()).doubt.filter(|it| *it != Gap::Removed.reason());
+            doubt.or_else(|| untold::dialog_hiding_its_page(tree).map(|_| untold::BEHIND_DIALOG))
+        };
         let mut doubt = stopped.or(read.trees.iter().find_map(unread).map(String::from));
         for tree in &read.trees {
             if doubt.is_none() && !is_known {
