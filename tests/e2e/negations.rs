@@ -113,7 +113,8 @@ fn what_a_dialog_hides_of_its_page_is_not_gone() {
             }
             agent.ok("wait", json!({"target": "Details > link", "state": "gone"}));
             agent.ok("wait", json!({"target": "Details", "text": "Saving", "state": "gone"}));
-            agent.click("Dismiss");
+            assert_eq!(agent.ok("find", json!({"name": "Show"}))["complete"], false);
+            agent.click(r#""Dismiss"[!disabled]"#);
             agent.ok("wait", json!({"target": "Details", "state": "gone"}));
         }
         agent.click("Told");

@@ -58,6 +58,11 @@ fn unfiltered(tree: &Rc<Tree>, selector: &Selector) -> Vec<(Filter, Vec<Found>)>
 
 /// Why it does not.
 pub fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
+    doubt_about_reachable(tree, selector).or_else(|| untold::doubt_from_dialog(tree, selector))
+}
+
+/// The same, for the matches that an action could mean.
+fn doubt_about_reachable(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     let hides_a_match = |node: &Found| match node.gap? {
         Gap::Removed => None,
         Gap::FarRows => may_be_in_far_rows(node, selector).then_some(Gap::FarRows),
@@ -112,9 +117,9 @@ fn doubt_about_index(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static st
     match step.counts_back {
         // Words that have one match are as good with an index as without.
         _ if step.name.is_some() && select(tree, &all).found.len() == 1 => None,
-        true => doubt(tree, &all),
+        true => doubt_about_reachable(tree, &all),
         false if tree.all().any(may_hide_one) => Some(Gap::FarRows.reason()),
-        false => untold::doubt_from_dialog(tree, &all),
+        false => untold::doubt_from_modal(tree, &all),
     }
 }
 

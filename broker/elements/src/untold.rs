@@ -42,6 +42,15 @@ pub fn may_be_restyled(node: &Found, text: &str, words: &Words) -> bool {
         && words::fit(&Words { test: test(), ignores_case: true }, text)
 }
 
+/// A browser tells nothing of a page but its modal `dialog`, and a locator would match the rest too.
+pub(crate) fn doubt_from_modal(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
+    let is_modal = |it: Found| it.is(State::Modal) && tag_of(&it) == Some("dialog");
+    let first = selector.0.first().filter(|_| selector.is_locator() && tree.all().any(is_modal))?;
+    let is_dialog = matches!(&first.by, Some(By::Role { role, .. }) if role.ends_with("dialog"));
+    let is_within = selector.0.len() > 1 && !select::select(tree, &Selector(vec![first.clone()])).found.is_empty();
+    (!is_dialog && !is_within).then_some(BEHIND_DIALOG)
+}
+
 pub const BEHIND_DIALOG: &str = "the page behind a dialog is not told, so look within the dialog or close it first";
 
 /// A dialog that is all that its page tells. A browser leaves out what is behind a modal `dialog`, and pages that make
@@ -56,16 +65,13 @@ pub fn dialog_hiding_its_page(tree: &Rc<Tree>) -> Option<Found> {
     (!dialog.page()?.descendants().any(|it| is_content(&it) && is_outside(&it))).then_some(dialog)
 }
 
+/// Why a match may be behind a dialog. No action could reach it there, so that matters only to absences and counts.
 pub(crate) fn doubt_from_dialog(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
-    let first = selector.0.first()?;
-    let modal = || tree.all().find(|it| it.is(State::Modal) && tag_of(it) == Some("dialog"));
-    let dialog = match &first.by {
-        Some(By::Role { role, .. }) if role.ends_with("dialog") => None,
-        // Playwright's roles leave out what a page hides from the tree.
-        Some(By::Role { .. }) => modal(),
-        _ if selector.0.len() == 1 && first.role == Some(Role::Window) => None,
-        _ => modal().or_else(|| dialog_hiding_its_page(tree)),
-    }?;
+    // Playwright's roles leave out what a page hides from the tree.
+    let is_exempt = |first: &Step| {
+        matches!(first.by, Some(By::Role { .. })) || (selector.0.len() == 1 && first.role == Some(Role::Window))
+    };
+    let dialog = dialog_hiding_its_page(tree).filter(|_| !selector.0.first().is_some_and(is_exempt))?;
     let is_told = |steps: usize| {
         let scopes = select::select(tree, &Selector(selector.0[..steps].into())).found;
         match steps == selector.0.len() {
@@ -76,7 +82,7 @@ pub(crate) fn doubt_from_dialog(tree: &Rc<Tree>, selector: &Selector) -> Option<
     (!(1..=selector.0.len()).any(is_told)).then_some(BEHIND_DIALOG)
 }
 
-/// Why a selector may match what the tree does not tell.
+/// Why a locator may match what the tree does not tell.
 pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     let may_be_tagged = |node: &Found, words: &Words| match (&node.markup, &words.test) {
         (Some(markup), _) if markup.is_bare => {
@@ -119,7 +125,7 @@ pub(crate) fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str
         }
         _ => None,
     };
-    doubt_from_dialog(tree, selector).or_else(|| selector.all_steps().into_iter().find_map(of_step))
+    doubt_from_modal(tree, selector).or_else(|| selector.all_steps().into_iter().find_map(of_step))
 }
 
 /// Whether some drawn words are those of the element that is there, though it is no match: a field's value, say.

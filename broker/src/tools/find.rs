@@ -1,6 +1,6 @@
 //! Searching for elements.
 
-use aquarium_elements::{Found, Reach, rows, select, text, words};
+use aquarium_elements::{Found, Reach, rows, select, text, untold, words};
 use aquarium_engine::{Look, observe::Untold};
 use aquarium_protocols::{
     Result,
@@ -51,6 +51,7 @@ pub(super) async fn matches(look: &Look<'_>, args: &Find) -> Result<Done<Matches
         };
         has_looked = true;
         doubts.extend(look.pixels().undescribed(&tree).await);
+        doubts.extend(untold::dialog_hiding_its_page(&tree).map(|_| untold::BEHIND_DIALOG.into()));
         let part = name.as_ref().or(text.as_ref()).filter(|_| role.is_none_or(rows::is_of_a_row));
         let tree = match part {
             Some(part) => {
