@@ -34,7 +34,7 @@ fn a_list_in_no_order_is_searched_through_and_left_as_it_was() {
     form.got("row", "Row 900");
     let before = names(&agent.ok("snapshot", json!({}))["tree"]);
     let miss = agent.fails("click", json!({"target": "Row 1001"}), "ELEMENT_NOT_FOUND");
-    assert!(miss["message"].to_string().contains("back where it was"), "{miss}");
+    assert!(miss["message"].to_string().contains("in all of a list"), "{miss}");
     assert_eq!(names(&agent.ok("snapshot", json!({}))["tree"]), before);
 }
 

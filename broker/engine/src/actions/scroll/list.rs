@@ -126,15 +126,25 @@ impl ListSearch<'_> {
     async fn run(mut self, name: &str) -> Result<bool> {
         self.by_sight = self.actor.witness().view_by_sight(&self.row).await;
         let Shown::Rows(at_first) = self.look(Reach::InView).await? else { return Ok(true) };
+        let start = self.place_of_bar().await?;
         let shown = match self.seek(name).await? {
             Shown::Rows(_) => self.go_through().await?,
             found => found,
         };
-        if let Some(middle) = at_first.get(at_first.len() / 2).filter(|_| shown != Shown::Match) {
-            self.has_match = &|_| false;
-            self.actor.aside(self.seek(middle)).await?;
+        self.has_match = &|_| false;
+        match (&shown, start, at_first.get(at_first.len() / 2)) {
+            (Shown::Rows(_), Some((bar, position)), _) => {
+                self.actor.aside(bar::move_to(self.actor, &self.row, &bar, position)).await?;
+            }
+            (Shown::Match, ..) | (.., None) => {}
+            (.., Some(middle)) => _ = self.actor.aside(self.seek(middle)).await?,
         }
         Ok(!matches!(shown, Shown::Rows(_)))
+    }
+
+    async fn place_of_bar(&self) -> Result<Option<(NodeId, f64)>> {
+        let Some(bar) = self.bar() else { return Ok(None) };
+        Ok(bar::read(self.actor, &self.row, &bar).await?.map(|(position, _)| (bar, position)))
     }
 
     fn has_time(&self) -> bool {
