@@ -76,9 +76,6 @@ async fn has_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
 }
 
 async fn gains_focus(actor: &Actor<'_>, node: &Found) -> Result<bool> {
-    if !node.is_of_browser() {
-        return has_focus(actor, node).await;
-    }
     let attempt = async || Ok(Attempt::done_if(has_focus(actor, node).await?, ()));
     Ok(actor.clock().retry(Limit::lag(FOCUS_LAG, node.window()), attempt).await?.is_done())
 }
@@ -128,7 +125,8 @@ pub(super) async fn move_without_pointer(actor: &Actor<'_>, node: &Found) -> Res
     let description = format!("focus {}", node.label());
     if node.profile.acting.focusing == Focusing::Request {
         request::send(actor, node, Request::Focus, description, Purpose::Preparation).await?;
-        return gains_focus(actor, node).await;
+        // Where the tree seldom lags, a click is quicker than waiting out a request that was ignored.
+        return if node.is_of_browser() { gains_focus(actor, node).await } else { has_focus(actor, node).await };
     }
     for _ in 0..MAX_TABS {
         let Some(now) = actor.finder().refind(&Identity::of(node)).await? else { break };

@@ -235,8 +235,9 @@ impl App {
             self.state().frames.push((Instant::now(), WINDOW));
             if self.traits.kind != Kind::Page {
                 self.state().told.layout = now.layout.clone();
-                // Widgets say at once where the focus is.
-                self.state().told.values.focus.clone_from(&now.values.focus);
+                if !self.traits.tells_focus_late {
+                    self.state().told.values.focus.clone_from(&now.values.focus);
+                }
             }
             self.after(self.traits.lag, Job::Describe(now.into()));
             self.changes.announce();
@@ -249,7 +250,8 @@ impl App {
             // A page sends no event for this.
             state.told = ui;
         } else {
-            state.told.values = super::ui::Values { focus: state.told.values.focus.take(), ..ui.values };
+            let focus = if self.traits.tells_focus_late { ui.values.focus } else { state.told.values.focus.take() };
+            state.told.values = super::ui::Values { focus, ..ui.values };
             state.tree_events += 1;
             self.changes.announce();
         }

@@ -71,3 +71,9 @@ fn an_element_that_is_remade_during_a_call_is_followed() {
         assert_eq!(checked(persons, remade(click("Save"))).pressed(), ["Save"]);
     }
 }
+
+#[test]
+fn a_field_that_tells_of_its_focus_late_is_filled() {
+    let late = Traits { lag: 500, tells_focus_late: true, ..Traits::quick(Kind::Widgets) };
+    assert_eq!(checked(late, Call::of(Action::Fill("Ada".into()))).after.values.text, "Ada");
+}

@@ -22,6 +22,8 @@ pub struct Traits {
     pub takes_input: bool,
     /// How far the tree lags behind the pixels.
     pub lag: u64,
+    /// Widgets mostly say at once where the focus is.
+    pub tells_focus_late: bool,
     /// How long the app takes over a question, over an input, and over a reading or a search of all of its tree.
     pub answer: u64,
     pub input: u64,
@@ -42,6 +44,7 @@ impl Traits {
             kind,
             takes_input: true,
             lag,
+            tells_focus_late: false,
             answer,
             input,
             whole_reading,
@@ -121,6 +124,7 @@ impl Schedule {
             kind,
             takes_input: kind != Kind::Widgets || rng.u8(..4) > 0,
             lag: rng.u64(..=500),
+            tells_focus_late: false,
             answer: time_up_to(rng, if is_slow { 200 } else { 5 }),
             input: time_up_to(rng, if is_slow { 900 } else { 10 }),
             whole_reading: time_up_to(rng, if is_slow { 9000 } else { 200 }),

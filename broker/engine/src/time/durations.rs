@@ -63,7 +63,7 @@ pub const LONGEST_SWEEP: Duration = ms(5000);
 pub const TREE_LAG: Duration = ms(300);
 /// A value, after its app has settled. A browser holds changes back for half a second.
 pub const READ_BACK_LAG: Duration = ms(1200);
-/// Where the focus is, in a browser.
+/// Where the focus is.
 pub const FOCUS_LAG: Duration = ms(1200);
 /// The options of a list that has just been opened.
 pub const LIST_LAG: Duration = ms(1500);
