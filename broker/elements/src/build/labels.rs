@@ -208,7 +208,7 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
                 .map_or(hides_value, |value| *value == field.name || (hides_value && value.is_empty()));
         // A browser's offer to save a password has fields with the same names as the page's.
         let is_near = |at: usize| at.abs_diff(index) < REACH && document_of(at, nodes) == document_of(index, nodes);
-        let is_taken = |name: &String| tied.iter().any(|(at, own)| is_near(*at) && own == name);
+        let is_taken = |name: &String| tied.iter().any(|(at, own)| own == name && is_near(*at));
         if (field.name.is_empty() || has_only_value)
             && let Some(name) = name_of_holder(index, nodes)
                 .or_else(|| label.map(|(at, _)| nodes[at].name.clone()).filter(|name| !is_taken(name)))

@@ -163,7 +163,6 @@ async fn gather(searches: impl Iterator<Item = impl Future<Output = Reply<Vec<No
 }
 
 /// The ways from a window's own object to the ones that are sought.
-#[derive(Default)]
 pub(super) struct Ways {
     onwards: HashMap<NodeId, Vec<NodeId>>,
     pub ends: Vec<NodeId>,
