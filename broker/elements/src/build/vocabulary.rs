@@ -83,8 +83,14 @@ pub fn is_broad(raw: Raw) -> bool {
     matches!(raw, Raw::Landmark | Raw::Panel | Raw::ScrollPane | Raw::ToggleButton)
 }
 
+/// Firefox keeps the first role that it is asked for. The content of one of its own frames, such as a page's question,
+/// is a panel until it has loaded. Its ARIA role stays true.
+pub fn may_be_outdated(raw: Raw, ancestry: Ancestry) -> bool {
+    raw == Raw::Panel && ancestry.parent == Raw::InternalFrame
+}
+
 pub(super) fn narrowed(role: Role, aria_role: &str) -> Role {
-    let is_narrower = |it: &Role| it.yields_to_names() || matches!(it, Role::Switch | Role::TabPanel);
+    let is_narrower = |it: &Role| it.yields_to_names() || matches!(it, Role::Switch | Role::TabPanel | Role::Dialog);
     Role::parse(aria_role).filter(is_narrower).unwrap_or(role)
 }
 

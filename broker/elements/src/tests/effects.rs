@@ -10,7 +10,7 @@ use crate::{
     Found, Gap, Tree,
     effect::{Effect, Input, Question, Spot, effect},
     raw::{Flags, RawRole},
-    target::points_on,
+    target::{modal_over, points_on},
 };
 
 const BROWSERS: [&str; 2] = ["chromium", "firefox"];
@@ -128,6 +128,17 @@ fn the_question_of_a_form_is_unread_if_its_tree_was_cut() {
     assert!(matches!(question(&recording), Question::Before(_)));
     recording.raw.nodes[frame].gap = Some(Gap::TooLarge);
     assert_eq!(question(&recording), Question::Unread { is_in_dialog: true });
+}
+
+#[test]
+fn a_pages_question_is_a_dialog_though_firefox_calls_it_a_panel() {
+    let recording = Recording::load("firefox_question");
+    let question = recording.raw.nodes.iter().find(|it| it.aria_role == "dialog").unwrap();
+    assert_eq!(question.role, RawRole::Panel);
+    let tree = recording.tree();
+    assert_eq!(modal_over(&only(&tree, "Other")).unwrap().index, only(&tree, "dialog").index);
+    let asked = click(&only(&tree, "OK")).presses()[0].context.question.clone();
+    assert!(matches!(&asked, Question::OfDialog(words) if words.contains("Permanently delete")), "{asked:?}");
 }
 
 #[test]

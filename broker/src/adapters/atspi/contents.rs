@@ -49,7 +49,9 @@ impl Contents {
         let is_a_run = profile.reading.has_text_runs && node.role == RawRole::Static && !node.name.is_empty();
         let is_broad = vocabulary::is_broad(node.role);
         let says_more = is_broad || has_range || matches!(place.role, Role::Textbox | Role::Combobox);
-        if place.ancestry.in_page && (says_more || has_details || (self.extras.texts && !is_a_run)) {
+        if (place.ancestry.in_page && (says_more || has_details || (self.extras.texts && !is_a_run)))
+            || vocabulary::may_be_outdated(node.role, place.ancestry)
+        {
             let mut all = object.attributes().await.unwrap_or_default();
             node.attributes = Attributes { tag: self.extras.markup.then(|| Tag::of(&all)), ..Attributes::of(&all) };
             node.details.id = all.remove("id").filter(|_| has_details).unwrap_or_default();
