@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use aquarium_elements::{
-    Found,
+    Found, Reach,
     effect::{self, Effect},
     target::is_in_view,
     view::{View, distance, wheel_points},
@@ -42,6 +42,17 @@ async fn await_glide(actor: &Actor<'_>, aim: &Aim) -> Result<()> {
     Ok(())
 }
 
+/// The receipt for a turn that another may follow. Qt holds notches back until its main loop comes round, and may answer
+/// one ping after another before that. A question about its tree is answered only from that loop.
+async fn await_turn(actor: &Actor<'_>, aim: &Aim) -> Result<()> {
+    actor.sender.receipt(aim.window.as_ref()).await?;
+    if let Some(tree) = aim.tree.as_ref().filter(|tree| tree.profile.acting.merges_notches) {
+        actor.trees().forget();
+        actor.trees().read(tree.window.id, Reach::Frame).await?;
+    }
+    Ok(())
+}
+
 /// Each `notch` is in 120ths; positive is right and down.
 pub async fn turn(
     actor: &Actor<'_>,
@@ -70,7 +81,7 @@ pub async fn turn(
     });
     let mut aim = first.clone();
     for done in (1..count).step_by(later as usize) {
-        actor.sender.receipt(window).await?;
+        await_turn(actor, &first).await?;
         actor.clock().check_time(&format!("{done} of {count} notches"))?;
         if first.tree.is_some() && !is_over_content && !may_change_values {
             actor.sender.settle(window).await;
@@ -108,7 +119,7 @@ pub(super) async fn turn_in(actor: &Actor<'_>, node: &Found, view: &View, notche
             tracing::debug!("could not {}, because something covers its list", description(node));
             return Ok(false);
         }
-        actor.sender.receipt(Some(node.window())).await?;
+        await_turn(actor, &aim).await?;
     }
     await_glide(actor, &aim).await?;
     actor.sender.finish(Some(node.window())).await.map(|_| true)
