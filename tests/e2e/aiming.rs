@@ -101,6 +101,16 @@ fn a_part_of_the_rectangle_that_is_not_the_element_is_not_clicked() {
 }
 
 #[test]
+fn a_page_that_is_too_busy_to_answer_is_not_clicked_on_a_guess() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Chromium, "stalling", &[]);
+    agent.click("Stall");
+    form.got("stalling", true);
+    // The middle of this link's rectangle is between its two lines.
+    agent.ok("click", json!({"target": r#"link "go on""#, "timeout_ms": 20_000}));
+    form.got("click", "A");
+}
+
+#[test]
 fn an_expander_is_clicked_on_its_title() {
     let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "expander", &[]);
     for is_open in [true, false] {

@@ -6,9 +6,9 @@
 use std::time::Duration;
 
 use aquarium_elements::{Found, NodeId, build::vocabulary::plain_role, raw::RawRole, target::boxed_field};
-use aquarium_engine::ports::{Landing, Reaches, Reply, Seat};
+use aquarium_engine::ports::{Landing, Reaches, Reply, Rest, Seat};
 use aquarium_protocols::{Point, Rect, element::describe, role::Role, window::WindowInfo};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::{Atspi, optional};
 use crate::base::activity;
@@ -16,6 +16,12 @@ use crate::base::activity;
 /// A page's frames come by a clock of its own, whether or not they draw anything.
 const FRAME: Duration = Duration::from_micros(16_700);
 const MAX_GUESSES: usize = 3;
+/// A browser that works for longer than this is not waited for. Its page has to show that it answers.
+const SHORT_WORK: Duration = Duration::from_millis(100);
+/// A busy page is given twice as long at each try, up to this.
+const LONGEST_GAP: Duration = Duration::from_millis(500);
+/// A page finds only its own document here.
+const OUTSIDE: Point = Point::new(-30_000, -30_000);
 
 /// What a page's hit test finds.
 struct Hit {
@@ -77,11 +83,9 @@ fn beside(node: &Found, hit: &Hit) -> Reaches {
     if is_coarse || is_its_holder || is_its_control { Reaches::Probably } else { Reaches::OnlyAround }
 }
 
-/// A browser that stays busy is asked all the same. Its answer is then doubted, or is checked again before a press.
-async fn let_browser_run(window: &WindowInfo) {
-    if let Some(pid) = window.pid {
-        let _ = activity::until_idle(pid, &[]).await;
-    }
+async fn rests_within(window: &WindowInfo, longest: Duration) -> bool {
+    let Some(pid) = window.pid else { return true };
+    timeout(longest, activity::until_idle(pid, &[])).await == Ok(Rest::Idle)
 }
 
 impl Atspi {
@@ -92,7 +96,9 @@ impl Atspi {
             let _ =
                 self.ask_what_is_at(page, edge.and_then(|edge| in_page_terms(page, edge)).unwrap_or_default()).await;
         }
-        let_browser_run(window).await;
+        if let Some(pid) = window.pid {
+            let _ = activity::until_idle(pid, &[]).await;
+        }
         self.last_hit_test.set(Some(Instant::now()));
         Instant::now() + FRAME
     }
@@ -150,20 +156,48 @@ impl Atspi {
         if how.guesses_first && window.pid.is_some() {
             let asked_at = Instant::now();
             self.ask_what_is_at(page, point).await?;
-            let_browser_run(window).await;
+            let mut is_idle = rests_within(window, SHORT_WORK).await;
             // The real answer comes with a frame. A page runs one at once, unless it has just run one.
             let drawn = match &self.screen {
                 Some(screen) => screen.last_redrawn(window.bounds).await.ok().flatten(),
                 None => None,
             };
-            if let Some(last) = drawn.max(self.last_hit_test.get()).filter(|last| *last + FRAME > asked_at) {
+            if let Some(last) = drawn.max(self.last_hit_test.get()).filter(|last| *last + FRAME > asked_at)
+                && is_idle
+            {
                 sleep_until(last + FRAME).await;
-                let_browser_run(window).await;
+                is_idle = rests_within(window, SHORT_WORK).await;
+            }
+            if !is_idle && page.role == Role::Document {
+                Box::pin(self.await_real_answer(page, point)).await?;
             }
         }
         let hit = self.ask_what_is_at(page, point).await;
         self.last_hit_test.set(Some(Instant::now()));
         hit
+    }
+
+    /// Until its page has answered, Chromium guesses by bounds, or repeats the last answer that has the point in it. No
+    /// event tells those from an answer. So a busy page must first answer about a point outside it. From then on a guess
+    /// is the document, which counts as a miss, and anything else is real.
+    async fn await_real_answer(&self, page: &Found, point: Point) -> Reply<()> {
+        let finds_only_the_page =
+            async || self.ask_what_is_at(page, point).await.map(|hit| hit.is_none_or(|it| it.lineage[0] == page.id));
+        let mut gap = FRAME;
+        loop {
+            self.ask_what_is_at(page, OUTSIDE).await?;
+            sleep(gap).await;
+            if finds_only_the_page().await? || rests_within(page.window(), gap).await {
+                break;
+            }
+            gap = LONGEST_GAP.min(gap * 2);
+        }
+        // The document may be the real answer too.
+        let end = Instant::now() + LONGEST_GAP;
+        while Instant::now() < end && finds_only_the_page().await? {
+            sleep(FRAME).await;
+        }
+        Ok(())
     }
 
     async fn verdict(&self, node: &Found, hit: &Hit) -> Reply<Reaches> {
