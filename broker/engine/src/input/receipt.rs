@@ -49,6 +49,7 @@ impl Sender<'_> {
     }
 
     /// The first answer shows that the app has read the input; the second, that it has been round its event loop since.
+    /// Qt may give both in one pass over Wayland's events.
     async fn answers_twice(&self, window: &WindowInfo) -> Result<bool> {
         Ok(self.look.trees().round_trip(window).await? && self.look.trees().round_trip(window).await?)
     }
