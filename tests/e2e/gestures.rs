@@ -33,6 +33,18 @@ fn a_word_is_selected_and_text_put_in_as_it_stands() {
     }
 }
 
+#[test]
+fn an_editors_toolbar_acts_on_what_was_just_selected() {
+    for kit in BROWSERS {
+        let (_world, mut agent, mut form) = open_scene(kit, "toolbar", &[]);
+        for word in ["two", "one"] {
+            agent.ok("select_text", json!({"target": "Story", "text": word, "observe": "none"}));
+            agent.click("Bold");
+            form.got("bold", word);
+        }
+    }
+}
+
 fn choose(agent: &mut Agent, opener: &str, paths: &[&String]) {
     agent.click(opener);
     agent.ok("choose_file", json!({"paths": paths}));

@@ -82,7 +82,7 @@ pub const DOUBLE_CLICK: Duration = ms(510);
 pub const HOVER_INTENT: Duration = ms(400);
 /// A game that runs at 30 frames a second looks at the buttons and the keys within this time.
 pub const POLL_GAP: Duration = ms(40);
-/// An app may enable its commands on a timer once the selection has changed. Nautilus takes 100 ms.
+/// An app may enable its commands on a timer once the selection has changed. Nautilus and Quill take 100 ms.
 pub const COMMAND_LAG: Duration = ms(150);
 /// A caret shows for no longer than this at a time.
 pub const CARET_BLINK: Duration = ms(800);

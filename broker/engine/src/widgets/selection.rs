@@ -6,6 +6,7 @@ use aquarium_elements::{Found, Reach};
 use aquarium_protocols::{
     Code, Error, Result, element::State, limits::MAX_KEY_PRESSES, role::Role, text::quote_short, tools::input::Side,
 };
+use tokio::time::Instant;
 
 use crate::{
     Actor, Delivered,
@@ -13,7 +14,10 @@ use crate::{
     gate::Purpose,
     observe::{Target, only_drawn, outcome_of},
     ports::Request,
-    time::{Attempt, Limit, durations::READ_BACK_LAG},
+    time::{
+        self, Attempt, Limit,
+        durations::{COMMAND_LAG, READ_BACK_LAG},
+    },
 };
 
 const MAX_CARET_ROUNDS: usize = 40;
@@ -95,6 +99,9 @@ pub async fn select_text(
     if has_keys && !node.is_of_browser() && selection_in(actor, &node).await? != place {
         select_by_keys(actor, &node, &place).await?;
     }
+    if has_keys && node.is_in_page() {
+        tell_editor(actor, &node).await?;
+    }
     let is_as_asked = async |now: &Found| Ok(selection_in(actor, now).await? == place);
     let outcome = outcome_of(actor, &node, is_as_asked).await?;
     if !outcome.is_as_asked() {
@@ -102,6 +109,14 @@ pub async fn select_text(
         return Err(Error::new(Code::ActionFailed, message, "Drag over it, or use shift and the arrow keys."));
     }
     Ok((outcome.node, found.len(), Delivered::of(outcome.verdict)))
+}
+
+/// A person's selection ends as a key or a button comes up, and an editor in a page may look at it only then, on a timer.
+async fn tell_editor(actor: &Actor<'_>, node: &Found) -> Result<()> {
+    press_named(actor, "shift", &format!("select text in {}", node.label()), Purpose::Preparation).await?;
+    // The kernel tells of an app's next timer, but not of a page's.
+    time::sleep_until(Instant::now() + COMMAND_LAG, Some("for the page to note the selection")).await;
+    Ok(())
 }
 
 async fn selection_in(actor: &Actor<'_>, node: &Found) -> Result<Range<i32>> {
