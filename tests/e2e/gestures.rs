@@ -37,11 +37,12 @@ fn a_word_is_selected_and_text_put_in_as_it_stands() {
 fn an_editors_toolbar_acts_on_what_was_just_selected() {
     for kit in BROWSERS {
         let (_world, mut agent, mut form) = open_scene(kit, "toolbar", &[]);
-        for word in ["two", "one"] {
-            agent.ok("select_text", json!({"target": "Story", "text": word, "observe": "none"}));
-            agent.click("Bold");
-            form.got("bold", word);
-        }
+        // The timer that this click starts must not be the one that sees the selection.
+        agent.click("Story");
+        form.got("noted", "");
+        agent.ok("select_text", json!({"target": "Story", "text": "two", "observe": "none"}));
+        agent.click("Bold");
+        form.got("bold", "two");
     }
 }
 
