@@ -96,8 +96,9 @@ def serve(description: Json, log: int) -> ThreadingHTTPServer:
 class Built:
     """A window in a session of its own."""
 
-    def __init__(self, aquarium: str, setting: Setting, window: Part) -> None:
-        self.session, self.server, self.unread = Session(aquarium, setting.scale), None, b""
+    def __init__(self, aquarium: str, setting: Setting, window: Part, keeps_trees: bool = False) -> None:
+        self.session = Session(aquarium, setting.scale, keeps_trees=keeps_trees)
+        self.server, self.unread = None, b""
         kit, home = KITS[setting.kit], self.session.home
         os.mkfifo(home / "log")
         self.log = os.open(home / "log", os.O_RDWR | os.O_NONBLOCK)

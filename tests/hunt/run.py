@@ -79,7 +79,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--jobs", type=int, default=1, help="how many windows to run at once")
     parser.add_argument("--calm", action="store_true", help="start no busy loops")
     parser.add_argument("--shrink", choices=["none", "false", "missed"], default="false", help="what to shrink")
-    parser.add_argument("--pictures", type=Path, help="a folder for the screen and the tree after each failure")
+    parser.add_argument("--pictures", type=Path, help="a folder for the screen and the raw trees after a failure")
     parser.add_argument("--verbose", action="store_true", help="print every call")
     return parser.parse_args()
 

@@ -14,13 +14,19 @@ WIDTH, HEIGHT = 1100, 760
 
 class Session:
     def __init__(
-        self, aquarium: str, scale: float = 1, answer: str = "allow_once", flags: tuple[str, ...] = ()
+        self,
+        aquarium: str,
+        scale: float = 1,
+        answer: str = "allow_once",
+        flags: tuple[str, ...] = (),
+        keeps_trees: bool = False,
     ) -> None:
-        """`answer` is given to each question of the gate."""
+        """`answer` is given to each question of the gate. With `keeps_trees`, the latest raw trees lie in `home`."""
         self.answer = answer
         self.folder = tempfile.TemporaryDirectory(prefix="hunt-", ignore_cleanup_errors=True)
         self.home = Path(self.folder.name)
         env = {"PATH": os.environ["PATH"], "HOME": str(self.home), "XDG_RUNTIME_DIR": str(self.home), "LANG": "C.UTF-8"}
+        env |= {"AQUARIUM_RECORD_TREES": str(self.home)} if keeps_trees else {}
         env |= {name: value for name, value in os.environ.items() if name.startswith("AQUARIUM_")}
         command = [aquarium, "mcp", "--output", "json", *flags]
         self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -54,9 +55,9 @@ class Trial:
         return cls(Setting(**stored), window, calls)
 
     def run(self, aquarium: str, pictures: Path | None = None) -> Iterator[Outcome]:
-        """It ends at a false answer. With `pictures`, the screen and the tree after each failure are kept there."""
+        """It ends at a false answer. With `pictures`, the screen and the raw trees of a failure are kept there."""
         model, dice = Model(self.window), random.Random(0)
-        with closing(Built(aquarium, self.setting, self.window)) as built:
+        with closing(Built(aquarium, self.setting, self.window, keeps_trees=bool(pictures))) as built:
             built.open()
             for call in self.calls:
                 # Mostly the way to an element is opened first, as an agent would.
@@ -67,7 +68,8 @@ class Trial:
                         stem = f"{self.setting.kit} {step.name}".replace(" ", "-")
                         pictures.mkdir(parents=True, exist_ok=True)
                         (pictures / f"{stem}.png").write_bytes(built.session.screenshot())
-                        (pictures / f"{stem}.json").write_text(json.dumps(built.session.call("snapshot")))
+                        for tree in built.session.home.glob("[A-Z]*.json"):
+                            shutil.copy(tree, pictures / f"{stem}.{tree.name}")
                     yield outcome
                     if outcome.verdict == Verdict.FALSE:
                         return
