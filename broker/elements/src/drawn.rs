@@ -117,11 +117,16 @@ pub fn text(tree: &Tree) -> String {
     aquarium_sight::layout::text(&tree.nodes.iter().filter_map(phrase).collect::<Vec<_>>())
 }
 
+/// What a small picture reads as. A sign that says something of the words after it is none.
+fn is_a_mark(word: &str) -> bool {
+    word.chars().count() == 1 && !word.contains(|c: char| c.is_alphanumeric() || "+-−<>$€£¥#".contains(c))
+}
+
 /// Whether drawn words are a name. How wide a space is does not show, and the ring that marks the focus or the arrow
 /// of a tree's row may read as a stray mark at either end, as may a tick box.
 pub fn reads_as(words: &str, name: &str) -> bool {
     let bare = |text: &str| loose_name(text.trim_matches(|c| "'\"|!~/\\{}[] ".contains(c))).replace(' ', "");
-    let after_a_box = words.split_once(' ').filter(|(first, _)| matches!(*first, "©" | "®" | "@" | "m" | "■" | "•"));
+    let after_a_box = words.split_once(' ').filter(|(first, _)| *first == "m" || is_a_mark(first));
     [Some(words), after_a_box.map(|it| it.1)].into_iter().flatten().any(|it| bare(it) == bare(name))
         && bare(name).chars().count() > 2
 }

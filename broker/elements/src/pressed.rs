@@ -58,10 +58,17 @@ pub fn still_selected(named: &Found, after: &Rc<Tree>) -> Option<Found> {
     list.descendants().find(|it| it.role == own.role && it.is(State::Selected) && !it.is_or_contains(&own))
 }
 
-/// The item that the pointer has selected in the menu of `named`, if that is another.
-pub fn selected_instead_of(named: &Found, now: &Rc<Tree>) -> Option<Found> {
+/// Whether a menu shows that the pointer is not on `named`. It has selected another item; or none, and it scrolls, so
+/// that the pointer may be on an arrow.
+pub fn is_missed_in_menu(named: &Found, now: &Rc<Tree>) -> bool {
     let is_current = |it: &Found| it.is(State::Selected) || it.is(State::Focused);
-    let own = now.find(&named.id).filter(|own| !is_current(own) && !own.is(State::Disabled))?;
+    let Some(own) = now.find(&named.id).filter(|own| !is_current(own) && !own.is(State::Disabled)) else {
+        return false;
+    };
     let is_beside = |it: &Found| it.popup == own.popup && it.role.is_menu_item() && !it.is_or_contains(&own);
-    now.all().find(|it| is_beside(it) && is_current(it))
+    let is_at_an_end = own
+        .popup
+        .zip(own.bounds)
+        .is_some_and(|(menu, item)| item.y - menu.y < item.height || menu.bottom() - item.bottom() < item.height);
+    (is_at_an_end && now.out_of_view > 0) || now.all().any(|it| is_beside(&it) && is_current(&it))
 }

@@ -2,15 +2,21 @@
 
 use std::{cmp::Ordering, rc::Rc};
 
-use aquarium_protocols::{element::State, role::Role, selector::Selector};
+use aquarium_protocols::{Rect, element::State, role::Role, selector::Selector};
 
 use crate::{Found, Gap, NodeId, Presence, Tree};
 
 /// Fewer do not fill a view.
 const LEAST_ROWS: usize = 3;
+/// A list that makes only the rows near its view makes fewer views of them than this.
+const MOST_MADE_PER_SHOWN: i32 = 4;
 
 pub fn is_of_a_row(role: Role) -> bool {
     matches!(role, Role::Cell | Role::ListItem | Role::Option | Role::Row | Role::TreeItem)
+}
+
+pub fn names_a_row(selector: &Selector) -> bool {
+    selector.0.iter().any(|step| step.role.is_some_and(is_of_a_row))
 }
 
 /// The name that a row would have to have, for a selector to match it or something in it.
@@ -121,6 +127,22 @@ pub fn lists_to_search(tree: &Rc<Tree>, name: &str, is_a_row: bool) -> Vec<Kind>
     });
     let has_alike = lists.iter().any(|(is_alike, _)| *is_alike);
     lists.into_iter().filter(|(is_alike, _)| *is_alike || !has_alike).map(|(_, kind)| kind).collect()
+}
+
+/// Whether a page's list that does not give its size may have a match among rows that it has not made. Such a list
+/// makes little more than it shows, or leaves most of its room empty.
+pub fn may_be_unmade(tree: &Rc<Tree>, selector: &Selector) -> bool {
+    let is_short = |kind: &Kind| {
+        let (rows, holder) = (kind.rows_in(tree), tree.find(&kind.holder)?);
+        let made = rows.iter().filter(|it| it.is_in_page()).filter_map(|it| it.bounds).reduce(Rect::union)?.height;
+        let shown = rows.iter().filter_map(|it| it.visible).reduce(Rect::union);
+        let room = holder.bounds.filter(|_| holder.is_list()).or(shown)?.height;
+        let is_mostly_empty = room > tree.window.bounds.height && made < room / 2;
+        Some((room + 1..room.saturating_mul(MOST_MADE_PER_SHOWN)).contains(&made) || is_mostly_empty)
+    };
+    wanted_by(selector).is_some_and(|name| {
+        lists_to_search(tree, name, names_a_row(selector)).iter().any(|kind| is_short(kind) == Some(true))
+    })
 }
 
 /// How far the number in `to` is beyond that in `from`, if they differ in nothing else.

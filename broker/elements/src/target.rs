@@ -172,6 +172,12 @@ pub fn is_shrunk(node: &Found) -> bool {
     node.role.is_checkable() && node.is_in_page() && node.bounds.is_none_or(is_tiny)
 }
 
+/// Whether some words may be there only to name a control.
+pub fn may_be_a_label(words: &Found) -> bool {
+    let is_data = words.is_editable() || words.ancestors().any(|it| it.is_row());
+    words.role.is_static_text() && !words.is_from_pixels() && !is_data
+}
+
 /// The label around or beside an element that has the element's name.
 pub fn label_of(node: &Found) -> Option<Found> {
     let name = loose_name(&node.name);
@@ -238,7 +244,8 @@ pub fn responds_where_drawn(node: &Found) -> Option<Rect> {
 pub fn is_offered_unseen(node: &Found) -> bool {
     let is_in_a_bar = node.ancestors().take(2).any(|above| matches!(above.role, Role::TabList | Role::Toolbar));
     let is_in_a_menu = node.role.is_menu_item() && node.popup.is_some();
-    let is_unplaced = node.bounds.is_none() && !node.scrollers.is_empty() && !node.profile.reading.lists_hidden_pages;
+    let is_said_to_be_away = node.bounds.is_none() || (node.presence == Presence::ScrolledAway && !node.is_row());
+    let is_unplaced = is_said_to_be_away && !node.scrollers.is_empty() && !node.profile.reading.lists_hidden_pages;
     node.presence != Presence::InClosedMenu && !node.is_in_page() && (is_in_a_bar || is_in_a_menu || is_unplaced)
 }
 
@@ -252,6 +259,11 @@ pub fn may_poll(receiver: Option<&Found>) -> bool {
 fn takes_its_own_clicks(inner: &Found, outer: &Found) -> bool {
     let is_nested_row = inner.is_row() && inner.role == outer.role && inner.name != outer.name;
     inner.is_pressable() || inner.is_clickable || is_nested_row || (inner.role.is_checkable() && outer.is_row())
+}
+
+/// Whether its arrows may reach to its middle. GTK's are side by side, at either end.
+pub fn is_narrow_spin_button(node: &Found) -> bool {
+    node.role == Role::SpinButton && node.visible.is_none_or(|it| it.width < 4 * it.height)
 }
 
 /// The points to try on an element, best first: a page's element may fill only a part of its rectangle. Those in
@@ -270,8 +282,7 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if node.role == Role::SpinButton && node.is_in_page() && area.width < 3 * area.height {
         // Its arrows have no elements, and reach to the middle.
         area.width = (area.width / 3).max(1);
-    } else if node.role == Role::SpinButton && area.width < 5 * area.height {
-        // GTK's are side by side, and reach past the middle.
+    } else if is_narrow_spin_button(node) {
         area.width -= area.width / 4;
     }
     if is_expander(node) {
@@ -321,8 +332,13 @@ pub fn tick_box_in_row(node: &Found) -> Option<Found> {
     let is_level = |it: &Found| {
         it.visible.zip(node.visible).is_some_and(|(it, own)| (own.y..own.bottom()).contains(&it.centre().y))
     };
-    let in_its_line = |holder: Found| only(holder.descendants().filter(is_box).filter(is_level).collect());
-    only(node.descendants().filter(is_box).collect()).or_else(|| node.ancestors().take(2).find_map(in_its_line))
+    // Outside a row, a box that has words of its own stands for those.
+    let in_its_line = |holder: Found| {
+        let is_the_rows = |it: &Found| holder.is_row() || it.is_row() || it.name.is_empty() || it.name == node.name;
+        only(holder.descendants().filter(is_box).filter(is_level).filter(is_the_rows).collect())
+    };
+    let reach = if node.ancestors().next().is_some_and(|it| it.is_list()) { 1 } else { 2 };
+    only(node.descendants().filter(is_box).collect()).or_else(|| node.ancestors().take(reach).find_map(in_its_line))
 }
 
 pub fn has_pressing_action(node: &Found) -> bool {

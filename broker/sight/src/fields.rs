@@ -89,8 +89,11 @@ pub fn field_of(picture: &Picture, label: Rect, others: &[Rect]) -> Option<Rect>
         .chain(next_words.and_then(|words| field_around(picture, *words)))
         .find(|it| is_clear_of_label(it) && it.x > label.right());
     let below = || {
+        let near = Rect::new(label.x, label.bottom(), line, FURTHEST.1 * line);
+        let texts = others.iter().filter(|words| words.intersection(near).is_some());
         down.filter(is_free)
             .filter_map(|point| box_from(picture, point, line))
+            .chain(texts.filter_map(|words| field_around(picture, *words)))
             .find(|it| is_clear_of_label(it) && (it.x - label.x).abs() <= line)
     };
     // A button has its words in the middle, and a field at its start.

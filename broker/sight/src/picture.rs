@@ -59,8 +59,9 @@ impl Picture {
                 let is_regular = |dot: &usize| is_like(start, *dot) && is_like(start + step, dot + step);
                 let dots = || (start..).step_by(2 * step).take(LEAST_DOTS);
                 // A line is one pixel thick, and has the colour of its gaps on one side at least.
-                let beside = start + if step == 1 { width } else { 1 };
-                if dots().all(|dot| is_regular(&dot)) && is_like(start + step, beside) {
+                let aside = if step == 1 { width } else { 1 };
+                let mut sides = [start + aside, start.wrapping_sub(aside)].into_iter();
+                if dots().all(|dot| is_regular(&dot)) && sides.any(|side| is_like(start + step, side)) {
                     dots().for_each(|dot| plain[dot] = pixels[start + step]);
                 }
             }

@@ -1,10 +1,15 @@
 //! Reading the text of an element, of a range or of the selection, with its formulas or its formats.
 
 use aquarium_elements::{
-    Found, Gap, Reach, sheet,
+    Found, Gap, Reach, sheet, target,
     text::{self, WholeText},
 };
-use aquarium_engine::{Actor, Look, actions, actions::Spot, observe::Selected, widgets};
+use aquarium_engine::{
+    Actor, Look, actions,
+    actions::Spot,
+    observe::{Selected, Target},
+    widgets,
+};
 use aquarium_protocols::{
     Code, Error, Result,
     answer::Coverage,
@@ -12,6 +17,7 @@ use aquarium_protocols::{
     element::Format,
     limits::MAX_ANSWER_TEXT_BYTES,
     role::Role,
+    selector::Step,
     text::prefix,
     tools::element::{ElementText, Read},
 };
@@ -22,6 +28,18 @@ use crate::base::secrets;
 const PAGE_BYTES: usize = MAX_ANSWER_TEXT_BYTES - 300;
 const UNTOLD_FORMAT: &str = "the app does not tell the format of some of the text";
 
+/// A name alone means a field and not its label, even while only the label is in view.
+async fn element(look: &Look<'_>, named: &Target<'_>) -> Result<Found> {
+    let found = look.finder().find(named).await?;
+    let is_by_name = |it: &Step| it.role.is_none() && it.by.is_none() && it.index.is_none() && it.filters.is_empty();
+    let is_by_name =
+        matches!(named, Target::Selector(selector, _) if matches!(&selector.0[..], [it] if is_by_name(it)));
+    if !is_by_name || found.role != Role::Label || !target::may_be_a_label(&found) || found.tree.is_whole() {
+        return Ok(found);
+    }
+    Ok(look.finder().control_named_by(&found).await?.unwrap_or(found))
+}
+
 /// With no spot, a whole window.
 async fn subject(look: &Look<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result<Found> {
     let Some(spot) = spot else {
@@ -29,7 +47,7 @@ async fn subject(look: &Look<'_>, spot: Option<Spot<'_>>, args: &Read) -> Result
         return Ok(look.required_elements(&window, Reach::Everything).await?.root());
     };
     let aim = match spot {
-        Spot::Element(target) => return look.finder().find(&target).await,
+        Spot::Element(target) => return element(look, &target).await,
         Spot::Point(point) | Spot::InWindow(_, point) => look.witness().aim_at(point).await?,
     };
     let drawn = match &aim.window {

@@ -343,6 +343,8 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
     let is_holder = has_rows || (profile.reading.disables_only_holders && !role.is_control());
     if is_holder && !vocabulary::is_enabled(raw.flags) {
         branch.children.iter_mut().for_each(disable);
+    } else if place.ancestry.in_page && !role.is_control() && !vocabulary::is_enabled(raw.flags) {
+        branch.children.iter_mut().for_each(disable_unfocusable);
     }
     if role == Role::Group && profile.reading.reverses_grids {
         put_in_reading_order(&mut branch.children);
@@ -383,6 +385,15 @@ fn disable(branch: &mut Branch) {
         node.states.push(State::Disabled);
     }
     branch.children.iter_mut().for_each(disable);
+}
+
+/// Firefox passes `aria-disabled` on only to what can take the focus.
+fn disable_unfocusable(branch: &mut Branch) {
+    match branch.node.role.is_control() {
+        true if branch.node.flags.contains(Flags::FOCUSABLE) => {}
+        true => disable(branch),
+        false => branch.children.iter_mut().for_each(disable_unfocusable),
+    }
 }
 
 /// A button that is named by its content also takes the words of the popup that it has opened.

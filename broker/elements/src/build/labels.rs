@@ -8,7 +8,7 @@ use crate::{Node, Scroller, toolkit::ChoiceLookup};
 /// A label is looked for this many elements before and after its field. A form may list all its labels first, or last.
 const REACH: usize = 60;
 const MAX_WORDS: usize = 6;
-/// In pixels, between the edges of a field and of the label above it.
+/// In pixels, between the edges of a field and of the label above it. Larger words may be further in.
 const MAX_INDENT: u32 = 12;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,14 +25,23 @@ fn gap_beside(other: Rect, field: Rect, side: Side) -> Option<i32> {
 }
 
 fn is_aligned(a: Rect, b: Rect) -> bool {
-    a.x.abs_diff(b.x).min(a.right().abs_diff(b.right())) <= MAX_INDENT
+    let most = MAX_INDENT.max(a.height.min(b.height).unsigned_abs() / 3 * 2);
+    a.x.abs_diff(b.x).min(a.right().abs_diff(b.right())) <= most
+}
+
+/// Gaps that differ by no more than this look the same.
+fn leeway(label: Rect) -> i32 {
+    label.height / 8
 }
 
 /// How far a label is from a field, if it is just above it, or touches it from below.
 fn gap_above(label: Rect, field: Rect) -> Option<i32> {
     let above = Some(field.y.saturating_sub(label.bottom())).filter(|gap| (0..label.height).contains(gap));
     let below = Some(label.y.saturating_sub(field.bottom())).filter(|gap| (0..=2).contains(gap));
-    above.map(|gap| gap.saturating_mul(2)).or(below.map(|gap| 2 * gap + 1)).filter(|_| is_aligned(label, field))
+    above
+        .map(|gap| gap.saturating_mul(2))
+        .or(below.map(|gap| 2 * (gap + leeway(label)) + 1))
+        .filter(|_| is_aligned(label, field))
 }
 
 fn is_right_to_left(text: &str) -> bool {
@@ -118,10 +127,9 @@ impl<'a> Surroundings<'a> {
     fn above(&self, field: Rect) -> Option<(usize, Rect)> {
         let (at, label) = self.nearest(|other| gap_above(other, field))?;
         // Words between two fields belong to the nearer one.
-        let is_nearer = |other: Rect| {
-            is_aligned(other, label)
-                && (0..field.y.saturating_sub(label.bottom())).contains(&label.y.saturating_sub(other.bottom()))
-        };
+        let gap = field.y.saturating_sub(label.bottom()).saturating_sub(leeway(label));
+        let is_nearer =
+            |other: Rect| is_aligned(other, label) && (0..gap).contains(&label.y.saturating_sub(other.bottom()));
         let is_anothers = self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area));
         (self.is_label(at) && self.nodes[at].role != Role::Heading && !is_anothers).then_some((at, label))
     }
@@ -184,13 +192,24 @@ fn document_of(index: usize, nodes: &[Node]) -> Option<usize> {
     std::iter::successors(nodes[index].parent, |at| nodes[*at].parent).find(|at| nodes[*at].role == Role::Document)
 }
 
+/// A label names one field: that on its line, or else that below it.
+fn keep_best_claims(by_place: &mut [(usize, Option<(usize, bool)>)], nodes: &[Node]) {
+    let top = |at: usize| nodes[at].bounds.map(|it| it.y);
+    let rank = |field: usize, (label, is_on_line): (usize, bool)| (label, (is_on_line, top(label) < top(field)));
+    let claims: Vec<_> = by_place.iter().filter_map(|(field, label)| Some(rank(*field, (*label)?))).collect();
+    for (field, label) in by_place {
+        label.take_if(|label| claims.iter().any(|other| other.0 == label.0 && *other > rank(*field, *label)));
+    }
+}
+
 pub(super) fn name_fields(nodes: &mut [Node]) {
     let is_whole_field = |node: &Node| is_field(node.role) && !node.parent.is_some_and(|at| is_field(nodes[at].role));
     let is_named_for_good = |node: &Node| node.is_of_browser() && !node.name.is_empty();
     let fields = (1..nodes.len()).filter(|at| is_whole_field(&nodes[*at]) && !is_named_for_good(&nodes[*at]));
     let is_reversed = are_bars_reversed(nodes);
     let label_of = |index: usize| Surroundings::of(index, nodes, is_reversed).label_of(nodes[index].bounds?);
-    let by_place: Vec<_> = fields.map(|index| (index, label_of(index))).collect();
+    let mut by_place: Vec<_> = fields.map(|index| (index, label_of(index))).collect();
+    keep_best_claims(&mut by_place, nodes);
     let wrong: Vec<usize> =
         by_place.iter().map(|it| it.0).filter(|it| is_tied_wrongly(*it, nodes, &by_place)).collect();
     wrong.into_iter().for_each(|index| nodes[index].name.clear());

@@ -200,6 +200,10 @@ impl Layout {
         let scope = Scope { anchor, clip: if is_popup { self.room(anchor) } else { scope.clip }, ..scope };
         let extents = self.usable_extents(node, scope);
         let bounds = extents.map(|extents| self.on_screen(anchor, extents)).filter(|bounds| !bounds.is_empty());
+        // A page may give a tick box no size, and draw its label in its place.
+        let is_its_label = role.is_checkable() && scope.ancestry.in_page && scope.ancestry.parent == RawRole::Label;
+        let dot = Rect::new(scope.holder.centre().x, scope.holder.centre().y, 1, 1);
+        let bounds = bounds.or(extents.filter(|_| is_its_label).map(|_| dot));
         let visible =
             if self.is_showing(node, scope) { bounds.and_then(|it| it.intersection(scope.clip)) } else { None };
         let presence = self.presence(node, role, bounds, visible.is_some(), scope)?;
@@ -252,7 +256,8 @@ impl Layout {
             || (scope.profile_of(node).placement.recycles_rows
                 && scope.presence == Presence::ScrolledAway
                 && scope.holder.is_empty());
-        let is_somewhere = self.is_showing(node, scope) || self.may_scroll_in(node, scope);
+        let moves_with_holder = scope.presence == Presence::ScrolledAway && node.flags.contains(Flags::SHOWING);
+        let is_somewhere = self.is_showing(node, scope) || self.may_scroll_in(node, scope) || moves_with_holder;
         if is_somewhere && !is_stale { node.extents(scope.anchor.coordinates) } else { None }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use aquarium_protocols::{Rect, role::Role};
 
 use super::flatten::Branch;
-use crate::raw::RawRole;
+use crate::{raw::RawRole, rows};
 
 /// Whether two of a list's rows claim the same place, so that some of the claims are stale.
 pub fn overlap(rows: &[Rect]) -> bool {
@@ -29,7 +29,7 @@ pub(super) fn far_rows(pane: &mut Branch, scale: f64) -> Option<(&mut Branch, us
 }
 
 fn left_out(list: &Branch, length: f64) -> Option<usize> {
-    let rows: Vec<&Branch> = list.children.iter().filter(|row| row.node.is_row()).collect();
+    let rows: Vec<&Branch> = list.children.iter().filter(|row| rows::is_of_a_row(row.node.role)).collect();
     let shown: Vec<Rect> =
         rows.iter().filter(|row| row.node.visible.is_some()).filter_map(|row| row.node.bounds).collect();
     let tops: BTreeSet<i32> = shown.iter().map(|row| row.y).collect();

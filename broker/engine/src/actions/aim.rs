@@ -1,7 +1,7 @@
 //! Finding a point at which the pointer would reach a target, and raising and scrolling until there is one.
 
 use aquarium_elements::{
-    Found, NodeId, Reach, Tree, cover, select,
+    Found, NodeId, Reach, cover,
     target::{self, Identity},
 };
 use aquarium_protocols::{
@@ -63,18 +63,10 @@ pub async fn unobstructed(actor: &Actor<'_>, target: &Target<'_>) -> Result<Foun
 
 /// The control that a label names. One that is scrolled away may have no name until it shows beside its label.
 pub(crate) async fn control_of(actor: &Actor<'_>, words: Found) -> Result<Found> {
-    if !words.role.is_static_text()
-        || words.is_editable()
-        || words.is_from_pixels()
-        || words.ancestors().any(|it| it.is_row())
-    {
+    if !target::may_be_a_label(&words) {
         return Ok(words);
     }
-    let named = async || -> Result<Option<Found>> {
-        let tree = actor.trees().read(words.window().id, Reach::Everything).await?;
-        let controls = tree.iter().flat_map(Tree::all).filter(|it| it.role.is_control() && !it.role.is_menu_item());
-        Ok(<[Found; 1]>::try_from(select::named(controls, &words.name)).ok().map(|[only]| only))
-    };
+    let named = async || actor.finder().control_named_by(&words).await;
     if let Some(control) = named().await? {
         return Ok(control);
     }

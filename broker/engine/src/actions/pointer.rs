@@ -133,7 +133,7 @@ pub(super) async fn stroke(
         if button.is_some() && changes_on_hover(actor, &aim).await? {
             continue;
         }
-        if !is_misplaced && selects_another_item(actor, &aim).await? {
+        if !is_misplaced && misses_its_item(actor, &aim).await? {
             is_misplaced = true;
             continue;
         }
@@ -180,14 +180,14 @@ async fn point_at(actor: &Actor<'_>, aim: &Aim) -> Result<Sent> {
 }
 
 /// A menu selects the item that is really under the pointer. So the pointer goes first, and the menu is asked.
-async fn selects_another_item(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
+async fn misses_its_item(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
     let is_in_a_menu = |it: &&Found| it.role.is_menu_item() && it.popup.is_some() && !it.is_of_browser();
     let Some(item) = aim.named().filter(is_in_a_menu) else { return Ok(false) };
     if point_at(actor, aim).await? == Sent::Nothing || actor.elements().is_current(item).await? {
         return Ok(false);
     }
     let now = actor.trees().read(item.window().id, Reach::InView).await?;
-    Ok(now.is_some_and(|now| pressed::selected_instead_of(item, &now).is_some()))
+    Ok(now.is_some_and(|now| pressed::is_missed_in_menu(item, &now)))
 }
 
 /// A page may put a button under the pointer as it arrives. So the pointer goes first, and the page is asked again.

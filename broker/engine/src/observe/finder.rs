@@ -96,6 +96,13 @@ impl<'a> Finder<'a> {
         Ok(None)
     }
 
+    /// The one control, in view or not, that has the same name as some words.
+    pub async fn control_named_by(&self, words: &Found) -> Result<Option<Found>> {
+        let tree = self.searcher.trees.read(words.window().id, Reach::Everything).await?;
+        let controls = tree.iter().flat_map(Tree::all).filter(|it| it.role.is_control() && !it.role.is_menu_item());
+        Ok(<[Found; 1]>::try_from(select::named(controls, &words.name)).ok().map(|[only]| only))
+    }
+
     /// The same object as it is now, whatever an action has made of its name.
     pub async fn reread(&self, node: &Found) -> Result<Option<Found>> {
         let identity = Identity::of(node);

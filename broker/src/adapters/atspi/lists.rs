@@ -195,7 +195,7 @@ impl Container<'_> {
         (0, 0)
     }
 
-    /// A stack's page that has once been shown keeps its place. The app's hit test says which page is there now.
+    /// A stack's page that has once been shown keeps its place. Its tab, or else the hit test, says if it is there now.
     pub async fn mark_hidden_pages(self, children: &mut [(Object, RawNode)]) -> Reply<()> {
         let coordinates = self.scope.anchor.coordinates;
         let place =
@@ -210,10 +210,17 @@ impl Container<'_> {
         if !children[0].0.parent().await.is_ok_and(|parent| parent.id != self.object.id) {
             return Ok(());
         }
-        let hit = async |at: &Rect| {
-            self.object.deepest_at(at.centre(), coordinates).await?.lineage_up_to(&self.object.id).await
+        let if_selected = async |(page, _): &(Object, RawNode)| {
+            let tab = page.parent().await.ok()?.label().await.ok()??;
+            tab.flags().await.ok()?.contains(Flags::SELECTED).then(|| page.id.clone())
         };
-        let hit: Vec<_> = join_all(places.iter().map(hit)).await.into_iter().flatten().flatten().collect();
+        let mut hit: Vec<_> = join_all(children.iter().map(if_selected)).await.into_iter().flatten().collect();
+        if hit.len() != 1 {
+            let at_middle = async |at: &Rect| {
+                self.object.deepest_at(at.centre(), coordinates).await?.lineage_up_to(&self.object.id).await
+            };
+            hit = join_all(places.iter().map(at_middle)).await.into_iter().flatten().flatten().collect();
+        }
         if children.iter().any(|(page, _)| hit.contains(&page.id)) {
             children
                 .iter_mut()

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Reach, Tree, absence, select, untold};
+use aquarium_elements::{Found, Gap, Reach, Tree, absence, rows, select, untold};
 use aquarium_engine::{observe::Search, time::Attempt};
 use aquarium_protocols::{
     Code, Error, Result,
@@ -148,7 +148,13 @@ impl Waiting<'_> {
         // Only a tree has roles, and the agent can have a name from one.
         let refs = self.look.refs();
         let is_shown = |name: &String| refs.has_shown(name);
-        let is_an_element = !selector.fits_pixels() || selector.0.iter().flat_map(|step| &step.name).any(is_shown);
+        let was_shown = selector.0.iter().flat_map(|step| &step.name).any(is_shown);
+        // A row that was there, and no longer is, has most likely been removed.
+        let is_unmet = self.state == Awaited::Gone && !was_shown && !self.was_seen() && !selector.is_locator();
+        if is_unmet && search.trees.iter().any(|tree| rows::may_be_unmade(tree, selector)) {
+            return Ok(Some(Gap::FarRows.reason().into()));
+        }
+        let is_an_element = !selector.fits_pixels() || was_shown;
         let is_known = is_an_element || self.was_seen() || !search.found.is_empty();
         let doubt = self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty());
         match &search.undescribed {

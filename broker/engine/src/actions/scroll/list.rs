@@ -31,7 +31,7 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
     let Target::Selector(selector, window) = target else { return finder.resolve(target).await };
     let mut search = finder.search(selector, *window, Extent::Nearest).await?;
     let has_match = |tree: &Rc<Tree>| !select::select(tree, selector).found.is_empty();
-    let is_a_row = selector.0.iter().any(|step| step.role.is_some_and(rows::is_of_a_row));
+    let is_a_row = rows::names_a_row(selector);
     let is_a_tab = selector.0.last().is_some_and(|step| step.role == Some(Role::Tab)) && actor.desktop().takes_input();
     // What is missing may only be about to show.
     let may_turn_pages = !is_a_tab && actor.desktop().takes_input() && actor.budget().spent() > TREE_LAG;
