@@ -261,11 +261,6 @@ fn takes_its_own_clicks(inner: &Found, outer: &Found) -> bool {
     inner.is_pressable() || inner.is_clickable || is_nested_row || (inner.role.is_checkable() && outer.is_row())
 }
 
-/// Whether its arrows may reach to its middle. GTK's are side by side, at either end.
-pub fn is_narrow_spin_button(node: &Found) -> bool {
-    node.role == Role::SpinButton && node.visible.is_none_or(|it| it.width < 4 * it.height)
-}
-
 /// The points to try on an element, best first: a page's element may fill only a part of its rectangle. Those in
 /// `avoid` come last.
 pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
@@ -282,7 +277,8 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if node.role == Role::SpinButton && node.is_in_page() && area.width < 3 * area.height {
         // Its arrows have no elements, and reach to the middle.
         area.width = (area.width / 3).max(1);
-    } else if is_narrow_spin_button(node) {
+    } else if node.role == Role::SpinButton && area.width < 5 * area.height {
+        // GTK's are side by side, and reach past the middle.
         area.width -= area.width / 4;
     }
     if is_expander(node) {

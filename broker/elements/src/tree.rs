@@ -43,6 +43,8 @@ pub enum Presence {
 #[derive(Clone, Debug)]
 pub struct Scroller {
     pub bar: NodeId,
+    /// Only the wheel moves it, and `bar` is its holder.
+    pub is_barless: bool,
     /// The object that it scrolls the inside of. Its bar for the other axis has the same.
     pub holder: NodeId,
     pub is_vertical: bool,

@@ -60,7 +60,7 @@ pub fn views_of(node: &Found) -> Vec<View> {
         .map(|it| View {
             holder: it.holder.clone(),
             frame: it.frame,
-            bar: Some(it.bar.clone()),
+            bar: Some(it.bar.clone()).filter(|_| !it.is_barless),
             is_vertical: it.is_vertical,
         })
         .collect();

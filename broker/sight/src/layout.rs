@@ -40,7 +40,7 @@ fn cell_width(phrases: &[Phrase]) -> Option<f64> {
         .map(|width| width as f64)
 }
 
-pub(crate) fn in_reading_order(phrases: &[Phrase]) -> Vec<Phrase> {
+pub fn in_reading_order(phrases: &[Phrase]) -> Vec<Phrase> {
     lines(phrases).into_iter().flatten().cloned().collect()
 }
 

@@ -60,8 +60,8 @@ impl Picture {
                 let dots = || (start..).step_by(2 * step).take(LEAST_DOTS);
                 // A line is one pixel thick, and has the colour of its gaps on one side at least.
                 let aside = if step == 1 { width } else { 1 };
-                let mut sides = [start + aside, start.wrapping_sub(aside)].into_iter();
-                if dots().all(|dot| is_regular(&dot)) && sides.any(|side| is_like(start + step, side)) {
+                let is_clear = |side: usize| dots().all(|dot| is_like(start + step, dot.wrapping_add(side)));
+                if dots().all(|dot| is_regular(&dot)) && (is_clear(aside) || is_clear(aside.wrapping_neg())) {
                     dots().for_each(|dot| plain[dot] = pixels[start + step]);
                 }
             }

@@ -97,8 +97,8 @@ fn may_cover(pane: &Node, window: Rect) -> bool {
     let Some(area) = pane.bounds else { return false };
     // Qt Quick 6.12 lists a window's content, at the window's full size, after its bars.
     let is_content = pane.profile.placement.only_bars_tell_views && area.area() >= window.area() / 10 * 8;
-    let is_hidden =
-        may_be_hidden_page(pane) && pane.span.len() == 1 && !(pane.name.is_empty() && window.encloses(area));
+    let fits = area.width <= window.width && area.height <= window.height;
+    let is_hidden = may_be_hidden_page(pane) && pane.span.len() == 1 && !(pane.name.is_empty() && fits);
     !is_content && !is_hidden
 }
 

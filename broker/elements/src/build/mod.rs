@@ -121,7 +121,7 @@ impl Builder<'_> {
                 Ok(mut place) => {
                     if self.layout.reads_children(node, &place) {
                         if self.omits_padding {
-                            self.add_padding(node, &mut place);
+                            self.add_padding(node, parent, &mut place);
                         }
                         if node.role == RawRole::PopupMenu && place.profile.placement.misplaces_menu_items {
                             self.centre_children(node, &mut place);
@@ -160,10 +160,25 @@ impl Builder<'_> {
         }
     }
 
+    /// Where the scroll bars of an object are, and those of all that it is in.
+    fn bars_from(&self, index: Option<usize>) -> impl Iterator<Item = Rect> {
+        let placed = |at: usize| Some((at, self.places[at].as_ref()?));
+        let holders = std::iter::successors(index.and_then(placed), move |(_, (_, parent))| parent.and_then(placed));
+        holders.filter(|(at, _)| self.raw.nodes[*at].role == RawRole::ScrollPane).flat_map(|(at, (place, _))| {
+            let children = self.raw.nodes[at].children.iter().filter_map(|child| self.raw.nodes.get(*child));
+            children
+                .filter(|it| it.role == RawRole::ScrollBar)
+                .filter_map(|it| self.layout.bounds_within(it, place.inner))
+        })
+    }
+
     /// Moves the origin of a container's children by its padding.
-    fn add_padding(&self, node: &RawNode, place: &mut Place) {
+    fn add_padding(&self, node: &RawNode, parent: Option<usize>, place: &mut Place) {
         let Some((bounds, children)) = place.bounds.zip(self.around_children(node, place)) else { return };
-        let (visible, scale) = (place.visible.unwrap_or_default(), self.layout.scale);
+        // A scroll bar that lies over it would be taken for a part of its children.
+        let uncovered = |area: Rect, bar: Rect| area.intersection(bar).map_or(area, |_| views::beside(area, bar));
+        let visible = self.bars_from(parent).fold(place.visible.unwrap_or_default(), uncovered);
+        let scale = self.layout.scale;
         let picture = self.picture.filter(|_| place.visible.is_some());
         let correction =
             padding::Container { bounds, visible, children, doubt: place.doubt, picture, scale }.correction();

@@ -107,7 +107,7 @@ async fn move_to(actor: &Actor<'_>, node: &Found) -> Result<bool> {
         || (takes_keys && node.is_of_browser() && node.role != Role::Cell && !is_page_focused);
     let is_refused = node.is_in_page() && !node.flags.contains(Flags::FOCUSABLE);
     let is_quicker_by_click =
-        takes_keys && !target::is_narrow_spin_button(node) && node.profile.acting.focusing == Focusing::Tab;
+        takes_keys && node.role != Role::SpinButton && node.profile.acting.focusing == Focusing::Tab;
     if !needs_a_click && !is_refused && !is_quicker_by_click && move_without_pointer(actor, node).await? {
         return Ok(true);
     }

@@ -179,11 +179,16 @@ async fn point_at(actor: &Actor<'_>, aim: &Aim) -> Result<Sent> {
     actor.sender.receipt(aim.window.as_ref()).await.map(|_| sent)
 }
 
-/// A menu selects the item that is really under the pointer. So the pointer goes first, and the menu is asked.
+/// A menu selects the item that is really under the pointer. So the pointer goes first, and the menu is asked. A drop-down
+/// list may scroll as the pointer comes.
 async fn misses_its_item(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
-    let is_in_a_menu = |it: &&Found| it.role.is_menu_item() && it.popup.is_some() && !it.is_of_browser();
-    let Some(item) = aim.named().filter(is_in_a_menu) else { return Ok(false) };
-    if point_at(actor, aim).await? == Sent::Nothing || actor.elements().is_current(item).await? {
+    let is_an_item = |it: &&Found| it.role.is_menu_item() || it.role == Role::Option;
+    let item = aim.named().filter(is_an_item).filter(|it| it.popup.is_some() && !it.is_of_browser());
+    let Some(item) = item else { return Ok(false) };
+    if point_at(actor, aim).await? == Sent::Nothing
+        || item.role == Role::Option
+        || actor.elements().is_current(item).await?
+    {
         return Ok(false);
     }
     let now = actor.trees().read(item.window().id, Reach::InView).await?;

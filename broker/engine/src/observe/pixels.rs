@@ -14,7 +14,7 @@ use aquarium_protocols::{
     tools::ElementSource,
     window::{WindowId, WindowInfo},
 };
-use aquarium_sight::Picture;
+use aquarium_sight::{Phrase, Picture, layout};
 
 use super::{Desktop, Trees, windows};
 use crate::{
@@ -109,7 +109,16 @@ impl<'a> Pixels<'a> {
         let is_wanted = move |_: &Picture, words: Rect| {
             regions.is_empty() || regions.iter().any(|region| region.contains(words.centre()))
         };
-        let Words { phrases, gap } = self.read(&picture, is_wanted).await?;
+        let Words { mut phrases, gap } = self.read(&picture, is_wanted.clone()).await?;
+        // A popup's words may have run into what is drawn beside it. It is then read by itself.
+        for popup in window.popups.iter().map(|popup| popup.bounds) {
+            let runs_out = |it: &Phrase| popup.contains(it.bounds.centre()) && !popup.encloses(it.bounds);
+            if let Some(part) = phrases.iter().any(runs_out).then(|| picture.part(popup)).flatten() {
+                phrases.retain(|it| !popup.contains(it.bounds.centre()));
+                phrases.extend(self.read(&part.into(), is_wanted.clone()).await?.phrases);
+                phrases = layout::in_reading_order(&phrases);
+            }
+        }
         let was_asked_for = self.source() == ElementSource::Pixels;
         Ok(Some(Rc::new(drawn::tree(&window, &picture, &phrases, gap.or((!was_asked_for).then_some(Gap::OnlyPixels))))))
     }

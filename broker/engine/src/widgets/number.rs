@@ -4,6 +4,7 @@ use aquarium_elements::{
     Found, number,
     raw::Flags,
     target::boxed_field,
+    toolkit::Focusing,
     verify::{Asked, Held, verify},
 };
 use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::quote_short};
@@ -32,6 +33,8 @@ fn must_be_left(node: &Found) -> bool {
         && boxed_field(node).is_none()
         && node.flags.contains(Flags::FOCUSABLE)
         && !is_in_a_table
+        // Where only Tab moves the focus, the way there would select a row in each list.
+        && (node.profile.acting.focusing != Focusing::Tab || node.is(State::Focused))
 }
 
 pub(super) async fn set_number(actor: &Actor<'_>, node: Found, value: &str) -> Result<(Found, Delivered)> {
