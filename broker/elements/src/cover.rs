@@ -12,7 +12,12 @@ pub(crate) struct Pane {
     pub area: Rect,
     pub popup: Option<Rect>,
     pub span: Range<usize>,
+    /// In Firefox, a box that scrolls can take the focus.
+    pub is_focusable: bool,
 }
+
+/// In pixels.
+const BAR_WIDTH: i32 = 14;
 
 /// Something that is neither inside an element nor around it, and that overlaps it.
 pub struct Rival {
@@ -53,6 +58,17 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
 /// The panes that an element is in.
 fn panes_around(node: &Found) -> impl Iterator<Item = Rect> {
     node.tree.panes.iter().filter(|it| it.span.contains(&node.span.start)).map(|it| it.area)
+}
+
+/// Firefox lays a scroll bar over the last line in a box, and its hit test does not find that.
+pub(crate) fn unseen_bars(node: &Found) -> Vec<Rect> {
+    if !node.is_in_page() || !node.profile.acting.hit_test.is_coarse {
+        return Vec::new();
+    }
+    let panes = node.tree.panes.iter().filter(|it| it.is_focusable && it.span.contains(&node.span.start));
+    let holders = node.ancestors().filter(|it| it.role == Role::Document || it.is_list()).filter_map(|it| it.bounds);
+    let along_the_bottom = |it: Rect| Rect { y: it.bottom() - BAR_WIDTH, height: BAR_WIDTH, ..it };
+    panes.map(|it| it.area).chain(holders).map(along_the_bottom).collect()
 }
 
 /// Whether all of an element lies within each thing that it is in.

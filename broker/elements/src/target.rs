@@ -162,8 +162,12 @@ pub fn is_in_view(node: &Found) -> bool {
     let shows_enough = |(bounds, visible): (Rect, Rect)| {
         visible.height * 2 >= bounds.height.min(40) && visible.width * 2 >= bounds.width.min(40)
     };
+    // Qt Quick would open the list with its words outside the window.
+    let cuts_its_list = node.role == Role::Combobox
+        && node.profile.placement.row_cache.is_some()
+        && node.bounds.is_some_and(|it| it.x < node.window().bounds.x || it.right() > node.window().bounds.right());
     let is_sure_enough = node.bounds == node.visible || sure_part(node).is_some();
-    node.bounds.zip(node.visible).is_some_and(shows_enough) && is_sure_enough
+    node.bounds.zip(node.visible).is_some_and(shows_enough) && is_sure_enough && !cuts_its_list
 }
 
 /// Whether a page has shrunk a tick box or a radio button to nothing, to draw its own.
@@ -218,6 +222,19 @@ pub fn tab_towards(node: &Found) -> Option<String> {
     Some(format!("{}{}Tab", if leaves { "ctrl+" } else { "" }, if is_back { "shift+" } else { "" }))
 }
 
+/// In a window with a list, the nearest control in view that can have the focus for a moment and do nothing with it.
+pub fn resting_place(field: &Found) -> Option<Found> {
+    let is_idle = |it: &Found| {
+        matches!(it.role, Role::Button | Role::Checkbox | Role::Slider | Role::SpinButton | Role::Textbox)
+            && it.flags.contains(Flags::FOCUSABLE)
+            && !it.is(State::Disabled)
+            && !it.ancestors().any(|above| above.is_row())
+    };
+    let others = field.tree.all().filter(|it| !it.is_or_contains(field) && !field.contains(it) && is_in_view(it));
+    let nearest = others.filter(is_idle).min_by_key(|it| (it.is_editable(), it.index.abs_diff(field.index)));
+    nearest.filter(|_| !field.is_of_browser() && field.tree.all().any(|it| it.is_list()))
+}
+
 /// An expander takes in its content, and the room beside its title.
 fn is_expander(node: &Found) -> bool {
     let is_wide = node.bounds.is_some_and(|it| it.width > EXPANDER_WIDTH);
@@ -264,7 +281,8 @@ fn takes_its_own_clicks(inner: &Found, outer: &Found) -> bool {
 /// The points to try on an element, best first: a page's element may fill only a part of its rectangle. Those in
 /// `avoid` come last.
 pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
-    let Some(mut area) = sure_part(node) else { return Vec::new() };
+    let Some(whole) = sure_part(node) else { return Vec::new() };
+    let mut area = whole;
     if is_shrunk(node) {
         // Its label has no element of its own, and usually starts where the element is.
         let steps = [(12, 8), (32, 8), (64, 10), (12, 16), (-16, 8), (32, 24)];
@@ -287,10 +305,6 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if node.role == Role::ListItem && node.profile.placement.rows_include_headings && area.width > 3 * area.height {
         area = Rect { y: area.y + area.height / 2, height: area.height - area.height / 2, ..area };
     }
-    if node.is_in_page() && (node.is_pressable() || matches!(node.role, Role::Combobox | Role::Tab | Role::Textbox)) {
-        // Firefox lays a scroll bar over the lower half of the last line in a pane, and its hit test does not find that.
-        area.height -= area.height / 4;
-    }
     let at = |(x, y): (i32, i32)| area.origin().plus(Point::new(area.width * x / 8, area.height * y / 8));
     let mut points: Vec<Point> =
         [(4, 4), (2, 4), (6, 4), (4, 2), (4, 6), (1, 1), (7, 1), (1, 7), (7, 7)].map(at).into();
@@ -304,11 +318,14 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         points.sort_by_key(|point| avoid.contains(*point));
     }
     let inner = node.descendants().filter(|it| takes_its_own_clicks(it, node)).filter_map(|it| it.visible);
-    let taken: Vec<Rect> = inner.chain(cover::rivals(node).into_iter().map(|rival| rival.area)).collect();
+    let rivals = cover::rivals(node).into_iter().map(|rival| rival.area);
+    let taken: Vec<Rect> = inner.chain(rivals).chain(cover::unseen_bars(node)).collect();
     let is_free = |point: &Point| !taken.iter().any(|it| it.contains(*point));
     // A neighbour may take clicks in a padding that its bounds leave out, so the middle of what is free is safest.
     if !points.iter().all(is_free) {
-        let mut free = blank::free_areas(area, taken.iter().copied(), MAX_PARTS);
+        let is_box = matches!(node.role, Role::Checkbox | Role::Radio);
+        let room = if is_box && !points.iter().any(is_free) { whole } else { area };
+        let mut free = blank::free_areas(room, taken.iter().copied(), MAX_PARTS);
         free.retain(|part| part.width.min(part.height) >= LEAST_FREE_SIDE);
         // What is inside a tree's row is indented, and lies below the row's own words.
         free.sort_by_key(|part| (node.role == Role::TreeItem && part.width < area.width, -part.area()));

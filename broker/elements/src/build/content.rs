@@ -312,6 +312,7 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
         && place.visible.is_some()
         && place.visible == place.bounds
         && branch.children.iter().all(|tab| tab.node.bounds.is_none())
+        && !has_room_for_tabs(&branch)
     {
         branch.children.retain(|tab| tab.node.presence == Presence::InView);
     }
@@ -325,7 +326,8 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
     }
     // GTK 4.18 leaves out the tabs that do not fit, and shows arrows in their place.
     let has_arrows = || branch.children.iter().any(|it| it.node.role == Role::Button);
-    let is_all_shown = || branch.children.iter().all(|it| it.node.presence == Presence::InView);
+    let is_shown = |it: &Branch| it.node.presence == Presence::InView || it.node.flags.contains(Flags::SHOWING);
+    let is_all_shown = || branch.children.iter().all(is_shown);
     if role == Role::TabList && profile.reading.lists_hidden_pages && is_whole && has_arrows() && is_all_shown() {
         branch.node.gap.get_or_insert(Gap::FarRows);
     }
@@ -371,6 +373,13 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
     }
     branch.scrollers = scrollers_in(&branch, place);
     branch
+}
+
+/// Whether a notebook's page lies lower in it than a border would explain.
+fn has_room_for_tabs(notebook: &Branch) -> bool {
+    let page = notebook.descendants().find_map(|it| it.node.bounds);
+    let lead = |(page, all): (Rect, Rect)| page.centre().y.saturating_sub(all.centre().y);
+    page.zip(notebook.node.bounds).map(lead).is_some_and(|lead| lead > 10)
 }
 
 /// Whether a tab goes past either end of its bar by more than rounding would.

@@ -132,7 +132,8 @@ impl Flat {
         node.phrases.retain(|phrase| *phrase != parent.name);
         node.span = first..self.count;
         if let Some(area) = node.visible.filter(|_| may_cover(&node, window)) {
-            self.panes.push(Pane { area, popup: node.popup, span: node.span.clone() });
+            let is_focusable = node.flags.contains(Flags::FOCUSABLE);
+            self.panes.push(Pane { area, popup: node.popup, span: node.span.clone(), is_focusable });
         }
         let has_id = !node.details.id.is_empty() && (node.bounds.is_some() || self.count > first + 1);
         if has_id || !node.phrases.is_empty() || node.markup.as_ref().is_some_and(|it| it.can_be_located()) {
@@ -143,7 +144,12 @@ impl Flat {
     fn add(&mut self, branch: Branch, parent: Option<usize>, outer_scrollers: &[Scroller]) {
         let cover = branch.node.visible.filter(|_| branch.has_unplaced_cover).map(|area| (area, branch.node.popup));
         self.add_with_children(branch, parent, outer_scrollers);
-        self.panes.extend(cover.map(|(area, popup)| Pane { area, popup, span: self.count..self.count }));
+        self.panes.extend(cover.map(|(area, popup)| Pane {
+            area,
+            popup,
+            span: self.count..self.count,
+            is_focusable: false,
+        }));
     }
 
     fn add_with_children(&mut self, branch: Branch, parent: Option<usize>, outer_scrollers: &[Scroller]) {

@@ -216,6 +216,12 @@ pub(super) fn mark_removed_rows(holder: &mut Branch) {
     for part in holder.children.iter_mut().filter(|it| is_loose(it)) {
         part.node.gap.get_or_insert(Gap::Removed);
     }
+    let mut words = HashSet::new();
+    holder.children.retain(|it| {
+        it.node.gap != Some(Gap::Removed)
+            || !it.node.role.is_static_text()
+            || words.insert((it.node.name.clone(), it.node.bounds.map(|at| (at.x, at.y))))
+    });
 }
 
 /// Drops what has been cut off altogether, and says how many those are.

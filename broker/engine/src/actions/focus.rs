@@ -121,7 +121,7 @@ async fn move_to(actor: &Actor<'_>, node: &Found) -> Result<bool> {
 }
 
 /// Says whether the element has got the focus.
-pub(super) async fn move_without_pointer(actor: &Actor<'_>, node: &Found) -> Result<bool> {
+pub(crate) async fn move_without_pointer(actor: &Actor<'_>, node: &Found) -> Result<bool> {
     let description = format!("focus {}", node.label());
     if node.profile.acting.focusing == Focusing::Request {
         request::send(actor, node, Request::Focus, description, Purpose::Preparation).await?;

@@ -159,7 +159,7 @@ async fn far_item(actor: &Actor<'_>, near: &Found, name: &str) -> Result<Option<
         return Ok(None);
     }
     match actor.trees().read(near.window().id, Reach::InView).await?.as_ref().and_then(pick) {
-        None => Ok(actor.pixels().tree_if_legible(near.window().id, vec![menu]).await?.as_ref().and_then(pick)),
+        None => Ok(actor.pixels().tree_if_legible(near.window().id, Vec::new()).await?.as_ref().and_then(pick)),
         described => Ok(described),
     }
 }

@@ -185,10 +185,7 @@ async fn misses_its_item(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
     let is_an_item = |it: &&Found| it.role.is_menu_item() || it.role == Role::Option;
     let item = aim.named().filter(is_an_item).filter(|it| it.popup.is_some() && !it.is_of_browser());
     let Some(item) = item else { return Ok(false) };
-    if point_at(actor, aim).await? == Sent::Nothing
-        || item.role == Role::Option
-        || actor.elements().is_current(item).await?
-    {
+    if point_at(actor, aim).await? == Sent::Nothing || actor.elements().is_current(item).await? {
         return Ok(false);
     }
     let now = actor.trees().read(item.window().id, Reach::InView).await?;

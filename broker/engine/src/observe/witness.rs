@@ -147,7 +147,8 @@ impl<'a> Witness<'a> {
             true => Some(area),
             false => self.desktop.picture(node.window().id).await.and_then(|picture| picture.ink(inside)),
         };
-        let rivals = rivals_at(ink.filter(|ink| !ink.contains(point)).map_or(point, Rect::centre));
+        let aimed_at = |ink: Rect| points.iter().copied().find(|it| ink.contains(*it)).unwrap_or(ink.centre());
+        let rivals = rivals_at(ink.map_or(point, aimed_at));
         match ink {
             Some(ink) if rivals.is_empty() && !view::has_untold_view(node) => Proof::Within(ink),
             Some(ink) if rivals.is_empty() && target::may_be_left_over(node) => Proof::Within(ink),

@@ -3,7 +3,7 @@
 use aquarium_elements::{
     Found, number,
     raw::Flags,
-    target::boxed_field,
+    target::{self, boxed_field},
     toolkit::Focusing,
     verify::{Asked, Held, verify},
 };
@@ -104,8 +104,15 @@ pub(super) async fn set_number(actor: &Actor<'_>, node: Found, value: &str) -> R
 /// Ends the editing without Enter, which may accept a dialog. The focus comes back, or a later Enter would press
 /// whatever follows the field.
 async fn leave_and_return(actor: &Actor<'_>, node: &Found) -> Result<()> {
-    focus::give(actor, node).await?;
-    press_named(actor, "Tab", &format!("set {}", node.label()), Purpose::Main).await?;
+    let (node, _) = &focus::give(actor, node).await?;
+    // Tab may lead into a list, which would select its first row.
+    let has_left = match target::resting_place(node).filter(|_| node.profile.acting.focusing == Focusing::Request) {
+        Some(button) => focus::move_without_pointer(actor, &button).await?,
+        None => false,
+    };
+    if !has_left {
+        press_named(actor, "Tab", &format!("set {}", node.label()), Purpose::Main).await?;
+    }
     // The app may have answered with a dialog.
     if actor.desktop().window(node.window().id).await?.is_some_and(|window| window.focused)
         && actor.finder().reread(node).await?.is_some_and(|now| !now.is(State::Disabled))

@@ -27,6 +27,7 @@ const VERY_LONG_PAGE: usize = 2000;
 const FIXED_AT_AN_END: usize = 3;
 const LARGE_TABLE: usize = 400;
 const MAX_LINES_IN_VIEW: i32 = 200;
+const FEWEST_ROWS_IN_VIEW: usize = 4;
 const MAX_STRIDE: usize = 100;
 const ROWS_OF_A_SHEET: i32 = 1 << 20;
 const MAX_ROW_DEPTH: usize = 16;
@@ -156,7 +157,7 @@ impl Container<'_> {
     async fn cells_in_view(self) -> Reply<Vec<Object>> {
         let table = self.object;
         let (row_count, column_count) = table.table_size().await?;
-        let (known_row, known_column) = self.some_cell_in_view().await;
+        let (known_row, known_column) = self.some_cell_in_view(row_count).await;
         let row_shows = async |row: i32| self.shows(table.cell(row, known_column).await).await;
         let column_shows = async |column: i32| self.shows(table.cell(known_row, column).await).await;
         let rows = run_around(known_row, row_count, row_shows).await;
@@ -179,7 +180,7 @@ impl Container<'_> {
         Ok(headers.into_iter().flatten().chain(cells).collect())
     }
 
-    async fn some_cell_in_view(self) -> (i32, i32) {
+    async fn some_cell_in_view(self, row_count: i32) -> (i32, i32) {
         let Scope { clip, anchor, ancestry, .. } = self.scope;
         // In a page, what is at a point is seldom a cell itself, and a table's children are its rows.
         if ancestry.in_page {
@@ -190,6 +191,14 @@ impl Container<'_> {
             let point = self.layout.in_toolkit_terms(anchor, clip.origin().plus(Point::new(clip.width / 8, depth)));
             if let Ok(position) = self.object.position_at(point, anchor.coordinates).await {
                 return position;
+            }
+        }
+        // GTK 3 finds nothing at a point of a table that it takes for scrolled away.
+        let rows = (0..row_count).step_by(FEWEST_ROWS_IN_VIEW).filter(|_| row_count < MAX_LISTED_CHILDREN as i32);
+        for some in rows.collect::<Vec<_>>().chunks(LONG_LIST) {
+            let try_one = async |row: &i32| self.shows(self.object.cell(*row, 0).await).await.then_some(*row);
+            if let Some(row) = join_all(some.iter().map(try_one)).await.into_iter().flatten().next() {
+                return (row, 0);
             }
         }
         (0, 0)

@@ -70,7 +70,7 @@ async fn stops(actor: &Actor<'_>, node: &Found, view: &View) -> Result<Vec<(Node
     let Some((bar, frame)) = view.bar.as_ref().zip(view.frame) else { return Ok(Vec::new()) };
     let Some((_, (low, high))) = read(actor, node, bar).await? else { return Ok(Vec::new()) };
     let page = f64::from(if view.is_vertical { frame.height } else { frame.width }) / actor.desktop().screen().scale;
-    let starts = std::iter::successors(Some(low), |at| Some(at + page * STRIDE).filter(|_| at + page < high));
+    let starts = std::iter::successors(Some(low), |at| Some(high.min(at + page * STRIDE)).filter(|_| *at < high));
     Ok(starts.take(MAX_MOVES).map(|at| (bar.clone(), at)).collect())
 }
 
