@@ -60,15 +60,24 @@ fn panes_around(node: &Found) -> impl Iterator<Item = Rect> {
     node.tree.panes.iter().filter(|it| it.span.contains(&node.span.start)).map(|it| it.area)
 }
 
-/// Firefox lays a scroll bar over the last line in a box, and its hit test does not find that.
-pub(crate) fn unseen_bars(node: &Found) -> Vec<Rect> {
+/// The boxes around an element of Firefox that may scroll. They cut it off without saying so.
+pub(crate) fn boxes_around(node: &Found) -> Vec<Rect> {
     if !node.is_in_page() || !node.profile.acting.hit_test.is_coarse {
         return Vec::new();
     }
     let panes = node.tree.panes.iter().filter(|it| it.is_focusable && it.span.contains(&node.span.start));
-    let holders = node.ancestors().filter(|it| it.role == Role::Document || it.is_list()).filter_map(|it| it.bounds);
-    let along_the_bottom = |it: Rect| Rect { y: it.bottom() - BAR_WIDTH, height: BAR_WIDTH, ..it };
-    panes.map(|it| it.area).chain(holders).map(along_the_bottom).collect()
+    let holders = node.ancestors().filter(|it| it.role == Role::Document || it.role == Role::Listbox);
+    panes.map(|it| it.area).chain(holders.filter_map(|it| it.bounds)).collect()
+}
+
+/// Firefox lays a box's scroll bars over its content, and its hit test does not find them.
+pub(crate) fn unseen_bars(node: &Found) -> impl Iterator<Item = Rect> {
+    boxes_around(node).into_iter().flat_map(|it| {
+        [
+            Rect { y: it.bottom() - BAR_WIDTH, height: BAR_WIDTH, ..it },
+            Rect { x: it.right() - BAR_WIDTH, width: BAR_WIDTH, ..it },
+        ]
+    })
 }
 
 /// Whether all of an element lies within each thing that it is in.

@@ -167,7 +167,8 @@ pub fn is_in_view(node: &Found) -> bool {
         && node.profile.placement.row_cache.is_some()
         && node.bounds.is_some_and(|it| it.x < node.window().bounds.x || it.right() > node.window().bounds.right());
     let is_sure_enough = node.bounds == node.visible || sure_part(node).is_some();
-    node.bounds.zip(node.visible).is_some_and(shows_enough) && is_sure_enough && !cuts_its_list
+    let cut = |shown: Rect| cover::boxes_around(node).iter().fold(shown, |it, of| it.intersection(*of).unwrap_or(it));
+    node.bounds.zip(node.visible.map(cut)).is_some_and(shows_enough) && is_sure_enough && !cuts_its_list
 }
 
 /// Whether a page has shrunk a tick box or a radio button to nothing, to draw its own.

@@ -82,8 +82,10 @@ impl<'a> Surroundings<'a> {
             let is_level = node.popup == field.popup && bar_of(node) == bar_of(field);
             (node.role.is_control() || node.role.is_static_text()) && is_level && !is_in_another_pane(node)
         };
-        let near = (index.saturating_sub(REACH).max(page)..nodes[page].end.min(index + REACH))
-            .filter(|at| counts(&nodes[*at]));
+        let is_no_option = |at: &usize| nodes[*at].role != Role::Option;
+        let first = (page..index).rev().filter(is_no_option).take(REACH).last().unwrap_or(index);
+        let last = (index..nodes[page].end).filter(is_no_option).take(REACH).last().unwrap_or(index);
+        let near = (first..=last).filter(|at| counts(&nodes[*at]));
         Self { nodes, are_bars_reversed, near: near.filter_map(|at| Some((at, nodes[at].bounds?))).collect() }
     }
 
@@ -92,8 +94,12 @@ impl<'a> Surroundings<'a> {
     }
 
     fn is_label(&self, at: usize) -> bool {
-        let Node { role, name, .. } = &self.nodes[at];
-        role.is_static_text() && name.split_whitespace().count() <= MAX_WORDS && name.contains(char::is_alphabetic)
+        let Node { role, name, end, .. } = &self.nodes[at];
+        let is_a_boxs = self.nodes[at..*end].iter().any(|it| it.role.is_checkable());
+        role.is_static_text()
+            && !is_a_boxs
+            && name.split_whitespace().count() <= MAX_WORDS
+            && name.contains(char::is_alphabetic)
     }
 
     /// The label that is next to a field on one side, unless another control comes first.

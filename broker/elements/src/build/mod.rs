@@ -144,7 +144,9 @@ impl Builder<'_> {
         // A hidden page is a named group with nothing in it, and its extents are whatever was in memory.
         let is_real =
             |it: &&RawNode| !it.children.is_empty() || it.name.is_empty() || plain_role(it.role) != Role::Group;
-        children.filter(is_real).filter_map(|it| self.layout.bounds_within(it, place.inner)).reduce(Rect::union)
+        let unread = node.unread_extents.map(|it| self.layout.on_screen(place.inner.anchor, it));
+        let read = children.filter(is_real).filter_map(|it| self.layout.bounds_within(it, place.inner));
+        read.chain(unread).reduce(Rect::union)
     }
 
     /// Moves a menu's items into its middle, which they fill but for its border.

@@ -55,8 +55,6 @@ struct Axis {
     allowed: Option<(i32, i32)>,
     /// The pixels bound the shift on both sides, wherever the container itself really is.
     is_pinned: bool,
-    /// Its start is scrolled away, so the pixels give only the least shift.
-    is_cut: bool,
 }
 
 /// A container as it is on screen, and the rectangle around its children as they are reported.
@@ -110,16 +108,14 @@ impl Container<'_> {
             self.picture?.edges(strip.intersection(self.visible)?, is_vertical)
         };
         if most <= 0 || self.picture.is_none() {
-            return Axis { before, after, allowed: None, is_pinned: false, is_cut: false };
+            return Axis { before, after, allowed: None, is_pinned: false };
         }
         let low = edges(last - 1, last + most + 2 * slack).map(|(_, ink_end)| ink_end - last);
         let high = edges(first - 2 * slack, first + most + 1).map(|(ink_start, _)| ink_start - first);
         let allowed = (low.unwrap_or(0).clamp(0, most), high.unwrap_or(most).clamp(0, most));
         // Otherwise something else is drawn over it, or it draws something of its own.
         let is_coherent = allowed.0 - allowed.1 <= 2 * slack;
-        let (is_pinned, is_cut) =
-            (low.zip(high) == Some(allowed), low.is_some() && first + most < along(self.visible).0);
-        Axis { before, after, allowed: is_coherent.then_some(allowed), is_pinned, is_cut }
+        Axis { before, after, allowed: is_coherent.then_some(allowed), is_pinned: low.zip(high) == Some(allowed) }
     }
 
     /// The shift and its doubt.
@@ -135,7 +131,7 @@ impl Container<'_> {
         let usual = [Some(spare / 2), Some(0), of_other_axis, Some(spare)].into_iter().flatten();
         let fitting: Vec<i32> =
             usual.filter(|it| (0..=most).contains(it) && (low - slack..=high + slack).contains(it)).collect();
-        let middle = if axis.is_cut { low } else { low.midpoint(high) };
+        let middle = low.midpoint(high);
         match fitting.iter().copied().min_by_key(|it| it.abs_diff(middle)) {
             Some(best) => {
                 (best, fitting.iter().map(|it| (it - best).abs()).max().filter(|it| *it > slack).unwrap_or(0))

@@ -156,6 +156,9 @@ pub struct RawNode {
     /// How many children were not read because they are scrolled out of view.
     #[serde(skip_serializing_if = "is_default")]
     pub out_of_view: usize,
+    /// The extents around those of them that lie within it. Only where padding has to be worked out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unread_extents: Option<Rect>,
     #[serde(skip_serializing_if = "is_default")]
     pub gap: Option<Gap>,
 }

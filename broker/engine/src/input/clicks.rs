@@ -7,8 +7,8 @@ use tokio::time::Instant;
 
 use crate::time::durations::DOUBLE_CLICK;
 
-/// Toolkits take two clicks within this many logical pixels for a double click.
-const DOUBLE_CLICK_REACH: f64 = 7.0;
+/// Toolkits take two clicks within this many logical pixels for a double click. A combo box of Qt ignores the second.
+const DOUBLE_CLICK_REACH: f64 = 10.0;
 
 #[derive(Default)]
 pub(crate) struct Clicks {

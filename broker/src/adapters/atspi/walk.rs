@@ -8,7 +8,7 @@ use aquarium_elements::{
     raw::{Flags, Interfaces, RawNode, RawRole, RawTree},
 };
 use aquarium_engine::ports::{Fault, Reply, View};
-use aquarium_protocols::{role::Role, text::quote_short};
+use aquarium_protocols::{Rect, role::Role, text::quote_short};
 use futures_util::{
     FutureExt,
     future::{LocalBoxFuture, join_all},
@@ -287,7 +287,7 @@ impl Walk {
         node.gap = children.gap;
         node.child_count = if scope.ancestry.in_page { children.objects.len() + children.skipped } else { 0 };
         let outcomes = if scope.profile.placement.recycles_rows && children.objects.len() > 1 {
-            self.visit_rows(container, &children.objects).boxed_local().await
+            self.visit_rows(container, &children.objects, node).boxed_local().await
         } else {
             join_all(children.objects.iter().map(|child| self.visit(child, None, scope))).await
         };
@@ -323,7 +323,12 @@ impl Walk {
     }
 
     /// Reads every child's head first, since whether one's extents are stale shows only beside the others'.
-    async fn visit_rows(&self, container: Container<'_>, objects: &[Object]) -> Vec<Result<usize, Skipped>> {
+    async fn visit_rows(
+        &self,
+        container: Container<'_>,
+        objects: &[Object],
+        holder: &mut RawNode,
+    ) -> Vec<Result<usize, Skipped>> {
         let scope = container.scope;
         let head = async |object: &Object| {
             let _slot = self.slot(scope).await?;
@@ -340,7 +345,13 @@ impl Walk {
         {
             return vec![Err(Skipped::Lost(fault)), Err(Skipped::Unread(Gap::Failed))];
         }
-        outcomes.extend(join_all(rows.iter().map(|(row, head)| self.visit(row, Some(head.clone()), scope))).await);
+        let visited = join_all(rows.iter().map(|(row, head)| self.visit(row, Some(head.clone()), scope))).await;
+        let unread =
+            rows.iter().zip(&visited).filter(|(_, it)| matches!(it, Err(Skipped::Dropped(Dropped::ScrolledAway))));
+        let is_within = |it: &Rect| !it.is_empty() && scope.holder.encloses(self.layout.on_screen(scope.anchor, *it));
+        let extents = unread.filter_map(|((_, head), _)| head.extents(scope.anchor.coordinates));
+        holder.unread_extents = extents.filter(is_within).reduce(Rect::union);
+        outcomes.extend(visited);
         outcomes
     }
 }

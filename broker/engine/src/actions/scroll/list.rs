@@ -30,7 +30,9 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
     let finder = actor.finder();
     let Target::Selector(selector, window) = target else { return finder.resolve(target).await };
     let mut search = finder.search(selector, *window, Extent::Nearest).await?;
-    let has_match = |tree: &Rc<Tree>| !select::select(tree, selector).found.is_empty();
+    let has_match = |tree: &Rc<Tree>| {
+        !select::select(tree, selector).found.is_empty() || !tabs::drawn_in(tree, selector).is_empty()
+    };
     let is_a_row = rows::names_a_row(selector);
     let is_a_tab = selector.0.last().is_some_and(|step| step.role == Some(Role::Tab)) && actor.desktop().takes_input();
     // What is missing may only be about to show.
@@ -43,6 +45,9 @@ pub(in crate::actions) async fn resolve(actor: &Actor<'_>, target: &Target<'_>) 
         trees.extend(search.trees.iter().find(|it| it.window.id == dialog.id).cloned());
     }
     for tree in trees {
+        if let Some(tab) = tabs::only_drawn(actor, &tree, selector).await? {
+            return Ok(Attempt::Done(tab));
+        }
         let has_changed = match rows::wanted_in(&tree, selector) {
             Some(name) if Box::pin(search_lists(actor, &tree, name, is_a_row, &has_match)).await? => true,
             _ if is_a_tab && Box::pin(tabs::search(actor, &tree, &has_match)).await? => true,

@@ -19,7 +19,9 @@ fn to_the_middle(node: &Found) -> Option<Request> {
     let view = page.visible.filter(|view| (view.x..view.right()).contains(&bounds.x) && node.popup == page.popup)?;
     let is_in_a_frame = node.ancestors().filter(|above| above.role == Role::Document).count() > 1;
     let middle = Point::new(bounds.x, view.centre().y - bounds.height.min(view.height) / 2);
-    (!is_in_a_frame && page.reported.is_some()).then_some(Request::ScrollToPoint(middle))
+    // Its own list would scroll instead, and might then unmake it.
+    let is_in_a_list_box = node.ancestors().any(|above| above.role == Role::Listbox);
+    (!is_in_a_frame && !is_in_a_list_box && page.reported.is_some()).then_some(Request::ScrollToPoint(middle))
 }
 
 async fn scroll(actor: &Actor<'_>, node: &Found, request: Request) -> Result<()> {

@@ -3,7 +3,12 @@
 use std::rc::Rc;
 
 use aquarium_elements::{Found, Gap, Reach, Tree, select};
-use aquarium_protocols::{Code, Error, Result, element::State, role::Role, selector::Selector};
+use aquarium_protocols::{
+    Code, Error, Rect, Result,
+    element::State,
+    role::Role,
+    selector::{Selector, Step},
+};
 
 use crate::{Actor, actions::pointer, gate::Purpose};
 
@@ -48,6 +53,31 @@ pub(super) async fn search(actor: &Actor<'_>, tree: &Rc<Tree>, has_match: &dyn F
         step(actor, &bar, false, |now| current(now) == current(&bar)).await?;
     }
     Ok(false)
+}
+
+/// The words, among those read from pixels, that may be the tab which a selector names.
+pub(super) fn drawn_in(words: &Rc<Tree>, selector: &Selector) -> Vec<Found> {
+    match &selector.0[..] {
+        [Step { role: Some(Role::Tab), name: Some(name), index: None, .. }] if words.is_from_pixels() => {
+            select::named(words.all().skip(1), name)
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Qt Quick 6.8 never describes a tab that did not fit at first, even once it shows.
+pub(super) async fn only_drawn(actor: &Actor<'_>, tree: &Rc<Tree>, selector: &Selector) -> Result<Option<Found>> {
+    let is_cut = |it: &Found| {
+        it.role == Role::TabList && it.gap == Some(Gap::FarRows) && it.profile.placement.row_cache.is_some()
+    };
+    let bars: Vec<Rect> = tree.all().filter(is_cut).filter_map(|it| it.visible).collect();
+    if bars.is_empty() || selector.0.last().is_none_or(|it| it.role != Some(Role::Tab)) {
+        return Ok(None);
+    }
+    let words = actor.pixels().tree_if_legible(tree.window.id, Vec::new()).await?;
+    let mut tabs: Vec<Found> = words.iter().flat_map(|words| drawn_in(words, selector)).collect();
+    tabs.retain(|tab| tab.bounds.is_some_and(|it| bars.iter().any(|bar| bar.contains(it.centre()))));
+    Ok(tabs.pop().filter(|_| tabs.is_empty()))
 }
 
 /// Qt says so only by naming the bar after it.

@@ -129,11 +129,19 @@ pub(super) async fn turn_in(actor: &Actor<'_>, node: &Found, view: &View, notche
 pub(super) async fn reveal(actor: &Actor<'_>, mut node: Found, view: &View) -> Result<Option<Found>> {
     // How far the element was before the last turn, and by how many notches that turn went.
     let mut last: Option<(f64, f64)> = None;
+    let mut may_be_held = node.profile.acting.wheel_glide.is_some();
     for _ in 0..MAX_TURNS {
         if is_in_view(&node) || (last.is_some() && actor.budget().has_passed(Stage::Deadline)) {
             break;
         }
         let Some(pixels) = distance_to(actor, &node, view).await? else { break };
+        // A list within the view takes the wheel until it is at its end.
+        if last.is_some_and(|(before, _)| before == pixels) && std::mem::take(&mut may_be_held) {
+            turn_in(actor, &node, view, MAX_NOTCHES.copysign(pixels)).await?;
+            let Some(moved) = find_after_scroll(actor, node, view).await? else { return Ok(None) };
+            (node, last) = (moved, None);
+            continue;
+        }
         let notches = match last {
             Some((before, turned)) if pixels * before < 0.0 && turned <= 1.0 => break,
             Some((before, _)) if pixels * before > 0.0 && pixels.abs() >= before.abs() => break,
