@@ -64,16 +64,22 @@ impl CommitWords {
             Question::Before(text) => (text, false),
         };
         // "Close and lose your changes?", and Close.
-        let repeats_question =
-            || is("closes") && words.len() == 1 && words_of(&asked_and_told(text).0).contains(&words[0]);
+        let asked = words_of(&asked_and_told(text).0);
+        let is_asked_for = !words.is_empty() && asked.windows(words.len()).any(|it| it == words);
+        let repeats_question = is_asked_for && !is("no") && !is("cancels") && !self.has("or", &asked);
         let keeps_the_work = || is("yes") || is("agrees") || self.has("saves", &words) || self.has("declines", &words);
+        let tells = |name: &str| self.has(name, &words_of(text));
+        // "Your changes will be lost.", and Save.
+        let saves_the_work =
+            || self.has("saves", &words) && (tells("unsaved") || tells("changes")) && !tells("overwrites");
         match self.stake(text) {
             _ if is_of_dialog && is_only("yes-elsewhere") => true,
-            Stake::None => false,
+            Stake::None => is_of_dialog && is("leaves") && tells("unsaved"),
             Stake::Declining if is("no") || is("leaves") => true,
-            Stake::Declining => is_of_dialog && !words.is_empty() && !keeps_the_work(),
-            Stake::Agreeing if is("yes") || is("leaves") || repeats_question() => true,
+            Stake::Declining => is_of_dialog && !words.is_empty() && (is("ignores") || !keeps_the_work()),
+            Stake::Agreeing if is("yes") || is("leaves") || repeats_question || self.has("insists", &words) => true,
             Stake::Agreeing if self.has("declines", &words) || is("no") => false,
+            Stake::Agreeing if saves_the_work() => false,
             // In a dialog, whatever does not decline is taken to agree.
             Stake::Agreeing => is("agrees") || replaces || (is_of_dialog && !words.is_empty()),
         }
@@ -84,28 +90,35 @@ impl CommitWords {
         let (asked, told) = asked_and_told(&text);
         let [asked, told] = [asked, told].map(|it| self.list("idioms").taken_from(&words_of(&it)));
         let all = [&asked[..], &told].concat();
-        let asks = |name: &str| self.has(name, &asked);
-        let offers_to_save = asks("saves") && self.has("changes", &all);
-        let asks_to_commit = ["removes", "discards", "sends", "asks-to-send"].into_iter().any(asks)
+        let asked = if asked.is_empty() && self.has("asks", &told) { told } else { asked };
+        let (asks, tells) = (|name: &str| self.has(name, &asked), |name: &str| self.has(name, &all));
+        // The word for "unsaved" may hold the one for "save".
+        let asks_to_save = self.has("saves", &self.list("unsaved").taken_from(&asked));
+        let offers_to_save = asks_to_save && (tells("changes") || !tells("not-work"));
+        let leaves_work = (asks("closes") && tells("changes"))
+            || (["closes", "leaves", "insists", "goes-on"].into_iter().any(asks) && tells("unsaved"));
+        let asks_to_commit = asks("removes")
+            || asks("discards")
+            || ((asks("sends") || asks("asks-to-send")) && !asks("permits"))
             || self.own.are_in(&asked)
             || self.trashes(&asked)
-            || (asks("replaces") && !self.has("searches", &all))
+            || (asks("replaces") && !tells("searches"))
             || ((asks("clears") || asks("clears-if-first")) && asks("stored"))
             || (asks("confirms") && asks("deals"))
-            || (has_price(&text) && !asked.is_empty() && !asks("benign") && !self.has("reports", &all))
-            || ((asks("leaves") || asks("closes")) && !offers_to_save && self.has("unsaved", &all))
-            || (offers_to_save && self.has("elsewhere", &all));
+            || (has_price(&text) && !asked.is_empty() && !asks("benign") && !tells("reports"))
+            || (leaves_work && !offers_to_save)
+            || (asks_to_save && tells("overwrites"));
         let is_command = |line: &str| {
             line.split_whitespace().count() <= MAX_WORDS_OF_A_HEADING
                 && !line.ends_with(['.', '。'])
                 && self.deed(line, &Context::default()).is_some()
         };
-        let warns = self.has("warns", &all)
-            || (!asked.is_empty() && !asks("benign") && self.has("losses", &all))
-            || (!self.has("reports", &all) && text.lines().take(2).any(is_command));
+        let warns = tells("warns")
+            || (!asked.is_empty() && !asks("benign") && tells("losses"))
+            || (!tells("reports") && text.lines().take(2).any(is_command));
         match (asks_to_commit, offers_to_save) {
-            // "Save or discard?"
-            (true, true) if asks("or") => Stake::Declining,
+            // "Save or discard?", "Save before sending?"
+            (true, true) if asks("or") || asks("before") => Stake::Declining,
             (true, _) => Stake::Agreeing,
             (false, true) => Stake::Declining,
             (false, false) if warns => Stake::Agreeing,

@@ -30,7 +30,8 @@ impl CommitWords {
         let label = without_names(label);
         let words = self.list("idioms").taken_from(&words_of(&label));
         let is_only_about_one = self.list("only-about").start(&words) || self.has("undoes", &words);
-        if self.has("discards", &words) || (!is_only_about_one && self.removes(&label, &words, context)) {
+        let discards = self.has("discards", &words) || self.list("reverts").are_all(&words);
+        if discards || (!is_only_about_one && self.removes(&label, &words, context)) {
             return Some(Deed::Removes);
         }
         (!is_only_about_one && self.sends(&label, &words, context)).then_some(Deed::Sends)
@@ -59,7 +60,8 @@ impl CommitWords {
         let only_searches = if self.list("submits").are_all(words) { follows_a_search } else { has("searches") };
         let is_short = words.len() <= MAX_WORDS_OF_A_PAGE || !label.is_ascii();
         let names_a_page = is_short && self.list("pages").each_after(words).any(<[String]>::is_empty);
-        has_the_verb && !only_searches && !names_a_page
+        let stays_here = has("carries") && has("nearby");
+        has_the_verb && !only_searches && !names_a_page && !stays_here
     }
 
     pub(super) fn trashes(&self, words: &[String]) -> bool {

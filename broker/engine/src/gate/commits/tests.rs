@@ -22,7 +22,7 @@ fn mistakes_in(table: &str) -> [(Vec<&str>, usize); 2] {
             (_, "") => button(label, Question::Before(String::new())),
             _ => button(label, Question::OfDialog(question.replace("\\n", "\n"))),
         };
-        press.context.is_among_data = source == "web";
+        press.context.is_among_data = source.starts_with("web");
         let (wrong, all) = &mut mistakes[usize::from(commits == "no")];
         wrong.extend((words.commit(&press) != (commits == "yes")).then_some(row));
         *all += 1;
@@ -68,12 +68,14 @@ fn a_word_counts_as_a_command_and_not_as_a_noun() {
     let words = CommitWords::new(&["launch missile*".into()]);
     let commits = |name: &str| words.commit(&button(name, Question::Before(String::new())));
     let committing = "Delete|De&lete all|Del\u{200b}ete|Send now|Pay $20|Move to Trash|Replace|Don’t save|Jetzt kaufen|\
-        ОТПРАВИТЬ|删除(D)|立即支付|Launch missiles|Empty Recycle Bin|Make payment|Confirm deletion|Complete order|Save & post";
+        ОТПРАВИТЬ|删除(D)|立即支付|Launch missiles|Empty Recycle Bin|Make payment|Confirm deletion|Complete order|\
+        Save & post|Revert|Push|Buy console|Send to manager|支付100元";
     for name in committing.split('|') {
         assert!(commits(name), "{name}");
     }
     let harmless = "OK|Save|Cancel|Sender|Payload|Deleted Items|Sort order|保存||_Delete…|Next post|Purchase history|\
-        Find and Replace|Delete Decimal Place|Send to Back|Undo delete|Proceed to checkout";
+        Find and Replace|Delete Decimal Place|Send to Back|Undo delete|Proceed to checkout|Revert Zoom|\
+        Send Output to Console|Push to Talk";
     for name in harmless.split('|') {
         assert!(!commits(name), "{name}");
     }
@@ -89,6 +91,17 @@ fn an_answer_means_what_its_dialog_asks() {
         ("Open “delete me” and send.txt?", "", "Yes"),
         ("Could not delete the file", "", "OK"),
         ("Find and Replace", "", "Replace|Replace All|OK"),
+        ("Save the current entry?", "No|Ignore", "Yes|Cancel"),
+        ("Save the password?", "", "Yes|No"),
+        ("Save the image before sending it?", "No", "Yes"),
+        ("Save the changes?\nThis will overwrite the original.", "Yes|Save", "Cancel"),
+        ("Your changes will be lost.", "OK|Open anyway", "Save|Cancel"),
+        ("Saving will delete 3 records. Continue?", "Save", "Cancel"),
+        ("There are unsaved changes.", "Quit", "OK|Cancel"),
+        ("The drawing has been modified. Close it?", "Yes|Close", "No"),
+        ("Are you sure you want to send this to everyone.", "Yes", "No"),
+        ("Allow this site to send you notifications?", "", "Yes|Allow"),
+        ("要保存更改，还是丢弃更改？", "否", "保存|取消"),
     ] {
         assert!(committing.split_terminator('|').all(|name| in_dialog(name, question)), "{question}");
         assert!(harmless.split('|').all(|name| !in_dialog(name, question)), "{question}");
