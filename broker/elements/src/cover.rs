@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use aquarium_protocols::{Point, Rect, role::Role};
 
-use crate::{Found, build::overlap};
+use crate::{Found, blank, build::overlap};
 
 /// An object that is no element, such as a nameless panel or a scroll bar. It can take a click all the same.
 #[derive(Clone)]
@@ -16,8 +16,8 @@ pub(crate) struct Pane {
     pub is_focusable: bool,
 }
 
-/// In pixels.
-const BAR_WIDTH: i32 = 14;
+/// In logical pixels.
+const BAR_WIDTH: f64 = 14.0;
 
 /// Something that is neither inside an element nor around it, and that overlaps it.
 pub struct Rival {
@@ -72,12 +72,16 @@ pub(crate) fn boxes_around(node: &Found) -> Vec<Rect> {
 
 /// Firefox lays a box's scroll bars over its content, and its hit test does not find them.
 pub(crate) fn unseen_bars(node: &Found) -> impl Iterator<Item = Rect> {
-    boxes_around(node).into_iter().flat_map(|it| {
-        [
-            Rect { y: it.bottom() - BAR_WIDTH, height: BAR_WIDTH, ..it },
-            Rect { x: it.right() - BAR_WIDTH, width: BAR_WIDTH, ..it },
-        ]
+    let width = (BAR_WIDTH * node.tree.scale) as i32;
+    boxes_around(node).into_iter().flat_map(move |it| {
+        [Rect { y: it.bottom() - width, height: width, ..it }, Rect { x: it.right() - width, width, ..it }]
     })
+}
+
+/// The middle of the largest part of `area` that no such bar may lie on.
+pub fn clear_middle(node: &Found, area: Rect) -> Point {
+    let free = blank::free_areas(area, unseen_bars(node), area.area());
+    free.into_iter().max_by_key(|it| it.area()).unwrap_or(area).centre()
 }
 
 /// Whether all of an element lies within each thing that it is in.

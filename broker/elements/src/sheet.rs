@@ -77,6 +77,7 @@ pub fn stand_in(sheet: &Found, id: NodeId, place: (i32, i32)) -> Found {
     let Tree { window, profile, reach, .. } = &*sheet.tree;
     let (window, bubbles, panes) = (window.clone(), Vec::new(), Vec::new());
     Rc::new(Tree {
+        scale: sheet.tree.scale,
         window,
         profile,
         embedded: None,

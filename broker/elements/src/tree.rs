@@ -217,6 +217,8 @@ pub struct Tree {
     /// The elements that are drawn over the rest, though they are not popups.
     pub(crate) bubbles: Vec<usize>,
     pub(crate) panes: Vec<Pane>,
+    /// Pixels to a logical pixel.
+    pub(crate) scale: f64,
     /// How many elements were left unread because they are scrolled away.
     pub out_of_view: usize,
 }

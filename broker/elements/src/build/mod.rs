@@ -95,6 +95,7 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
         nodes,
         bubbles,
         panes,
+        scale: scene.scale,
         out_of_view,
     })
 }

@@ -73,14 +73,28 @@ fn take_rows(before: &mut Vec<Branch>, bar: Rect) -> Option<(Vec<Branch>, Rect)>
     let view = |(_, row): (Role, Rect)| Rect { y: bar.y, height: bar.height, ..row };
     let is_in_view = |it: &&Branch| it.node.bounds.is_some_and(|it| it.y < bar.bottom() && bar.y < it.bottom());
     let row = before.iter().rev().find(is_in_view).and_then(shape).filter(|row| lines(view(*row), bar))?;
-    let count = before.iter().rev().take_while(|it| shape(it) == Some(row)).count();
+    let is_part = |it: &Branch| {
+        it.node.gap == Some(Gap::Removed) && it.node.bounds.is_some_and(|it| row.1.encloses(Rect { y: 0, ..it }))
+    };
+    let rows = before.iter().rev().take_while(|it| shape(it) == Some(row) || is_part(it));
+    let count = own_rows(&rows.filter_map(|it| it.node.bounds).collect::<Vec<_>>(), bar.y);
     (count > 1).then(|| (before.split_off(before.len() - count), beside(view(row), bar)))
+}
+
+/// How many of some like rows, given last first, are a list's own. Those of a list above it end short of its `top`.
+fn own_rows(rows: &[Rect], top: i32) -> usize {
+    let is_apart = |row: &&Rect| row.bottom().saturating_add(row.height) <= top;
+    let is_scrolled = rows.iter().any(|row| row.y < top && !is_apart(&row));
+    let apart = rows.iter().rev().take_while(is_apart).count();
+    // A list keeps its current row made, however far off that is.
+    if is_scrolled || apart < 2 { rows.len() } else { rows.len() - apart }
 }
 
 /// Qt Quick stops describing a row once it has reused it, so only a row that is out of view may be left.
 fn is_stray(row: &Branch, its_bar: &Branch) -> bool {
     let is_beyond = |(row, bar): (Rect, Rect)| row.y >= bar.bottom() || row.bottom() <= bar.y;
-    row.node.role == Role::ListItem && row.node.bounds.zip(bar(its_bar)).is_some_and(is_beyond)
+    let is_of_a_list = row.node.role == Role::ListItem || row.node.gap == Some(Gap::Removed);
+    is_of_a_list && row.node.bounds.zip(bar(its_bar)).is_some_and(is_beyond)
 }
 
 /// Cuts what a holder's scroll bars move down to what can be seen and clicked of it.
@@ -229,4 +243,17 @@ pub(super) fn drop_hidden(holder: &mut Branch) -> usize {
     let before = holder.children.len();
     holder.children.retain(|child| child.node.presence != Presence::ScrolledAway);
     before - holder.children.len() + holder.children.iter_mut().map(drop_hidden).sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rows_of_a_list_above_are_not_a_lists_own() {
+        let own = |tops: &[i32]| own_rows(&tops.iter().rev().map(|y| Rect::new(0, *y, 300, 20)).collect::<Vec<_>>(), 200);
+        assert_eq!(own(&[100, 120, 200, 220, 240]), 3);
+        assert_eq!(own(&[140, 160, 180, 200, 220]), 5);
+        assert_eq!(own(&[-900, 200, 220]), 3);
+    }
 }

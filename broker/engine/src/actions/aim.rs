@@ -257,7 +257,7 @@ impl Aiming<'_> {
                 return Ok(Attempt::NotYet(self.refusal_of(node)));
             }
             Proof::Within(ink) if points.iter().any(|it| ink.contains(*it)) => points.retain(|it| ink.contains(*it)),
-            Proof::Within(ink) => points = self.exposed(node, vec![ink.centre()]).await?,
+            Proof::Within(ink) => points = self.exposed(node, vec![cover::clear_middle(node, ink)]).await?,
             Proof::Action => {
                 let point = node.visible.unwrap_or(node.window().bounds).centre();
                 return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, None) }));

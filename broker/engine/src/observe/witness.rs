@@ -120,10 +120,11 @@ impl<'a> Witness<'a> {
         if self.app_denies(node, point).await {
             return self.proof_by_words(node, area, &[]).await.unwrap_or(or_else);
         }
+        let is_a_box = node.role.is_checkable() && node.is_in_page() && !target::is_shrunk(node);
         // Firefox's hit test goes through a cover that is no object, such as an empty box.
         let may_be_covered = node.profile.acting.hit_test.is_coarse
             && node.is_in_page()
-            && (node.is_pressable() || node.role == Role::Label)
+            && (node.is_pressable() || is_a_box || matches!(node.role, Role::Label | Role::Tab))
             && !node.name.is_empty()
             && cover::rivals(node).is_empty();
         // A label may be far wider than its words, so that other ink in it is a cover's.
@@ -141,7 +142,8 @@ impl<'a> Witness<'a> {
         }
         let or_else = if may_be_covered && or_else == Proof::Unknown { Proof::Bounds } else { or_else };
         let inside = responding.map_or(area, |part| part.intersection(area).unwrap_or_default());
-        let inside = if node.role.is_control() { inside.grown_by(-MARGIN) } else { inside };
+        // An empty tick box is nothing but its border.
+        let inside = if node.role.is_control() && !is_a_box { inside.grown_by(-MARGIN) } else { inside };
         // An empty field may be drawn as nothing at all. Whether it got the focus is read back.
         let ink = match node.is_editable() {
             true => Some(area),
