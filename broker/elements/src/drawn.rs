@@ -107,7 +107,17 @@ pub fn tree(window: &WindowInfo, picture: &Picture, phrases: &[Phrase], gap: Opt
     nodes[0].end = nodes.len();
     let profile = nodes[0].profile;
     let (embedded, bubbles, panes) = Default::default();
-    Tree { window: window.clone(), profile, embedded, reach: Reach::Everything, nodes, bubbles, panes, scale: 1.0, out_of_view: 0 }
+    Tree {
+        window: window.clone(),
+        profile,
+        embedded,
+        reach: Reach::Everything,
+        nodes,
+        bubbles,
+        panes,
+        scale: 1.0,
+        out_of_view: 0,
+    }
 }
 
 /// The window's text, with a line for each on the screen.

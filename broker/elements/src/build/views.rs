@@ -251,7 +251,8 @@ mod tests {
 
     #[test]
     fn the_rows_of_a_list_above_are_not_a_lists_own() {
-        let own = |tops: &[i32]| own_rows(&tops.iter().rev().map(|y| Rect::new(0, *y, 300, 20)).collect::<Vec<_>>(), 200);
+        let own =
+            |tops: &[i32]| own_rows(&tops.iter().rev().map(|y| Rect::new(0, *y, 300, 20)).collect::<Vec<_>>(), 200);
         assert_eq!(own(&[100, 120, 200, 220, 240]), 3);
         assert_eq!(own(&[140, 160, 180, 200, 220]), 5);
         assert_eq!(own(&[-900, 200, 220]), 3);
