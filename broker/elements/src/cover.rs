@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use aquarium_protocols::{Point, Rect, role::Role};
 
-use crate::{Found, blank, build::overlap};
+use crate::{Found, blank, build::overlap, raw::Flags};
 
 /// An object that is no element, such as a nameless panel or a scroll bar. It can take a click all the same.
 #[derive(Clone)]
@@ -66,7 +66,11 @@ pub(crate) fn boxes_around(node: &Found) -> Vec<Rect> {
         return Vec::new();
     }
     let panes = node.tree.panes.iter().filter(|it| it.is_focusable && it.span.contains(&node.span.start));
-    let holders = node.ancestors().filter(|it| it.role == Role::Document || it.role == Role::Listbox);
+    let may_scroll = |it: &Found| {
+        let is_a_box = it.flags.contains(Flags::FOCUSABLE) && it.is_in_page() && !it.is_pressable() && !it.is_row();
+        is_a_box || matches!(it.role, Role::Document | Role::Listbox)
+    };
+    let holders = node.ancestors().filter(may_scroll);
     panes.map(|it| it.area).chain(holders.filter_map(|it| it.bounds)).collect()
 }
 
