@@ -92,13 +92,14 @@ impl CommitWords {
         let all = [&asked[..], &told].concat();
         let asked = if asked.is_empty() && self.has("asks", &told) { told } else { asked };
         let (asks, tells) = (|name: &str| self.has(name, &asked), |name: &str| self.has(name, &all));
-        // The word for "unsaved" may hold the one for "save".
-        let asks_to_save = self.has("saves", &self.list("unsaved").taken_from(&asked));
+        // The words for "unsaved" and "without saving" may hold the one for "save".
+        let asks_to_save = self.has("saves", &self.without(["discards", "unsaved"], &asked));
         let offers_to_save = asks_to_save && (tells("changes") || !tells("not-work"));
         let leaves_work = (asks("closes") && tells("changes"))
             || (["closes", "leaves", "insists", "goes-on"].into_iter().any(asks) && tells("unsaved"));
         let asks_to_commit = asks("removes")
             || asks("discards")
+            || (self.drops_edits(&asked) && !asks_to_save)
             || ((asks("sends") || asks("asks-to-send")) && !asks("permits"))
             || self.own.are_in(&asked)
             || self.trashes(&asked)
@@ -114,6 +115,7 @@ impl CommitWords {
                 && self.deed(line, &Context::default()).is_some()
         };
         let warns = tells("warns")
+            || self.are_near("will", "fates", &all)
             || (!asked.is_empty() && !asks("benign") && tells("losses"))
             || (!tells("reports") && text.lines().take(2).any(is_command));
         match (asks_to_commit, offers_to_save) {

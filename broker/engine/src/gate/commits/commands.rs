@@ -28,9 +28,10 @@ impl CommitWords {
             return None;
         }
         let label = without_names(label);
-        let words = self.list("idioms").taken_from(&words_of(&label));
+        let words = self.without(["idioms", "unmarks"], &words_of(&label));
         let is_only_about_one = self.list("only-about").start(&words) || self.has("undoes", &words);
-        let discards = self.has("discards", &words) || self.list("reverts").are_all(&words);
+        let drops_edits = self.drops_edits(&words) && !self.has("saves", &words);
+        let discards = drops_edits || self.has("discards", &words) || self.list("reverts").are_all(&words);
         if discards || (!is_only_about_one && self.removes(&label, &words, context)) {
             return Some(Deed::Removes);
         }
@@ -60,8 +61,17 @@ impl CommitWords {
         let only_searches = if self.list("submits").are_all(words) { follows_a_search } else { has("searches") };
         let is_short = words.len() <= MAX_WORDS_OF_A_PAGE || !label.is_ascii();
         let names_a_page = is_short && self.list("pages").each_after(words).any(<[String]>::is_empty);
+        let is_a_noun = self
+            .list("verbs-if-last")
+            .each_after(words)
+            .last()
+            .is_some_and(|rest| rest.iter().any(|word| !word.is_ascii()) && !self.list("endings").start(rest));
         let stays_here = has("carries") && has("nearby");
-        has_the_verb && !only_searches && !names_a_page && !stays_here
+        has_the_verb && !only_searches && !names_a_page && !is_a_noun && !stays_here
+    }
+
+    pub(super) fn drops_edits(&self, words: &[String]) -> bool {
+        self.are_near("drops", "edits", words) || self.are_near("edits", "drops", words)
     }
 
     pub(super) fn trashes(&self, words: &[String]) -> bool {
@@ -71,8 +81,7 @@ impl CommitWords {
 
     fn starts_a_clause(&self, list: &str, label: &str) -> bool {
         let label = label.to_lowercase().replace(" & ", ",").replace(" and ", ",");
-        let without = |name: &str, words: Vec<String>| self.list(name).taken_from(&words);
         let mut clauses = label.split([',', ':', '+', '/', '–', '—']).map(words_of);
-        clauses.any(|words| self.list(list).start(&without("fillers", without("idioms", words))))
+        clauses.any(|words| self.list(list).start(&self.without(["idioms", "fillers"], &words)))
     }
 }

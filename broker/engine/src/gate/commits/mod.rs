@@ -18,6 +18,8 @@ use self::{
 };
 
 const BUILT_IN: &str = include_str!("words.txt");
+/// As in "werden von der Festplatte dauerhaft gelöscht".
+const MAX_WORDS_BETWEEN: usize = 6;
 
 pub struct CommitWords {
     lists: HashMap<&'static str, Phrases>,
@@ -41,6 +43,18 @@ impl CommitWords {
 
     fn has(&self, name: &str, words: &[String]) -> bool {
         self.list(name).are_in(words)
+    }
+
+    fn without(&self, names: [&str; 2], words: &[String]) -> Vec<String> {
+        self.list(names[1]).taken_from(&self.list(names[0]).taken_from(words))
+    }
+
+    /// Whether a phrase of the second list closely follows one of the first.
+    fn are_near(&self, first: &str, second: &str, words: &[String]) -> bool {
+        let starts_soon = |rest: &[String]| {
+            (0..rest.len().min(MAX_WORDS_BETWEEN + 1)).any(|gap| self.list(second).start(&rest[gap..]))
+        };
+        self.list(first).each_after(words).any(starts_soon)
     }
 
     /// The first of an input's presses that commits.

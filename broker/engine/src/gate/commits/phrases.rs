@@ -3,6 +3,24 @@
 use aquarium_protocols::selector::loose_name;
 use unicode_normalization::UnicodeNormalization;
 
+/// Each of these characters is read as the one after it: ё, and the traditional forms of the Chinese in `words.txt`.
+const VARIANTS: &str = "\
+    ёе丟丢並并佇伫佈布併并來来係系俱具倉仓側侧備备傳传價价儲储內内冊册刪删創创劃划動动務务匯汇區区協协參参問问啟启\
+    喪丧單单嗎吗噹当嚮向圍围圖图團团執执報报場场塊块壞坏夠够寫写寶宝將将尋寻對对導导層层帳帐帶带幀帧幫帮庫库廠厂廢废\
+    弔吊張张強强彙汇後后徑径從从復复徹彻愛爱態态憑凭應应戶户拋抛捨舍捲卷換换搆构擇择據据敗败數数斷断於于時时曆历書书\
+    會会條条棄弃構构標标樣样檔档檢检檯台欄栏權权歷历歸归殘残毀毁沒没淨净準准滾滚濾滤為为無无熱热燈灯燬毁狀状現现畢毕\
+    畫画異异當当發发盤盘瞭了確确碼码禦御稱称筆笔箋笺節节範范篩筛簍篓簽签籤签糰团紀纪約约紅红紙纸級级細细終终絃弦組组\
+    結结絕绝絡络給给統统經经網网線线編编緻致縮缩總总繫系繳缴繼继續续義义聯联聲声腳脚臺台舉举舊旧蒐搜蓋盖號号裝装製制\
+    複复見见視视覽览訂订計计訊讯記记訪访設设許许註注証证評评詞词詢询試试話话詳详誌志認认誤误說说請请論论證证譜谱譟噪\
+    議议變变貨货買买費费貼贴資资賬账購购贈赠跤交車车軌轨軸轴較较載载輓挽輔辅輪轮輯辑轉转辭辞迴回這这連连週周進进運运\
+    過过達达遞递遠远遲迟選选遺遗還还邊边郵邮釋释針针釦扣鈕钮銀银銷销錄录錨锚錯错鍵键鏈链鑰钥閉闭開开間间閱阅關关陰阴\
+    隊队隱隐離离靈灵靜静頁页頂顶項项須须預预頭头頻频額额顏颜類类顯显颱台餘余驅驱髮发鬚须點点齣出";
+
+fn plain(c: char) -> char {
+    let variant = if c == 'ё' || stands_alone(c) { VARIANTS.split_once(c) } else { None };
+    variant.filter(|it| it.0.chars().count().is_multiple_of(2)).and_then(|it| it.1.chars().next()).unwrap_or(c)
+}
+
 /// Chinese and Japanese have no spaces, so each of their characters counts as a word.
 fn stands_alone(c: char) -> bool {
     c >= '\u{2e80}' && !('\u{ac00}'..='\u{d7af}').contains(&c)
@@ -13,7 +31,7 @@ pub fn words_of(text: &str) -> Vec<String> {
     // Invisible characters can sit inside a word.
     let visible = loose_name(text).replace(['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{feff}'], "");
     let spaced: String =
-        visible.nfkc().flat_map(|c| if stands_alone(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
+        visible.nfkc().map(plain).flat_map(|c| if stands_alone(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
     spaced.split(|c: char| !c.is_alphanumeric() && c != '*').filter(|word| !word.is_empty()).map(Into::into).collect()
 }
 

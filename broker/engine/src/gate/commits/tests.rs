@@ -46,7 +46,7 @@ fn no_more_held_out_rows_are_misjudged_than_the_docs_say() {
     println!("in English: {} missed, {} asked about needlessly", english(&missed), english(&needless));
     let (missed, needless) = (missed.len(), needless.len());
     println!("held out: {missed} of {committing} missed, {needless} of {harmless} asked about needlessly");
-    assert!(missed <= 46 && needless <= 35);
+    assert!(missed <= 37 && needless <= 29);
 }
 
 #[test]
@@ -71,13 +71,14 @@ fn a_word_counts_as_a_command_and_not_as_a_noun() {
     let commits = |name: &str| words.commit(&button(name, Question::Before(String::new())));
     let committing = "Delete|De&lete all|Del\u{200b}ete|Send now|Pay $20|Move to Trash|Replace|Don’t save|Jetzt kaufen|\
         ОТПРАВИТЬ|删除(D)|立即支付|Launch missiles|Empty Recycle Bin|Make payment|Confirm deletion|Complete order|\
-        Save & post|Revert|Push|Buy console|Send to manager|支付100元";
+        Save & post|Revert|Push|Buy console|Send to manager|支付100元|刪除檔案|\
+        发送信息|メールを送信する|Annuler tous les changements";
     for name in committing.split('|') {
         assert!(commits(name), "{name}");
     }
     let harmless = "OK|Save|Cancel|Sender|Payload|Deleted Items|Sort order|保存||_Delete…|Next post|Purchase history|\
         Find and Replace|Delete Decimal Place|Send to Back|Undo delete|Proceed to checkout|Revert Zoom|\
-        Send Output to Console|Push to Talk";
+        Send Output to Console|Push to Talk|支払い金額";
     for name in harmless.split('|') {
         assert!(!commits(name), "{name}");
     }
@@ -103,6 +104,9 @@ fn an_answer_means_what_its_dialog_asks() {
         ("The drawing has been modified. Close it?", "Yes|Close", "No"),
         ("Are you sure you want to send this to everyone.", "Yes", "No"),
         ("Allow this site to send you notifications?", "", "Yes|Allow"),
+        ("Sair sem salvar o arquivo?", "Sim", "Não|Cancelar"),
+        ("Die Dateien werden von der Festplatte gelöscht.", "OK", "Abbruch|Exportieren"),
+        ("要儲存變更嗎？", "否", "儲存|套用|取消"),
         ("要保存更改，还是丢弃更改？", "否", "保存|取消"),
     ] {
         assert!(committing.split_terminator('|').all(|name| in_dialog(name, question)), "{question}");
