@@ -223,6 +223,14 @@ pub fn tab_towards(node: &Found) -> Option<String> {
     Some(format!("{}{}Tab", if leaves { "ctrl+" } else { "" }, if is_back { "shift+" } else { "" }))
 }
 
+/// Whether Tab may pass through a list on its way to an element, or as it leaves it.
+pub fn has_list_on_the_way(node: &Found) -> bool {
+    let from = node.tree.focused().map_or(0, |it| it.index);
+    let next = node.tree.all().skip(node.end).find(|it| it.is_interactive() || it.is_list());
+    let mut way = node.tree.all().take(node.index.max(from)).skip(node.index.min(from)).chain(next);
+    node.tree.out_of_view > 0 || way.any(|it| it.is_list() || it.is_row())
+}
+
 /// In a window with a list, the nearest control in view that can have the focus for a moment and do nothing with it.
 pub fn resting_place(field: &Found) -> Option<Found> {
     let is_idle = |it: &Found| {

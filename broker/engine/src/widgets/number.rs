@@ -29,12 +29,14 @@ fn shows_its_number(node: &Found) -> bool {
 fn must_be_left(node: &Found) -> bool {
     // In a table, Tab would open the next cell's editor.
     let is_in_a_table = node.ancestors().any(|it| matches!(it.role, Role::Table | Role::Tree | Role::List));
+    // Where only Tab moves the focus, the way there would select a row in a list.
+    let is_cut_off =
+        node.profile.acting.focusing == Focusing::Tab && !node.is(State::Focused) && target::has_list_on_the_way(node);
     node.role == Role::SpinButton
         && boxed_field(node).is_none()
         && node.flags.contains(Flags::FOCUSABLE)
         && !is_in_a_table
-        // Where only Tab moves the focus, the way there would select a row in each list.
-        && (node.profile.acting.focusing != Focusing::Tab || node.is(State::Focused))
+        && !is_cut_off
 }
 
 pub(super) async fn set_number(actor: &Actor<'_>, node: Found, value: &str) -> Result<(Found, Delivered)> {
