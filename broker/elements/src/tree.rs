@@ -334,9 +334,6 @@ impl Tree {
         if flagged.iter().any(|node| node.is_editable() && !node.is_in_page()) {
             flagged.retain(|node| !node.is_in_page());
         }
-        if flagged.iter().any(|node| node.is_text_field()) {
-            flagged.retain(|node| node.role != Role::Tab || !node.profile.reading.current_rows_look_focused);
-        }
         let may_only_be_current = |node: &Found| node.is_row() && node.profile.reading.current_rows_look_focused;
         flagged.sort_by_key(|node| (node.is(State::Focused), !may_only_be_current(node)));
         flagged

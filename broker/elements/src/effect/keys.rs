@@ -213,10 +213,8 @@ pub(super) fn submitted_from(field: &Found) -> Effect {
         return Effect::EDITS;
     }
     let is_in_page = field.is_in_page();
-    // A dock of Qt may be a dialog, with a default button for its own fields.
-    let is_near = |it: &Found| is_in_page || it.ancestors().all(|it| it.role != Role::Dialog || it.contains(field));
-    let is_default = |it: &Found| it.flags.contains(Flags::IS_DEFAULT) && it.is_in_page() == is_in_page;
-    let defaults: Vec<Found> = tree.all().filter(is_default).filter(is_near).collect();
+    let defaults: Vec<Found> =
+        tree.all().filter(|node| node.flags.contains(Flags::IS_DEFAULT) && node.is_in_page() == is_in_page).collect();
     let of_its_form: Vec<&Found> = defaults.iter().filter(|button| form_of(button) == form).collect();
     if !of_its_form.is_empty() && (form.is_some() || !is_in_page) {
         return Effect::Presses(of_its_form.into_iter().map(|it| Press::of(it, Evidence::Control)).collect());

@@ -21,7 +21,14 @@ pub fn in_reach(tree: &Rc<Tree>, input: Input<'_>) -> (String, Vec<Found>) {
     };
     let focused = tree.focused();
     let takes_letters = |it: Found| it.is_editable() || it.is_in_page() || it.is_row() || it.role == Role::Combobox;
-    let is_typing = focused.is_some_and(takes_letters);
+    // In Qt a dock may be a dialog, and its current tab looks focused wherever the keys go.
+    let is_beside_docks = |it: &Found| {
+        it.role == Role::Tab && it.profile.reading.current_rows_look_focused && tree.root().role != Role::Dialog
+    };
+    let is_typing = match focused {
+        Some(tab) if is_beside_docks(&tab) => tree.focus_candidates().into_iter().any(takes_letters),
+        focused => focused.is_some_and(takes_letters),
+    };
     let is_in_reach = |node: &Found| match node.role {
         _ if !node.is_pressable() || node.presence == Presence::InClosedMenu => false,
         _ if has_alt => true,
