@@ -95,9 +95,9 @@ impl<'a> Surroundings<'a> {
 
     fn is_label(&self, at: usize) -> bool {
         let Node { role, name, end, .. } = &self.nodes[at];
-        let is_a_boxs = self.nodes[at..*end].iter().any(|it| it.role.is_checkable());
+        let holds_a_tick_box = self.nodes[at..*end].iter().any(|it| it.role.is_checkable());
         role.is_static_text()
-            && !is_a_boxs
+            && !holds_a_tick_box
             && name.split_whitespace().count() <= MAX_WORDS
             && name.contains(char::is_alphabetic)
     }

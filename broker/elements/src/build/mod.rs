@@ -2,6 +2,7 @@
 //!
 //! A source calls [`Layout`] and [`content`] while it reads, to skip what [`build`] would drop.
 
+mod children;
 pub mod content;
 mod flatten;
 mod labels;
@@ -12,6 +13,7 @@ mod overlays;
 pub mod padding;
 mod prose;
 mod rows;
+mod scrollers;
 mod sets;
 pub mod values;
 mod views;
@@ -207,7 +209,7 @@ impl Builder<'_> {
             }
         }
         let is_whole = self.layout.reach == Reach::Everything;
-        let mut branch = content::branch(raw, &place, children, is_whole);
+        let mut branch = children::branch(raw, &place, children, is_whole);
         if place.ancestry.in_page || raw.role == RawRole::DocumentWeb {
             prose::read(raw, &place, &mut branch, self.raw.has_texts);
             markup::read(raw, &mut branch);

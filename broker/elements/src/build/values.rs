@@ -4,7 +4,8 @@ use aquarium_protocols::{Rect, element::State, role::Role};
 
 use super::{
     Place,
-    content::{clean_name, inner_text, is_named_after_choice, own_name, start_of},
+    children::inner_text,
+    content::{clean_name, is_named_after_choice, own_name, start_of},
     flatten::Branch,
 };
 use crate::{
