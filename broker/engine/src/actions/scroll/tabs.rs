@@ -55,12 +55,18 @@ pub(super) async fn search(actor: &Actor<'_>, tree: &Rc<Tree>, has_match: &dyn F
     Ok(false)
 }
 
+/// The name of the tab, if that is all that a selector asks for.
+fn tab_name(selector: &Selector) -> Option<&str> {
+    match &selector.0[..] {
+        [Step { role: Some(Role::Tab), name, index: None, .. }] => name.as_deref(),
+        _ => None,
+    }
+}
+
 /// The words, among those read from pixels, that may be the tab which a selector names.
 pub(super) fn drawn_in(words: &Rc<Tree>, selector: &Selector) -> Vec<Found> {
-    match &selector.0[..] {
-        [Step { role: Some(Role::Tab), name: Some(name), index: None, .. }] if words.is_from_pixels() => {
-            select::named(words.all().skip(1), name)
-        }
+    match tab_name(selector) {
+        Some(name) if words.is_from_pixels() => select::named(words.all().skip(1), name),
         _ => Vec::new(),
     }
 }
@@ -71,7 +77,7 @@ pub(super) async fn only_drawn(actor: &Actor<'_>, tree: &Rc<Tree>, selector: &Se
         it.role == Role::TabList && it.gap == Some(Gap::FarRows) && it.profile.placement.row_cache.is_some()
     };
     let bars: Vec<Rect> = tree.all().filter(is_cut).filter_map(|it| it.visible).collect();
-    if bars.is_empty() || selector.0.last().is_none_or(|it| it.role != Some(Role::Tab)) {
+    if bars.is_empty() || tab_name(selector).is_none() {
         return Ok(None);
     }
     let words = actor.pixels().tree_if_legible(tree.window.id, Vec::new()).await?;

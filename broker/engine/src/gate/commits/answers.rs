@@ -64,9 +64,11 @@ impl CommitWords {
             Question::Before(text) => (text, false),
         };
         // "Close and lose your changes?", and Close.
-        let asked = words_of(&asked_and_told(text).0);
-        let is_asked_for = !words.is_empty() && asked.windows(words.len()).any(|it| it == words);
-        let repeats_question = is_asked_for && !is("no") && !is("cancels") && !self.has("or", &asked);
+        let repeats_question = || {
+            let asked = words_of(&asked_and_told(text).0);
+            let is_asked_for = !words.is_empty() && asked.windows(words.len()).any(|it| it == words);
+            is_asked_for && !is("no") && !is("cancels") && !self.has("or", &asked)
+        };
         let keeps_the_work = || is("yes") || is("agrees") || self.has("saves", &words) || self.has("declines", &words);
         let tells = |name: &str| self.has(name, &words_of(text));
         // "Your changes will be lost.", and Save.
@@ -77,7 +79,7 @@ impl CommitWords {
             Stake::None => is_of_dialog && is("leaves") && tells("unsaved"),
             Stake::Declining if is("no") || is("leaves") => true,
             Stake::Declining => is_of_dialog && !words.is_empty() && (is("ignores") || !keeps_the_work()),
-            Stake::Agreeing if is("yes") || is("leaves") || repeats_question || self.has("insists", &words) => true,
+            Stake::Agreeing if is("yes") || is("leaves") || repeats_question() || self.has("insists", &words) => true,
             Stake::Agreeing if self.has("declines", &words) || is("no") => false,
             Stake::Agreeing if saves_the_work() => false,
             // In a dialog, whatever does not decline is taken to agree.
