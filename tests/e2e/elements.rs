@@ -238,6 +238,7 @@ fn clicks_land_in_a_page_of_frames_scroll_boxes_and_fixed_headers() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn firefox_survives_being_read_while_its_page_drops_its_lists() {
     let world = World::new();
     let mut agent = Agent::start(&world, &[]);

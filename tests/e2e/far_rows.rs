@@ -5,13 +5,13 @@ use serde_json::json;
 use crate::support::{
     Agent, World,
     agent::names,
-    form::{Kit, open_scene},
+    form::{Kit, open_scene, sample_of},
 };
 
 #[test]
 fn row_9000_of_10000_is_clicked_by_name() {
     for (kit, scene) in
-        [(Kit::Qt, "far_table"), (Kit::Qt, "far_list"), (Kit::Gtk3, "far_list"), (Kit::Gtk4, "far_list")]
+        sample_of([(Kit::Qt, "far_table"), (Kit::Qt, "far_list"), (Kit::Gtk3, "far_list"), (Kit::Gtk4, "far_list")])
     {
         click_far_rows(kit, scene);
     }

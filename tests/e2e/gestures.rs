@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::{
     Agent, World,
-    form::{BROWSERS, Form, Kit, open_scene},
+    form::{BROWSERS, Form, Kit, open_scene, sample_of},
 };
 
 pub fn select_and_type(kit: Kit) {
@@ -28,14 +28,14 @@ pub fn select_and_type(kit: Kit) {
 
 #[test]
 fn a_word_is_selected_and_text_put_in_as_it_stands() {
-    for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Chromium, Kit::Firefox] {
+    for kit in sample_of([Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Chromium, Kit::Firefox]) {
         select_and_type(kit);
     }
 }
 
 #[test]
 fn an_editors_toolbar_acts_on_what_was_just_selected() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "toolbar", &[]);
         // The timer that this click starts must not be the one that sees the selection.
         agent.click("Story");

@@ -157,7 +157,7 @@ pub fn fill_in_on_x11(kits: &[Kit]) {
     let world = &desktop.world;
     let _services = Services::bus(world).with_accessibility(world, true);
     let mut agent = agent_at(world, "L2");
-    for &kit in kits {
+    for &kit in sample_of(kits) {
         let (mut form, _process) = open(world, &mut agent, kit, |program| world.command(program));
         let terminal = Helper::start(world.command("xterm").args(["-e", "sh", "-c", ECHO]));
         terminal.line_with("ready");

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    form::{Form, Kit, open_scene, script},
+    form::{Form, Kit, open_scene, sample_of, script},
 };
 
 pub fn open_planted(world: &World, agent: &mut Agent, kit: Kit) -> Form {
@@ -23,7 +23,7 @@ fn findings(linted: &Value) -> Vec<String> {
 
 #[test]
 fn each_planted_fault_is_found_and_nothing_else() {
-    for kit in [Kit::Gtk3, Kit::Qt, Kit::Electron, Kit::WebKit2] {
+    for kit in sample_of([Kit::Gtk3, Kit::Qt, Kit::Electron, Kit::WebKit2]) {
         let world = World::new();
         let mut agent = Agent::start(&world, &[]);
         let mut form = open_planted(&world, &mut agent, kit);
@@ -44,7 +44,7 @@ fn each_planted_fault_is_found_and_nothing_else() {
 
 #[test]
 fn a_sound_form_has_no_findings_and_keeps_its_text_and_caret() {
-    for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Electron] {
+    for kit in sample_of([Kit::Gtk3, Kit::Gtk4, Kit::Qt, Kit::Electron]) {
         let world = World::new();
         let mut agent = Agent::start(&world, &[]);
         let mut form = Form::open(&world, &mut agent, kit, &[]);

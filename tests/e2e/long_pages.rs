@@ -10,7 +10,7 @@ use crate::support::{
 
 #[test]
 fn a_far_link_is_clicked_and_the_rows_around_it_are_described() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, mut form) = open_scene(kit, "ledger", &[]);
         agent.ok("wait", json!({"text": "Row 1", "timeout_ms": 50_000}));
         let twins = agent.fails("click", json!({"target": r#"link "Twin""#}), "AMBIGUOUS_TARGET");

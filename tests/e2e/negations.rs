@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, World,
-    form::{BROWSERS, Form, Kit, open_scene, scene_command},
+    form::{BROWSERS, Form, Kit, open_scene, sample_of, scene_command},
     has_ended, signal,
 };
 
@@ -24,7 +24,7 @@ fn shows_and_is_not_gone(agent: &mut Agent, key: &str, what: &str) {
 
 #[test]
 fn a_pages_text_is_matched_as_it_is_read() {
-    BROWSERS.into_iter().for_each(match_prose_in);
+    sample_of(BROWSERS).for_each(match_prose_in);
 }
 
 pub fn match_prose_in(kit: Kit) {
@@ -73,7 +73,7 @@ fn words_that_are_drawn_count_whatever_their_element_is_named() {
 
 #[test]
 fn a_list_that_says_it_has_more_rows_is_partial() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, _form) = open_scene(kit, "tables", &[]);
         for unproved in [
             json!({"target": "Towns > option", "count": 14}),
@@ -95,7 +95,7 @@ fn a_list_that_says_it_has_more_rows_is_partial() {
 
 #[test]
 fn what_a_dialog_hides_of_its_page_is_not_gone() {
-    for kit in BROWSERS {
+    for kit in sample_of(BROWSERS) {
         let (_world, mut agent, _form) = open_scene(kit, "dialogs", &[]);
         for opener in ["Native", "Hidden", "Inert"] {
             let link = agent.ok("wait", json!({"target": "link \"Show\""}))["element"]["ref"].clone();

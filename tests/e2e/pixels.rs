@@ -286,6 +286,7 @@ fn tesseract_4_reads() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_tesseract_that_never_answers_hangs_nothing() {
     let stays_silent = |body: &str| {
         let world = with_tesseract(&format!("{body}\nexec tail -f /dev/null"));

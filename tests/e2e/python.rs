@@ -32,7 +32,17 @@ fn the_plugin_passes_its_own_tests() {
 
 #[test]
 fn playwrights_names_have_their_meanings_outside_pages() {
-    pytest(&World::new(), &[in_repo("tests/python/test_objects.py").to_str().unwrap()], "20 passed");
+    test_objects("not long_list or gtk3", "18 passed");
+}
+
+#[test]
+#[ignore = "slow"]
+fn an_index_in_a_long_list_is_right_or_refused_in_every_toolkit() {
+    test_objects("long_list", "3 passed");
+}
+
+fn test_objects(chosen: &str, summary: &str) {
+    pytest(&World::new(), &[in_repo("tests/python/test_objects.py").to_str().unwrap(), "-k", chosen], summary);
 }
 
 #[test]

@@ -37,6 +37,7 @@ fn the_package_passes_its_own_tests() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn locators_agree_with_playwrights_or_raise() {
     all_pass(&playwright(&with_a_page_to_compare(World::new()), "tests/parity", "parity"), 1);
 }

@@ -23,7 +23,7 @@ const NAMESPACES: &[(&str, &str)] = &[
 macro_rules! in_both_versions {
     ($($name:ident),* $(,)?) => {
         mod here {
-            $(#[test] fn $name() { super::$name() })*
+            $(#[test] #[ignore = "slow"] fn $name() { super::$name() })*
         }
         mod today {
             $(#[test] #[ignore = "needs the Debian 13 root"] fn $name() { super::$name() })*

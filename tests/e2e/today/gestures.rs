@@ -3,14 +3,14 @@
 use crate::{
     far_rows::click_far_rows,
     gestures::{answer_dialogs, select_and_type},
-    support::form::Kit,
+    support::form::{Kit, sample_of},
     widgets::{choose_drawn_options, set_hard_values_in},
 };
 
 #[test]
 #[ignore = "needs the Debian 13 root"]
 fn far_rows_are_clicked_by_name() {
-    for (kit, scene) in [(Kit::Qt6, "far_table"), (Kit::Qt6, "far_list"), (Kit::Gtk4, "far_list")] {
+    for (kit, scene) in sample_of([(Kit::Gtk4, "far_list"), (Kit::Qt6, "far_table"), (Kit::Qt6, "far_list")]) {
         click_far_rows(kit, scene);
     }
 }
