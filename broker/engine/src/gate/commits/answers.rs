@@ -66,7 +66,8 @@ impl CommitWords {
         // "Close and lose your changes?", and Close.
         let repeats_question = || {
             let asked = words_of(&asked_and_told(text).0);
-            let is_asked_for = !words.is_empty() && asked.windows(words.len()).any(|it| it == words);
+            let is_asked_for =
+                words.split_first().is_some_and(|(verb, rest)| asked.contains(verb) && !self.has("declines", rest));
             is_asked_for && !is("no") && !is("cancels") && !self.has("or", &asked)
         };
         let keeps_the_work = || is("yes") || is("agrees") || self.has("saves", &words) || self.has("declines", &words);
@@ -74,7 +75,7 @@ impl CommitWords {
         // "Your changes will be lost.", and Save.
         let saves_the_work =
             || self.has("saves", &words) && (tells("unsaved") || tells("changes")) && !tells("overwrites");
-        match self.stake(text) {
+        match self.stake(text, is_of_dialog && (is("yes") || is("no"))) {
             _ if is_of_dialog && is_only("yes-elsewhere") => true,
             Stake::None => is_of_dialog && is("leaves") && tells("unsaved"),
             Stake::Declining if is("no") || is("leaves") => true,
@@ -87,12 +88,13 @@ impl CommitWords {
         }
     }
 
-    fn stake(&self, text: &str) -> Stake {
+    /// A text that is answered by Yes or No is a question, however it is put.
+    fn stake(&self, text: &str, is_a_question: bool) -> Stake {
         let text = without_names(text);
         let (asked, told) = asked_and_told(&text);
         let [asked, told] = [asked, told].map(|it| self.list("idioms").taken_from(&words_of(&it)));
         let all = [&asked[..], &told].concat();
-        let asked = if asked.is_empty() && self.has("asks", &told) { told } else { asked };
+        let asked = if asked.is_empty() && (is_a_question || self.has("asks", &told)) { told } else { asked };
         let (asks, tells) = (|name: &str| self.has(name, &asked), |name: &str| self.has(name, &all));
         // The words for "unsaved" and "without saving" may hold the one for "save".
         let asks_to_save = self.has("saves", &self.without(["discards", "unsaved"], &asked));
@@ -101,7 +103,8 @@ impl CommitWords {
             || (["closes", "leaves", "insists", "goes-on"].into_iter().any(asks) && tells("unsaved"));
         let asks_to_commit = asks("removes")
             || asks("discards")
-            || (self.drops_edits(&asked) && !asks_to_save)
+            || (self.drops("edits", &asked) && !asks_to_save)
+            || self.drops("orders", &asked)
             || ((asks("sends") || asks("asks-to-send")) && !asks("permits"))
             || self.own.are_in(&asked)
             || self.trashes(&asked)
@@ -116,9 +119,15 @@ impl CommitWords {
                 && !line.ends_with(['.', '。'])
                 && self.deed(line, &Context::default()).is_some()
         };
+        // "This will erase the disk.", and "You are about to publish it. Continue?"
+        let tells_a_deed = match asked.is_empty() {
+            true => tells("will") && tells("removes"),
+            false => asks("goes-on") && (tells("removes") || tells("sends")),
+        };
         let warns = tells("warns")
             || self.are_near("will", "fates", &all)
             || (!asked.is_empty() && !asks("benign") && tells("losses"))
+            || (tells_a_deed && !asks("benign") && !tells("reports"))
             || (!tells("reports") && text.lines().take(2).any(is_command));
         match (asks_to_commit, offers_to_save) {
             // "Save or discard?", "Save before sending?"

@@ -30,8 +30,8 @@ impl CommitWords {
         let label = without_names(label);
         let words = self.without(["idioms", "unmarks"], &words_of(&label));
         let is_only_about_one = self.list("only-about").start(&words) || self.has("undoes", &words);
-        let drops_edits = self.drops_edits(&words) && !self.has("saves", &words);
-        let discards = drops_edits || self.has("discards", &words) || self.list("reverts").are_all(&words);
+        let drops = (self.drops("edits", &words) && !self.has("saves", &words)) || self.drops("orders", &words);
+        let discards = drops || self.has("discards", &words) || self.list("reverts").are_all(&words);
         if discards || (!is_only_about_one && self.removes(&label, &words, context)) {
             return Some(Deed::Removes);
         }
@@ -70,8 +70,8 @@ impl CommitWords {
         has_the_verb && !only_searches && !names_a_page && !is_a_noun && !stays_here
     }
 
-    pub(super) fn drops_edits(&self, words: &[String]) -> bool {
-        self.are_near("drops", "edits", words) || self.are_near("edits", "drops", words)
+    pub(super) fn drops(&self, list: &str, words: &[String]) -> bool {
+        self.are_near("drops", list, words) || self.are_near(list, "drops", words)
     }
 
     pub(super) fn trashes(&self, words: &[String]) -> bool {
