@@ -380,6 +380,14 @@ def slipping_rows():
     return column(button("First"), rows)
 
 
+def stubborn_radio():
+    """Its second button never stays chosen."""
+    first = Gtk.RadioButton(label="Small")
+    second = Gtk.RadioButton(label="Large", group=first)
+    second.connect("toggled", lambda _: first.set_active(True))
+    return column(first, second)
+
+
 def keypad():
     entry = named("Sum", Gtk.Entry())
     entry.connect("changed", lambda it: log("sum", it.get_text()))

@@ -50,6 +50,8 @@ ApplicationWindow {
         Tick { y: 140; text: "Free" }
         Tick { y: 180; text: "Covered" }
         Label { y: 180; width: 200; height: 30; text: "Words over it" }
+        RadioButton { x: 210; y: 140; text: "Small"; checked: true }
+        RadioButton { x: 900; y: 140; text: "Large"; onToggled: window.form.log("size", text) }
         TextField { x: 80; y: 6; width: 200; onTextEdited: window.form.log("answer", text) }
     }
 }

@@ -35,6 +35,13 @@ fn a_click_that_selects_another_row_fails_and_names_it() {
 }
 
 #[test]
+fn a_click_that_leaves_a_radio_button_off_fails() {
+    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "stubborn_radio", &[]);
+    let error = agent.fails("click", json!({"target": "Large"}), "ACTION_FAILED");
+    assert!(error["message"].as_str().unwrap().ends_with(r#"radio "Small" is still selected"#), "{error}");
+}
+
+#[test]
 fn a_modal_window_with_no_parent_blocks_the_others_of_its_app() {
     let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "several_windows", &[]);
     agent.click("Count 3");

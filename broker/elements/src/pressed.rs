@@ -49,12 +49,15 @@ pub fn instead_of(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found
     other_choice(named, after).or_else(|| focused_rival(named, point, after))
 }
 
-/// The row that is still selected after a plain click on `named`, which can be selected and is not. A page may follow a
-/// click at any time, so nothing is said of one.
+/// The row or radio button that is still selected after a plain click on `named`, which can be selected and is not. A
+/// page may follow a click at any time, so nothing is said of one.
 pub fn still_selected(named: &Found, after: &Rc<Tree>) -> Option<Found> {
-    let own = after.find(&named.id).filter(|it| it.name == named.name && it.is_row() && !it.is_of_browser())?;
+    let own = after.find(&named.id).filter(|it| it.name == named.name && !it.is_of_browser())?;
+    if own.role == Role::Radio && !own.is_on() {
+        return holder_of(&own)?.descendants().find(|it| it.role == Role::Radio && it.is_on());
+    }
     let is_chosen_whole = own.self_and_descendants().chain(own.ancestors()).any(|it| it.is_row() && is_chosen(&it));
-    let list = holder_of(&own).filter(|_| own.flags.contains(Flags::SELECTABLE) && !is_chosen_whole)?;
+    let list = holder_of(&own).filter(|_| own.is_row() && own.flags.contains(Flags::SELECTABLE) && !is_chosen_whole)?;
     list.descendants().find(|it| it.role == own.role && it.is(State::Selected) && !it.is_or_contains(&own))
 }
 

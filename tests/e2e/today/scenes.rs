@@ -261,6 +261,9 @@ fn a_qt_quick_form_with_styled_labels_and_idle_actions_is_filled_in() {
     form.got("tick", "Free");
     agent.fails("click", json!({"target": "Covered"}), "ACTION_FAILED");
     assert_eq!(form.all("tick").len(), 1);
+    // It lies outside the window, and Qt's own action does nothing to a radio button.
+    agent.click("Large");
+    form.got("size", "Large");
 }
 
 #[test]

@@ -197,7 +197,12 @@ impl Layout {
         if scope.is_loose && !is_popup {
             return Err(Dropped::NotInAPopup);
         }
-        let scope = Scope { anchor, clip: if is_popup { self.room(anchor) } else { scope.clip }, ..scope };
+        // A submenu that has no popup of its own is not drawn, whatever it says. Its items would lie on its opener's.
+        let lacks_its_popup = (scope.ancestry.parent, node.role) == (RawRole::MenuItem, RawRole::Menu)
+            && anchor.popup.is_some()
+            && !is_popup;
+        let presence = if lacks_its_popup { Presence::InClosedMenu } else { scope.presence };
+        let scope = Scope { anchor, presence, clip: if is_popup { self.room(anchor) } else { scope.clip }, ..scope };
         let extents = self.usable_extents(node, scope);
         let bounds = extents.map(|extents| self.on_screen(anchor, extents)).filter(|bounds| !bounds.is_empty());
         // A page may give a tick box no size, and draw its label in its place.

@@ -57,6 +57,13 @@ fn the_items_of_an_open_menu_are_in_its_popup() {
 }
 
 #[test]
+fn a_submenu_whose_popup_is_not_there_lies_on_no_other_item() {
+    let tree = tree("gtk4_unmapped_submenu");
+    assert!(only(&tree, r#"menuitem "Green eagle""#).visible.is_some());
+    assert!(tree.all().all(|it| it.name != "Calm newt" || it.visible.is_none()));
+}
+
+#[test]
 fn rows_end_where_their_scroll_bars_do() {
     let tree = tree("qt_quick_lists");
     let row = |name: &str| only(&tree, &format!(r#"button "{name}""#));

@@ -16,7 +16,7 @@ use crate::{
     gate::Purpose,
     input::Act,
     not_actionable,
-    observe::{Target, read_back},
+    observe::{Target, outcome_of, read_back},
     ports::Request,
     time,
 };
@@ -109,12 +109,17 @@ pub(super) async fn press_unseen(actor: &Actor<'_>, node: &Found) -> Result<()> 
         };
     }
     let names = if node.is_in_page() { [TOGGLES, &["select"], PRESSES] } else { [PRESSES, TOGGLES, &[]] };
+    // An action may do nothing, be it the toolkit's own or one that an app has put in its place.
+    let shows_it = matches!(node.role, Role::Checkbox | Role::Radio) && !node.is(State::Mixed) && !node.is_in_page();
+    let has_taken = async |now: &Found| {
+        Ok(if node.role == Role::Radio { now.is_on() } else { now.is_on() != node.is_on() || now.is(State::Mixed) })
+    };
+    let check = async || if shows_it { read_back(actor, node, has_taken).await.map(drop) } else { Ok(()) };
     if do_first_of(actor, node, &names.concat()).await?.is_some() {
-        // An app may put an action that does nothing in place of the toolkit's own.
-        if node.role == Role::Checkbox && !node.is(State::Mixed) && !node.is_in_page() {
-            read_back(actor, node, async |now| Ok(now.is_on() != node.is_on() || now.is(State::Mixed))).await?;
+        // A second press does a radio button no harm.
+        if node.role != Role::Radio || !shows_it || outcome_of(actor, node, has_taken).await?.is_as_asked() {
+            return check().await;
         }
-        return Ok(());
     }
     if node.role == Role::Tab
         && send(actor, node, Request::Choose, format!("click {}", node.label()), Purpose::Main).await?
@@ -125,7 +130,8 @@ pub(super) async fn press_unseen(actor: &Actor<'_>, node: &Found) -> Result<()> 
         return Err(not_actionable(node, "is hidden from sight", "Click its label by x and y."));
     }
     Box::pin(focus::give(actor, node)).await?;
-    keyboard::press_named(actor, "Space", &format!("click {}", node.label()), Purpose::Main).await.map(drop)
+    keyboard::press_named(actor, "Space", &format!("click {}", node.label()), Purpose::Main).await.map(drop)?;
+    check().await
 }
 
 /// A click for a seat that takes no input.
