@@ -11,7 +11,7 @@ use crate::support::{
 #[test]
 fn row_9000_of_10000_is_clicked_by_name() {
     for (kit, scene) in
-        sample_of([(Kit::Qt, "far_table"), (Kit::Qt, "far_list"), (Kit::Gtk3, "far_list"), (Kit::Gtk4, "far_list")])
+        sample_of([(Kit::Gtk3, "far_list"), (Kit::Qt, "far_table"), (Kit::Qt, "far_list"), (Kit::Gtk4, "far_list")])
     {
         click_far_rows(kit, scene);
     }

@@ -128,6 +128,7 @@ forms! {
     qt_at_two: Qt, 2.0, &[];
     #[ignore = "slow"]
     chromium_at_two: Chromium, 2.0, &[];
+    #[ignore = "slow"]
     chromium_at_one_and_a_half: Chromium, 1.5, &[];
     #[ignore = "slow"]
     firefox_at_two: Firefox, 2.0, &[];

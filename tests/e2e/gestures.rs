@@ -81,7 +81,7 @@ pub fn answer_dialogs(kit: Kit, lists_its_files: bool) {
 
 #[test]
 fn a_file_dialog_is_answered_in_one_call() {
-    for kit in [Kit::Gtk3, Kit::Gtk4, Kit::Qt] {
+    for kit in sample_of([Kit::Gtk3, Kit::Gtk4, Kit::Qt]) {
         // GTK 4.8 does not describe the list, which is its only way to choose several.
         answer_dialogs(kit, kit != Kit::Gtk4);
     }

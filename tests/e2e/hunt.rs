@@ -1,6 +1,6 @@
 //! The windows in which the hunt has found faults, and one generated window for each toolkit.
 
-use crate::support::{PROGRAM, World, in_repo};
+use crate::support::{PROGRAM, World, form::sample_of, in_repo};
 
 pub fn hunt(kits: &[&str]) {
     let world = World::new();
@@ -8,7 +8,7 @@ pub fn hunt(kits: &[&str]) {
     command.arg(in_repo("tests/hunt/run.py")).arg(PROGRAM).args(kits).args(["--calm", "--shrink", "none"]);
     let ended = command
         .args(["--seed", "7", "--calls", "15", "--cases"])
-        .arg(in_repo("tests/hunt/cases.jsonl"))
+        .args(sample_of(["tests/hunt/cases.jsonl", "tests/hunt/large-cases.jsonl"]).map(in_repo))
         .output()
         .unwrap();
     assert!(

@@ -45,6 +45,7 @@ fn a_csv_is_sorted_given_a_far_formula_and_saved_as_xlsx_in_calc() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_bold_word_a_table_and_a_pdf_in_writer() {
     let world = World::new();
     let mut agent = Agent::start_with_person(&world, &["--offline"]);

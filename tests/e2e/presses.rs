@@ -1,4 +1,4 @@
-//! Presses that reach the named element, or say that they did not. `tests/hunt/cases.jsonl` has those in generated windows.
+//! Presses that reach the named element, or say that they did not. `tests/hunt/` has those in generated windows.
 
 use std::process::Command;
 

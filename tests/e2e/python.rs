@@ -46,6 +46,7 @@ fn test_objects(chosen: &str, summary: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn locators_agree_with_playwrights_or_raise() {
     pytest(&with_a_page_to_compare(World::new()), &[in_repo("tests/parity").to_str().unwrap()], "1 passed");
 }

@@ -69,7 +69,7 @@ fn a_page_that_reformats_a_value_has_not_taken_another() {
 
 #[test]
 fn numbers_and_options_are_exact_in_every_toolkit() {
-    [Kit::Gtk3, Kit::Gtk4, Kit::Qt].into_iter().for_each(set_amounts_in);
+    sample_of([Kit::Gtk3, Kit::Gtk4, Kit::Qt]).for_each(set_amounts_in);
 }
 
 pub fn set_amounts_in(kit: Kit) {

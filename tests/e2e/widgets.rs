@@ -101,6 +101,7 @@ fn cells_tick_boxes_and_a_long_combo_box_in_gtk() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn options_that_are_only_drawn_are_chosen() {
     choose_drawn_options();
 }

@@ -75,7 +75,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--windows", type=int, default=1, help="how many seeds to try in each toolkit")
     parser.add_argument("--calls", type=int, default=CALLS, help="how many calls to make in each window")
-    parser.add_argument("--cases", type=Path, help="a file of shrunk windows to try as well, where a miss fails too")
+    parser.add_argument("--cases", type=Path, nargs="+", default=[], help="files of windows in which a miss fails too")
     parser.add_argument("--jobs", type=int, default=1, help="how many windows to run at once")
     parser.add_argument("--calm", action="store_true", help="start no busy loops")
     parser.add_argument("--shrink", choices=["none", "false", "missed"], default="false", help="what to shrink")
@@ -92,9 +92,10 @@ def main() -> int:
         for seed in seeds
         for kit in options.kits
     ]
-    for number, line in enumerate(options.cases.read_text().splitlines() if options.cases else [], 1):
-        if (case := Trial.load(json.loads(line))).setting.kit in options.kits:
-            trials.append((f"{case.setting.kit} case {number}", case, False))
+    for file in options.cases:
+        for number, line in enumerate(file.read_text().splitlines(), 1):
+            if (case := Trial.load(json.loads(line))).setting.kit in options.kits:
+                trials.append((f"{case.setting.kit} {file.name}:{number}", case, False))
     with ThreadPoolExecutor(options.jobs) as pool:
         results = list(pool.map(lambda trial: hunt(options, *trial), trials))
     totals: dict[str, Counter[str]] = {kit: Counter() for kit in [*options.kits, "all"]}

@@ -6,7 +6,7 @@ use crate::{
     forms::work_through,
     support::{
         Agent, World,
-        form::{Form, Kit, X11, script},
+        form::{Form, Kit, X11, sample_of, script},
     },
 };
 
@@ -31,8 +31,12 @@ forms! {
     qt6_on_x11: Qt6, 1.0, X11;
     qt_quick: QtQuick, 1.0, &[];
     swing: Swing, 1.0, &[];
-    webkit: WebKit, 1.0, &[];
-    webkit_at_two: WebKit, 2.0, &[];
+}
+
+#[test]
+#[ignore = "needs the Debian 13 root"]
+fn webkit() {
+    sample_of([1.0, 2.0]).for_each(|scale| work_through(Kit::WebKit, scale, &[]));
 }
 
 #[test]
