@@ -384,7 +384,7 @@ def stubborn_radio():
     """Its second button never stays chosen."""
     first = Gtk.RadioButton(label="Small")
     second = Gtk.RadioButton(label="Large", group=first)
-    second.connect("toggled", lambda _: first.set_active(True))
+    second.connect("toggled", lambda _: (first.set_active(True), log("large", second.get_active())))
     return column(first, second)
 
 

@@ -75,6 +75,12 @@ def scrolled_list():
     return rows
 
 
+def disabled_list():
+    rows = Widgets.QListWidget(itemClicked=lambda it: log("row", it.text()), enabled=False)
+    rows.addItems(["Row 1", "Row 2"])
+    return column(button("First"), rows)
+
+
 def subwindows():
     area = Widgets.QMdiArea()
     for name in ("Lower", "Upper"):

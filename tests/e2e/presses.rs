@@ -36,9 +36,33 @@ fn a_click_that_selects_another_row_fails_and_names_it() {
 
 #[test]
 fn a_click_that_leaves_a_radio_button_off_fails() {
-    let (_world, mut agent, _form) = open_scene(Kit::Gtk3, "stubborn_radio", &[]);
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "stubborn_radio", &[]);
     let error = agent.fails("click", json!({"target": "Large"}), "ACTION_FAILED");
     assert!(error["message"].as_str().unwrap().ends_with(r#"radio "Small" is still selected"#), "{error}");
+    form.got("large", false);
+}
+
+#[test]
+fn a_click_that_a_disabled_list_ignores_fails() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "disabled_list", &[]);
+    let error = agent.fails("click", json!({"target": "Row 2"}), "ACTION_FAILED");
+    assert!(error["message"].as_str().unwrap().starts_with("nothing shows that"), "{error}");
+    assert!(form.all("row").is_empty());
+}
+
+#[test]
+fn a_click_that_a_transparent_cover_takes_fails_in_firefox() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Firefox, "veils", &[]);
+    agent.click("Name");
+    for (target, why) in [("Veiled", "nothing shows that"), ("In card", r#"the click went to link "Card""#)] {
+        let error = agent.fails("click", json!({"target": target}), "ACTION_FAILED");
+        assert!(error["message"].as_str().unwrap().starts_with(why), "{error}");
+    }
+    agent.click("Count");
+    agent.click("Plain");
+    form.got("click", "Plain");
+    assert_eq!(form.all("click"), ["Card", "Plain"]);
+    assert!(form.all("count").is_empty(), "a click on a number field has met its arrows");
 }
 
 #[test]

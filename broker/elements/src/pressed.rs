@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use aquarium_protocols::{Point, element::State, role::Role};
 
-use crate::{Found, Tree, cover, raw::Flags, target::Identity};
+use crate::{Found, Tree, cover, raw::Flags, target::Identity, toolkit::Witness};
 
 fn is_choice(node: &Found) -> bool {
     node.is_row() || node.role.is_checkable() || matches!(node.role, Role::Option | Role::Tab)
@@ -44,9 +44,18 @@ fn focused_rival(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found>
     rivals.filter(|it| !it.is(State::Focused)).find_map(|it| after.find(&it.id).filter(|now| now.is(State::Focused)))
 }
 
+/// A link that has got the focus. A page may stretch one over a whole card, which a coarse hit test does not see.
+fn focused_link(named: &Found, after: &Rc<Tree>) -> Option<Found> {
+    let own = after.find(&named.id).filter(|_| named.profile.acting.hit_test.is_coarse && named.role != Role::Link)?;
+    let is_newly_focused = |it: &Found| named.tree.find(&it.id).is_some_and(|before| !before.is(State::Focused));
+    let link = after.focused().filter(|it| it.role == Role::Link && it.is_in_page() && is_newly_focused(it))?;
+    (own.flags.contains(Flags::FOCUSABLE) && own.states == named.states && !link.contains(&own) && !own.contains(&link))
+        .then_some(link)
+}
+
 /// What a plain click at `point` has pressed in place of `named`, if the tree from after it shows that.
 pub fn instead_of(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found> {
-    other_choice(named, after).or_else(|| focused_rival(named, point, after))
+    other_choice(named, after).or_else(|| focused_rival(named, point, after)).or_else(|| focused_link(named, after))
 }
 
 /// The row or radio button that is still selected after a plain click on `named`, which can be selected and is not. A
@@ -59,6 +68,45 @@ pub fn still_selected(named: &Found, after: &Rc<Tree>) -> Option<Found> {
     let is_chosen_whole = own.self_and_descendants().chain(own.ancestors()).any(|it| it.is_row() && is_chosen(&it));
     let list = holder_of(&own).filter(|_| own.is_row() && own.flags.contains(Flags::SELECTABLE) && !is_chosen_whole)?;
     list.descendants().find(|it| it.role == own.role && it.is(State::Selected) && !it.is_or_contains(&own))
+}
+
+/// Whether a click that reaches an element always leaves a sign. A choice changes. Anything else takes the focus, or is
+/// drawn pressed by its toolkit, unless its own action stands in for the pointer.
+pub fn leaves_a_sign(named: &Found, is_by_pointer: bool) -> bool {
+    let responds = match named.is_of_browser() {
+        true => named.flags.contains(Flags::FOCUSABLE),
+        false => named.profile.acting.witness == Witness::Tree,
+    };
+    let is_selectable = named.role == Role::Tab || named.flags.contains(Flags::SELECTABLE);
+    named.role.is_checkable()
+        || (is_choice(named) && is_selectable)
+        || (is_by_pointer && named.is_pressable() && responds)
+}
+
+/// Whether the tree from after a click has a sign of it: anything in view has changed, or `named` has the focus or the
+/// selection. A click that misses moves the focus too, and a page may make its elements anew at any time.
+pub fn has_a_sign(named: &Found, after: &Rc<Tree>) -> bool {
+    // A menu marks the item under the pointer, whether or not that gets the click.
+    let is_a_mark =
+        |it: &Found, state: State| state == State::Focused || (state == State::Selected && it.role.is_menu_item());
+    let look = |it: &Found| {
+        let states: Vec<State> = it.states.iter().copied().filter(|state| !is_a_mark(it, *state)).collect();
+        (it.role, it.name.clone(), it.value.clone(), it.visible, states)
+    };
+    let shown = |tree: &Rc<Tree>| tree.all().filter(|it| it.visible.is_some() && !it.is_unlisted).collect::<Vec<_>>();
+    let (before, now) = (shown(&named.tree), shown(after));
+    if after.window != *named.window() || !before.iter().map(look).eq(now.iter().map(look)) {
+        return true;
+    }
+    let Some(own) = before.iter().position(|it| it.index == named.index).map(|at| &now[at]) else { return false };
+    let is_tick_box = own.role.is_checkable() && !matches!(own.role, Role::Radio | Role::MenuItemRadio);
+    let has_it = |it: Found| it.is(State::Focused) || it.holds_focus || (is_chosen(&it) && !is_tick_box);
+    !is_in_open_menu(own) && own.self_and_descendants().chain(own.ancestors().filter(|it| it.is_row())).any(has_it)
+}
+
+/// Such an item is redrawn as the pointer comes. Only its command, or the closing of its menu, shows a click.
+pub fn is_in_open_menu(named: &Found) -> bool {
+    named.role.is_menu_item() && named.popup.is_some()
 }
 
 /// Whether a menu shows that the pointer is not on `named`. It has selected another item; or none, and it scrolls, so

@@ -301,9 +301,9 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         // The box is usually at the left.
         area.width = area.width.min(area.height * 2);
     }
-    if node.role == Role::SpinButton && node.is_in_page() && area.width < 3 * area.height {
-        // Its arrows have no elements, and reach to the middle.
-        area.width = (area.width / 3).max(1);
+    if node.role == Role::SpinButton && node.is_in_page() && area.width < 5 * area.height {
+        // Its arrows have no elements, and may reach the middle. They may be at either end, and stop short of its border.
+        (area.width, area.height) = ((area.width / 3).max(1), area.height.min((3.0 * node.tree.scale) as i32));
     } else if node.role == Role::SpinButton && area.width < 5 * area.height {
         // GTK's are side by side, and reach past the middle.
         area.width -= area.width / 4;

@@ -1,7 +1,10 @@
 //! Lays a tree out in document order, without the objects that say nothing.
 
+use std::ops::Range;
+
 use aquarium_protocols::{Rect, role::Role, window::WindowInfo};
 
+use super::content::is_field;
 use crate::{
     Gap, Node, Presence, Scroller,
     cover::Pane,
@@ -23,6 +26,8 @@ pub(super) struct Branch {
     pub flow: String,
     /// It has a child with no known place, though another child leaves no room beside it. So that one may lie on top.
     pub has_unplaced_cover: bool,
+    /// Some of its children are scrolled away, and were left out.
+    is_cut: bool,
 }
 
 impl Branch {
@@ -34,7 +39,8 @@ impl Branch {
             && (raw.out_of_view > 0 || children.iter().any(is_unplaced))
             && children.iter().any(|it| it.node.bounds == node.bounds);
         let (scrollers, flow) = Default::default();
-        Self { node, children, scrollers, maximum, place, unread, set_size, flow, has_unplaced_cover }
+        let is_cut = raw.out_of_view > 0;
+        Self { node, children, scrollers, maximum, place, unread, set_size, flow, has_unplaced_cover, is_cut }
     }
 
     pub fn descendants(&self) -> Box<dyn Iterator<Item = &Self> + '_> {
@@ -47,6 +53,8 @@ impl Branch {
 pub(super) struct Flat {
     pub nodes: Vec<Node>,
     pub panes: Vec<Pane>,
+    /// The spans of the objects that hold a field, or may hold one out of view. An inner one comes first.
+    pub forms: Vec<Range<usize>>,
     /// The objects that say nothing by themselves, and that a selector can still mean.
     holders: Vec<Node>,
     count: usize,
@@ -143,7 +151,11 @@ impl Flat {
 
     fn add(&mut self, branch: Branch, parent: Option<usize>, outer_scrollers: &[Scroller]) {
         let cover = branch.node.visible.filter(|_| branch.has_unplaced_cover).map(|area| (area, branch.node.popup));
+        let (first, first_element, is_cut) = (self.count, self.nodes.len(), branch.is_cut);
         self.add_with_children(branch, parent, outer_scrollers);
+        if is_cut || self.nodes[first_element..].iter().any(|it| is_field(it.role)) {
+            self.forms.push(first..self.count);
+        }
         self.panes.extend(cover.map(|(area, popup)| Pane {
             area,
             popup,

@@ -1,5 +1,7 @@
 //! Names a field after the label beside it, where the app does not tie the two together, or ties the wrong two.
 
+use std::ops::Range;
+
 use aquarium_protocols::{Rect, role::Role, selector::loose_name};
 
 use super::content::is_field;
@@ -52,11 +54,13 @@ fn is_right_to_left(text: &str) -> bool {
 struct Surroundings<'a> {
     nodes: &'a [Node],
     near: Vec<(usize, Rect)>,
+    /// The spans of the objects that hold other fields, and not this one. The labels in them are those fields'.
+    other_forms: Vec<&'a Range<usize>>,
     are_bars_reversed: bool,
 }
 
 impl<'a> Surroundings<'a> {
-    fn of(index: usize, nodes: &'a [Node], are_bars_reversed: bool) -> Self {
+    fn of(index: usize, nodes: &'a [Node], forms: &'a [Range<usize>], are_bars_reversed: bool) -> Self {
         let field = &nodes[index];
         let is_in_another_pane = |node: &Node| {
             let is_pane = |at: &usize| {
@@ -86,11 +90,18 @@ impl<'a> Surroundings<'a> {
         let first = (page..index).rev().filter(is_no_option).take(REACH).last().unwrap_or(index);
         let last = (index..nodes[page].end).filter(is_no_option).take(REACH).last().unwrap_or(index);
         let near = (first..=last).filter(|at| counts(&nodes[*at]));
-        Self { nodes, are_bars_reversed, near: near.filter_map(|at| Some((at, nodes[at].bounds?))).collect() }
+        let near = near.filter_map(|at| Some((at, nodes[at].bounds?))).collect();
+        let other_forms = forms.iter().filter(|form| !form.contains(&field.span.start)).collect();
+        Self { nodes, near, other_forms, are_bars_reversed }
     }
 
     fn nearest(&self, gap: impl Fn(Rect) -> Option<i32>) -> Option<(usize, Rect)> {
         self.near.iter().filter_map(|it| Some((gap(it.1)?, *it))).min_by_key(|(gap, _)| *gap).map(|(_, it)| it)
+    }
+
+    fn is_in_another_form(&self, at: usize) -> bool {
+        let own = &self.nodes[at].span;
+        self.other_forms.iter().any(|form| form.contains(&own.start) && *form != own)
     }
 
     fn is_label(&self, at: usize) -> bool {
@@ -98,6 +109,7 @@ impl<'a> Surroundings<'a> {
         let holds_a_tick_box = self.nodes[at..*end].iter().any(|it| it.role.is_checkable());
         role.is_static_text()
             && !holds_a_tick_box
+            && !self.is_in_another_form(at)
             && name.split_whitespace().count() <= MAX_WORDS
             && name.contains(char::is_alphabetic)
     }
@@ -113,7 +125,7 @@ impl<'a> Surroundings<'a> {
             let Some((_, label)) = self.beside(field, side) else { return false };
             let line = Rect { y: field.y, height: field.height, ..label };
             match self.nearest(|other| gap_beside(other, line, side)) {
-                Some((at, next)) if is_field(self.nodes[at].role) => field = next,
+                Some((at, next)) if is_field(self.nodes[at].role) && !self.is_in_another_form(at) => field = next,
                 _ => return true,
             }
         }
@@ -208,12 +220,12 @@ fn keep_best_claims(by_place: &mut [(usize, Option<(usize, bool)>)], nodes: &[No
     }
 }
 
-pub(super) fn name_fields(nodes: &mut [Node]) {
+pub(super) fn name_fields(nodes: &mut [Node], forms: &[Range<usize>]) {
     let is_whole_field = |node: &Node| is_field(node.role) && !node.parent.is_some_and(|at| is_field(nodes[at].role));
     let is_named_for_good = |node: &Node| node.is_of_browser() && !node.name.is_empty();
     let fields = (1..nodes.len()).filter(|at| is_whole_field(&nodes[*at]) && !is_named_for_good(&nodes[*at]));
     let is_reversed = are_bars_reversed(nodes);
-    let label_of = |index: usize| Surroundings::of(index, nodes, is_reversed).label_of(nodes[index].bounds?);
+    let label_of = |index: usize| Surroundings::of(index, nodes, forms, is_reversed).label_of(nodes[index].bounds?);
     let mut by_place: Vec<_> = fields.map(|index| (index, label_of(index))).collect();
     keep_best_claims(&mut by_place, nodes);
     let wrong: Vec<usize> =
@@ -247,11 +259,11 @@ pub(super) fn name_fields(nodes: &mut [Node]) {
             field.name = name;
         }
     }
-    name_the_rest(nodes, is_reversed);
+    name_the_rest(nodes, forms, is_reversed);
 }
 
 /// A list goes by the label above it, and a control by its tooltip or by what holds it alone.
-fn name_the_rest(nodes: &mut [Node], is_reversed: bool) {
+fn name_the_rest(nodes: &mut [Node], forms: &[Range<usize>], is_reversed: bool) {
     for index in 1..nodes.len() {
         let node = &nodes[index];
         let holder = &nodes[node.parent.unwrap_or(0)];
@@ -259,7 +271,7 @@ fn name_the_rest(nodes: &mut [Node], is_reversed: bool) {
         let name = match node.bounds {
             _ if !node.name.is_empty() || node.is_of_browser() || is_in_field => None,
             Some(bounds) if node.is_list() => {
-                let above = Surroundings::of(index, nodes, is_reversed).above(bounds);
+                let above = Surroundings::of(index, nodes, forms, is_reversed).above(bounds);
                 let is_free = |label: &Node| nodes.iter().all(|it| it.name != label.name || it.role.is_static_text());
                 let label = above.filter(|(_, label)| label.y < bounds.y).map(|(at, _)| &nodes[at]);
                 label.filter(|it| it.role == Role::Label && is_free(it)).map(|it| it.name.clone())

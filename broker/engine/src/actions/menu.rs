@@ -7,7 +7,8 @@ use aquarium_elements::{
     target::{PRESSES, TOGGLES},
 };
 use aquarium_protocols::{
-    Code, Error, Result, element::State, role::Role, selector::Step, text::quote_short, window::WindowInfo,
+    Code, Error, Result, element::State, role::Role, selector::Step, text::quote_short, tools::input::Button,
+    window::WindowInfo,
 };
 
 use super::{
@@ -74,7 +75,10 @@ async fn follow_path(actor: &Actor<'_>, window: &WindowInfo, path: &[&str]) -> R
         let item =
             actor.waits().until(async || find_item(actor, window, opener.as_ref(), name, next.is_none()).await).await?;
         let Some(next) = next else {
-            let delivered = pointer::click_on(actor, &item, Purpose::Main).await?;
+            let delivered = match actor.desktop().takes_input() {
+                true => pointer::click(actor, &Spot::on(&item), Button::Left, &[], 1).await?.1,
+                false => request::click(actor, &item).await?,
+            };
             await_promised_dialog(actor, &item).await;
             return Ok((item, delivered));
         };

@@ -1,5 +1,7 @@
 //! Clicking and hovering.
 
+use std::rc::Rc;
+
 use aquarium_elements::{
     Found, Reach, pressed,
     target::{self, Identity},
@@ -17,7 +19,7 @@ use crate::{
     gate::Purpose,
     input::{Act, Receipt},
     not_actionable,
-    observe::Aim,
+    observe::{Aim, check_press, picture_of},
     ports::{Sent, Stroke},
     time::{self, Attempt, Limit},
 };
@@ -63,7 +65,7 @@ pub async fn click(
     await_slide(actor, first.element.as_ref()).await?;
     let delivered = actor.sender.finish(last.window.as_ref()).await?;
     if (button, count) == (Button::Left, 1) && modifiers.is_empty() {
-        actor.witness().check_press(&first).await?;
+        check_press(actor, &first).await?;
     }
     Ok((first, delivered))
 }
@@ -111,8 +113,24 @@ pub(super) async fn stroke(
     let attempt = async || loop {
         let avoid = zone().map(|(area, _)| area);
         let intent = Intent { will_operate: button.is_some(), avoid, may_use_action, is_misplaced };
-        let aim = aim(actor, spot, intent).await?;
+        let mut aim = aim(actor, spot, intent).await?;
+        if let Some(node) = aim.named().filter(|it| may_use_action && it.is_of_browser()) {
+            aim.picture = picture_of(actor, node).await.map(Rc::new);
+        }
+        let is_unchanged = async || match aim.named() {
+            Some(node) => actor.witness().is_unchanged(node).await,
+            None => Ok(true),
+        };
+        let anew = || {
+            tracing::debug!("aiming anew, because what is at {} has changed", aim.point);
+            actor.trees().forget();
+            actor.clock().retry_at_once();
+            Ok(Attempt::NotYet(keeps_changing(&aim)))
+        };
         if let Some(node) = aim.named().filter(|_| aim.needs_action) {
+            if !is_unchanged().await? {
+                return anew();
+            }
             Box::pin(request::press_unseen(actor, node)).await?;
             return Ok(Attempt::Done(aim));
         }
@@ -141,12 +159,8 @@ pub(super) async fn stroke(
             escapes += 1;
             continue;
         }
-        let is_unchanged = match aim.named() {
-            Some(node) => actor.witness().is_unchanged(node).await?,
-            None => true,
-        };
         let sent = match aim.window.as_ref().filter(|_| target::may_poll(aim.element.as_ref())) {
-            _ if !is_unchanged => Sent::Nothing,
+            _ if !is_unchanged().await? => Sent::Nothing,
             Some(window) => actor.sender.send_slowly(permit, window).await?,
             None => actor.sender.send(permit).await?,
         };
@@ -155,10 +169,7 @@ pub(super) async fn stroke(
             actor.engine().sent.set_highlight(button.map(|_| aim.point), bounds);
             return Ok(Attempt::Done(aim));
         }
-        tracing::debug!("aiming anew, because what is at {} has changed", aim.point);
-        actor.trees().forget();
-        actor.clock().retry_at_once();
-        return Ok(Attempt::NotYet(keeps_changing(&aim)));
+        return anew();
     };
     actor.clock().retry(Limit::Deadline, attempt).await?.into_result()
 }

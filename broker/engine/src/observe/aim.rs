@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use aquarium_elements::{Found, NodeId, Tree, effect};
 use aquarium_protocols::{Point, role::Role, seat::Hit, window::WindowInfo};
+use aquarium_sight::Picture;
+use tokio::time::Instant;
 
 use crate::ports::{Destination, Expected};
 
@@ -21,6 +23,9 @@ pub struct Aim {
     pub(crate) page_hit: Option<NodeId>,
     /// No point is known to reach the element, so it is pressed by its own action.
     pub(crate) needs_action: bool,
+    pub(crate) taken_at: Instant,
+    /// How a browser's element looked before the pointer came. A browser redraws far more than has changed.
+    pub(crate) picture: Option<Rc<Picture>>,
 }
 
 impl Aim {
@@ -35,6 +40,8 @@ impl Aim {
             hit: Some(Self::hit_of(node)),
             page_hit: None,
             needs_action: false,
+            taken_at: Instant::now(),
+            picture: None,
         }
     }
 

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use aquarium_elements::{
     Found, Gap, Presence, Reach, Tree,
     cover::{self, Rival},
-    pressed,
     rows::Kind,
     select,
     target::{self, Identity},
     toolkit,
     view::{self, View},
 };
-use aquarium_protocols::{Code, Error, Point, Rect, Result, element::State, role::Role};
+use aquarium_protocols::{Point, Rect, Result, role::Role};
+use tokio::time::Instant;
 
 use super::{Aim, Desktop, Elements, Finder, Pages, Pixels, Trees};
 use crate::{gate::refusals, ports::Reaches};
@@ -94,7 +94,8 @@ impl<'a> Witness<'a> {
             None => None,
         };
         let element = tree.as_ref().and_then(|tree| tree.element_at(point, hit.and_then(|hit| hit.popup)));
-        Ok(Aim { point, window, element, is_named: false, tree, hit, page_hit: None, needs_action: false })
+        let (taken_at, page_hit, picture) = (Instant::now(), None, None);
+        Ok(Aim { point, window, element, is_named: false, tree, hit, page_hit, needs_action: false, taken_at, picture })
     }
 
     /// `may_use_action` says that the input is a plain click.
@@ -217,28 +218,6 @@ impl<'a> Witness<'a> {
     /// False for what may be left of a removed row, unless it is seen to be drawn.
     pub async fn is_really_there(&self, node: &Found) -> bool {
         node.gap != Some(Gap::Removed) || matches!(self.proof(node, false).await, Proof::Within(_))
-    }
-
-    /// Fails if the tree shows that a plain click has gone to another element than the one that it was aimed at.
-    pub(crate) async fn check_press(&self, aim: &Aim) -> Result<()> {
-        let Some(named) = aim.named().filter(|it| !it.is_from_pixels()) else { return Ok(()) };
-        let after = self.trees.read(named.window().id, Reach::InView).await.ok().flatten();
-        let Some(after) = after else { return Ok(()) };
-        let Some(other) = pressed::instead_of(named, aim.point, &after) else {
-            // The app may be asking a question before it changes the selection.
-            let is_free = after.window.focused
-                && after.window.popups.is_empty()
-                && !after.all().skip(1).any(|it| it.is(State::Modal));
-            let Some(old) = pressed::still_selected(named, &after).filter(|_| is_free) else { return Ok(()) };
-            let message = format!("the click has not selected {}: {} is still selected", named.label(), old.label());
-            return Err(Error::new(Code::ActionFailed, message, "Look at the window, and try again."));
-        };
-        // A click may well remove its row, and the app then selects the next one.
-        if self.finder.refind(&Identity::of(named)).await.ok().flatten().is_none() {
-            return Ok(());
-        }
-        let message = format!("the click went to {}, and not to {}", other.label(), named.label());
-        Err(Error::new(Code::ActionFailed, message, "Undo that if need be. Then try again, or use agent_perform."))
     }
 
     /// Reading a tree takes time, in which an element may move or become another. This asks the app about it alone.

@@ -153,8 +153,8 @@ pub enum Request {
 #[derive(Clone, Copy, Debug)]
 pub enum Edge {
     Nearest,
-    Top,
-    Bottom,
+    TopLeft,
+    BottomRight,
 }
 
 /// Every method but `read` runs until the app answers. Dropping its future gives it up.

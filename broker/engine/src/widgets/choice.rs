@@ -66,8 +66,12 @@ enum Picked {
 
 /// The options of a list that a page shows for a combo box, and that is no part of it. `combo` is from an earlier tree.
 fn options_apart(combo: &Found, tree: &Rc<Tree>) -> Vec<Found> {
-    let is_new = |option: &Found| combo.is(State::Expanded) || combo.tree.find(&option.id).is_none();
-    let is_offered = |it: &Found| it.role == Role::Option && it.is_in_page() && it.visible.is_some() && is_new(it);
+    let is_its_own = |option: &Found| match combo.is(State::Expanded) {
+        true => option.visible.is_some(),
+        // A list may open below the fold.
+        false => combo.tree.find(&option.id).is_none() && (option.visible.is_some() || combo.tree.is_whole()),
+    };
+    let is_offered = |it: &Found| it.role == Role::Option && it.is_in_page() && is_its_own(it);
     let after = tree.find(&combo.id).filter(|_| combo.role == Role::Combobox && combo.is_in_page()).map(|it| it.index);
     let first = after.and_then(|after| tree.all().filter(is_offered).min_by_key(|it| (it.index < after, it.index)));
     let list = first.and_then(|first| first.ancestors().find(|it| it.role == Role::Listbox));
@@ -110,26 +114,33 @@ async fn type_and_pick(actor: &Actor<'_>, combo: Found, entry: Found, name: &str
     Ok((now, Delivered::of(verdict)))
 }
 
-/// An element's own options, or else those of the popup that it has opened.
 async fn options_of(actor: &Actor<'_>, holder: &Found) -> Result<Vec<Found>> {
-    let Some(tree) = actor.trees().read(holder.window().id, Reach::Everything).await? else { return Ok(Vec::new()) };
+    let tree = actor.trees().read(holder.window().id, Reach::Everything).await?;
+    Ok(tree.map(|tree| options_in(&tree, holder)).unwrap_or_default())
+}
+
+/// An element's own options, or else those of the popup that it has opened.
+fn options_in(tree: &Rc<Tree>, holder: &Found) -> Vec<Found> {
     let own: Vec<Found> = tree.find(&holder.id).iter().flat_map(Found::descendants).filter(is_option).collect();
     let is_in_open_list = |node: &Found| {
         (node.popup.is_some() && node.popup != holder.popup)
             || node.is_in_drawn_list()
             || node.ancestors().any(|it| it.role == Role::Combobox && it.bounds.is_none())
     };
-    let mut opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
+    let opened: Vec<Found> = tree.all().filter(|node| is_option(node) && is_in_open_list(node)).collect();
     if own.is_empty() && opened.is_empty() {
-        opened = options_apart(holder, &tree);
+        return options_apart(holder, tree);
     }
     let mut shown = own.iter().filter(|node| node.visible.is_some()).peekable();
     let own_are_in_the_list = shown.peek().is_some() && shown.all(|node| node.popup != holder.popup);
-    Ok(if own_are_in_the_list || opened.iter().all(|node| node.visible.is_none()) { own } else { opened })
+    if own_are_in_the_list || opened.iter().all(|node| node.visible.is_none()) { own } else { opened }
 }
 
 pub(super) async fn choose(actor: &Actor<'_>, holder: Found, name: &str) -> Result<(Found, Delivered)> {
-    let options = options_of(actor, &holder).await?;
+    // What is new once the list is open can be told only from a whole tree.
+    let whole = actor.trees().read(holder.window().id, Reach::Everything).await?;
+    let holder = whole.as_ref().and_then(|tree| tree.find(&holder.id)).filter(Found::is_in_page).unwrap_or(holder);
+    let options = whole.map(|tree| options_in(&tree, &holder)).unwrap_or_default();
     if holder.role != Role::Combobox {
         let option = named(&holder, &options, name)?;
         click_on(actor, &option, Purpose::Main).await?;
@@ -190,8 +201,10 @@ async fn open_and_pick(actor: &Actor<'_>, combo: &Found, name: &str) -> Result<P
         click_on(actor, combo, Purpose::Preparation).await?;
     }
     let (is_browser, mut has_met_options) = (combo.is_of_browser(), false);
-    let is_listed = |it: &Found| {
-        it.presence == Presence::InView && (it.popup != combo.popup || is_browser || it.is_in_drawn_list())
+    let is_listed = |it: &Found| match it.presence {
+        Presence::InView => it.popup != combo.popup || is_browser || it.is_in_drawn_list(),
+        Presence::ScrolledAway => it.is_in_page() && it.raw_role != RawRole::MenuItem,
+        Presence::InClosedMenu => false,
     };
     let attempt = async || {
         let options = options_of(actor, combo).await?;
@@ -264,7 +277,10 @@ async fn pick_by_keys(actor: &Actor<'_>, combo: &Found, options: &[Found], optio
 
 async fn close_list(actor: &Actor<'_>, combo: &Found) -> Result<()> {
     let Some(window) = actor.desktop().window(combo.window().id).await? else { return Ok(()) };
-    let is_open = |tree: Rc<Tree>| tree.has_open_menu() || !options_apart(combo, &tree).is_empty();
+    let is_open = |tree: Rc<Tree>| {
+        let says_so = tree.find(&combo.id).is_some_and(|now| now.is_in_page() && now.is(State::Expanded));
+        says_so || tree.has_open_menu() || !options_apart(combo, &tree).is_empty()
+    };
     let is_drawn_open =
         combo.popup.is_none() && actor.trees().read(window.id, Reach::InView).await?.is_some_and(is_open);
     if is_drawn_open || window.popups.iter().any(|popup| Some(popup.bounds) != combo.popup) {

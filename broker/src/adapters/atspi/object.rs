@@ -484,8 +484,8 @@ impl Object {
     pub async fn scroll_to(&self, edge: Edge) -> Reply<bool> {
         let kind = match edge {
             Edge::Nearest => ScrollType::Anywhere,
-            Edge::Top => ScrollType::TopEdge,
-            Edge::Bottom => ScrollType::BottomEdge,
+            Edge::TopLeft => ScrollType::TopLeft,
+            Edge::BottomRight => ScrollType::BottomRight,
         };
         self.call(COMPONENT, "ScrollTo", &(kind as u32)).await
     }

@@ -62,12 +62,12 @@ async fn is_clipped(actor: &Actor<'_>, node: &Found) -> Result<bool> {
 /// How many different scrolls [`clear_of_bars`] has to try.
 pub(crate) const WAYS_TO_CLEAR: usize = 3;
 
-/// Tries another place in the page's view for an element that is covered: the middle, and then each edge.
+/// Tries another place in the page's view for an element that is covered: the middle, and then two corners.
 pub(in crate::actions) async fn clear_of_bars(actor: &Actor<'_>, node: &Found, earlier_tries: usize) -> Result<()> {
     if !node.is_in_page() || node.visible.is_none() || actor.budget().has_passed(Stage::Deadline) {
         return Ok(());
     }
-    let edges = [Edge::Bottom, Edge::Top].map(Request::ScrollIntoView);
+    let edges = [Edge::BottomRight, Edge::TopLeft].map(Request::ScrollIntoView);
     if let Some(request) = to_the_middle(node).into_iter().chain(edges).nth(earlier_tries) {
         scroll(actor, node, request).await?;
         actor.budget().progress();
