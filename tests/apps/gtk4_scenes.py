@@ -32,6 +32,16 @@ def far_list():
     return recycling(Gtk.ListView, 10_000)
 
 
+def revealer():
+    """Once it has closed, its button claims the place of the next one."""
+    box, undo, keep = Gtk.Box(orientation=Gtk.Orientation.VERTICAL), Gtk.Button(label="Undo"), Gtk.Button(label="Keep")
+    box.append(fold := Gtk.Revealer(child=undo, reveal_child=True))
+    box.append(keep)
+    undo.connect("clicked", lambda _: (log("click", "Undo"), fold.set_reveal_child(False)))
+    keep.connect("clicked", lambda _: log("click", "Keep"))
+    return box
+
+
 def settings():
     """A sidebar whose rows turn a stack's pages as they get the focus."""
     stack, general = Gtk.Stack(hexpand=True), Gtk.Box(orientation=Gtk.Orientation.VERTICAL, halign=Gtk.Align.START)

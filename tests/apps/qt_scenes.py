@@ -81,6 +81,19 @@ def disabled_list():
     return column(button("First"), rows)
 
 
+def odd_parts():
+    group = Widgets.QGroupBox("Use proxy", checkable=True, toggled=lambda is_on: log("proxy", is_on))
+    Widgets.QVBoxLayout(group).addWidget(button("Reset"))
+    table = Widgets.QTableWidget(1, 2)
+    table.setItem(0, 0, Widgets.QTableWidgetItem("Milk"))
+    table.setCellWidget(0, 1, button("Rename"))
+    tree = Widgets.QTreeWidget(headerHidden=True, itemClicked=lambda it: log("row", it.text(0)))
+    for name in ("Music", "Videos"):
+        Widgets.QTreeWidgetItem(Widgets.QTreeWidgetItem(tree, [name]), [f"Old {name}"])
+    link = Widgets.QLabel('<a href="terms">Terms</a>', linkActivated=lambda it: log("link", it))
+    return column(group, table, tree, link)
+
+
 def subwindows():
     area = Widgets.QMdiArea()
     for name in ("Lower", "Upper"):

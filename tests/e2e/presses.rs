@@ -38,7 +38,7 @@ fn a_click_that_selects_another_row_fails_and_names_it() {
 fn a_click_that_leaves_a_radio_button_off_fails() {
     let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "stubborn_radio", &[]);
     let error = agent.fails("click", json!({"target": "Large"}), "ACTION_FAILED");
-    assert!(error["message"].as_str().unwrap().ends_with(r#"radio "Small" is still selected"#), "{error}");
+    assert!(error["message"].as_str().unwrap().starts_with(r#"nothing shows that radio "Large""#), "{error}");
     form.got("large", false);
 }
 
@@ -59,10 +59,66 @@ fn a_click_that_a_transparent_cover_takes_fails_in_firefox() {
         assert!(error["message"].as_str().unwrap().starts_with(why), "{error}");
     }
     agent.click("Count");
+    agent.click("the wrapped link");
     agent.click("Plain");
     form.got("click", "Plain");
-    assert_eq!(form.all("click"), ["Card", "Plain"]);
+    assert_eq!(form.all("click"), ["Card", "Wrapped", "Plain"]);
     assert!(form.all("count").is_empty(), "a click on a number field has met its arrows");
+}
+
+#[test]
+fn what_qt_leaves_out_or_misplaces_gives_no_false_answer() {
+    let newest = format!("PYTHONPATH={}", in_repo("target/pyqt").display());
+    let (_world, mut agent, mut form) = start(scene_command(Kit::Qt6, "odd_parts"), &[&newest]);
+    agent.click("Reset");
+    agent.click("Use proxy");
+    form.got("proxy", false);
+    agent.click("Terms");
+    form.got("link", "terms");
+    agent.fails("set_value", json!({"target": "Milk", "value": "true"}), "INVALID_ARGS");
+    agent.gives_up("wait", json!({"target": r#"button "Rename""#, "state": "gone"}), "TIMEOUT");
+    assert_eq!(agent.ok("read", json!({}))["complete"], false);
+    agent.click("Rename");
+    assert_eq!(form.all("click"), ["Reset", "Rename"]);
+    for action in ["expand", "collapse"] {
+        agent.ok("perform", json!({"target": "Music", "action": action}));
+    }
+    agent.ok("wait", json!({"target": "Old Music", "state": "hidden"}));
+    agent.gives_up("wait", json!({"target": "Videos", "state": "hidden"}), "TIMEOUT");
+    agent.click("Videos");
+    form.got("row", "Videos");
+}
+
+#[test]
+fn what_a_closed_revealer_holds_is_gone() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "revealer", &[]);
+    agent.click("Undo");
+    agent.ok("wait", json!({"target": "Undo", "state": "gone"}));
+    agent.gives_up("click", json!({"target": "Undo"}), "ELEMENT_NOT_FOUND");
+    assert_eq!(form.all("click"), ["Undo"]);
+}
+
+#[test]
+fn the_parts_that_sites_are_made_of_give_no_false_answer() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Chromium, "cards", &[]);
+    agent.set("Tags", "");
+    agent.click(r#"button[name*="Beta"]"#);
+    agent.click("Like");
+    agent.set(r#"checkbox[near="Email"]"#, "true");
+    form.got("tick", "email");
+    assert_eq!(form.all("click"), ["card", "like"]);
+    agent.ok("wait", json!({"text": "Saved", "state": "hidden"}));
+    for untrue in [
+        json!({"text": "Saved"}),
+        json!({"text": "Shipped"}),
+        json!({"target": "Italic", "state": "unchecked"}),
+        json!({"target": "Owner", "equals": ""}),
+    ] {
+        agent.gives_up("wait", untrue, "TIMEOUT");
+    }
+    agent.click("Sort");
+    agent.gives_up("wait", json!({"text": "Order failed", "state": "gone"}), "TIMEOUT");
+    assert_eq!(agent.ok("read", json!({"target": "document"}))["complete"], false);
 }
 
 #[test]

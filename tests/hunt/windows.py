@@ -101,7 +101,7 @@ class Generator:
             case "scroll":
                 return replace(part, children=(self.make(dice.choice(["column", "row"]), deeper),))
             case "frame" | "page" | "disabled" | "site" | "expander":
-                return replace(part, children=(self.make(None, deeper),), flags=self.some(open=0.5))
+                return replace(part, children=(self.make(None, deeper),), flags=self.some(open=0.5, folding=0.5 * (kind == "expander")))
             case "split":
                 return replace(part, children=self.several(2, 2, None, deeper))
             case "tabs":
@@ -112,7 +112,7 @@ class Generator:
                 return replace(part, children=(*self.several(2, 3, "page", deeper), *extra))
             case "cover":
                 pair = (self.make(dice.choice(["button", "check"]), 3), self.make(dice.choice(["button", "panel"]), 3))
-                return replace(part, children=pair, flags=self.some(whole=0.5))
+                return replace(part, children=pair, flags=self.some(whole=0.5, clear=0.4))
             case "form":
                 kinds = [it for it in ("entry", *FIELDS) if it not in self.lacks]
                 fields = tuple(self.make(dice.choice(kinds), 3) for _ in range(dice.randint(1, 5)))
@@ -142,5 +142,7 @@ class Generator:
                 )
                 return replace(part, children=(*(self.make(it, deeper) for it in kinds), *extra))
             case "check":
-                return replace(part, flags=self.some(own=0.4))
+                return replace(part, flags=self.some(own=0.4, group=0.3 * (depth < 3)))
+            case "button":
+                return replace(part, flags=self.some(card=0.3 * (depth < 3)))
         return part

@@ -10,7 +10,7 @@ use aquarium_protocols::{
 };
 
 use crate::{
-    Found, Gap, Presence, Tree, filter, rows,
+    Found, Gap, Presence, Reach, Tree, filter, rows,
     select::{is_cell_address, select},
     states, text, untold,
 };
@@ -65,6 +65,8 @@ pub fn doubt(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
 fn doubt_about_reachable(tree: &Rc<Tree>, selector: &Selector) -> Option<&'static str> {
     let hides_a_match = |node: &Found| match node.gap? {
         Gap::Removed => None,
+        // The pixels tell what is in view.
+        Gap::StaleRows if tree.reach == Reach::InView => None,
         Gap::FarRows => may_be_in_far_rows(node, selector).then_some(Gap::FarRows),
         gap => Some(gap),
     };

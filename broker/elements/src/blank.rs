@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use aquarium_protocols::{Point, Rect, element::State, role::Role};
 
-use crate::{Found, Node, Tree};
+use crate::{Found, Gap, Node, Tree};
 
 /// Keeps frames, and the edges of neighbours, out of a blank area.
 const MARGIN: i32 = 12;
@@ -75,6 +75,14 @@ pub fn regions_of(tree: &Rc<Tree>) -> Vec<Rect> {
     let canvases = tree.all().filter(|it| it.role == Role::Canvas).filter_map(|it| it.visible);
     let parts = if tree.embedded.is_some_and(|it| it.reading.may_omit_fields) { MAX_FIELDS } else { MAX_PANES };
     free_areas(tree.window.bounds, content_of(tree), parts).into_iter().chain(canvases).collect()
+}
+
+/// The rows and cells that tell nothing, and the trees whose rows are stale. Qt leaves out the widgets that an app has put in them.
+pub fn mute_rows(tree: &Rc<Tree>) -> impl Iterator<Item = Rect> {
+    let is_mute = |it: &Found| it.name.is_empty() && it.value.is_none() && it.descendants().next().is_none();
+    tree.all()
+        .filter(move |it| (it.is_row() && !it.is_of_browser() && is_mute(it)) || it.gap == Some(Gap::StaleRows))
+        .filter_map(|it| it.visible)
 }
 
 /// The elements whose words are known only by their names, which an app can set to anything.

@@ -4,7 +4,12 @@ use std::ops::Range;
 
 use aquarium_protocols::{Point, Rect, role::Role};
 
-use crate::{Found, blank, build::overlap, raw::Flags};
+use crate::{
+    Found, blank,
+    build::overlap,
+    raw::{Flags, RawRole},
+    view,
+};
 
 /// An object that is no element, such as a nameless panel or a scroll bar. It can take a click all the same.
 #[derive(Clone)]
@@ -26,7 +31,7 @@ pub struct Rival {
     pub element: Option<Found>,
 }
 
-/// A control or some words may lie on top wherever they are in the tree. Anything else is taken for a background if it
+/// A control, a subwindow or some words may lie on top wherever they are in the tree. Anything else is taken for a background if it
 /// comes first. In a browser only controls count, since its own hit test finds the rest.
 pub fn rivals(node: &Found) -> Vec<Rival> {
     let is_judged = (node.role.is_control() || node.role.is_static_text()) && !node.is_from_pixels();
@@ -43,7 +48,7 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
     let may_be_on_top = |it: &Found| match it.role.is_static_text() {
         _ if node.is_of_browser() => it.role.is_control(),
         true => !node.is_editable(),
-        false => it.role.is_control() || is_later(&it.span),
+        false => it.role.is_control() || it.raw_role == RawRole::Frame || is_later(&it.span),
     };
     let elements = tree.all().filter(may_be_on_top).filter_map(|it| {
         Some(Rival { area: it.visible.filter(|area| overlaps(*area, it.popup, &it.span))?, element: Some(it) })
@@ -53,6 +58,41 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
         .iter()
         .filter(|it| !node.is_of_browser() && is_later(&it.span) && overlaps(it.area, it.popup, &it.span));
     elements.chain(panes.map(|pane| Rival { area: pane.area, element: None })).collect()
+}
+
+/// Whether an element may have scrolled under its table's header, which then stays in view. For a second or so,
+/// Firefox has such a header where it was before the scroll.
+pub fn may_be_under_a_header(node: &Found) -> bool {
+    let table = node.ancestors().find(|it| it.role == Role::Table && it.profile.acting.hit_test.is_coarse);
+    let header = table.iter().flat_map(Found::descendants).find(|it| it.role == Role::ColumnHeader);
+    let (Some(table), Some(header)) = (table.and_then(|it| it.bounds), header.and_then(|it| it.bounds)) else {
+        return false;
+    };
+    header.y.saturating_sub(table.y) > 2 * header.height
+}
+
+/// Whether a part of a link claims a point of another element. A page may stretch a link over a whole card, and the
+/// browser's hit test then goes by bounds.
+pub fn may_be_under_a_link(node: &Found, point: Point) -> bool {
+    let links: Vec<Found> = node.tree.all().filter(|it| it.role == Role::Link && !it.is_or_contains(node)).collect();
+    let is_stretched = |pane: &Pane| links.iter().any(|it| it.span.contains(&pane.span.start) && !it.shows_at(point));
+    node.is_in_page() && node.tree.panes.iter().any(|pane| pane.area.contains(point) && is_stretched(pane))
+}
+
+/// Where some words have to be drawn, if they show at all. `None` if a list may cut them off, if something may lie on
+/// them, or if they are only there for a screen reader.
+pub fn sure_place_of(words: &Found) -> Option<Rect> {
+    let is_words = words.role.is_static_text() && !words.is_from_pixels() && !words.is_editable();
+    let area = words.visible.filter(|it| is_words && words.bounds == Some(*it) && it.width.min(it.height) > 4)?;
+    let is_over = |it: Found| {
+        let may_float = matches!(it.role, Role::Alert | Role::Dialog | Role::Listbox | Role::Menu | Role::Tooltip);
+        may_float && !it.contains(words) && it.visible.is_some_and(|other| other.intersection(area).is_some())
+    };
+    let is_in_plain_view = words.window().focused
+        && words.window().popups.is_empty()
+        && !words.self_and_ancestors().any(|it| it.is_row() || view::has_untold_view(&it))
+        && !words.tree.all().any(is_over);
+    (is_in_plain_view && words.name.contains(char::is_alphanumeric)).then_some(area)
 }
 
 /// The panes that an element is in.

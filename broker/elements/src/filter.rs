@@ -67,6 +67,17 @@ pub(crate) fn keep_nearest(found: &mut Vec<Found>, words: &str) {
         let beside = anchors.iter().filter(|anchor| anchor.popup == node.popup);
         beside.filter_map(|anchor| Some(distance(node.bounds?, anchor.bounds?))).min()
     };
+    // In a line of tick boxes that ends in words, each is named by those after it.
+    let is_named_by_anchor = |node: &Found| {
+        let Some(line) = node.bounds.filter(|_| node.role.is_checkable()) else { return false };
+        let is_level = |it: &Found| it.bounds.is_some_and(|it| (it.y..it.bottom()).contains(&line.centre().y));
+        let rest: Vec<Found> = tree.all().skip(node.end).take_while(is_level).collect();
+        rest.first().is_some_and(|next| anchors.iter().any(|it| it.index == next.index))
+            && rest.last().is_some_and(|last| last.role.is_static_text())
+    };
+    if found.iter().any(is_named_by_anchor) {
+        return found.retain(is_named_by_anchor);
+    }
     let least = found.iter().filter_map(distance_of).min();
     found.retain(|node| least.is_some() && distance_of(node) == least);
 }

@@ -19,6 +19,12 @@ fn holder_of(choice: &Found) -> Option<Found> {
     choice.ancestors().find(|above| !above.is_row())
 }
 
+/// An element in another tree. Qt makes the cells of a tree anew whenever it is asked for them.
+fn twin_of(node: &Found, after: &Rc<Tree>) -> Option<Found> {
+    let is_alike = |it: &Found| (it.role, &it.name, it.bounds) == (node.role, &node.name, node.bounds);
+    Identity::of(node).find_in(after).or_else(|| after.all().find(is_alike))
+}
+
 /// Another choice of the same list or group that has changed, while the named one has not.
 fn other_choice(named: &Found, after: &Rc<Tree>) -> Option<Found> {
     let own = named.self_and_ancestors().find(|it| it.role.is_control()).filter(is_choice)?;
@@ -27,10 +33,10 @@ fn other_choice(named: &Found, after: &Rc<Tree>) -> Option<Found> {
         true => now.is_on() != own.is_on() || now.is(State::Mixed) != own.is(State::Mixed),
         false => now.self_and_descendants().chain(now.ancestors().filter(|it| it.is_row())).any(|it| is_chosen(&it)),
     };
-    if own.role.is_menu_item() || Identity::of(&own).find_in(after).is_some_and(has_got_it) {
+    if own.role.is_menu_item() || twin_of(&own, after).is_some_and(has_got_it) {
         return None;
     }
-    let has_changed = |now: &Found| match Identity::of(now).find_in(&own.tree) {
+    let has_changed = |now: &Found| match twin_of(now, &own.tree) {
         Some(before) if is_tick_box => before.is_on() != now.is_on(),
         before => is_chosen(now) && before.is_none_or(|it| !is_chosen(&it)),
     };
@@ -44,9 +50,9 @@ fn focused_rival(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found>
     rivals.filter(|it| !it.is(State::Focused)).find_map(|it| after.find(&it.id).filter(|now| now.is(State::Focused)))
 }
 
-/// A link that has got the focus. A page may stretch one over a whole card, which a coarse hit test does not see.
+/// A link that has got the focus. A page may stretch one over a whole card, which no hit test sees.
 fn focused_link(named: &Found, after: &Rc<Tree>) -> Option<Found> {
-    let own = after.find(&named.id).filter(|_| named.profile.acting.hit_test.is_coarse && named.role != Role::Link)?;
+    let own = after.find(&named.id).filter(|_| named.is_in_page() && named.role != Role::Link)?;
     let is_newly_focused = |it: &Found| named.tree.find(&it.id).is_some_and(|before| !before.is(State::Focused));
     let link = after.focused().filter(|it| it.role == Role::Link && it.is_in_page() && is_newly_focused(it))?;
     (own.flags.contains(Flags::FOCUSABLE) && own.states == named.states && !link.contains(&own) && !own.contains(&link))
@@ -58,13 +64,10 @@ pub fn instead_of(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found
     other_choice(named, after).or_else(|| focused_rival(named, point, after)).or_else(|| focused_link(named, after))
 }
 
-/// The row or radio button that is still selected after a plain click on `named`, which can be selected and is not. A
+/// The row that is still selected after a plain click on `named`, which can be selected and is not. A
 /// page may follow a click at any time, so nothing is said of one.
 pub fn still_selected(named: &Found, after: &Rc<Tree>) -> Option<Found> {
     let own = after.find(&named.id).filter(|it| it.name == named.name && !it.is_of_browser())?;
-    if own.role == Role::Radio && !own.is_on() {
-        return holder_of(&own)?.descendants().find(|it| it.role == Role::Radio && it.is_on());
-    }
     let is_chosen_whole = own.self_and_descendants().chain(own.ancestors()).any(|it| it.is_row() && is_chosen(&it));
     let list = holder_of(&own).filter(|_| own.is_row() && own.flags.contains(Flags::SELECTABLE) && !is_chosen_whole)?;
     list.descendants().find(|it| it.role == own.role && it.is(State::Selected) && !it.is_or_contains(&own))
@@ -77,7 +80,10 @@ pub fn leaves_a_sign(named: &Found, is_by_pointer: bool) -> bool {
         true => named.flags.contains(Flags::FOCUSABLE),
         false => named.profile.acting.witness == Witness::Tree,
     };
-    let is_selectable = named.role == Role::Tab || named.flags.contains(Flags::SELECTABLE);
+    // All that tells a disabled row of Qt is that the others can be selected.
+    let is_one_of_such =
+        |it: Found| it.role == named.role && it.parent == named.parent && it.flags.contains(Flags::SELECTABLE);
+    let is_selectable = named.role == Role::Tab || named.tree.all().any(is_one_of_such);
     named.role.is_checkable()
         || (is_choice(named) && is_selectable)
         || (is_by_pointer && named.is_pressable() && responds)
@@ -86,6 +92,13 @@ pub fn leaves_a_sign(named: &Found, is_by_pointer: bool) -> bool {
 /// Whether the tree from after a click has a sign of it: anything in view has changed, or `named` has the focus or the
 /// selection. A click that misses moves the focus too, and a page may make its elements anew at any time.
 pub fn has_a_sign(named: &Found, after: &Rc<Tree>) -> bool {
+    if has_to_change(named) {
+        let is_asking = |it: Found| it.is(State::Modal) && named.tree.find(&it.id).is_none();
+        let tick = |it: &Found| (it.is_on(), it.is(State::Mixed));
+        let has_changed = |now: Found| tick(&now) != tick(named) || (now.role == Role::Radio && now.is_on());
+        let has_lost_the_input = !after.window.focused || after.window.popups.len() != named.window().popups.len();
+        return has_lost_the_input || after.all().any(is_asking) || twin_of(named, after).is_none_or(has_changed);
+    }
     // A menu marks the item under the pointer, whether or not that gets the click.
     let is_a_mark =
         |it: &Found, state: State| state == State::Focused || (state == State::Selected && it.role.is_menu_item());
@@ -104,8 +117,17 @@ pub fn has_a_sign(named: &Found, after: &Rc<Tree>) -> bool {
     !is_in_open_menu(own) && own.self_and_descendants().chain(own.ancestors().filter(|it| it.is_row())).any(has_it)
 }
 
-/// Such an item is redrawn as the pointer comes. Only its command, or the closing of its menu, shows a click.
-pub fn is_in_open_menu(named: &Found) -> bool {
+/// A toolkit's own tick box. A page may tick one at any later time.
+fn has_to_change(named: &Found) -> bool {
+    matches!(named.role, Role::Checkbox | Role::Radio | Role::Switch) && !named.is_of_browser()
+}
+
+/// Whether it shows a click if an element is redrawn. A menu's item and a tick box are redrawn as the pointer comes.
+pub fn is_redrawing_a_sign(named: &Found) -> bool {
+    !is_in_open_menu(named) && !has_to_change(named)
+}
+
+fn is_in_open_menu(named: &Found) -> bool {
     named.role.is_menu_item() && named.popup.is_some()
 }
 

@@ -36,7 +36,8 @@ pub fn has_role(node: &Node, role: Role) -> bool {
             Role::Window => node.role == Role::Dialog,
             Role::Button => node.is_from_pixels() && node.raw_role == crate::raw::RawRole::Button,
             Role::Checkbox => node.role == Role::Switch,
-            Role::Switch => node.role == Role::Checkbox,
+            // GTK 3 calls its switch a button that stays in, which is toggled and never clicked.
+            Role::Switch => node.role == Role::Checkbox || (node.is_toggle() && node.actions == ["toggle"]),
             Role::Dialog => node.role == Role::Alert,
             Role::MenuItem => node.role.is_menu_item() || node.role == Role::Option,
             Role::Menu => node.role == Role::MenuItem && node.opens_menu,

@@ -194,6 +194,8 @@ pub fn label_of(node: &Found) -> Option<Found> {
 
 const EXPANDER_WIDTH: i32 = 100;
 const TITLE_HEIGHT: i32 = 20;
+/// In logical pixels: about twice what a letter of ordinary text takes up.
+const ROOM_OF_A_LETTER: f64 = 250.0;
 /// A part of an element that nothing else claims is clicked if this many of it would fill the element.
 const MAX_PARTS: i64 = 64;
 /// A thinner part may be only the element's border.
@@ -254,15 +256,26 @@ fn is_expander(node: &Found) -> bool {
         && is_wide
 }
 
+/// The first line of a tick box that holds a group of controls. Only its title responds.
+pub fn title_of_group(node: &Found) -> Option<Rect> {
+    let is_a_group =
+        node.role == Role::Checkbox && !node.is_of_browser() && node.descendants().any(|it| it.is_interactive());
+    let height = (f64::from(TITLE_HEIGHT) * node.tree.scale) as i32;
+    node.bounds.filter(|_| is_a_group).map(|area| Rect { height, ..area })
+}
+
 /// The area of an element that responds only where something is drawn in it: an expander's first line, or a tick box
-/// that has been given more room than its words need.
+/// or a label that has been given more room than its words need. A label's words may be a link.
 pub fn responds_where_drawn(node: &Found) -> Option<Rect> {
     let area = node.bounds?;
     let is_stretched = area.width / area.height.max(1) > node.name.chars().count() as i32 / 2 + 1;
     let is_a_box = matches!(node.role, Role::Checkbox | Role::Radio) && !node.is_of_browser();
+    let is_a_label = node.role == Role::Label && !node.is_of_browser() && !node.is_from_pixels();
+    let is_roomy = area.area() > (node.name.chars().count() as f64 * ROOM_OF_A_LETTER * node.tree.scale.powi(2)) as i64;
     is_expander(node)
         .then_some(Rect { height: area.height.min(TITLE_HEIGHT), ..area })
-        .or((is_a_box && is_stretched).then_some(area))
+        .or(((is_a_box && is_stretched) || (is_a_label && is_roomy && !node.ancestors().any(|it| it.is_interactive())))
+            .then_some(area))
 }
 
 /// Whether a person could reach an element that scrolling has not brought into view: by a bar's arrows, in an open menu,
@@ -314,12 +327,16 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     if node.role == Role::ListItem && node.profile.placement.rows_include_headings && area.width > 3 * area.height {
         area = Rect { y: area.y + area.height / 2, height: area.height - area.height / 2, ..area };
     }
+    if node.role == Role::Link && node.is_in_page() {
+        // The middle of a link that wraps lies between its two lines.
+        area.height -= area.height / 4;
+    }
     let at = |(x, y): (i32, i32)| area.origin().plus(Point::new(area.width * x / 8, area.height * y / 8));
     let mut points: Vec<Point> =
         [(4, 4), (2, 4), (6, 4), (4, 2), (4, 6), (1, 1), (7, 1), (1, 7), (7, 7)].map(at).into();
-    if node.is_in_page() && area.width > 16 && area.height > 16 {
+    if node.is_in_page() && area.width > 16 && whole.height > 16 {
         // Text that wraps ends its first line at the top right, and starts its last at the bottom left.
-        points.extend([Point::new(area.right() - 6, area.y + 8), Point::new(area.x + 6, area.bottom() - 8)]);
+        points.extend([Point::new(area.right() - 6, area.y + 8), Point::new(area.x + 6, whole.bottom() - 8)]);
     }
     if let Some(avoid) = avoid.filter(|avoid| avoid.contains(points[0])) {
         let aside = [avoid.right(), avoid.x - 1].map(|x| Point::new(x, points[0].y));

@@ -51,7 +51,9 @@ pub(crate) fn doubt_from_modal(tree: &Rc<Tree>, selector: &Selector) -> Option<&
     (!is_dialog && !is_within).then_some(BEHIND_DIALOG)
 }
 
-pub const BEHIND_DIALOG: &str = "the page behind a dialog is not told, so look within the dialog or close it first";
+pub const BEHIND_DIALOG: &str = "the page behind a dialog or a menu is not told, so look within that or close it first";
+/// In logical pixels.
+const LEAST_BUTTON_HEIGHT: f64 = 20.0;
 
 /// A dialog that is all that its page tells. A browser leaves out what is behind a modal `dialog`, and pages that make
 /// their own do so with `aria-hidden` or `inert`. They may spare their notices.
@@ -59,10 +61,21 @@ pub fn dialog_hiding_its_page(tree: &Rc<Tree>) -> Option<Found> {
     let is_dialog = |it: &Found| {
         it.role == Role::Dialog || (it.role == Role::Alert && it.descendants().any(|it| it.role.is_control()))
     };
-    let dialog = tree.all().rfind(|it| is_dialog(it) && it.is_in_page())?;
+    let Some(dialog) = tree.all().rfind(|it| is_dialog(it) && it.is_in_page()) else {
+        return list_hiding_its_page(tree);
+    };
     let is_content = |it: &Found| it.role.is_control() || it.role == Role::Heading;
     let is_outside = |it: &Found| !it.ancestors().any(|above| is_dialog(&above));
     (!dialog.page()?.descendants().any(|it| is_content(&it) && is_outside(&it))).then_some(dialog)
+}
+
+/// The same for an open menu or list. It hangs below its button, and so below the top of a page that tells nothing else.
+fn list_hiding_its_page(tree: &Rc<Tree>) -> Option<Found> {
+    let list = tree.all().find(|it| matches!(it.role, Role::Listbox | Role::Menu) && it.is_in_page())?;
+    let (page, is_content) = (list.page()?, |it: &Found| it.role.is_control() || it.role.is_static_text());
+    let is_in_a_list = |it: &Found| it.self_and_ancestors().any(|it| matches!(it.role, Role::Listbox | Role::Menu));
+    let hangs = f64::from(list.bounds?.y.saturating_sub(page.bounds?.y)) > LEAST_BUTTON_HEIGHT * tree.scale;
+    (hangs && page.descendants().filter(is_content).all(|it| is_in_a_list(&it))).then_some(list)
 }
 
 /// Why a match may be behind a dialog. No action could reach it there, so that matters only to absences and counts.

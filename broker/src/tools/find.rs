@@ -50,7 +50,7 @@ pub(super) async fn matches(look: &Look<'_>, args: &Find) -> Result<Done<Matches
             continue;
         };
         has_looked = true;
-        doubts.extend(look.pixels().undescribed(&tree).await);
+        doubts.extend(look.pixels().left_out(&tree).await);
         doubts.extend(untold::dialog_hiding_its_page(&tree).map(|_| untold::BEHIND_DIALOG.into()));
         let part = name.as_ref().or(text.as_ref()).filter(|_| role.is_none_or(rows::is_of_a_row));
         let tree = match part {

@@ -3,6 +3,7 @@
 use aquarium_elements::{
     Found, Gap, Reach, sheet, target,
     text::{self, WholeText},
+    untold,
 };
 use aquarium_engine::{
     Actor, Look, actions,
@@ -143,8 +144,10 @@ pub(super) async fn text_at(actor: &Actor<'_>, spot: Option<Spot<'_>>, args: &Re
         }
     };
     let (node, whole, formats) = contents(actor, node, range.as_ref(), args).await?;
-    let undescribed = if node.parent.is_none() { actor.pixels().undescribed(&node.tree).await } else { None };
+    let undescribed = if node.parent.is_none() { actor.pixels().left_out(&node.tree).await } else { None };
     let doubt = whole.doubt.or(lacks_the_rest.map(Gap::reason)).or(undescribed.as_deref());
+    let is_over_it = |dialog: &Found| node.contains(dialog) && (node.role == Role::Document || node.parent.is_none());
+    let doubt = doubt.or(untold::dialog_hiding_its_page(&node.tree).filter(is_over_it).map(|_| untold::BEHIND_DIALOG));
     let doubt = doubt.or(text::untold_in(&node)
         .filter(|_| !args.selection && !args.formats && range.is_none_or(|it| it.rows == ALL_ROWS)));
     let doubt = doubt.or(formats.iter().any(|it| it.size.is_none() && it.font.is_none()).then_some(UNTOLD_FORMAT));

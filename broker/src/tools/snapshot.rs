@@ -112,7 +112,7 @@ pub(super) async fn outline(
     }
     let mut doubt = gap.map(|gap| gap.reason().to_owned()).or(no_tree.map(|absent| absent.message));
     for window in roots.iter().filter(|root| root.parent.is_none()) {
-        doubt = doubt.or(look.pixels().undescribed(&window.tree).await);
+        doubt = doubt.or(look.pixels().left_out(&window.tree).await);
     }
     let undescribed = match roots.first().filter(|_| roots.iter().all(|root| root.is_from_pixels())) {
         Some(root) if look.trees().read(root.window().id, Reach::Frame).await?.is_none() => Some(root.window()),

@@ -45,8 +45,8 @@ def button(part):
     return on(Gtk.Button(label=part.name, halign=START, valign=START), "clicked", lambda _: log("press", part.name))
 
 
-def check(name):
-    widget = Gtk.CheckButton(label=name, halign=START, valign=START)
+def check(name, is_on=False):
+    widget = Gtk.CheckButton(label=name, active=is_on, halign=START, valign=START)
     return on(widget, "toggled", lambda it: log("value", name, it.get_active()))
 
 
@@ -227,6 +227,10 @@ def build(part):
         case "disabled":
             (holder := inside()).set_sensitive(False)
             return holder
+        case "expander" if "folding" in part.flags:
+            head = check(part.name, "open" in part.flags)
+            fold = put(Gtk.Revealer(reveal_child=head.get_active()), inside())
+            return box([on(head, "toggled", lambda it: fold.set_reveal_child(it.get_active())), fold])
         case "expander":
             expander = put(Gtk.Expander(label=part.name, expanded="open" in part.flags), inside())
             return on(expander, "notify::expanded", lambda it: log("value", part.name, it.get_expanded()))

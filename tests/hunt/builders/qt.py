@@ -38,6 +38,10 @@ def button(part):
 
 
 def check(part):
+    if "group" in part.flags:
+        group = W.QGroupBox(part.name, checkable=True, checked=False)
+        group.toggled.connect(lambda is_on: log("value", part.name, is_on))
+        return box([W.QPushButton("Inner", minimumWidth=200, clicked=lambda: log("press", "Inner"))], holder=group)
     return W.QCheckBox(part.name, toggled=lambda is_on: log("value", part.name, is_on))
 
 

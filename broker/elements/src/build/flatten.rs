@@ -91,6 +91,8 @@ fn is_noise(node: &Node, parent: &Node) -> bool {
         Role::Separator | Role::ScrollBar => true,
         Role::Image | Role::Label | Role::Text => node.name.is_empty() || repeats_parent,
         Role::Paragraph => node.name.is_empty() && !node.is_editable(),
+        // A page's card is named after all that is in it, its buttons too.
+        Role::Button if node.is_of_browser() && parent.role == Role::Button => parent.name == node.name,
         Role::Button => parent.role == Role::Combobox || (parent.role == Role::Button && repeats_parent),
         _ => false,
     }
@@ -153,7 +155,7 @@ impl Flat {
         let cover = branch.node.visible.filter(|_| branch.has_unplaced_cover).map(|area| (area, branch.node.popup));
         let (first, first_element, is_cut) = (self.count, self.nodes.len(), branch.is_cut);
         self.add_with_children(branch, parent, outer_scrollers);
-        if is_cut || self.nodes[first_element..].iter().any(|it| is_field(it.role)) {
+        if is_cut || self.nodes[first_element..].iter().any(|it| is_field(it.role) && it.span.start > first) {
             self.forms.push(first..self.count);
         }
         self.panes.extend(cover.map(|(area, popup)| Pane {

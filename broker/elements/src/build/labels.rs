@@ -100,8 +100,7 @@ impl<'a> Surroundings<'a> {
     }
 
     fn is_in_another_form(&self, at: usize) -> bool {
-        let own = &self.nodes[at].span;
-        self.other_forms.iter().any(|form| form.contains(&own.start) && *form != own)
+        self.other_forms.iter().any(|form| form.contains(&self.nodes[at].span.start))
     }
 
     fn is_label(&self, at: usize) -> bool {

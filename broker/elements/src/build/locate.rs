@@ -28,6 +28,8 @@ pub struct Scope {
     in_other_tab: bool,
     /// There is a split pane between here and the nearest viewport.
     in_split: bool,
+    /// The parent has been folded up to no height, or to no width.
+    is_folded: bool,
     /// A top-level object that is no window, and so must be a popup to count.
     is_loose: bool,
     /// The parent's.
@@ -50,6 +52,11 @@ impl Scope {
     fn is_embedded(self) -> bool {
         self.profile.reading.embedded_as.is_some()
     }
+}
+
+/// Whether a toolkit draws a widget only within what holds it.
+fn is_in_its_holder(profile: &Profile) -> bool {
+    profile.acting.witness == toolkit::Witness::Tree && !profile.reading.is_browser
 }
 
 /// Where an object is.
@@ -103,6 +110,7 @@ impl Layout {
             in_open_combo: false,
             in_other_tab: false,
             in_split: false,
+            is_folded: false,
             is_loose: false,
             profile: self.profile,
         }
@@ -196,6 +204,9 @@ impl Layout {
         let is_popup = anchor.popup != scope.anchor.popup;
         if scope.is_loose && !is_popup {
             return Err(Dropped::NotInAPopup);
+        }
+        if scope.is_folded && !is_popup {
+            return Err(Dropped::Hidden);
         }
         // A submenu that has no popup of its own is not drawn, whatever it says. Its items would lie on its opener's.
         let lacks_its_popup = (scope.ancestry.parent, node.role) == (RawRole::MenuItem, RawRole::Menu)
@@ -295,6 +306,7 @@ impl Layout {
             Presence::ScrolledAway if !node.flags.contains(Flags::VISIBLE) && !is_in_menu && !may_scroll_in => {
                 return Err(Dropped::Hidden);
             }
+            _ if is_in_menu && in_combo && in_page && !scope.in_open_combo => return Ok(Presence::InClosedMenu),
             inherited => return Ok(inherited),
         }
         let is_in_popup = scope.anchor.popup.is_some();
@@ -320,7 +332,9 @@ impl Layout {
         if is_in_menu && !is_in_popup && !scope.in_open_combo && !is_drawn_in_page && !is_beyond_its_list {
             return Ok(Presence::InClosedMenu);
         }
-        if may_scroll_in || is_in_menu || (is_showing && bounds.is_some()) {
+        // A window does not scroll. Qt parks a dock outside it while another tab of that dock shows.
+        let is_parked = scope.depth == 1 && role == Role::Group && is_in_its_holder(scope.profile);
+        if may_scroll_in || is_in_menu || (is_showing && bounds.is_some() && !is_parked) {
             return Ok(Presence::ScrolledAway);
         }
         Err(Dropped::Hidden)
@@ -399,6 +413,9 @@ impl Layout {
             in_open_combo: scope.in_open_combo || (is_combo && node.flags.contains(Flags::EXPANDED)),
             in_other_tab: node.role == RawRole::PageTab && !node.flags.contains(Flags::SELECTED) && !in_page,
             in_split: node.role == RawRole::SplitPane || (scope.in_split && node.role != RawRole::Viewport),
+            is_folded: is_in_its_holder(place.profile)
+                && matches!(place.role, Role::Generic | Role::Group)
+                && place.reported.is_some_and(|(_, it)| (it.width == 0) != (it.height == 0)),
             is_loose: false,
             profile: place.profile,
         };

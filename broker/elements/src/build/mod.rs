@@ -75,6 +75,7 @@ pub fn build(raw: &RawTree, scene: &Scene, picture: Option<&Picture>) -> Option<
     }
     let mut flat = flatten::flatten(root, &scene.window);
     labels::name_fields(&mut flat.nodes, &flat.forms);
+    values::doubt_covered_choices(&mut flat.nodes);
     let panes = std::mem::take(&mut flat.panes);
     let mut nodes = if raw.has_texts { flat.with_holders() } else { flat.nodes };
     let is_bubble = |index: &usize| {

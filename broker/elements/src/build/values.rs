@@ -154,3 +154,19 @@ fn take_shown_list(holder: &mut Branch, combo: Rect) -> Option<Branch> {
         None => holder.children.iter_mut().find_map(|child| take_shown_list(child, combo)),
     }
 }
+
+/// A page may draw a drop-down's choice in other words, which lie on an empty field. Those could be a placeholder too.
+pub(super) fn doubt_covered_choices(nodes: &mut [Node]) {
+    for index in 0..nodes.len() {
+        let (combo, near) = (&nodes[index], &nodes[index.saturating_sub(2)..nodes.len().min(index + 3)]);
+        let is_empty = combo.role == Role::Combobox && !combo.is_editable() && combo.value.as_deref() == Some("");
+        let lies_on_it = |it: &Node| {
+            it.role.is_static_text()
+                && it.name != combo.name
+                && it.bounds.zip(combo.bounds).is_some_and(|(words, area)| area.contains(words.centre()))
+        };
+        if is_empty && combo.is_of_browser() && near.iter().any(lies_on_it) {
+            nodes[index].value = None;
+        }
+    }
+}

@@ -113,7 +113,7 @@ pub(super) fn states(raw: Raw, role: Role, flags: Flags, profile: &Profile) -> V
         (State::Focused, has(Flags::FOCUSED) && (role.is_control() || role == Role::Paragraph)),
         (State::Disabled, !is_enabled && role.is_control()),
         (State::Checked, is_on && role != Role::Button),
-        (State::Mixed, has(Flags::INDETERMINATE) && role.is_checkable()),
+        (State::Mixed, has(Flags::INDETERMINATE) && (role.is_checkable() || raw == Raw::ToggleButton)),
         (State::Pressed, is_on && role == Role::Button),
         (State::Selected, has(Flags::SELECTED)),
         (State::Expanded, has(Flags::EXPANDED)),

@@ -46,6 +46,8 @@ pub enum Gap {
     FarRows,
     /// It may be a part of a row that its list has removed, and has left in the tree.
     Removed,
+    /// Qt 6.12 goes on listing the rows of a branch that has closed, in place of those that follow it.
+    StaleRows,
     /// Chromium describes a frame from another site only once it has been in view.
     UnseenFrame,
     /// They were read from pixels, and the caller did not ask for that.
@@ -55,7 +57,7 @@ pub enum Gap {
 impl Gap {
     /// Much goes ahead in spite of such a gap.
     pub fn is_about_rows(self) -> bool {
-        matches!(self, Self::FarRows | Self::Removed | Self::UnseenFrame)
+        matches!(self, Self::FarRows | Self::Removed | Self::StaleRows | Self::UnseenFrame)
     }
 
     /// The first of these, but those about rows last, so that they hide no other.
@@ -72,6 +74,7 @@ impl Gap {
             Self::Loading => "the page is still loading",
             Self::FarRows => "a long table or list describes only the rows near those in view",
             Self::Removed => "a list that reuses its rows may still describe some that it has removed",
+            Self::StaleRows => "a tree describes rows that it has hidden, in place of some that it draws",
             Self::UnseenFrame => "a frame in the page is described only once it has been scrolled to",
             Self::OnlyPixels => "read from pixels, so words may be missing or misread",
         }

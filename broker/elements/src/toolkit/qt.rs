@@ -5,6 +5,7 @@ use std::time::Duration;
 use aquarium_protocols::role::Role;
 
 use super::{Acting, ChoiceLookup, Launch, Placement, Profile, Reading, Sign};
+use crate::raw::RawRole;
 use aquarium_protocols::tools::health::Problem;
 
 /// A little more than the 100 ms of `QAbstractButton::animateClick`.
@@ -57,6 +58,8 @@ pub const PROFILE: Profile = Profile {
         ..Placement::DEFAULT
     },
     reading: Reading {
+        // A group box that can be ticked is a tick box with the group in it.
+        is_leaf: |role| Reading::is_widget_leaf(role) && role != RawRole::CheckBox,
         choice_lookup: ChoiceLookup::Name,
         clean_id: object_name,
         disables_only_holders: true,

@@ -209,7 +209,11 @@ impl Aiming<'_> {
                 not_yet => return Ok(not_yet),
             }
         }
-        let node = target::label_of(&node).filter(|_| target::is_shrunk(&node)).unwrap_or(node);
+        let stands_in = |label: &Found| {
+            target::is_shrunk(&node)
+                || (node.role.is_checkable() && node.is_in_page() && node.visible.is_none() && label.visible.is_some())
+        };
+        let node = target::label_of(&node).filter(stands_in).unwrap_or(node);
         Ok(match scroll::reveal_as(actor, &node, scroll::Wanted::APoint).await? {
             Some(revealed) => Attempt::Done(revealed),
             None => {

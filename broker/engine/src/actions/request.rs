@@ -109,17 +109,13 @@ pub(super) async fn press_unseen(actor: &Actor<'_>, node: &Found) -> Result<()> 
         };
     }
     let names = if node.is_in_page() { [TOGGLES, &["select"], PRESSES] } else { [PRESSES, TOGGLES, &[]] };
-    // An action may do nothing, be it the toolkit's own or one that an app has put in its place.
-    let shows_it = matches!(node.role, Role::Checkbox | Role::Radio) && !node.is(State::Mixed) && !node.is_in_page();
-    let has_taken = async |now: &Found| {
-        Ok(if node.role == Role::Radio { now.is_on() } else { now.is_on() != node.is_on() || now.is(State::Mixed) })
-    };
-    let check = async || if shows_it { read_back(actor, node, has_taken).await.map(drop) } else { Ok(()) };
-    if do_first_of(actor, node, &names.concat()).await?.is_some() {
-        // A second press does a radio button no harm.
-        if node.role != Role::Radio || !shows_it || outcome_of(actor, node, has_taken).await?.is_as_asked() {
-            return check().await;
-        }
+    // An action may do nothing, and a second press does a radio button no harm.
+    if do_first_of(actor, node, &names.concat()).await?.is_some()
+        && (node.role != Role::Radio
+            || node.is_in_page()
+            || outcome_of(actor, node, async |now| Ok(now.is_on())).await?.is_as_asked())
+    {
+        return Ok(());
     }
     if node.role == Role::Tab
         && send(actor, node, Request::Choose, format!("click {}", node.label()), Purpose::Main).await?
@@ -130,8 +126,7 @@ pub(super) async fn press_unseen(actor: &Actor<'_>, node: &Found) -> Result<()> 
         return Err(not_actionable(node, "is hidden from sight", "Click its label by x and y."));
     }
     Box::pin(focus::give(actor, node)).await?;
-    keyboard::press_named(actor, "Space", &format!("click {}", node.label()), Purpose::Main).await.map(drop)?;
-    check().await
+    keyboard::press_named(actor, "Space", &format!("click {}", node.label()), Purpose::Main).await.map(drop)
 }
 
 /// A click for a seat that takes no input.

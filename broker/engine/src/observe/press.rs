@@ -34,7 +34,7 @@ pub(crate) async fn check_press(look: &Look<'_>, aim: &Aim) -> Result<()> {
 }
 
 async fn is_redrawn(look: &Look<'_>, aim: &Aim, named: &Found) -> Result<bool> {
-    let Some(area) = named.visible.filter(|_| !pressed::is_in_open_menu(named)) else { return Ok(false) };
+    let Some(area) = named.visible.filter(|_| pressed::is_redrawing_a_sign(named)) else { return Ok(false) };
     Ok(match &aim.picture {
         Some(before) => picture_of(look, named).await.is_none_or(|now| now.bytes != before.bytes),
         None => look.desktop().last_redrawn(area).await?.is_some_and(|at| at > aim.taken_at),

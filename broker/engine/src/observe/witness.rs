@@ -121,6 +121,12 @@ impl<'a> Witness<'a> {
         if self.app_denies(node, point).await {
             return self.proof_by_words(node, area, &[]).await.unwrap_or(or_else);
         }
+        if let Some(title) = target::title_of_group(node) {
+            return self.proof_by_words(node, title, &[]).await.unwrap_or(or_else);
+        }
+        if or_else == Proof::Action && (cover::may_be_under_a_link(node, point) || cover::may_be_under_a_header(node)) {
+            return or_else;
+        }
         let is_a_box = node.role.is_checkable() && node.is_in_page() && !target::is_shrunk(node);
         // Firefox's hit test goes through a cover that is no object, such as an empty box.
         let may_be_covered = node.profile.acting.hit_test.is_coarse
@@ -218,6 +224,12 @@ impl<'a> Witness<'a> {
     /// False for what may be left of a removed row, unless it is seen to be drawn.
     pub async fn is_really_there(&self, node: &Found) -> bool {
         node.gap != Some(Gap::Removed) || matches!(self.proof(node, false).await, Proof::Within(_))
+    }
+
+    /// Whether nothing at all is drawn where some words say that they show, as with a notice that has faded out.
+    pub async fn is_undrawn(&self, words: &Found) -> bool {
+        let Some(area) = cover::sure_place_of(words) else { return false };
+        self.desktop.picture(words.window().id).await.is_some_and(|picture| picture.ink(area).is_none())
     }
 
     /// Reading a tree takes time, in which an element may move or become another. This asks the app about it alone.

@@ -38,6 +38,12 @@ pub(super) async fn set_in_row(
     }
     let is_in_a_list = node.ancestors().next().is_some_and(|it| it.role != Role::Table);
     let is_for_a_tick_box = only_ticks || (tick.is_some() && is_in_a_list);
+    let has_words = !node.name.is_empty() && node.name.to_lowercase().parse::<bool>().is_err();
+    if tick.is_some() && !is_for_a_tick_box && node.profile.acting.toggle_selects && has_words {
+        let message =
+            format!("{} does not say whether it has a tick box, or is to have that for its text", node.label());
+        return Err(Error::invalid(message, "Give kind: checkbox to tick it, or field to replace its text."));
+    }
     if node.is_row() && !node.is_of_browser() && !is_for_a_tick_box && opens_editor(actor, &node).await? {
         return edit_cell(actor, node, value).await;
     }

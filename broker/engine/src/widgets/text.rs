@@ -57,7 +57,9 @@ async fn set_by_request_alone(actor: &Actor<'_>, field: Found, text: String) -> 
 pub(super) async fn retype(actor: &Actor<'_>, node: &Found, text: &str) -> Result<Found> {
     let (node, _) = focus::give(actor, node).await?;
     let mut typist = Typist::new(actor, format!("set {}", node.label()), Purpose::Main);
-    typist.press(&parse_keys(if text.is_empty() { "ctrl+a BackSpace" } else { "ctrl+a" })?).await?;
+    // In an empty field, BackSpace may remove the tag or the recipient before it.
+    let has_to_clear = text.is_empty() && node.value.as_deref() != Some("");
+    typist.press(&parse_keys(if has_to_clear { "ctrl+a BackSpace" } else { "ctrl+a" })?).await?;
     let needs_pasting = node.is_in_page() && typist.would_garble(text).await?;
     if !text.contains(['\n', '\t']) && !needs_pasting {
         typist.type_text(text).await?;

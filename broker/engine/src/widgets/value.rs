@@ -163,11 +163,11 @@ pub(super) async fn set_checked(actor: &Actor<'_>, node: Found, on: bool) -> Res
         return Err(Error::invalid("a radio button cannot be turned off", "Set another of its group to true."));
     }
     let is_as_asked = |now: &Found| now.is_on() == on && !now.is(State::Mixed);
-    // From "mixed" it can take two clicks.
-    let clicks = 1 + usize::from(node.is(State::Mixed));
+    // From "mixed", or through it, it can take two clicks.
+    let was_mixed = node.is(State::Mixed);
     let mut outcome = Outcome { verdict: is_as_asked(&node).into(), node };
-    for _ in 0..clicks {
-        if !outcome.is_as_asked() {
+    for is_first in [true, false] {
+        if !outcome.is_as_asked() && (is_first || was_mixed || outcome.node.is(State::Mixed)) {
             click_on(actor, &outcome.node, Purpose::Main).await?;
             outcome = outcome_of(actor, &outcome.node, async |now| Ok(is_as_asked(now))).await?;
         }

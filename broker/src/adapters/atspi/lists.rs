@@ -239,6 +239,17 @@ impl Container<'_> {
         Ok(())
     }
 
+    /// A tree lists its headers, and then only the rows that it draws. So a row that is hidden as a whole is stale.
+    pub async fn has_stale_rows(self, are_hidden: &[bool]) -> bool {
+        let is_a_tree =
+            self.scope.ancestry.parent == RawRole::Tree && self.scope.profile.placement.scrolled_rows_look_hidden;
+        if !is_a_tree || !are_hidden.contains(&true) {
+            return false;
+        }
+        let Ok((_, columns @ 1..)) = self.object.table_size().await else { return false };
+        are_hidden.chunks_exact(columns as usize).skip(1).any(|row| !row.contains(&false))
+    }
+
     /// Where rows claim the same place, the app's hit test says which of them are really there.
     pub async fn mark_stale_rows(self, rows: &mut [(Object, RawNode)]) -> Reply<()> {
         let Scope { anchor, clip, ancestry, .. } = self.scope;

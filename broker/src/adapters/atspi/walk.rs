@@ -291,6 +291,10 @@ impl Walk {
         } else {
             join_all(children.objects.iter().map(|child| self.visit(child, None, scope))).await
         };
+        let is_hidden = |outcome: &Result<usize, Skipped>| matches!(outcome, Err(Skipped::Dropped(Dropped::Hidden)));
+        if container.has_stale_rows(&outcomes.iter().map(is_hidden).collect::<Vec<_>>()).boxed_local().await {
+            node.gap = Some(Gap::StaleRows);
+        }
         let mut lost = Vec::new();
         for (place, outcome) in outcomes.into_iter().enumerate() {
             match outcome {

@@ -60,6 +60,9 @@ impl Waiting<'_> {
         let (mut matches, mut shown) = (matches.iter().filter(is_there).collect::<Vec<_>>(), Shown::default());
         matches.sort_by_key(|node| node.gap == Some(Gap::Removed));
         for node in matches {
+            if self.is_undrawn(node).await {
+                continue;
+            }
             let Some(part) = &self.args.text else { return Ok(Shown { found: Some(node.clone()), ..shown }) };
             self.note_seen(node);
             let (whole, gap) = match self.state == Awaited::Hidden || text::holder_of(node, part).is_some() {
@@ -93,6 +96,7 @@ impl Waiting<'_> {
         };
         match self.look_into(&matches).await?.found {
             Some(node) => self.found(&node, "").await,
+            None if self.is_undrawn(&matches[0]).await => self.not_yet(&format!("{} is not drawn", matches[0].label())),
             None => self.not_yet(&format!("it is still {}", look.refs().show(&matches[0]))),
         }
     }

@@ -147,6 +147,11 @@ impl<'a> Waiting<'a> {
         done(Waited { element: Some(element), ..Waited::default() }, text)
     }
 
+    /// Words that are not drawn are neither visible nor gone.
+    async fn is_undrawn(&self, node: &Found) -> bool {
+        matches!(self.state, Awaited::Visible | Awaited::Hidden) && self.look.witness().is_undrawn(node).await
+    }
+
     /// What is waited for, or what is to go away, is in a tree. `still` comes before its label.
     async fn found(&self, node: &Found, still: &str) -> Outcome {
         if !self.look.witness().is_really_there(node).await {

@@ -118,6 +118,19 @@ impl Waiting<'_> {
         Ok(None)
     }
 
+    /// A row may hold a control that is drawn and not described, so its name counts whatever role is asked for.
+    async fn doubt_from_rows(&self, trees: &[Rc<Tree>], name: Option<&str>) -> Result<Option<Doubt>> {
+        let (Some(name), pixels) = (name, self.look.pixels()) else { return Ok(None) };
+        for tree in trees {
+            let rows = pixels.drawn_rows(tree).await;
+            let words = if rows.is_empty() { None } else { pixels.tree_if_legible(tree.window.id, rows).await? };
+            if words.is_some_and(|words| !select::named(words.all().skip(1), name).is_empty()) {
+                return Ok(Some(format!("{} draws it in a row, and does not describe it", tree.window.label()).into()));
+            }
+        }
+        Ok(None)
+    }
+
     /// Why a selector may have more matches than a search has found. A selector that can never match is an error.
     pub(super) async fn doubt_about(&self, search: &Search, selector: &Selector) -> Result<Option<Doubt>> {
         let impossible: Vec<_> = search.trees.iter().filter_map(|it| absence::impossible_state(it, selector)).collect();
@@ -153,6 +166,10 @@ impl Waiting<'_> {
         let is_unmet = self.state == Awaited::Gone && !was_shown && !self.was_seen() && !selector.is_locator();
         if is_unmet && search.trees.iter().any(|tree| rows::may_be_unmade(tree, selector)) {
             return Ok(Some(Gap::FarRows.reason().into()));
+        }
+        let name = selector.0.last().and_then(|step| step.name.as_deref());
+        if let Some(doubt) = self.doubt_from_rows(&search.trees, name).await? {
+            return Ok(Some(doubt));
         }
         let is_an_element = !selector.fits_pixels() || was_shown;
         let is_known = is_an_element || self.was_seen() || !search.found.is_empty();

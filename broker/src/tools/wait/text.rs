@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Gap, Reach, Tree, drawn, select, text, untold, words};
+use aquarium_elements::{Found, Gap, Presence, Reach, Tree, drawn, select, text, untold, words};
 use aquarium_engine::{observe::Untold, time::Attempt};
 use aquarium_protocols::{
     Code,
@@ -44,7 +44,7 @@ impl Waiting<'_> {
             if look.desktop().is_skipped(window, &all) {
                 read.stopped = Some(window.clone());
             } else if let Some(tree) = look.trees().ready(window, Reach::InView).await? {
-                if let Some(node) = text::holder_of(&tree.root(), part) {
+                if let Some(node) = self.drawn_holder(&tree, part).await {
                     return self.found(&node, &still).await;
                 }
                 read.trees.push(tree);
@@ -58,11 +58,28 @@ impl Waiting<'_> {
                 look.tables().with_far_cells(whole, "", |cell| words::contains(cell, part)).await
             };
             *tree = look.waits().unless_it_comes_into_view(&tree.window, looking, |tree| has(tree, part)).await?;
-            if let Some(node) = text::holder_of(&tree.root(), part) {
+            if let Some(node) = self.drawn_holder(tree, part).await {
                 return self.found(&node, &still).await;
             }
         }
+        if self.state == Awaited::Visible && read.trees.iter().any(|tree| has(tree, part)) {
+            return self.not_yet(&format!("{} is in the tree, and is not drawn", quote_short(part, 80)));
+        }
         if self.state.is_absence() { self.without(part, &read).await } else { self.in_pixels(part, &read).await }
+    }
+
+    /// An element that has the text, and that is not seen to be undrawn.
+    async fn drawn_holder(&self, tree: &Rc<Tree>, part: &str) -> Option<Found> {
+        let first = text::holder_of(&tree.root(), part)?;
+        let later = tree
+            .all()
+            .filter(|it| it.index > first.index && !first.contains(it) && it.presence != Presence::InClosedMenu);
+        for holder in std::iter::once(first.clone()).chain(later.filter_map(|it| text::holder_of(&it, part))) {
+            if !self.is_undrawn(&holder).await {
+                return Some(holder);
+            }
+        }
+        None
     }
 
     /// Why a text may be in the windows all the same.
