@@ -75,7 +75,7 @@ fn what_qt_leaves_out_or_misplaces_gives_no_false_answer() {
     form.got("proxy", false);
     agent.click("Terms");
     form.got("link", "terms");
-    agent.fails("set_value", json!({"target": "Milk", "value": "true"}), "INVALID_ARGS");
+    agent.fails("set_value", json!({"target": "Milk", "value": "true"}), "ACTION_NOT_SUPPORTED");
     agent.gives_up("wait", json!({"target": r#"button "Rename""#, "state": "gone"}), "TIMEOUT");
     assert_eq!(agent.ok("read", json!({}))["complete"], false);
     agent.click("Rename");

@@ -101,7 +101,8 @@ class Generator:
             case "scroll":
                 return replace(part, children=(self.make(dice.choice(["column", "row"]), deeper),))
             case "frame" | "page" | "disabled" | "site" | "expander":
-                return replace(part, children=(self.make(None, deeper),), flags=self.some(open=0.5, folding=0.5 * (kind == "expander")))
+                flags = self.some(open=0.5, folding=0.5 * (kind == "expander"))
+                return replace(part, children=(self.make(None, deeper),), flags=flags)
             case "split":
                 return replace(part, children=self.several(2, 2, None, deeper))
             case "tabs":

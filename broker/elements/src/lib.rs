@@ -29,6 +29,7 @@ pub mod rows;
 pub mod search;
 pub mod select;
 pub mod sheet;
+pub mod signs;
 pub mod states;
 pub mod table;
 pub mod target;

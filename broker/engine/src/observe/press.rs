@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Reach, Tree, pressed, target::Identity};
+use aquarium_elements::{Found, Reach, Tree, pressed, signs::Sign, target::Identity};
 use aquarium_protocols::{Code, Error, Result, element::State};
 use aquarium_sight::Picture;
 
@@ -17,9 +17,10 @@ pub(crate) async fn check_press(look: &Look<'_>, aim: &Aim) -> Result<()> {
         let after = look.trees().read(named.window().id, Reach::InView).await.ok().flatten();
         let Some(after) = after else { return Ok(Attempt::Done(())) };
         check_others(look, aim, named, &after).await?;
-        let has_a_sign = !pressed::leaves_a_sign(named, !aim.needs_action)
-            || pressed::has_a_sign(named, &after)
-            || is_redrawn(look, aim, named).await?;
+        let has_a_sign = match Sign::of(named, !aim.needs_action) {
+            Some(sign) => sign.is_in(named, &after) || (sign == Sign::Any && is_redrawn(look, aim, named).await?),
+            None => true,
+        };
         if !has_a_sign {
             look.pages().sync(named.window()).await;
         }
@@ -34,7 +35,7 @@ pub(crate) async fn check_press(look: &Look<'_>, aim: &Aim) -> Result<()> {
 }
 
 async fn is_redrawn(look: &Look<'_>, aim: &Aim, named: &Found) -> Result<bool> {
-    let Some(area) = named.visible.filter(|_| pressed::is_redrawing_a_sign(named)) else { return Ok(false) };
+    let Some(area) = named.visible else { return Ok(false) };
     Ok(match &aim.picture {
         Some(before) => picture_of(look, named).await.is_none_or(|now| now.bytes != before.bytes),
         None => look.desktop().last_redrawn(area).await?.is_some_and(|at| at > aim.taken_at),

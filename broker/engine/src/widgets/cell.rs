@@ -42,7 +42,11 @@ pub(super) async fn set_in_row(
     if tick.is_some() && !is_for_a_tick_box && node.profile.acting.toggle_selects && has_words {
         let message =
             format!("{} does not say whether it has a tick box, or is to have that for its text", node.label());
-        return Err(Error::invalid(message, "Give kind: checkbox to tick it, or field to replace its text."));
+        return Err(Error::new(
+            Code::ActionNotSupported,
+            message,
+            "Give kind: checkbox to tick it, or field to replace its text.",
+        ));
     }
     if node.is_row() && !node.is_of_browser() && !is_for_a_tick_box && opens_editor(actor, &node).await? {
         return edit_cell(actor, node, value).await;

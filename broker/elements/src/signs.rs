@@ -1,0 +1,87 @@
+//! What shows that a click has reached an element at all.
+
+use std::rc::Rc;
+
+use aquarium_protocols::{element::State, role::Role};
+
+use crate::{
+    Found, Tree,
+    pressed::{is_choice, is_chosen, twin_of},
+    raw::Flags,
+    toolkit::Witness,
+};
+
+/// What a click that reaches an element is sure to leave.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sign {
+    /// A toolkit's own tick box changes. A page may tick one at any later time.
+    Tick,
+    /// An item of an open menu is redrawn as the pointer comes, so something else has to change.
+    Change,
+    /// It gets the focus or the selection, it is redrawn, or something changes.
+    Any,
+}
+
+impl Sign {
+    /// `None` where a click may show nothing: in a page, on what cannot have the focus; or by a button's own action.
+    pub fn of(named: &Found, is_by_pointer: bool) -> Option<Self> {
+        // All that tells a disabled row of Qt is that the others can be selected.
+        let is_selectable =
+            |it: Found| (it.role, it.parent) == (named.role, named.parent) && it.flags.contains(Flags::SELECTABLE);
+        let chooses = named.role.is_checkable()
+            || named.role == Role::Tab
+            || (is_choice(named) && named.tree.all().any(is_selectable));
+        let responds = match named.is_of_browser() {
+            _ if !is_by_pointer => chooses,
+            true => (chooses || named.is_pressable()) && named.flags.contains(Flags::FOCUSABLE),
+            false => chooses || (named.is_pressable() && named.profile.acting.witness == Witness::Tree),
+        };
+        responds.then(|| match named.role {
+            Role::Checkbox | Role::Radio | Role::Switch if !named.is_of_browser() => Self::Tick,
+            role if role.is_menu_item() && named.popup.is_some() => Self::Change,
+            _ => Self::Any,
+        })
+    }
+
+    /// Whether the tree from after the click has it.
+    pub fn is_in(self, named: &Found, after: &Rc<Tree>) -> bool {
+        match self {
+            Self::Tick => {
+                is_asking(named, after) || twin_of(named, after).is_none_or(|now| is_ticked_anew(named, &now))
+            }
+            Self::Change => has_changed(&named.tree, after),
+            Self::Any => twin_of(named, after).is_some_and(|now| has_got_it(&now)) || has_changed(&named.tree, after),
+        }
+    }
+}
+
+/// An app may ask a question before it ticks a box.
+fn is_asking(named: &Found, after: &Rc<Tree>) -> bool {
+    !after.window.focused
+        || after.window.popups.len() != named.window().popups.len()
+        || after.all().any(|it| it.is(State::Modal) && named.tree.find(&it.id).is_none())
+}
+
+fn is_ticked_anew(before: &Found, now: &Found) -> bool {
+    let tick = |it: &Found| (it.is_on(), it.is(State::Mixed));
+    tick(now) != tick(before) || (now.role == Role::Radio && now.is_on())
+}
+
+fn has_got_it(own: &Found) -> bool {
+    let is_a_tick_box = matches!(own.role, Role::Checkbox | Role::MenuItemCheckbox | Role::Switch);
+    let mut parts = own.self_and_descendants().chain(own.ancestors().filter(|it| it.is_row()));
+    parts.any(|it| it.is(State::Focused) || it.holds_focus || (is_chosen(&it) && !is_a_tick_box))
+}
+
+/// Whether anything in view differs. A click that misses moves the focus too, a menu marks the item under the pointer,
+/// and a page may make its elements anew at any time. So none of those counts.
+fn has_changed(before: &Rc<Tree>, after: &Rc<Tree>) -> bool {
+    let look = |it: Found| {
+        let is_a_mark =
+            |state: &State| *state == State::Focused || (*state == State::Selected && it.role.is_menu_item());
+        let states: Vec<State> = it.states.iter().copied().filter(|state| !is_a_mark(state)).collect();
+        (it.role, it.name.clone(), it.value.clone(), it.visible, states)
+    };
+    let is_shown = |it: &Found| it.visible.is_some() && !it.is_unlisted;
+    before.window != after.window || before.all().filter(is_shown).map(look).ne(after.all().filter(is_shown).map(look))
+}
