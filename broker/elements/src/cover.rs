@@ -60,15 +60,18 @@ pub fn rivals(node: &Found) -> Vec<Rival> {
     elements.chain(panes.map(|pane| Rival { area: pane.area, element: None })).collect()
 }
 
-/// Whether an element may have scrolled under its table's header, which then stays in view. For a second or so,
-/// Firefox has such a header where it was before the scroll.
+/// Whether an element of Firefox may have scrolled under a header of its table that stays in view. For a second or so,
+/// the browser has such a header where it was before the scroll, and so does its hit test.
 pub fn may_be_under_a_header(node: &Found) -> bool {
-    let table = node.ancestors().find(|it| it.role == Role::Table && it.profile.acting.hit_test.is_coarse);
-    let header = table.iter().flat_map(Found::descendants).find(|it| it.role == Role::ColumnHeader);
-    let (Some(table), Some(header)) = (table.and_then(|it| it.bounds), header.and_then(|it| it.bounds)) else {
-        return false;
+    let Some(table) = node.ancestors().find(|it| it.role == Role::Table) else { return false };
+    let view = boxes_around(node).into_iter().reduce(|a, b| a.intersection(b).unwrap_or(a));
+    let (Some(view), Some(all), Some(own)) = (view, table.bounds, node.bounds) else { return false };
+    let is_displaced = |it: Found| {
+        it.role == Role::ColumnHeader && it.bounds.is_some_and(|it| it.y.saturating_sub(all.y) > 2 * it.height)
     };
-    header.y.saturating_sub(table.y) > 2 * header.height
+    (all.y < view.y && own.y < view.y + view.height / 4)
+        || (all.x < view.x && own.x < view.x + view.width / 3)
+        || table.descendants().any(is_displaced)
 }
 
 /// Whether a part of a link claims a point of another element. A page may stretch a link over a whole card, and the

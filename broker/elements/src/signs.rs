@@ -11,6 +11,17 @@ use crate::{
     toolkit::Witness,
 };
 
+/// How an element is clicked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Means {
+    /// The pointer comes to it from elsewhere.
+    Pointer,
+    /// The pointer is on it already. A button that goes down and up within one frame is then not redrawn.
+    RestingPointer,
+    /// No point is known to reach it, so its own action is used.
+    Action,
+}
+
 /// What a click that reaches an element is sure to leave.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sign {
@@ -24,7 +35,7 @@ pub enum Sign {
 
 impl Sign {
     /// `None` where a click may show nothing: in a page, on what cannot have the focus; or by a button's own action.
-    pub fn of(named: &Found, is_by_pointer: bool) -> Option<Self> {
+    pub fn of(named: &Found, means: Means) -> Option<Self> {
         // All that tells a disabled row of Qt is that the others can be selected.
         let is_selectable =
             |it: Found| (it.role, it.parent) == (named.role, named.parent) && it.flags.contains(Flags::SELECTABLE);
@@ -32,7 +43,8 @@ impl Sign {
             || named.role == Role::Tab
             || (is_choice(named) && named.tree.all().any(is_selectable));
         let responds = match named.is_of_browser() {
-            _ if !is_by_pointer => chooses,
+            _ if means == Means::Action => chooses,
+            false if means == Means::RestingPointer && !named.role.is_menu_item() => chooses,
             true => (chooses || named.is_pressable()) && named.flags.contains(Flags::FOCUSABLE),
             false => chooses || (named.is_pressable() && named.profile.acting.witness == Witness::Tree),
         };
@@ -43,14 +55,14 @@ impl Sign {
         })
     }
 
-    /// Whether the tree from after the click has it.
+    /// Whether the tree from after the click has it. Nothing can be said against an element that is no longer in view.
     pub fn is_in(self, named: &Found, after: &Rc<Tree>) -> bool {
         match self {
             Self::Tick => {
                 is_asking(named, after) || twin_of(named, after).is_none_or(|now| is_ticked_anew(named, &now))
             }
             Self::Change => has_changed(&named.tree, after),
-            Self::Any => twin_of(named, after).is_some_and(|now| has_got_it(&now)) || has_changed(&named.tree, after),
+            Self::Any => twin_of(named, after).is_none_or(|now| has_got_it(&now)) || has_changed(&named.tree, after),
         }
     }
 }
@@ -64,7 +76,8 @@ fn is_asking(named: &Found, after: &Rc<Tree>) -> bool {
 
 fn is_ticked_anew(before: &Found, now: &Found) -> bool {
     let tick = |it: &Found| (it.is_on(), it.is(State::Mixed));
-    tick(now) != tick(before) || (now.role == Role::Radio && now.is_on())
+    // GTK 4.8 calls a radio button a tick box.
+    tick(now) != tick(before) || (now.is_on() && (now.role == Role::Radio || now.is(State::Focused)))
 }
 
 fn has_got_it(own: &Found) -> bool {

@@ -2,6 +2,7 @@
 
 use aquarium_elements::{
     Found, NodeId, Reach, cover,
+    signs::Means,
     target::{self, Identity},
 };
 use aquarium_protocols::{
@@ -264,7 +265,7 @@ impl Aiming<'_> {
             Proof::Within(ink) => points = self.exposed(node, vec![cover::clear_middle(node, ink)]).await?,
             Proof::Action => {
                 let point = node.visible.unwrap_or(node.window().bounds).centre();
-                return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, None) }));
+                return Ok(Attempt::Done(Aim { means: Means::Action, ..aim(point, None) }));
             }
             Proof::Unknown => {
                 let hint = "Use agent_perform; or take a screenshot, and act by x and y.";
@@ -293,10 +294,10 @@ impl Aiming<'_> {
                 Reaches::Yes | Reaches::Remade => return Ok(Attempt::Done(aim(point, landing.top))),
                 // Nothing is in the way, and the label that stands for the element is not described.
                 Reaches::Probably | Reaches::OnlyAround if is_shrunk && may_use_action => {
-                    return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, landing.top) }));
+                    return Ok(Attempt::Done(Aim { means: Means::Action, ..aim(point, landing.top) }));
                 }
                 Reaches::Frame if Proof::or_action(node, may_use_action) == Proof::Action && !node.is_editable() => {
-                    return Ok(Attempt::Done(Aim { needs_action: true, ..aim(point, landing.top) }));
+                    return Ok(Attempt::Done(Aim { means: Means::Action, ..aim(point, landing.top) }));
                 }
                 Reaches::Frame if cover::rivals_at(node, point).is_empty() => {
                     return Ok(Attempt::Done(aim(point, landing.top)));

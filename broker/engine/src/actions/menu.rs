@@ -1,6 +1,6 @@
 //! Choosing a menu command by going through its menus.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use aquarium_elements::{
     Found, Presence, Reach, Tree, select,
@@ -177,12 +177,7 @@ async fn open_menu(actor: &Actor<'_>, item: &Found, next: &str) -> Result<()> {
     match actor.desktop().check_input(&format!("to open {}", item.label())) {
         Err(refusal) if !item.is_in_page() => return Err(refusal),
         // An item that opens on hover may do something else when it is clicked, such as close again.
-        Ok(())
-            if (item.is_in_page() || item.profile.reading.has_few_roles)
-                && opens_on_hover(actor, item, next).await? =>
-        {
-            return Ok(());
-        }
+        Ok(()) if opens_on_hover(actor, item, next).await? => return Ok(()),
         _ => {}
     }
     let seems_a_command = item.role.is_menu_item()
@@ -213,14 +208,26 @@ async fn open_menu(actor: &Actor<'_>, item: &Found, next: &str) -> Result<()> {
 }
 
 async fn opens_on_hover(actor: &Actor<'_>, item: &Found, next: &str) -> Result<bool> {
+    let limit = match item.is_in_page() || item.profile.reading.has_few_roles {
+        true => Limit::lag(HOVER_INTENT, item.window()),
+        // A toolkit's submenu that does not open at once opens sooner by a click.
+        false if item.popup.is_some() => Limit::after(Duration::ZERO),
+        false => return Ok(false),
+    };
     pointer::stroke_and_finish(actor, &Spot::on(item), "hover over", Stroke::Hover, Purpose::Preparation).await?;
     let attempt = async || {
         actor.pages().sync_if_redrawn(item.window()).await?;
         let tree = actor.required_tree(item.window(), Reach::InView).await?;
-        let offered = tree.all().filter(|node| node.visible.is_some() && is_offered(node, Some(item), false));
+        let is_further_in = |node: &Found| {
+            item.popup.is_none()
+                || (node.popup.is_some() && item.tree.find(&node.id).is_none_or(|it| it.visible.is_none()))
+        };
+        let offered = tree
+            .all()
+            .filter(|node| node.visible.is_some() && is_further_in(node) && is_offered(node, Some(item), false));
         Ok(Attempt::done_if(!select::named(offered, next).is_empty(), ()))
     };
-    Ok(actor.clock().retry(Limit::lag(HOVER_INTENT, item.window()), attempt).await?.is_done())
+    Ok(actor.clock().retry(limit, attempt).await?.is_done())
 }
 
 /// `first` is the name that the path starts with.

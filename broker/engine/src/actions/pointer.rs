@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use aquarium_elements::{
     Found, Reach, pressed,
+    signs::Means,
     target::{self, Identity},
 };
 use aquarium_protocols::{Code, Error, Rect, Result, keys::Key, role::Role, tools::input::Button};
@@ -25,6 +26,8 @@ use crate::{
 };
 
 const MAX_ESCAPES: u32 = 5;
+/// A button may respond this many pixels beyond its bounds.
+const PADDING: i32 = 8;
 
 pub(super) fn keeps_changing(aim: &Aim) -> Error {
     let message = format!("what is at {} keeps changing", aim.point);
@@ -57,7 +60,7 @@ pub async fn click(
             // The other clicks would go to whatever lay beneath.
             break;
         }
-        last = match last.needs_action {
+        last = match last.means == Means::Action {
             true => stroke(actor, spot, "click", click(false), Purpose::Main).await?,
             false => click_again(actor, &last, click(true)).await?,
         };
@@ -117,6 +120,12 @@ pub(super) async fn stroke(
         if let Some(node) = aim.named().filter(|it| may_use_action && it.is_of_browser()) {
             aim.picture = picture_of(actor, node).await.map(Rc::new);
         }
+        let pointer = actor.desktop().state().await?.pointer;
+        if aim.means == Means::Pointer
+            && aim.named().is_some_and(|it| it.visible.is_some_and(|area| area.grown_by(PADDING).contains(pointer)))
+        {
+            aim.means = Means::RestingPointer;
+        }
         let is_unchanged = async || match aim.named() {
             Some(node) => actor.witness().is_unchanged(node).await,
             None => Ok(true),
@@ -127,7 +136,7 @@ pub(super) async fn stroke(
             actor.clock().retry_at_once();
             Ok(Attempt::NotYet(keeps_changing(&aim)))
         };
-        if let Some(node) = aim.named().filter(|_| aim.needs_action) {
+        if let Some(node) = aim.named().filter(|_| aim.means == Means::Action) {
             if !is_unchanged().await? {
                 return anew();
             }

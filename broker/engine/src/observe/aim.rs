@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, NodeId, Tree, effect};
+use aquarium_elements::{Found, NodeId, Tree, effect, signs::Means};
 use aquarium_protocols::{Point, role::Role, seat::Hit, window::WindowInfo};
 use aquarium_sight::Picture;
 use tokio::time::Instant;
@@ -21,8 +21,7 @@ pub struct Aim {
     pub(crate) hit: Option<Hit>,
     /// What a page's own hit test found at the point.
     pub(crate) page_hit: Option<NodeId>,
-    /// No point is known to reach the element, so it is pressed by its own action.
-    pub(crate) needs_action: bool,
+    pub(crate) means: Means,
     pub(crate) taken_at: Instant,
     /// How a browser's element looked before the pointer came. A browser redraws far more than has changed.
     pub(crate) picture: Option<Rc<Picture>>,
@@ -39,7 +38,7 @@ impl Aim {
             tree: Some(node.tree.clone()),
             hit: Some(Self::hit_of(node)),
             page_hit: None,
-            needs_action: false,
+            means: Means::Pointer,
             taken_at: Instant::now(),
             picture: None,
         }

@@ -107,7 +107,8 @@ impl TreeCache {
         let (toolkit, count, took) = (tree.profile.name, tree.nodes.len(), began.elapsed());
         let coverage = tree.gap().map_or("complete", Gap::reason);
         tracing::debug!("read {} ({toolkit}, {reach:?}) in {took:?}: {count} elements, {coverage}", window.id);
-        if reach != Reach::Sought {
+        // The next call has time of its own.
+        if reach != Reach::Sought && !tree.has_gap(Gap::OutOfTime) {
             let recent = Recent { tree: tree.clone(), extras: view.extras, stamp, at: Instant::now() };
             self.recent.borrow_mut().push(recent);
         }

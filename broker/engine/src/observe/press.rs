@@ -17,7 +17,7 @@ pub(crate) async fn check_press(look: &Look<'_>, aim: &Aim) -> Result<()> {
         let after = look.trees().read(named.window().id, Reach::InView).await.ok().flatten();
         let Some(after) = after else { return Ok(Attempt::Done(())) };
         check_others(look, aim, named, &after).await?;
-        let has_a_sign = match Sign::of(named, !aim.needs_action) {
+        let has_a_sign = match Sign::of(named, aim.means) {
             Some(sign) => sign.is_in(named, &after) || (sign == Sign::Any && is_redrawn(look, aim, named).await?),
             None => true,
         };

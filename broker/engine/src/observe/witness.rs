@@ -7,6 +7,7 @@ use aquarium_elements::{
     cover::{self, Rival},
     rows::Kind,
     select,
+    signs::Means,
     target::{self, Identity},
     toolkit,
     view::{self, View},
@@ -95,7 +96,18 @@ impl<'a> Witness<'a> {
         };
         let element = tree.as_ref().and_then(|tree| tree.element_at(point, hit.and_then(|hit| hit.popup)));
         let (taken_at, page_hit, picture) = (Instant::now(), None, None);
-        Ok(Aim { point, window, element, is_named: false, tree, hit, page_hit, needs_action: false, taken_at, picture })
+        Ok(Aim {
+            point,
+            window,
+            element,
+            is_named: false,
+            tree,
+            hit,
+            page_hit,
+            means: Means::Pointer,
+            taken_at,
+            picture,
+        })
     }
 
     /// `may_use_action` says that the input is a plain click.
