@@ -37,6 +37,7 @@ def revealer():
     box, undo, keep = Gtk.Box(orientation=Gtk.Orientation.VERTICAL), Gtk.Button(label="Undo"), Gtk.Button(label="Keep")
     box.append(fold := Gtk.Revealer(child=undo, reveal_child=True))
     box.append(keep)
+    box.append(Gtk.Frame(label="Folder is Empty"))
     undo.connect("clicked", lambda _: (log("click", "Undo"), fold.set_reveal_child(False)))
     keep.connect("clicked", lambda _: log("click", "Keep"))
     return box

@@ -90,8 +90,9 @@ fn what_qt_leaves_out_or_misplaces_gives_no_false_answer() {
 }
 
 #[test]
-fn what_a_closed_revealer_holds_is_gone() {
+fn what_a_closed_revealer_holds_is_gone_and_a_group_that_shows_only_its_title_is_not() {
     let (_world, mut agent, mut form) = open_scene(Kit::Gtk4, "revealer", &[]);
+    agent.ok("wait", json!({"text": "Folder is Empty", "source": "tree"}));
     agent.click("Undo");
     agent.ok("wait", json!({"target": "Undo", "state": "gone"}));
     agent.gives_up("click", json!({"target": "Undo"}), "ELEMENT_NOT_FOUND");

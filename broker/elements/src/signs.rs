@@ -34,7 +34,7 @@ pub enum Sign {
 }
 
 impl Sign {
-    /// `None` where a click may show nothing: in a page, on what cannot have the focus; or by a button's own action.
+    /// `None` where a click may show nothing: in a browser, on what does not take the focus; or by a button's own action.
     pub fn of(named: &Found, means: Means) -> Option<Self> {
         // All that tells a disabled row of Qt is that the others can be selected.
         let is_selectable =
@@ -45,7 +45,7 @@ impl Sign {
         let responds = match named.is_of_browser() {
             _ if means == Means::Action => chooses,
             false if means == Means::RestingPointer && !named.role.is_menu_item() => chooses,
-            true => (chooses || named.is_pressable()) && named.flags.contains(Flags::FOCUSABLE),
+            true => (chooses || named.is_pressable()) && named.is_in_page() && named.flags.contains(Flags::FOCUSABLE),
             false => chooses || (named.is_pressable() && named.profile.acting.witness == Witness::Tree),
         };
         responds.then(|| match named.role {

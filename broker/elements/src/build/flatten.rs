@@ -175,13 +175,18 @@ impl Flat {
             children.into_iter().for_each(|child| self.add(child, parent, &scrollers));
             return self.drop_into(above, node, first, "it has no name, or repeats its parent");
         }
+        // A group's title is dropped as a repeat of its name, and may be all that it shows.
+        let is_title =
+            |it: &Branch| it.node.role.is_static_text() && it.node.name == node.name && it.node.visible.is_some();
+        let has_a_title =
+            may_be_hidden_page(&node) && children.iter().any(|it| is_title(it) || it.descendants().any(is_title));
         let index = self.nodes.len();
         self.nodes.push(node);
         children.into_iter().for_each(|child| self.add(child, Some(index), &scrollers));
         (self.nodes[index].end, self.nodes[index].span) = (self.nodes.len(), first..self.count);
         if let Some(above) = parent
             && self.nodes.len() == index + 1
-            && let Some(empty) = self.nodes.pop_if(|node| needs_children(node))
+            && let Some(empty) = self.nodes.pop_if(|node| needs_children(node) && !has_a_title)
         {
             self.drop_into(above, empty, first, "it is a container with nothing in it");
         }

@@ -324,7 +324,7 @@ impl Layout {
         if scope.depth == 0 || (is_showing && (is_visible || only_holds)) {
             return Ok(Presence::InView);
         }
-        if matches!(role, Role::Region | Role::Form | Role::Generic) && self.may_hold_shown(node, scope) {
+        if !role.is_control() && !role.is_static_text() && !is_menu && self.may_hold_shown(node, scope) {
             return Ok(Presence::InView);
         }
         let is_beyond_its_list = placement.outside_looks_hidden && may_scroll_in && !is_menu;
