@@ -63,21 +63,23 @@ pub async fn choose(actor: &Actor<'_>, window: &WindowInfo, path: &[&str]) -> Re
     window::focus(actor, window).await?;
     let chosen = follow_path(actor, window, path).await;
     let _ = match &chosen {
-        Ok((item, _)) if path.len() > 2 => actor.aside(close_outer_menu(actor, item)).await,
+        Ok((item, _)) if path.len() > 2 => actor.aside(close_bar_menu(actor, item)).await,
         Ok(_) => Ok(()),
         Err(_) => actor.aside(close_menus(actor, window, path.first().unwrap_or(&""))).await,
     };
     chosen
 }
 
-/// After a command of a submenu, GTK 4 may leave the outer menu open, or keep opening its bar's menus without ever
-/// drawing them. Either would block every later click.
-async fn close_outer_menu(actor: &Actor<'_>, item: &Found) -> Result<()> {
+/// After a command of a submenu, GTK 4 may leave a menu of its bar open, or keep opening those without ever drawing
+/// them. Either would block every later click.
+async fn close_bar_menu(actor: &Actor<'_>, item: &Found) -> Result<()> {
     let state = actor.desktop().state().await?;
     let Some(now) = state.focused.filter(|it| it.id == item.window().id) else { return Ok(()) };
-    let is_left_open = match now.popups.last() {
-        Some(last) => Some(last.bounds) != item.popup && item.window().popups.iter().any(|it| it.bounds == last.bounds),
-        None => state.grabbing.is_some_and(|it| it.id == now.id),
+    let is_in_the_bar = |it: Found| it.popup.is_some() && it.ancestors().any(|above| above.role == Role::MenuBar);
+    let is_left_open = match &now.popups[..] {
+        [] => state.grabbing.is_some_and(|it| it.id == now.id),
+        [_] => actor.trees().read(now.id, Reach::InView).await?.is_some_and(|tree| tree.all().any(is_in_the_bar)),
+        _ => false,
     };
     if is_left_open {
         keyboard::press_named(actor, "Escape", "close the menu", Purpose::Preparation).await?;
