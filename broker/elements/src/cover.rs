@@ -125,6 +125,11 @@ pub(crate) fn unseen_bars(node: &Found) -> impl Iterator<Item = Rect> {
     })
 }
 
+/// Whether such a bar may lie at a point.
+pub fn may_be_under_a_bar(node: &Found, point: Point) -> bool {
+    unseen_bars(node).any(|bar| bar.contains(point))
+}
+
 /// The middle of the largest part of `area` that no such bar may lie on.
 pub fn clear_middle(node: &Found, area: Rect) -> Point {
     let free = blank::free_areas(area, unseen_bars(node), area.area());

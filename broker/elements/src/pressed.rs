@@ -19,6 +19,12 @@ fn holder_of(choice: &Found) -> Option<Found> {
     choice.ancestors().find(|above| !above.is_row())
 }
 
+/// A choice, what is in it, and the row that it is in. The branches of a tree hold one another, and are no such parts.
+pub(crate) fn parts_of(choice: &Found) -> impl Iterator<Item = Found> {
+    let all = choice.self_and_descendants().chain(choice.ancestors().filter(|it| it.is_row()));
+    all.filter(|it| it.role != Role::TreeItem || choice.role != Role::TreeItem || it.name == choice.name)
+}
+
 /// An element in another tree. Qt makes the cells of a tree anew whenever it is asked for them.
 pub(crate) fn twin_of(node: &Found, other: &Rc<Tree>) -> Option<Found> {
     let is_alike = |it: &Found| (it.role, &it.name, it.bounds) == (node.role, &node.name, node.bounds);
@@ -31,7 +37,7 @@ fn other_choice(named: &Found, after: &Rc<Tree>) -> Option<Found> {
     let (holder, is_tick_box) = (after.find(&holder_of(&own)?.id)?, matches!(own.role, Role::Checkbox | Role::Switch));
     let has_got_it = |now: Found| match is_tick_box {
         true => now.is_on() != own.is_on() || now.is(State::Mixed) != own.is(State::Mixed),
-        false => now.self_and_descendants().chain(now.ancestors().filter(|it| it.is_row())).any(|it| is_chosen(&it)),
+        false => parts_of(&now).any(|it| is_chosen(&it)),
     };
     if own.role.is_menu_item() || twin_of(&own, after).is_some_and(has_got_it) {
         return None;

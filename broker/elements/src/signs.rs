@@ -6,7 +6,7 @@ use aquarium_protocols::{element::State, role::Role};
 
 use crate::{
     Found, Tree,
-    pressed::{is_choice, is_chosen, twin_of},
+    pressed::{is_choice, is_chosen, parts_of, twin_of},
     raw::Flags,
     toolkit::Witness,
 };
@@ -27,6 +27,9 @@ pub enum Means {
 pub enum Sign {
     /// A toolkit's own tick box changes. A page may tick one at any later time.
     Tick,
+    /// It takes the selection from another. Firefox's hit test sees neither a scroll bar nor every cover, and a click on
+    /// those redraws much.
+    Selection,
     /// An item of an open menu is redrawn as the pointer comes, so something else has to change.
     Change,
     /// It gets the focus or the selection, it is redrawn, or something changes.
@@ -42,6 +45,13 @@ impl Sign {
         let chooses = named.role.is_checkable()
             || named.role == Role::Tab
             || (is_choice(named) && named.tree.all().any(is_selectable));
+        if named.is_in_page() && named.profile.acting.hit_test.is_coarse && means != Means::Action {
+            if chooses && !named.role.is_checkable() && selected_beside(named).is_some() {
+                return Some(Self::Selection);
+            } else if named.role == Role::Label && named.descendants().any(|it| it.role.is_checkable()) {
+                return Some(Self::Any);
+            }
+        }
         let responds = match named.is_of_browser() {
             _ if means == Means::Action => chooses,
             false if means == Means::RestingPointer && !named.role.is_menu_item() => chooses,
@@ -61,13 +71,25 @@ impl Sign {
             Self::Tick => {
                 is_asking(named, after) || twin_of(named, after).is_none_or(|now| is_ticked_anew(named, &now))
             }
+            Self::Selection => {
+                let keeps_it =
+                    selected_beside(named).and_then(|it| twin_of(&it, after)).is_some_and(|it| is_chosen(&it));
+                let has_responded =
+                    |now: Found| has_got_it(&now) || now.is(State::Expanded) != named.is(State::Expanded);
+                !keeps_it || is_asking(named, after) || twin_of(named, after).is_none_or(has_responded)
+            }
             Self::Change => has_changed(&named.tree, after),
             Self::Any => twin_of(named, after).is_none_or(|now| has_got_it(&now)) || has_changed(&named.tree, after),
         }
     }
 }
 
-/// An app may ask a question before it ticks a box.
+fn selected_beside(choice: &Found) -> Option<Found> {
+    let holder = choice.ancestors().find(|it| it.is_list() || it.role == Role::TabList)?;
+    holder.descendants().find(|it| it.role == choice.role && it.index != choice.index && it.is(State::Selected))
+}
+
+/// An app may ask a question before it makes a change.
 fn is_asking(named: &Found, after: &Rc<Tree>) -> bool {
     !after.window.focused
         || after.window.popups.len() != named.window().popups.len()
@@ -82,7 +104,7 @@ fn is_ticked_anew(before: &Found, now: &Found) -> bool {
 
 fn has_got_it(own: &Found) -> bool {
     let is_a_tick_box = matches!(own.role, Role::Checkbox | Role::MenuItemCheckbox | Role::Switch);
-    let mut parts = own.self_and_descendants().chain(own.ancestors().filter(|it| it.is_row()));
+    let mut parts = parts_of(own);
     parts.any(|it| it.is(State::Focused) || it.holds_focus || (is_chosen(&it) && !is_a_tick_box))
 }
 

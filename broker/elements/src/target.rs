@@ -344,8 +344,16 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         points.sort_by_key(|point| avoid.contains(*point));
     }
     let inner = node.descendants().filter(|it| takes_its_own_clicks(it, node)).filter_map(|it| it.visible);
-    let rivals = cover::rivals(node).into_iter().map(|rival| rival.area);
-    let taken: Vec<Rect> = inner.chain(rivals).chain(cover::unseen_bars(node)).collect();
+    let mut taken: Vec<Rect> = inner.chain(cover::unseen_bars(node)).collect();
+    let rivals: Vec<Rect> = cover::rivals(node).into_iter().map(|rival| rival.area).collect();
+    let has_room = |taken: &[Rect]| {
+        let free = blank::free_areas(whole, taken.iter().copied(), MAX_PARTS);
+        free.iter().any(|part| part.width.min(part.height) >= LEAST_FREE_SIDE)
+    };
+    // A page's rival may be cut off by its box. The hit test settles that, and does not tell what is inside from the rest.
+    if !node.is_in_page() || taken.is_empty() || has_room(&[&taken[..], &rivals].concat()) {
+        taken.extend(rivals);
+    }
     let is_free = |point: &Point| !taken.iter().any(|it| it.contains(*point));
     // A neighbour may take clicks in a padding that its bounds leave out, so the middle of what is free is safest.
     if !points.iter().all(is_free) {

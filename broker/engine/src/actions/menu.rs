@@ -230,7 +230,7 @@ async fn opens_on_hover(actor: &Actor<'_>, item: &Found, next: &str) -> Result<b
     let limit = match item.is_in_page() || item.profile.reading.has_few_roles {
         true => Limit::lag(HOVER_INTENT, item.window()),
         // A toolkit's submenu that does not open at once opens sooner by a click.
-        false if item.popup.is_some() => Limit::after(Duration::ZERO),
+        false if item.popup.is_some() && !item.is_from_pixels() => Limit::after(Duration::ZERO),
         false => return Ok(false),
     };
     pointer::stroke_and_finish(actor, &Spot::on(item), "hover over", Stroke::Hover, Purpose::Preparation).await?;

@@ -126,10 +126,6 @@ pub(super) async fn stroke(
         {
             aim.means = Means::RestingPointer;
         }
-        let is_unchanged = async || match aim.named() {
-            Some(node) => actor.witness().is_unchanged(node).await,
-            None => Ok(true),
-        };
         let anew = || {
             tracing::debug!("aiming anew, because what is at {} has changed", aim.point);
             actor.trees().forget();
@@ -137,7 +133,7 @@ pub(super) async fn stroke(
             Ok(Attempt::NotYet(keeps_changing(&aim)))
         };
         if let Some(node) = aim.named().filter(|_| aim.means == Means::Action) {
-            if !is_unchanged().await? {
+            if actor.elements().has_gone(node).await {
                 return anew();
             }
             Box::pin(request::press_unseen(actor, node)).await?;
@@ -168,8 +164,12 @@ pub(super) async fn stroke(
             escapes += 1;
             continue;
         }
+        let is_unchanged = match aim.named() {
+            Some(node) => actor.witness().is_unchanged(node).await?,
+            None => true,
+        };
         let sent = match aim.window.as_ref().filter(|_| target::may_poll(aim.element.as_ref())) {
-            _ if !is_unchanged().await? => Sent::Nothing,
+            _ if !is_unchanged => Sent::Nothing,
             Some(window) => actor.sender.send_slowly(permit, window).await?,
             None => actor.sender.send(permit).await?,
         };

@@ -136,7 +136,10 @@ impl<'a> Witness<'a> {
         if let Some(title) = target::title_of_group(node) {
             return self.proof_by_words(node, title, &[]).await.unwrap_or(or_else);
         }
-        if or_else == Proof::Action && (cover::may_be_under_a_link(node, point) || cover::may_be_under_a_header(node)) {
+        let is_under_a_bar = node.role == Role::Tab && cover::may_be_under_a_bar(node, point);
+        let may_mislead_the_hit_test =
+            || is_under_a_bar || cover::may_be_under_a_link(node, point) || cover::may_be_under_a_header(node);
+        if or_else == Proof::Action && may_mislead_the_hit_test() {
             return or_else;
         }
         let is_a_box = node.role.is_checkable() && node.is_in_page() && !target::is_shrunk(node);
