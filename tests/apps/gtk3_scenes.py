@@ -388,6 +388,27 @@ def stubborn_radio():
     return column(first, second)
 
 
+def choosy_fields():
+    digits, size = named("Digits", Gtk.Entry()), named("Size", Gtk.ComboBoxText.new_with_entry())
+    digits.connect("insert-text", lambda it, text, *_: text.isdigit() or it.stop_emission_by_name("insert-text"))
+    digits.connect("changed", lambda it: log("digits", it.get_text()))
+    for option in ("Small", "Medium", "Large"):
+        size.append_text(option)
+    size.set_active(0)
+    size.connect("changed", lambda it: (log("size", it.get_active()), log("words", it.get_active_text())))
+    return column(digits, size)
+
+
+def undescribed_parts():
+    rows, names = Gtk.ListBox(), Gtk.ListStore(str)
+    rows.set_header_func(lambda row, before: before or row.set_header(Gtk.Button(label="Show older", visible=True)))
+    for name in ("Monday", "Tuesday"):
+        rows.add(Gtk.Label(label=name))
+        names.append([f"{name} photo"])
+    parts = {"header": rows, "calendar": Gtk.Calendar(), "icons": Gtk.IconView(model=names, text_column=0)}
+    return column(button("First"), parts[sys.argv[2]], button("Last"))
+
+
 def keypad():
     entry = named("Sum", Gtk.Entry())
     entry.connect("changed", lambda it: log("sum", it.get_text()))

@@ -78,7 +78,25 @@ def scrolled_list():
 def disabled_list():
     rows = Widgets.QListWidget(itemClicked=lambda it: log("row", it.text()), enabled=False)
     rows.addItems(["Row 1", "Row 2"])
-    return column(button("First"), rows)
+    tabs = Widgets.QTabWidget()
+    for name in ("Basic", "Locked", "Extra"):
+        tabs.addTab(Widgets.QWidget(), name)
+    tabs.setTabEnabled(1, False)
+    others = Widgets.QListWidget()
+    others.addItems(["Free 1", "Free 2"])
+    return column(button("First"), rows, tabs, others)
+
+
+def choosy_fields():
+    digits = Widgets.QLineEdit(accessibleName="Digits", textChanged=lambda text: log("digits", text))
+    digits.setValidator(import_module(f"{binding}.QtGui").QIntValidator())
+    size = Widgets.QComboBox(editable=True)
+    size.addItems(["Small", "Medium", "Large"])
+    size.currentIndexChanged.connect(lambda index: log("size", index))
+    size.editTextChanged.connect(lambda text: log("words", text))
+    form = Widgets.QWidget()
+    Widgets.QFormLayout(form).addRow("Size", size)
+    return column(digits, form)
 
 
 def odd_parts():

@@ -77,12 +77,21 @@ pub fn regions_of(tree: &Rc<Tree>) -> Vec<Rect> {
     free_areas(tree.window.bounds, content_of(tree), parts).into_iter().chain(canvases).collect()
 }
 
-/// The rows and cells that tell nothing, and the trees whose rows are stale. Qt leaves out the widgets that an app has put in them.
+/// The rows and cells that tell nothing, and the trees whose rows are stale. Qt leaves out the widgets that an app
+/// has put in them.
 pub fn mute_rows(tree: &Rc<Tree>) -> impl Iterator<Item = Rect> {
     let is_mute = |it: &Found| it.name.is_empty() && it.value.is_none() && it.descendants().next().is_none();
     tree.all()
         .filter(move |it| (it.is_row() && !it.is_of_browser() && is_mute(it)) || it.gap == Some(Gap::StaleRows))
         .filter_map(|it| it.visible)
+}
+
+/// Where the tree tells the words. A container tells them only through its children.
+pub fn told_areas(tree: &Rc<Tree>) -> Vec<Rect> {
+    let has_words = |it: &Found| !it.name.is_empty() || it.value.is_some() || it.own_text.is_some();
+    let is_whole = |it: &Found| it.descendants().next().is_none() || it.is_editable() || it.role.is_static_text();
+    let is_stale = |it: &Found| it.self_and_ancestors().any(|it| it.gap == Some(Gap::StaleRows));
+    tree.all().skip(1).filter(|it| has_words(it) && is_whole(it) && !is_stale(it)).filter_map(|it| it.visible).collect()
 }
 
 /// The elements whose words are known only by their names, which an app can set to anything.

@@ -31,8 +31,8 @@ pub struct Rival {
     pub element: Option<Found>,
 }
 
-/// A control, a subwindow or some words may lie on top wherever they are in the tree. Anything else is taken for a background if it
-/// comes first. In a browser only controls count, since its own hit test finds the rest.
+/// A control, a subwindow or some words may lie on top wherever they are in the tree. Anything else is taken for a
+/// background if it comes first. In a browser only controls count, since its own hit test finds the rest.
 pub fn rivals(node: &Found) -> Vec<Rival> {
     let is_judged = (node.role.is_control() || node.role.is_static_text()) && !node.is_from_pixels();
     let Some(area) = node.visible.filter(|_| is_judged) else { return Vec::new() };
@@ -77,8 +77,8 @@ pub fn may_be_under_a_header(node: &Found) -> bool {
 /// Whether a part of a link claims a point of another element. A page may stretch a link over a whole card, and the
 /// browser's hit test then goes by bounds.
 pub fn may_be_under_a_link(node: &Found, point: Point) -> bool {
-    let links: Vec<Found> = node.tree.all().filter(|it| it.role == Role::Link && !it.is_or_contains(node)).collect();
-    let is_stretched = |pane: &Pane| links.iter().any(|it| it.span.contains(&pane.span.start) && !it.shows_at(point));
+    let is_astray = |it: &Found| it.role == Role::Link && !it.is_or_contains(node) && !it.shows_at(point);
+    let is_stretched = |pane: &Pane| node.tree.all().any(|it| it.span.contains(&pane.span.start) && is_astray(&it));
     node.is_in_page() && node.tree.panes.iter().any(|pane| pane.area.contains(point) && is_stretched(pane))
 }
 

@@ -72,10 +72,18 @@ pub fn instead_of(named: &Found, point: Point, after: &Rc<Tree>) -> Option<Found
     other_choice(named, after).or_else(|| focused_rival(named, point, after)).or_else(|| focused_link(named, after))
 }
 
+/// An app may ask a question before it makes a change.
+pub(crate) fn is_asking(named: &Found, after: &Rc<Tree>) -> bool {
+    !after.window.focused
+        || after.window.popups.len() != named.window().popups.len()
+        || after.all().any(|it| it.is(State::Modal) && named.tree.find(&it.id).is_none())
+}
+
 /// The row that is still selected after a plain click on `named`, which can be selected and is not. A page
 /// may follow a click at any time, so nothing is said of one.
 pub fn still_selected(named: &Found, after: &Rc<Tree>) -> Option<Found> {
-    let own = after.find(&named.id).filter(|it| it.name == named.name && !it.is_of_browser())?;
+    let own =
+        after.find(&named.id).filter(|it| it.name == named.name && !it.is_of_browser() && !is_asking(named, after))?;
     let is_chosen_whole = own.self_and_descendants().chain(own.ancestors()).any(|it| it.is_row() && is_chosen(&it));
     let list = holder_of(&own).filter(|_| own.is_row() && own.flags.contains(Flags::SELECTABLE) && !is_chosen_whole)?;
     list.descendants().find(|it| it.role == own.role && it.is(State::Selected) && !it.is_or_contains(&own))

@@ -1,4 +1,4 @@
-//! What shows that a click has reached an element at all.
+//! What shows that a click or a text has reached an element at all.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use aquarium_protocols::{element::State, role::Role};
 
 use crate::{
     Found, Tree,
-    pressed::{is_choice, is_chosen, parts_of, twin_of},
+    pressed::{is_asking, is_choice, is_chosen, parts_of, twin_of},
     raw::Flags,
     toolkit::Witness,
 };
@@ -45,24 +45,34 @@ impl Sign {
         let chooses = named.role.is_checkable()
             || named.role == Role::Tab
             || (is_choice(named) && named.tree.all().any(is_selectable));
-        if named.is_in_page() && named.profile.acting.hit_test.is_coarse && means != Means::Action {
-            if chooses && !named.role.is_checkable() && selected_beside(named).is_some() {
-                return Some(Self::Selection);
-            } else if named.role == Role::Label && named.descendants().any(|it| it.role.is_checkable()) {
-                return Some(Self::Any);
-            }
-        }
-        let responds = match named.is_of_browser() {
-            _ if means == Means::Action => chooses,
-            false if means == Means::RestingPointer && !named.role.is_menu_item() => chooses,
-            true => (chooses || named.is_pressable()) && named.is_in_page() && named.flags.contains(Flags::FOCUSABLE),
-            false => chooses || (named.is_pressable() && named.profile.acting.witness == Witness::Tree),
+        let responds = match means {
+            Means::Action => chooses,
+            _ if named.is_of_browser() => return Self::in_browser(named, chooses),
+            Means::RestingPointer if !named.role.is_menu_item() => chooses,
+            _ => chooses || (named.is_pressable() && named.profile.acting.witness == Witness::Tree),
         };
-        responds.then(|| match named.role {
+        responds.then(|| Self::usual_for(named))
+    }
+
+    fn in_browser(named: &Found, chooses: bool) -> Option<Self> {
+        let is_coarse = named.profile.acting.hit_test.is_coarse;
+        let takes_focus = (chooses || named.is_pressable()) && named.flags.contains(Flags::FOCUSABLE);
+        let holds_a_tick_box = || named.role == Role::Label && named.descendants().any(|it| it.role.is_checkable());
+        match named.is_in_page() {
+            true if is_coarse && chooses && !named.role.is_checkable() && selected_beside(named).is_some() => {
+                Some(Self::Selection)
+            }
+            true if takes_focus || (is_coarse && holds_a_tick_box()) => Some(Self::usual_for(named)),
+            _ => None,
+        }
+    }
+
+    fn usual_for(named: &Found) -> Self {
+        match named.role {
             Role::Checkbox | Role::Radio | Role::Switch if !named.is_of_browser() => Self::Tick,
             role if role.is_menu_item() && named.popup.is_some() => Self::Change,
             _ => Self::Any,
-        })
+        }
     }
 
     /// Whether the tree from after the click has it. Nothing can be said against an element that is no longer in view.
@@ -84,16 +94,22 @@ impl Sign {
     }
 }
 
+/// Whether a field of one line has turned down all of a text. A field for tags takes one and is empty again, and an
+/// editor's hidden field is always empty.
+pub fn has_turned_down(before: &Found, now: &Found, text: &str) -> bool {
+    let is_plain = before.is_text_field()
+        && !before.is_multi_line()
+        && !before.is_text_cut
+        && !before.is(State::Password)
+        && before.visible.is_some_and(|it| it.width > it.height)
+        && !text.contains(char::is_control);
+    let lacks_it = now.value.as_ref().is_some_and(|it| !it.contains(text.trim()));
+    is_plain && lacks_it && now.value == before.value && !has_changed(&before.tree, &now.tree)
+}
+
 fn selected_beside(choice: &Found) -> Option<Found> {
     let holder = choice.ancestors().find(|it| it.is_list() || it.role == Role::TabList)?;
     holder.descendants().find(|it| it.role == choice.role && it.index != choice.index && it.is(State::Selected))
-}
-
-/// An app may ask a question before it makes a change.
-fn is_asking(named: &Found, after: &Rc<Tree>) -> bool {
-    !after.window.focused
-        || after.window.popups.len() != named.window().popups.len()
-        || after.all().any(|it| it.is(State::Modal) && named.tree.find(&it.id).is_none())
 }
 
 fn is_ticked_anew(before: &Found, now: &Found) -> bool {

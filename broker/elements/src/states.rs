@@ -50,6 +50,14 @@ fn current_tab(tab: &Found) -> Option<Found> {
         .find_map(|flag| tabs().find(|it| it.flags.contains(flag)))
 }
 
+/// For an element whose toolkit may not say that it is disabled: itself or a part of it, which is then drawn faint.
+pub fn faint_if_disabled(node: &Found) -> Option<Found> {
+    let may_hide_it =
+        (node.profile.reading.hides_disabled)(node.role) && !node.is(State::Disabled) && !node.is(State::Selected);
+    let has_words = |it: &Found| !it.name.is_empty() && it.descendants().next().is_none();
+    node.self_and_descendants().filter(|it| may_hide_it && has_words(it)).min_by_key(|it| it.visible.is_none())
+}
+
 /// Whether an element is known to be in a state, or known not to be.
 pub fn holds(node: &Found, state: State, is_wanted: bool) -> bool {
     let has_it = match state {

@@ -12,7 +12,7 @@ use aquarium_protocols::{
 };
 
 use crate::{
-    Found, Tree,
+    Found, Gap, Tree,
     locate::{can_have_a_label, has_role, has_text, inner_text, matching, name_of, tag_of},
     select, text, words,
 };
@@ -151,6 +151,13 @@ pub fn is_told(tree: &Rc<Tree>, drawn: &Found, wanted: &Words) -> bool {
     let is_there = |node: &Found| node.visible.zip(drawn.bounds).is_some_and(|(a, b)| a.intersection(b).is_some());
     let is_innermost = |node: &Found| !tree.children(node.index).any(|child| has_them(&tree.at(child)));
     tree.all().skip(1).any(|it| it.role != Role::Document && is_there(&it) && has_them(&it) && is_innermost(&it))
+}
+
+/// Whether some drawn words are the name of what they are drawn on, such as a group or the window.
+pub fn is_a_title(tree: &Rc<Tree>, drawn: &Found) -> bool {
+    let is_there = |it: &Found| drawn.bounds.is_some_and(|words| it.shows_at(words.centre()));
+    let is_current = |it: &Found| it.ancestors().all(|it| it.gap != Some(Gap::StaleRows));
+    !select::named(tree.all().filter(|it| is_there(it) && is_current(it)), &drawn.name).is_empty()
 }
 
 /// Refuses a locator that asks what a window never tells.

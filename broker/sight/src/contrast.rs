@@ -11,6 +11,9 @@ const LEAST_COVERAGE: f64 = 0.85;
 /// In logical pixels, from the top of a line to its baseline. It is that of 14 points, which is large if it is bold.
 const LARGE_ASCENT: f64 = 13.5;
 
+/// The usual themes draw what is disabled with less contrast than this, and WCAG asks for more of all else.
+const FAINT: f64 = 3.0;
+
 #[derive(PartialEq)]
 pub struct Contrast {
     /// Of the colours as they were measured.
@@ -79,6 +82,16 @@ pub fn if_too_low(picture: &Picture, words: Rect, scale: f64) -> Option<Contrast
     is_too_low.then(|| Contrast { ratio: against(&ink), needed, ink, ground })
 }
 
+/// Whether all that is drawn in `area` is as faint as a disabled control. `None` if nothing is drawn.
+pub fn is_faint(picture: &Picture, area: Rect) -> Option<bool> {
+    let area = picture.ink(area).and(area.intersection(picture.area))?;
+    let mut colours: Vec<Colour> = points_in(area).map(|it| picture.colour(it)).collect();
+    colours.sort_unstable();
+    let ground = colours[colours.len() / 2].map(f64::from);
+    colours.dedup();
+    Some(colours.iter().all(|it| ratio(it.map(f64::from), ground) < FAINT))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,6 +108,15 @@ mod tests {
         assert!((ratio([0.0; 3], [255.0; 3]) - 21.0).abs() < 1e-9);
         assert!((ratio([0.0, 0.0, 255.0], [255.0; 3]) - 4.0).abs() < 0.01);
         assert!((of_grey_words(0x99, 10).unwrap().ratio - 2.85).abs() < 0.01);
+    }
+
+    #[test]
+    fn grey_words_are_faint_and_an_empty_area_is_neither() {
+        let area = Rect::new(0, 0, 60, 20);
+        let mut picture = Picture::of(area, &[Rect::new(10, 5, 20, 9)]);
+        assert_eq!([area, Rect::new(40, 0, 20, 20)].map(|it| is_faint(&picture, it)), [Some(false), None]);
+        picture.bytes.iter_mut().for_each(|it| *it = 0xbe.max(*it));
+        assert_eq!(is_faint(&picture, area), Some(true));
     }
 
     #[test]

@@ -53,7 +53,11 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
     let field = focused;
     let into = field.as_ref().map(|node| format!(" into {}", node.label())).unwrap_or_default();
     let element = match field {
-        Some(node) => Some(actor.refs().show(&actor.finder().reread(&node).await.ok().flatten().unwrap_or(node))),
+        Some(node) => {
+            // Enter may well empty the field.
+            let kept = if args.submit { "" } else { &args.text };
+            Some(actor.refs().show(&actions::keyboard::after_typing(actor, node, kept).await?))
+        }
         None => None,
     };
     let characters = args.text.chars().count();

@@ -20,6 +20,9 @@ impl Desktop {
     ///
     /// A portion goes one way only, as keys or through the input method, because an app may handle
     /// the two out of order. It ends at Enter or Tab, which can move the focus.
+    ///
+    /// A new keymap is a portion of its own, of no bytes. Chromium on X11 learns of it over another connection than
+    /// the one that brings the keys.
     pub fn type_portion(&mut self, text: &str) -> usize {
         self.type_portion_until(text, |_| false)
     }
@@ -35,10 +38,12 @@ impl Desktop {
         let keymap = &self.keyboard.keymap;
         let is_plain =
             self.text_inputs.is_active() || upcoming().take(KEYS_PER_PORTION).all(|key| keymap.is_in_us(key));
-        if is_plain && keymap.is_lent() {
-            self.lend_keys(std::iter::empty());
-        } else if !is_plain && keymap.stroke(Key::from_char(first)).is_none() {
-            self.lend_keys(upcoming());
+        let needs_other_keymap =
+            if is_plain { keymap.is_lent() } else { keymap.stroke(Key::from_char(first)).is_none() };
+        // White space has the same key in every keymap.
+        if needs_other_keymap && !" \t\r\n".contains(first) {
+            self.lend_keys(upcoming().filter(|_| !is_plain));
+            return 0;
         }
         let boundary = text.char_indices().skip(1).take(KEYS_PER_PORTION).find(|(_, c)| is_boundary(*c));
         let text = boundary.map_or(text, |(at, _)| &text[..at]);

@@ -184,6 +184,8 @@ pub struct Reading {
     pub lists_hidden_pages: bool,
     /// What is in a disabled container does not say that it is disabled too.
     pub disables_only_holders: bool,
+    /// Whether an element with this role may say that it is enabled when it is not.
+    pub hides_disabled: fn(Role) -> bool,
     /// A grid lists its children last first.
     pub reverses_grids: bool,
     /// A cell has a child for each thing that is drawn in it.
@@ -265,6 +267,7 @@ impl Reading {
         stock_tab_name: None,
         lists_hidden_pages: false,
         disables_only_holders: false,
+        hides_disabled: |_| false,
         reverses_grids: false,
         splits_cells: false,
         has_spreadsheets: false,

@@ -63,6 +63,19 @@ pub const PROFILE: Profile = Profile {
         choice_lookup: ChoiceLookup::Name,
         clean_id: object_name,
         disables_only_holders: true,
+        hides_disabled: |role| {
+            matches!(
+                role,
+                Role::Cell
+                    | Role::List
+                    | Role::Listbox
+                    | Role::ListItem
+                    | Role::Tab
+                    | Role::Table
+                    | Role::Tree
+                    | Role::TreeItem
+            )
+        },
         names_combo_after_choice: true,
         counts_utf16: true,
         file_dialog_names: &["look in", "files of type"],

@@ -44,6 +44,7 @@ pub const PROFILE: Profile = Profile {
         names_combo_after_choice: false,
         omits_labels: true,
         describes_fields: false,
+        hides_disabled: |_| false,
         reports_default_button: false,
         reports_submenus: false,
         current_rows_look_focused: false,

@@ -1,6 +1,6 @@
 //! Pressing keys, typing text, and holding a key or a button down.
 
-use aquarium_elements::Found;
+use aquarium_elements::{Found, signs};
 use aquarium_protocols::{
     Result,
     element::State,
@@ -14,7 +14,7 @@ use crate::{
     gate::Purpose,
     input::Act,
     not_actionable,
-    observe::Target,
+    observe::{Target, read_back},
     ports::{Held, Stroke},
 };
 
@@ -65,6 +65,15 @@ pub async fn type_text(actor: &Actor<'_>, text: &str, field: Option<&Found>, the
         typist.type_text("\n").await?;
     }
     Ok(typist.finish().await)
+}
+
+/// A field as it is once `text` has been typed into it. Fails if it has taken none of that.
+pub async fn after_typing(actor: &Actor<'_>, field: Found, text: &str) -> Result<Found> {
+    let Some(now) = actor.finder().reread(&field).await.ok().flatten() else { return Ok(field) };
+    if !signs::has_turned_down(&field, &now, text) {
+        return Ok(now);
+    }
+    Ok(read_back(actor, &field, async |now| Ok(!signs::has_turned_down(&field, now, text))).await?.0)
 }
 
 /// `front` names the caller, whose holds end when it goes.

@@ -20,7 +20,7 @@ use crate::{
     gate::Purpose,
     input::{Act, Receipt},
     not_actionable,
-    observe::{Aim, check_press, picture_of},
+    observe::{Aim, Before, check_press, picture_of},
     ports::{Sent, Stroke},
     time::{self, Attempt, Limit},
 };
@@ -117,8 +117,10 @@ pub(super) async fn stroke(
         let avoid = zone().map(|(area, _)| area);
         let intent = Intent { will_operate: button.is_some(), avoid, may_use_action, is_misplaced };
         let mut aim = aim(actor, spot, intent).await?;
-        if let Some(node) = aim.named().filter(|it| may_use_action && it.is_of_browser()) {
-            aim.picture = picture_of(actor, node).await.map(Rc::new);
+        if let Some(node) = aim.named().filter(|it| may_use_action && it.is_of_browser())
+            && let Some(picture) = picture_of(actor, node).await
+        {
+            aim.before = Before::Picture(Rc::new(picture));
         }
         let pointer = actor.desktop().state().await?.pointer;
         if aim.means == Means::Pointer
@@ -153,7 +155,7 @@ pub(super) async fn stroke(
         if let Some(tracer) = actor.tracer {
             tracer.aimed(actor, aim.point, bounds).await;
         }
-        if button.is_some() && changes_on_hover(actor, &aim).await? {
+        if button.is_some() && aim.point != pointer && changes_on_hover(actor, &aim).await? {
             continue;
         }
         if !is_misplaced && misses_its_item(actor, &aim).await? {
@@ -215,9 +217,6 @@ async fn misses_its_item(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
 /// A page may put a button under the pointer as it arrives. So the pointer goes first, and the page is asked again.
 async fn changes_on_hover(actor: &Actor<'_>, aim: &Aim) -> Result<bool> {
     let Some(page) = aim.page() else { return Ok(false) };
-    if actor.desktop().state().await?.pointer == aim.point {
-        return Ok(false);
-    }
     let top = async || actor.pages().landing(&page, aim.point).await.map(|landing| landing.top);
     let before = if aim.page_hit.is_some() { aim.page_hit.clone() } else { top().await? };
     let sent = point_at(actor, aim).await?;

@@ -22,9 +22,15 @@ pub struct Aim {
     /// What a page's own hit test found at the point.
     pub(crate) page_hit: Option<NodeId>,
     pub(crate) means: Means,
-    pub(crate) taken_at: Instant,
-    /// How a browser's element looked before the pointer came. A browser redraws far more than has changed.
-    pub(crate) picture: Option<Rc<Picture>>,
+    pub(crate) before: Before,
+}
+
+/// What tells whether an element has been redrawn since the aim was taken.
+#[derive(Clone)]
+pub(crate) enum Before {
+    Time(Instant),
+    /// A browser redraws far more than has changed.
+    Picture(Rc<Picture>),
 }
 
 impl Aim {
@@ -39,8 +45,7 @@ impl Aim {
             hit: Some(Self::hit_of(node)),
             page_hit: None,
             means: Means::Pointer,
-            taken_at: Instant::now(),
-            picture: None,
+            before: Before::Time(Instant::now()),
         }
     }
 

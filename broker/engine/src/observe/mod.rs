@@ -28,6 +28,7 @@ mod witness;
 use std::rc::Rc;
 
 pub use aim::Aim;
+pub(crate) use aim::Before;
 use aquarium_elements::refs::Refs;
 use aquarium_protocols::Error;
 pub use desktop::Desktop;

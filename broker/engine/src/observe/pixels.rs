@@ -107,11 +107,23 @@ impl<'a> Pixels<'a> {
 
     /// The words that a window draws in `regions`, or anywhere if there are none. `None` if it has closed.
     pub(crate) async fn tree(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
+        self.tree_where(id, move |point| regions.is_empty() || regions.iter().any(|it| it.contains(point))).await
+    }
+
+    /// The words that a window draws where its tree tells none.
+    pub async fn words_beside(&self, tree: &Rc<Tree>) -> Result<Option<Rc<Tree>>> {
+        let told = blank::told_areas(tree);
+        self.if_legible(self.tree_where(tree.window.id, move |point| !told.iter().any(|it| it.contains(point))).await)
+    }
+
+    async fn tree_where(
+        &self,
+        id: WindowId,
+        has_middle: impl Fn(Point) -> bool + Clone + Send + 'static,
+    ) -> Result<Option<Rc<Tree>>> {
         let Some((window, picture)) = self.picture(id).await? else { return Ok(None) };
         self.check_legible("").await?;
-        let is_wanted = move |_: &Picture, words: Rect| {
-            regions.is_empty() || regions.iter().any(|region| region.contains(words.centre()))
-        };
+        let is_wanted = move |_: &Picture, words: Rect| has_middle(words.centre());
         let Words { mut phrases, gap } = self.read(&picture, is_wanted.clone()).await?;
         // A popup's words may have run into what is drawn beside it. It is then read by itself.
         for popup in window.popups.iter().map(|popup| popup.bounds) {
@@ -128,7 +140,11 @@ impl<'a> Pixels<'a> {
 
     /// Like [`Self::tree`], and `None` if no recogniser is installed.
     pub async fn tree_if_legible(&self, id: WindowId, regions: Vec<Rect>) -> Result<Option<Rc<Tree>>> {
-        match self.tree(id, regions).await {
+        self.if_legible(self.tree(id, regions).await)
+    }
+
+    fn if_legible(&self, words: Result<Option<Rc<Tree>>>) -> Result<Option<Rc<Tree>>> {
+        match words {
             Err(fault) if fault.code == Code::MissingDependency => {
                 self.fault.replace(Some(fault));
                 Ok(None)

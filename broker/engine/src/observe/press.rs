@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use aquarium_elements::{Found, Reach, Tree, pressed, signs::Sign, target::Identity};
-use aquarium_protocols::{Code, Error, Result, element::State};
+use aquarium_protocols::{Code, Error, Result};
 use aquarium_sight::Picture;
 
-use super::{Aim, Look};
+use super::{Aim, Before, Look};
 use crate::time::{Attempt, Limit, durations::READ_BACK_LAG};
 
 /// Fails if the click has gone to another element, or if nothing shows that it has gone anywhere.
@@ -36,9 +36,9 @@ pub(crate) async fn check_press(look: &Look<'_>, aim: &Aim) -> Result<()> {
 
 async fn is_redrawn(look: &Look<'_>, aim: &Aim, named: &Found) -> Result<bool> {
     let Some(area) = named.visible else { return Ok(false) };
-    Ok(match &aim.picture {
-        Some(before) => picture_of(look, named).await.is_none_or(|now| now.bytes != before.bytes),
-        None => look.desktop().last_redrawn(area).await?.is_some_and(|at| at > aim.taken_at),
+    Ok(match &aim.before {
+        Before::Picture(before) => picture_of(look, named).await.is_none_or(|now| now.bytes != before.bytes),
+        Before::Time(before) => look.desktop().last_redrawn(area).await?.is_some_and(|at| at > *before),
     })
 }
 
@@ -49,11 +49,7 @@ pub(crate) async fn picture_of(look: &Look<'_>, node: &Found) -> Option<Picture>
 /// Fails if another element has got the click, or has kept the selection.
 async fn check_others(look: &Look<'_>, aim: &Aim, named: &Found, after: &Rc<Tree>) -> Result<()> {
     let Some(other) = pressed::instead_of(named, aim.point, after) else {
-        // The app may be asking a question before it changes the selection.
-        let is_free = after.window.focused
-            && after.window.popups.is_empty()
-            && !after.all().skip(1).any(|it| it.is(State::Modal));
-        let Some(old) = pressed::still_selected(named, after).filter(|_| is_free) else { return Ok(()) };
+        let Some(old) = pressed::still_selected(named, after) else { return Ok(()) };
         let message = format!("the click has not selected {}: {} is still selected", named.label(), old.label());
         return Err(Error::new(Code::ActionFailed, message, "Look at the window, and try again."));
     };

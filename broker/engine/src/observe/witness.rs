@@ -8,14 +8,16 @@ use aquarium_elements::{
     rows::Kind,
     select,
     signs::Means,
+    states,
     target::{self, Identity},
     toolkit,
     view::{self, View},
 };
 use aquarium_protocols::{Point, Rect, Result, role::Role};
+use aquarium_sight::contrast;
 use tokio::time::Instant;
 
-use super::{Aim, Desktop, Elements, Finder, Pages, Pixels, Trees};
+use super::{Aim, Before, Desktop, Elements, Finder, Pages, Pixels, Trees};
 use crate::{gate::refusals, ports::Reaches};
 
 /// A neighbour's edge may reach this far into an element's bounds.
@@ -95,19 +97,8 @@ impl<'a> Witness<'a> {
             None => None,
         };
         let element = tree.as_ref().and_then(|tree| tree.element_at(point, hit.and_then(|hit| hit.popup)));
-        let (taken_at, page_hit, picture) = (Instant::now(), None, None);
-        Ok(Aim {
-            point,
-            window,
-            element,
-            is_named: false,
-            tree,
-            hit,
-            page_hit,
-            means: Means::Pointer,
-            taken_at,
-            picture,
-        })
+        let (means, before) = (Means::Pointer, Before::Time(Instant::now()));
+        Ok(Aim { point, window, element, is_named: false, tree, hit, page_hit: None, means, before })
     }
 
     /// `may_use_action` says that the input is a plain click.
@@ -245,6 +236,16 @@ impl<'a> Witness<'a> {
     pub async fn is_undrawn(&self, words: &Found) -> bool {
         let Some(area) = cover::sure_place_of(words) else { return false };
         self.desktop.picture(words.window().id).await.is_some_and(|picture| picture.ink(area).is_none())
+    }
+
+    /// Why an element may be disabled, though it does not say so.
+    pub async fn doubt_about_enabled(&self, node: &Found) -> Option<&'static str> {
+        let (sample, picture) = (states::faint_if_disabled(node)?, self.desktop.picture(node.window().id).await);
+        match picture.zip(sample.visible).and_then(|(it, area)| contrast::is_faint(&it, area.grown_by(-MARGIN))) {
+            Some(false) => None,
+            Some(true) => Some("it is drawn faint, and its toolkit does not say whether it is disabled"),
+            None => Some("it is out of view, and its toolkit does not say whether it is disabled"),
+        }
     }
 
     /// Reading a tree takes time, in which an element may move or become another. This asks the app about it alone.

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Actor, Delivered,
-    actions::{keyboard::press_named, pointer::click_on, request, scroll},
+    actions::{focus, keyboard::press_named, pointer::click_on, request, scroll},
     gate::Purpose,
     not_actionable,
     observe::{Outcome, read_back},
@@ -149,7 +149,9 @@ pub(super) async fn choose(actor: &Actor<'_>, holder: Found, name: &str) -> Resu
         return Ok((now, delivered));
     }
     let entry = holder.self_and_descendants().find(|node| node.is_editable() && node.has_text);
-    if let Some(entry) = entry {
+    // Typing an option's words does not tell a toolkit's app that it is chosen.
+    let is_offered = |it: &Found| it.presence == Presence::InClosedMenu && it.name == name && !it.is_of_browser();
+    if let Some(entry) = entry.clone().filter(|_| !options.iter().any(is_offered) || !actor.desktop().takes_input()) {
         return type_and_pick(actor, holder, entry, name).await;
     }
     // An option that shows before the list is open is only the current choice.
@@ -163,7 +165,7 @@ pub(super) async fn choose(actor: &Actor<'_>, holder: Found, name: &str) -> Resu
         if let Some(option) = &known {
             request::authorize(actor, option, Request::Choose, format!("click {}", option.label())).await?;
         }
-        let chosen = open_and_pick(actor, &holder, wanted).await;
+        let chosen = open_and_pick(actor, &holder, wanted, entry.as_ref()).await;
         actor.aside(close_list(actor, &holder)).await?;
         let Picked::InTheTree(received) = chosen? else {
             return read_by_sight(actor, actor.finder().reread(&holder).await?.unwrap_or(holder), name).await;
@@ -195,10 +197,16 @@ async fn read_from_list(actor: &Actor<'_>, combo: Found, name: &str) -> Result<(
     Outcome { verdict: shows(&node, name), node }.concluded(actor)
 }
 
-async fn open_and_pick(actor: &Actor<'_>, combo: &Found, name: &str) -> Result<Picked> {
+async fn open_and_pick(actor: &Actor<'_>, combo: &Found, name: &str, entry: Option<&Found>) -> Result<Picked> {
     let is_open_in_page = combo.is_in_page() && combo.is(State::Expanded);
     if !is_open_in_page && combo.window().popups.iter().all(|popup| Some(popup.bounds) == combo.popup) {
-        click_on(actor, combo, Purpose::Preparation).await?;
+        if let Some(entry) = entry {
+            // A click would go to the field.
+            focus::give(actor, entry).await?;
+            press_named(actor, "alt+Down", "open the list", Purpose::Preparation).await?;
+        } else {
+            click_on(actor, combo, Purpose::Preparation).await?;
+        }
     }
     let (is_browser, mut has_met_options) = (combo.is_of_browser(), false);
     let is_listed = |it: &Found| match it.presence {

@@ -172,6 +172,11 @@ impl Waiting<'_> {
             let element = look.refs().show(&node);
             return not_yet(&format!("it is {element}"), serde_json::json!(element.states));
         }
+        if self.state == Awaited::Enabled
+            && let Some(doubt) = look.witness().doubt_about_enabled(&node).await
+        {
+            return Ok(Attempt::NotYet(partial(unexpected(look, &expected, doubt, serde_json::Value::Null), doubt)));
+        }
         // The empty pattern matches any text, even one that is not known.
         let is_idle = |test: &&Test| !self.is_negated() && matches!(test, Test::Matches(it) if it.as_str().is_empty());
         let Some(test) = test.filter(|test| !is_idle(test)) else { return self.arrived(&node) };

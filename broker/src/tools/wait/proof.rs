@@ -46,6 +46,10 @@ fn names_a_window(selector: &Selector) -> bool {
     matches!(&selector.0[..], [only] if matches!(only.role, Some(Role::Window | Role::Dialog)))
 }
 
+fn undescribed_in(tree: &Tree) -> Doubt {
+    format!("{} draws it, and does not describe it", tree.window.label()).into()
+}
+
 impl Waiting<'_> {
     pub(super) fn note_seen(&self, node: &Found) {
         let mut seen_in = self.seen_in.borrow_mut();
@@ -108,9 +112,7 @@ impl Waiting<'_> {
     ) -> Result<Option<Doubt>> {
         for tree in trees.iter().filter(|tree| self.may_read_pixels && tree.window.state != WindowState::Minimized) {
             match self.look.pixels().tree_if_legible(tree.window.id, Vec::new()).await? {
-                Some(words) if has_it(tree, &words) => {
-                    return Ok(Some(format!("{} draws it, and does not describe it", tree.window.label()).into()));
-                }
+                Some(words) if has_it(tree, &words) => return Ok(Some(undescribed_in(tree))),
                 Some(words) if words.has_gap(Gap::OutOfTime) => return Ok(Some(Gap::OutOfTime.reason().into())),
                 _ => {}
             }
@@ -118,14 +120,17 @@ impl Waiting<'_> {
         Ok(None)
     }
 
-    /// A row may hold a control that is drawn and not described, so its name counts whatever role is asked for.
-    async fn doubt_from_rows(&self, trees: &[Rc<Tree>], name: Option<&str>) -> Result<Option<Doubt>> {
+    /// A toolkit may draw a control and not describe it, so its name counts whatever role is asked for. Where a tree has
+    /// shown the element, only rows that tell nothing may hide it.
+    async fn doubt_from_name(&self, trees: &[Rc<Tree>], name: Option<&str>, was_met: bool) -> Result<Option<Doubt>> {
         let (Some(name), pixels) = (name, self.look.pixels()) else { return Ok(None) };
-        for tree in trees {
-            let rows = pixels.drawn_rows(tree).await;
-            let words = if rows.is_empty() { None } else { pixels.tree_if_legible(tree.window.id, rows).await? };
-            if words.is_some_and(|words| !select::named(words.all().skip(1), name).is_empty()) {
-                return Ok(Some(format!("{} draws it in a row, and does not describe it", tree.window.label()).into()));
+        for tree in trees.iter().filter(|it| self.may_read_pixels && !it.is_browser()) {
+            if was_met && pixels.drawn_rows(tree).await.is_empty() {
+                continue;
+            }
+            let Some(words) = pixels.words_beside(tree).await? else { continue };
+            if select::named(words.all().skip(1), name).iter().any(|it| !untold::is_a_title(tree, it)) {
+                return Ok(Some(undescribed_in(tree)));
             }
         }
         Ok(None)
@@ -168,7 +173,8 @@ impl Waiting<'_> {
             return Ok(Some(Gap::FarRows.reason().into()));
         }
         let name = selector.0.last().and_then(|step| step.name.as_deref());
-        if let Some(doubt) = self.doubt_from_rows(&search.trees, name).await? {
+        let was_met = was_shown || self.was_seen() || !search.found.is_empty() || names_a_window(selector);
+        if let Some(doubt) = self.doubt_from_name(&search.trees, name, was_met).await? {
             return Ok(Some(doubt));
         }
         let is_an_element = !selector.fits_pixels() || was_shown;

@@ -136,6 +136,11 @@ fn bounding_box(look: &Look<'_>, node: &Found) -> Known<Seen> {
 }
 
 pub(super) async fn of_one(look: &Look<'_>, link: &Link, node: &Found, wanted: Option<bool>) -> Known<Seen> {
+    if link.call.ends_with("abled")
+        && let Some(doubt) = look.witness().doubt_about_enabled(node).await
+    {
+        return Ok(Err(doubt));
+    }
     let in_state = |state: State, is_wanted: bool, words| match states::applies_to(node, state) {
         true => Ok(Seen::state(link, states::holds(node, state, is_wanted), words)),
         false => Err(no_such_state(node, &json_name(state))),
