@@ -400,13 +400,20 @@ def choosy_fields():
 
 
 def undescribed_parts():
-    rows, names = Gtk.ListBox(), Gtk.ListStore(str)
+    rows = Gtk.ListBox()
     rows.set_header_func(lambda row, before: before or row.set_header(Gtk.Button(label="Show older", visible=True)))
     for name in ("Monday", "Tuesday"):
         rows.add(Gtk.Label(label=name))
-        names.append([f"{name} photo"])
-    parts = {"header": rows, "calendar": Gtk.Calendar(), "icons": Gtk.IconView(model=names, text_column=0)}
-    return column(button("First"), parts[sys.argv[2]], button("Last"))
+    return column(button("First"), {"header": rows, "calendar": Gtk.Calendar()}[sys.argv[2]], button("Last"))
+
+
+def icon_view():
+    names = Gtk.ListStore(str)
+    for name in ("Monday photo", "Tuesday photo"):
+        names.append([name])
+    view = Gtk.IconView(model=names, text_column=0)
+    view.connect("selection-changed", lambda it: [log("selected", names[at][0]) for at in it.get_selected_items()])
+    return view
 
 
 def keypad():

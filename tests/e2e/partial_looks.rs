@@ -171,3 +171,23 @@ fn the_debug_log_says_why_an_element_was_dropped_and_what_a_call_waited_for() {
     assert!(log_of("debug", &["click", "Row 1"]).contains("for drawing to end"));
     assert_eq!(log_of("", &["click", "Row 2"]), "");
 }
+
+#[test]
+fn what_gtk_3_leaves_out_is_not_taken_to_be_absent() {
+    for (part, words) in [("header", "Show older"), ("calendar", "17")] {
+        let world = World::new();
+        let mut agent = Agent::start(&world, &[]);
+        let command = [scene_command(Kit::Gtk3, "undescribed_parts"), vec![part.into()]].concat();
+        let _form = Form::run(&world, &mut agent, command, &[], None);
+        assert_eq!(agent.ok("snapshot", json!({}))["complete"], false);
+        agent.gives_up("wait", json!({"target": format!("button {words:?}"), "state": "gone"}), "TIMEOUT");
+        agent.ok("wait", json!({"target": r#"button "Show newer""#, "state": "gone"}));
+    }
+}
+
+#[test]
+fn the_items_of_an_icon_view_are_elements() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Gtk3, "icon_view", &[]);
+    agent.click(r#"listitem "Tuesday photo""#);
+    form.got("selected", "Tuesday photo");
+}

@@ -48,6 +48,10 @@ fn a_click_that_a_disabled_list_ignores_fails() {
     let error = agent.fails("click", json!({"target": "Row 2"}), "ACTION_FAILED");
     assert!(error["message"].as_str().unwrap().starts_with("nothing shows that"), "{error}");
     assert!(form.all("row").is_empty());
+    for (disabled, enabled) in [("Row 2", "Free 2"), ("Locked", "Extra")] {
+        agent.gives_up("wait", json!({"target": disabled, "state": "enabled"}), "TIMEOUT");
+        agent.ok("wait", json!({"target": enabled, "state": "enabled"}));
+    }
 }
 
 #[test]

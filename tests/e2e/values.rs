@@ -140,3 +140,17 @@ fn a_sheet_stores_a_code_only_as_text_and_a_drop_down_is_not_its_label() {
     let chosen = r#"dialog > combobox[value*="Right"]"#;
     agent.fails("wait", json!({"target": chosen, "state": "gone", "timeout_ms": 0}), "TIMEOUT");
 }
+
+#[test]
+fn a_field_may_turn_a_text_down_and_an_editable_combo_box_takes_its_option() {
+    for kit in [Kit::Gtk3, Kit::Qt] {
+        let (_world, mut agent, mut form) = open_scene(kit, "choosy_fields", &[]);
+        agent.fails("type", json!({"target": "Digits", "text": "abc"}), "ACTION_FAILED");
+        agent.ok("type", json!({"target": "Digits", "text": "7"}));
+        assert_eq!(form.all("digits"), ["7"]);
+        agent.set("combobox", "Large");
+        form.got("size", 2);
+        agent.set("combobox", "Huge");
+        form.got("words", "Huge");
+    }
+}

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use aquarium_protocols::{Point, Rect, element::State, role::Role};
 
-use crate::{Found, Gap, Node, Tree};
+use crate::{Found, Gap, Node, Tree, raw::RawRole};
 
 /// Keeps frames, and the edges of neighbours, out of a blank area.
 const MARGIN: i32 = 12;
@@ -77,13 +77,35 @@ pub fn regions_of(tree: &Rc<Tree>) -> Vec<Rect> {
     free_areas(tree.window.bounds, content_of(tree), parts).into_iter().chain(canvases).collect()
 }
 
-/// The rows and cells that tell nothing, and the trees whose rows are stale. Qt leaves out the widgets that an app
-/// has put in them.
-pub fn mute_rows(tree: &Rc<Tree>) -> impl Iterator<Item = Rect> {
-    let is_mute = |it: &Found| it.name.is_empty() && it.value.is_none() && it.descendants().next().is_none();
-    tree.all()
-        .filter(move |it| (it.is_row() && !it.is_of_browser() && is_mute(it)) || it.gap == Some(Gap::StaleRows))
-        .filter_map(|it| it.visible)
+/// The widgets and the parts of lists that tell nothing of what they draw: a calendar, a widget that an app has put
+/// in one of Qt's cells, a heading between GTK's rows, or a tree whose rows are stale.
+pub fn mute_parts(tree: &Rc<Tree>) -> Vec<Rect> {
+    if tree.is_browser() || tree.is_from_pixels() {
+        return Vec::new();
+    }
+    let is_mute = |it: &Found| match it.role {
+        _ if it.gap == Some(Gap::StaleRows) => true,
+        _ if it.descendants().next().is_some() => false,
+        Role::Group => it.raw_role == RawRole::Calendar,
+        _ => it.is_row() && it.name.is_empty() && it.value.is_none(),
+    };
+    let widgets = tree.panes.iter().filter(|it| it.is_focusable && it.span.len() == 1).map(|it| it.area);
+    let gaps = tree.all().filter(|it| matches!(it.role, Role::List | Role::Listbox)).flat_map(|it| gaps_in(&it));
+    tree.all().filter(is_mute).filter_map(|it| it.visible).chain(widgets).chain(gaps).collect()
+}
+
+/// The room above each row of a list, where that could hold a line of text.
+fn gaps_in(list: &Found) -> Vec<Rect> {
+    let Some(all) = list.visible else { return Vec::new() };
+    let mut rows: Vec<Rect> = list.descendants().filter_map(|it| it.visible).collect();
+    rows.sort_by_key(|row| row.y);
+    let mut top = all.y;
+    let above = |row: Rect| {
+        let gap = Rect { y: top, height: row.y - top, ..row };
+        top = top.max(row.bottom());
+        gap
+    };
+    rows.into_iter().map(above).filter(|gap| gap.height > MARGIN).collect()
 }
 
 /// Where the tree tells the words. A container tells them only through its children.

@@ -1,7 +1,7 @@
 //! GTK 3.
 
 use super::{Acting, Launch, Placement, PopupOrigin, Profile, Reading, Sign};
-use crate::raw::{Flags, RawRole};
+use crate::raw::{Flags, Interfaces, RawRole};
 use aquarium_protocols::tools::health::Problem;
 
 pub(super) const SETTINGS: &str = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n";
@@ -45,6 +45,12 @@ pub const PROFILE: Profile = Profile {
         ..Placement::DEFAULT
     },
     reading: Reading {
+        // An icon view.
+        true_role: |node, around| match (node.role, around.parent) {
+            (RawRole::LayeredPane, _) if node.interfaces.contains(Interfaces::SELECTION) => RawRole::ListBox,
+            (RawRole::Icon, RawRole::LayeredPane) => RawRole::ListItem,
+            (role, _) => role,
+        },
         has_stable_roles: true,
         is_leaf: |role| {
             Reading::is_widget_leaf(role) || matches!(role, RawRole::Button | RawRole::Text | RawRole::MenuItem)

@@ -24,6 +24,8 @@ use crate::{
 
 /// Grid lines and the ring of the focus lie within this many pixels of a row's edge.
 const ROW_BORDER: i32 = 3;
+/// In logical pixels.
+const LARGEST_ICON: f64 = 64.0;
 
 /// Where a window may draw words that are not in its tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -179,7 +181,8 @@ impl<'a> Pixels<'a> {
         let only_named = if untold == Untold::All { blank::only_named_in(tree) } else { Vec::new() };
         // Drawn words are told from their like by the first words of their line.
         let whole_line = |row: Rect| Rect { y: row.y, height: row.height, ..tree.window.bounds };
-        let only_named: Vec<Rect> = self.drawn_rows(tree).await.into_iter().map(whole_line).chain(only_named).collect();
+        let only_named: Vec<Rect> =
+            self.drawn_parts(tree).await.into_iter().map(whole_line).chain(only_named).collect();
         let is_worth_a_look = !regions.is_empty() || !only_named.is_empty();
         let picture = if is_worth_a_look { self.desktop.picture(tree.window.id).await } else { None };
         let Some(picture) = picture else { return Ok(None) };
@@ -197,26 +200,27 @@ impl<'a> Pixels<'a> {
         Ok(words.filter(|words| has_canvas || words.nodes.len() > 1 || !words.has_gap(Gap::OnlyPixels)))
     }
 
-    /// The rows and cells that tell nothing, and in which something as wide as a word is drawn.
-    pub async fn drawn_rows(&self, tree: &Rc<Tree>) -> Vec<Rect> {
-        let rows: Vec<Rect> = blank::mute_rows(tree).collect();
-        let picture = if rows.is_empty() { None } else { self.desktop.picture(tree.window.id).await };
-        let Some(picture) = picture else { return Vec::new() };
-        let has_a_word =
-            |area: Rect| picture.has_detail(area) && picture.ink(area).is_some_and(|it| it.width >= 2 * it.height);
-        let is_a_tree = |area: &Rect| tree.nodes.iter().any(|it| it.is_list() && it.visible == Some(*area));
-        rows.into_iter().filter(|row| is_a_tree(row) || has_a_word(row.grown_by(-ROW_BORDER))).collect()
+    /// The parts that tell nothing, and in which more than an icon is drawn.
+    pub async fn drawn_parts(&self, tree: &Rc<Tree>) -> Vec<Rect> {
+        let mut parts = blank::mute_parts(tree);
+        let picture = if parts.is_empty() { None } else { self.desktop.picture(tree.window.id).await };
+        let is_no_icon = |ink: Rect| {
+            ink.width >= 2 * ink.height
+                || f64::from(ink.width.max(ink.height)) > LARGEST_ICON * self.desktop.screen().scale
+        };
+        parts.retain(|part| {
+            let inside = part.grown_by(-ROW_BORDER);
+            picture.as_ref().is_some_and(|it| it.has_detail(inside) && it.ink(inside).is_some_and(is_no_icon))
+        });
+        parts
     }
 
     /// Like [`Self::undescribed`], for a caller that tells all of a window.
     pub async fn left_out(&self, tree: &Rc<Tree>) -> Option<String> {
-        if self.drawn_rows(tree).await.is_empty() {
+        if self.drawn_parts(tree).await.is_empty() {
             return self.undescribed(tree).await;
         }
-        Some(format!(
-            "{} draws things in its rows that it does not describe: read them with source pixels",
-            tree.window.label()
-        ))
+        Some(format!("{} draws things that it does not describe: read them with source pixels", tree.window.label()))
     }
 
     /// Says so if much of a window shows something that its tree does not describe, such as a canvas.

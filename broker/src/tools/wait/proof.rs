@@ -121,11 +121,11 @@ impl Waiting<'_> {
     }
 
     /// A toolkit may draw a control and not describe it, so its name counts whatever role is asked for. Where a tree has
-    /// shown the element, only rows that tell nothing may hide it.
+    /// shown the element, only parts that tell nothing may hide it.
     async fn doubt_from_name(&self, trees: &[Rc<Tree>], name: Option<&str>, was_met: bool) -> Result<Option<Doubt>> {
         let (Some(name), pixels) = (name, self.look.pixels()) else { return Ok(None) };
         for tree in trees.iter().filter(|it| self.may_read_pixels && !it.is_browser()) {
-            if was_met && pixels.drawn_rows(tree).await.is_empty() {
+            if was_met && pixels.drawn_parts(tree).await.is_empty() {
                 continue;
             }
             let Some(words) = pixels.words_beside(tree).await? else { continue };
