@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, PROGRAM, TEST_TIMEOUT, World,
-    form::{BROWSERS, Form, Kit, browser, open_scene, sample_of},
+    form::{BROWSERS, Form, Kit, browser, open_scene, sample_of, scene_command},
     site,
 };
 

@@ -113,7 +113,9 @@ impl Run {
     fn has_stem(&self, bar: Rect) -> bool {
         let room = self.bounds.height * 3 / 5;
         let is_level = bar.y >= self.bounds.y - room && (bar.bottom() - self.baseline()).abs() <= 1 + self.tallest / 12;
-        is_level && gap(self.bounds, bar) <= self.reach() && bar.width < self.bounds.height
+        // Beside letters with tails, the side of a tight box ends near what passes for the baseline.
+        let is_around = bar.y < self.bounds.y && bar.bottom() > self.bounds.bottom() + 1;
+        is_level && !is_around && gap(self.bounds, bar) <= self.reach() && bar.width < self.bounds.height
     }
 
     fn baseline(&self) -> i32 {
