@@ -85,7 +85,8 @@ pub fn may_be_under_a_link(node: &Found, point: Point) -> bool {
 /// Where some words have to be drawn, if they show at all. `None` if a list may cut them off, if something may lie on
 /// them, or if they are only there for a screen reader.
 pub fn sure_place_of(words: &Found) -> Option<Rect> {
-    let is_words = words.role.is_static_text() && !words.is_from_pixels() && !words.is_editable();
+    let has_a_caption = words.role == Role::Button || (words.role.is_checkable() && !words.is_of_browser());
+    let is_words = (words.role.is_static_text() || has_a_caption) && !words.is_from_pixels() && !words.is_editable();
     let area = words.visible.filter(|it| is_words && words.bounds == Some(*it) && it.width.min(it.height) > 4)?;
     let is_over = |it: Found| {
         let may_float = matches!(it.role, Role::Alert | Role::Dialog | Role::Listbox | Role::Menu | Role::Tooltip);

@@ -1,5 +1,7 @@
 //! Which elements pass what is in a selector's brackets.
 
+use std::ops::Range;
+
 use aquarium_protocols::{
     Rect,
     role::Role,
@@ -7,6 +9,9 @@ use aquarium_protocols::{
 };
 
 use crate::{Found, locate, select, states, text, words};
+
+/// In pixels.
+const OTHER_LINE: i64 = 100;
 
 /// Whether it has a value to compare: a field's, or the text of a cell.
 pub(crate) fn has_a_value(node: &Found) -> bool {
@@ -50,7 +55,7 @@ fn distance(a: Rect, b: Rect) -> i64 {
     let is_level = (a.y..a.bottom()).contains(&b.centre().y) || (b.y..b.bottom()).contains(&a.centre().y);
     // Of two that are as near, the words label the one that follows them.
     let is_before = if is_level { a.x < b.x } else { a.y < b.y };
-    2 * (across + if is_level { 0 } else { 100 + 4 * down }) + i64::from(is_before)
+    2 * (across + if is_level { 0 } else { OTHER_LINE + 4 * down }) + i64::from(is_before)
 }
 
 pub(crate) fn keep_nearest(found: &mut Vec<Found>, words: &str) {
@@ -77,6 +82,17 @@ pub(crate) fn keep_nearest(found: &mut Vec<Found>, words: &str) {
     };
     if found.iter().any(is_named_by_anchor) {
         return found.retain(is_named_by_anchor);
+    }
+    // Across lines, what is in one card or group with the words is theirs, though the next card's may be nearer.
+    if let [anchor] = &anchors[..]
+        && found.iter().filter_map(distance_of).all(|it| it >= 2 * OTHER_LINE)
+    {
+        let spans = tree.panes.iter().map(|it| &it.span).chain(tree.nodes.iter().map(|it| &it.span));
+        let holds = |span: &Range<usize>, it: &Found| span.contains(&it.span.start);
+        let shared = spans.filter(|span| holds(span, anchor) && found.iter().any(|it| holds(span, it)));
+        if let Some(card) = shared.min_by_key(|span| span.len()) {
+            found.retain(|it| holds(card, it));
+        }
     }
     let least = found.iter().filter_map(distance_of).min();
     found.retain(|node| least.is_some() && distance_of(node) == least);

@@ -4,6 +4,7 @@ use std::{
     cell::{Cell, RefCell},
     collections::{HashMap, HashSet},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    rc::Rc,
 };
 
 use aquarium_protocols::{
@@ -14,7 +15,7 @@ use aquarium_protocols::{
     window::WindowId,
 };
 
-use crate::{Found, NodeId, build::content::MAX_VALUE_CHARS, target::Identity};
+use crate::{Found, NodeId, Tree, build::content::MAX_VALUE_CHARS, target::Identity};
 
 /// This many of the latest refs are kept though their objects have gone, since an app may make those anew.
 const ALWAYS_KEPT: u64 = 2000;
@@ -30,14 +31,14 @@ pub struct Refs {
     room: Cell<usize>,
     /// The number that was last given to an element of each likeness.
     by_likeness: RefCell<HashMap<u64, u32>>,
-    /// A hash of every name that the agent has been shown from a tree.
+    /// A hash of every name that the agent has been shown from a tree, with its process.
     names: RefCell<HashSet<u64>>,
     /// A ref that another process has given out.
     adopted: RefCell<Option<(Ref, Identity)>>,
 }
 
-fn hash_of(name: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(loose_name(name))
+fn hash_of(name: &str, pid: Option<u32>) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((loose_name(name), pid))
 }
 
 impl Refs {
@@ -60,7 +61,7 @@ impl Refs {
     pub fn show(&self, node: &Found) -> Element {
         let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
         let identity = Identity::of(node);
-        self.names.borrow_mut().extend((!node.is_from_pixels()).then(|| hash_of(&node.name)));
+        self.names.borrow_mut().extend((!node.is_from_pixels()).then(|| hash_of(&node.name, identity.pid)));
         let likeness = identity.likeness(node.bounds);
         let predecessor = || {
             let number = *self.by_likeness.borrow().get(&likeness?)?;
@@ -157,13 +158,22 @@ impl Refs {
         self.numbers.borrow_mut().retain(|_, number| shown.contains_key(number));
         self.by_likeness.borrow_mut().retain(|_, number| shown.contains_key(number));
         let described = shown.values().filter(|(identity, _)| !identity.id.is_from_pixels());
-        self.names.replace(described.map(|(identity, _)| hash_of(&identity.name)).collect());
+        self.names.replace(described.map(|(identity, _)| hash_of(&identity.name, identity.pid)).collect());
         self.room.set(2 * shown.len().max(ALWAYS_KEPT as usize));
     }
 
-    /// Whether the agent has been shown an element with this name.
-    pub fn has_shown(&self, name: &str) -> bool {
-        self.names.borrow().contains(&hash_of(name))
+    /// Lets the refs in a row outlast a change that the agent has made to its first words.
+    pub fn note_rewording(&self, cell: &Found, words: &str) {
+        for (identity, _) in self.shown.borrow_mut().values_mut() {
+            if identity.window == cell.window().id && identity.key.as_ref() == Some(&cell.name) {
+                identity.key = Some(words.into());
+            }
+        }
+    }
+
+    /// Whether the agent has been shown an element with this name, in the app of one of these trees.
+    pub fn has_shown(&self, name: &str, trees: &[Rc<Tree>]) -> bool {
+        trees.iter().any(|tree| self.names.borrow().contains(&hash_of(name, tree.window.pid)))
     }
 
     pub fn stale(reference: &Ref, why: &str) -> Error {

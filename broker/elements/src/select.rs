@@ -97,7 +97,8 @@ fn by_role_and_name(within: impl Iterator<Item = Found>, step: &Step, first: &[F
     if let Some(role) = as_role.filter(|role| !found.iter().any(|node| loose_name(&node.name) == role.name())) {
         found.retain(|node| node.role == role);
     } else if let Some(name) = &step.name {
-        let (spaced, loose) = (words::normalised(name), words::near_name(name));
+        let spelt = |name: &str| words::normalised(name).replace('…', "...");
+        let (spaced, loose) = (spelt(name), words::near_name(name));
         let is_alike = |own: &str| own == name || words::near_name(own) == loose;
         let is_drawn_alike = |node: &Found| node.is_from_pixels() && drawn::reads_as(&node.name, name);
         let is_any_alike = |node: &Found| text::names_of(node).any(is_alike) || is_drawn_alike(node);
@@ -122,7 +123,7 @@ fn by_role_and_name(within: impl Iterator<Item = Found>, step: &Step, first: &[F
         if step.index.is_none() && !found.iter().all(is_corner_button) {
             found.retain(|node| !is_corner_button(node) || node.tree.root().role != Role::Dialog);
         }
-        let is_equal = |node: &Found| text::names_of(node).any(|own| words::normalised(own) == spaced);
+        let is_equal = |node: &Found| text::names_of(node).any(|own| spelt(own) == spaced);
         is_exact = found.iter().any(is_equal);
         found.retain(|node| !is_exact || is_equal(node));
         // One thing that is described twice, as a row and the button that fills it, counts once.

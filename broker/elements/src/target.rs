@@ -44,6 +44,9 @@ pub struct Identity {
     pub name: String,
     /// The first words of the row that it is in, where rows are recycled. They tell one "Delete" button from the next.
     row: Option<String>,
+    /// The first words before it in its row, in any toolkit. An app may give a row's objects other data.
+    #[serde(default)]
+    pub(crate) key: Option<String>,
     /// The document that it is in, and the words around it. They tell it from its like once its object has gone.
     setting: (NodeId, Vec<String>),
 }
@@ -95,6 +98,34 @@ fn row_of(node: &Found) -> Option<String> {
     }
 }
 
+/// The words that come before an element in its row. A row's number does not count.
+fn words_before(node: &Found) -> Vec<String> {
+    let row = node.ancestors().find(|it| it.is_row() && it.role != Role::Cell);
+    // A toolkit's table may have only cells.
+    let first_cell = || {
+        let (cell, nodes) = (
+            node.self_and_ancestors().find(|it| it.role == Role::Cell && !it.is_spreadsheet_cell())?,
+            &node.tree.nodes,
+        );
+        let is_level =
+            |at: &usize| nodes[*at].bounds.zip(cell.bounds).is_some_and(|(a, b)| (b.y..b.bottom()).contains(&a.y));
+        (cell.parent? + 1..cell.index).rev().take_while(is_level).last()
+    };
+    // In Firefox, an item's own text is its name.
+    let own_words = |row: &Found| row.is_in_page() && row.role == Role::ListItem && !row.profile.reading.has_text_runs;
+    let start = row.map(|it| it.index + usize::from(!own_words(&it))).or_else(first_cell).unwrap_or(node.index);
+    let tells = |it: &Found| {
+        if it.contains(node) {
+            own_words(it)
+        } else {
+            it.is_cell() || it.role.is_static_text() || it.role == Role::Link
+        }
+    };
+    let before =
+        (start..node.index).map(|at| node.tree.at(at)).filter(|it| tells(it) && it.name.contains(char::is_alphabetic));
+    before.take(MAX_NEIGHBOURS).map(|it| it.name.clone()).collect()
+}
+
 impl Identity {
     pub fn of(node: &Found) -> Self {
         Self {
@@ -105,6 +136,7 @@ impl Identity {
             role: node.role,
             name: node.name.clone(),
             row: if node.profile.reading.reuses_parts_of_rows && !may_be_reused(node) { None } else { row_of(node) },
+            key: words_before(node).into_iter().next(),
             setting: setting_of(node),
         }
     }
@@ -124,7 +156,20 @@ impl Identity {
     }
 
     pub(crate) fn was_recycled_as(&self, node: &Found) -> bool {
-        self.row.is_some() && row_of(node) != self.row
+        let lacks_its_key =
+            |key: &String| Some(words_before(node)).is_some_and(|now| !now.is_empty() && !now.contains(key));
+        (self.row.is_some() && row_of(node) != self.row) || self.key.as_ref().is_some_and(lacks_its_key)
+    }
+
+    /// Like [`Self::find_in`], for an element that was shown some time ago. It stays with the data of its row.
+    pub fn find_with_its_row_in(&self, tree: &Rc<Tree>) -> Option<Found> {
+        let same_object = self.find_in(tree)?;
+        if !self.was_recycled_as(&same_object) {
+            return Some(same_object);
+        }
+        let is_alike = |it: &Found| self.looks_like(it) && words_before(it).first() == self.key.as_ref();
+        let mut alike: Vec<Found> = tree.all().filter(is_alike).collect();
+        alike.pop().filter(|_| alike.is_empty() && tree.is_whole())
     }
 
     /// The same object under any name, unless it has been recycled for another row.
@@ -300,8 +345,8 @@ fn takes_its_own_clicks(inner: &Found, outer: &Found) -> bool {
     inner.is_pressable() || inner.is_clickable || is_nested_row || (inner.role.is_checkable() && outer.is_row())
 }
 
-/// The points to try on an element, best first: a page's element may fill only a part of its rectangle. Those in
-/// `avoid` come last.
+/// The points to try on an element, best first: a page's element may fill only a part of its rectangle. A wide one
+/// has its first points outside `avoid`.
 pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
     let Some(whole) = sure_part(node) else { return Vec::new() };
     let mut area = whole;
@@ -339,9 +384,10 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         points.extend([Point::new(area.right() - 6, area.y + 8), Point::new(area.x + 6, whole.bottom() - 8)]);
     }
     if let Some(avoid) = avoid.filter(|avoid| avoid.contains(points[0])) {
+        // Further out, an element may have a part that it does not describe, such as a tab's cross.
         let aside = [avoid.right(), avoid.x - 1].map(|x| Point::new(x, points[0].y));
-        points.splice(0..0, aside.into_iter().filter(|point| area.grown_by(-2).contains(*point)));
-        points.sort_by_key(|point| avoid.contains(*point));
+        let middle = area.centre().x;
+        points.splice(0..0, aside.into_iter().filter(|point| (point.x - middle).abs() * 10 <= area.width));
     }
     let inner = node.descendants().filter(|it| takes_its_own_clicks(it, node)).filter_map(|it| it.visible);
     let mut taken: Vec<Rect> = inner.chain(cover::unseen_bars(node)).collect();

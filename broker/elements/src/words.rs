@@ -28,13 +28,16 @@ pub fn normalised(text: &str) -> String {
     with_single_spaces(text).trim().into()
 }
 
-/// A name as a caller may give it: loosely, and without the star of a required field or the shortcut in a tooltip.
+/// A name as a caller may give it: loosely, and without the star of a required field, the arrow of a wizard's button
+/// or the shortcut in a tooltip.
 pub fn near_name(name: &str) -> String {
     let is_shortcut =
         |keys: &str| keys.ends_with(')') && ["ctrl+", "alt+", "shift+"].iter().any(|it| keys.starts_with(it));
     let loose = loose_name(&normalised(name));
     let word = loose.rsplit_once('(').filter(|(_, keys)| is_shortcut(keys)).map_or(&*loose, |(word, _)| word);
-    Some(loose_name(word.trim_end_matches('*'))).filter(|it| !it.is_empty()).unwrap_or(loose)
+    Some(loose_name(word.trim_end_matches('*').trim_end_matches(" >").trim_start_matches("< ")))
+        .filter(|it| !it.is_empty())
+        .unwrap_or(loose)
 }
 
 /// A space at an end of `part` also matches the end of `text`.

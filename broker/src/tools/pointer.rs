@@ -94,8 +94,14 @@ pub async fn scroll(context: &Context<'_>, args: &Scroll) -> Result<Done<Pointed
         Direction::Left => Point::new(-NOTCH, 0),
         Direction::Right => Point::new(NOTCH, 0),
     };
-    let scrolled =
-        actions::scroll::turn(context.actor, &spot, notch, amount as u32, &parse_modifiers(&args.modifiers)?).await?;
+    let scrolled = actions::scroll::turn(
+        context.actor,
+        (&spot, args.place.x.is_some()),
+        notch,
+        amount as u32,
+        &parse_modifiers(&args.modifiers)?,
+    )
+    .await?;
     Ok(done(context, &format!("scrolled {} {amount} over", json_name(direction)), scrolled))
 }
 

@@ -58,6 +58,8 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
     }
     if role == Role::Combobox {
         values::read_choice(&mut branch);
+    } else if role == Role::SpinButton && !place.ancestry.in_page {
+        values::read_inner_field(&mut branch);
     }
     // A notebook that shows none of its tabs has not run out of room, and hides them on purpose.
     if role == Role::TabList

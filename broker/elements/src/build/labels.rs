@@ -5,7 +5,7 @@ use std::ops::Range;
 use aquarium_protocols::{Rect, role::Role, selector::loose_name};
 
 use super::content::is_field;
-use crate::{Node, Scroller, toolkit::ChoiceLookup};
+use crate::{Node, Scroller, select, toolkit::ChoiceLookup};
 
 /// A label is looked for this many elements before and after its field. A form may list all its labels first, or last.
 const REACH: usize = 60;
@@ -151,9 +151,42 @@ impl<'a> Surroundings<'a> {
         (self.is_label(at) && self.nodes[at].role != Role::Heading && !is_anothers).then_some((at, label))
     }
 
+    /// The elements that follow an area one after another, straight up or down.
+    fn column_from(&self, start: Rect, is_down: bool) -> Vec<usize> {
+        let next = |from: Rect| {
+            self.nearest(|other| {
+                let gap = if is_down { other.y.checked_sub(from.bottom()) } else { from.y.checked_sub(other.bottom()) };
+                gap.filter(|gap| (0..2 * other.height.min(from.height)).contains(gap) && is_aligned(other, from))
+            })
+        };
+        std::iter::successors(next(start), |(_, area)| next(*area)).map(|(at, _)| at).take(REACH).collect()
+    }
+
+    /// The label below a field, in a column of several that starts with a field and ends with words.
+    fn below(&self, field: Rect) -> Option<usize> {
+        let (up, down) = (self.column_from(field, false), self.column_from(field, true));
+        let is_bare_field = |at: usize| {
+            let node = &self.nodes[at];
+            is_field(node.role)
+                && node.name.is_empty()
+                && node.bounds.is_some_and(|it| self.on_its_line(it).0.is_none())
+        };
+        let turns = |all: &[usize]| {
+            all.iter()
+                .enumerate()
+                .take_while(|(nth, at)| if nth % 2 == 0 { self.is_label(**at) } else { is_bare_field(**at) })
+                .count()
+        };
+        let (above, below) = (turns(&up), turns(&down));
+        (above % 2 == 0 && below % 2 == 1 && above + below > 1).then(|| down[0])
+    }
+
     /// With whether it is on the field's own line.
     fn label_of(&self, field: Rect) -> Option<(usize, bool)> {
         let (beside, side) = self.on_its_line(field);
+        if let Some(below) = beside.is_none().then(|| self.below(field)).flatten() {
+            return Some((below, false));
+        }
         let Some((above, area)) = self.above(field) else { return beside.map(|at| (at, true)) };
         // Words to the side may be a unit, or a part of what stands beside the form.
         let is_close = |at: &usize| {
@@ -219,8 +252,14 @@ fn keep_best_claims(by_place: &mut [(usize, Option<(usize, bool)>)], nodes: &[No
     }
 }
 
+fn is_bare_switch(node: &Node) -> bool {
+    node.role != Role::Checkbox && select::has_role(node, Role::Switch) && node.name.is_empty() && !node.is_of_browser()
+}
+
 pub(super) fn name_fields(nodes: &mut [Node], forms: &[Range<usize>]) {
-    let is_whole_field = |node: &Node| is_field(node.role) && !node.parent.is_some_and(|at| is_field(nodes[at].role));
+    let is_whole_field = |node: &Node| {
+        (is_field(node.role) || is_bare_switch(node)) && !node.parent.is_some_and(|at| is_field(nodes[at].role))
+    };
     let is_named_for_good = |node: &Node| node.is_of_browser() && !node.name.is_empty();
     let fields = (1..nodes.len()).filter(|at| is_whole_field(&nodes[*at]) && !is_named_for_good(&nodes[*at]));
     let is_reversed = are_bars_reversed(nodes);

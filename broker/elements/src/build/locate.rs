@@ -299,6 +299,11 @@ impl Layout {
         }
         let is_menu = role == Role::Menu || (role == Role::Listbox && in_combo);
         let is_in_menu = is_menu || role.is_menu_item() || (role == Role::Option && in_combo);
+        // An item that is only disabled has a size.
+        let has_no_size = node.extents(scope.anchor.coordinates).is_some_and(Rect::is_empty);
+        if placement.closed_menus_show && role.is_menu_item() && has_no_size && !vocabulary::is_enabled(node.flags) {
+            return Err(Dropped::Hidden);
+        }
         let may_scroll_in = self.may_scroll_in(node, scope);
         match scope.presence {
             Presence::InView => {}

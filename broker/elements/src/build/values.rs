@@ -75,6 +75,14 @@ pub(super) fn of(raw: &RawNode, place: &Place) -> (Option<String>, Option<f64>) 
     (value, None)
 }
 
+/// Qt Quick's spin button holds only whole numbers, and shows what they stand for in a field of its own.
+pub(super) fn read_inner_field(spin: &mut Branch) {
+    let (node, field) = (&mut spin.node, spin.children.iter().find(|it| it.node.role == Role::Textbox));
+    if let Some(text) = field.and_then(|it| it.node.value.clone()).filter(|_| node.own_text.is_none()) {
+        node.value = Some(node.number.and_then(|held| number::shown_for(&text, held)).unwrap_or(text));
+    }
+}
+
 /// A browser adds a line break to a text that ends in an empty line, to keep that line open.
 pub(super) fn drop_last_break(field: &mut Node) {
     let own = field.own_text.iter_mut().filter(|own| !own.is_cut).map(|own| &mut own.text);

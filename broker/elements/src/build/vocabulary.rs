@@ -108,7 +108,10 @@ pub(super) fn states(raw: Raw, role: Role, flags: Flags, profile: &Profile) -> V
     let has = |flag: Flags| flags.contains(flag);
     let is_enabled = is_enabled(flags);
     let is_on = has(Flags::CHECKED) || (has(Flags::PRESSED) && raw == Raw::ToggleButton);
-    let is_readonly = has(Flags::READ_ONLY) || (!has(Flags::EDITABLE) && profile.reading.describes_fields);
+    let is_readonly = match role {
+        Role::Textbox => has(Flags::READ_ONLY) || (!has(Flags::EDITABLE) && profile.reading.describes_fields),
+        role => role == Role::SpinButton && has(Flags::READ_ONLY),
+    };
     let all = [
         (State::Focused, has(Flags::FOCUSED) && (role.is_control() || role == Role::Paragraph)),
         (State::Disabled, !is_enabled && role.is_control()),
@@ -118,7 +121,7 @@ pub(super) fn states(raw: Raw, role: Role, flags: Flags, profile: &Profile) -> V
         (State::Selected, has(Flags::SELECTED)),
         (State::Expanded, has(Flags::EXPANDED)),
         (State::Collapsed, has(Flags::EXPANDABLE) && !has(Flags::EXPANDED)),
-        (State::Readonly, role == Role::Textbox && is_enabled && is_readonly),
+        (State::Readonly, is_enabled && is_readonly),
         (State::Required, has(Flags::REQUIRED)),
         (State::Invalid, has(Flags::INVALID_ENTRY)),
         (State::Modal, has(Flags::MODAL)),

@@ -32,6 +32,11 @@ pub const PROFILE: Profile = Profile {
         ..Placement::DEFAULT
     },
     reading: Reading {
+        // The title of a column, in 4.8.
+        true_role: |node, around| match (node.role, around.parent) {
+            (RawRole::Filler, RawRole::TableRow) => RawRole::ColumnHeader,
+            (role, _) => role,
+        },
         has_stable_roles: true,
         // The value of a scroll bar is in its child.
         is_leaf: |role| Reading::is_widget_leaf(role) && role != RawRole::ScrollBar,

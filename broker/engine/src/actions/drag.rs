@@ -1,11 +1,14 @@
 //! Dragging. Both ends are checked: the start as a click is, and the end just before the button comes up.
 
+use std::rc::Rc;
+
 use aquarium_elements::{
-    Found, Reach,
+    Found, Reach, Tree,
     target::{self, Identity},
 };
 use aquarium_protocols::{
     Code, Error, Point, Rect, Result,
+    error::json_name,
     keys::Key,
     tools::input::{Button, Side},
 };
@@ -23,7 +26,7 @@ use crate::{
     not_actionable,
     observe::Aim,
     ports::{Keys, Stroke},
-    time::Attempt,
+    time::{Attempt, Limit, durations::READ_BACK_LAG},
 };
 
 const STEPS: i32 = 10;
@@ -61,9 +64,14 @@ fn rows<'a>(from: &'a Aim, to: &'a Aim) -> Option<(&'a Found, &'a Found)> {
 }
 
 /// The side of one row that faces away from another.
+fn away_from(from: &Found, to: &Found) -> Option<Side> {
+    let (from, to) = from.bounds.zip(to.bounds)?;
+    let is_level = (from.y..from.bottom()).contains(&to.centre().y);
+    Some(if (is_level && from.x < to.x) || (!is_level && from.y < to.y) { Side::After } else { Side::Before })
+}
+
 fn onward(from: &Aim, to: &Aim) -> Option<Side> {
-    let (from, to) = rows(from, to).and_then(|(from, to)| from.bounds.zip(to.bounds))?;
-    Some(if (from.y, from.x) < (to.y, to.x) { Side::After } else { Side::Before })
+    rows(from, to).and_then(|(from, to)| away_from(from, to))
 }
 
 /// A sortable list makes room only once the pointer is past the middle of a row. A tree takes a drop on the middle half
@@ -109,6 +117,9 @@ pub async fn drag(
     ScopeGuard::into_inner(in_any_case);
     actor.sender.receipt(from.window.as_ref()).await?;
     let delivered = actor.sender.finish(to.window.as_ref()).await?;
+    if let Some(side) = route.side {
+        check_order(actor, &from, &to, side).await?;
+    }
     Ok((from, there, delivered))
 }
 
@@ -137,6 +148,34 @@ async fn aim_at_both(actor: &Actor<'_>, start: &Spot<'_>, end: &Spot<'_>) -> Res
     Ok((from, aim(actor, &Spot::on(&now), Intent::default()).await?, false))
 }
 
+/// Qt's tabs and rows are objects by their place, so one that has moved is known only by its name.
+fn follow(node: &Found, tree: &Rc<Tree>) -> Option<Found> {
+    let only = |tree: &Rc<Tree>| {
+        let alike: Vec<Found> = tree.all().filter(|it| (it.role, &it.name) == (node.role, &node.name)).collect();
+        <[Found; 1]>::try_from(alike).ok().map(|[only]| only)
+    };
+    Identity::of(node).find_in(tree).or_else(|| only(&node.tree).and(only(tree)))
+}
+
+/// Fails if what was dragged has come to lie on the other side of its like.
+async fn check_order(actor: &Actor<'_>, from: &Aim, to: &Aim, side: Side) -> Result<()> {
+    let Some((dragged, goal)) = rows(from, to).filter(|(dragged, goal)| dragged.parent == goal.parent) else {
+        return Ok(());
+    };
+    let attempt = async || {
+        actor.pages().sync_if_redrawn(goal.window()).await?;
+        let tree = actor.trees().read(goal.window().id, Reach::InView).await?;
+        // The app may be asking a question first.
+        let now = tree.filter(|it| it.window.focused).and_then(|it| follow(dragged, &it).zip(follow(goal, &it)));
+        Ok(Attempt::done_if(now.is_none_or(|(dragged, goal)| away_from(&dragged, &goal) != Some(side)), ()))
+    };
+    if actor.clock().retry(Limit::lag(READ_BACK_LAG, goal.window()), attempt).await?.is_done() {
+        return Ok(());
+    }
+    let message = format!("{} has not come {} {}", dragged.label(), json_name(side), goal.label());
+    Err(Error::new(Code::ActionFailed, message, "Look at where it is, and drag it on by x and y."))
+}
+
 async fn in_view_now(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
     let tree = actor.trees().read(node.window().id, Reach::InView).await?;
     // A drop zone may change its words under the pointer. A row that does so has become another.
@@ -145,8 +184,7 @@ async fn in_view_now(actor: &Actor<'_>, node: &Found) -> Result<Option<Found>> {
             it.profile.reading.reuses_parts_of_rows || it.self_and_ancestors().any(|it| it.is_row() || it.is_cell());
         it.bounds == node.bounds && !may_be_a_row
     };
-    let now =
-        tree.and_then(|tree| Identity::of(node).find_in(&tree).or_else(|| tree.find(&node.id).filter(is_reworded)));
+    let now = tree.and_then(|tree| follow(node, &tree).or_else(|| tree.find(&node.id).filter(is_reworded)));
     Ok(now.filter(target::is_in_view))
 }
 
@@ -303,7 +341,10 @@ impl Drag<'_> {
             |node: &Found| node.role == goal.role && !node.name.is_empty() && !node.contains(goal) && !is_dragged(node);
         let is_beside =
             goal.bounds.is_some_and(|bounds| bounds.grown_by(bounds.width.min(bounds.height) * 3 / 2).contains(at));
-        Ok(goal.shows_at(at) || (is_beside && !goal.tree.stack_at(at, goal.popup).iter().any(is_rival)))
+        let there = goal.tree.stack_at(at, goal.popup);
+        let has_its_place = self.route.side.is_some()
+            && there.iter().any(|it| it.role == goal.role && !it.name.is_empty() && is_dragged(it));
+        Ok(goal.shows_at(at) || has_its_place || (is_beside && !there.iter().any(is_rival)))
     }
 
     /// Goes back to the start, where letting go does nothing.

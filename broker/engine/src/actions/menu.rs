@@ -45,6 +45,16 @@ fn is_offered(node: &Found, opener: Option<&Found>, is_last: bool) -> bool {
             node.role.is_control()
                 && (opener.tree.find(&node.id).is_none() || opener.descendants().any(|it| it.id == node.id))
         }
+        // GTK 3 draws a popover in its window.
+        Some(opener)
+            if opener.role == Role::Button
+                && !node.is_in_page()
+                && opener.tree.find(&node.id).is_none()
+                && opener.tree.is_whole()
+                && node.role.is_control() =>
+        {
+            true
+        }
         Some(opener) => {
             (node.role.is_menu_item() || (node.popup.is_some() && node.role.is_control())) && !is_beside(node, opener)
         }
@@ -210,7 +220,7 @@ async fn open_menu(actor: &Actor<'_>, item: &Found, next: &str) -> Result<()> {
             return Err(Error::new(Code::ElementNotFound, message, "End the path there."));
         }
     }
-    pointer::click_on(actor, item, Purpose::Preparation).await?;
+    pointer::click_opener(actor, item, Purpose::Preparation).await?;
     // On Wayland, a submenu of wxWidgets opens only by key.
     if let Some(own) = item.popup.filter(|_| item.opens_menu) {
         let has_opened = async || {

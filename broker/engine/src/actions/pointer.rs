@@ -7,7 +7,7 @@ use aquarium_elements::{
     signs::Means,
     target::{self, Identity},
 };
-use aquarium_protocols::{Code, Error, Rect, Result, keys::Key, role::Role, tools::input::Button};
+use aquarium_protocols::{Code, Error, Point, Rect, Result, keys::Key, role::Role, tools::input::Button};
 use tokio::time::Instant;
 
 use super::{
@@ -28,6 +28,8 @@ use crate::{
 const MAX_ESCAPES: u32 = 5;
 /// A button may respond this many pixels beyond its bounds.
 const PADDING: i32 = 8;
+/// In logical pixels, from the end of a button to the middle of its arrow.
+const ARROW_INSET: f64 = 6.0;
 
 pub(super) fn keeps_changing(aim: &Aim) -> Error {
     let message = format!("what is at {} keeps changing", aim.point);
@@ -86,6 +88,19 @@ pub(crate) async fn click_on(actor: &Actor<'_>, node: &Found, purpose: Purpose) 
         true => Ok(stroke_and_finish(actor, &Spot::on(node), "click", Stroke::LEFT_CLICK, purpose).await?.1),
         false => Box::pin(request::click(actor, node)).await,
     }
+}
+
+/// Opens an element's menu. The rest of a button with an arrow may run a command.
+pub(crate) async fn click_opener(actor: &Actor<'_>, node: &Found, purpose: Purpose) -> Result<Delivered> {
+    let has_an_arrow = node.role == Role::Button && (node.has_action("show menu") || node.has_action("showmenu"));
+    if !has_an_arrow || node.is_of_browser() || !actor.desktop().takes_input() {
+        return click_on(actor, node, purpose).await;
+    }
+    let on_it = aim(actor, &Spot::on(node), Intent { will_operate: true, ..Intent::default() }).await?;
+    let inset = (ARROW_INSET * actor.desktop().screen().scale) as i32;
+    let x = on_it.named().and_then(|it| it.visible).map_or(on_it.point.x, |it| it.right() - inset);
+    let arrow = Spot::Point(Point { x, ..on_it.point });
+    Ok(stroke_and_finish(actor, &arrow, "click", Stroke::LEFT_CLICK, purpose).await?.1)
 }
 
 pub(crate) async fn stroke_and_finish(

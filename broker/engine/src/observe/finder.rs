@@ -133,7 +133,9 @@ impl<'a> Finder<'a> {
         let shown = self.refs.look_up(reference)?;
         self.prepare_for(&shown);
         let found = self
-            .first_in(shown.window, &shown.id, |tree| shown.find_in(tree).or_else(|| shown.find_renamed_in(tree)))
+            .first_in(shown.window, &shown.id, |tree| {
+                shown.find_with_its_row_in(tree).or_else(|| shown.find_renamed_in(tree))
+            })
             .await?;
         if found.is_some() {
             return Ok((found, None));
@@ -165,7 +167,9 @@ impl<'a> Finder<'a> {
 
     async fn by_ref(&self, reference: &Ref) -> Result<Found> {
         let shown = self.refs.look_up(reference)?;
-        if let Some(found) = self.refind(&shown).await? {
+        self.prepare_for(&shown);
+        let pick = |tree: &Rc<Tree>| shown.find_with_its_row_in(tree).or_else(|| remade(&shown, tree));
+        if let Some(found) = self.first_in(shown.window, &shown.id, pick).await? {
             self.refs.pass_on(reference, &found);
             return Ok(found);
         }

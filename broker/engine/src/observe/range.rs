@@ -172,7 +172,7 @@ impl Tables<'_> {
         let (columns, mut headers): (Vec<i32>, Vec<String>) =
             all.into_iter().skip(wanted.start as usize).take(wanted.len()).unzip();
         let block = columns.iter().min().map_or(0, |it| *it)..columns.iter().max().map_or(1, |it| it + 1);
-        let (mut rows, mut doubt) = (Vec::new(), None);
+        let (mut rows, mut doubt) = (Vec::new(), table.gap.filter(|it| *it == Gap::StaleRows).map(Gap::reason));
         let (step, end) = ((CELLS_AT_ONCE / block.len()).max(1), range.rows.end.min(size.0));
         for start in (range.rows.start..end).step_by(step) {
             let is_late = start > range.rows.start && self.budget.has_passed(Stage::Deadline);

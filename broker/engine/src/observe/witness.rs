@@ -168,6 +168,13 @@ impl<'a> Witness<'a> {
             Some(ink) if rivals.is_empty() && !view::has_untold_view(node) => Proof::Within(ink),
             Some(ink) if rivals.is_empty() && target::may_be_left_over(node) => Proof::Within(ink),
             _ if target::may_be_left_over(node) => Proof::Unknown,
+            // It is in no list, so it has been folded away or has faded out.
+            None if node.profile.placement.only_bars_tell_views
+                && rivals.is_empty()
+                && cover::sure_place_of(node).is_some() =>
+            {
+                Proof::Unknown
+            }
             // Qt Quick clips a row without saying so, and its rivals are then no covers.
             None if rivals.is_empty() || !trusts_bounds || node.visible != node.bounds => or_else,
             None => Proof::Covered(None),

@@ -1,6 +1,8 @@
 //! Setting a table's cell, or the tick box of a row.
 
-use aquarium_elements::{Found, target, verify::Asked};
+use std::rc::Rc;
+
+use aquarium_elements::{Found, Tree, target, verify::Asked};
 use aquarium_protocols::{Code, Error, Result, keys::parse_keys, role::Role, tools::element::ValueKind};
 
 use super::value::{set_checked, set_element, wrong_kind};
@@ -106,9 +108,20 @@ async fn edit_cell(actor: &Actor<'_>, cell: Found, text: &str) -> Result<(Found,
     typist.press(&parse_keys("Enter")?).await?;
     typist.finish().await;
     // A table may make its cells anew once one has changed.
-    let same_place = |tree: &std::rc::Rc<aquarium_elements::Tree>| {
-        tree.find(&cell.id).or_else(|| tree.all().find(|it| it.role == cell.role && it.bounds == cell.bounds))
+    let same_place = |tree: &Rc<Tree>| {
+        let own =
+            tree.find(&cell.id).or_else(|| tree.all().find(|it| it.role == cell.role && it.bounds == cell.bounds));
+        // A sorted one moves the row.
+        let has_it = |it: &Found| {
+            it.role == cell.role && it.name == text && it.bounds.map(|it| it.x) == cell.bounds.map(|it| it.x)
+        };
+        let count = |tree: &Rc<Tree>| tree.all().filter(has_it).count();
+        let moved = tree.all().find(has_it).filter(|_| count(tree) > count(&cell.tree));
+        own.clone().filter(has_it).or(moved).or(own)
     };
-    let now = actor.finder().first_in(cell.window().id, &cell.id, same_place).await?.unwrap_or(cell);
-    read_back(actor, &now, async |now| actor.elements().holds(now, Asked::Text(text)).await).await
+    let now = actor.finder().first_in(cell.window().id, &cell.id, same_place).await?.unwrap_or(cell.clone());
+    let (now, delivered) =
+        read_back(actor, &now, async |now| actor.elements().holds(now, Asked::Text(text)).await).await?;
+    actor.refs().note_rewording(&cell, &now.name);
+    Ok((now, delivered))
 }

@@ -143,7 +143,10 @@ pub(super) async fn choose(actor: &Actor<'_>, holder: Found, name: &str) -> Resu
     let options = whole.map(|tree| options_in(&tree, &holder)).unwrap_or_default();
     if holder.role != Role::Combobox {
         let option = named(&holder, &options, name)?;
-        click_on(actor, &option, Purpose::Main).await?;
+        // In a list that takes several, a click would take the selection off again.
+        if !options.iter().all(|it| it.is(State::Selected) == (it.is_or_contains(&option) || option.contains(it))) {
+            click_on(actor, &option, Purpose::Main).await?;
+        }
         let (now, _) = read_back(actor, &option, async |now| Ok(now.is(State::Selected))).await?;
         let delivered = Delivered::of(is_named(&now, name));
         return Ok((now, delivered));

@@ -9,7 +9,7 @@ use aquarium_protocols::{Code, Error, Result, element::State, role::Role, text::
 use super::value::set_checked;
 use crate::{
     Actor, Delivered,
-    actions::{focus, keyboard::press_named, pointer::click_on, request, scroll, unobstructed},
+    actions::{focus, keyboard::press_named, pointer::click_opener, request, scroll, unobstructed},
     gate::Purpose,
     observe::{Target, read_back},
 };
@@ -63,7 +63,7 @@ async fn expand(actor: &Actor<'_>, node: Found, open: bool) -> Result<(Found, De
         if has_list && !open {
             press_named(actor, "Escape", &format!("collapse {}", node.label()), Purpose::Main).await?;
         } else if has_list || request::do_first_of(actor, &node, &[EXPANDS, PRESSES].concat()).await?.is_none() {
-            click_on(actor, &node, Purpose::Main).await?;
+            click_opener(actor, &node, Purpose::Main).await?;
         }
         if node.is_row() && actor.finder().reread(&node).await?.is_some_and(|now| now.is_open() != open) {
             focus::give(actor, &node).await?;

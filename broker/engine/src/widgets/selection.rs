@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aquarium_elements::{Found, Reach};
+use aquarium_elements::{Found, Reach, text};
 use aquarium_protocols::{
     Code, Error, Result, element::State, limits::MAX_KEY_PRESSES, role::Role, text::quote_short, tools::input::Side,
 };
@@ -50,6 +50,16 @@ async fn places_of(
         focused.iter().flat_map(Found::self_and_ancestors).find(|it| matches!(it.role, Role::Textbox | Role::Document));
     for scope in document.iter().chain([&root]) {
         let found = actor.elements().occurrences_in(scope, text).await?;
+        // A page may have the words in parts that are no elements, or across several.
+        let is_editor = scope.is_in_page() && scope.is_editable();
+        if is_editor && text::of(scope).text.matches(text).count() > found.len() {
+            let message = format!("{} has that text in a place that its browser does not describe", scope.label());
+            return Err(Error::new(
+                Code::ActionNotSupported,
+                message,
+                "Drag over it, or use shift and the arrow keys.",
+            ));
+        }
         if !found.is_empty() {
             return Ok((root.clone(), found));
         }
@@ -102,7 +112,12 @@ pub async fn select_text(
     if has_keys && node.is_in_page() {
         tell_editor(actor, &node).await?;
     }
-    let is_as_asked = async |now: &Found| Ok(selection_in(actor, now).await? == place);
+    // GTK leaves hidden characters out of a text, and counts them in its offsets.
+    let is_as_asked = async |now: &Found| {
+        let has_the_words =
+            place.is_empty() || now.is_of_browser() || actor.elements().text_between(now, place.clone()).await? == text;
+        Ok(has_the_words && selection_in(actor, now).await? == place)
+    };
     let outcome = outcome_of(actor, &node, is_as_asked).await?;
     if !outcome.is_as_asked() {
         let message = format!("the app did not select that in {}", node.label());

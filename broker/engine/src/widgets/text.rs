@@ -10,6 +10,7 @@ use crate::{
     Actor, Delivered,
     actions::{
         Typist, clipboard, focus,
+        keyboard::press_named,
         request::{self, USE_THE_AQUARIUM},
     },
     gate::Purpose,
@@ -34,8 +35,21 @@ pub async fn set_text(actor: &Actor<'_>, mut node: Found, text: &str) -> Result<
     let by_request = !node.is_of_browser() && (text.contains(['\n', '\t']) || text.len() > MAX_TYPED_BYTES);
     if !by_request || !request::set(actor, &node, Request::SetText(text.clone())).await? {
         node = retype(actor, &node, &text).await?;
+        drop_completion(actor, &node, &text).await?;
     }
     read_back(actor, &node, async |now| actor.elements().holds(now, Asked::Text(&text)).await).await
+}
+
+/// A field may offer the rest of a word, and select it.
+async fn drop_completion(actor: &Actor<'_>, field: &Found, text: &str) -> Result<()> {
+    let goes_on = |it: &Found| {
+        it.value.as_ref().is_some_and(|it| it.len() > text.len() && it.to_lowercase().starts_with(&text.to_lowercase()))
+    };
+    let Some(now) = actor.finder().reread(field).await?.filter(goes_on) else { return Ok(()) };
+    if actor.elements().selection(&now).await?.is_some_and(|it| it.start > 0 && !it.is_empty()) {
+        press_named(actor, "BackSpace", &format!("set {}", field.label()), Purpose::Main).await?;
+    }
+    Ok(())
 }
 
 async fn set_by_request_alone(actor: &Actor<'_>, field: Found, text: String) -> Result<(Found, Delivered)> {

@@ -127,6 +127,7 @@ pub(super) async fn set_element(
     let is_tick = value.trim().to_lowercase().parse::<bool>().is_ok();
     match node.role {
         _ if node.is_from_pixels() => set_drawn(actor, node, value).await,
+        _ if node.is(State::Readonly) => Err(not_actionable(&node, "is read-only", "Set a field that can be edited.")),
         Role::Slider | Role::SpinButton => set_number(actor, node, value).await,
         Role::Combobox | Role::List | Role::Listbox | Role::TabList => choose(actor, node, value).await,
         _ if node.is_row() && has_tick_box(&node) && node.profile.acting.toggle_selects => match parse_switch(value) {
@@ -144,7 +145,6 @@ pub(super) async fn set_element(
             set_in_row(actor, node, value, kind).await
         }
         Role::Paragraph if node.has_editable_text && !node.is_of_browser() => set_paragraph(actor, node, value).await,
-        _ if node.is(State::Readonly) => Err(not_actionable(&node, "is read-only", "Set a field that can be edited.")),
         _ if node.is_editable() => set_text(actor, node, value).await,
         role if role.is_checkable() || node.is_row() || node.is_toggle() => {
             set_checked(actor, node, parse_switch(value)?).await

@@ -120,16 +120,20 @@ impl Waiting<'_> {
         Ok(None)
     }
 
-    /// A toolkit may draw a control and not describe it, so its name counts whatever role is asked for. Where a tree has
-    /// shown the element, only parts that tell nothing may hide it.
-    async fn doubt_from_name(&self, trees: &[Rc<Tree>], name: Option<&str>, was_met: bool) -> Result<Option<Doubt>> {
-        let (Some(name), pixels) = (name, self.look.pixels()) else { return Ok(None) };
+    /// The same for what a toolkit draws and does not describe. If a tree has shown it, only the parts that tell nothing
+    /// may hide it.
+    pub(super) async fn doubt_from_toolkits(
+        &self,
+        trees: &[Rc<Tree>],
+        was_met: bool,
+        has_it: impl Fn(&Rc<Tree>, &Rc<Tree>) -> bool,
+    ) -> Result<Option<Doubt>> {
+        let pixels = self.look.pixels();
         for tree in trees.iter().filter(|it| self.may_read_pixels && !it.is_browser()) {
             if was_met && pixels.drawn_parts(tree).await.is_empty() {
                 continue;
             }
-            let Some(words) = pixels.words_beside(tree).await? else { continue };
-            if select::named(words.all().skip(1), name).iter().any(|it| !untold::is_a_title(tree, it)) {
+            if pixels.words_beside(tree).await?.is_some_and(|words| has_it(tree, &words)) {
                 return Ok(Some(undescribed_in(tree)));
             }
         }
@@ -165,7 +169,7 @@ impl Waiting<'_> {
         }
         // Only a tree has roles, and the agent can have a name from one.
         let refs = self.look.refs();
-        let is_shown = |name: &String| refs.has_shown(name);
+        let is_shown = |name: &String| refs.has_shown(name, &search.trees);
         let was_shown = selector.0.iter().flat_map(|step| &step.name).any(is_shown);
         // A row that was there, and no longer is, has most likely been removed.
         let is_unmet = self.state == Awaited::Gone && !was_shown && !self.was_seen() && !selector.is_locator();
@@ -174,7 +178,13 @@ impl Waiting<'_> {
         }
         let name = selector.0.last().and_then(|step| step.name.as_deref());
         let was_met = was_shown || self.was_seen() || !search.found.is_empty() || names_a_window(selector);
-        if let Some(doubt) = self.doubt_from_name(&search.trees, name, was_met).await? {
+        // Pixels tell no role, so the name alone counts.
+        let has_name = |tree: &Rc<Tree>, words: &Rc<Tree>| {
+            select::named(words.all().skip(1), name.unwrap_or_default()).iter().any(|it| !untold::is_a_title(tree, it))
+        };
+        if name.is_some()
+            && let Some(doubt) = self.doubt_from_toolkits(&search.trees, was_met, has_name).await?
+        {
             return Ok(Some(doubt));
         }
         let is_an_element = !selector.fits_pixels() || was_shown;

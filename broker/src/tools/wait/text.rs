@@ -100,16 +100,16 @@ impl Waiting<'_> {
 
     async fn without(&self, part: &str, read: &Read) -> Outcome {
         self.look.pixels().check_has_a_source()?;
-        let is_shown = self.look.refs().has_shown(part);
+        let is_shown = self.look.refs().has_shown(part, &read.trees);
         let (is_known, has_a_tree) = (is_shown || self.was_seen(), !read.trees.is_empty());
         if let Some(window) = read.treeless.first().filter(|_| !has_a_tree) {
             return Ok(Attempt::NotYet(self.look.pixels().no_tree(window)));
         }
         let doubt = self.doubt_about_apps(has_a_tree).or(self.doubt_about_text(read, is_known).await);
+        let has_it = |_: &Rc<Tree>, words: &Rc<Tree>| drawn::with_text(words, part).is_some();
         let doubt = match doubt.or_else(|| self.doubt_from_treeless(&read.treeless, is_shown, has_a_tree)) {
-            None if !is_known => {
-                self.doubt_from_pixels(&read.trees, |_, it| drawn::with_text(it, part).is_some()).await?
-            }
+            None if is_known => self.doubt_from_toolkits(&read.trees, true, has_it).await?,
+            None => self.doubt_from_pixels(&read.trees, has_it).await?,
             doubt => doubt,
         };
         self.absent(&quote_short(part, 80), doubt)

@@ -6,7 +6,7 @@ use aquarium_elements::{
     Found, Reach,
     effect::{self, Effect},
     target::is_in_view,
-    view::{View, distance, wheel_points},
+    view::{View, distance, views_of, wheel_points},
 };
 use aquarium_protocols::{Level, Point, Result, keys::Key, role::Role};
 use tokio::time::Instant;
@@ -14,9 +14,14 @@ use tokio::time::Instant;
 use super::{description, distance_to, find_after_scroll};
 use crate::{
     Actor, Delivered,
-    actions::{Spot, pointer},
+    actions::{
+        Spot,
+        aim::{Intent, aim},
+        pointer,
+    },
     gate::{Need, Purpose},
     input::Act,
+    not_actionable,
     observe::Aim,
     ports::{Sent, Stroke},
     time::{self, Stage},
@@ -53,39 +58,86 @@ async fn await_turn(actor: &Actor<'_>, aim: &Aim) -> Result<()> {
     Ok(())
 }
 
-/// Each `notch` is in 120ths; positive is right and down.
+fn follows_the_wheel(node: &Found) -> bool {
+    matches!(node.role, Role::Combobox | Role::Slider | Role::SpinButton)
+}
+
+fn only_scrolls(aim: &Aim) -> bool {
+    aim.tree.is_none() || effect::effect(aim.tree.as_ref(), effect::Input::Wheel(aim.spot())) == Effect::Nothing
+}
+
+/// Where the wheel would scroll one of an element's views, and change nothing.
+async fn place_to_turn(actor: &Actor<'_>, node: &Found, view: &View) -> Result<Option<Aim>> {
+    let points = wheel_points(node, &view.around(node));
+    let hits = actor.desktop().hits(points.clone()).await?;
+    let exposed = points.into_iter().zip(hits).filter(|(_, hit)| *hit == Some(Aim::hit_of(node)));
+    Ok(exposed.map(|(point, _)| Aim::at(node, point)).find(only_scrolls))
+}
+
+/// Moves an aim off a control that the wheel would change.
+async fn clear_of_controls(actor: &Actor<'_>, aim: Aim) -> Result<Aim> {
+    let spot = aim.spot();
+    let control =
+        aim.tree.as_ref().filter(|_| !only_scrolls(&aim)).and_then(|it| it.element_at(spot.point, spot.popup));
+    let Some(control) = control else { return Ok(aim) };
+    let view = views_of(&control).pop().unwrap_or(View::of_rows(Some(control.window().bounds)));
+    let clear = place_to_turn(actor, &control, &view).await?;
+    let hint = "Use agent_perform with scroll_to, or scroll by x and y.";
+    let point = clear.ok_or_else(|| not_actionable(&control, "would be changed by the wheel", hint))?.point;
+    Ok(Aim { point, ..aim })
+}
+
+/// Each `notch` is in 120ths; positive is right and down. The wheel changes a control only if that is the target, or if
+/// the spot `is_exact`.
 pub async fn turn(
     actor: &Actor<'_>,
-    spot: &Spot<'_>,
+    (spot, is_exact): (&Spot<'_>, bool),
     notch: Point,
     count: u32,
     modifiers: &[Key],
 ) -> Result<(Aim, Delivered)> {
     // Below L2 the wheel must stop at a combo box or a slider that passes under the pointer.
     let may_change_values = actor.gate.check(Need::level(Level::L2), "").await.is_ok();
-    let at_once = if may_change_values { NOTCHES_AT_ONCE } else { 1 };
     let turn = |count: u32| Stroke::Wheel { notch, count, modifiers: modifiers.into() };
-    let first = pointer::stroke(actor, spot, "scroll over", turn(1), Purpose::Main).await?;
+    let meant = aim(actor, spot, Intent::default()).await?;
+    let spares_controls =
+        !is_exact && !meant.named().is_some_and(|it| it.self_and_ancestors().any(|it| follows_the_wheel(&it)));
+    let first = if spares_controls && !only_scrolls(&meant) {
+        let clear = clear_of_controls(actor, meant).await?;
+        pointer::stroke(actor, &Spot::Point(clear.point), "scroll over", turn(1), Purpose::Main).await.map(|_| clear)?
+    } else {
+        pointer::stroke(actor, spot, "scroll over", turn(1), Purpose::Main).await?
+    };
     let window = first.window.as_ref();
     await_glide(actor, &first).await?;
-    // Where a list glides, the rest goes as one long notch, which passes over no control.
-    let later = match &first.tree {
-        _ if glide_at(&first).is_some() => count.max(1),
-        Some(tree) if tree.profile.acting.merges_notches => 1,
-        _ => at_once,
-    };
     let is_over_content = first.element.iter().flat_map(|it| it.self_and_ancestors()).any(|it| {
         it.role == Role::Document
             || it.is_text_area()
             || (it.role == Role::Table && !it.profile.placement.recycles_rows)
     });
+    let is_among_plain_rows = |it: &Found| {
+        it.self_and_descendants().chain(it.ancestors()).any(|it| it.is_row())
+            && !it.tree.all().any(|it| follows_the_wheel(&it))
+    };
+    let may_meet_one =
+        first.element.as_ref().is_some_and(|it| it.profile.acting.wheel_changes_values && !is_among_plain_rows(it));
+    let looks_each_time =
+        first.tree.is_some() && !is_over_content && (!may_change_values || (spares_controls && may_meet_one));
+    // Where a list glides, the rest goes as one long notch, which passes over no control.
+    let later = match &first.tree {
+        _ if glide_at(&first).is_some() => count.max(1),
+        Some(tree) if tree.profile.acting.merges_notches => 1,
+        _ if looks_each_time || !may_change_values => 1,
+        _ => NOTCHES_AT_ONCE,
+    };
     let mut aim = first.clone();
     for done in (1..count).step_by(later as usize) {
         await_turn(actor, &first).await?;
         actor.clock().check_time(&format!("{done} of {count} notches"))?;
-        if first.tree.is_some() && !is_over_content && !may_change_values {
+        if looks_each_time {
             actor.sender.settle(window).await;
-            aim = actor.witness().what_is_at(first.point).await?;
+            aim = actor.witness().what_is_at(aim.point).await?;
+            aim = if spares_controls { clear_of_controls(actor, aim).await? } else { aim };
         }
         let step = Act::Pointer(&aim, turn(later.min(count - done))).main("scroll over");
         if actor.sender.send_step(&step, None).await? == Sent::Nothing {
@@ -102,12 +154,7 @@ pub async fn turn(
 
 /// Turns the wheel over a view, as a step on the way to `node`. Says whether there was a place to do that.
 pub(super) async fn turn_in(actor: &Actor<'_>, node: &Found, view: &View, notches: f64) -> Result<bool> {
-    let points = wheel_points(node, &view.around(node));
-    let hits = actor.desktop().hits(points.clone()).await?;
-    let exposed = points.into_iter().zip(hits).filter(|(_, hit)| *hit == Some(Aim::hit_of(node)));
-    let only_scrolls =
-        |aim: &Aim| effect::effect(Some(&node.tree), effect::Input::Wheel(aim.spot())) == Effect::Nothing;
-    let Some(aim) = exposed.map(|(point, _)| Aim::at(node, point)).find(only_scrolls) else { return Ok(false) };
+    let Some(aim) = place_to_turn(actor, node, view).await? else { return Ok(false) };
     let turn = 120 * notches.signum() as i32;
     let notch = if view.is_vertical { Point::new(0, turn) } else { Point::new(turn, 0) };
     let count = notches.abs().round().clamp(1.0, MAX_NOTCHES) as u32;
