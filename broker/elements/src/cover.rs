@@ -82,6 +82,12 @@ pub fn may_be_under_a_link(node: &Found, point: Point) -> bool {
     node.is_in_page() && node.tree.panes.iter().any(|pane| pane.area.contains(point) && is_stretched(pane))
 }
 
+/// Whether a page has piled tick boxes or radio buttons on one spot, and draws their labels in their place.
+pub fn is_piled(node: &Found) -> bool {
+    let is_on_it = |it: Found| it.index != node.index && it.role == node.role && it.bounds == node.bounds;
+    node.role.is_checkable() && node.is_in_page() && node.tree.all().any(is_on_it)
+}
+
 /// Where some words have to be drawn, if they show at all. `None` if a list may cut them off, if something may lie on
 /// them, or if they are only there for a screen reader.
 pub fn sure_place_of(words: &Found) -> Option<Rect> {

@@ -94,6 +94,23 @@ pub fn part_of(name: &str, range: Option<(f64, f64)>, earlier: &[Part]) -> Optio
         .filter(|part| !earlier.contains(part))
 }
 
+/// In ISO 8601, from the number that each part shows.
+pub fn iso_of(parts: &[(Part, i32)]) -> String {
+    let shown = |part: Part| parts.iter().find(|it| it.0 == part).map(|it| it.1);
+    let number = |part: Part| match (part, shown(Part::Half)) {
+        (Part::Hour, Some(half)) => shown(part).map(|hour| hour % 12 + if half == 2 { 12 } else { 0 }),
+        _ => shown(part),
+    };
+    let joined = |parts: [Part; 3], mark: &str| {
+        let written =
+            |part| number(part).map(|it| format!("{it:0digits$}", digits = if part == Part::Year { 4 } else { 2 }));
+        parts.into_iter().filter_map(written).collect::<Vec<_>>().join(mark)
+    };
+    let halves =
+        [joined([Part::Year, Part::Month, Part::Day], "-"), joined([Part::Hour, Part::Minute, Part::Second], ":")];
+    halves.join("T").trim_matches('T').into()
+}
+
 /// How a field writes its date or time: its text in runs, each with the part that it shows.
 #[derive(Clone, Debug)]
 pub struct Format(Vec<(String, Option<Part>)>);

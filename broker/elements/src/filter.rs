@@ -83,19 +83,26 @@ pub(crate) fn keep_nearest(found: &mut Vec<Found>, words: &str) {
     if found.iter().any(is_named_by_anchor) {
         return found.retain(is_named_by_anchor);
     }
-    // Across lines, what is in one card or group with the words is theirs, though the next card's may be nearer.
-    if let [anchor] = &anchors[..]
-        && found.iter().filter_map(distance_of).all(|it| it >= 2 * OTHER_LINE)
-    {
-        let spans = tree.panes.iter().map(|it| &it.span).chain(tree.nodes.iter().map(|it| &it.span));
-        let holds = |span: &Range<usize>, it: &Found| span.contains(&it.span.start);
-        let shared = spans.filter(|span| holds(span, anchor) && found.iter().any(|it| holds(span, it)));
-        if let Some(card) = shared.min_by_key(|span| span.len()) {
-            found.retain(|it| holds(card, it));
-        }
+    let nearest = |found: &[Found]| {
+        let least = found.iter().filter_map(distance_of).min();
+        found.iter().filter(|it| least.is_some() && distance_of(it) == least).cloned().collect::<Vec<_>>()
+    };
+    let is_on_no_line = found.iter().filter_map(distance_of).all(|it| it >= 2 * OTHER_LINE);
+    let ([anchor], true) = (&anchors[..], is_on_no_line) else { return *found = nearest(found) };
+    // What is in one card or group with the words is theirs, though the next card's may be nearer.
+    let holds = |span: &Range<usize>, it: &Found| span.contains(&it.span.start);
+    let spans = tree.panes.iter().map(|it| &it.span).chain(tree.nodes.iter().map(|it| &it.span));
+    let shared = spans.filter(|span| holds(span, anchor) && found.iter().any(|it| holds(span, it)));
+    if let Some(card) = shared.min_by_key(|span| span.len()) {
+        found.retain(|it| holds(card, it));
     }
-    let least = found.iter().filter_map(distance_of).min();
-    found.retain(|node| least.is_some() && distance_of(node) == least);
+    // Chromium may not tell of a card. Words that follow one match may be the title above the next.
+    let is_below = |it: &&Found| it.bounds.zip(anchor.bounds).is_some_and(|(own, words)| own.y > words.y);
+    let next = found.iter().filter(is_below).find(|it| it.index > anchor.index && it.is_in_page()).cloned();
+    *found = nearest(found);
+    if found.iter().all(|it| it.index < anchor.index && !is_below(&it)) {
+        found.extend(next);
+    }
 }
 
 #[cfg(test)]

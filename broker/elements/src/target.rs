@@ -25,6 +25,7 @@ use crate::{
 /// A control that is no larger than this is hidden from sight, and is operated through its label.
 const MAX_HIDDEN_SIDE: i32 = 4;
 const MAX_NEIGHBOURS: usize = 12;
+const MAX_ON_A_LINE: usize = 40;
 
 /// What toolkits call the action that a click would set off.
 pub const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open", "tap"];
@@ -98,32 +99,31 @@ fn row_of(node: &Found) -> Option<String> {
     }
 }
 
-/// The words that come before an element in its row. A row's number does not count.
+/// The words that come before an element in its row, or else on its line. A row's number does not count.
 fn words_before(node: &Found) -> Vec<String> {
+    // The words of a page's item are its name.
+    let has_own_words = |row: &Found| row.is_in_page() && row.role == Role::ListItem;
     let row = node.ancestors().find(|it| it.is_row() && it.role != Role::Cell);
-    // A toolkit's table may have only cells.
-    let first_cell = || {
-        let (cell, nodes) = (
-            node.self_and_ancestors().find(|it| it.role == Role::Cell && !it.is_spreadsheet_cell())?,
-            &node.tree.nodes,
-        );
+    let start_of_line = || {
+        let line = node.bounds.filter(|_| node.is_interactive() && !node.is_spreadsheet_cell())?;
         let is_level =
-            |at: &usize| nodes[*at].bounds.zip(cell.bounds).is_some_and(|(a, b)| (b.y..b.bottom()).contains(&a.y));
-        (cell.parent? + 1..cell.index).rev().take_while(is_level).last()
+            |at: &usize| node.tree.nodes[*at].bounds.is_some_and(|it| it.y < line.bottom() && line.y < it.bottom());
+        (1..node.index).rev().take(MAX_ON_A_LINE).take_while(is_level).last()
     };
-    // In Firefox, an item's own text is its name.
-    let own_words = |row: &Found| row.is_in_page() && row.role == Role::ListItem && !row.profile.reading.has_text_runs;
-    let start = row.map(|it| it.index + usize::from(!own_words(&it))).or_else(first_cell).unwrap_or(node.index);
-    let tells = |it: &Found| {
-        if it.contains(node) {
-            own_words(it)
-        } else {
-            it.is_cell() || it.role.is_static_text() || it.role == Role::Link
-        }
+    let start = row.map(|it| it.index + usize::from(!has_own_words(&it))).or_else(start_of_line).unwrap_or(node.index);
+    let tells = |it: &Found| match it.contains(node) {
+        true => has_own_words(it),
+        false => it.is_cell() || it.role == Role::Link || !it.role.is_control(),
     };
     let before =
-        (start..node.index).map(|at| node.tree.at(at)).filter(|it| tells(it) && it.name.contains(char::is_alphabetic));
+        (start..node.index).map(|at| node.tree.at(at)).filter(|it| it.name.contains(char::is_alphabetic) && tells(it));
     before.take(MAX_NEIGHBOURS).map(|it| it.name.clone()).collect()
+}
+
+/// Whether only its row tells an element from others.
+fn goes_by_its_row(node: &Found) -> bool {
+    let is_twin = |it: &Node| (it.role, &it.name) == (node.role, &node.name) && it.id != node.id;
+    node.self_and_ancestors().any(|it| it.is_row()) || node.tree.nodes.iter().any(is_twin)
 }
 
 impl Identity {
@@ -156,8 +156,15 @@ impl Identity {
     }
 
     pub(crate) fn was_recycled_as(&self, node: &Found) -> bool {
-        let lacks_its_key =
-            |key: &String| Some(words_before(node)).is_some_and(|now| !now.is_empty() && !now.contains(key));
+        // A count or a status may have changed, after words that stay.
+        let start =
+            |words: &str| words.split_whitespace().find(|it| it.contains(char::is_alphabetic)).map(String::from);
+        let lacks_its_key = |key: &String| {
+            let now = words_before(node);
+            let has_moved = || node.tree.nodes.iter().any(|it| it.name == *key);
+            now.first().is_some_and(|first| !now.contains(key) && (start(first) != start(key) || has_moved()))
+                && goes_by_its_row(node)
+        };
         (self.row.is_some() && row_of(node) != self.row) || self.key.as_ref().is_some_and(lacks_its_key)
     }
 

@@ -30,6 +30,7 @@ impl From<&Text> for WholeText {
 pub fn holds_a_value(node: &Node) -> bool {
     use Role::{Combobox, ProgressBar, Slider, SpinButton, Terminal, Textbox};
     matches!(node.role, Combobox | ProgressBar | Slider | SpinButton | Terminal | Textbox)
+        || (node.role == Role::Group && node.value.is_some())
 }
 
 /// All of a field's value. Where that is not known, its label never stands in.
@@ -141,7 +142,9 @@ pub fn of(root: &Found) -> WholeText {
 /// Why the text of an element may lack words, though all that its app tells has been read.
 pub fn untold_in(root: &Found) -> Option<&'static str> {
     let is_untold = |it: Found| matches!(it.role, Role::Combobox | Role::SpinButton) && it.value.is_none();
-    root.descendants().any(is_untold).then_some("the app does not tell the value of a field in it")
+    root.descendants()
+        .any(|it| !holds_a_value(root) && is_untold(it))
+        .then_some("the app does not tell the value of a field in it")
 }
 
 /// Whether an element's text passes a test. `text` is what [`of`] has given.

@@ -60,6 +60,11 @@ pub(super) fn branch(raw: &RawNode, place: &Place, children: Vec<Branch>, is_who
         values::read_choice(&mut branch);
     } else if role == Role::SpinButton && !place.ancestry.in_page {
         values::read_inner_field(&mut branch);
+    } else if role == Role::Group
+        && place.ancestry.in_page
+        && (raw.role == RawRole::DateEditor || branch.node.is_editable())
+    {
+        values::read_boxes(&mut branch);
     }
     // A notebook that shows none of its tabs has not run out of room, and hides them on purpose.
     if role == Role::TabList

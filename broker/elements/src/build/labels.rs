@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aquarium_protocols::{Rect, role::Role, selector::loose_name};
+use aquarium_protocols::{Point, Rect, role::Role, selector::loose_name};
 
 use super::content::is_field;
 use crate::{Node, Scroller, select, toolkit::ChoiceLookup};
@@ -183,6 +183,14 @@ impl<'a> Surroundings<'a> {
 
     /// With whether it is on the field's own line.
     fn label_of(&self, field: Rect) -> Option<(usize, bool)> {
+        // A label may float in its field, and move to its edge once that has the focus.
+        let floats = |(at, label): &&(usize, Rect)| {
+            let is_in_it = field.contains(Point::new(label.centre().x, label.bottom()));
+            is_in_it && label.x - field.x < field.height && self.nodes[*at].is_of_browser() && self.is_label(*at)
+        };
+        if let Some((at, _)) = self.near.iter().find(floats) {
+            return Some((*at, true));
+        }
         let (beside, side) = self.on_its_line(field);
         if let Some(below) = beside.is_none().then(|| self.below(field)).flatten() {
             return Some((below, false));

@@ -1,6 +1,6 @@
 //! A field's value, as its app shows it.
 
-use aquarium_protocols::{Rect, element::State, role::Role};
+use aquarium_protocols::{Point, Rect, element::State, role::Role};
 
 use super::{
     Place,
@@ -9,10 +9,15 @@ use super::{
     flatten::Branch,
 };
 use crate::{
-    Node, number,
+    Node,
+    dates::{self, Part},
+    number,
     raw::{Flags, Interfaces, RawNode, RawRole},
     toolkit::ChoiceLookup,
 };
+
+/// In pixels, to the left of the screen.
+const PARKED: i32 = 5000;
 
 /// Whether a number's text is to be read too. It has the digits that are drawn, or a date, or a word such as "Auto".
 pub fn shows_its_text(raw: &RawNode, place: &Place) -> bool {
@@ -41,7 +46,9 @@ fn held_number(raw: &RawNode, place: &Place) -> Option<String> {
     if place.role == Role::SpinButton && held == 0.0 && written.is_empty() && raw.text.is_none() {
         return None;
     }
-    let in_full = written.parse::<f64>().ok().filter(|it| *it == held || f64::from(*it as f32) == held);
+    // Firefox gives 0 for the boxes of a date that the page has filled in.
+    let is_unset = held == 0.0 && place.role == Role::SpinButton;
+    let in_full = written.parse::<f64>().ok().filter(|it| *it == held || f64::from(*it as f32) == held || is_unset);
     in_full.map(number::plain).or_else(|| number::plain_of_single(held))
 }
 
@@ -81,6 +88,22 @@ pub(super) fn read_inner_field(spin: &mut Branch) {
     if let Some(text) = field.and_then(|it| it.node.value.clone()).filter(|_| node.own_text.is_none()) {
         node.value = Some(node.number.and_then(|held| number::shown_for(&text, held)).unwrap_or(text));
     }
+}
+
+/// Gives a page's date or time field the value that its boxes show together. That is empty until each is filled in.
+pub(super) fn read_boxes(field: &mut Branch) {
+    let mut parts: Vec<(Part, Option<i32>)> = Vec::new();
+    for node in field.descendants().map(|it| &it.node).filter(|it| matches!(it.role, Role::SpinButton | Role::Textbox))
+    {
+        let Some(part) = dates::part_of(&node.name, None, &[]) else { return };
+        parts.push((part, node.value.as_deref().and_then(dates::number_in)));
+    }
+    // Chromium gives 0 for an empty box. So with no AM or PM, midnight looks like no time at all.
+    let is_filled = |part: Part, number: &i32| *number > 0 || matches!(part, Part::Hour | Part::Minute | Part::Second);
+    let filled: Option<Vec<_>> =
+        parts.iter().map(|(part, number)| Some((*part, number.filter(|it| is_filled(*part, it))?))).collect();
+    let is_known = parts.len() > 1 && filled.as_ref().is_none_or(|all| all.iter().any(|it| it.1 > 0));
+    field.node.value = is_known.then(|| filled.map(|it| dates::iso_of(&it)).unwrap_or_default());
 }
 
 /// A browser adds a line break to a text that ends in an empty line, to keep that line open.
@@ -163,17 +186,23 @@ fn take_shown_list(holder: &mut Branch, combo: Rect) -> Option<Branch> {
     }
 }
 
-/// A page may draw a drop-down's choice in other words, which lie on an empty field. Those could be a placeholder too.
+/// A page may draw a drop-down's choice in other words, which lie on an empty field or just before it. Those could be
+/// a placeholder too. It may also put the field itself far out of sight.
 pub(super) fn doubt_covered_choices(nodes: &mut [Node]) {
     for index in 0..nodes.len() {
         let (combo, near) = (&nodes[index], &nodes[index.saturating_sub(2)..nodes.len().min(index + 3)]);
-        let is_empty = combo.role == Role::Combobox && !combo.is_editable() && combo.value.as_deref() == Some("");
+        let is_empty = combo.role == Role::Combobox && combo.is_of_browser() && combo.value.as_deref() == Some("");
+        let Some(area) = combo.bounds.filter(|_| is_empty) else { continue };
+        let reach =
+            Rect { x: area.x.saturating_sub(area.height), width: area.width.saturating_add(area.height), ..area };
         let lies_on_it = |it: &Node| {
+            let is_there = |words: Rect| reach.contains(Point { x: words.right(), ..words.centre() });
             it.role.is_static_text()
+                && it.role != Role::Label
                 && it.name != combo.name
-                && it.bounds.zip(combo.bounds).is_some_and(|(words, area)| area.contains(words.centre()))
+                && it.bounds.is_some_and(is_there)
         };
-        if is_empty && combo.is_of_browser() && near.iter().any(lies_on_it) {
+        if near.iter().any(lies_on_it) || area.right() < -PARKED {
             nodes[index].value = None;
         }
     }

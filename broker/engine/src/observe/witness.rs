@@ -128,8 +128,12 @@ impl<'a> Witness<'a> {
             return self.proof_by_words(node, title, &[]).await.unwrap_or(or_else);
         }
         let is_under_a_bar = node.role == Role::Tab && cover::may_be_under_a_bar(node, point);
-        let may_mislead_the_hit_test =
-            || is_under_a_bar || cover::may_be_under_a_link(node, point) || cover::may_be_under_a_header(node);
+        let may_mislead_the_hit_test = || {
+            is_under_a_bar
+                || cover::is_piled(node)
+                || cover::may_be_under_a_link(node, point)
+                || cover::may_be_under_a_header(node)
+        };
         if or_else == Proof::Action && may_mislead_the_hit_test() {
             return or_else;
         }

@@ -35,6 +35,13 @@ async fn text_of(actor: &Actor<'_>, node: &Found) -> Result<String> {
 
 pub(super) async fn set_boxed_date(actor: &Actor<'_>, field: Found, value: &str) -> Result<(Found, Delivered)> {
     let (boxes, mut parts, mut ranges) = (boxes_of(&field), Vec::new(), Vec::new());
+    if value.is_empty() {
+        for part in &boxes {
+            focus::give(actor, part).await?;
+            press_named(actor, "Delete", &format!("set {}", field.label()), Purpose::Main).await?;
+        }
+        return read_back(actor, &field, async |now| actor.elements().holds(now, Asked::Text("")).await).await;
+    }
     for part in &boxes {
         let range = actor.elements().number(part, &part.id).await.ok().flatten().and_then(|it| it.range);
         let message = format!("it is not clear what {} holds", part.label());

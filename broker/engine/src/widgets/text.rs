@@ -72,7 +72,9 @@ pub(super) async fn retype(actor: &Actor<'_>, node: &Found, text: &str) -> Resul
     let (node, _) = focus::give(actor, node).await?;
     let mut typist = Typist::new(actor, format!("set {}", node.label()), Purpose::Main);
     // In an empty field, BackSpace may remove the tag or the recipient before it.
-    let has_to_clear = text.is_empty() && node.value.as_deref() != Some("");
+    let has_to_clear = text.is_empty()
+        && node.value.as_deref() != Some("")
+        && node.own_text.as_ref().is_none_or(|it| !it.text.is_empty());
     typist.press(&parse_keys(if has_to_clear { "ctrl+a BackSpace" } else { "ctrl+a" })?).await?;
     let needs_pasting = node.is_in_page() && typist.would_garble(text).await?;
     if !text.contains(['\n', '\t']) && !needs_pasting {

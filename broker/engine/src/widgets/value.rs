@@ -128,6 +128,9 @@ pub(super) async fn set_element(
     match node.role {
         _ if node.is_from_pixels() => set_drawn(actor, node, value).await,
         _ if node.is(State::Readonly) => Err(not_actionable(&node, "is read-only", "Set a field that can be edited.")),
+        Role::SpinButton if value.is_empty() && node.is_in_page() && node.is_editable() => {
+            set_text(actor, node, "").await
+        }
         Role::Slider | Role::SpinButton => set_number(actor, node, value).await,
         Role::Combobox | Role::List | Role::Listbox | Role::TabList => choose(actor, node, value).await,
         _ if node.is_row() && has_tick_box(&node) && node.profile.acting.toggle_selects => match parse_switch(value) {

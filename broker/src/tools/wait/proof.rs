@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Reach, Tree, absence, rows, select, untold};
+use aquarium_elements::{Found, Gap, Presence, Reach, Tree, absence, rows, select, untold};
 use aquarium_engine::{observe::Search, time::Attempt};
 use aquarium_protocols::{
     Code, Error, Result,
@@ -103,6 +103,14 @@ impl Waiting<'_> {
         treeless.iter().find(may_show_it).map(|window| format!("{} has no accessibility tree", window.label()).into())
     }
 
+    /// Firefox says that whatever takes no clicks is out of view, such as a notice or a tooltip.
+    pub(super) fn may_mistake_for_hidden(&self, trees: &[Rc<Tree>]) -> bool {
+        let has_some_away =
+            |tree: &Tree| tree.out_of_view > 0 || tree.nodes.iter().any(|it| it.presence == Presence::ScrolledAway);
+        self.state == Awaited::Hidden
+            && trees.iter().any(|it| it.profile.acting.hit_test.is_coarse && has_some_away(it))
+    }
+
     /// Pixels prove no absence, but they can disprove it. A tree may leave out any words, as a page does with `aria-hidden`.
     /// `has_it` takes a tree, and the words that its window draws.
     pub(super) async fn doubt_from_pixels(
@@ -189,6 +197,7 @@ impl Waiting<'_> {
         }
         let is_an_element = !selector.fits_pixels() || was_shown;
         let is_known = is_an_element || self.was_seen() || !search.found.is_empty();
+        let is_known = is_known && !(selector.fits_pixels() && self.may_mistake_for_hidden(&search.trees));
         let doubt = self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty());
         match &search.undescribed {
             _ if doubt.is_some() || is_known => Ok(doubt),

@@ -108,7 +108,9 @@ impl Waiting<'_> {
         let doubt = self.doubt_about_apps(has_a_tree).or(self.doubt_about_text(read, is_known).await);
         let has_it = |_: &Rc<Tree>, words: &Rc<Tree>| drawn::with_text(words, part).is_some();
         let doubt = match doubt.or_else(|| self.doubt_from_treeless(&read.treeless, is_shown, has_a_tree)) {
-            None if is_known => self.doubt_from_toolkits(&read.trees, true, has_it).await?,
+            None if is_known && !self.may_mistake_for_hidden(&read.trees) => {
+                self.doubt_from_toolkits(&read.trees, true, has_it).await?
+            }
             None => self.doubt_from_pixels(&read.trees, has_it).await?,
             doubt => doubt,
         };
