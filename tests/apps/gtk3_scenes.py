@@ -407,6 +407,16 @@ def undescribed_parts():
     return column(button("First"), {"header": rows, "calendar": Gtk.Calendar()}[sys.argv[2]], button("Last"))
 
 
+def switch_and_popover():
+    switch, line = Gtk.Switch(), Gtk.Box(spacing=6)
+    switch.connect("notify::active", lambda it, _: log("wifi", it.get_active()))
+    line.add(Gtk.Label(label="Wifi"))
+    line.add(switch)
+    items = column(button("Export"))
+    items.show_all()
+    return column(line, Gtk.MenuButton(label="More", popover=Gtk.Popover(child=items)))
+
+
 def icon_view():
     names = Gtk.ListStore(str)
     for name in ("Monday photo", "Tuesday photo"):

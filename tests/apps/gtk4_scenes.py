@@ -24,6 +24,17 @@ def long_list():
     return recycling(Gtk.ListView)
 
 
+def columns():
+    view = Gtk.ColumnView(model=Gtk.NoSelection(model=Gtk.StringList.new(["Ada", "Bob"])))
+    for title, change in [("Name", str), ("Code", str.upper)]:
+        factory = Gtk.SignalListItemFactory()
+        factory.connect(
+            "bind", lambda _, it, change=change: it.set_child(Gtk.Label(label=change(it.get_item().get_string())))
+        )
+        view.append_column(Gtk.ColumnViewColumn(title=title, factory=factory))
+    return view
+
+
 def long_grid():
     return recycling(Gtk.GridView)
 

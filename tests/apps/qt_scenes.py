@@ -87,6 +87,56 @@ def disabled_list():
     return column(button("First"), rows, tabs, others)
 
 
+def closable_tabs():
+    tabs = Widgets.QTabWidget(tabsClosable=True, movable=True, tabCloseRequested=lambda index: log("close", index))
+    for name in ("a.txt", "b.txt", "c.txt"):
+        tabs.addTab(Widgets.QWidget(), name)
+    tabs.tabBar().tabMoved.connect(lambda *_: log("order", [tabs.tabText(at) for at in range(3)]))
+    return tabs
+
+
+def scrolled_numbers():
+    pane = Widgets.QScrollArea(widgetResizable=True)
+    boxes = [Widgets.QSpinBox(value=5, valueChanged=lambda value: log("number", value)) for _ in range(40)]
+    pane.setWidget(column(*boxes))
+    pane.verticalScrollBar().valueChanged.connect(lambda value: log("scrolled", value))
+    return pane
+
+
+def orders():
+    table, names = Widgets.QTableWidget(0, 2), ["Ada", "Bob", "Cy"]
+
+    def fill():
+        table.setRowCount(len(names))
+        for row, name in enumerate(names):
+            for at, text in enumerate([name, "Open"]):
+                table.setItem(row, at, Widgets.QTableWidgetItem(text))
+
+    fill()
+    table.cellClicked.connect(lambda row, _: log("row", table.item(row, 0).text()))
+    return column(
+        table, button("Next", lambda: (names.pop(0), fill())), button("Sort", lambda: table.setSortingEnabled(True))
+    )
+
+
+def everyday_parts():
+    menu = window.menuBar().addMenu("View")
+    for name in ("Zoom", "Zoom…", "Secret"):
+        menu.addAction(name, lambda name=name: log("menu", name)).setVisible(name != "Secret")
+    split = Widgets.QToolButton(text="Run", clicked=lambda: log("menu", "Run"))
+    split.setPopupMode(split.ToolButtonPopupMode.MenuButtonPopup)
+    split.setMenu(Widgets.QMenu(split))
+    split.menu().addAction("Step", lambda: log("menu", "Step"))
+    town = Widgets.QLineEdit(accessibleName="Town", textChanged=lambda text: log("town", text))
+    town.setCompleter(Widgets.QCompleter(["Newcastle"], town))
+    town.completer().setCompletionMode(Widgets.QCompleter.CompletionMode.InlineCompletion)
+    tags = Widgets.QListWidget(accessibleName="Tags")
+    tags.setSelectionMode(tags.SelectionMode.MultiSelection)
+    tags.addItems(["Red", "Green"])
+    tags.itemSelectionChanged.connect(lambda: log("tags", len(tags.selectedItems())))
+    return column(split, town, tags, Widgets.QSpinBox(accessibleName="Locked", readOnly=True), button("Next >"))
+
+
 def choosy_fields():
     digits = Widgets.QLineEdit(accessibleName="Digits", textChanged=lambda text: log("digits", text))
     digits.setValidator(import_module(f"{binding}.QtGui").QIntValidator())

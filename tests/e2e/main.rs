@@ -14,6 +14,7 @@ mod desktop;
 mod documents;
 mod elements;
 mod embedding;
+mod everyday;
 mod far_rows;
 mod faults;
 mod files;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Agent, PROGRAM, TEST_TIMEOUT, World,
-    form::{BROWSERS, Form, Kit, browser, open_scene, sample_of, scene_command},
+    form::{BROWSERS, Form, Kit, browser, open_scene, sample_of},
     site,
 };
 
@@ -175,10 +175,7 @@ fn the_debug_log_says_why_an_element_was_dropped_and_what_a_call_waited_for() {
 #[test]
 fn what_gtk_3_leaves_out_is_not_taken_to_be_absent() {
     for (part, words) in [("header", "Show older"), ("calendar", "17")] {
-        let world = World::new();
-        let mut agent = Agent::start(&world, &[]);
-        let command = [scene_command(Kit::Gtk3, "undescribed_parts"), vec![part.into()]].concat();
-        let _form = Form::run(&world, &mut agent, command, &[], None);
+        let (_world, mut agent, _form) = open_scene(Kit::Gtk3, &format!("undescribed_parts {part}"), &[]);
         assert_eq!(agent.ok("snapshot", json!({}))["complete"], false);
         agent.gives_up("wait", json!({"target": format!("button {words:?}"), "state": "gone"}), "TIMEOUT");
         agent.ok("wait", json!({"target": r#"button "Show newer""#, "state": "gone"}));

@@ -38,7 +38,9 @@ def any_call(dice: random.Random, window: Part, has_tree: bool) -> Call:
     name, luck = dice.choice(part.items) if kind in LISTS else part.name, dice.random()
     if luck < 0.02:
         return Call(dice.choice(["click", "wait", "gone"]), ABSENT)
-    if luck < 0.12 and has_tree and kind not in ("item", "tool"):
+    if luck < 0.05 and has_tree:
+        return Call("scroll", ABSENT, dice.choice(["down", "down", "up"]))
+    if luck < 0.14 and has_tree and kind not in ("item", "tool"):
         return Call("read" if kind == "entry" else "gone", name)
     match kind:
         case "entry":
@@ -126,6 +128,8 @@ class Model:
             case "menu":
                 path = [it.name for it in self.places[call.name][1] if it.kind == "menu"]
                 return "menu", {"path": " > ".join([*path, call.name])}
+            case "scroll":
+                return "scroll", {"direction": call.value}
             case "set":
                 return "set_value", arguments | {"value": call.value}
             case "gone":
@@ -164,6 +168,8 @@ class Model:
         match call.verb:
             case "gone":
                 is_true = call.name not in self.places or bool(self.closed_around(call.name))
+            case "scroll":
+                is_true = True
             case "wait":
                 is_true = call.name in self.places
             case "read" if answer["data"]["element"]["role"] in ("label", "text"):

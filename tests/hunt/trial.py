@@ -82,7 +82,7 @@ class Trial:
         )
         answer = built.session.call(tool, **arguments)
         seconds, news = time.monotonic() - began, model.note(built.events())
-        is_awaited = KITS[self.setting.kit].is_browser and answer["ok"] and tool not in ("wait", "read")
+        is_awaited = KITS[self.setting.kit].is_browser and answer["ok"] and tool not in ("wait", "read", "scroll")
         while is_awaited and not model.is_done(call, news) and (late := built.events(PAGE_LOG_SECONDS)):
             news += model.note(late)
         verdict, why = model.judge(call, could, answer, news)

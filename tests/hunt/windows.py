@@ -110,7 +110,9 @@ class Generator:
                     Part("page", self.names.pop(), (self.make("button", 3),))
                     for _ in range(dice.choice([0, 0, 8]) * self.may_overflow)
                 )
-                return replace(part, children=(*self.several(2, 3, "page", deeper), *extra))
+                return replace(
+                    part, children=(*self.several(2, 3, "page", deeper), *extra), flags=self.some(closable=0.4)
+                )
             case "cover":
                 pair = (self.make(dice.choice(["button", "check"]), 3), self.make(dice.choice(["button", "panel"]), 3))
                 return replace(part, children=pair, flags=self.some(whole=0.5, clear=0.4))

@@ -108,7 +108,8 @@ def tree(part):
 
 
 def tabs(part):
-    widget = W.QTabWidget()
+    widget = W.QTabWidget(tabsClosable="closable" in part.flags)
+    widget.tabCloseRequested.connect(lambda _: log("press", part.name))
     for page in part.children:
         widget.addTab(box(map(build, page.children)), page.name)
     widget.setFixedWidth(max(420, widget.minimumSizeHint().width()))

@@ -80,6 +80,7 @@ pub(super) fn wheel(tree: &Rc<Tree>, spot: Spot) -> Effect {
             node.profile.acting.wheel_changes_values || node.is(aquarium_protocols::element::State::Focused)
         }
         Role::Combobox | Role::Slider => node.profile.acting.wheel_changes_values && !node.is_open(),
+        Role::Tab => node.profile.acting.wheel_changes_values && !node.is_of_browser(),
         _ => false,
     };
     match tree.stack_at(spot.point, spot.popup).into_iter().find(turns) {

@@ -56,11 +56,15 @@ struct Drag<'a> {
     at: Point,
 }
 
+/// They may be from two readings.
+fn are_siblings(one: &Found, other: &Found) -> bool {
+    let holder = |it: &Found| it.ancestors().find(|above| !above.is_unlisted).map(|above| above.id.clone());
+    holder(one) == holder(other)
+}
+
 /// The two ends, if both are rows of one kind.
 fn rows<'a>(from: &'a Aim, to: &'a Aim) -> Option<(&'a Found, &'a Found)> {
-    from.named()
-        .zip(to.named())
-        .filter(|(from, to)| from.role == to.role && (from.is_row() || from.parent == to.parent))
+    from.named().zip(to.named()).filter(|(from, to)| from.role == to.role && (from.is_row() || are_siblings(from, to)))
 }
 
 /// The side of one row that faces away from another.
@@ -159,7 +163,7 @@ fn follow(node: &Found, tree: &Rc<Tree>) -> Option<Found> {
 
 /// Fails if what was dragged has come to lie on the other side of its like.
 async fn check_order(actor: &Actor<'_>, from: &Aim, to: &Aim, side: Side) -> Result<()> {
-    let Some((dragged, goal)) = rows(from, to).filter(|(dragged, goal)| dragged.parent == goal.parent) else {
+    let Some((dragged, goal)) = rows(from, to).filter(|(dragged, goal)| are_siblings(dragged, goal)) else {
         return Ok(());
     };
     let attempt = async || {

@@ -100,8 +100,10 @@ pub async fn turn(
     let may_change_values = actor.gate.check(Need::level(Level::L2), "").await.is_ok();
     let turn = |count: u32| Stroke::Wheel { notch, count, modifiers: modifiers.into() };
     let meant = aim(actor, spot, Intent::default()).await?;
-    let spares_controls =
-        !is_exact && !meant.named().is_some_and(|it| it.self_and_ancestors().any(|it| follows_the_wheel(&it)));
+    let is_meant = |it: &Found| {
+        matches!(it.role, Role::Tab | Role::TabList) || it.self_and_ancestors().any(|it| follows_the_wheel(&it))
+    };
+    let spares_controls = !is_exact && !meant.named().is_some_and(is_meant);
     let first = if spares_controls && !only_scrolls(&meant) {
         let clear = clear_of_controls(actor, meant).await?;
         pointer::stroke(actor, &Spot::Point(clear.point), "scroll over", turn(1), Purpose::Main).await.map(|_| clear)?
