@@ -38,13 +38,12 @@ fn the_wheel_scrolls_a_form_and_changes_none_of_its_numbers() {
 }
 
 #[test]
-fn a_ref_stays_with_the_data_of_its_row() {
+fn a_ref_is_stale_once_its_row_has_other_data() {
     let (_world, mut agent, mut form) = open_scene(Kit::Qt, "orders", &[]);
-    let [of_ada, of_bob] = [1, 2].map(|row| ref_of(&mut agent, &format!(r#"cell "Open"[{row}]"#)));
+    let of_ada = ref_of(&mut agent, r#"cell "Open"[1]"#);
     agent.click("Next");
+    let of_bob = ref_of(&mut agent, r#"cell "Open"[1]"#);
     agent.fails("click", json!({"target": of_ada}), "STALE_REF");
-    agent.click(&of_bob);
-    form.got("row", "Bob");
     agent.set("Bob", "Abe");
     agent.click(&of_bob);
     form.got("row", "Abe");
@@ -101,10 +100,9 @@ fn a_pages_rows_cards_dates_and_notices_give_no_false_answer() {
     for kit in BROWSERS {
         let (_world, mut agent, mut form) = open_scene(kit, "everyday", &[]);
         let refs = [1, 2].map(|row| ref_of(&mut agent, &format!(r#"button "Finish"[{row}]"#)));
-        for (reference, name) in refs.iter().zip(["Ada", "Bob"]) {
-            agent.click(reference);
-            form.got("finished", name);
-        }
+        agent.click(&refs[0]);
+        form.got("finished", "Ada");
+        agent.fails("click", json!({"target": refs[1]}), "STALE_REF");
         let near = agent.call("click", json!({"target": r#"button[near="Plan 2"]"#}));
         if near["error"]["code"] != "AMBIGUOUS_TARGET" {
             form.got("plan", 2);

@@ -147,7 +147,9 @@ fn at_l1_nothing_is_clicked_and_no_value_changes() {
     }
     // The wheel brings a combo box under the pointer.
     let (_world, mut agent, mut form) = scene_at_l1(Kit::Gtk3, "combo_below");
-    agent.is_refused("scroll", json!({"target": "Row 5", "amount": 20}), "above_ceiling");
+    let mut over_a_row = crate::support::agent::centre(&agent.element("Row 5")["bounds"]);
+    over_a_row["amount"] = 20.into();
+    agent.is_refused("scroll", over_a_row, "above_ceiling");
     assert_eq!(form.all("choice"), NONE);
 }
 

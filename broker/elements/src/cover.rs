@@ -89,9 +89,9 @@ pub fn is_piled(node: &Found) -> bool {
 }
 
 /// Where some words have to be drawn, if they show at all. `None` if a list may cut them off, if something may lie on
-/// them, or if they are only there for a screen reader.
+/// them, or if they are only there for a screen reader. A button may be one flat colour, so its edges count too.
 pub fn sure_place_of(words: &Found) -> Option<Rect> {
-    let has_a_caption = words.role == Role::Button || (words.role.is_checkable() && !words.is_of_browser());
+    let has_a_caption = (words.role == Role::Button || words.role.is_checkable()) && !words.is_of_browser();
     let is_words = (words.role.is_static_text() || has_a_caption) && !words.is_from_pixels() && !words.is_editable();
     let area = words.visible.filter(|it| is_words && words.bounds == Some(*it) && it.width.min(it.height) > 4)?;
     let is_over = |it: Found| {
@@ -102,7 +102,8 @@ pub fn sure_place_of(words: &Found) -> Option<Rect> {
         && words.window().popups.is_empty()
         && !words.self_and_ancestors().any(|it| it.is_row() || view::has_untold_view(&it))
         && !words.tree.all().any(is_over);
-    (is_in_plain_view && words.name.contains(char::is_alphanumeric)).then_some(area)
+    (is_in_plain_view && words.name.contains(char::is_alphanumeric))
+        .then(|| area.grown_by(if has_a_caption { 2 } else { 0 }))
 }
 
 /// The panes that an element is in.

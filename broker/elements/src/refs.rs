@@ -70,7 +70,11 @@ impl Refs {
         };
         let known = numbers.get(&node.id).copied().or_else(predecessor);
         // A ref must not pass to the row that has taken over its object.
-        let is_still_its = |number: &u32| shown.get(number).is_some_and(|(earlier, _)| !earlier.was_recycled_as(node));
+        let is_still_its = |number: &u32| {
+            shown
+                .get(number)
+                .is_some_and(|(earlier, _)| !earlier.was_recycled_as(node) && !earlier.has_other_data_in(node))
+        };
         let number = known.filter(is_still_its).unwrap_or_else(|| {
             self.last_number.update(|last| last + 1);
             self.last_number.get()

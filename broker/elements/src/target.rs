@@ -156,27 +156,17 @@ impl Identity {
     }
 
     pub(crate) fn was_recycled_as(&self, node: &Found) -> bool {
-        // A count or a status may have changed, after words that stay.
-        let start =
-            |words: &str| words.split_whitespace().find(|it| it.contains(char::is_alphabetic)).map(String::from);
-        let lacks_its_key = |key: &String| {
-            let now = words_before(node);
-            let has_moved = || node.tree.nodes.iter().any(|it| it.name == *key);
-            now.first().is_some_and(|first| !now.contains(key) && (start(first) != start(key) || has_moved()))
-                && goes_by_its_row(node)
-        };
-        (self.row.is_some() && row_of(node) != self.row) || self.key.as_ref().is_some_and(lacks_its_key)
+        self.row.is_some() && row_of(node) != self.row
     }
 
-    /// Like [`Self::find_in`], for an element that was shown some time ago. It stays with the data of its row.
-    pub fn find_with_its_row_in(&self, tree: &Rc<Tree>) -> Option<Found> {
-        let same_object = self.find_in(tree)?;
-        if !self.was_recycled_as(&same_object) {
-            return Some(same_object);
-        }
-        let is_alike = |it: &Found| self.looks_like(it) && words_before(it).first() == self.key.as_ref();
-        let mut alike: Vec<Found> = tree.all().filter(is_alike).collect();
-        alike.pop().filter(|_| alike.is_empty() && tree.is_whole())
+    /// Whether its object's row has got other data. A count or a status may change after words that stay.
+    pub fn has_other_data_in(&self, node: &Found) -> bool {
+        let Some(key) = self.key.as_ref().filter(|_| self.row.is_none()) else { return false };
+        let start =
+            |words: &str| words.split_whitespace().find(|it| it.contains(char::is_alphabetic)).map(String::from);
+        let (now, has_moved) = (words_before(node), || node.tree.nodes.iter().any(|it| it.name == *key));
+        now.first().is_some_and(|first| !now.contains(key) && (start(first) != start(key) || has_moved()))
+            && goes_by_its_row(node)
     }
 
     /// The same object under any name, unless it has been recycled for another row.

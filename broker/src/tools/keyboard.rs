@@ -53,13 +53,12 @@ pub async fn type_text(context: &Context<'_>, args: &Type) -> Result<Done<Typed>
     let field = focused;
     let into = field.as_ref().map(|node| format!(" into {}", node.label())).unwrap_or_default();
     let element = match field {
-        Some(node) => {
-            // Enter may well empty the field.
-            let kept = if args.submit { "" } else { &args.text };
-            Some(actor.refs().show(&actions::keyboard::after_typing(actor, node, kept).await?))
-        }
+        // Enter may well empty the field.
+        Some(node) if args.submit => Some(actor.finder().reread(&node).await.ok().flatten().unwrap_or(node)),
+        Some(node) => Some(actions::keyboard::after_typing(actor, node, &args.text).await?),
         None => None,
     };
+    let element = element.map(|node| actor.refs().show(&node));
     let characters = args.text.chars().count();
     let text = format!("typed {characters} characters{into}{}", if args.submit { ", then Enter" } else { "" });
     Ok(Done::new(Typed { characters, element }, text).delivered(delivered))

@@ -94,14 +94,9 @@ pub async fn scroll(context: &Context<'_>, args: &Scroll) -> Result<Done<Pointed
         Direction::Left => Point::new(-NOTCH, 0),
         Direction::Right => Point::new(NOTCH, 0),
     };
-    let scrolled = actions::scroll::turn(
-        context.actor,
-        (&spot, args.place.x.is_some()),
-        notch,
-        amount as u32,
-        &parse_modifiers(&args.modifiers)?,
-    )
-    .await?;
+    let (modifiers, is_exact) = (&parse_modifiers(&args.modifiers)?, args.place.x.is_some());
+    let turn = actions::scroll::Turn { notch, count: amount as u32, modifiers, is_exact };
+    let scrolled = actions::scroll::turn(context.actor, &spot, turn).await?;
     Ok(done(context, &format!("scrolled {} {amount} over", json_name(direction)), scrolled))
 }
 

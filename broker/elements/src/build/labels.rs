@@ -156,7 +156,9 @@ impl<'a> Surroundings<'a> {
         let next = |from: Rect| {
             self.nearest(|other| {
                 let gap = if is_down { other.y.checked_sub(from.bottom()) } else { from.y.checked_sub(other.bottom()) };
-                gap.filter(|gap| (0..2 * other.height.min(from.height)).contains(gap) && is_aligned(other, from))
+                gap.filter(|gap| {
+                    (0..other.height.min(from.height).saturating_mul(2)).contains(gap) && is_aligned(other, from)
+                })
             })
         };
         std::iter::successors(next(start), |(_, area)| next(*area)).map(|(at, _)| at).take(REACH).collect()
@@ -178,7 +180,13 @@ impl<'a> Surroundings<'a> {
                 .count()
         };
         let (above, below) = (turns(&up), turns(&down));
-        (above % 2 == 0 && below % 2 == 1 && above + below > 1).then(|| down[0])
+        let is_the_nexts = || match down.iter().filter_map(|at| self.nodes[*at].bounds).collect::<Vec<_>>()[..] {
+            [label, next, ..] if below > 1 => {
+                next.y.abs_diff(label.bottom()).saturating_add_signed(leeway(label)) < label.y.abs_diff(field.bottom())
+            }
+            _ => false,
+        };
+        (above % 2 == 0 && below % 2 == 1 && above + below > 1 && !is_the_nexts()).then(|| down[0])
     }
 
     /// With whether it is on the field's own line.
@@ -186,7 +194,11 @@ impl<'a> Surroundings<'a> {
         // A label may float in its field, and move to its edge once that has the focus.
         let floats = |(at, label): &&(usize, Rect)| {
             let is_in_it = field.contains(Point::new(label.centre().x, label.bottom()));
-            is_in_it && label.x - field.x < field.height && self.nodes[*at].is_of_browser() && self.is_label(*at)
+            is_in_it
+                && label.x.saturating_sub(field.x) < field.height
+                && !self.nodes[*at].name.starts_with(char::is_lowercase)
+                && self.nodes[*at].is_of_browser()
+                && self.is_label(*at)
         };
         if let Some((at, _)) = self.near.iter().find(floats) {
             return Some((*at, true));

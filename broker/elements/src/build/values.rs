@@ -9,9 +9,7 @@ use super::{
     flatten::Branch,
 };
 use crate::{
-    Node,
-    dates::{self, Part},
-    number,
+    Node, dates, number,
     raw::{Flags, Interfaces, RawNode, RawRole},
     toolkit::ChoiceLookup,
 };
@@ -45,6 +43,10 @@ fn held_number(raw: &RawNode, place: &Place) -> Option<String> {
     // An empty box of a date field gives 0, and no text for it.
     if place.role == Role::SpinButton && held == 0.0 && written.is_empty() && raw.text.is_none() {
         return None;
+    }
+    // That tells the full hour from Chromium's empty box.
+    if place.role == Role::SpinButton && written == "00" {
+        return Some(written.clone());
     }
     // Firefox gives 0 for the boxes of a date that the page has filled in.
     let is_unset = held == 0.0 && place.role == Role::SpinButton;
@@ -92,18 +94,14 @@ pub(super) fn read_inner_field(spin: &mut Branch) {
 
 /// Gives a page's date or time field the value that its boxes show together. That is empty until each is filled in.
 pub(super) fn read_boxes(field: &mut Branch) {
-    let mut parts: Vec<(Part, Option<i32>)> = Vec::new();
-    for node in field.descendants().map(|it| &it.node).filter(|it| matches!(it.role, Role::SpinButton | Role::Textbox))
-    {
-        let Some(part) = dates::part_of(&node.name, None, &[]) else { return };
-        parts.push((part, node.value.as_deref().and_then(dates::number_in)));
-    }
-    // Chromium gives 0 for an empty box. So with no AM or PM, midnight looks like no time at all.
-    let is_filled = |part: Part, number: &i32| *number > 0 || matches!(part, Part::Hour | Part::Minute | Part::Second);
-    let filled: Option<Vec<_>> =
-        parts.iter().map(|(part, number)| Some((*part, number.filter(|it| is_filled(*part, it))?))).collect();
-    let is_known = parts.len() > 1 && filled.as_ref().is_none_or(|all| all.iter().any(|it| it.1 > 0));
-    field.node.value = is_known.then(|| filled.map(|it| dates::iso_of(&it)).unwrap_or_default());
+    let boxes = field.descendants().map(|it| &it.node).filter(|it| matches!(it.role, Role::SpinButton | Role::Textbox));
+    let read = |node: &Node| {
+        let number = node.value.as_deref().filter(|it| *it != "0").and_then(dates::number_in);
+        dates::part_of(&node.name, None, &[]).map(|part| Some(part).zip(number))
+    };
+    let parts = boxes.map(read).collect::<Option<Vec<_>>>().filter(|it| it.len() > 1);
+    field.node.value =
+        parts.map(|it| it.into_iter().collect::<Option<Vec<_>>>().map(|it| dates::iso_of(&it)).unwrap_or_default());
 }
 
 /// A browser adds a line break to a text that ends in an empty line, to keep that line open.

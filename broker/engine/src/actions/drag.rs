@@ -121,7 +121,8 @@ pub async fn drag(
     ScopeGuard::into_inner(in_any_case);
     actor.sender.receipt(from.window.as_ref()).await?;
     let delivered = actor.sender.finish(to.window.as_ref()).await?;
-    if let Some(side) = route.side {
+    // With a modifier, it may be copied.
+    if let Some(side) = route.side.filter(|_| modifiers.is_empty()) {
         check_order(actor, &from, &to, side).await?;
     }
     Ok((from, there, delivered))

@@ -133,11 +133,11 @@ impl<'a> Finder<'a> {
         let shown = self.refs.look_up(reference)?;
         self.prepare_for(&shown);
         let found = self
-            .first_in(shown.window, &shown.id, |tree| {
-                shown.find_with_its_row_in(tree).or_else(|| shown.find_renamed_in(tree))
-            })
+            .first_in(shown.window, &shown.id, |tree| shown.find_in(tree).or_else(|| shown.find_renamed_in(tree)))
             .await?;
-        if found.is_some() {
+        if found.as_ref().is_some_and(|it| shown.has_other_data_in(it)) {
+            return Ok((None, Some("its row now starts with other words, and may be another".into())));
+        } else if found.is_some() {
             return Ok((found, None));
         }
         if shown.id.is_from_pixels() {
@@ -168,7 +168,9 @@ impl<'a> Finder<'a> {
     async fn by_ref(&self, reference: &Ref) -> Result<Found> {
         let shown = self.refs.look_up(reference)?;
         self.prepare_for(&shown);
-        let pick = |tree: &Rc<Tree>| shown.find_with_its_row_in(tree).or_else(|| remade(&shown, tree));
+        let pick = |tree: &Rc<Tree>| {
+            shown.find_in(tree).or_else(|| remade(&shown, tree)).filter(|it| !shown.has_other_data_in(it))
+        };
         if let Some(found) = self.first_in(shown.window, &shown.id, pick).await? {
             self.refs.pass_on(reference, &found);
             return Ok(found);

@@ -10,8 +10,9 @@ use aquarium_elements::{
     signs::Means,
     states,
     target::{self, Identity},
-    toolkit,
+    text, toolkit,
     view::{self, View},
+    words,
 };
 use aquarium_protocols::{Point, Rect, Result, role::Role};
 use aquarium_sight::contrast;
@@ -22,6 +23,8 @@ use crate::{gate::refusals, ports::Reaches};
 
 /// A neighbour's edge may reach this far into an element's bounds.
 const MARGIN: i32 = 3;
+/// A third of a text, or of this much of it, tells it from others.
+const ENOUGH_LETTERS: usize = 30;
 
 /// How an element can be pressed.
 #[derive(PartialEq)]
@@ -173,10 +176,7 @@ impl<'a> Witness<'a> {
             Some(ink) if rivals.is_empty() && target::may_be_left_over(node) => Proof::Within(ink),
             _ if target::may_be_left_over(node) => Proof::Unknown,
             // It is in no list, so it has been folded away or has faded out.
-            None if node.profile.placement.only_bars_tell_views
-                && rivals.is_empty()
-                && cover::sure_place_of(node).is_some() =>
-            {
+            None if node.profile.placement.only_bars_tell_views && rivals.is_empty() && self.is_undrawn(node).await => {
                 Proof::Unknown
             }
             // Qt Quick clips a row without saying so, and its rivals are then no covers.
@@ -247,6 +247,16 @@ impl<'a> Witness<'a> {
     pub async fn is_undrawn(&self, words: &Found) -> bool {
         let Some(area) = cover::sure_place_of(words) else { return false };
         self.desktop.picture(words.window().id).await.is_some_and(|picture| picture.ink(area).is_none())
+    }
+
+    /// Firefox says that whatever takes no clicks is out of view, such as a notice or a tooltip.
+    pub async fn is_drawn_anyway(&self, node: &Found) -> bool {
+        let may_be = node.profile.acting.hit_test.is_coarse && node.presence == Presence::ScrolledAway;
+        let Some(area) = node.bounds.filter(|it| may_be && node.window().bounds.encloses(*it)) else { return false };
+        let (own, words) = (text::of(node).text, self.pixels.tree_if_legible(node.window().id, vec![area]).await);
+        let is_its_own =
+            |it: Found| it.name.len() * 3 >= own.len().min(ENOUGH_LETTERS) && words::contains(&own, &it.name);
+        words.ok().flatten().is_some_and(|words| words.all().skip(1).any(is_its_own))
     }
 
     /// Why an element may be disabled, though it does not say so.

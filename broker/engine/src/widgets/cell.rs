@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use aquarium_elements::{Found, Tree, target, verify::Asked};
-use aquarium_protocols::{Code, Error, Result, keys::parse_keys, role::Role, tools::element::ValueKind};
+use aquarium_protocols::{
+    Code, Error, Result, element::State, keys::parse_keys, role::Role, tools::element::ValueKind,
+};
 
 use super::value::{set_checked, set_element, wrong_kind};
 use crate::{
@@ -116,7 +118,10 @@ async fn edit_cell(actor: &Actor<'_>, cell: Found, text: &str) -> Result<(Found,
             it.role == cell.role && it.name == text && it.bounds.map(|it| it.x) == cell.bounds.map(|it| it.x)
         };
         let count = |tree: &Rc<Tree>| tree.all().filter(has_it).count();
-        let moved = tree.all().find(has_it).filter(|_| count(tree) > count(&cell.tree));
+        let moved = tree
+            .all()
+            .find(|it| has_it(it) && (count(tree) == 1 || it.is(State::Focused)))
+            .filter(|_| count(tree) > count(&cell.tree));
         own.clone().filter(has_it).or(moved).or(own)
     };
     let now = actor.finder().first_in(cell.window().id, &cell.id, same_place).await?.unwrap_or(cell.clone());

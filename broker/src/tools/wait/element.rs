@@ -48,7 +48,7 @@ impl Waiting<'_> {
 
     /// The first of some matches that counts as there, and that has the text if one is given.
     async fn look_into(&self, matches: &[Found]) -> Result<Shown> {
-        let is_there = |node: &&Found| match self.state {
+        let is_there = |node: &Found| match self.state {
             // A page's dialog may have no size of its own, and show all the same.
             Awaited::Hidden => {
                 let shows = |it: Found| it.is_in_page() && it.flags.contains(Flags::SHOWING);
@@ -57,10 +57,11 @@ impl Waiting<'_> {
             }
             _ => node.presence != Presence::InClosedMenu,
         };
-        let (mut matches, mut shown) = (matches.iter().filter(is_there).collect::<Vec<_>>(), Shown::default());
+        let (mut matches, mut shown) = (matches.iter().collect::<Vec<_>>(), Shown::default());
         matches.sort_by_key(|node| node.gap == Some(Gap::Removed));
         for node in matches {
-            if self.is_undrawn(node).await {
+            let is_there = is_there(node) || self.look.witness().is_drawn_anyway(node).await;
+            if !is_there || self.is_undrawn(node).await {
                 continue;
             }
             let Some(part) = &self.args.text else { return Ok(Shown { found: Some(node.clone()), ..shown }) };

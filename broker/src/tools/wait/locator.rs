@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use super::{
     Waiting, partial,
-    proof::Doubt,
+    proof::{Among, Doubt},
     property::{self, Seen},
     timed_out,
 };
@@ -118,7 +118,9 @@ impl Asking<'_> {
         let is_in_it = |it: &Found| it.parent.is_some() && it.bounds.is_some_and(|it| area.contains(it.centre()));
         let is_untold =
             |it: Found| is_in_it(&it) && words::fit(&wanted, &it.name) && !untold::is_told(&node.tree, &it, &wanted);
-        self.waiting.doubt_from_pixels(std::slice::from_ref(&node.tree), |_, drawn| drawn.all().any(is_untold)).await
+        self.waiting
+            .doubt_from_pixels(std::slice::from_ref(&node.tree), Among::AllWords, |_, drawn| drawn.all().any(is_untold))
+            .await
     }
 
     fn unknown(&self, Doubt { reason, hint }: Doubt) -> Error {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use aquarium_elements::{Found, Gap, Presence, Reach, Tree, absence, rows, select, untold};
+use aquarium_elements::{Found, Gap, Reach, Tree, absence, rows, select, untold};
 use aquarium_engine::{observe::Search, time::Attempt};
 use aquarium_protocols::{
     Code, Error, Result,
@@ -46,8 +46,14 @@ fn names_a_window(selector: &Selector) -> bool {
     matches!(&selector.0[..], [only] if matches!(only.role, Some(Role::Window | Role::Dialog)))
 }
 
-fn undescribed_in(tree: &Tree) -> Doubt {
-    format!("{} draws it, and does not describe it", tree.window.label()).into()
+/// Where the pixels are read for something that no tree has now.
+#[derive(Clone, Copy)]
+pub(super) enum Among {
+    AllWords,
+    /// Where a toolkit tells none.
+    Undescribed,
+    /// The same, if a widget or a row tells nothing. That will do for what a tree has shown before.
+    MuteParts,
 }
 
 impl Waiting<'_> {
@@ -103,46 +109,28 @@ impl Waiting<'_> {
         treeless.iter().find(may_show_it).map(|window| format!("{} has no accessibility tree", window.label()).into())
     }
 
-    /// Firefox says that whatever takes no clicks is out of view, such as a notice or a tooltip.
-    pub(super) fn may_mistake_for_hidden(&self, trees: &[Rc<Tree>]) -> bool {
-        let has_some_away =
-            |tree: &Tree| tree.out_of_view > 0 || tree.nodes.iter().any(|it| it.presence == Presence::ScrolledAway);
-        self.state == Awaited::Hidden
-            && trees.iter().any(|it| it.profile.acting.hit_test.is_coarse && has_some_away(it))
-    }
-
     /// Pixels prove no absence, but they can disprove it. A tree may leave out any words, as a page does with `aria-hidden`.
     /// `has_it` takes a tree, and the words that its window draws.
     pub(super) async fn doubt_from_pixels(
         &self,
         trees: &[Rc<Tree>],
-        has_it: impl Fn(&Rc<Tree>, &Rc<Tree>) -> bool,
-    ) -> Result<Option<Doubt>> {
-        for tree in trees.iter().filter(|tree| self.may_read_pixels && tree.window.state != WindowState::Minimized) {
-            match self.look.pixels().tree_if_legible(tree.window.id, Vec::new()).await? {
-                Some(words) if has_it(tree, &words) => return Ok(Some(undescribed_in(tree))),
-                Some(words) if words.has_gap(Gap::OutOfTime) => return Ok(Some(Gap::OutOfTime.reason().into())),
-                _ => {}
-            }
-        }
-        Ok(None)
-    }
-
-    /// The same for what a toolkit draws and does not describe. If a tree has shown it, only the parts that tell nothing
-    /// may hide it.
-    pub(super) async fn doubt_from_toolkits(
-        &self,
-        trees: &[Rc<Tree>],
-        was_met: bool,
+        among: Among,
         has_it: impl Fn(&Rc<Tree>, &Rc<Tree>) -> bool,
     ) -> Result<Option<Doubt>> {
         let pixels = self.look.pixels();
-        for tree in trees.iter().filter(|it| self.may_read_pixels && !it.is_browser()) {
-            if was_met && pixels.drawn_parts(tree).await.is_empty() {
-                continue;
-            }
-            if pixels.words_beside(tree).await?.is_some_and(|words| has_it(tree, &words)) {
-                return Ok(Some(undescribed_in(tree)));
+        for tree in trees.iter().filter(|tree| self.may_read_pixels && tree.window.state != WindowState::Minimized) {
+            let words = match among {
+                Among::AllWords => pixels.tree_if_legible(tree.window.id, Vec::new()).await?,
+                _ if tree.is_browser() => None,
+                Among::MuteParts if pixels.drawn_parts(tree).await.is_empty() => None,
+                _ => pixels.words_beside(tree).await?,
+            };
+            match words {
+                Some(words) if has_it(tree, &words) => {
+                    return Ok(Some(format!("{} draws it, and does not describe it", tree.window.label()).into()));
+                }
+                Some(words) if words.has_gap(Gap::OutOfTime) => return Ok(Some(Gap::OutOfTime.reason().into())),
+                _ => {}
             }
         }
         Ok(None)
@@ -191,13 +179,14 @@ impl Waiting<'_> {
             select::named(words.all().skip(1), name.unwrap_or_default()).iter().any(|it| !untold::is_a_title(tree, it))
         };
         if name.is_some()
-            && let Some(doubt) = self.doubt_from_toolkits(&search.trees, was_met, has_name).await?
+            && let Some(doubt) = self
+                .doubt_from_pixels(&search.trees, if was_met { Among::MuteParts } else { Among::Undescribed }, has_name)
+                .await?
         {
             return Ok(Some(doubt));
         }
         let is_an_element = !selector.fits_pixels() || was_shown;
         let is_known = is_an_element || self.was_seen() || !search.found.is_empty();
-        let is_known = is_known && !(selector.fits_pixels() && self.may_mistake_for_hidden(&search.trees));
         let doubt = self.doubt_from_treeless(&search.treeless, is_an_element, !search.trees.is_empty());
         match &search.undescribed {
             _ if doubt.is_some() || is_known => Ok(doubt),
@@ -208,7 +197,7 @@ impl Waiting<'_> {
                     let is_untold = |it: &Found| words.is_none_or(|words| !untold::is_told(tree, it, words));
                     select::select(drawn, selector).found.iter().any(is_untold)
                 };
-                self.doubt_from_pixels(&search.trees, has_it).await
+                self.doubt_from_pixels(&search.trees, Among::AllWords, has_it).await
             }
         }
     }

@@ -136,7 +136,7 @@ fn bounding_box(look: &Look<'_>, node: &Found) -> Known<Seen> {
 }
 
 pub(super) async fn of_one(look: &Look<'_>, link: &Link, node: &Found, wanted: Option<bool>) -> Known<Seen> {
-    if link.call.ends_with("abled")
+    if matches!(&*link.call, "is_enabled" | "is_disabled" | "to_be_enabled" | "to_be_disabled")
         && let Some(doubt) = look.witness().doubt_about_enabled(node).await
     {
         return Ok(Err(doubt));

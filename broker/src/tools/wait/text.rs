@@ -12,7 +12,11 @@ use aquarium_protocols::{
     window::{WindowInfo, WindowState},
 };
 
-use super::{Outcome, Waiting, partial, proof::Doubt, timed_out};
+use super::{
+    Outcome, Waiting, partial,
+    proof::{Among, Doubt},
+    timed_out,
+};
 
 /// The windows that have been read, and do not have the text in their trees.
 #[derive(Default)]
@@ -62,6 +66,15 @@ impl Waiting<'_> {
                 return self.found(&node, &still).await;
             }
         }
+        let may_misplace = |it: &&Rc<Tree>| it.profile.acting.hit_test.is_coarse && it.out_of_view > 0;
+        for tree in read.trees.iter().filter(|_| self.state == Awaited::Hidden).filter(may_misplace) {
+            let whole = look.trees().read(tree.window.id, Reach::Everything).await?;
+            if let Some(node) = whole.and_then(|it| text::holder_of(&it.root(), part))
+                && look.witness().is_drawn_anyway(&node).await
+            {
+                return self.found(&node, &still).await;
+            }
+        }
         if self.state == Awaited::Visible && read.trees.iter().any(|tree| has(tree, part)) {
             return self.not_yet(&format!("{} is in the tree, and is not drawn", quote_short(part, 80)));
         }
@@ -108,10 +121,8 @@ impl Waiting<'_> {
         let doubt = self.doubt_about_apps(has_a_tree).or(self.doubt_about_text(read, is_known).await);
         let has_it = |_: &Rc<Tree>, words: &Rc<Tree>| drawn::with_text(words, part).is_some();
         let doubt = match doubt.or_else(|| self.doubt_from_treeless(&read.treeless, is_shown, has_a_tree)) {
-            None if is_known && !self.may_mistake_for_hidden(&read.trees) => {
-                self.doubt_from_toolkits(&read.trees, true, has_it).await?
-            }
-            None => self.doubt_from_pixels(&read.trees, has_it).await?,
+            None if is_known => self.doubt_from_pixels(&read.trees, Among::MuteParts, has_it).await?,
+            None => self.doubt_from_pixels(&read.trees, Among::AllWords, has_it).await?,
             doubt => doubt,
         };
         self.absent(&quote_short(part, 80), doubt)

@@ -19,7 +19,7 @@ pub(crate) use list::search_lists;
 pub(super) use page::{WAYS_TO_CLEAR, clear_of_bars};
 pub use scrollback::with_scrollback;
 pub(super) use wheel::reveal_by_sight;
-pub use wheel::turn;
+pub use wheel::{Turn, turn};
 
 use super::{Actor, request, sheet};
 use crate::{

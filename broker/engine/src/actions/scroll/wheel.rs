@@ -80,24 +80,43 @@ async fn clear_of_controls(actor: &Actor<'_>, aim: Aim) -> Result<Aim> {
     let control =
         aim.tree.as_ref().filter(|_| !only_scrolls(&aim)).and_then(|it| it.element_at(spot.point, spot.popup));
     let Some(control) = control else { return Ok(aim) };
-    let view = views_of(&control).pop().unwrap_or(View::of_rows(Some(control.window().bounds)));
+    let around = control.visible.map(|it| it.grown_by(it.height / 2));
+    let view = views_of(&control).pop().unwrap_or(View::of_rows(around));
     let clear = place_to_turn(actor, &control, &view).await?;
     let hint = "Use agent_perform with scroll_to, or scroll by x and y.";
     let point = clear.ok_or_else(|| not_actionable(&control, "would be changed by the wheel", hint))?.point;
     Ok(Aim { point, ..aim })
 }
 
-/// Each `notch` is in 120ths; positive is right and down. The wheel changes a control only if that is the target, or if
-/// the spot `is_exact`.
-pub async fn turn(
-    actor: &Actor<'_>,
-    (spot, is_exact): (&Spot<'_>, bool),
-    notch: Point,
-    count: u32,
-    modifiers: &[Key],
-) -> Result<(Aim, Delivered)> {
-    // Below L2 the wheel must stop at a combo box or a slider that passes under the pointer.
-    let may_change_values = actor.gate.check(Need::level(Level::L2), "").await.is_ok();
+/// Whether the wheel may bring a control under the pointer. `is_barred` says that it must not change one.
+fn may_meet_a_control(aim: &Aim, is_barred: bool) -> bool {
+    let Some(element) = &aim.element else { return false };
+    let is_content = |it: Found| {
+        it.role == Role::Document
+            || it.is_text_area()
+            || (it.role == Role::Table && !it.profile.placement.recycles_rows)
+    };
+    // Rows are alike, so a list with no control in view has none.
+    let is_a_plain_list = || {
+        element.self_and_descendants().chain(element.ancestors()).any(|it| it.is_row())
+            && !element.tree.all().any(|it| follows_the_wheel(&it))
+    };
+    !element.self_and_ancestors().any(is_content)
+        && (is_barred || (element.profile.acting.wheel_changes_values && !is_a_plain_list()))
+}
+
+/// A turn of the wheel.
+pub struct Turn<'a> {
+    /// In 120ths; positive is right and down.
+    pub notch: Point,
+    pub count: u32,
+    pub modifiers: &'a [Key],
+    /// The caller has given the very point. Otherwise the wheel changes a control only if that is the target.
+    pub is_exact: bool,
+}
+
+pub async fn turn(actor: &Actor<'_>, spot: &Spot<'_>, how: Turn<'_>) -> Result<(Aim, Delivered)> {
+    let Turn { notch, count, modifiers, is_exact } = how;
     let turn = |count: u32| Stroke::Wheel { notch, count, modifiers: modifiers.into() };
     let meant = aim(actor, spot, Intent::default()).await?;
     let is_meant = |it: &Found| {
@@ -112,24 +131,14 @@ pub async fn turn(
     };
     let window = first.window.as_ref();
     await_glide(actor, &first).await?;
-    let is_over_content = first.element.iter().flat_map(|it| it.self_and_ancestors()).any(|it| {
-        it.role == Role::Document
-            || it.is_text_area()
-            || (it.role == Role::Table && !it.profile.placement.recycles_rows)
-    });
-    let is_among_plain_rows = |it: &Found| {
-        it.self_and_descendants().chain(it.ancestors()).any(|it| it.is_row())
-            && !it.tree.all().any(|it| follows_the_wheel(&it))
-    };
-    let may_meet_one =
-        first.element.as_ref().is_some_and(|it| it.profile.acting.wheel_changes_values && !is_among_plain_rows(it));
-    let looks_each_time =
-        first.tree.is_some() && !is_over_content && (!may_change_values || (spares_controls && may_meet_one));
+    // Below L2 the wheel must stop at a combo box or a slider that passes under the pointer.
+    let is_barred = actor.gate.check(Need::level(Level::L2), "").await.is_err();
+    let looks_each_time = (is_barred || spares_controls) && may_meet_a_control(&first, is_barred);
     // Where a list glides, the rest goes as one long notch, which passes over no control.
     let later = match &first.tree {
         _ if glide_at(&first).is_some() => count.max(1),
         Some(tree) if tree.profile.acting.merges_notches => 1,
-        _ if looks_each_time || !may_change_values => 1,
+        _ if looks_each_time || is_barred => 1,
         _ => NOTCHES_AT_ONCE,
     };
     let mut aim = first.clone();
