@@ -137,6 +137,28 @@ def everyday_parts():
     return column(split, town, tags, Widgets.QSpinBox(accessibleName="Locked", readOnly=True), button("Next >"))
 
 
+def grouped_fields():
+    group = Widgets.QGroupBox("Layout")
+    grid = Widgets.QGridLayout(group)
+    for row, name in enumerate(["Width", "Height"]):
+        grid.addWidget(Widgets.QLabel(name), row, 0)
+        grid.addWidget(Widgets.QSpinBox(valueChanged=lambda value, name=name: log(name, value)), row, 1)
+    styled = Widgets.QLabel("<html><head/><body><p>Keep <b>ratio</b></p></body></html>")
+    styled.setBuddy(tick := Widgets.QCheckBox(toggled=lambda is_on: log("ratio", is_on)))
+    return column(group, styled, tick)
+
+
+def stubborn_tree():
+    """Its first row stays selected, and a click changes the window all the same."""
+    tree = Widgets.QTreeWidget(headerHidden=True)
+    first, _ = (Widgets.QTreeWidgetItem(tree, [name]) for name in ("First", "Second"))
+    tree.setCurrentItem(first)
+    tree.itemClicked.connect(
+        lambda it: (log("row", it.text(0)), tree.setCurrentItem(first), window.setWindowTitle("Saved"))
+    )
+    return tree
+
+
 def choosy_fields():
     digits = Widgets.QLineEdit(accessibleName="Digits", textChanged=lambda text: log("digits", text))
     digits.setValidator(import_module(f"{binding}.QtGui").QIntValidator())

@@ -25,6 +25,8 @@ fn a_tab_is_clicked_twice_and_dragged_without_being_closed() {
     let (_world, mut agent, mut form) = open_scene(Kit::Qt, "closable_tabs", &[]);
     agent.click("b.txt");
     agent.click("b.txt");
+    agent.ok("drag", json!({"target": "a.txt", "to_target": "b.txt", "position": "before"}));
+    assert!(form.all("order").is_empty());
     agent.ok("drag", json!({"target": "a.txt", "to_target": "c.txt", "position": "after"}));
     form.got("order", json!(["b.txt", "c.txt", "a.txt"]));
     assert!(form.all("close").is_empty());
@@ -41,7 +43,10 @@ fn the_wheel_scrolls_a_form_and_changes_none_of_its_numbers() {
 fn a_ref_is_stale_once_its_row_has_other_data() {
     let (_world, mut agent, mut form) = open_scene(Kit::Qt, "orders", &[]);
     let of_ada = ref_of(&mut agent, r#"cell "Open"[1]"#);
+    let of_her_name = ref_of(&mut agent, "Ada");
+    agent.ok("snapshot", json!({}));
     agent.click("Next");
+    agent.fails("click", json!({"target": of_her_name}), "STALE_REF");
     let of_bob = ref_of(&mut agent, r#"cell "Open"[1]"#);
     agent.fails("click", json!({"target": of_ada}), "STALE_REF");
     agent.set("Bob", "Abe");
@@ -67,6 +72,22 @@ fn qts_menus_completions_and_lists_do_only_what_is_asked() {
     agent.fails("set_value", json!({"target": "Locked", "value": "9"}), "NOT_ACTIONABLE");
     agent.click("Next");
     form.got("click", "Next >");
+}
+
+#[test]
+fn a_field_in_a_group_of_qt_goes_by_the_label_that_is_drawn() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "grouped_fields", &[]);
+    agent.set(r#"spinbutton "Height""#, "7");
+    form.got("Height", 7);
+    agent.set(r#"checkbox "Keep ratio""#, "true");
+    form.got("ratio", true);
+}
+
+#[test]
+fn a_click_that_leaves_another_row_of_qts_tree_selected_fails() {
+    let (_world, mut agent, mut form) = open_scene(Kit::Qt, "stubborn_tree", &[]);
+    agent.fails("click", json!({"target": "Second"}), "ACTION_FAILED");
+    form.got("row", "Second");
 }
 
 #[test]

@@ -91,7 +91,13 @@ pub fn mute_parts(tree: &Rc<Tree>) -> Vec<Rect> {
     };
     let widgets = tree.panes.iter().filter(|it| it.is_focusable && it.span.len() == 1).map(|it| it.area);
     let gaps = tree.all().filter(|it| matches!(it.role, Role::List | Role::Listbox)).flat_map(|it| gaps_in(&it));
-    tree.all().filter(is_mute).filter_map(|it| it.visible).chain(widgets).chain(gaps).collect()
+    tree.all()
+        .filter(is_mute)
+        .filter_map(|it| it.visible)
+        .chain(widgets)
+        .chain(gaps)
+        .filter(|it| it.width > MARGIN)
+        .collect()
 }
 
 /// The room above each row of a list, where that could hold a line of text.

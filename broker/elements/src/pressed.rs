@@ -83,7 +83,7 @@ pub(crate) fn is_asking(named: &Found, after: &Rc<Tree>) -> bool {
 /// may follow a click at any time, so nothing is said of one.
 pub fn still_selected(named: &Found, after: &Rc<Tree>) -> Option<Found> {
     let own =
-        after.find(&named.id).filter(|it| it.name == named.name && !it.is_of_browser() && !is_asking(named, after))?;
+        twin_of(named, after).filter(|it| it.name == named.name && !it.is_of_browser() && !is_asking(named, after))?;
     let is_chosen_whole = own.self_and_descendants().chain(own.ancestors()).any(|it| it.is_row() && is_chosen(&it));
     let list = holder_of(&own).filter(|_| own.is_row() && own.flags.contains(Flags::SELECTABLE) && !is_chosen_whole)?;
     list.descendants().find(|it| it.role == own.role && it.is(State::Selected) && !it.is_or_contains(&own))

@@ -61,7 +61,7 @@ impl Refs {
     pub fn show(&self, node: &Found) -> Element {
         let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
         let identity = Identity::of(node);
-        self.names.borrow_mut().extend((!node.is_from_pixels()).then(|| hash_of(&node.name, identity.pid)));
+        let was_shown = !node.is_from_pixels() && !self.names.borrow_mut().insert(hash_of(&node.name, identity.pid));
         let likeness = identity.likeness(node.bounds);
         let predecessor = || {
             let number = *self.by_likeness.borrow().get(&likeness?)?;
@@ -70,10 +70,14 @@ impl Refs {
         };
         let known = numbers.get(&node.id).copied().or_else(predecessor);
         // A ref must not pass to the row that has taken over its object.
+        let has_anothers_name = |earlier: &Identity| {
+            let is_first_in_row = node.is_row() && earlier.key.is_none() && earlier.name != node.name;
+            is_first_in_row && was_shown
+        };
         let is_still_its = |number: &u32| {
-            shown
-                .get(number)
-                .is_some_and(|(earlier, _)| !earlier.was_recycled_as(node) && !earlier.has_other_data_in(node))
+            shown.get(number).is_some_and(|(earlier, _)| {
+                !earlier.was_recycled_as(node) && !earlier.has_other_data_in(node) && !has_anothers_name(earlier)
+            })
         };
         let number = known.filter(is_still_its).unwrap_or_else(|| {
             self.last_number.update(|last| last + 1);

@@ -363,6 +363,10 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         // GTK's are side by side, and reach past the middle.
         area.width -= area.width / 4;
     }
+    if node.role == Role::ColumnHeader && !node.is_in_page() {
+        // An app may put a field for a filter below the title.
+        area.height = area.height.min((f64::from(TITLE_HEIGHT) * node.tree.scale) as i32);
+    }
     if is_expander(node) {
         (area.width, area.height) = (TITLE_HEIGHT, area.height.min(TITLE_HEIGHT));
     }

@@ -125,7 +125,8 @@ fn name(raw: &RawNode, place: &Place) -> String {
     let own = own_name(raw, place);
     let includes_value = place.profile.reading.names_include_values && raw.label.contains(EMBEDDED);
     let prefers_label = !raw.label.is_empty() && (own.is_empty() || includes_value || is_named_after_choice(place));
-    let name = if prefers_label { clean_name(&raw.label, place.profile) } else { own };
+    let name =
+        if prefers_label { (place.profile.reading.without_markup)(clean_name(&raw.label, place.profile)) } else { own };
     if name.is_empty() && takes_hint(raw, place) { clean_name(&raw.hint, place.profile) } else { name }
 }
 

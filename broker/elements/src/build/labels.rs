@@ -288,6 +288,20 @@ pub(super) fn name_fields(nodes: &mut [Node], forms: &[Range<usize>]) {
     keep_best_claims(&mut by_place, nodes);
     let wrong: Vec<usize> =
         by_place.iter().map(|it| it.0).filter(|it| is_tied_wrongly(*it, nodes, &by_place)).collect();
+    // Qt names a field after its group, unless the app has tied a label to it.
+    let has_groups_name = |at: usize| {
+        let (field, holder) = (&nodes[at], &nodes[nodes[at].parent.unwrap_or(0)]);
+        !field.is_of_browser()
+            && !field.name.is_empty()
+            && holder.name == field.name
+            && matches!(holder.role, Role::Checkbox | Role::Group)
+    };
+    let wrong: Vec<usize> = by_place
+        .iter()
+        .filter(|(at, label)| label.is_some() && has_groups_name(*at))
+        .map(|it| it.0)
+        .chain(wrong)
+        .collect();
     wrong.into_iter().for_each(|index| nodes[index].name.clear());
     let named = (1..nodes.len()).filter(|at| is_field(nodes[*at].role) || nodes[*at].role.is_checkable());
     let tied: Vec<(usize, String)> = named.map(|at| (at, nodes[at].name.clone())).collect();

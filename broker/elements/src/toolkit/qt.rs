@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use aquarium_protocols::role::Role;
 
-use super::{Acting, ChoiceLookup, Launch, Placement, Profile, Reading, Sign};
+use super::{Acting, ChoiceLookup, Launch, Placement, Profile, Reading, Sign, qt_quick};
 use crate::raw::RawRole;
 use aquarium_protocols::tools::health::Problem;
 
@@ -62,6 +62,8 @@ pub const PROFILE: Profile = Profile {
         is_leaf: |role| Reading::is_widget_leaf(role) && role != RawRole::CheckBox,
         choice_lookup: ChoiceLookup::Name,
         clean_id: object_name,
+        // A label that was styled in Qt Designer passes its source on to its field.
+        without_markup: |name| if name.starts_with("<html><head/>") { qt_quick::without_markup(name) } else { name },
         disables_only_holders: true,
         hides_disabled: |role| {
             matches!(

@@ -12,7 +12,7 @@ use aquarium_protocols::tools::health::Problem;
 /// A `Flickable` glides for 300 ms, and takes 400 ms more to spring back from beyond its end. A few frames are added.
 const GLIDE: Duration = Duration::from_millis(750);
 const BREAKS: &str = "br|p|div|h[1-6]|ul|ol|li|pre";
-const STYLES: &str = "a|b|i|u|s|em|strong|del|font|span|big|small|sub|sup|code|tt|img|html|body|qt";
+const STYLES: &str = "a|b|i|u|s|em|strong|del|font|span|big|small|sub|sup|code|tt|img|html|head|body|qt";
 
 /// Only known tags count, so that `<unnamed>` and `Ada <ada@example.org>` stay as they are.
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,7 +60,7 @@ pub const PROFILE: Profile = Profile {
 };
 
 /// The words as they are drawn. Without a tag a name is plain text, and its `&amp;` is drawn as it stands.
-fn without_markup(name: String) -> String {
+pub(super) fn without_markup(name: String) -> String {
     if !TAG.is_match(&name) {
         return name;
     }

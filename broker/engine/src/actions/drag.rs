@@ -10,6 +10,7 @@ use aquarium_protocols::{
     Code, Error, Point, Rect, Result,
     error::json_name,
     keys::Key,
+    role::Role,
     tools::input::{Button, Side},
 };
 use scopeguard::ScopeGuard;
@@ -97,6 +98,9 @@ pub async fn drag(
     let up = Stroke::Up { button, modifiers: modifiers.into() };
     let (from, mut to, is_far) = aim_at_both(actor, &route.start, &route.end).await?;
     to.point = drop_point(&from, &to, route.side);
+    if route.side.is_some_and(|side| modifiers.is_empty() && is_there_already(&from, &to, side)) {
+        return Ok((from, to, Delivered::of(true)));
+    }
     // The drop is judged before anything is pressed, so that a refusal leaves nothing half done.
     let authorized = actor.sender.authorize(&Act::Drop(&to, to.point, up.clone()).main("drag to")).await?;
     actor.sender.approach(to.window.as_ref()).await?;
@@ -160,6 +164,15 @@ fn follow(node: &Found, tree: &Rc<Tree>) -> Option<Found> {
         <[Found; 1]>::try_from(alike).ok().map(|[only]| only)
     };
     Identity::of(node).find_in(tree).or_else(|| only(&node.tree).and(only(tree)))
+}
+
+/// To drag it all the same would take it past its neighbour.
+fn is_there_already(from: &Aim, to: &Aim, side: Side) -> bool {
+    let tabs = rows(from, to).filter(|(dragged, _)| dragged.role == Role::Tab);
+    tabs.and_then(|(dragged, goal)| Some((dragged, follow(goal, &dragged.tree)?))).is_some_and(|(dragged, goal)| {
+        let after = |it: &Found| it.tree.descendants(it.index).end;
+        (after(dragged) == goal.index || after(&goal) == dragged.index) && away_from(dragged, &goal) != Some(side)
+    })
 }
 
 /// Fails if what was dragged has come to lie on the other side of its like.

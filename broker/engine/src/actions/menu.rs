@@ -50,7 +50,7 @@ fn is_offered(node: &Found, opener: Option<&Found>, is_last: bool) -> bool {
             if opener.role == Role::Button
                 && !node.is_in_page()
                 && opener.tree.find(&node.id).is_none()
-                && opener.tree.is_whole()
+                && node.visible.is_some()
                 && node.role.is_control() =>
         {
             true
@@ -172,7 +172,13 @@ async fn find_item(
     }
     let near = select::nearest(offered.iter().cloned(), &Step { name: Some(name.into()), ..Step::default() });
     let (candidates, listing) = actor.finder().list(if near.is_empty() { &offered } else { &near });
-    let place = opener.map_or_else(|| window.label(), |opener| format!("the menu {}", quote_short(&opener.name, 60)));
+    let place = match opener {
+        Some(button) if button.role == Role::Button && !button.opens_menu => {
+            format!("{} was pressed, and what it shows", button.label())
+        }
+        Some(opener) => format!("the menu {}", quote_short(&opener.name, 60)),
+        None => window.label(),
+    };
     let message = format!("{place} has no item {}{listing}", quote_short(name, 60));
     let error = Error::new(Code::ElementNotFound, message, "agent_menu with no path lists the commands.");
     Ok(Attempt::NotYet(error.with("candidates", candidates)))
