@@ -219,6 +219,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn parts_are_written_in_iso_8601() {
+        use Part::{Day, Half, Hour, Minute, Month, Year};
+        assert_eq!(iso_of(&[(Month, 2), (Day, 3), (Year, 2026)]), "2026-02-03");
+        assert_eq!(iso_of(&[(Hour, 12), (Minute, 5), (Half, 1)]), "00:05");
+        assert_eq!(
+            iso_of(&[(Year, 2026), (Month, 2), (Day, 3), (Hour, 6), (Minute, 0), (Half, 2)]),
+            "2026-02-03T18:00"
+        );
+    }
+
+    #[test]
     fn an_unfinished_date_fits_one_order() {
         let unfinished: Vec<String> = Format::of("03/4/26").iter().map(Format::unfinished_date).collect();
         assert_eq!(unfinished, ["01/13/2", "13/1/2"]);
