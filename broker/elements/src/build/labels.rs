@@ -164,8 +164,9 @@ impl<'a> Surroundings<'a> {
         std::iter::successors(next(start), |(_, area)| next(*area)).map(|(at, _)| at).take(REACH).collect()
     }
 
-    /// The label below a field, in a column of several that starts with a field and ends with words.
-    fn below(&self, field: Rect) -> Option<usize> {
+    /// Whether a field is in a column of several that starts with a field and ends with words. Their labels may be below
+    /// them, or the first may be scrolled away.
+    fn may_have_label_below(&self, field: Rect) -> bool {
         let (up, down) = (self.column_from(field, false), self.column_from(field, true));
         let is_bare_field = |at: usize| {
             let node = &self.nodes[at];
@@ -180,13 +181,7 @@ impl<'a> Surroundings<'a> {
                 .count()
         };
         let (above, below) = (turns(&up), turns(&down));
-        let is_the_nexts = || match down.iter().filter_map(|at| self.nodes[*at].bounds).collect::<Vec<_>>()[..] {
-            [label, next, ..] if below > 1 => {
-                next.y.abs_diff(label.bottom()).saturating_add_signed(leeway(label)) < label.y.abs_diff(field.bottom())
-            }
-            _ => false,
-        };
-        (above % 2 == 0 && below % 2 == 1 && above + below > 1 && !is_the_nexts()).then(|| down[0])
+        above % 2 == 0 && below % 2 == 1 && above + below > 1
     }
 
     /// With whether it is on the field's own line.
@@ -204,8 +199,8 @@ impl<'a> Surroundings<'a> {
             return Some((*at, true));
         }
         let (beside, side) = self.on_its_line(field);
-        if let Some(below) = beside.is_none().then(|| self.below(field)).flatten() {
-            return Some((below, false));
+        if beside.is_none() && self.may_have_label_below(field) {
+            return None;
         }
         let Some((above, area)) = self.above(field) else { return beside.map(|at| (at, true)) };
         // Words to the side may be a unit, or a part of what stands beside the form.

@@ -216,6 +216,9 @@ impl<'a> Searcher<'a> {
         };
         let near = select::select(&in_view, selector);
         let is_all = in_view.is_whole() && in_view.gap().is_none();
+        // Firefox takes a tick box that a page has hidden in its label for out of view.
+        let may_hold_a_control = |it: &Found| it.role == Role::Label && it.profile.acting.hit_test.is_coarse;
+        let counts = counts || near.found.iter().any(may_hold_a_control);
         if !near.found.is_empty() && (is_all || (near.is_exact && !counts)) {
             search.trees.push(in_view);
             return Ok(near);
