@@ -194,11 +194,12 @@ pub(super) fn doubt_covered_choices(nodes: &mut [Node]) {
         let reach =
             Rect { x: area.x.saturating_sub(area.height), width: area.width.saturating_add(area.height), ..area };
         let lies_on_it = |it: &Node| {
-            let is_there = |words: Rect| reach.contains(Point { x: words.right(), ..words.centre() });
+            let is_over = |words: Rect| !combo.is_editable() && area.contains(words.centre());
+            let ends_there =
+                |words: Rect| it.role != Role::Label && reach.contains(Point { x: words.right(), ..words.centre() });
             it.role.is_static_text()
-                && it.role != Role::Label
                 && it.name != combo.name
-                && it.bounds.is_some_and(is_there)
+                && it.bounds.is_some_and(|it| is_over(it) || ends_there(it))
         };
         if near.iter().any(lies_on_it) || area.right() < -PARKED {
             nodes[index].value = None;
