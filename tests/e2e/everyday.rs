@@ -3,18 +3,9 @@
 use serde_json::json;
 
 use crate::support::{
-    Agent, World,
-    form::{BROWSERS, Form, Kit, open_scene, scene_command, script},
-    in_repo,
+    Agent,
+    form::{BROWSERS, Kit, newest_qt, open_scene, scene_command, script, start},
 };
-
-fn open_in_newest_qt(command: Vec<String>) -> (World, Agent, Form) {
-    let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
-    let newest = format!("PYTHONPATH={}", in_repo("target/pyqt").display());
-    let form = Form::run(&world, &mut agent, command, &[&newest], None);
-    (world, agent, form)
-}
 
 fn ref_of(agent: &mut Agent, target: &str) -> String {
     agent.element(target)["ref"].as_str().unwrap().into()
@@ -59,7 +50,7 @@ fn a_ref_is_stale_once_its_row_has_other_data() {
 
 #[test]
 fn qts_menus_completions_and_lists_do_only_what_is_asked() {
-    let (_world, mut agent, mut form) = open_in_newest_qt(scene_command(Kit::Qt6, "everyday_parts"));
+    let (_world, mut agent, mut form) = start(scene_command(Kit::Qt6, "everyday_parts"), &[&newest_qt()]);
     assert_eq!(agent.ok("menu", json!({}))["commands"], json!(["View > Zoom", "View > Zoom…", "Step"]));
     agent.ok("menu", json!({"path": "Run > Step"}));
     agent.ok("menu", json!({"path": "View > Zoom..."}));
@@ -93,7 +84,7 @@ fn a_click_that_leaves_another_row_of_qts_tree_selected_fails() {
 #[test]
 fn qt_quicks_numbers_and_buttons_are_taken_as_they_are_drawn() {
     let (_world, mut agent, mut form) =
-        open_in_newest_qt([script("qt_quick_form.py"), vec!["decimals".into()]].concat());
+        start([script("qt_quick_form.py"), vec!["decimals".into()]].concat(), &[&newest_qt()]);
     assert_eq!(agent.ok("read", json!({"target": "Weight"}))["text"], "1.50");
     agent.set_unverified("Weight", "1.4");
     form.got("hundredths", 140);

@@ -119,7 +119,7 @@ forms! {
     #[ignore = "slow"]
     webkit2_at_two: WebKit2, 2.0, &[];
     wx: Wx, 1.0, &[];
-    newest_qt: Qt6, 1.0, &[&format!("PYTHONPATH={}", crate::support::in_repo("target/pyqt").display())];
+    newest_qt: Qt6, 1.0, &[&crate::support::form::newest_qt()];
     gtk3_on_x11: Gtk3, 1.0, X11;
     gtk4_on_x11: Gtk4, 1.0, X11;
     qt_on_x11: Qt, 1.5, X11;

@@ -7,16 +7,8 @@ use serde_json::json;
 use crate::support::{
     Agent, Helper, World,
     agent::centre,
-    form::{Form, Kit, X11, open_scene, scene_command, script},
-    in_repo,
+    form::{Form, Kit, X11, newest_qt, open_scene, scene_command, script, start},
 };
-
-fn start(command: Vec<String>, env: &[&str]) -> (World, Agent, Form) {
-    let world = World::new();
-    let mut agent = Agent::start(&world, &[]);
-    let form = Form::run(&world, &mut agent, command, env, None);
-    (world, agent, form)
-}
 
 #[test]
 fn a_button_in_a_subwindow_under_another_is_refused() {
@@ -72,7 +64,7 @@ fn a_click_that_a_transparent_cover_takes_fails_in_firefox() {
 
 #[test]
 fn what_qt_leaves_out_or_misplaces_gives_no_false_answer() {
-    let newest = format!("PYTHONPATH={}", in_repo("target/pyqt").display());
+    let newest = newest_qt();
     let (_world, mut agent, mut form) = start(scene_command(Kit::Qt6, "odd_parts"), &[&newest]);
     agent.click("Reset");
     agent.click("Use proxy");
@@ -191,7 +183,7 @@ fn a_drag_between_x11_and_wayland_is_refused() {
 
 #[test]
 fn qt_sees_every_notch_of_the_wheel_on_x11_and_in_its_newest_version() {
-    let newest = format!("PYTHONPATH={}", in_repo("target/pyqt").display());
+    let newest = newest_qt();
     for (kit, env) in [(Kit::Qt, X11), (Kit::Qt6, &[&*newest])] {
         let (_world, mut agent, mut form) = start(scene_command(kit, "scrolled_list"), env);
         for (notches, top) in [(1, 3), (30, 93)] {

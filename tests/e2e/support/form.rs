@@ -61,6 +61,18 @@ pub fn open_scene(kit: Kit, scene: &str, flags: &[&str]) -> (World, Agent, Form)
     (world, agent, form)
 }
 
+pub fn start(command: Vec<String>, env: &[&str]) -> (World, Agent, Form) {
+    let world = World::new();
+    let mut agent = Agent::start(&world, &[]);
+    let form = Form::run(&world, &mut agent, command, env, None);
+    (world, agent, form)
+}
+
+/// The variable that gives an app PyPI's Qt.
+pub fn newest_qt() -> String {
+    format!("PYTHONPATH={}", in_repo("target/pyqt").display())
+}
+
 pub const X11: &[&str] = &["GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb"];
 
 pub const QUIET_CHROMIUM: &[&str] = &[

@@ -118,10 +118,8 @@ async fn edit_cell(actor: &Actor<'_>, cell: Found, text: &str) -> Result<(Found,
             it.role == cell.role && it.name == text && it.bounds.map(|it| it.x) == cell.bounds.map(|it| it.x)
         };
         let count = |tree: &Rc<Tree>| tree.all().filter(has_it).count();
-        let moved = tree
-            .all()
-            .find(|it| has_it(it) && (count(tree) == 1 || it.is(State::Focused)))
-            .filter(|_| count(tree) > count(&cell.tree));
+        let (before, now) = (count(&cell.tree), count(tree));
+        let moved = tree.all().find(|it| now > before && has_it(it) && (now == 1 || it.is(State::Focused)));
         own.clone().filter(has_it).or(moved).or(own)
     };
     let now = actor.finder().first_in(cell.window().id, &cell.id, same_place).await?.unwrap_or(cell.clone());

@@ -118,12 +118,13 @@ pub struct Turn<'a> {
 pub async fn turn(actor: &Actor<'_>, spot: &Spot<'_>, how: Turn<'_>) -> Result<(Aim, Delivered)> {
     let Turn { notch, count, modifiers, is_exact } = how;
     let turn = |count: u32| Stroke::Wheel { notch, count, modifiers: modifiers.into() };
-    let meant = aim(actor, spot, Intent::default()).await?;
     let is_meant = |it: &Found| {
         matches!(it.role, Role::Tab | Role::TabList) || it.self_and_ancestors().any(|it| follows_the_wheel(&it))
     };
-    let spares_controls = !is_exact && !meant.named().is_some_and(is_meant);
-    let first = if spares_controls && !only_scrolls(&meant) {
+    let meant = if is_exact { None } else { Some(aim(actor, spot, Intent::default()).await?) };
+    let to_spare = meant.filter(|it| !it.named().is_some_and(is_meant));
+    let spares_controls = to_spare.is_some();
+    let first = if let Some(meant) = to_spare.filter(|it| !only_scrolls(it)) {
         let clear = clear_of_controls(actor, meant).await?;
         pointer::stroke(actor, &Spot::Point(clear.point), "scroll over", turn(1), Purpose::Main).await.map(|_| clear)?
     } else {
