@@ -3,16 +3,16 @@
 use std::{
     fs::{self, DirBuilder, File, Permissions},
     io::{self, Write},
-    os::{
-        linux::net::SocketAddrExt,
-        unix::{
-            fs::{DirBuilderExt, PermissionsExt},
-            net::{SocketAddr, UnixListener, UnixStream},
-        },
+    os::unix::{
+        fs::{DirBuilderExt, PermissionsExt},
+        net::{UnixListener, UnixStream},
     },
 };
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType},
+};
 
 const SOCKET_DIR: &str = "/tmp/.X11-unix";
 /// Clear of the numbers that desktops and `xvfb-run` take.
@@ -64,6 +64,13 @@ fn take_turn() -> io::Result<File> {
     turn.lock().map(|()| turn)
 }
 
+/// Apps try the abstract name first. It is never served, as anyone could connect to it, but it must not lead to another
+/// server either. To listen on it even for a moment would catch an app of the session that has this display.
+fn check_abstract_name_is_free(number: u32) -> io::Result<()> {
+    let probe = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
+    Ok(net::bind(probe, &SocketAddrUnix::new_abstract_name(socket_path(number).as_bytes())?)?)
+}
+
 impl DisplaySocket {
     pub fn claim() -> io::Result<Self> {
         if DirBuilder::new().mode(0o1777).create(SOCKET_DIR).is_ok() {
@@ -74,9 +81,7 @@ impl DisplaySocket {
     }
 
     fn bind(number: u32) -> io::Result<Self> {
-        // Apps try the abstract name first. It is never served, as anyone could connect to it,
-        // but it must not lead to another server either.
-        drop(UnixListener::bind_addr(&SocketAddr::from_abstract_name(socket_path(number))?)?);
+        check_abstract_name_is_free(number)?;
         if is_abandoned(number) {
             remove_files(number);
         }
@@ -105,5 +110,25 @@ impl DisplaySocket {
 impl Drop for DisplaySocket {
     fn drop(&mut self) {
         remove_files(self.number);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::{linux::net::SocketAddrExt, unix::net::SocketAddr};
+
+    use super::*;
+
+    #[test]
+    fn a_session_that_starts_catches_no_app_of_another() {
+        let taken = DisplaySocket::claim().unwrap();
+        let name = SocketAddr::from_abstract_name(socket_path(taken.number)).unwrap();
+        let starting = std::thread::spawn(|| (0..2000).for_each(|_| drop(DisplaySocket::claim().unwrap())));
+        while !starting.is_finished() {
+            assert!(UnixStream::connect_addr(&name).is_err());
+        }
+        starting.join().unwrap();
+        let _foreign = UnixListener::bind_addr(&name).unwrap();
+        assert!(check_abstract_name_is_free(taken.number).is_err());
     }
 }
