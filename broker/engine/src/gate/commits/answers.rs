@@ -51,7 +51,7 @@ impl CommitWords {
     }
 
     pub(super) fn commits_as_answer(&self, press: &Press) -> bool {
-        let words = words_of(&press.name);
+        let words = words_of(&without_names(&press.name));
         let is = |name: &str| self.list(name).start(&words);
         let is_only = |name: &str| self.list(name).are_all(&words);
         let replaces = self.has("replaces", &words) && !self.has("searches", &words);
@@ -75,13 +75,18 @@ impl CommitWords {
         // "Your changes will be lost.", and Save.
         let saves_the_work =
             || self.has("saves", &words) && (tells("unsaved") || tells("changes")) && !tells("overwrites");
+        // "Closing will lose your changes.", and Close.
+        let closes_over_work = || {
+            let is_refusal = is("only-about") || self.has("undoes", &words);
+            self.has("closes", &words) && !is_refusal && tells("closes") && tells("unsaved")
+        };
         match self.stake(text, is_of_dialog && (is("yes") || is("no"))) {
             _ if is_of_dialog && is_only("yes-elsewhere") => true,
             Stake::None => is_of_dialog && is("leaves") && tells("unsaved"),
             Stake::Declining if is("no") || is("leaves") => true,
             Stake::Declining => is_of_dialog && !words.is_empty() && (is("ignores") || !keeps_the_work()),
             Stake::Agreeing if is("yes") || is("leaves") || repeats_question() || self.has("insists", &words) => true,
-            Stake::Agreeing if self.has("declines", &words) || is("no") => false,
+            Stake::Agreeing if self.has("declines", &words) || is("no") => closes_over_work(),
             Stake::Agreeing if saves_the_work() => false,
             // In a dialog, whatever does not decline is taken to agree.
             Stake::Agreeing => is("agrees") || replaces || (is_of_dialog && !words.is_empty()),
@@ -98,19 +103,17 @@ impl CommitWords {
         let (asks, tells) = (|name: &str| self.has(name, &asked), |name: &str| self.has(name, &all));
         // The words for "unsaved" and "without saving" may hold the one for "save".
         let asks_to_save = self.has("saves", &self.without(["discards", "unsaved"], &asked));
-        let offers_to_save = asks_to_save && (tells("changes") || !tells("not-work"));
+        let is_about_work = tells("changes") || !self.has("not-work", &self.list("unsaved").taken_from(&all));
+        let offers_to_save = asks_to_save && is_about_work;
         let leaves_work = (asks("closes") && tells("changes"))
             || (["closes", "leaves", "insists", "goes-on"].into_iter().any(asks) && tells("unsaved"));
         let asks_to_commit = asks("removes")
             || asks("discards")
-            || (self.drops("edits", &asked) && !asks_to_save)
-            || self.drops("orders", &asked)
             || ((asks("sends") || asks("asks-to-send")) && !asks("permits"))
             || self.own.are_in(&asked)
             || self.trashes(&asked)
             || (asks("replaces") && !tells("searches"))
-            || ((asks("clears") || asks("clears-if-first")) && asks("stored"))
-            || (asks("confirms") && asks("deals"))
+            || (asks("clears-if-first") && asks("stored"))
             || (has_price(&text) && !asked.is_empty() && !asks("benign") && !tells("reports"))
             || (leaves_work && !offers_to_save)
             || (asks_to_save && tells("overwrites"));

@@ -28,25 +28,28 @@ impl CommitWords {
             return None;
         }
         let label = without_names(label);
-        let words = self.without(["idioms", "unmarks"], &words_of(&label));
-        let is_only_about_one = self.list("only-about").start(&words) || self.has("undoes", &words);
-        let drops = (self.drops("edits", &words) && !self.has("saves", &words)) || self.drops("orders", &words);
-        let discards = drops || self.has("discards", &words) || self.list("reverts").are_all(&words);
-        if discards || (!is_only_about_one && self.removes(&label, &words, context)) {
-            return Some(Deed::Removes);
-        }
-        (!is_only_about_one && self.sends(&label, &words, context)).then_some(Deed::Sends)
+        // "No, send it", and "No code? Send it again".
+        let last_clause = label.rsplit_once([',', '?', '，', '？', '、']).map(|it| it.1);
+        [Some(&*label), last_clause].into_iter().flatten().find_map(|clause| self.deed_of_clause(clause, context))
     }
 
-    fn removes(&self, label: &str, words: &[String], context: &Context) -> bool {
+    fn deed_of_clause(&self, label: &str, context: &Context) -> Option<Deed> {
+        let words = self.without(["idioms", "unmarks"], &words_of(label));
+        let is_only_about_one = self.list("only-about").start(&words) || self.has("undoes", &words);
+        let discards = self.has("discards", &words) || self.list("reverts").are_all(&words);
+        let removes = self.trashes(&words_of(label)) || self.removes(&words, context);
+        if discards || (!is_only_about_one && removes) {
+            return Some(Deed::Removes);
+        }
+        (!is_only_about_one && self.sends(label, &words, context)).then_some(Deed::Sends)
+    }
+
+    fn removes(&self, words: &[String], context: &Context) -> bool {
         let has = |name: &str| self.has(name, words);
-        let clears =
-            has("clears") || self.list("clears-if-first").start(words) || (has("replaces") && !has("searches"));
+        let clears = self.list("clears-if-first").start(words) || (has("replaces") && !has("searches"));
         let is_in_document = has("formats") || (!context.is_among_data && has("parts"));
         let fills_a_cart = context.is_among_data && self.list("to-the-cart").are_all(words);
-        self.trashes(&words_of(label))
-            || (has("removes") && !fills_a_cart && (has("stored") || !is_in_document))
-            || (clears && has("stored"))
+        (has("removes") && !fills_a_cart && (has("stored") || !is_in_document)) || (clears && has("stored"))
     }
 
     fn sends(&self, label: &str, words: &[String], context: &Context) -> bool {
@@ -54,7 +57,7 @@ impl CommitWords {
         let has_the_verb = has("sends")
             || self.starts_a_clause("sends-if-first", label)
             || (context.is_among_data && self.list("sends-if-alone").are_all(words))
-            || (has("confirms") && has("deals"))
+            || (context.is_among_data && self.list("sends-in-a-page").start(words))
             || (has_price(label) && self.list("spends").start(words))
             || (field.is_some_and(|it| it.is_multi_line) && self.starts_a_clause("sends-a-draft", label));
         let follows_a_search = field.is_some_and(|it| it.is_for_search || self.has("searches", &words_of(&it.name)));
@@ -68,10 +71,6 @@ impl CommitWords {
             .is_some_and(|rest| rest.iter().any(|word| !word.is_ascii()) && !self.list("endings").start(rest));
         let stays_here = has("carries") && has("nearby");
         has_the_verb && !only_searches && !names_a_page && !is_a_noun && !stays_here
-    }
-
-    pub(super) fn drops(&self, list: &str, words: &[String]) -> bool {
-        self.are_near("drops", list, words) || self.are_near(list, "drops", words)
     }
 
     pub(super) fn trashes(&self, words: &[String]) -> bool {

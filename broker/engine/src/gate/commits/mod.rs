@@ -23,6 +23,8 @@ const MAX_WORDS_BETWEEN: usize = 6;
 
 pub struct CommitWords {
     lists: HashMap<&'static str, Phrases>,
+    /// A list's name, and the one or two lists whose phrases count for it too.
+    rules: Vec<(&'static str, &'static str)>,
     /// The person's own, which count wherever they stand.
     own: Phrases,
 }
@@ -30,11 +32,13 @@ pub struct CommitWords {
 impl CommitWords {
     pub fn new(own: &[String]) -> Self {
         let mut lists: HashMap<&str, Vec<&str>> = HashMap::new();
-        for (name, phrases) in BUILT_IN.lines().filter(|it| !it.starts_with('#')).filter_map(|it| it.split_once(':')) {
+        let lines = || BUILT_IN.lines().filter(|it| !it.starts_with('#'));
+        for (name, phrases) in lines().filter_map(|it| it.split_once(':')) {
             lists.entry(name).or_default().extend(phrases.split(','));
         }
         let lists = lists.into_iter().map(|(name, phrases)| (name, Phrases::new(phrases.into_iter()))).collect();
-        Self { lists, own: Phrases::new(own.iter().map(String::as_str)) }
+        let rules = lines().filter_map(|it| it.split_once(" = ")).collect();
+        Self { lists, rules, own: Phrases::new(own.iter().map(String::as_str)) }
     }
 
     fn list(&self, name: &str) -> &Phrases {
@@ -42,7 +46,8 @@ impl CommitWords {
     }
 
     fn has(&self, name: &str, words: &[String]) -> bool {
-        self.list(name).are_in(words)
+        let mut rules = self.rules.iter().filter(|(list, _)| *list == name);
+        self.list(name).are_in(words) || rules.any(|(_, rule)| rule.split(" + ").all(|part| self.has(part, words)))
     }
 
     fn without(&self, names: [&str; 2], words: &[String]) -> Vec<String> {
