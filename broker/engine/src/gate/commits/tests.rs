@@ -32,7 +32,7 @@ fn mistakes_in(table: &str) -> [(Vec<&str>, usize); 2] {
 
 #[test]
 fn no_more_tuned_rows_are_misjudged_than_the_docs_say() {
-    for ((wrong, all), most) in mistakes_in(include_str!("tuned.tsv")).into_iter().zip([67, 94]) {
+    for ((wrong, all), most) in mistakes_in(include_str!("tuned.tsv")).into_iter().zip([60, 93]) {
         println!("tuned: {} of {all}", wrong.len());
         assert!(wrong.len() <= most, "{} of {all}:\n{}", wrong.len(), wrong.join("\n"));
     }
@@ -46,7 +46,15 @@ fn no_more_held_out_rows_are_misjudged_than_the_docs_say() {
     println!("in English: {} missed, {} asked about needlessly", english(&missed), english(&needless));
     let (missed, needless) = (missed.len(), needless.len());
     println!("held out: {missed} of {committing} missed, {needless} of {harmless} asked about needlessly");
-    assert!(missed <= 103 && needless <= 68);
+    assert!(missed <= 30 && needless <= 48);
+}
+
+#[test]
+fn every_rule_names_lists_that_exist() {
+    let words = CommitWords::new(&[]);
+    for (list, rule) in &words.rules {
+        assert!(rule.split(" + ").chain([*list]).all(|name| words.lists.contains_key(name)), "{list} = {rule}");
+    }
 }
 
 #[test]
@@ -72,13 +80,16 @@ fn a_word_counts_as_a_command_and_not_as_a_noun() {
     let committing = "Delete|De&lete all|Del\u{200b}ete|Send now|Pay $20|Move to Trash|Replace|Don’t save|Jetzt kaufen|\
         ОТПРАВИТЬ|删除(D)|立即支付|Launch missiles|Empty Recycle Bin|Make payment|Confirm deletion|Complete order|\
         Save & post|Revert|Push|Buy console|Send to manager|支付100元|刪除檔案|\
-        发送信息|メールを送信する|Annuler tous les changements";
+        发送信息|メールを送信する|Annuler tous les changements|Force Stop|Kill|Cancel payment|\
+        Restore from backup|Reset all settings|Invite user|Report this post|Request access|No, send it|\
+        Очистить кэш|ブックマークを削除";
     for name in committing.split('|') {
         assert!(commits(name), "{name}");
     }
     let harmless = "OK|Save|Cancel|Sender|Payload|Deleted Items|Sort order|保存||_Delete…|Next post|Purchase history|\
         Find and Replace|Delete Decimal Place|Send to Back|Undo delete|Proceed to checkout|Revert Zoom|\
-        Send Output to Console|Push to Talk|支払い金額";
+        Send Output to Console|Push to Talk|支払い金額|Remove from favorites|Clear cache on exit|\
+        Reset zoom settings|Report a bug|No, keep it";
     for name in harmless.split('|') {
         assert!(!commits(name), "{name}");
     }
@@ -106,6 +117,9 @@ fn an_answer_means_what_its_dialog_asks() {
         ("Cancel this subscription?", "Yes", "No"),
         ("Do you really want to close? All changes will be lost.", "Close file", "Do not close"),
         ("There are unsaved changes.", "Quit", "OK|Cancel"),
+        ("You have unsaved changes.\nIf you close the app, they will be lost.", "Close the app", "Do not close|Cancel"),
+        ("Hay datos sin guardar. ¿Desea guardarlos?", "No", "Sí"),
+        ("This is not reversible. Go on?", "Yes", "No"),
         ("The drawing has been modified. Close it?", "Yes|Close", "No"),
         ("Are you sure you want to send this to everyone.", "Yes", "No"),
         ("Allow this site to send you notifications?", "", "Yes|Allow"),
