@@ -54,6 +54,12 @@ impl Key {
         self.is_enter() || [Self::SPACE, Self::of(Keysym::KP_Space)].contains(&self)
     }
 
+    /// Whether it may move a list up or down.
+    pub fn scrolls(self) -> bool {
+        [Self::UP, Self::DOWN, Self::HOME, Self::END, Self::of(Keysym::Page_Up), Self::of(Keysym::Page_Down)]
+            .contains(&self)
+    }
+
     pub fn is_enter(self) -> bool {
         [Self::ENTER, Self::KEYPAD_ENTER, Self::of(Keysym::ISO_Enter)].contains(&self)
     }

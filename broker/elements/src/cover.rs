@@ -125,12 +125,14 @@ pub(crate) fn boxes_around(node: &Found) -> Vec<Rect> {
     panes.map(|it| it.area).chain(holders.filter_map(|it| it.bounds)).collect()
 }
 
-/// Firefox lays a box's scroll bars over its content, and its hit test does not find them.
+/// Where a scroll bar may lie over the content. Firefox's hit test does not find one, and GTK's comes up only as the
+/// pointer gets near.
 pub(crate) fn unseen_bars(node: &Found) -> impl Iterator<Item = Rect> {
     let width = (BAR_WIDTH * node.tree.scale) as i32;
-    boxes_around(node).into_iter().flat_map(move |it| {
-        [Rect { y: it.bottom() - width, height: width, ..it }, Rect { x: it.right() - width, width, ..it }]
-    })
+    let at_bottom = move |it: Rect| Rect { y: it.bottom() - width, height: width, ..it };
+    let across = node.scrollers.iter().filter(|it| it.is_unplaced && !it.is_vertical && it.popup == node.popup);
+    let of_box = move |it: Rect| [at_bottom(it), Rect { x: it.right() - width, width, ..it }];
+    boxes_around(node).into_iter().flat_map(of_box).chain(across.filter_map(|it| it.frame).map(at_bottom))
 }
 
 /// Whether such a bar may lie at a point.

@@ -337,7 +337,8 @@ impl Diff {
                 Change::Appeared => ("+", &mut listed.appeared),
                 Change::Gone => ("-", &mut listed.gone),
             };
-            let element = refs.show(&entry.node);
+            let element =
+                if entry.change == Change::Gone { refs.show_gone(&entry.node) } else { refs.show(&entry.node) };
             listed.lines.push(format!("{sign} {element}"));
             group.push(element);
         }

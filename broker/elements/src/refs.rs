@@ -33,6 +33,8 @@ pub struct Refs {
     by_likeness: RefCell<HashMap<u64, u32>>,
     /// A hash of every name that the agent has been shown from a tree, with its process.
     names: RefCell<HashSet<u64>>,
+    /// The same since it last scrolled, with the first words of the rows that those elements were in.
+    in_place: RefCell<HashSet<u64>>,
     /// A ref that another process has given out.
     adopted: RefCell<Option<(Ref, Identity)>>,
 }
@@ -53,14 +55,25 @@ impl Refs {
             room: Cell::new(2 * ALWAYS_KEPT as usize),
             by_likeness: RefCell::default(),
             names: RefCell::default(),
+            in_place: RefCell::default(),
             adopted: RefCell::default(),
         }
     }
 
     /// Gives an element its ref, and notes how it looks to the agent from now on.
     pub fn show(&self, node: &Found) -> Element {
-        let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
         let identity = Identity::of(node);
+        self.in_place.borrow_mut().extend(identity.key.iter().chain([&node.name]).map(|it| hash_of(it, identity.pid)));
+        self.show_as(node, identity)
+    }
+
+    /// The same for one that is no longer in view. It may only have been scrolled away.
+    pub(crate) fn show_gone(&self, node: &Found) -> Element {
+        self.show_as(node, Identity::of(node))
+    }
+
+    fn show_as(&self, node: &Found, identity: Identity) -> Element {
+        let (mut shown, mut numbers) = (self.shown.borrow_mut(), self.numbers.borrow_mut());
         let was_shown = !node.is_from_pixels() && !self.names.borrow_mut().insert(hash_of(&node.name, identity.pid));
         let likeness = identity.likeness(node.bounds);
         let predecessor = || {
@@ -167,6 +180,7 @@ impl Refs {
         self.by_likeness.borrow_mut().retain(|_, number| shown.contains_key(number));
         let described = shown.values().filter(|(identity, _)| !identity.id.is_from_pixels());
         self.names.replace(described.map(|(identity, _)| hash_of(&identity.name, identity.pid)).collect());
+        self.in_place.borrow_mut().retain(|it| self.names.borrow().contains(it));
         self.room.set(2 * shown.len().max(ALWAYS_KEPT as usize));
     }
 
@@ -182,6 +196,16 @@ impl Refs {
     /// Whether the agent has been shown an element with this name, in the app of one of these trees.
     pub fn has_shown(&self, name: &str, trees: &[Rc<Tree>]) -> bool {
         trees.iter().any(|tree| self.names.borrow().contains(&hash_of(name, tree.window.pid)))
+    }
+
+    /// From now on, a row that was shown may be missing only because its list no longer makes it.
+    pub fn note_scrolling(&self) {
+        self.in_place.borrow_mut().clear();
+    }
+
+    /// Like [`Self::has_shown`], since the last scroll.
+    pub fn has_shown_in_place(&self, name: &str, trees: &[Rc<Tree>]) -> bool {
+        trees.iter().any(|tree| self.in_place.borrow().contains(&hash_of(name, tree.window.pid)))
     }
 
     pub fn stale(reference: &Ref, why: &str) -> Error {

@@ -4,7 +4,7 @@ use std::{cmp::Ordering, rc::Rc};
 
 use aquarium_protocols::{Rect, element::State, role::Role, selector::Selector};
 
-use crate::{Found, Gap, NodeId, Presence, Tree};
+use crate::{Found, Gap, NodeId, Presence, Tree, view};
 
 /// Fewer do not fill a view.
 const LEAST_ROWS: usize = 3;
@@ -129,8 +129,8 @@ pub fn lists_to_search(tree: &Rc<Tree>, name: &str, is_a_row: bool) -> Vec<Kind>
     lists.into_iter().filter(|(is_alike, _)| *is_alike || !has_alike).map(|(_, kind)| kind).collect()
 }
 
-/// Whether a page's list that does not give its size may have a match among rows that it has not made. Such a list
-/// makes little more than it shows, or leaves most of its room empty.
+/// Whether a list that does not give its size may have a match among rows that it has not made. In a page, such a list
+/// makes little more than it shows, or leaves most of its room empty. Elsewhere it does not say where it ends.
 pub fn may_be_unmade(tree: &Rc<Tree>, selector: &Selector) -> bool {
     let is_short = |kind: &Kind| {
         let (rows, holder) = (kind.rows_in(tree), tree.find(&kind.holder)?);
@@ -141,7 +141,8 @@ pub fn may_be_unmade(tree: &Rc<Tree>, selector: &Selector) -> bool {
         Some((room + 1..room.saturating_mul(MOST_MADE_PER_SHOWN)).contains(&made) || is_mostly_empty)
     };
     wanted_by(selector).is_some_and(|name| {
-        lists_to_search(tree, name, names_a_row(selector)).iter().any(|kind| is_short(kind) == Some(true))
+        let is_endless = |kind: &Kind| kind.rows_in(tree).first().is_some_and(view::has_untold_view);
+        lists_to_search(tree, name, names_a_row(selector)).iter().any(|it| is_endless(it) || is_short(it) == Some(true))
     })
 }
 

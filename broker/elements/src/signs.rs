@@ -27,8 +27,8 @@ pub enum Means {
 pub enum Sign {
     /// A toolkit's own tick box changes. A page may tick one at any later time.
     Tick,
-    /// It takes the selection from another. Firefox's hit test sees neither a scroll bar nor every cover, and a click on
-    /// those redraws much.
+    /// A row or a tab gets the selection or the focus, or stays in its place while something changes. The pointer's
+    /// coming redraws it, and a click on a scroll bar moves it, so neither of those counts.
     Selection,
     /// An item of an open menu is redrawn as the pointer comes, so something else has to change.
     Change,
@@ -51,7 +51,8 @@ impl Sign {
             Means::RestingPointer if !named.role.is_menu_item() => chooses,
             _ => chooses || (named.is_pressable() && named.profile.acting.witness == Witness::Tree),
         };
-        responds.then(|| Self::usual_for(named))
+        let is_selected = chooses && !named.role.is_checkable() && named.profile.acting.witness == Witness::Tree;
+        responds.then(|| if is_selected { Self::Selection } else { Self::usual_for(named) })
     }
 
     fn in_browser(named: &Found, chooses: bool) -> Option<Self> {
@@ -59,9 +60,7 @@ impl Sign {
         let takes_focus = (chooses || named.is_pressable()) && named.flags.contains(Flags::FOCUSABLE);
         let holds_a_tick_box = || named.role == Role::Label && named.descendants().any(|it| it.role.is_checkable());
         match named.is_in_page() {
-            true if is_coarse && chooses && !named.role.is_checkable() && selected_beside(named).is_some() => {
-                Some(Self::Selection)
-            }
+            true if chooses && !named.role.is_checkable() && selected_beside(named).is_some() => Some(Self::Selection),
             true if takes_focus || (is_coarse && holds_a_tick_box()) => Some(Self::usual_for(named)),
             _ => None,
         }
@@ -82,11 +81,15 @@ impl Sign {
                 is_asking(named, after) || twin_of(named, after).is_none_or(|now| is_ticked_anew(named, &now))
             }
             Self::Selection => {
-                let keeps_it =
-                    selected_beside(named).and_then(|it| twin_of(&it, after)).is_some_and(|it| is_chosen(&it));
-                let has_responded =
-                    |now: Found| has_got_it(&now) || now.is(State::Expanded) != named.is(State::Expanded);
-                !keeps_it || is_asking(named, after) || twin_of(named, after).is_none_or(has_responded)
+                let rival = selected_beside(named).map(|it| twin_of(&it, after).is_some_and(|now| is_chosen(&now)));
+                // Firefox's hit test does not see every cover, and a click on one may change anything.
+                let trusts_changes = !named.profile.acting.hit_test.is_coarse;
+                let has_responded = |now: Found| {
+                    has_got_it(&now)
+                        || [State::Expanded, State::Selected].iter().any(|it| now.is(*it) != named.is(*it))
+                        || (trusts_changes && now.bounds == named.bounds && has_changed(&named.tree, after))
+                };
+                rival == Some(false) || is_asking(named, after) || twin_of(named, after).is_none_or(has_responded)
             }
             Self::Change => has_changed(&named.tree, after),
             Self::Any => twin_of(named, after).is_none_or(|now| has_got_it(&now)) || has_changed(&named.tree, after),

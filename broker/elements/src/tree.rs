@@ -45,6 +45,8 @@ pub struct Scroller {
     pub bar: NodeId,
     /// Only the wheel moves it, and `bar` is its holder.
     pub is_barless: bool,
+    /// The app does not say where the bar is. It may then come up over the content.
+    pub is_unplaced: bool,
     /// The object that it scrolls the inside of. Its bar for the other axis has the same.
     pub holder: NodeId,
     pub is_vertical: bool,

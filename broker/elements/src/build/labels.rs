@@ -147,40 +147,35 @@ impl<'a> Surroundings<'a> {
         let gap = field.y.saturating_sub(label.bottom()).saturating_sub(leeway(label));
         let is_nearer =
             |other: Rect| is_aligned(other, label) && (0..gap).contains(&label.y.saturating_sub(other.bottom()));
-        let is_anothers = self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area));
+        // Unless that has a label above it too. A slider's bounds may be only its track.
+        let turns = self.turns_from(field, false);
+        let is_anothers = (turns == 1 || turns % 2 == 0)
+            && self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area));
         (self.is_label(at) && self.nodes[at].role != Role::Heading && !is_anothers).then_some((at, label))
     }
 
-    /// The elements that follow an area one after another, straight up or down.
-    fn column_from(&self, start: Rect, is_down: bool) -> Vec<usize> {
+    /// For how many elements labels and bare fields take turns, straight up or down from a field.
+    fn turns_from(&self, field: Rect, is_down: bool) -> usize {
         let next = |from: Rect| {
             self.nearest(|other| {
                 let gap = if is_down { other.y.checked_sub(from.bottom()) } else { from.y.checked_sub(other.bottom()) };
-                gap.filter(|gap| {
-                    (0..other.height.min(from.height).saturating_mul(2)).contains(gap) && is_aligned(other, from)
-                })
+                let most = other.height.min(from.height).saturating_mul(2);
+                gap.filter(|gap| (0..most).contains(gap) && is_aligned(other, from))
             })
         };
-        std::iter::successors(next(start), |(_, area)| next(*area)).map(|(at, _)| at).take(REACH).collect()
+        let is_bare_field = |at: usize, area: Rect| {
+            is_field(self.nodes[at].role) && self.nodes[at].name.is_empty() && self.on_its_line(area).0.is_none()
+        };
+        let column = std::iter::successors(next(field), |(_, area)| next(*area)).take(REACH).enumerate();
+        column
+            .take_while(|(nth, (at, area))| if nth % 2 == 0 { self.is_label(*at) } else { is_bare_field(*at, *area) })
+            .count()
     }
 
     /// Whether a field is in a column of several that starts with a field and ends with words. Their labels may be below
     /// them, or the first may be scrolled away.
     fn may_have_label_below(&self, field: Rect) -> bool {
-        let (up, down) = (self.column_from(field, false), self.column_from(field, true));
-        let is_bare_field = |at: usize| {
-            let node = &self.nodes[at];
-            is_field(node.role)
-                && node.name.is_empty()
-                && node.bounds.is_some_and(|it| self.on_its_line(it).0.is_none())
-        };
-        let turns = |all: &[usize]| {
-            all.iter()
-                .enumerate()
-                .take_while(|(nth, at)| if nth % 2 == 0 { self.is_label(**at) } else { is_bare_field(**at) })
-                .count()
-        };
-        let (above, below) = (turns(&up), turns(&down));
+        let (above, below) = (self.turns_from(field, false), self.turns_from(field, true));
         above % 2 == 0 && below % 2 == 1 && above + below > 1
     }
 

@@ -17,6 +17,7 @@ pub(super) fn scrollers_in(branch: &Branch, place: &Place) -> Vec<Scroller> {
     let scroller = |bar: &Branch| Scroller {
         bar: bar.children.first().unwrap_or(bar).node.id.clone(),
         is_barless: false,
+        is_unplaced: bar.node.bounds.is_none(),
         is_vertical: bar.node.bounds.map_or(bar.node.flags.contains(Flags::VERTICAL), |it| it.height > it.width),
         viewport: place.visible.unwrap_or(place.inner.clip),
         frame,

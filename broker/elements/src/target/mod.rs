@@ -14,6 +14,8 @@ use crate::{
 
 /// A control that is no larger than this is hidden from sight, and is operated through its label.
 const MAX_HIDDEN_SIDE: i32 = 4;
+/// In logical pixels. Bounds may take in this much that is not drawn.
+const BORDER: f64 = 2.0;
 
 /// What toolkits call the action that a click would set off.
 pub const PRESSES: &[&str] = &["click", "press", "activate", "jump", "open", "tap"];
@@ -31,6 +33,19 @@ pub fn is_in_view(node: &Found) -> bool {
     let is_sure_enough = node.bounds == node.visible || sure_part(node).is_some();
     let cut = |shown: Rect| cover::boxes_around(node).iter().fold(shown, |it, of| it.intersection(*of).unwrap_or(it));
     node.bounds.zip(node.visible.map(cut)).is_some_and(shows_enough) && is_sure_enough && !cuts_its_list
+}
+
+/// Whether its view cuts an element off: across its height, or else along its width.
+pub fn is_cut(node: &Found, is_vertical: bool) -> bool {
+    let length = |it: Rect| f64::from(if is_vertical { it.height } else { it.width });
+    node.bounds.zip(node.visible).is_some_and(|(all, shown)| length(all) - length(shown) > BORDER * node.tree.scale)
+}
+
+/// Whether there is no need to scroll to an element. What is left of a row at an edge may lie under a scroll bar.
+pub fn is_revealed(node: &Found) -> bool {
+    let is_in_a_row =
+        !node.is_of_browser() && !node.is_spreadsheet_cell() && node.self_and_ancestors().any(|it| it.is_row());
+    is_in_view(node) && !(is_in_a_row && is_cut(node, true))
 }
 
 /// Whether a page has shrunk a tick box or a radio button to nothing, to draw its own.

@@ -299,6 +299,10 @@ impl Aiming<'_> {
                 Reaches::Frame if Proof::or_action(node, may_use_action) == Proof::Action && !node.is_editable() => {
                     return Ok(Attempt::Done(Aim { means: Means::Action, ..aim(point, landing.top) }));
                 }
+                // No hit test tells what a box in such a frame cuts off.
+                Reaches::Frame if !cover::is_within_its_holders(node) && self.times_covered < scroll::WAYS_TO_CLEAR => {
+                    break;
+                }
                 Reaches::Frame if cover::rivals_at(node, point).is_empty() => {
                     return Ok(Attempt::Done(aim(point, landing.top)));
                 }

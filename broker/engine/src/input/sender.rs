@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use aquarium_elements::{Found, target::Identity};
+use aquarium_elements::{Found, rows, target::Identity};
 use aquarium_protocols::{Code, Delivery, Error, Result, keys::Key, tools::input::Button, window::WindowInfo};
 
 use super::{Act, Delivered, Step, judge::Judge, receipt::Receipt};
@@ -27,6 +27,23 @@ pub(crate) struct Sender<'a> {
 /// `not_delivered` is a promise that no such input went out.
 fn presses_something(input: &Input) -> bool {
     matches!(input, Input::Keyboard(..) | Input::Pointer(_, Stroke::Click { .. } | Stroke::Down { .. }))
+}
+
+fn scrolls(input: &Input) -> bool {
+    match input {
+        Input::Pointer(_, stroke) => matches!(stroke, Stroke::Wheel { .. }),
+        Input::Keyboard(_, Keys::Chord(chord)) => chord.key.scrolls(),
+        _ => false,
+    }
+}
+
+fn scrolls_rows(node: &Found, request: &Request) -> bool {
+    match request {
+        Request::ScrollIntoView(_) | Request::ScrollToPoint(_) => {
+            node.self_and_ancestors().any(|it| rows::is_of_a_row(it.role))
+        }
+        _ => matches!(request, Request::MoveBar(..)),
+    }
 }
 
 fn changes_something(request: &Request) -> bool {
@@ -108,6 +125,9 @@ impl<'a> Sender<'a> {
         self.seat.check_input("that")?;
         let is_main = permit.purpose == Purpose::Main;
         let (input, before) = self.redeem(permit, presses_something).await?;
+        if scrolls(&input) {
+            self.look.refs().note_scrolling();
+        }
         let is_progress = is_main || presses_something(&input);
         let press = match &input {
             Input::Pointer(destination, stroke) => stroke.button().map(|button| (destination.point, button)),
@@ -195,6 +215,9 @@ impl<'a> Sender<'a> {
         let (clock, count_opened) = (look.clock(), async || look.desktop().ask(self.seat.count_opened()).await);
         let (mut watch, before) = (clock.watch(), count_opened().await?);
         let (request, _) = self.redeem(permit, changes_something).await?;
+        if scrolls_rows(node, &request) {
+            look.refs().note_scrolling();
+        }
         self.seat.note_input();
         // An action that opens a dialog or a menu may get no reply until that has closed.
         let has_opened_something = async {

@@ -130,9 +130,11 @@ impl<'a> Witness<'a> {
         if let Some(title) = target::title_of_group(node) {
             return self.proof_by_words(node, title, &[]).await.unwrap_or(or_else);
         }
-        let is_under_a_bar = node.role == Role::Tab && cover::may_be_under_a_bar(node, point);
+        // What shows of a tab may be only its cross, which no toolkit has to describe.
+        let is_part_of_a_tab = node.role == Role::Tab
+            && (cover::may_be_under_a_bar(node, point) || (target::is_cut(node, false) && !node.is_in_page()));
         let may_mislead_the_hit_test = || {
-            is_under_a_bar
+            is_part_of_a_tab
                 || cover::is_piled(node)
                 || cover::may_be_under_a_link(node, point)
                 || cover::may_be_under_a_header(node)
@@ -160,7 +162,9 @@ impl<'a> Witness<'a> {
         if trusts_bounds && rivals_at(point).is_empty() && responding.is_none() && !may_be_covered {
             return Proof::Bounds;
         }
-        let or_else = if may_be_covered && or_else == Proof::Unknown { Proof::Bounds } else { or_else };
+        // The click's sign then tells. A label leaves none.
+        let may_try = may_be_covered && or_else == Proof::Unknown && node.role != Role::Label;
+        let or_else = if may_try { Proof::Bounds } else { or_else };
         let inside = responding.map_or(area, |part| part.intersection(area).unwrap_or_default());
         // An empty tick box is nothing but its border.
         let inside = if node.role.is_control() && !is_a_box { inside.grown_by(-MARGIN) } else { inside };

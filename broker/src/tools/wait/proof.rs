@@ -167,8 +167,9 @@ impl Waiting<'_> {
         let refs = self.look.refs();
         let is_shown = |name: &String| refs.has_shown(name, &search.trees);
         let was_shown = selector.0.iter().flat_map(|step| &step.name).any(is_shown);
-        // A row that was there, and no longer is, has most likely been removed.
-        let is_unmet = self.state == Awaited::Gone && !was_shown && !self.was_seen() && !selector.is_locator();
+        // A row that was there, and no longer is, has been removed unless its list has scrolled.
+        let was_in_place = rows::wanted_by(selector).is_some_and(|name| refs.has_shown_in_place(name, &search.trees));
+        let is_unmet = self.state == Awaited::Gone && !was_in_place && !self.was_seen() && !selector.is_locator();
         if is_unmet && search.trees.iter().any(|tree| rows::may_be_unmade(tree, selector)) {
             return Ok(Some(Gap::FarRows.reason().into()));
         }

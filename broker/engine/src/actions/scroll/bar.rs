@@ -2,7 +2,7 @@
 
 use aquarium_elements::{
     Found, NodeId,
-    target::{Identity, is_in_view},
+    target::{Identity, is_revealed},
     view::View,
 };
 use aquarium_protocols::Result;
@@ -32,7 +32,7 @@ pub(super) async fn reveal(actor: &Actor<'_>, mut node: Found, view: &View, bar:
     let ((mut low, mut high), mut sign, mut last) = (ends, 1.0, None::<f64>);
     for step in 0..MAX_MOVES {
         if high - low <= 1.0 && (is_vertical || step != 1)
-            || is_in_view(&node)
+            || is_revealed(&node)
             || (step > 0 && actor.budget().has_passed(Stage::Deadline))
         {
             break;

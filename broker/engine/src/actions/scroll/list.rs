@@ -9,7 +9,7 @@ use aquarium_elements::{
     target::is_in_view,
     view::{View, views_of},
 };
-use aquarium_protocols::{Rect, Result, role::Role, window::WindowInfo};
+use aquarium_protocols::{Delivery, Rect, Result, role::Role, window::WindowInfo};
 
 use super::{bar, reveal, tabs, wheel};
 use crate::{
@@ -97,7 +97,11 @@ pub(crate) async fn search_lists(
         }
         let Some(row) = reveal(actor, row).await? else { continue };
         let (kind, windows) = (Kind::of(&row).unwrap_or(kind), actor.desktop().windows().await?);
+        let is_first_step = actor.progress() == Delivery::NotDelivered;
         if (ListSearch { actor, kind, row, has_match, windows, by_sight: None }).run(name).await? {
+            if is_first_step {
+                actor.reaction().note_scrolling(None).await?;
+            }
             return Ok(true);
         }
     }

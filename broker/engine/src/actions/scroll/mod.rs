@@ -10,7 +10,7 @@ mod wheel;
 
 use aquarium_elements::{
     Found, Presence, Reach,
-    target::{Identity, is_in_view},
+    target::{Identity, is_revealed},
     view::{View, distance, distance_by_order, views_of},
 };
 use aquarium_protocols::{Delivery, Result};
@@ -63,7 +63,7 @@ pub(crate) async fn reveal(actor: &Actor<'_>, node: &Found) -> Result<Option<Fou
 }
 
 pub(super) async fn reveal_as(actor: &Actor<'_>, node: &Found, wanted: Wanted) -> Result<Option<Found>> {
-    if is_in_view(node) || node.presence == Presence::InClosedMenu {
+    if is_revealed(node) || node.presence == Presence::InClosedMenu {
         return Ok(Some(node.clone()));
     }
     let is_first_step = actor.progress() == Delivery::NotDelivered;
@@ -91,7 +91,7 @@ pub(super) async fn reveal_with_room(actor: &Actor<'_>, node: &Found) -> Result<
         let pixels = f64::from(if view.is_vertical { offset.y } else { offset.x }) / actor.desktop().screen().scale;
         bar::move_to(actor, &shown, bar, (position + pixels).min(high).max(low)).await?;
     }
-    Ok(!views.is_empty() || !is_in_view(node))
+    Ok(!views.is_empty() || !is_revealed(node))
 }
 
 async fn reveal_hidden(actor: &Actor<'_>, node: &Found, wanted: Wanted) -> Result<Option<Found>> {
@@ -99,7 +99,7 @@ async fn reveal_hidden(actor: &Actor<'_>, node: &Found, wanted: Wanted) -> Resul
     // An outer view first shows the next one within it, and on the second round the element itself.
     let views = views_of(node);
     for view in views.iter().chain(views.iter().filter(|view| !view.is_innermost(node))) {
-        if let Some(hidden) = now.take_if(|now| !is_in_view(now)) {
+        if let Some(hidden) = now.take_if(|now| !is_revealed(now)) {
             now = reveal_in(actor, hidden, view, &views).await?;
         }
     }
@@ -113,7 +113,7 @@ async fn reveal_in(actor: &Actor<'_>, node: Found, view: &View, all: &[View]) ->
     };
     let axes: Vec<&View> = all.iter().filter(|it| it.holder == view.holder).collect();
     match bar::reveal(actor, node, view, bar).await? {
-        Some(now) if axes.last() == Some(&view) && !is_in_view(&now) => bar::sweep(actor, now, &axes).await,
+        Some(now) if axes.last() == Some(&view) && !is_revealed(&now) => bar::sweep(actor, now, &axes).await,
         now => Ok(now),
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use aquarium_elements::{
     Found, Reach,
     effect::{self, Effect},
-    target::is_in_view,
+    target::is_revealed,
     view::{View, distance, views_of, wheel_points},
 };
 use aquarium_protocols::{Level, Point, Result, keys::Key, role::Role};
@@ -190,7 +190,7 @@ pub(super) async fn reveal(actor: &Actor<'_>, mut node: Found, view: &View) -> R
     let mut last: Option<(f64, f64)> = None;
     let mut may_be_held = node.profile.acting.wheel_glide.is_some();
     for _ in 0..MAX_TURNS {
-        if is_in_view(&node) || (last.is_some() && actor.budget().has_passed(Stage::Deadline)) {
+        if is_revealed(&node) || (last.is_some() && actor.budget().has_passed(Stage::Deadline)) {
             break;
         }
         let Some(pixels) = distance_to(actor, &node, view).await? else { break };
