@@ -146,10 +146,18 @@ pub fn clear_middle(node: &Found, area: Rect) -> Point {
     free.into_iter().max_by_key(|it| it.area()).unwrap_or(area).centre()
 }
 
+fn holders_of(node: &Found) -> impl Iterator<Item = Rect> {
+    panes_around(node).chain(node.ancestors().filter_map(|it| it.bounds))
+}
+
 /// Whether all of an element lies within each thing that it is in.
 pub fn is_within_its_holders(node: &Found) -> bool {
-    let mut holders = panes_around(node).chain(node.ancestors().filter_map(|it| it.bounds));
-    node.bounds.is_some_and(|bounds| holders.all(|holder| holder.grown_by(1).encloses(bounds)))
+    node.bounds.is_some_and(|bounds| holders_of(node).all(|holder| holder.grown_by(1).encloses(bounds)))
+}
+
+/// What the things that an element is in leave of an area. A page does not say which of them cut it off.
+pub fn cut_to_holders(node: &Found, area: Rect) -> Rect {
+    holders_of(node).filter(|_| node.is_in_page()).fold(area, |left, holder| left.intersection(holder).unwrap_or(left))
 }
 
 /// Whether a point lies outside something that an element is in. A box that scrolls cuts the element off there.

@@ -136,7 +136,8 @@ fn is_a_mark(word: &str) -> bool {
 /// of a tree's row may read as a stray mark at either end, as may a tick box.
 pub fn reads_as(words: &str, name: &str) -> bool {
     let bare = |text: &str| loose_name(text.trim_matches(|c| "'\"|!~/\\{}[] ".contains(c))).replace(' ', "");
-    let after_a_box = words.split_once(' ').filter(|(first, _)| *first == "m" || is_a_mark(first));
+    let after_a_box =
+        words.split_once(' ').filter(|(first, _)| ["m", "v", "w", "y"].contains(first) || is_a_mark(first));
     [Some(words), after_a_box.map(|it| it.1)].into_iter().flatten().any(|it| bare(it) == bare(name))
         && bare(name).chars().count() > 2
 }

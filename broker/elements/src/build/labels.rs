@@ -215,7 +215,7 @@ impl<'a> Surroundings<'a> {
 }
 
 /// Whether the items of a window's menu bar, or its tabs or tools, mostly run from right to left.
-fn are_bars_reversed(nodes: &[Node]) -> bool {
+pub(crate) fn are_bars_reversed(nodes: &[Node]) -> bool {
     let is_a_bar = |it: &&Node| matches!(it.role, Role::MenuBar | Role::TabList | Role::Toolbar) && !it.is_of_browser();
     let step = |bar: &Node| {
         let mut items =

@@ -5,7 +5,7 @@
 mod children;
 pub mod content;
 mod flatten;
-mod labels;
+pub(crate) mod labels;
 mod layout;
 mod locate;
 pub(crate) mod markup;

@@ -7,9 +7,10 @@ pub use identity::{Identity, may_be_left_over};
 
 use crate::{
     Found, Presence, blank,
-    build::vocabulary::plain_role,
+    build::{labels::are_bars_reversed, vocabulary::plain_role},
     cover,
     raw::{Flags, RawRole},
+    toolkit::Witness,
 };
 
 /// A control that is no larger than this is hidden from sight, and is operated through its label.
@@ -45,7 +46,14 @@ pub fn is_cut(node: &Found, is_vertical: bool) -> bool {
 pub fn is_revealed(node: &Found) -> bool {
     let is_in_a_row =
         !node.is_of_browser() && !node.is_spreadsheet_cell() && node.self_and_ancestors().any(|it| it.is_row());
-    is_in_view(node) && !(is_in_a_row && is_cut(node, true))
+    // Its words may be all that is drawn of it, and may be at either end.
+    let may_lack_words = |(all, shown): (Rect, Rect)| {
+        node.profile.acting.witness == Witness::Pixels
+            && shown.width < all.width * 2 / 3
+            && all.width < node.window().bounds.width / 2
+    };
+    is_in_view(node)
+        && !(is_in_a_row && (is_cut(node, true) || node.bounds.zip(node.visible).is_some_and(may_lack_words)))
 }
 
 /// Whether a page has shrunk a tick box or a radio button to nothing, to draw its own.
@@ -196,6 +204,7 @@ pub fn points_on(node: &Found, avoid: Option<Rect>) -> Vec<Point> {
         (area.width, area.height) = ((area.width / 3).max(1), area.height.min((3.0 * node.tree.scale) as i32));
     } else if node.role == Role::SpinButton && area.width < 5 * area.height {
         // GTK's are side by side, and reach past the middle.
+        area.x += if are_bars_reversed(&node.tree.nodes) { area.width / 4 } else { 0 };
         area.width -= area.width / 4;
     }
     if node.role == Role::ColumnHeader && !node.is_in_page() {

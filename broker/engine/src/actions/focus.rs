@@ -128,9 +128,16 @@ pub(crate) async fn move_without_pointer(actor: &Actor<'_>, node: &Found) -> Res
         // Where the tree seldom lags, a click is quicker than waiting out a request that was ignored.
         return if node.is_of_browser() { gains_focus(actor, node).await } else { has_focus(actor, node).await };
     }
+    let mut stops = Vec::new();
     for _ in 0..MAX_TABS {
         let Some(now) = actor.finder().refind(&Identity::of(node)).await? else { break };
         let Some(tab) = target::tab_towards(&now) else { break };
+        // Ctrl+Tab skips the rest of a pane, so the focus may go to and fro. One element may have several stops in a row.
+        let stop = now.tree.focused().map(|it| it.id.clone());
+        if stops.last() != Some(&stop) && stop.is_some() && stops.contains(&stop) {
+            break;
+        }
+        stops.push(stop);
         press_named(actor, &tab, &description, Purpose::Preparation).await?;
         if has_focus(actor, node).await? {
             return Ok(true);

@@ -91,6 +91,10 @@ pub(super) async fn set_number(actor: &Actor<'_>, node: Found, value: &str) -> R
         if node.profile.acting.slides_by_keys {
             actor.desktop().check_input(&node.label())?;
         }
+        // The focus may take a click, and that may meet an arrow.
+        if has_keys && must_be_left(&node) && node.profile.acting.focusing == Focusing::Tab {
+            focus::give(actor, &node).await?;
+        }
         request::set(actor, &node, Request::SetNumber(number)).await?;
         if has_keys && !goes_by_text && actor.finder().reread(&node).await?.is_some_and(is_unmoved) {
             slide_by_keys(actor, &node, start, number).await?;

@@ -3,7 +3,7 @@
 use std::{cmp::Ordering, collections::HashMap, rc::Rc};
 
 use aquarium_elements::{
-    Found, Gap, NodeId, Reach, Tree, locate,
+    Found, Gap, NodeId, Reach, Tree, cover, locate,
     rows::{self, Kind},
     select,
     target::is_in_view,
@@ -163,7 +163,10 @@ impl ListSearch<'_> {
     fn view(&self) -> View {
         let shown = || self.kind.rows_in(&self.row.tree).into_iter().filter_map(|row| row.visible).reduce(Rect::union);
         let told = views_of(&self.row).into_iter().rfind(|view| view.is_vertical || view.bar.is_none());
-        self.by_sight.clone().or(told).unwrap_or_else(|| View::of_rows(shown()))
+        self.by_sight
+            .clone()
+            .or(told)
+            .unwrap_or_else(|| View::of_rows(shown().map(|it| cover::cut_to_holders(&self.row, it))))
     }
 
     /// The list's scroll bar, if that follows a request.
