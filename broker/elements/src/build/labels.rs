@@ -149,7 +149,7 @@ impl<'a> Surroundings<'a> {
             |other: Rect| is_aligned(other, label) && (0..gap).contains(&label.y.saturating_sub(other.bottom()));
         // Unless that has a label above it too. A slider's bounds may be only its track.
         let turns = self.turns_from(field, false);
-        let is_anothers = (turns == 1 || turns % 2 == 0)
+        let is_anothers = (turns == 1 || turns.is_multiple_of(2))
             && self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area));
         (self.is_label(at) && self.nodes[at].role != Role::Heading && !is_anothers).then_some((at, label))
     }

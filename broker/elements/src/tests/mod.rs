@@ -4,6 +4,7 @@ mod digests;
 mod effects;
 mod placement;
 mod selection;
+mod signs;
 mod texts;
 mod verdicts;
 
