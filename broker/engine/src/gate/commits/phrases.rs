@@ -1,5 +1,7 @@
 //! Finding phrases among words, in languages that put spaces between them and in those that do not.
 
+use std::collections::HashMap;
+
 use aquarium_protocols::selector::loose_name;
 use unicode_normalization::UnicodeNormalization;
 
@@ -37,7 +39,9 @@ pub fn words_of(text: &str) -> Vec<String> {
 }
 
 /// Each is whole words. One that ends in `*` is the start of a word, and `*` alone is any word.
-pub struct Phrases(Vec<Vec<String>>);
+pub struct Phrases {
+    by_initial: HashMap<Option<char>, Vec<Vec<String>>>,
+}
 
 fn is_like(pattern: &str, word: &str) -> bool {
     let word = word.trim_matches('*');
@@ -46,13 +50,19 @@ fn is_like(pattern: &str, word: &str) -> bool {
 
 impl Phrases {
     pub fn new<'a>(phrases: impl Iterator<Item = &'a str>) -> Self {
-        Self(phrases.map(words_of).filter(|phrase| !phrase.is_empty()).collect())
+        let mut by_initial: HashMap<_, Vec<_>> = HashMap::new();
+        for phrase in phrases.map(words_of).filter(|phrase| !phrase.is_empty()) {
+            by_initial.entry(phrase[0].chars().next()).or_default().push(phrase);
+        }
+        Self { by_initial }
     }
 
     /// The words after the longest phrase that `words` start with.
     fn after<'w>(&self, words: &'w [String]) -> Option<&'w [String]> {
         let fits = |it: &&Vec<String>| words.len() >= it.len() && it.iter().zip(words).all(|(a, b)| is_like(a, b));
-        Some(&words[self.0.iter().filter(fits).map(Vec::len).max()?..])
+        let initials = [words.first()?.trim_matches('*').chars().next(), Some('*')];
+        let candidates = initials.iter().filter_map(|it| self.by_initial.get(it)).flatten();
+        Some(&words[candidates.filter(fits).map(Vec::len).max()?..])
     }
 
     pub fn start(&self, words: &[String]) -> bool {
