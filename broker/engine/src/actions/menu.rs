@@ -72,53 +72,29 @@ pub async fn choose(actor: &Actor<'_>, window: &WindowInfo, path: &[&str]) -> Re
     }
     window::focus(actor, window).await?;
     let chosen = follow_path(actor, window, path).await;
-    let first = path.first().unwrap_or(&"");
     let _ = match &chosen {
-        Ok(_) if path.len() > 2 => actor.aside(close_menus(actor, async || is_bar_open(actor, window).await)).await,
+        Ok((item, _)) if path.len() > 2 => actor.aside(close_bar_menu(actor, item)).await,
         Ok(_) => Ok(()),
-        Err(_) => actor.aside(close_menus(actor, async || has_opened_a_menu(actor, window, first).await)).await,
+        Err(_) => actor.aside(close_menus(actor, window, path.first().unwrap_or(&""))).await,
     };
     chosen
 }
 
-/// Presses Escape until no menu is open.
-async fn close_menus(actor: &Actor<'_>, is_open: impl AsyncFn() -> Result<bool>) -> Result<()> {
-    for _ in 0..MAX_MENU_DEPTH {
-        if !is_open().await? {
-            break;
-        }
+/// After a command of a submenu, GTK 4 may leave a menu of its bar open, or keep opening those without ever drawing
+/// them. Either would block every later click.
+async fn close_bar_menu(actor: &Actor<'_>, item: &Found) -> Result<()> {
+    let state = actor.desktop().state().await?;
+    let Some(now) = state.focused.filter(|it| it.id == item.window().id) else { return Ok(()) };
+    let is_in_the_bar = |it: Found| it.popup.is_some() && it.ancestors().any(|above| above.role == Role::MenuBar);
+    let is_left_open = match &now.popups[..] {
+        [] => state.grabbing.is_some_and(|it| it.id == now.id),
+        [_] => actor.trees().read(now.id, Reach::InView).await?.is_some_and(|tree| tree.all().any(is_in_the_bar)),
+        _ => false,
+    };
+    if is_left_open {
         keyboard::press_named(actor, "Escape", "close the menu", Purpose::Preparation).await?;
     }
     Ok(())
-}
-
-/// After a command of a submenu, GTK 4 may open one menu of its bar after another, and may never draw them.
-async fn is_bar_open(actor: &Actor<'_>, window: &WindowInfo) -> Result<bool> {
-    let state = actor.desktop().state().await?;
-    let Some(now) = state.focused.filter(|it| it.id == window.id) else { return Ok(false) };
-    let is_in_the_bar = |it: &Found| it.ancestors().any(|above| above.role == Role::MenuBar);
-    let is_the_bars = |tree: Rc<Tree>| {
-        let mut in_popup = tree.all().filter(|it| it.popup.is_some()).peekable();
-        // The popup may have taken another's place while the tree was read.
-        (in_popup.peek().is_none() && state.grabbing.is_some()) || in_popup.any(|it| is_in_the_bar(&it))
-    };
-    Ok(match &now.popups[..] {
-        [] => state.grabbing.as_ref().is_some_and(|it| it.id == now.id),
-        [_] => actor.trees().read(now.id, Reach::InView).await?.is_some_and(is_the_bars),
-        _ => false,
-    })
-}
-
-/// `first` is the name that the path starts with.
-async fn has_opened_a_menu(actor: &Actor<'_>, window: &WindowInfo, first: &str) -> Result<bool> {
-    let is_drawn = |tree: Rc<Tree>| {
-        let open_in_page = tree.all().filter(|it| it.is_in_page() && it.opens_menu && it.is(State::Expanded));
-        !select::named(open_in_page, first).is_empty()
-            || tree.all().any(|it| it.role.is_menu_item() && it.is_in_drawn_list())
-    };
-    let now = actor.desktop().window(window.id).await?;
-    Ok(now.is_some_and(|now| now.popups.len() > window.popups.len())
-        || actor.trees().read(window.id, Reach::InView).await?.is_some_and(is_drawn))
 }
 
 async fn follow_path(actor: &Actor<'_>, window: &WindowInfo, path: &[&str]) -> Result<(Found, Delivered)> {
@@ -287,6 +263,24 @@ async fn opens_on_hover(actor: &Actor<'_>, item: &Found, next: &str) -> Result<b
         Ok(Attempt::done_if(!select::named(offered, next).is_empty(), ()))
     };
     Ok(actor.clock().retry(limit, attempt).await?.is_done())
+}
+
+/// `first` is the name that the path starts with.
+async fn close_menus(actor: &Actor<'_>, window: &WindowInfo, first: &str) -> Result<()> {
+    for _ in 0..MAX_MENU_DEPTH {
+        let is_drawn = |tree: Rc<Tree>| {
+            let open_in_page = tree.all().filter(|it| it.is_in_page() && it.opens_menu && it.is(State::Expanded));
+            !select::named(open_in_page, first).is_empty()
+                || tree.all().any(|it| it.role.is_menu_item() && it.is_in_drawn_list())
+        };
+        let now = actor.desktop().window(window.id).await?;
+        let has_new_popup = now.is_some_and(|now| now.popups.len() > window.popups.len());
+        if !has_new_popup && !actor.trees().read(window.id, Reach::InView).await?.is_some_and(is_drawn) {
+            break;
+        }
+        keyboard::press_named(actor, "Escape", "close the menu", Purpose::Preparation).await?;
+    }
+    Ok(())
 }
 
 /// The items of the menu that `opener` opens, or those of the menu bar.
