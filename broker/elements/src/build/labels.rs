@@ -148,9 +148,12 @@ impl<'a> Surroundings<'a> {
         let is_nearer =
             |other: Rect| is_aligned(other, label) && (0..gap).contains(&label.y.saturating_sub(other.bottom()));
         // Unless that has a label above it too. A slider's bounds may be only its track.
-        let turns = self.turns_from(field, false);
-        let is_anothers = (turns == 1 || turns.is_multiple_of(2))
-            && self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area));
+        let lacks_own_label = || {
+            let turns = self.turns_from(field, false);
+            turns == 1 || turns.is_multiple_of(2)
+        };
+        let is_anothers = self.near.iter().any(|(other, area)| is_field(self.nodes[*other].role) && is_nearer(*area))
+            && lacks_own_label();
         (self.is_label(at) && self.nodes[at].role != Role::Heading && !is_anothers).then_some((at, label))
     }
 
